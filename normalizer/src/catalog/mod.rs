@@ -1,0 +1,196 @@
+//! The catalog contract: a batch of JSON Lines records becomes one line, accepted or rejected as a whole.
+//!
+//! The batch is read once into spans of the input, then written. No record allocates.
+
+mod fixture;
+mod ids;
+mod record;
+mod rejection;
+
+pub use fixture::{Fixture, FixtureError, FixtureProblem, Lookup};
+pub use rejection::{Category, Cause, Rejection};
+
+use crate::json::{self, Span, write};
+use ids::Ids;
+use record::Fault;
+
+/// The most bytes in a batch (CNORM-002).
+pub const MAX_INPUT_BYTES: usize = 65_536;
+/// The most lines in a batch (CNORM-003).
+pub const MAX_RECORDS: usize = 256;
+/// The most bytes in a line, without its line feed (CNORM-004).
+pub const MAX_LINE_BYTES: usize = 512;
+/// The most bytes in a decoded id (CNORM-011).
+pub const MAX_ID_BYTES: usize = 64;
+/// The most bytes in a decoded label, before it is trimmed (CNORM-011).
+pub const MAX_LABEL_BYTES: usize = 256;
+/// The largest quantity, total and category code (CNORM-009, CNORM-015).
+pub const MAX_QUANTITY: u64 = i64::MAX as u64;
+
+/// Normalizes batches, reusing its memory from one to the next.
+#[derive(Clone, Debug, Default)]
+pub struct Normalizer {
+    fixture: Option<Fixture>,
+    rows: Vec<Row>,
+    ids: Ids,
+    /// The strings that had escapes, spelt as the output spells them.
+    respelt: Vec<u8>,
+}
+
+/// An accepted record, as the pieces of its output.
+#[derive(Clone, Copy, Debug)]
+struct Row {
+    id: Span,
+    label: Span,
+    digits: (usize, usize),
+    category: Option<u64>,
+}
+
+impl Normalizer {
+    /// A normalizer with enrichment off (CNORM-060).
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// A normalizer that looks every id up in `fixture` and adds its `category` (CNORM-061).
+    pub fn enriching(fixture: Fixture) -> Self {
+        Self { fixture: Some(fixture), ..Self::default() }
+    }
+
+    /// Appends the contract's line for `input` to `out`.
+    ///
+    /// # Errors
+    ///
+    /// If the line that was appended is an error line, the rejection that it reports.
+    pub fn normalize(&mut self, input: &[u8], out: &mut Vec<u8>) -> Result<(), Rejection> {
+        // CNORM-016: nothing is written until the whole batch has been judged.
+        let total = self.read_batch(input).inspect_err(|rejection| rejection.write_line(out))?;
+        self.write_batch(input, total, out);
+        Ok(())
+    }
+
+    /// Fills `rows` and returns their total quantity.
+    #[inline(always)]
+    fn read_batch(&mut self, input: &[u8]) -> Result<u64, Rejection> {
+        // CNORM-002
+        if input.len() > MAX_INPUT_BYTES {
+            return Err(Rejection::of_batch_size());
+        }
+        self.rows.clear();
+        self.respelt.clear();
+        self.ids.clear();
+        // CNORM-001: one final line feed starts no record.
+        if matches!(input, [] | [b'\n']) {
+            return Ok(0);
+        }
+        let invalid_utf8 = json::find_invalid_utf8(input).unwrap_or(usize::MAX);
+        let (mut start, mut total) = (0, 0);
+        while start < input.len() {
+            match self.read_row(input, start, invalid_utf8, &mut total) {
+                Ok(end) => start = end + 1,
+                Err(fault) => return Err(first_failure(input, self.rows.len(), start, invalid_utf8, fault)),
+            }
+        }
+        Ok(total)
+    }
+
+    /// Accepts the line at `start` and returns its end. A fault here may yet be outranked: see [`first_failure`].
+    #[inline(always)]
+    fn read_row(
+        &mut self,
+        input: &[u8],
+        start: usize,
+        invalid_utf8: usize,
+        total: &mut u64,
+    ) -> Result<usize, Fault> {
+        let record = record::read(input, start, &mut self.respelt)?;
+        check_line(self.rows.len(), start, record.end, invalid_utf8)?;
+        let at_id = |cause| Fault { cause, offset: record.id_offset };
+
+        // CNORM-014, CNORM-029
+        let id = record.id.of(input, &self.respelt);
+        if let Some(first) = self.ids.insert(id, |index| self.rows[index].id.of(input, &self.respelt)) {
+            return Err(at_id(Cause::DuplicateId { first }));
+        }
+        // CNORM-015, CNORM-029b. Both terms are below 2^63, so the sum is exact.
+        *total += record.quantity;
+        if *total > MAX_QUANTITY {
+            return Err(at_id(Cause::Overflow));
+        }
+        // CNORM-061, CNORM-062
+        let category = match self.fixture.as_ref().map(|fixture| fixture.lookup_spelt(id)) {
+            None | Some(Lookup::Missing) => None,
+            Some(Lookup::Found(code)) => Some(code),
+            Some(Lookup::Denied) => return Err(at_id(Cause::ProviderDenied)),
+            Some(Lookup::Timeout) => return Err(at_id(Cause::ProviderTimeout)),
+            Some(Lookup::Malformed) => return Err(at_id(Cause::ProviderMalformed)),
+        };
+        self.rows.push(Row { id: record.id, label: record.label, digits: record.digits, category });
+        Ok(record.end)
+    }
+
+    /// CNORM-013, CNORM-040, CNORM-041
+    #[inline(always)]
+    fn write_batch(&self, input: &[u8], total: u64, out: &mut Vec<u8>) {
+        let text = |out: &mut Vec<u8>, span: Span| {
+            write::range(out, span.home(input, &self.respelt), span.start, span.end);
+        };
+        out.extend_from_slice(br#"{"status":"ok","count":"#);
+        write::integer(out, self.rows.len() as u64);
+        out.extend_from_slice(br#","total_quantity":"#);
+        write::integer(out, total);
+        out.extend_from_slice(br#","records":["#);
+        for row in &self.rows {
+            out.extend_from_slice(br#"{"id":""#);
+            text(out, row.id);
+            out.extend_from_slice(br#"","label":""#);
+            text(out, row.label);
+            out.extend_from_slice(br#"","quantity":"#);
+            write::range(out, input, row.digits.0, row.digits.1);
+            if self.fixture.is_some() {
+                out.extend_from_slice(br#","category":"#);
+                match row.category {
+                    Some(code) => write::integer(out, code),
+                    None => write::literal(out, None),
+                }
+            }
+            out.extend_from_slice(b"},");
+        }
+        write::close(out, b']');
+        out.extend_from_slice(b"}\n");
+    }
+}
+
+/// The checks that come before a line's syntax.
+#[inline(always)]
+fn check_line(index: usize, start: usize, end: usize, invalid_utf8: usize) -> Result<(), Fault> {
+    let (cause, offset) = if index >= MAX_RECORDS {
+        (Cause::TooManyRecords, start) // CNORM-003, CNORM-022
+    } else if end == start {
+        (Cause::EmptyLine, start) // CNORM-021
+    } else if end - start > MAX_LINE_BYTES {
+        (Cause::LineTooLong, start + MAX_LINE_BYTES) // CNORM-004, CNORM-023
+    } else if invalid_utf8 < end {
+        (Cause::InvalidUtf8, invalid_utf8) // CNORM-005, CNORM-024
+    } else {
+        return Ok(());
+    };
+    Err(Fault { cause, offset })
+}
+
+/// The failure to report when the line at `start` has `fault` (CNORM-016).
+///
+/// Lines are not split ahead of time: reading a record finds its end. So the checks that outrank a
+/// record's own, the number of lines and then the line's size and encoding, are made here.
+#[cold]
+fn first_failure(input: &[u8], index: usize, start: usize, invalid_utf8: usize, fault: Fault) -> Rejection {
+    let rest = input[start..].strip_suffix(b"\n").unwrap_or(&input[start..]);
+    let mut ends = memchr::memchr_iter(b'\n', rest).map(|at| start + at);
+    if index < MAX_RECORDS
+        && let Some(end) = ends.clone().nth(MAX_RECORDS - 1 - index)
+    {
+        return Rejection::new(Fault { cause: Cause::TooManyRecords, offset: end + 1 }, MAX_RECORDS, end + 1);
+    }
+    let end = ends.next().unwrap_or(start + rest.len());
+    Rejection::new(check_line(index, start, end, invalid_utf8).err().unwrap_or(fault), index, start)
+}

@@ -1,0 +1,242 @@
+//! The pull cursor: the caller asks for what it expects next, and nothing is built.
+
+use super::scan::{byte_at, chunk_at};
+use super::{Error, ErrorKind, Number, Text, number, string};
+
+/// The type of a value, as its first byte tells it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// An object or an array.
+    Container(Container),
+    /// A string.
+    String,
+    /// A number.
+    Number,
+    /// `true`, `false` or `null`.
+    Literal,
+}
+
+/// The two values that hold others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub enum Container {
+    /// `{ ... }`
+    Object = b'}',
+    /// `[ ... ]`
+    Array = b']',
+}
+
+/// A cursor over JSON bytes. It leaves UTF-8 validation to the caller, who can do it in bulk.
+///
+/// With `LINES`, the bytes are JSON Lines: a line feed is no blank, and ends the text.
+#[derive(Clone, Copy, Debug)]
+pub struct Reader<'a, const LINES: bool = false> {
+    bytes: &'a [u8],
+    at: usize,
+}
+
+impl<'a, const LINES: bool> Reader<'a, LINES> {
+    /// A cursor on the byte at `offset`.
+    #[inline(always)]
+    pub fn new(bytes: &'a [u8], offset: usize) -> Self {
+        Self { bytes, at: offset }
+    }
+
+    /// The offset of the next unread byte.
+    #[inline(always)]
+    pub fn offset(&self) -> usize {
+        self.at
+    }
+
+    /// Moves to the next token and returns its first byte, or zero at the end.
+    ///
+    /// `ws = *( space / tab / line-feed / carriage-return )`
+    #[inline(always)]
+    fn token(&mut self) -> u8 {
+        loop {
+            let byte = byte_at(self.bytes, self.at);
+            if byte > b' ' || !(matches!(byte, b' ' | b'\t' | b'\r') || (byte == b'\n' && !LINES)) {
+                return byte;
+            }
+            self.at += 1;
+        }
+    }
+
+    /// Moves to the next token and says whether it starts with `byte`.
+    #[inline(always)]
+    fn sees(&mut self, byte: u8) -> bool {
+        byte_at(self.bytes, self.at) == byte || self.token() == byte
+    }
+
+    /// Takes the next token if it is `byte`.
+    #[inline(always)]
+    fn eat(&mut self, byte: u8) -> bool {
+        if self.sees(byte) {
+            self.at += 1;
+            return true;
+        }
+        false
+    }
+
+    /// Moves to the next value and tells its type. The method for that type then reads it.
+    #[inline(always)]
+    pub fn peek(&mut self) -> Result<Kind, Error> {
+        match self.token() {
+            b'"' => Ok(Kind::String),
+            b'-' | b'0'..=b'9' => Ok(Kind::Number),
+            b'{' => Ok(Kind::Container(Container::Object)),
+            b'[' => Ok(Kind::Container(Container::Array)),
+            b't' | b'f' | b'n' => Ok(Kind::Literal),
+            _ => Err(ErrorKind::ExpectedValue.at(self.at)),
+        }
+    }
+
+    /// Moves to the next value and says whether it is of this type: [`peek`](Self::peek) for a caller who expects one.
+    #[inline(always)]
+    pub fn is_at(&mut self, kind: Kind) -> bool {
+        match kind {
+            Kind::String => self.sees(b'"'),
+            Kind::Container(Container::Object) => self.sees(b'{'),
+            Kind::Container(Container::Array) => self.sees(b'['),
+            Kind::Number => matches!(self.token(), b'-' | b'0'..=b'9'),
+            Kind::Literal => self.peek() == Ok(kind),
+        }
+    }
+
+    /// Enters the container at the cursor. Says whether it has an item; if not, it has been left again.
+    #[inline(always)]
+    pub fn enter(&mut self, container: Container) -> bool {
+        self.at += 1;
+        let empty = self.token() == container as u8;
+        self.at += usize::from(empty);
+        !empty
+    }
+
+    /// After an item, moves to the next one and says true, or leaves the container and says false.
+    #[inline(always)]
+    pub fn advance(&mut self, container: Container) -> Result<bool, Error> {
+        let byte = self.token();
+        if byte == b',' {
+            self.at += 1;
+            self.token();
+            Ok(true)
+        } else if byte == container as u8 {
+            self.at += 1;
+            Ok(false)
+        } else if container == Container::Object {
+            Err(ErrorKind::ExpectedObjectEnd.at(self.at))
+        } else {
+            Err(ErrorKind::ExpectedArrayEnd.at(self.at))
+        }
+    }
+
+    /// Reads a key, decoded, and its colon.
+    ///
+    /// `member = string name-separator value`
+    #[inline(always)]
+    pub fn key(&mut self, buffer: &mut Vec<u8>) -> Result<Text, Error> {
+        if !self.sees(b'"') {
+            return Err(ErrorKind::ExpectedKey.at(self.at));
+        }
+        let key = self.string(buffer)?;
+        self.colon()?;
+        Ok(key)
+    }
+
+    /// Reads a key and its colon only if the key is spelt exactly as `quoted`, which must be a string token.
+    #[inline(always)]
+    pub fn key_spelt<const N: usize>(&mut self, quoted: &[u8; N]) -> Result<bool, Error> {
+        if chunk_at(self.bytes, self.at) != Some(quoted) {
+            return Ok(false);
+        }
+        self.at += N;
+        self.colon()?;
+        Ok(true)
+    }
+
+    #[inline(always)]
+    fn colon(&mut self) -> Result<(), Error> {
+        if self.eat(b':') { Ok(()) } else { Err(ErrorKind::ExpectedColon.at(self.at)) }
+    }
+
+    /// Reads the string at the cursor. If it has escapes, its decoded value is appended to `buffer`.
+    #[inline(always)]
+    pub fn string(&mut self, buffer: &mut Vec<u8>) -> Result<Text, Error> {
+        let text;
+        (text, self.at) = string::read::<false>(self.bytes, self.at, buffer)?;
+        Ok(text)
+    }
+
+    /// Like [`string`](Self::string), but gives the content as the writer spells it, ready to be copied out.
+    /// Two strings have the same such spelling exactly when they have the same value.
+    #[inline(always)]
+    pub fn canonical_string(&mut self, buffer: &mut Vec<u8>) -> Result<Text, Error> {
+        let text;
+        (text, self.at) = string::read::<true>(self.bytes, self.at, buffer)?;
+        Ok(text)
+    }
+
+    /// Reads the number at the cursor.
+    #[inline(always)]
+    pub fn number(&mut self) -> Result<Number, Error> {
+        let number = number::read(self.bytes, self.at)?;
+        self.at = number.end;
+        Ok(number)
+    }
+
+    /// Reads the literal at the cursor: a boolean, or `None` for `null`.
+    #[inline]
+    pub fn literal(&mut self) -> Result<Option<bool>, Error> {
+        let rest = self.bytes.get(self.at..).unwrap_or_default();
+        let (word, value) = [("true", Some(true)), ("false", Some(false)), ("null", None)]
+            .into_iter()
+            .find(|(word, _)| rest.starts_with(word.as_bytes()))
+            .ok_or(ErrorKind::BadLiteral.at(self.at))?;
+        self.at += word.len();
+        Ok(value)
+    }
+
+    /// Checks the next value and passes over it. It may open `depth` containers, one inside the other.
+    #[inline(always)]
+    pub fn skip_value(&mut self, depth: usize, buffer: &mut Vec<u8>) -> Result<(), Error> {
+        // The recursion works on a copy, so that the caller's cursor can stay in registers.
+        self.at = self.end_of_value(depth, buffer)?;
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn end_of_value(mut self, depth: usize, buffer: &mut Vec<u8>) -> Result<usize, Error> {
+        match self.peek()? {
+            Kind::String => _ = self.string(buffer)?,
+            Kind::Number => _ = self.number()?,
+            Kind::Literal => _ = self.literal()?,
+            Kind::Container(container) => {
+                let depth = self.descend(depth)?;
+                let mut more = self.enter(container);
+                while more {
+                    if container == Container::Object {
+                        self.key(buffer)?;
+                    }
+                    self.skip_value(depth, buffer)?;
+                    more = self.advance(container)?;
+                }
+            }
+        }
+        Ok(self.at)
+    }
+
+    /// The depth that is left inside the container at the cursor.
+    #[inline(always)]
+    pub(super) fn descend(&self, depth: usize) -> Result<usize, Error> {
+        depth.checked_sub(1).ok_or_else(|| ErrorKind::TooDeep.at(self.at))
+    }
+
+    /// Checks that only blanks are left, and moves to the end of the text.
+    #[inline(always)]
+    pub fn finish(&mut self) -> Result<(), Error> {
+        if self.token() == b'\n' || self.at >= self.bytes.len() {
+            return Ok(());
+        }
+        Err(ErrorKind::TrailingBytes.at(self.at))
+    }
+}
