@@ -1,1 +1,43 @@
-//! The `tribunal-bridge` library.
+//! Runs an implementation of a contract, wherever it lives.
+//!
+//! Each kind is an [`Implementation`]: it takes [`Request`]s and gives one [`Answer`] for each.
+//!
+//! | kind | type |
+//! |---|---|
+//! | a Python function in worker processes | [`PythonFunction::workers`] |
+//! | the same, in this process (feature `embed`) | [`PythonFunction::embedded`] |
+//! | a persistent process that speaks the [`protocol`] | [`Worker`], and [`serve`] for its other end |
+//! | a process per request | [`Command`] |
+//! | a Rust function | [`Closure`] |
+//!
+//! # Limits
+//!
+//! - Unix only: deadlines and clean-up rest on `poll` and process groups.
+//! - A child that leaves its process group is not killed with it.
+//! - Code that runs in this process cannot be interrupted, and can end the process.
+
+mod cargo;
+mod closure;
+mod command;
+mod error;
+mod implementation;
+mod log;
+mod outcome;
+mod patience;
+mod process;
+pub mod protocol;
+mod python;
+mod request;
+mod worker;
+
+pub use cargo::cargo_build;
+pub use closure::{Closure, IntoOutcome, Json};
+pub use command::{Command, ExitRules};
+pub use error::Error;
+pub use implementation::{Deadlines, Implementation, MAX_LOG, MAX_OUTPUT};
+pub use outcome::{Answer, Fault, FaultKind, Outcome};
+pub use process::{Program, kill_all};
+pub use protocol::serve;
+pub use python::{Encoding, PythonFunction, PythonTarget, python_executable};
+pub use request::{OptionValue, Options, Request};
+pub use worker::Worker;

@@ -1,0 +1,81 @@
+//! Looks through a serde value for NaN and the infinities, which serde_json would quietly write as `null`.
+
+use serde::ser::{self, Error as _, Serialize, Serializer};
+use serde_json::Error;
+
+/// A serializer that writes nothing, and fails on a float that is not finite.
+pub(super) struct Finite;
+
+/// Methods that have nothing to look at.
+macro_rules! pass {
+    ($result:ty = $value:expr; $($method:ident($($argument:ty),*))*) => {
+        $(fn $method(self $(, _: $argument)*) -> Result<$result, Error> { Ok($value) })*
+    };
+}
+
+/// Methods that look at one inner value.
+macro_rules! look_inside {
+    ($receiver:ty; $($method:ident($($argument:ty),*))*) => {
+        $(fn $method<T: Serialize + ?Sized>(self: $receiver, $(_: $argument,)* value: &T) -> Result<(), Error> {
+            value.serialize(Finite)
+        })*
+    };
+}
+
+macro_rules! containers {
+    ($($container:ident { $($methods:tt)* })*) => {
+        $(impl ser::$container for Finite {
+            type Ok = ();
+            type Error = Error;
+            look_inside!(&mut Self; $($methods)*);
+            pass!(() = (); end());
+        })*
+    };
+}
+
+type Name = &'static str;
+
+impl Serializer for Finite {
+    type Ok = ();
+    type Error = Error;
+    type SerializeSeq = Self;
+    type SerializeTuple = Self;
+    type SerializeTupleStruct = Self;
+    type SerializeTupleVariant = Self;
+    type SerializeMap = Self;
+    type SerializeStruct = Self;
+    type SerializeStructVariant = Self;
+
+    fn serialize_f32(self, value: f32) -> Result<(), Error> {
+        self.serialize_f64(value.into())
+    }
+
+    fn serialize_f64(self, value: f64) -> Result<(), Error> {
+        if value.is_finite() { Ok(()) } else { Err(Error::custom(format!("it holds {value}"))) }
+    }
+
+    pass!(() = ();
+        serialize_bool(bool) serialize_char(char) serialize_str(&str) serialize_bytes(&[u8])
+        serialize_i8(i8) serialize_i16(i16) serialize_i32(i32) serialize_i64(i64) serialize_i128(i128)
+        serialize_u8(u8) serialize_u16(u16) serialize_u32(u32) serialize_u64(u64) serialize_u128(u128)
+        serialize_none() serialize_unit() serialize_unit_struct(Name) serialize_unit_variant(Name, u32, Name)
+    );
+    pass!(Self = Finite;
+        serialize_seq(Option<usize>) serialize_map(Option<usize>) serialize_tuple(usize)
+        serialize_struct(Name, usize) serialize_tuple_struct(Name, usize)
+        serialize_struct_variant(Name, u32, Name, usize) serialize_tuple_variant(Name, u32, Name, usize)
+    );
+    look_inside!(Self;
+        serialize_some() serialize_newtype_struct(Name) serialize_newtype_variant(Name, u32, Name)
+    );
+}
+
+containers! {
+    SerializeSeq { serialize_element() }
+    SerializeTuple { serialize_element() }
+    SerializeTupleStruct { serialize_field() }
+    SerializeTupleVariant { serialize_field() }
+    SerializeMap { serialize_key() serialize_value() }
+    SerializeStruct { serialize_field(Name) }
+    SerializeStructVariant { serialize_field(Name) }
+}

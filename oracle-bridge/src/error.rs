@@ -1,0 +1,38 @@
+//! The ways in which an implementation can fail to run at all.
+
+use std::io;
+
+/// What stops a run. A wrong or missing answer is not an error: it is an [`Outcome`](crate::Outcome).
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The program is not on the `PATH`, or not at the path given.
+    #[error("the program `{0}` was not found; install it, or correct its name or path")]
+    NoProgram(String),
+    /// There is no usable Python.
+    #[error("cannot run Python: {0}\nput `python3` on the PATH, or name an interpreter in TRIBUNAL_PYTHON")]
+    NoPython(String),
+    /// The operating system would not start the program.
+    #[error("cannot run `{program}`: {cause}")]
+    Spawn {
+        /// The program's path.
+        program: String,
+        /// The system's reason.
+        cause: io::Error,
+    },
+    /// The implementation began, and failed before it was ready.
+    #[error("it did not start: {0}")]
+    Start(String),
+    /// `cargo build` failed, or built no such program.
+    #[error("cannot build the package `{package}`: {cause}")]
+    Build {
+        /// The package's name.
+        package: String,
+        /// What cargo said.
+        cause: String,
+    },
+    /// Embedding was asked of a build that lacks it.
+    #[error(
+        "this build cannot embed Python; build with `--features embed`, or drop --embed and TRIBUNAL_EMBED"
+    )]
+    NoEmbedding,
+}

@@ -1,0 +1,57 @@
+//! The one trait that every kind of implementation has, and the limits that they share.
+
+use std::time::Duration;
+
+use crate::{Answer, Error, Request};
+
+/// The most bytes that one request may produce, as output or as log text.
+pub const MAX_OUTPUT: usize = 64 << 20;
+
+/// How many bytes of log text are kept for one request: the last ones.
+pub const MAX_LOG: usize = 16 << 10;
+
+/// How long an implementation may take.
+#[derive(Clone, Copy, Debug)]
+pub struct Deadlines {
+    /// For one request, writing it included.
+    pub request: Duration,
+    /// For a worker to become ready.
+    pub startup: Duration,
+}
+
+impl Default for Deadlines {
+    fn default() -> Self {
+        Self { request: Duration::from_secs(10), startup: Duration::from_secs(20) }
+    }
+}
+
+/// Something that answers requests. Several threads may call it at once.
+pub trait Implementation: Send + Sync {
+    /// Calls `each` exactly once for every request, with its index, in any order.
+    ///
+    /// Processes start on first use, so an empty slice checks that the implementation starts.
+    fn run(&self, requests: &[Request], each: &mut dyn FnMut(usize, Answer)) -> Result<(), Error>;
+
+    /// Answers one request in a process that has seen no other, or gives `None` if this kind keeps no
+    /// such process apart from the usual ones.
+    fn run_alone(&self, _request: &Request) -> Result<Option<Answer>, Error> {
+        Ok(None)
+    }
+
+    /// The name and version of the runtime, once it has started and if it says.
+    fn runtime(&self) -> Option<String> {
+        None
+    }
+
+    /// The answers to `requests`, in their order.
+    fn run_all(&self, requests: &[Request]) -> Result<Vec<Answer>, Error> {
+        let mut answers = vec![None; requests.len()];
+        self.run(requests, &mut |index, answer| answers[index] = Some(answer))?;
+        Ok(answers.into_iter().map(|answer| answer.expect("`run` answers every request")).collect())
+    }
+
+    /// The answer to one request.
+    fn run_one(&self, request: &Request) -> Result<Answer, Error> {
+        Ok(self.run_all(std::slice::from_ref(request))?.remove(0))
+    }
+}

@@ -1,0 +1,143 @@
+//! What an implementation gives back.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::MAX_OUTPUT;
+
+/// How one request ended.
+///
+/// It has no `PartialEq`, because equal contents are not agreement: see [`Outcome::agrees_with`].
+#[derive(Clone, Debug)]
+pub enum Outcome {
+    /// The answer's bytes.
+    Output(Vec<u8>),
+    /// The input was declined. The message is shown, never compared.
+    Rejected(String),
+    /// The input is outside this implementation's domain.
+    Abstained(String),
+    /// The implementation broke.
+    Fault(Fault),
+}
+
+impl Outcome {
+    /// A fault of this kind.
+    pub fn fault(kind: FaultKind, message: impl Into<String>) -> Self {
+        Self::Fault(Fault::new(kind, message))
+    }
+
+    /// Whether both are the same bytes or both are rejections. A fault or an abstention agrees with nothing.
+    pub fn agrees_with(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Output(ours), Self::Output(theirs)) => ours == theirs,
+            (Self::Rejected(_), Self::Rejected(_)) => true,
+            _ => false,
+        }
+    }
+
+    /// Whether this is an output or a rejection, the two things that can be right or wrong.
+    pub fn is_answer(&self) -> bool {
+        matches!(self, Self::Output(_) | Self::Rejected(_))
+    }
+
+    /// The bytes, if this is an output.
+    pub fn output(&self) -> Option<&[u8]> {
+        match self {
+            Self::Output(bytes) => Some(bytes),
+            _ => None,
+        }
+    }
+
+    /// The kind of fault, if this is one.
+    pub fn fault_kind(&self) -> Option<FaultKind> {
+        match self {
+            Self::Fault(fault) => Some(fault.kind),
+            _ => None,
+        }
+    }
+}
+
+/// A failure to answer.
+#[derive(Clone, Debug)]
+pub struct Fault {
+    /// What sort of failure.
+    pub kind: FaultKind,
+    /// What happened. It may quote the input.
+    pub message: String,
+}
+
+impl Fault {
+    pub(crate) fn new(kind: FaultKind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into() }
+    }
+
+    pub(crate) fn timeout(limit: Duration) -> Self {
+        Self::new(FaultKind::Timeout, format!("no answer within {limit:?}"))
+    }
+
+    pub(crate) fn flood(stream: &str) -> Self {
+        Self::new(FaultKind::TooMuchOutput, format!("more than {} MiB of {stream}", MAX_OUTPUT >> 20))
+    }
+}
+
+/// The sorts of [`Fault`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum FaultKind {
+    /// The process died, or exited with a code that means neither an answer nor a rejection.
+    Crash,
+    /// An exception or a panic.
+    Exception,
+    /// The deadline passed.
+    Timeout,
+    /// The output or the log passed [`MAX_OUTPUT`].
+    TooMuchOutput,
+    /// The process broke the worker protocol, or left a child holding its output.
+    Protocol,
+    /// An adapter could not turn the input into what the function takes.
+    Undecodable,
+    /// The output is not of the form that the suite's `io` asks for.
+    BadOutput,
+    /// The request was never sent, because the implementation had been given up on.
+    NotRun,
+}
+
+impl FaultKind {
+    /// The kind in a few words.
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::Crash => "crash",
+            Self::Exception => "exception",
+            Self::Timeout => "timeout",
+            Self::TooMuchOutput => "too much output",
+            Self::Protocol => "protocol error",
+            Self::Undecodable => "undecodable input",
+            Self::BadOutput => "unusable output",
+            Self::NotRun => "not run",
+        }
+    }
+}
+
+/// An outcome and what came with it.
+#[derive(Clone, Debug)]
+pub struct Answer {
+    /// How the request ended.
+    pub outcome: Outcome,
+    /// The end of what the implementation printed meanwhile, on stderr or astray on stdout.
+    pub log: Vec<u8>,
+    /// The outcome was different when the request ran alone in a fresh process.
+    pub order_dependent: bool,
+}
+
+impl Answer {
+    pub(crate) fn new(outcome: Outcome, log: Vec<u8>) -> Self {
+        Self { outcome, log, order_dependent: false }
+    }
+}
+
+impl From<Outcome> for Answer {
+    fn from(outcome: Outcome) -> Self {
+        Self::new(outcome, Vec::new())
+    }
+}

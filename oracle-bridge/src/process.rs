@@ -1,0 +1,197 @@
+//! A child in a process group of its own, with pipes that never block. Dropping it kills the group.
+
+use std::ffi::OsString;
+use std::io::{self, ErrorKind, Read, Write};
+use std::os::fd::AsFd;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Child, ChildStderr, ChildStdin, ChildStdout, ExitStatus, Stdio};
+use std::sync::{Mutex, RwLock};
+use std::time::{Duration, Instant};
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::fs::{Access, access};
+use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
+
+use crate::Error;
+
+/// The longest wait on the pipes before looking whether the process has exited. A grandchild can hold
+/// them open after that.
+const TICK: Duration = Duration::from_millis(25);
+
+static GROUPS: Mutex<Vec<Pid>> = Mutex::new(Vec::new());
+/// Held for reading from a spawn until its group is listed, so that [`kill_all`] misses none.
+static SPAWNING: RwLock<()> = RwLock::new(());
+
+/// Kills every process that this crate has started, for a program that is about to exit.
+///
+/// From then on, a thread that starts or reaps a process blocks, so none reports these deaths as faults.
+pub fn kill_all() {
+    let (spawning, groups) = (SPAWNING.write().unwrap(), GROUPS.lock().unwrap());
+    for group in groups.iter() {
+        let _ = kill_process_group(*group, Signal::KILL);
+    }
+    std::mem::forget((spawning, groups));
+}
+
+/// An executable, its arguments and the folder it runs in.
+#[derive(Clone, Debug)]
+pub struct Program {
+    /// The executable.
+    pub path: PathBuf,
+    /// The arguments after its name.
+    pub args: Vec<OsString>,
+    /// The working directory.
+    pub dir: PathBuf,
+}
+
+impl Program {
+    /// Finds the executable as a shell in `dir` would: a name with a slash is a path, any other is
+    /// looked up on the `PATH`.
+    pub fn locate(name: impl AsRef<Path>, dir: &Path) -> Result<PathBuf, Error> {
+        let name = name.as_ref();
+        let found = if name.as_os_str().as_encoded_bytes().contains(&b'/') {
+            Some(dir.join(name)).filter(|path| path.is_file())
+        } else {
+            std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default())
+                .map(|folder| folder.join(name))
+                .find(|path| path.is_file() && access(path, Access::EXEC_OK).is_ok())
+        };
+        found
+            .and_then(|path| std::path::absolute(path).ok())
+            .ok_or_else(|| Error::NoProgram(name.display().to_string()))
+    }
+
+    pub(crate) fn command(&self) -> std::process::Command {
+        let mut command = std::process::Command::new(&self.path);
+        command.args(&self.args).current_dir(&self.dir);
+        command
+    }
+}
+
+pub(crate) struct Process {
+    child: Child,
+    stdin: Option<ChildStdin>,
+    stdout: Option<ChildStdout>,
+    stderr: Option<ChildStderr>,
+    scratch: Vec<u8>,
+    status: Option<ExitStatus>,
+}
+
+impl Process {
+    pub(crate) fn spawn(command: &mut std::process::Command) -> Result<Self, Error> {
+        Self::try_spawn(command)
+            .map_err(|cause| Error::Spawn { program: command.get_program().display().to_string(), cause })
+    }
+
+    fn try_spawn(command: &mut std::process::Command) -> io::Result<Self> {
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
+        let spawning = SPAWNING.read().unwrap();
+        let mut child = command.spawn()?;
+        GROUPS.lock().unwrap().push(Pid::from_child(&child));
+        drop(spawning);
+        let (stdin, stdout, stderr) = (child.stdin.take(), child.stdout.take(), child.stderr.take());
+        let process = Self { child, stdin, stdout, stderr, scratch: vec![0; 64 << 10], status: None };
+        for pipe in process.pipes(true) {
+            rustix::io::ioctl_fionbio(pipe, true)?;
+        }
+        Ok(process)
+    }
+
+    fn pipes(&self, with_stdin: bool) -> Vec<PollFd<'_>> {
+        let stdin = self.stdin.iter().filter(|_| with_stdin).map(|pipe| (pipe.as_fd(), PollFlags::OUT));
+        let stdout = self.stdout.iter().map(|pipe| (pipe.as_fd(), PollFlags::IN));
+        let stderr = self.stderr.iter().map(|pipe| (pipe.as_fd(), PollFlags::IN));
+        stdin.chain(stdout).chain(stderr).map(|(fd, flags)| PollFd::from_borrowed_fd(fd, flags)).collect()
+    }
+
+    /// Writes what fits and says how much that was. Bytes for a closed stdin count as written.
+    pub(crate) fn send(&mut self, bytes: &[u8]) -> usize {
+        let Some(stdin) = self.stdin.as_mut().filter(|_| !bytes.is_empty()) else { return bytes.len() };
+        match stdin.write(bytes) {
+            Ok(count) => count,
+            Err(error) if is_transient(&error) => 0,
+            Err(_) => {
+                self.close_stdin();
+                bytes.len()
+            }
+        }
+    }
+
+    pub(crate) fn close_stdin(&mut self) {
+        self.stdin = None;
+    }
+
+    /// Waits until a pipe is ready, for a short while at most.
+    pub(crate) fn wait_for_pipes(&self, want_to_send: bool) {
+        let tick = Timespec::try_from(TICK).expect("the tick is small");
+        // An interrupted wait is only a short one.
+        let _ = poll(&mut self.pipes(want_to_send), Some(&tick));
+    }
+
+    pub(crate) fn read_stdout(&mut self) -> &[u8] {
+        read_ready(&mut self.stdout, &mut self.scratch)
+    }
+
+    pub(crate) fn read_stderr(&mut self) -> &[u8] {
+        read_ready(&mut self.stderr, &mut self.scratch)
+    }
+
+    pub(crate) fn stdout_is_open(&self) -> bool {
+        self.stdout.is_some()
+    }
+
+    pub(crate) fn stderr_is_open(&self) -> bool {
+        self.stderr.is_some()
+    }
+
+    /// It stays unreaped, so that its id cannot pass to another process before its group is killed.
+    pub(crate) fn has_exited(&self) -> bool {
+        let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
+        self.status.is_some()
+            || !matches!(waitid(WaitId::Pid(Pid::from_child(&self.child)), options), Ok(None))
+    }
+
+    pub(crate) fn exits_within(&self, limit: Duration) -> bool {
+        let start = Instant::now();
+        while !self.has_exited() {
+            if start.elapsed() > limit {
+                return false;
+            }
+            std::thread::sleep((start.elapsed() / 4).clamp(Duration::from_micros(10), TICK));
+        }
+        true
+    }
+
+    /// Kills whatever is left of the group, and says how the process itself ended.
+    pub(crate) fn finish(&mut self) -> ExitStatus {
+        *self.status.get_or_insert_with(|| {
+            let group = Pid::from_child(&self.child);
+            let _ = kill_process_group(group, Signal::KILL);
+            // It may have moved itself to another group.
+            let _ = self.child.kill();
+            GROUPS.lock().unwrap().retain(|listed| *listed != group);
+            self.child.wait().expect("a child that was never reaped can be waited for")
+        })
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.finish();
+    }
+}
+
+fn is_transient(error: &io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted)
+}
+
+/// Reads what is there now, and lets go of a pipe that has ended.
+fn read_ready<'a>(pipe: &mut Option<impl Read>, scratch: &'a mut [u8]) -> &'a [u8] {
+    match pipe.as_mut().map(|pipe| pipe.read(scratch)) {
+        Some(Ok(count @ 1..)) => return &scratch[..count],
+        Some(Err(error)) if is_transient(&error) => {}
+        _ => *pipe = None,
+    }
+    &[]
+}

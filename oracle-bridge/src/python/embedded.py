@@ -1,0 +1,61 @@
+"""Keeps functions that share one embedded interpreter apart, and captures what they print."""
+
+from __future__ import annotations
+
+import io
+import json
+import os
+import sys
+from collections.abc import Callable
+from types import ModuleType
+from typing import Any
+
+
+class Guest:
+    """One function, with the search path and the neighbouring modules that only it sees."""
+
+    present: Guest | None = None
+    base_path = list(sys.path)
+
+    def __init__(self, shim: ModuleType, settings_json: str) -> None:
+        settings = json.loads(settings_json)
+        self.path = list(self.base_path)
+        self.modules: dict[str, ModuleType] = {}
+        self.enter()
+        self.capture()
+        try:
+            self.answer: Callable[[bytes, dict[str, Any]], tuple[bytes, bytes]] = shim.adapt(
+                shim.load_module(settings), settings
+            )
+        except BaseException as error:
+            raise RuntimeError(shim.describe(error).decode()) from None
+
+    def enter(self) -> None:
+        if Guest.present is not self:
+            if Guest.present:
+                Guest.present.leave()
+            sys.path[:] = self.path
+            sys.modules.update(self.modules)
+            Guest.present = self
+
+    def leave(self) -> None:
+        """Take this function's own modules out of `sys.modules`, so that their names are free."""
+        self.path = list(sys.path)
+        own = tuple(os.path.join(folder, "") for folder in self.path if folder not in self.base_path)
+        installed = tuple(os.path.join(folder, "") for folder in self.base_path)
+        for name, module in list(sys.modules.items()):
+            file = getattr(module, "__file__", None) or ""
+            if file.startswith(own) and not file.startswith(installed):
+                self.modules[name] = sys.modules.pop(name)
+
+    def capture(self) -> io.BytesIO:
+        log = io.BytesIO()
+        sys.stdout = sys.stderr = io.TextIOWrapper(log, "utf-8", "backslashreplace", write_through=True)
+        return log
+
+    def run(self, body: bytes, options_json: str) -> tuple[bytes, bytes, bytes]:
+        """The reply's kind, its body, and the log."""
+        self.enter()
+        log = self.capture()
+        kind, reply = self.answer(body, json.loads(options_json))
+        return kind, reply, b"" if log.closed else log.getvalue()

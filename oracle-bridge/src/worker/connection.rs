@@ -1,0 +1,216 @@
+//! One live worker process: the handshake, and batches of pipelined requests under a deadline.
+
+use std::time::{Duration, Instant};
+
+use super::window::Window;
+use crate::log::Log;
+use crate::process::Process;
+use crate::protocol::{Decoder, Event, HELLO, Kind, RUN, Reply, write_request};
+use crate::{Answer, Error, Fault, FaultKind, Outcome, Program, Request};
+
+/// No further request is queued while this many bytes wait for room in the pipe.
+const OUTBOX: usize = 64 << 10;
+/// How long a worker gets to exit by itself once it has closed its stdout or lost its stdin.
+const GRACE: Duration = Duration::from_millis(250);
+
+/// How a batch ended early. The connection is of no further use.
+pub(super) struct Breakdown {
+    /// The request most likely at fault. Those before it were answered.
+    pub suspect: usize,
+    /// The answer to the request just before the suspect. It has not been handed over.
+    pub previous: Option<Answer>,
+    /// How many requests had been sent.
+    pub sent: usize,
+    /// The fault and the log.
+    pub answer: Answer,
+}
+
+pub(super) struct Connection {
+    process: Process,
+    mark: String,
+    decoder: Decoder,
+    outbox: Vec<u8>,
+    next_id: u64,
+    log: Log,
+    /// Requests with a lower id were in flight together when stderr spoke, so none can claim that text.
+    shared_log_below: u64,
+    window: Window,
+    /// How many requests it has been sent.
+    pub requests_sent: usize,
+}
+
+impl Connection {
+    /// Starts the program and waits until it is ready. Also gives the runtime that it reports.
+    pub fn open(program: &Program, greeting: &[u8], limit: Duration) -> Result<(Self, String), Error> {
+        let mark = format!("{:016x}", fastrand::u64(..));
+        let mut connection = Self {
+            process: Process::spawn(&mut program.command())?,
+            decoder: Decoder::new(&mark),
+            mark,
+            outbox: Vec::new(),
+            next_id: 1,
+            log: Log::default(),
+            shared_log_below: 0,
+            window: Window::default(),
+            requests_sent: 0,
+        };
+        connection.queue(HELLO, "{}", greeting);
+        let reply = connection.receive(1, limit);
+        let log = connection.log.take();
+        let reason = match reply {
+            Ok(Reply { kind: Kind::Ready, body, .. }) => {
+                return Ok((connection, String::from_utf8_lossy(&body).into_owned()));
+            }
+            Ok(Reply { kind: Kind::Fault, body, .. }) => String::from_utf8_lossy(&body).into_owned(),
+            Ok(_) => "the reply to `hello` must be of the kind `ready/1`".to_owned(),
+            Err((fault, _)) => format!("no `reply MARK 1 ready/1` came for `hello`: {}", fault.message),
+        };
+        let printed = if log.is_empty() { "" } else { "\nit printed:\n" };
+        let message = format!("{}{printed}{}", reason.trim_end(), String::from_utf8_lossy(&log));
+        Err(Error::Start(message.trim_end().to_owned()))
+    }
+
+    /// Sends the requests and hands over their answers in order.
+    ///
+    /// An answer is handed over only when the next reply has come, and a closing `hello` follows the last
+    /// request. So a worker that replies twice, or dies just after replying, is caught on the right request.
+    pub fn exchange(
+        &mut self,
+        requests: &[&Request],
+        timeout: Duration,
+        each: &mut dyn FnMut(usize, Answer),
+    ) -> Result<(), Box<Breakdown>> {
+        let (first_id, count) = (self.next_id, requests.len());
+        let (mut sent, mut previous) = (0, None);
+        self.window.start_batch();
+        for index in 0..=count {
+            while sent < count
+                && sent - index < self.window.size()
+                && (sent == index || self.outbox.len() < OUTBOX)
+            {
+                self.queue(RUN, requests[sent].options.json(), &requests[sent].input);
+                sent += 1;
+                self.requests_sent += 1;
+                if sent == count {
+                    self.queue(HELLO, "{}", &[]);
+                }
+            }
+            self.window.in_flight = sent - index;
+            let id = first_id + index as u64;
+            let reply = match self.receive(id, timeout) {
+                Ok(reply) if index == count && reply.kind != Kind::Ready => {
+                    Err((Fault::new(FaultKind::Protocol, "it must reply `ready/1` to every `hello`"), true))
+                }
+                other => other,
+            };
+            let reply = match reply {
+                Ok(reply) => reply,
+                Err((fault, repeated)) => {
+                    let mut answer = Answer::new(Outcome::Fault(fault), self.log.take());
+                    let mut suspect = index;
+                    if let Some(blamed) = previous.take_if(|_| repeated || index == count) {
+                        let Answer { log, .. } = blamed;
+                        answer.log = [log, answer.log].concat();
+                        suspect -= 1;
+                    }
+                    return Err(Box::new(Breakdown { suspect, previous, sent, answer }));
+                }
+            };
+            let answer =
+                (index < count).then(|| Answer::new(reply.kind.outcome(reply.body), self.log_of(id)));
+            if let Some(answer) = std::mem::replace(&mut previous, answer) {
+                each(index - 1, answer);
+            }
+        }
+        self.log.take();
+        Ok(())
+    }
+
+    /// Lets the worker see the end of its input, so that it can exit by itself.
+    pub fn hang_up(&mut self) {
+        self.process.close_stdin();
+    }
+
+    /// Gives a worker that was hung up on a moment to tidy up.
+    pub fn close(self) {
+        self.process.exits_within(GRACE);
+    }
+
+    fn queue(&mut self, verb: &str, options: &str, body: &[u8]) {
+        write_request(&mut self.outbox, verb, &self.mark, self.next_id, options, body);
+        self.next_id += 1;
+    }
+
+    fn log_of(&mut self, id: u64) -> Vec<u8> {
+        self.window.replied(self.log.is_empty());
+        // Shared text is kept while its requests are in flight, in case it explains a crash.
+        let log = if id + 1 >= self.shared_log_below { self.log.take() } else { Vec::new() };
+        if id >= self.shared_log_below { log } else { Vec::new() }
+    }
+
+    /// Waits for the reply to `id`. With a fault, also says whether the reply before came again.
+    fn receive(&mut self, id: u64, limit: Duration) -> Result<Reply, (Fault, bool)> {
+        let reply = self.next_reply(limit).map_err(|fault| (fault, false))?;
+        let violation = |message: String| Fault::new(FaultKind::Protocol, message);
+        match reply.id {
+            given if given == id => Ok(reply),
+            given if given == id - 1 && id > 1 => {
+                Err((violation("it replied twice to one request".into()), true))
+            }
+            given => Err((violation(format!("it replied with the id {given} where {id} was due")), false)),
+        }
+    }
+
+    fn next_reply(&mut self, limit: Duration) -> Result<Reply, Fault> {
+        let mut start = None;
+        loop {
+            match self.decoder.next_event()? {
+                Some(Event::Reply(reply)) => return Ok(reply),
+                Some(Event::Log(text)) => self.log.push(&text),
+                None if self.log.is_flooded() => return Err(Fault::flood("log text")),
+                None if start.get_or_insert_with(Instant::now).elapsed() > limit => {
+                    return Err(self.explain(Fault::timeout(limit)));
+                }
+                None => self.pump()?,
+            }
+        }
+    }
+
+    /// Moves whatever bytes can move on the three pipes.
+    fn pump(&mut self) -> Result<(), Fault> {
+        self.outbox.drain(..self.process.send(&self.outbox));
+        self.window.let_replies_gather();
+        // Asked first: after an exit, an empty pipe means that all was read.
+        let has_exited = self.process.has_exited();
+        if !has_exited {
+            self.process.wait_for_pipes(!self.outbox.is_empty());
+        }
+        let stdout = self.process.read_stdout();
+        let is_quiet = stdout.is_empty();
+        self.decoder.feed(stdout);
+        // Read second, so that all that was logged before a reply is here with the reply.
+        let stderr = self.process.read_stderr();
+        if !stderr.is_empty() && self.window.in_flight > 1 {
+            self.shared_log_below = self.next_id;
+        }
+        self.log.push(stderr);
+        if is_quiet && (has_exited || !self.process.stdout_is_open()) { Err(self.death()) } else { Ok(()) }
+    }
+
+    fn death(&mut self) -> Fault {
+        let fault = if self.process.exits_within(GRACE) {
+            Fault::new(FaultKind::Crash, format!("the worker ended with {}", self.process.finish()))
+        } else {
+            Fault::new(FaultKind::Protocol, "the worker closed its stdout")
+        };
+        self.log.push(self.process.read_stderr());
+        self.explain(fault)
+    }
+
+    fn explain(&self, mut fault: Fault) -> Fault {
+        if self.decoder.is_inside_reply() {
+            fault.message += "; a reply stops partway, so check its length and its closing `end` line";
+        }
+        fault
+    }
+}
