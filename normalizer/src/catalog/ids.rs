@@ -10,9 +10,9 @@ const SLOTS: usize = 16 * MAX_RECORDS;
 /// An open-addressed table of serial numbers. Those up to `cleared` belong to earlier batches.
 #[derive(Clone, Debug)]
 pub(super) struct Ids {
-    slots: Box<[u32; SLOTS]>,
-    cleared: u32,
-    last: u32,
+    slots: Box<[u16; SLOTS]>,
+    cleared: u16,
+    last: u16,
 }
 
 impl Default for Ids {
@@ -24,7 +24,7 @@ impl Default for Ids {
 impl Ids {
     #[inline(always)]
     pub(super) fn clear(&mut self) {
-        if self.last > u32::MAX - MAX_RECORDS as u32 {
+        if self.last > u16::MAX - MAX_RECORDS as u16 {
             *self = Self::default();
         }
         self.cleared = self.last;
@@ -34,7 +34,7 @@ impl Ids {
     /// `id_of` gives an earlier record's id.
     #[inline(always)]
     pub(super) fn insert<'a>(&mut self, id: &[u8], id_of: impl Fn(usize) -> &'a [u8]) -> Option<usize> {
-        let mut hasher = foldhash::quality::FixedState::default().build_hasher();
+        let mut hasher = foldhash::fast::FixedState::default().build_hasher();
         hasher.write(id);
         let mut slot = hasher.finish() as usize % SLOTS;
         while self.slots[slot] > self.cleared {
@@ -57,7 +57,7 @@ mod tests {
     #[test]
     fn full_batches_stay_apart_while_serial_numbers_run_out() {
         let names: Vec<String> = (0..MAX_RECORDS).map(|index| format!("id-{index}")).collect();
-        let mut ids = Ids { last: u32::MAX - 600, ..Ids::default() };
+        let mut ids = Ids { last: u16::MAX - 600, ..Ids::default() };
         for _ in 0..4 {
             ids.clear();
             let mut insert = |name: &String| ids.insert(name.as_bytes(), |index| names[index].as_bytes());

@@ -12,7 +12,7 @@ pub use rejection::{Category, Cause, Rejection};
 
 use crate::json::{self, Span, write};
 use ids::Ids;
-use record::Fault;
+use record::{Fault, Record};
 
 /// The most bytes in a batch (CNORM-002).
 pub const MAX_INPUT_BYTES: usize = 65_536;
@@ -37,12 +37,10 @@ pub struct Normalizer {
     respelt: Vec<u8>,
 }
 
-/// An accepted record, as the pieces of its output.
+/// An accepted record and what the provider said of it.
 #[derive(Clone, Copy, Debug)]
 struct Row {
-    id: Span,
-    label: Span,
-    digits: (usize, usize),
+    record: Record,
     category: Option<u64>,
 }
 
@@ -109,7 +107,7 @@ impl Normalizer {
 
         // CNORM-014, CNORM-029
         let id = record.id.of(input, &self.respelt);
-        if let Some(first) = self.ids.insert(id, |index| self.rows[index].id.of(input, &self.respelt)) {
+        if let Some(first) = self.ids.insert(id, |index| self.rows[index].record.id.of(input, &self.respelt)) {
             return Err(at_id(Cause::DuplicateId { first }));
         }
         // CNORM-015, CNORM-029b. Both terms are below 2^63, so the sum is exact.
@@ -125,7 +123,7 @@ impl Normalizer {
             Some(Lookup::Timeout) => return Err(at_id(Cause::ProviderTimeout)),
             Some(Lookup::Malformed) => return Err(at_id(Cause::ProviderMalformed)),
         };
-        self.rows.push(Row { id: record.id, label: record.label, digits: record.digits, category });
+        self.rows.push(Row { record, category });
         Ok(record.end)
     }
 
@@ -133,23 +131,29 @@ impl Normalizer {
     #[inline(always)]
     fn write_batch(&self, input: &[u8], total: u64, out: &mut Vec<u8>) {
         let text = |out: &mut Vec<u8>, span: Span| {
-            write::range(out, span.home(input, &self.respelt), span.start, span.end);
+            write::range::<32>(out, span.home(input, &self.respelt), span.start, span.end);
         };
         out.extend_from_slice(br#"{"status":"ok","count":"#);
         write::integer(out, self.rows.len() as u64);
         out.extend_from_slice(br#","total_quantity":"#);
         write::integer(out, total);
         out.extend_from_slice(br#","records":["#);
-        for row in &self.rows {
-            out.extend_from_slice(br#"{"id":""#);
-            text(out, row.id);
-            out.extend_from_slice(br#"","label":""#);
-            text(out, row.label);
-            out.extend_from_slice(br#"","quantity":"#);
-            write::range(out, input, row.digits.0, row.digits.1);
+        let mut start = 0;
+        for Row { record, category } in &self.rows {
+            if record.verbatim {
+                write::range::<80>(out, input, start, record.end - 1);
+            } else {
+                out.extend_from_slice(br#"{"id":""#);
+                text(out, record.id);
+                out.extend_from_slice(br#"","label":""#);
+                text(out, record.label);
+                out.extend_from_slice(br#"","quantity":"#);
+                write::integer(out, record.quantity);
+            }
+            start = record.end + 1;
             if self.fixture.is_some() {
                 out.extend_from_slice(br#","category":"#);
-                match row.category {
+                match *category {
                     Some(code) => write::integer(out, code),
                     None => write::literal(out, None),
                 }

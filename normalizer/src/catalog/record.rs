@@ -1,20 +1,23 @@
 //! One line of a batch: its syntax, its keys, and the types and sizes of its three values.
 
+use std::hint::cold_path;
+
 use super::{Cause, MAX_ID_BYTES, MAX_LABEL_BYTES, MAX_QUANTITY};
-use crate::json::{self, Container, Kind, Reader, Span, Text};
+use crate::json::{self, Container, Kind, Reader, Span};
 
 /// CNORM-007: eight open containers, the record's own among them.
 const DEPTH_INSIDE_RECORD: usize = 7;
 
 /// A record that is sound by itself. Its strings are spelt as the output spells them.
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Record {
     pub id: Span,
     pub id_offset: usize,
     /// Already trimmed.
     pub label: Span,
     pub quantity: u64,
-    /// Where the quantity's digits start and end, which are its canonical form too.
-    pub digits: (usize, usize),
+    /// Whether the line is, byte for byte, the record's output.
+    pub verbatim: bool,
     /// Where the line ends.
     pub end: usize,
 }
@@ -63,104 +66,147 @@ const ID: u8 = 1;
 const LABEL: u8 = 2;
 const QUANTITY: u8 = 4;
 
+/// The length of `{"id":"","label":"","quantity":}`.
+const FRAME_BYTES: usize = 32;
+
 /// Reads the line that starts at `start`. Strings with escapes are respelt into `buffer`.
 #[inline(always)]
 pub(super) fn read(input: &[u8], start: usize, buffer: &mut Vec<u8>) -> Result<Record, Fault> {
-    let mut reader = Reader::<true>::new(input, start);
-    // CNORM-006
-    if !reader.is_at(Kind::Container(Container::Object)) {
-        return Err(Fault { cause: Cause::NotAnObject, offset: reader.offset() });
-    }
-    let brace = reader.offset();
-    let mut record = Record {
-        id: Span::default(),
-        id_offset: 0,
-        label: Span::default(),
-        quantity: 0,
-        digits: (0, 0),
-        end: 0,
-    };
     let mut pending = Pending::default();
+    let mut line = Line { input, reader: Reader::new(input, start), buffer, pending: &mut pending };
+    // CNORM-006
+    if !line.reader.is_at(Kind::Container(Container::Object)) {
+        return Err(Fault { cause: Cause::NotAnObject, offset: line.reader.offset() });
+    }
+    let brace = line.reader.offset();
+    let (mut id, mut label) = (Span::default(), Span::default());
+    let (mut id_offset, mut quantity, mut digits) = (0, 0, 0);
     let mut seen = 0;
+    let mut in_order = true;
 
-    let mut more = reader.enter(Container::Object);
+    // CNORM-008: keys are matched as they are spelt. In the output's order, one round takes all three.
+    let mut more = line.reader.enter(Container::Object);
     while more {
-        // CNORM-008, CNORM-026: keys are matched as they are spelt.
-        let key_offset = reader.offset();
-        'member: {
-            let (cause, offset) = if seen & ID == 0 && reader.key_spelt(b"\"id\"")? {
-                seen |= ID;
-                if reader.is_at(Kind::String) {
-                    record.id_offset = reader.offset();
-                    record.id = id(reader.canonical_string(buffer)?, record.id_offset, &mut pending);
-                    break 'member;
-                }
-                (Cause::IdNotString, reader.offset()) // CNORM-025
-            } else if seen & LABEL == 0 && reader.key_spelt(b"\"label\"")? {
-                seen |= LABEL;
-                if reader.is_at(Kind::String) {
-                    let offset = reader.offset();
-                    let text = reader.canonical_string(buffer)?;
-                    // CNORM-011, CNORM-023
-                    if text.decoded_len > MAX_LABEL_BYTES {
-                        pending.note(Cause::LabelTooLong, offset);
-                    }
-                    record.label = trim(text.span, text.span.home(input, buffer));
-                    break 'member;
-                }
-                (Cause::LabelNotString, reader.offset()) // CNORM-025
-            } else if seen & QUANTITY == 0 && reader.key_spelt(b"\"quantity\"")? {
-                seen |= QUANTITY;
-                if reader.is_at(Kind::Number) {
-                    let offset = reader.offset();
-                    let number = reader.number()?;
-                    // CNORM-009, CNORM-027, CNORM-028
-                    match number.natural_up_to(MAX_QUANTITY) {
-                        Some(quantity) => record.quantity = quantity,
-                        None if number.integer => pending.note(Cause::QuantityOutOfRange, offset),
-                        None => pending.note(Cause::QuantityNotInteger, offset),
-                    }
-                    record.digits = (number.start, number.end);
-                    break 'member;
-                }
-                (Cause::QuantityNotInteger, reader.offset()) // CNORM-027
-            } else {
-                let (cause, value) = stray_key(input, key_offset, buffer)?;
-                reader = Reader::new(input, value);
-                (cause, key_offset)
-            };
-            pending.note(cause, offset);
-            reader.skip_value(DEPTH_INSIDE_RECORD, buffer)?;
+        let round = line.reader.offset();
+        if seen & ID == 0 && line.reader.key_spelt(b"\"id\"")? {
+            seen |= ID;
+            (id, id_offset) = line.id()?;
+            if !line.reader.advance(Container::Object)? {
+                break;
+            }
         }
-        more = reader.advance(Container::Object)?;
+        if seen & LABEL == 0 && line.reader.key_spelt(b"\"label\"")? {
+            seen |= LABEL;
+            label = line.label()?;
+            if !line.reader.advance(Container::Object)? {
+                break;
+            }
+        }
+        if seen & QUANTITY == 0 && line.reader.key_spelt(b"\"quantity\"")? {
+            seen |= QUANTITY;
+            (quantity, digits) = line.quantity()?;
+            if !line.reader.advance(Container::Object)? {
+                break;
+            }
+        }
+        in_order = false;
+        if line.reader.offset() == round {
+            line.stray_member()?;
+            more = line.reader.advance(Container::Object)?;
+        }
     }
     // CNORM-006
-    reader.finish()?;
-    record.end = reader.offset();
+    line.reader.finish()?;
+    let end = line.reader.offset();
 
     // CNORM-008, CNORM-026
     if seen != ID | LABEL | QUANTITY {
         pending.note(Cause::MissingKey(KEYS[seen.trailing_ones() as usize]), brace);
     }
-    pending.0.map_or(Ok(record), Err)
-}
-
-/// Reads a key that the record has no place for. Returns why, and the offset after its colon.
-#[cold]
-fn stray_key(input: &[u8], offset: usize, buffer: &mut Vec<u8>) -> Result<(Cause, usize), json::Error> {
-    let mut reader = Reader::<true>::new(input, offset);
-    let key = reader.key(buffer)?.span;
-    let repeated = !key.buffered && KEYS.iter().any(|name| name.as_bytes() == key.of(input, buffer));
-    Ok((if repeated { Cause::RepeatedKey } else { Cause::UnknownKey }, reader.offset()))
-}
-
-/// CNORM-011, CNORM-023
-#[inline(always)]
-fn id(text: Text, offset: usize, pending: &mut Pending) -> Span {
-    if !(1..=MAX_ID_BYTES).contains(&text.decoded_len) {
-        pending.note(if text.decoded_len == 0 { Cause::EmptyId } else { Cause::IdTooLong }, offset);
+    if let Some(fault) = &pending.0 {
+        cold_path();
+        return Err(*fault);
     }
-    text.span
+    // Blanks, trimming and the minus of `-0` all make the line longer than its output.
+    let unchanged = in_order & !id.buffered & !label.buffered;
+    let verbatim = unchanged & (end - start == FRAME_BYTES + (id.end - id.start) + (label.end - label.start) + digits);
+    Ok(Record { id, id_offset, label, quantity, verbatim, end })
+}
+
+/// A line being read. Each method reads one value, and yields a blank one in place of one that is at fault.
+struct Line<'a> {
+    input: &'a [u8],
+    reader: Reader<'a, true>,
+    buffer: &'a mut Vec<u8>,
+    pending: &'a mut Pending,
+}
+
+impl Line<'_> {
+    /// The id and the offset of its opening quote.
+    #[inline(always)]
+    fn id(&mut self) -> Result<(Span, usize), json::Error> {
+        // CNORM-009, CNORM-025
+        if !self.reader.is_at(Kind::String) {
+            return self.skip_value(Cause::IdNotString, self.reader.offset());
+        }
+        let offset = self.reader.offset();
+        let id = self.reader.canonical_string(self.buffer)?;
+        // CNORM-011, CNORM-023
+        if !(1..=MAX_ID_BYTES).contains(&id.decoded_len) {
+            self.pending.note(if id.decoded_len == 0 { Cause::EmptyId } else { Cause::IdTooLong }, offset);
+        }
+        Ok((id.span, offset))
+    }
+
+    #[inline(always)]
+    fn label(&mut self) -> Result<Span, json::Error> {
+        // CNORM-009, CNORM-025
+        if !self.reader.is_at(Kind::String) {
+            return self.skip_value(Cause::LabelNotString, self.reader.offset());
+        }
+        let offset = self.reader.offset();
+        let label = self.reader.canonical_string(self.buffer)?;
+        // CNORM-011, CNORM-023
+        if label.decoded_len > MAX_LABEL_BYTES {
+            self.pending.note(Cause::LabelTooLong, offset);
+        }
+        Ok(trim(label.span, label.span.home(self.input, self.buffer)))
+    }
+
+    /// The quantity and how many digits it has.
+    #[inline(always)]
+    fn quantity(&mut self) -> Result<(u64, usize), json::Error> {
+        // CNORM-009, CNORM-027
+        if !self.reader.is_at(Kind::Number) {
+            return self.skip_value(Cause::QuantityNotInteger, self.reader.offset());
+        }
+        let offset = self.reader.offset();
+        let number = self.reader.number()?;
+        // CNORM-027, CNORM-028
+        let quantity = number.natural_up_to(MAX_QUANTITY).unwrap_or_else(|| {
+            self.pending.note(if number.integer { Cause::QuantityOutOfRange } else { Cause::QuantityNotInteger }, offset);
+            0
+        });
+        Ok((quantity, number.unsigned_len()))
+    }
+
+    /// CNORM-026: a member that the record has no place for.
+    #[inline(always)]
+    fn stray_member(&mut self) -> Result<(), json::Error> {
+        cold_path();
+        let offset = self.reader.offset();
+        let key = self.reader.key(self.buffer)?.span;
+        let repeated = !key.buffered && KEYS.map(str::as_bytes).contains(&key.of(self.input, self.buffer));
+        self.skip_value(if repeated { Cause::RepeatedKey } else { Cause::UnknownKey }, offset)
+    }
+
+    /// Notes a fault, and checks only the syntax of the value that comes next.
+    #[inline(always)]
+    fn skip_value<T: Default>(&mut self, cause: Cause, offset: usize) -> Result<T, json::Error> {
+        self.pending.note(cause, offset);
+        self.reader.skip_value(DEPTH_INSIDE_RECORD, self.buffer)?;
+        Ok(T::default())
+    }
 }
 
 /// CNORM-012, on the output's spelling, where tab, line feed and carriage return are two-byte escapes.

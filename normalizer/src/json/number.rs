@@ -1,5 +1,7 @@
 //! Number tokens: their grammar, their exact value as integers, and their nearest double.
 
+use std::hint::cold_path;
+
 use super::scan::{byte_at, chunk_at};
 use super::{Error, ErrorKind};
 
@@ -7,11 +9,11 @@ use super::{Error, ErrorKind};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Number {
     /// The offset of its first digit, after any minus.
-    pub start: usize,
+    start: usize,
     /// The offset just past it.
-    pub end: usize,
+    pub(super) end: usize,
     /// Whether it has a minus.
-    pub negative: bool,
+    negative: bool,
     /// Whether it has neither a fraction nor an exponent.
     pub integer: bool,
     /// The value of its integer part, or `u64::MAX` if that has 20 digits or more.
@@ -24,6 +26,12 @@ impl Number {
     pub fn natural_up_to(self, max: u64) -> Option<u64> {
         let limit = if self.negative { 0 } else { max.min(u64::MAX - 1) };
         (self.integer && self.magnitude <= limit).then_some(self.magnitude)
+    }
+
+    /// The length of the token without its minus.
+    #[inline(always)]
+    pub fn unsigned_len(self) -> usize {
+        self.end - self.start
     }
 
     /// The nearest double, infinite if it is beyond them all. `source` is the text it was read from.
@@ -55,13 +63,20 @@ fn with_point_first(token: &str) -> String {
 /// `number = [ minus ] int [ frac ] [ exp ]`
 #[inline(always)]
 pub(super) fn read(bytes: &[u8], at: usize) -> Result<Number, Error> {
-    let negative = byte_at(bytes, at) == b'-';
-    let start = at + usize::from(negative);
-    let (mut end, magnitude) = match byte_at(bytes, start) {
-        b'0' => (start + 1, 0),
-        b'1'..=b'9' => digits(bytes, start),
-        _ => return Err(ErrorKind::LoneMinus.at(at)),
+    let (negative, start) = if byte_at(bytes, at) == b'-' {
+        cold_path();
+        (true, at + 1)
+    } else {
+        (false, at)
     };
+    let (mut end, magnitude) = digits(bytes, start);
+    if end == start {
+        return Err(ErrorKind::LoneMinus.at(at));
+    }
+    // A zero is a whole integer part, so a digit after it is not this token's.
+    if (byte_at(bytes, start) == b'0') & (end > start + 1) {
+        return Ok(Number { start, end: start + 1, negative, integer: true, magnitude: 0 });
+    }
     let integer = !matches!(byte_at(bytes, end), b'.' | b'e' | b'E');
     if !integer {
         end = fraction_and_exponent(bytes, end)?;
@@ -99,6 +114,11 @@ fn digits(bytes: &[u8], start: usize) -> (usize, u64) {
         let hundreds = (tens.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_FFFF_0000_FFFF;
         return (start + count as usize, hundreds.wrapping_mul(10_000 << 32 | 1) >> 32);
     }
+    many_digits(bytes, start)
+}
+
+#[inline(never)]
+fn many_digits(bytes: &[u8], start: usize) -> (usize, u64) {
     let (mut end, mut value) = (start, 0_u64);
     while let digit @ b'0'..=b'9' = byte_at(bytes, end) {
         value = value.wrapping_mul(10).wrapping_add(u64::from(digit - b'0'));
@@ -110,9 +130,8 @@ fn digits(bytes: &[u8], start: usize) -> (usize, u64) {
 /// The eight bytes from `at`, the first lowest, with zeros past the end. Zero if `bytes` is shorter than a word.
 #[inline(always)]
 fn word_at(bytes: &[u8], at: usize) -> u64 {
-    match (chunk_at(bytes, at), bytes.last_chunk()) {
-        (Some(chunk), _) => u64::from_le_bytes(*chunk),
-        (None, Some(last)) => u64::from_le_bytes(*last).unbounded_shr(8 * (at + 8 - bytes.len()) as u32),
-        (None, None) => 0,
-    }
+    let Some(last) = bytes.len().checked_sub(8) else { return 0 };
+    let start = at.min(last);
+    let word = u64::from_le_bytes(*chunk_at(bytes, start).expect("a word from `last` or before fits"));
+    word.unbounded_shr(8 * (at - start) as u32)
 }

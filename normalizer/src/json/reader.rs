@@ -1,6 +1,8 @@
 //! The pull cursor: the caller asks for what it expects next, and nothing is built.
 
-use super::scan::{byte_at, chunk_at};
+use std::hint::cold_path;
+
+use super::scan::byte_at;
 use super::{Error, ErrorKind, Number, Text, number, string};
 
 /// The type of a value, as its first byte tells it.
@@ -46,6 +48,11 @@ impl<'a, const LINES: bool> Reader<'a, LINES> {
     #[inline(always)]
     pub fn offset(&self) -> usize {
         self.at
+    }
+
+    #[inline(always)]
+    fn rest(&self) -> &'a [u8] {
+        self.bytes.get(self.at..).unwrap_or_default()
     }
 
     /// Moves to the next token and returns its first byte, or zero at the end.
@@ -107,21 +114,21 @@ impl<'a, const LINES: bool> Reader<'a, LINES> {
     #[inline(always)]
     pub fn enter(&mut self, container: Container) -> bool {
         self.at += 1;
-        let empty = self.token() == container as u8;
-        self.at += usize::from(empty);
-        !empty
+        if self.token() == container as u8 {
+            cold_path();
+            self.at += 1;
+            return false;
+        }
+        true
     }
 
     /// After an item, moves to the next one and says true, or leaves the container and says false.
     #[inline(always)]
     pub fn advance(&mut self, container: Container) -> Result<bool, Error> {
-        let byte = self.token();
-        if byte == b',' {
-            self.at += 1;
+        if self.eat(b',') {
             self.token();
             Ok(true)
-        } else if byte == container as u8 {
-            self.at += 1;
+        } else if self.eat(container as u8) {
             Ok(false)
         } else if container == Container::Object {
             Err(ErrorKind::ExpectedObjectEnd.at(self.at))
@@ -145,11 +152,11 @@ impl<'a, const LINES: bool> Reader<'a, LINES> {
 
     /// Reads a key and its colon only if the key is spelt exactly as `quoted`, which must be a string token.
     #[inline(always)]
-    pub fn key_spelt<const N: usize>(&mut self, quoted: &[u8; N]) -> Result<bool, Error> {
-        if chunk_at(self.bytes, self.at) != Some(quoted) {
+    pub fn key_spelt(&mut self, quoted: &[u8]) -> Result<bool, Error> {
+        if !self.rest().starts_with(quoted) {
             return Ok(false);
         }
-        self.at += N;
+        self.at += quoted.len();
         self.colon()?;
         Ok(true)
     }
@@ -187,10 +194,9 @@ impl<'a, const LINES: bool> Reader<'a, LINES> {
     /// Reads the literal at the cursor: a boolean, or `None` for `null`.
     #[inline]
     pub fn literal(&mut self) -> Result<Option<bool>, Error> {
-        let rest = self.bytes.get(self.at..).unwrap_or_default();
         let (word, value) = [("true", Some(true)), ("false", Some(false)), ("null", None)]
             .into_iter()
-            .find(|(word, _)| rest.starts_with(word.as_bytes()))
+            .find(|(word, _)| self.rest().starts_with(word.as_bytes()))
             .ok_or(ErrorKind::BadLiteral.at(self.at))?;
         self.at += word.len();
         Ok(value)
@@ -234,7 +240,7 @@ impl<'a, const LINES: bool> Reader<'a, LINES> {
     /// Checks that only blanks are left, and moves to the end of the text.
     #[inline(always)]
     pub fn finish(&mut self) -> Result<(), Error> {
-        if self.token() == b'\n' || self.at >= self.bytes.len() {
+        if (LINES && self.rest().starts_with(b"\n")) || self.token() == b'\n' || self.at >= self.bytes.len() {
             return Ok(());
         }
         Err(ErrorKind::TrailingBytes.at(self.at))

@@ -13,7 +13,7 @@ pub(super) fn byte_at(bytes: &[u8], at: usize) -> u8 {
 /// The `N` bytes from `at`, if there are that many.
 #[inline(always)]
 pub(super) fn chunk_at<const N: usize>(bytes: &[u8], at: usize) -> Option<&[u8; N]> {
-    bytes.get(at..at.wrapping_add(N))?.first_chunk()
+    bytes.get(at..)?.first_chunk()
 }
 
 #[inline(always)]
@@ -24,57 +24,55 @@ fn special_lanes(chunk: &[u8; 16]) -> u8x16 {
     flipped.min(u8x16::splat(0x20)).simd_eq(flipped) | lanes.simd_eq(u8x16::splat(b'\\'))
 }
 
-/// One bit for each of the 16 bytes from `at`, set where the byte is special.
 #[inline(always)]
-fn mask16(bytes: &[u8], at: usize) -> u32 {
-    if let Some(chunk) = chunk_at(bytes, at) {
-        return special_lanes(chunk).to_bitmask();
-    }
-    let left = bytes.len().saturating_sub(at);
-    match bytes.last_chunk() {
-        Some(last) => ((special_lanes(last).to_bitmask() | 0xFFFF_0000) >> (16 - left)) & 0xFFFF,
-        None => mask_of_tiny_input(&bytes[bytes.len() - left..]),
-    }
+fn special_bits(block: &[u8; 32]) -> u64 {
+    let [low, high] = [0, 1].map(|half| u64::from(special_lanes(&block.as_chunks().0[half]).to_bitmask()));
+    low | high << 16
+}
+
+/// One bit for each of the 32 bytes from `at`, set where the byte is special.
+#[inline(always)]
+fn mask32(bytes: &[u8], at: usize) -> u32 {
+    let Some(last) = bytes.len().checked_sub(32) else { return mask_of_tiny_text(bytes, at) };
+    // Near the end the block is moved back to fit. In a short text, a branch on that would be a coin toss.
+    let start = at.min(last);
+    let block = chunk_at(bytes, start).expect("a block from `last` or before fits");
+    ((special_bits(block) | u64::MAX << 32) >> (at - start).min(32)) as u32
 }
 
 #[inline(never)]
-fn mask_of_tiny_input(tail: &[u8]) -> u32 {
-    let mut padded = [0; 16];
+fn mask_of_tiny_text(bytes: &[u8], at: usize) -> u32 {
+    let tail = bytes.get(at..).unwrap_or_default();
+    let mut padded = [0; 32];
     padded[..tail.len()].copy_from_slice(tail);
-    special_lanes(&padded).to_bitmask()
+    special_bits(&padded) as u32
 }
 
 /// One bit for each of the 64 bytes from `at`, set where the byte is special.
 #[inline(always)]
 pub(super) fn mask64(bytes: &[u8], at: usize) -> u64 {
-    let join = |mask: u64, (index, part): (usize, u32)| mask | u64::from(part) << (16 * index);
-    match chunk_at::<64>(bytes, at) {
-        Some(block) => block
-            .as_chunks()
-            .0
-            .iter()
-            .map(|chunk| special_lanes(chunk).to_bitmask())
-            .enumerate()
-            .fold(0, join),
-        None => (0..4).map(|index| mask16(bytes, at + 16 * index)).enumerate().fold(0, join),
+    match chunk_at::<64>(bytes, at).map(|block| block.as_chunks().0) {
+        Some([low, high]) => special_bits(low) | special_bits(high) << 32,
+        _ => u64::from(mask32(bytes, at)) | u64::from(mask32(bytes, at + 32)) << 32,
     }
 }
 
 /// The offset of the first special byte at or after `at`, or the length if there is none.
 #[inline(always)]
-pub(super) fn find_special(bytes: &[u8], mut at: usize) -> usize {
-    // Most strings end within one vector.
-    let mask = mask16(bytes, at);
-    if mask != 0 {
-        return at + mask.trailing_zeros() as usize;
+pub(super) fn find_special(bytes: &[u8], at: usize) -> usize {
+    match mask32(bytes, at) {
+        0 => find_distant_special(bytes, at + 32),
+        mask => at + mask.trailing_zeros() as usize,
     }
-    at += 16;
+}
+
+#[inline(never)]
+fn find_distant_special(bytes: &[u8], mut at: usize) -> usize {
     loop {
-        let mask = mask64(bytes, at);
-        if mask != 0 {
-            return at + mask.trailing_zeros() as usize;
+        match mask64(bytes, at) {
+            0 => at += 64,
+            mask => return at + mask.trailing_zeros() as usize,
         }
-        at += 64;
     }
 }
 
@@ -86,7 +84,7 @@ mod tests {
     fn finds_exactly_the_special_bytes_at_every_distance_from_both_ends() {
         for byte in 0..=u8::MAX {
             let special = byte < 0x20 || byte == b'"' || byte == b'\\';
-            for len in [1, 15, 16, 17, 79, 80, 81, 150] {
+            for len in [1, 31, 32, 33, 95, 96, 97, 170] {
                 for at in 0..len {
                     let mut bytes = vec![b'a'; len];
                     bytes[at] = byte;

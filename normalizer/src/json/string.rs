@@ -1,5 +1,7 @@
 //! String tokens: finding their end, checking their escapes, and decoding or respelling them.
 
+use std::hint::select_unpredictable;
+
 use super::scan::{byte_at, chunk_at, find_special, mask64};
 use super::{Error, ErrorKind, write};
 
@@ -108,27 +110,18 @@ fn read_escaped<const CANONICAL: bool>(
                 // The second half of a surrogate pair, which went with the first.
                 continue;
             }
-            write::range(buffer, bytes, copied, at);
-            let letter = byte_at(bytes, at + 1);
-            if letter == b'u' {
-                let (character, escapes) = unicode_escape(bytes, at)?;
-                if CANONICAL {
-                    write::escaped_char(buffer, character);
-                } else {
-                    write::raw_char(buffer, character);
-                }
-                copied = at + 6 * escapes;
-                excess += 5 * escapes - character.len_utf8();
-            } else {
-                buffer.push(ESCAPES[usize::from(letter)]);
-                copied = at + 2;
-            }
+            write::range::<32>(buffer, bytes, copied, at);
+            let (character, width) = escape(bytes, at)?;
+            let len = if CANONICAL { write::escaped_char(buffer, character) } else { write::raw_char(buffer, character) };
+            copied = at + width;
+            // The first walk counted one byte for each backslash, and a surrogate pair has two.
+            excess += width - len - 1 - usize::from(width > 6);
         }
         if specials != 0 {
             let at = block + specials.trailing_zeros() as usize;
             return match bytes.get(at) {
                 Some(b'"') => {
-                    write::range(buffer, bytes, copied, at);
+                    write::range::<32>(buffer, bytes, copied, at);
                     Ok((at, at - start - excess))
                 }
                 Some(b'\\') => Err(ErrorKind::BadEscape.at(at)),
@@ -140,20 +133,24 @@ fn read_escaped<const CANONICAL: bool>(
     }
 }
 
-/// Decodes the `\u` escape at `at`, and says how many escapes that took: one, or two for a surrogate pair.
+/// Decodes the escape at `at`, whose second byte is known to be sound, and gives its width.
 #[inline(always)]
-fn unicode_escape(bytes: &[u8], at: usize) -> Result<(char, usize), Error> {
-    let unit = code_unit(bytes, at).ok_or_else(|| ErrorKind::BadEscape.at(at))?;
-    if let Some(character) = char::from_u32(unit.into()) {
-        return Ok((character, 1));
+fn escape(bytes: &[u8], at: usize) -> Result<(char, usize), Error> {
+    let letter = byte_at(bytes, at + 1);
+    let short = (i32::from(ESCAPES[usize::from(letter)]), 2);
+    let (unit, width) = select_unpredictable(letter == b'u', (hex_value(bytes, at + 2), 6), short);
+    if let Some(character) = char::from_u32(unit.cast_unsigned()) {
+        return Ok((character, width));
     }
-    let pair = code_unit(bytes, at + 6).and_then(|low| char::decode_utf16([unit, low]).next()?.ok());
-    pair.map(|character| (character, 2)).ok_or_else(|| ErrorKind::LoneSurrogate.at(at))
+    let high = u16::try_from(unit).map_err(|_| ErrorKind::BadEscape.at(at))?;
+    let low = u16::try_from(hex_value(bytes, at + 8)).ok().filter(|_| chunk_at(bytes, at + 6) == Some(br"\u"));
+    let pair = low.and_then(|low| char::decode_utf16([high, low]).next()?.ok());
+    pair.map(|character| (character, 12)).ok_or_else(|| ErrorKind::LoneSurrogate.at(at))
 }
 
-/// `%x5C %x75 4HEXDIG`
+/// The value of the four hex digits at `at`. Negative if they are anything else.
 #[inline(always)]
-fn code_unit(bytes: &[u8], at: usize) -> Option<u16> {
+fn hex_value(bytes: &[u8], at: usize) -> i32 {
     /// Negative for a byte that is no hex digit.
     const HEX: [i8; 256] = {
         let mut table = [-1; 256];
@@ -166,6 +163,6 @@ fn code_unit(bytes: &[u8], at: usize) -> Option<u16> {
         }
         table
     };
-    let [b'\\', b'u', digits @ ..] = chunk_at::<6>(bytes, at)? else { return None };
-    digits.iter().fold(0, |unit, &digit| unit << 4 | i32::from(HEX[usize::from(digit)])).try_into().ok()
+    let Some(digits) = chunk_at::<4>(bytes, at) else { return -1 };
+    digits.iter().fold(0, |unit, &digit| unit << 4 | i32::from(HEX[usize::from(digit)]))
 }

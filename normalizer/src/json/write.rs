@@ -1,14 +1,15 @@
 //! The writer: strings, numbers and key order as RFC 8785 has them, appended to a byte buffer.
 
 use std::cmp::Ordering;
+use std::hint::select_unpredictable;
 
 use super::scan::{chunk_at, find_special};
 
-/// Appends `source[start..end]` as it is.
+/// Appends `source[start..end]` as it is. It is fastest for a range of up to `N` bytes.
 #[inline(always)]
-pub fn range(out: &mut Vec<u8>, source: &[u8], start: usize, end: usize) {
-    // Copying a fixed size and dropping the excess is two moves, where a copy of any size is a call.
-    match chunk_at::<32>(source, start) {
+pub fn range<const N: usize>(out: &mut Vec<u8>, source: &[u8], start: usize, end: usize) {
+    // Copying a fixed size and dropping the excess is a few moves, where a copy of any size is a call.
+    match chunk_at::<N>(source, start) {
         Some(chunk) if end - start <= chunk.len() => prefix(out, chunk, end - start),
         _ => out.extend_from_slice(&source[start..end]),
     }
@@ -36,28 +37,35 @@ pub fn content(out: &mut Vec<u8>, text: &str) {
     let mut copied = 0;
     loop {
         let special = find_special(bytes, copied);
-        range(out, bytes, copied, special);
+        range::<32>(out, bytes, copied, special);
         let Some(&byte) = bytes.get(special) else { return };
         escape(out, byte);
         copied = special + 1;
     }
 }
 
-/// Appends one character of a string, escaped if it has to be.
+/// Appends one character of a string, escaped if it has to be. Returns its length in UTF-8.
 #[inline(always)]
-pub(super) fn escaped_char(out: &mut Vec<u8>, character: char) {
-    match character {
-        '\0'..' ' | '"' | '\\' => escape(out, character as u8),
-        _ => raw_char(out, character),
+pub(super) fn escaped_char(out: &mut Vec<u8>, character: char) -> usize {
+    const ESCAPED: u128 = u32::MAX as u128 | 1 << b'"' | 1 << b'\\';
+    if (ESCAPED >> u32::from(character).min(127)) & 1 == 0 {
+        return raw_char(out, character);
     }
+    escape(out, character as u8);
+    1
 }
 
-/// Appends one character as UTF-8.
+/// Appends one character as UTF-8 and returns its length. Unlike `char::encode_utf8`, this does not
+/// branch on the length, which mixed text makes unpredictable.
 #[inline(always)]
-pub(super) fn raw_char(out: &mut Vec<u8>, character: char) {
-    let mut encoded = [0; 4];
-    let len = character.encode_utf8(&mut encoded).len();
-    prefix(out, &encoded, len);
+pub(super) fn raw_char(out: &mut Vec<u8>, character: char) -> usize {
+    const MARKERS: [u32; 4] = [0, 0x80C0, 0x80_80E0, 0x8080_80F0];
+    let code = u32::from(character);
+    let extra = usize::from(code >= 0x80) + usize::from(code >= 0x800) + usize::from(code >= 0x1_0000);
+    let sixes = code >> 18 | (code >> 4) & 0x3F00 | (code << 10) & 0x3F_0000 | (code & 0x3F) << 24;
+    let encoded = select_unpredictable(extra == 0, code, sixes >> (24 - 8 * extra) | MARKERS[extra]);
+    prefix(out, &encoded.to_le_bytes(), extra + 1);
+    extra + 1
 }
 
 #[inline]
@@ -96,11 +104,17 @@ pub fn literal(out: &mut Vec<u8>, value: Option<bool>) {
 /// Appends an integer in decimal.
 #[inline(always)]
 pub fn integer(out: &mut Vec<u8>, value: u64) {
-    if value < 10 {
-        out.push(b'0' + value as u8);
-    } else {
-        out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes());
+    if value >= 100_000_000 {
+        return out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes());
     }
+    // Up to eight digits are split within one word, with no branch on how many there are.
+    let fours = (value / 10_000) | (value % 10_000) << 32;
+    let hundreds = ((fours * 10_486) >> 20) & 0x7F_0000_007F;
+    let twos = hundreds | (fours - 100 * hundreds) << 16;
+    let tens = ((twos * 103) >> 10) & 0x000F_000F_000F_000F;
+    let digits = tens | (twos - 10 * tens) << 8;
+    let zeros = (digits | 1 << 56).trailing_zeros() / 8;
+    prefix(out, &((digits | 0x3030_3030_3030_3030) >> (8 * zeros)).to_le_bytes(), 8 - zeros as usize);
 }
 
 /// Appends a finite double as ECMAScript prints it: `1`, `0.00001`, `1e-7`, and `0` for either zero.
