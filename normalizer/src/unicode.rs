@@ -9,14 +9,14 @@ static NFC: ComposingNormalizerBorrowed = ComposingNormalizerBorrowed::new_nfc()
 /// Common characters that are in NFC and never join or pass the one before them, so NFC can start afresh
 /// at each. Leaving one out only costs time. A test checks every one against Unicode's tables.
 const INERT: [(char, char); 9] = [
-    ('\u{80}', '\u{2FF}'),     // Latin
-    ('\u{388}', '\u{482}'),    // Greek, Cyrillic
-    ('\u{48A}', '\u{58F}'),    // Cyrillic, Armenian
-    ('\u{1E00}', '\u{1EFF}'),  // Latin with further accents
-    ('\u{2040}', '\u{20BF}'),  // punctuation, currencies
-    ('\u{3040}', '\u{307F}'),  // hiragana
-    ('\u{30C0}', '\u{9FFF}'),  // katakana, Han
-    ('\u{AC00}', '\u{D7BF}'),  // Hangul syllables
+    ('\u{80}', '\u{2FF}'),      // Latin
+    ('\u{388}', '\u{482}'),     // Greek, Cyrillic
+    ('\u{48A}', '\u{58F}'),     // Cyrillic, Armenian
+    ('\u{1E00}', '\u{1EFF}'),   // Latin with further accents
+    ('\u{2040}', '\u{20BF}'),   // punctuation, currencies
+    ('\u{3040}', '\u{307F}'),   // hiragana
+    ('\u{30C0}', '\u{9FFF}'),   // katakana, Han
+    ('\u{AC00}', '\u{D7BF}'),   // Hangul syllables
     ('\u{1F000}', '\u{1FFFF}'), // emoji
 ];
 

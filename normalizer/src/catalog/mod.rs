@@ -107,7 +107,8 @@ impl Normalizer {
 
         // CNORM-014, CNORM-029
         let id = record.id.of(input, &self.respelt);
-        if let Some(first) = self.ids.insert(id, |index| self.rows[index].record.id.of(input, &self.respelt)) {
+        if let Some(first) = self.ids.insert(id, |index| self.rows[index].record.id.of(input, &self.respelt))
+        {
             return Err(at_id(Cause::DuplicateId { first }));
         }
         // CNORM-015, CNORM-029b. Both terms are below 2^63, so the sum is exact.

@@ -129,7 +129,8 @@ pub(super) fn read(input: &[u8], start: usize, buffer: &mut Vec<u8>) -> Result<R
     }
     // Blanks, trimming and the minus of `-0` all make the line longer than its output.
     let unchanged = in_order & !id.buffered & !label.buffered;
-    let verbatim = unchanged & (end - start == FRAME_BYTES + (id.end - id.start) + (label.end - label.start) + digits);
+    let verbatim =
+        unchanged & (end - start == FRAME_BYTES + (id.end - id.start) + (label.end - label.start) + digits);
     Ok(Record { id, id_offset, label, quantity, verbatim, end })
 }
 
@@ -184,7 +185,10 @@ impl Line<'_> {
         let number = self.reader.number()?;
         // CNORM-027, CNORM-028
         let quantity = number.natural_up_to(MAX_QUANTITY).unwrap_or_else(|| {
-            self.pending.note(if number.integer { Cause::QuantityOutOfRange } else { Cause::QuantityNotInteger }, offset);
+            self.pending.note(
+                if number.integer { Cause::QuantityOutOfRange } else { Cause::QuantityNotInteger },
+                offset,
+            );
             0
         });
         Ok((quantity, number.unsigned_len()))

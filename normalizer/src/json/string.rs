@@ -112,7 +112,11 @@ fn read_escaped<const CANONICAL: bool>(
             }
             write::range::<32>(buffer, bytes, copied, at);
             let (character, width) = escape(bytes, at)?;
-            let len = if CANONICAL { write::escaped_char(buffer, character) } else { write::raw_char(buffer, character) };
+            let len = if CANONICAL {
+                write::escaped_char(buffer, character)
+            } else {
+                write::raw_char(buffer, character)
+            };
             copied = at + width;
             // The first walk counted one byte for each backslash, and a surrogate pair has two.
             excess += width - len - 1 - usize::from(width > 6);
@@ -143,7 +147,8 @@ fn escape(bytes: &[u8], at: usize) -> Result<(char, usize), Error> {
         return Ok((character, width));
     }
     let high = u16::try_from(unit).map_err(|_| ErrorKind::BadEscape.at(at))?;
-    let low = u16::try_from(hex_value(bytes, at + 8)).ok().filter(|_| chunk_at(bytes, at + 6) == Some(br"\u"));
+    let low =
+        u16::try_from(hex_value(bytes, at + 8)).ok().filter(|_| chunk_at(bytes, at + 6) == Some(br"\u"));
     let pair = low.and_then(|low| char::decode_utf16([high, low]).next()?.ok());
     pair.map(|character| (character, 12)).ok_or_else(|| ErrorKind::LoneSurrogate.at(at))
 }

@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Read};
+use std::os::fd::AsFd;
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -38,9 +39,5 @@ impl Input {
 
 /// `io::stdin()` fills a buffer of its own, which would take kilobytes past the limit.
 fn unbuffered_stdin() -> io::Result<File> {
-    #[cfg(unix)]
-    let handle = std::os::fd::AsFd::as_fd(&io::stdin()).try_clone_to_owned();
-    #[cfg(windows)]
-    let handle = std::os::windows::io::AsHandle::as_handle(&io::stdin()).try_clone_to_owned();
-    handle.map(File::from)
+    io::stdin().as_fd().try_clone_to_owned().map(File::from)
 }

@@ -4,12 +4,13 @@ mod args;
 mod explain;
 mod hint;
 mod input;
+mod worker;
 
 use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use clap::Parser;
 use tribunal_normalizer::catalog::{self, Fixture};
 use tribunal_normalizer::{context, preview};
@@ -40,17 +41,24 @@ fn run(contract: Contract) -> Result<Option<Explanation>> {
     let mut line = Vec::new();
     let explanation = match contract {
         Contract::Catalog { enrich, fixture, source } => {
+            // The table would go unused, and the answer would pass for an enriched one.
+            ensure!(fixture.is_none() || enrich || source.worker, "--fixture has no effect without --enrich");
             let fixture = fixture.as_deref().map(load_fixture).transpose()?.unwrap_or_default();
+            if source.worker {
+                return worker::catalog(fixture).map(|()| None);
+            }
             let mut normalizer =
                 if enrich { catalog::Normalizer::enriching(fixture) } else { catalog::Normalizer::new() };
             let input = Input::read(source.input.as_deref(), catalog::MAX_INPUT_BYTES)?;
             normalizer.normalize(&input.bytes, &mut line).err().map(|why| Explanation::catalog(&input, &why))
         }
+        Contract::Context { source } if source.worker => return worker::context().map(|()| None),
         Contract::Context { source } => {
             let input = Input::read(source.input.as_deref(), context::MAX_INPUT_BYTES)?;
             let result = context::Normalizer::new().normalize(&input.bytes, &mut line);
             result.err().map(|why| Explanation::context(&input, &why))
         }
+        Contract::Preview { source, .. } if source.worker => return worker::preview().map(|()| None),
         Contract::Preview { absent: true, html, .. } => {
             preview::Normalizer::new().html(html).absent(&mut line);
             None
