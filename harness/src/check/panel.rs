@@ -1,0 +1,178 @@
+//! Puts cases before the oracle and the candidates, and turns their answers into redacted results.
+
+use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
+
+use tribunal_bridge::{Answer, FaultKind, Outcome};
+
+use super::known::KnownFailures;
+use crate::party::{Choice, Party, batches};
+use crate::report::{CaseReport, CaseResult, Detail, Extent, Location, Participant, Standing};
+use crate::suite::{Case, Suite};
+use crate::{Result, Verdict, escape, parallel};
+
+/// How many failures of a run are replayed in a fresh process, to get their own stderr and to see whether
+/// they depend on earlier cases. Each costs a start-up, so one that does not is dearer than one that does.
+const REPLAY_BUDGET: isize = 200;
+const COST_IF_IT_RECURS: isize = 20;
+
+/// Gives the command that runs a case again before a candidate.
+pub type Rerun = Box<dyn Fn(&Case, &Party) -> String + Send + Sync>;
+
+/// The oracle and the candidates of one suite, kept running between calls.
+pub struct Panel {
+    oracle: Option<Party>,
+    candidates: Vec<(Party, KnownFailures)>,
+    rerun: Rerun,
+    replay_budget: AtomicIsize,
+}
+
+impl Panel {
+    pub fn new(suite: &Suite, choices: &[Choice], has_oracle: bool, rerun: Rerun) -> Result<Self> {
+        let seat = |choice: &Choice| {
+            let party = Party::candidate(suite, choice)?;
+            KnownFailures::load(suite, choice.list_name(suite)).map(|known| (party, known))
+        };
+        Ok(Self {
+            oracle: has_oracle.then(|| Party::oracle(suite)).transpose()?,
+            candidates: choices.iter().map(seat).collect::<Result<_>>()?,
+            rerun,
+            replay_budget: REPLAY_BUDGET.into(),
+        })
+    }
+
+    /// Judges the cases on the suite's threads. `progress` hears how many more are done.
+    pub fn judge(
+        &self,
+        suite: &Suite,
+        cases: &[&Case],
+        progress: &(dyn Fn(usize) + Sync),
+    ) -> Result<Vec<CaseReport>> {
+        let jobs = suite.settings.jobs;
+        let lists =
+            parallel::map(&batches(cases, jobs), jobs, |batch| self.judge_batch(suite, batch, progress))?;
+        let mut reports = Vec::with_capacity(cases.len());
+        reports.extend(lists.into_iter().flatten());
+        Ok(reports)
+    }
+
+    fn judge_batch(
+        &self,
+        suite: &Suite,
+        batch: &[&Case],
+        progress: &(dyn Fn(usize) + Sync),
+    ) -> Result<Vec<CaseReport>> {
+        // An answer that agrees with the frozen one is dropped at once, so memory does not grow with outputs.
+        let mut dissents = vec![None; batch.len()];
+        if let Some(oracle) = &self.oracle {
+            self.hear(oracle, batch, |index, answer| {
+                dissents[index] = Some(answer).filter(|answer| !batch[index].agrees_with(&answer.outcome));
+            })?;
+        }
+        let mut reports: Vec<_> =
+            batch.iter().map(|case| blank_report(suite, case, self.candidates.len())).collect();
+        for (column, (candidate, known)) in self.candidates.iter().enumerate() {
+            self.hear(candidate, batch, |index, answer| {
+                let mut result = self.result(suite, batch[index], dissents[index].as_ref(), &answer);
+                known.apply(suite, batch[index], &mut result);
+                if result.standing != Standing::Passed {
+                    result.rerun = Some((self.rerun)(batch[index], candidate));
+                }
+                reports[index].results.push(result);
+                progress(usize::from(column + 1 == self.candidates.len()));
+            })?;
+        }
+        assert!(
+            reports.iter().all(|report| report.results.len() == self.candidates.len()),
+            "a case was skipped"
+        );
+        Ok(reports)
+    }
+
+    /// Runs a batch, and replays its first wrong answers alone.
+    fn hear(&self, party: &Party, batch: &[&Case], mut each: impl FnMut(usize, Answer)) -> Result<()> {
+        let mut replays = Ok(());
+        party.run_batch(batch, &mut |index, mut answer| {
+            if replays.is_ok() && !batch[index].agrees_with(&answer.outcome) && batch[index].frozen.is_some()
+            {
+                replays = self.replay(party, batch[index], &mut answer);
+            }
+            each(index, answer);
+        })?;
+        replays
+    }
+
+    fn replay(&self, party: &Party, case: &Case, answer: &mut Answer) -> Result<()> {
+        use FaultKind::{BadOutput, Exception, Undecodable};
+        // A fault that broke the worker has been replayed by the bridge.
+        let worker_survived =
+            matches!(answer.outcome.fault_kind(), None | Some(BadOutput | Exception | Undecodable));
+        if !worker_survived || self.replay_budget.fetch_sub(1, Relaxed) <= 0 {
+            return Ok(());
+        }
+        let Some(alone) = party.run_alone(&case.request)? else { return Ok(()) };
+        let recurs = match (&alone.outcome, &answer.outcome) {
+            (Outcome::Abstained(_), Outcome::Abstained(_)) | (Outcome::Fault(_), Outcome::Fault(_)) => true,
+            (alone, first) => alone.agrees_with(first),
+        };
+        if recurs {
+            self.replay_budget.fetch_sub(COST_IF_IT_RECURS, Relaxed);
+            answer.log = alone.log;
+        }
+        answer.order_dependent = !recurs;
+        Ok(())
+    }
+
+    /// `dissent` is the oracle's answer, if it differs from the frozen one.
+    fn result(&self, suite: &Suite, case: &Case, dissent: Option<&Answer>, answer: &Answer) -> CaseResult {
+        let frozen = case.frozen.as_ref();
+        let oracle = dissent.map(|dissent| &dissent.outcome).or(frozen).filter(|_| self.oracle.is_some());
+        let verdict = Verdict::of(frozen, oracle, &answer.outcome);
+        let culprit = dissent.unwrap_or(answer);
+        let detail = || {
+            let frozen = frozen.map(|frozen| ("frozen", frozen, &[][..]));
+            let oracle =
+                oracle.map(|oracle| ("oracle", oracle, dissent.map_or(&[][..], |dissent| &dissent.log)));
+            let sides: Vec<_> = frozen
+                .into_iter()
+                .chain(oracle)
+                .chain([("candidate", &answer.outcome, &answer.log[..])])
+                .collect();
+            Detail::of_case(suite, case, &sides, Extent::Window)
+        };
+        CaseResult {
+            verdict,
+            standing: if verdict == Verdict::Pass { Standing::Passed } else { Standing::Failed },
+            fault: culprit.outcome.fault_kind(),
+            order_dependent: culprit.order_dependent,
+            known_reason: None,
+            rerun: None,
+            detail: (verdict != Verdict::Pass).then(detail).flatten().map(Box::new),
+        }
+    }
+
+    pub fn oracle_participant(&self) -> Option<Participant> {
+        self.oracle.as_ref().map(|oracle| participant(oracle, Vec::new()))
+    }
+
+    /// `all_cases` is the whole suite, against which the lists of known failures are checked.
+    pub fn candidate_participants(&self, all_cases: Option<&[Case]>) -> Vec<Participant> {
+        let unmatched =
+            |known: &KnownFailures| all_cases.map(|cases| known.unmatched(cases)).unwrap_or_default();
+        self.candidates.iter().map(|(party, known)| participant(party, unmatched(known))).collect()
+    }
+}
+
+fn participant(party: &Party, unmatched_known_failures: Vec<String>) -> Participant {
+    Participant { name: party.name.clone(), runtime: party.runtime(), unmatched_known_failures }
+}
+
+/// What may be said of a case before it has run.
+pub fn blank_report(suite: &Suite, case: &Case, candidates: usize) -> CaseReport {
+    let file = || escape::prose(case.origin.path.as_os_str().as_encoded_bytes());
+    CaseReport {
+        id: case.id.clone(),
+        covers: case.covers.iter().map(escape::prose).collect(),
+        location: suite.shows(case).then(|| Location { file: file(), line: case.line }),
+        results: Vec::with_capacity(candidates),
+    }
+}

@@ -1,0 +1,79 @@
+//! The command line. Each verb is one thin file over the library.
+
+mod add;
+mod arguments;
+mod check;
+mod completions;
+mod controls;
+mod coverage;
+mod diff;
+mod freeze;
+mod fuzz;
+mod init;
+mod inputs;
+mod mutate;
+pub(crate) mod output;
+mod report;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::exit::Status;
+use crate::{Result, interrupt};
+
+/// Proves that two implementations of one contract give the same bytes.
+#[derive(Parser)]
+#[command(name = "tribunal", version, after_help = EXIT_CODES)]
+struct Cli {
+    #[command(subcommand)]
+    verb: Verb,
+    #[command(flatten)]
+    common: arguments::Common,
+}
+
+const EXIT_CODES: &str = "\
+Exit codes:
+  0  all is well
+  1  a finding: a candidate differs or faults, a control or mutant survives, a requirement has no case
+  2  it could not run
+  3  the suite is not to be trusted: its lock does not match, or its oracle fails a frozen case";
+
+#[derive(Subcommand)]
+enum Verb {
+    Check(check::Arguments),
+    Diff(diff::Arguments),
+    Add(add::Arguments),
+    Freeze(freeze::Arguments),
+    Controls(controls::Arguments),
+    Coverage(coverage::Arguments),
+    Fuzz(fuzz::Arguments),
+    Mutate(mutate::Arguments),
+    Init(init::Arguments),
+    Report(report::Arguments),
+    Completions(completions::Arguments),
+}
+
+/// The whole of the `tribunal` program.
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    interrupt::install();
+    run(cli).unwrap_or_else(|error| output::complain(&error)).into()
+}
+
+fn run(Cli { verb, common }: Cli) -> Result<Status> {
+    let settings = common.apply()?;
+    match verb {
+        Verb::Check(arguments) => check::run(arguments, settings),
+        Verb::Diff(arguments) => diff::run(arguments, settings),
+        Verb::Add(arguments) => add::run(arguments, settings),
+        Verb::Freeze(arguments) => freeze::run(arguments, settings),
+        Verb::Controls(arguments) => controls::run(arguments, settings),
+        Verb::Coverage(arguments) => coverage::run(arguments, settings),
+        Verb::Fuzz(arguments) => fuzz::run(arguments, settings),
+        Verb::Mutate(arguments) => mutate::run(arguments, settings),
+        Verb::Init(arguments) => init::run(arguments, settings),
+        Verb::Report(arguments) => report::run(arguments),
+        Verb::Completions(arguments) => completions::run(arguments),
+    }
+}

@@ -1,0 +1,8 @@
+//! `tribunal mutate`
+
+#[derive(clap::Args)]
+pub struct Arguments {}
+
+pub fn run(_: Arguments, _: crate::settings::Settings) -> crate::Result<crate::exit::Status> {
+    crate::error::refuse!("`mutate` is not part of this build")
+}

@@ -1,0 +1,74 @@
+//! Changes to a suite's cases and lock. Every answer written here comes from the oracle or the user.
+
+pub mod add;
+pub mod freeze;
+pub mod init;
+mod splice;
+
+use tribunal_bridge::Answer;
+
+use crate::Result;
+use crate::compare::testimony;
+use crate::party::Party;
+use crate::render;
+use crate::report::{Detail, Extent, Testimony};
+use crate::suite::{Case, Suite};
+
+/// What is wrong with the oracle's answer to one case, with the details unless the case is hidden.
+fn objection(suite: &Suite, case: &Case, what: &str, sides: &[Testimony<'_>]) -> String {
+    let detail = Detail::of_case(suite, case, sides, Extent::Window);
+    let detail = detail.map(|detail| render::plain(&render::detail(&detail))).unwrap_or_default();
+    format!("{}: {what}\n{detail}", case.id).trim_end().to_owned()
+}
+
+/// The oracle's answer to each case, or an objection: it must answer, give a pinned answer, and give any
+/// answer that is new a second time, in other processes.
+fn consult_oracle(
+    suite: &Suite,
+    cases: &[&Case],
+    is_new: impl Fn(&Case, &Answer) -> bool,
+) -> Result<Vec<Result<Answer, String>>> {
+    let ask = |cases: &[&Case]| Party::oracle(suite)?.answer(cases, suite.settings.jobs, |_, answer| answer);
+    let vet = |(case, answer): (&&Case, Answer)| {
+        let oracle = testimony("oracle", &answer);
+        match &case.frozen {
+            _ if !answer.outcome.is_answer() => {
+                Err(objection(suite, case, "the oracle gives no answer", &[oracle]))
+            }
+            Some(pinned) if case.pinned && !pinned.agrees_with(&answer.outcome) => {
+                let what = "the oracle disagrees with the pinned answer, so one of them is wrong";
+                Err(objection(suite, case, what, &[("pinned", pinned, &[]), oracle]))
+            }
+            _ => Ok(answer),
+        }
+    };
+    let mut results: Vec<_> = cases.iter().zip(ask(cases)?).map(vet).collect();
+    let is_repeated =
+        |place: &usize| results[*place].as_ref().is_ok_and(|answer| is_new(cases[*place], answer));
+    // In reverse, so that an answer that depends on earlier cases shows too.
+    let places: Vec<usize> = (0..cases.len()).rev().filter(is_repeated).collect();
+    let again = ask(&places.iter().map(|place| cases[*place]).collect::<Vec<_>>())?;
+    for (place, second) in places.into_iter().zip(again) {
+        if let Ok(first) = &results[place]
+            && !first.outcome.agrees_with(&second.outcome)
+        {
+            let sides = [testimony("first", first), testimony("second", &second)];
+            let what = "the oracle is not deterministic: it answered differently the second time";
+            results[place] = Err(objection(suite, cases[place], what, &sides));
+        }
+    }
+    Ok(results)
+}
+
+/// The answers, or else the objections as one message.
+fn settle(results: Vec<Result<Answer, String>>) -> Result<Vec<Answer>, String> {
+    const SHOWN: usize = 5;
+    let objections: Vec<&str> =
+        results.iter().filter_map(|result| result.as_ref().err()).map(String::as_str).collect();
+    if objections.is_empty() {
+        return Ok(results.into_iter().flatten().collect());
+    }
+    let (shown, rest) = objections.split_at(objections.len().min(SHOWN));
+    let rest = if rest.is_empty() { String::new() } else { format!("\nand {} more", rest.len()) };
+    Err(format!("nothing was written, because of the oracle's answers:\n{}{rest}", shown.join("\n")))
+}

@@ -1,0 +1,127 @@
+//! Digests what is locked besides the cases: the contract's settings, the SPEC and the oracle's files.
+
+use std::collections::BTreeMap;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use crate::digest::Digest;
+use crate::error::refuse;
+use crate::suite::source::read_bytes;
+use crate::suite::{Suite, files};
+use crate::{Error, Result, escape};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Part {
+    Setting,
+    Spec,
+    Oracle,
+}
+
+impl Part {
+    pub const ALL: [Self; 3] = [Self::Setting, Self::Spec, Self::Oracle];
+
+    /// Its word in the lock file.
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Setting => "setting",
+            Self::Spec => "spec",
+            Self::Oracle => "oracle",
+        }
+    }
+}
+
+/// Digests by part and name. A name is a setting's key, or a path from the suite's folder.
+#[derive(Clone, Debug, Default)]
+pub struct Material(pub BTreeMap<(Part, String), Digest>);
+
+impl Material {
+    /// A file that is missing is left out, so that it shows as removed.
+    pub fn of(suite: &Suite) -> Result<Self> {
+        let digest_setting =
+            |(key, value): (String, Value)| ((Part::Setting, key), Digest::of([value.to_string()]));
+        let mut digests: BTreeMap<_, _> = settings(suite).map(digest_setting).collect();
+        let spec = suite.config.spec.iter().map(|path| (Part::Spec, path.clone()));
+        for (part, path) in spec.chain(oracle_files(suite)?.into_iter().map(|path| (Part::Oracle, path))) {
+            let place = suite.dir.join(&path);
+            let bytes = match read_bytes(&place) {
+                Err(error) if error.kind() == ErrorKind::NotFound => continue,
+                other => other.map_err(Error::reading(&place))?,
+            };
+            let is_source = part == Part::Spec || files::has_extension(&path, "py");
+            let name = escape::name(&path.strip_prefix(".").unwrap_or(&path).to_string_lossy());
+            digests.insert((part, name), if is_source { source_digest(&bytes) } else { Digest::of([bytes]) });
+        }
+        Ok(Self(digests))
+    }
+
+    /// Before locking: a name that stands for no file would leave the real file unlocked.
+    pub fn require_files(suite: &Suite) -> Result<()> {
+        if let Some(spec) =
+            suite.config.spec.iter().map(|spec| suite.dir.join(spec)).find(|spec| !spec.is_file())
+        {
+            refuse!("suite.toml names the SPEC {}, which does not exist", spec.display());
+        }
+        for pattern in suite.config.oracle.files.iter().flatten() {
+            if files::matching(&suite.dir, pattern)?.is_empty() {
+                refuse!("`{pattern}` in the oracle's `files` matches no file in {}", suite.dir.display());
+            }
+        }
+        Ok(())
+    }
+
+    /// One digest of the parts that `is_wanted` picks.
+    pub fn digest(&self, is_wanted: impl Fn(Part) -> bool) -> Digest {
+        let wanted = self.0.iter().filter(|((part, _), _)| is_wanted(*part));
+        Digest::of(wanted.map(|((part, name), digest)| format!("{} {name} {digest}", part.word())))
+    }
+}
+
+/// The settings that bear on what an answer is. Deadlines and candidates do not.
+fn settings(suite: &Suite) -> impl Iterator<Item = (String, Value)> {
+    let (config, rules) = (&suite.config, &suite.config.exit_rules);
+    let own = [
+        ("spec", json!(config.spec.as_deref().map(Path::to_string_lossy))),
+        ("requirement_pattern", json!(config.requirement_pattern.as_ref().map(|pattern| pattern.as_str()))),
+        ("io", json!([config.io.input, config.io.output])),
+        ("accept_exit", json!(rules.accept)),
+        ("reject_exit", json!(rules.reject)),
+        ("reject_stderr", json!(rules.reject_stderr.as_ref().map(|pattern| pattern.as_str()))),
+    ];
+    let Value::Object(oracle) = json!(config.oracle) else { unreachable!("a struct is an object") };
+    // An empty list says the same as no list, except for the codes that stand in for the suite's.
+    let is_said =
+        |(key, value): &(String, Value)| !value.is_null() && (key.ends_with("_exit") || *value != json!([]));
+    let oracle = oracle.into_iter().filter(is_said).map(|(key, value)| (format!("oracle.{key}"), value));
+    let options =
+        config.options.values().iter().map(|(name, value)| (format!("options.{name}"), json!(value)));
+    own.into_iter().map(|(key, value)| (key.to_owned(), value)).chain(oracle).chain(options)
+}
+
+/// Its source file, any file that its command line names, and its `files`.
+fn oracle_files(suite: &Suite) -> Result<Vec<PathBuf>> {
+    let oracle = &suite.config.oracle;
+    let source = oracle.python.iter().filter_map(|target| target.file(&suite.root));
+    let mut paths: Vec<_> =
+        source.map(|path| path.strip_prefix(&suite.root).unwrap_or(&path).to_owned()).collect();
+    for (index, word) in oracle.argv().unwrap_or_default().iter().enumerate() {
+        // A program that is installed or built differs from machine to machine. A script does not.
+        let is_portable =
+            || index > 0 || read_bytes(&suite.dir.join(word)).is_ok_and(|bytes| bytes.starts_with(b"#!"));
+        if Path::new(word).is_relative() && suite.dir.join(word).is_file() && is_portable() {
+            paths.push(word.into());
+        }
+    }
+    for pattern in oracle.files.iter().flatten() {
+        paths.extend(files::matching(&suite.dir, pattern)?);
+    }
+    Ok(paths)
+}
+
+/// The same whether or not an editor or a checkout added CRs or a byte-order mark.
+fn source_digest(bytes: &[u8]) -> Digest {
+    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+    let is_kept = |(at, byte): &(usize, &u8)| **byte != b'\r' || bytes.get(at + 1) != Some(&b'\n');
+    Digest::of([bytes.iter().enumerate().filter(is_kept).map(|(_, byte)| *byte).collect::<Vec<_>>()])
+}

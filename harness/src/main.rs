@@ -1,0 +1,5 @@
+//! The `tribunal` command.
+
+fn main() -> std::process::ExitCode {
+    tribunal::cli::main()
+}

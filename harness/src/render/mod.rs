@@ -1,0 +1,36 @@
+//! Lays results out as text. Colours are ANSI codes, which the printer strips where they are not wanted.
+
+mod failure;
+pub mod terminal;
+
+use anstyle::{AnsiColor, Style};
+pub use failure::{detail, failure, field, heading};
+
+pub const GOOD: Style = AnsiColor::Green.on_default().bold();
+pub const BAD: Style = AnsiColor::Red.on_default().bold();
+pub const WARNING: Style = AnsiColor::Yellow.on_default().bold();
+pub const STRONG: Style = Style::new().bold();
+pub const FAINT: Style = Style::new().dimmed();
+
+/// The text without colours.
+pub fn plain(text: &str) -> String {
+    anstream::adapter::strip_str(text).to_string()
+}
+
+/// "1 case", "2 cases".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// The first few items with commas between, and how many more there are.
+pub fn some_of<T: ToString>(items: impl ExactSizeIterator<Item = T>, shown: usize) -> String {
+    let more = items.len().saturating_sub(shown);
+    let list = items.take(shown).map(|item| item.to_string()).collect::<Vec<_>>().join(", ");
+    if more == 0 { list } else { format!("{list} and {more} more") }
+}
+
+/// A message of any number of lines, escaped. Lines after the first stand behind a bar, so that none
+/// starts with users' text, which a CI runner might take for a command.
+pub fn message(text: &str) -> String {
+    crate::escape::lines(text).replace('\n', "\n  | ")
+}

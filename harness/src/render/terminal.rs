@@ -1,0 +1,183 @@
+//! A whole report for a terminal or a CI log: the first failures in full, the rest by cause, and totals.
+
+use std::collections::HashSet;
+use std::fmt::Write;
+
+use super::{BAD, FAINT, GOOD, STRONG, WARNING, count, failure, message, some_of};
+use crate::report::{Report, Row, Standing, SuiteReport, group_by};
+use crate::{Verdict, lock};
+
+/// Up to this many failures are all shown in full. With more, this many are, spread over their causes.
+const IN_FULL: usize = 10;
+const PER_CAUSE: usize = 3;
+/// The most lines in any list.
+const LISTED: usize = 30;
+
+pub fn report(report: &Report) -> String {
+    let mut out = String::new();
+    failures(&mut out, report.rows().filter(|row| row.result.standing == Standing::Failed).collect());
+    for suite in &report.suites {
+        stale_entries(&mut out, suite);
+        matrix(&mut out, suite);
+    }
+    for suite in &report.suites {
+        summary(&mut out, suite);
+    }
+    if let Some(shard) = report.shard {
+        let (ran, selected) =
+            report.suites.iter().fold((0, 0), |sum, it| (sum.0 + it.cases.len(), sum.1 + it.selected));
+        let _ = writeln!(out, "shard {shard}: {ran} of {}", count(selected, "case"));
+    }
+    for suite in report.suites.iter().filter(|suite| !suite.lock_problems.is_empty()) {
+        let _ = writeln!(
+            out,
+            "{BAD}UNTRUSTED{BAD:#} {}",
+            message(&lock::explain(&suite.name, &suite.lock_problems))
+        );
+    }
+    let passed = report.rows().filter(|row| row.result.standing == Standing::Passed).count();
+    let failed = report.rows().filter(|row| row.result.is_failure()).count();
+    let style = if report.is_success() { GOOD } else { BAD };
+    out + &format!("{style}{passed} passed, {failed} failed{style:#}\n")
+}
+
+/// The candidate's name, where there is more than one.
+fn whose(row: &Row<'_>) -> String {
+    if row.suite.candidates.len() > 1 { format!(" [{}]", row.candidate.name) } else { String::new() }
+}
+
+fn failures(out: &mut String, rows: Vec<Row<'_>>) {
+    let total = rows.len();
+    let groups = group_by(rows, |row| format!("{}{}: {}", row.suite.name, whose(row), row.result.cause()));
+    // Each cause gets its first example before any gets a second, and one with details before one without.
+    let mut examples: Vec<_> = (groups.iter().enumerate())
+        .flat_map(|(group, (_, rows))| {
+            rows.iter().enumerate().map(move |(rank, row)| (row.result.detail.is_none(), rank, group))
+        })
+        .filter(|(_, rank, _)| total <= IN_FULL || *rank < PER_CAUSE)
+        .collect();
+    examples.sort_unstable();
+    let shown: HashSet<_> =
+        examples.into_iter().take(IN_FULL).map(|(_, rank, group)| (group, rank)).collect();
+    let mut rest = Vec::new();
+    for (group, (cause, rows)) in groups.iter().enumerate() {
+        let (in_full, others) =
+            rows.split_at((0..rows.len()).take_while(|rank| shown.contains(&(group, *rank))).count());
+        for row in in_full {
+            let _ = writeln!(out, "{BAD}FAIL{BAD:#} {STRONG}{}{STRONG:#}{}", row.case.id, whose(row));
+            let _ = writeln!(out, "{}", failure(row.case, row.result));
+        }
+        rest.extend((!others.is_empty()).then_some((cause, others)));
+    }
+    if rest.is_empty() {
+        return;
+    }
+    rest.sort_by_key(|(_, rows)| std::cmp::Reverse(rows.len()));
+    let _ = writeln!(
+        out,
+        "{BAD}FAIL{BAD:#} {} more, by likely cause (--filter shows any in full):",
+        total - shown.len()
+    );
+    for (cause, rows) in rest.iter().take(LISTED) {
+        let ids = some_of(rows.iter().map(|row| &row.case.id), 2);
+        let _ = writeln!(out, "  {:>5}  {cause}\n         {FAINT}{ids}{FAINT:#}", rows.len());
+    }
+    if let Some(others) = rest.get(LISTED..).filter(|others| !others.is_empty()) {
+        let cases: usize = others.iter().map(|(_, rows)| rows.len()).sum();
+        let _ = writeln!(out, "  {cases:>5}  with {}", count(others.len(), "other cause"));
+    }
+    out.push('\n');
+}
+
+fn list(out: &mut String, title: &str, lines: Vec<String>) {
+    if lines.is_empty() {
+        return;
+    }
+    let _ = writeln!(out, "{title}");
+    lines.iter().take(LISTED).for_each(|line| _ = writeln!(out, "  {line}"));
+    if lines.len() > LISTED {
+        let _ = writeln!(out, "  and {} more", lines.len() - LISTED);
+    }
+    out.push('\n');
+}
+
+/// What a list of known failures says that is no longer so.
+fn stale_entries(out: &mut String, suite: &SuiteReport) {
+    let advice = "remove them, or run again with --record-failures REASON";
+    let passes = suite.rows().filter(|row| row.result.standing == Standing::NewPass);
+    let title =
+        format!("{WARNING}NEW PASS{WARNING:#} these are listed as known failures, but pass; {advice}:");
+    list(out, &title, passes.map(|row| format!("{}{}", row.case.id, whose(&row))).collect());
+    for candidate in &suite.candidates {
+        let title = format!(
+            "{WARNING}STALE{WARNING:#} these known failures of {} match no case; {advice}:",
+            candidate.name
+        );
+        list(out, &title, candidate.unmatched_known_failures.iter().map(|id| format!("- {id}")).collect());
+    }
+}
+
+/// Cases by candidates, for the cases that some candidate does not pass.
+fn matrix(out: &mut String, suite: &SuiteReport) {
+    if suite.candidates.len() < 2 {
+        return;
+    }
+    let line = |cells: Vec<(&str, anstyle::Style)>, last: &str| {
+        let cell = |((text, style), candidate): (&(&str, anstyle::Style), &crate::Participant)| {
+            format!("{style}{text:width$}{style:#}  ", width = candidate.name.chars().count().max(5))
+        };
+        cells.iter().zip(&suite.candidates).map(cell).collect::<String>() + last
+    };
+    let mark = |result: &crate::CaseResult| match (result.standing, result.verdict) {
+        (Standing::Passed, _) => ("ok", GOOD),
+        (Standing::KnownFailure, _) => ("known", WARNING),
+        (Standing::NewPass, _) => ("NEW", WARNING),
+        (Standing::Failed, Verdict::CandidateFault) => ("FAULT", BAD),
+        (Standing::Failed, _) => ("FAIL", BAD),
+    };
+    let notable =
+        suite.cases.iter().filter(|case| case.results.iter().any(|it| it.standing != Standing::Passed));
+    let title = line(suite.candidates.iter().map(|it| (it.name.as_str(), STRONG)).collect(), "case");
+    list(
+        out,
+        &format!("  {title}"),
+        notable.map(|case| line(case.results.iter().map(mark).collect(), case.id.as_str())).collect(),
+    );
+}
+
+fn summary(out: &mut String, suite: &SuiteReport) {
+    let version = suite.version.map(|version| format!(" v{version}")).unwrap_or_default();
+    let oracle = match &suite.oracle {
+        Some(oracle) => {
+            oracle.runtime.as_ref().map(|runtime| format!(" (oracle: {runtime})")).unwrap_or_default()
+        }
+        None => " (no oracle: only the frozen answers were replayed)".to_owned(),
+    };
+    for (column, candidate) in suite.candidates.iter().enumerate() {
+        let with =
+            |standing| suite.cases.iter().filter(|case| case.results[column].standing == standing).count();
+        let has_list = with(Standing::KnownFailure) + with(Standing::NewPass) > 0;
+        let counts = [
+            (with(Standing::Failed), if has_list { "newly failing" } else { "failing" }),
+            (with(Standing::NewPass), "newly passing"),
+            (with(Standing::KnownFailure), "known to fail"),
+            (candidate.unmatched_known_failures.len(), "listed but missing"),
+        ];
+        let others: String =
+            counts.iter().filter(|it| it.0 > 0).map(|(n, what)| format!(", {n} {what}")).collect();
+        let (name, ok, ran) = (&suite.name, with(Standing::Passed), suite.cases.len());
+        let _ = writeln!(
+            out,
+            "{STRONG}{name}{STRONG:#}{version}, {}: {ok} of {ran} ok{others}{oracle}",
+            candidate.name
+        );
+    }
+}
+
+/// Says which lists of known failures were written.
+pub fn recorded(lists: &[std::path::PathBuf]) -> String {
+    lists
+        .iter()
+        .map(|path| format!("wrote {}\n", crate::escape::prose(path.as_os_str().as_encoded_bytes())))
+        .collect()
+}

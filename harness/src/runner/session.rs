@@ -1,0 +1,186 @@
+//! One suite's tests in one process. Nothing is built or started until a test needs it.
+
+use std::sync::{Arc, OnceLock};
+
+use libtest_mimic::{Arguments, Completion, Failed, Trial};
+
+use crate::check::Panel;
+use crate::check::known::KnownFailures;
+use crate::controls::{self, Control};
+use crate::coverage::Coverage;
+use crate::lock::{self, Corpus, Scope, Trust};
+use crate::party::{Choice, Party};
+use crate::report::{CaseReport, Standing};
+use crate::suite::{Access, Case, Suite, key_of};
+use crate::{Error, Result, escape, render};
+
+/// The first test of each run of this many judges them all, with the pipelining that `check` has.
+const BATCH: usize = 2048;
+
+/// A result that several tests share, or why there is none.
+type Shared<T> = OnceLock<Result<T, String>>;
+
+pub struct Session {
+    suite: Suite,
+    choice: Choice,
+    corpus: Corpus,
+    /// The id, if this process runs one case and has read only its manifest.
+    only: Option<String>,
+    panel: Shared<Panel>,
+    baseline: Shared<()>,
+}
+
+struct Batch {
+    places: Vec<usize>,
+    reports: Shared<Vec<CaseReport>>,
+}
+
+fn share<T>(cell: &Shared<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+    cell.get_or_init(|| make().map_err(|error| error.to_string()))
+        .as_ref()
+        .map_err(|text| Error::Usage(text.clone()))
+}
+
+fn failed(error: Error) -> Failed {
+    render::message(&error.to_string()).into()
+}
+
+fn no_problems(title: &str, problems: Vec<String>) -> Result<()> {
+    if problems.is_empty() { Ok(()) } else { Err(Error::Usage(format!("{title}:\n{}", problems.join("\n")))) }
+}
+
+impl Session {
+    /// `None` if `--exact` names a test of another suite.
+    pub fn open(suite: Suite, choice: Choice, arguments: &Arguments) -> Result<Option<Self>> {
+        let exact = arguments.filter.as_deref().filter(|_| arguments.exact);
+        if exact.is_some_and(|name| !name.starts_with(&format!("{}::", suite.name))) {
+            return Ok(None);
+        }
+        let only = exact
+            .filter(|name| ["published::", "hidden::"].iter().any(|zone| key_of(name).starts_with(zone)));
+        let corpus = match only {
+            None => Corpus::load(&suite, None)?.require_cases(&suite, None)?,
+            Some(id) => {
+                let access = Access::read(&suite.dir)?;
+                let case = suite.find_case(id, &access)?;
+                Corpus {
+                    trust: Trust::of(&suite, Scope::One(id, case.as_ref()), &access)?,
+                    cases: Vec::from_iter(case),
+                }
+            }
+        };
+        let only = only.map(str::to_owned);
+        Ok(Some(Self { suite, choice, corpus, only, panel: Shared::new(), baseline: Shared::new() }))
+    }
+
+    pub fn trials(self: &Arc<Self>, arguments: &Arguments) -> Result<Vec<Trial>> {
+        let mut trials = self.case_trials(arguments);
+        // A case that is locked but gone fails, so that a filter cannot pass by matching nothing.
+        for key in
+            self.corpus.trust.changes.iter().filter(|change| change.is_removal()).flat_map(|it| &it.case)
+        {
+            trials.push(self.trial(key, Self::require_lock));
+        }
+        if self.only.is_some() {
+            return Ok(trials);
+        }
+        trials.push(self.trial("lock", Self::require_lock));
+        if self.suite.config.spec.is_some() {
+            trials.push(self.trial("coverage", Self::coverage));
+        }
+        if self
+            .choice
+            .list_name(&self.suite)
+            .is_some_and(|name| KnownFailures::path(&self.suite, name).exists())
+        {
+            trials.push(self.trial("known-failures", Self::known_failures));
+        }
+        for name in Control::names(&self.suite)? {
+            trials.push(self.trial(&format!("control::{name}"), move |this| this.control(&name)));
+        }
+        Ok(trials)
+    }
+
+    fn trial(self: &Arc<Self>, name: &str, test: impl FnOnce(&Self) -> Result<()> + Send + 'static) -> Trial {
+        let this = self.clone();
+        Trial::test(format!("{}::{name}", self.suite.name), move || test(&this).map_err(failed))
+    }
+
+    fn case_trials(self: &Arc<Self>, arguments: &Arguments) -> Vec<Trial> {
+        let stand_in =
+            |place: usize| Trial::test(self.corpus.cases[place].id.as_str(), || Err("filtered out".into()));
+        let has_filter = arguments.filter.is_some() || !arguments.skip.is_empty() || arguments.ignored;
+        let (left_out, selected): (Vec<_>, Vec<_>) = (0..self.corpus.cases.len())
+            .partition(|place| has_filter && arguments.is_filtered_out(&stand_in(*place)));
+        // libtest-mimic drops these, and counts them as filtered out.
+        let mut trials: Vec<_> = left_out.into_iter().map(stand_in).collect();
+        for places in selected.chunks(BATCH) {
+            let batch = Arc::new(Batch { places: places.to_vec(), reports: Shared::new() });
+            for (index, place) in places.iter().enumerate() {
+                let (this, batch) = (self.clone(), batch.clone());
+                trials.push(Trial::ignorable_test(self.corpus.cases[*place].id.as_str(), move || {
+                    this.case(&batch, index)
+                }));
+            }
+        }
+        trials
+    }
+
+    fn case(&self, batch: &Batch, index: usize) -> Result<Completion, Failed> {
+        let case = &self.corpus.cases[batch.places[index]];
+        let lock_problems = self.corpus.trust.problems_for(case);
+        let untrusted = (!lock_problems.is_empty())
+            .then(|| render::message(&lock::explain(&self.suite.name, &lock_problems)));
+        let judge = || {
+            let cases: Vec<_> = batch.places.iter().map(|place| &self.corpus.cases[*place]).collect();
+            self.panel()?.judge(&self.suite, &cases, &|_| ())
+        };
+        let report = &share(&batch.reports, judge).map_err(failed)?[index];
+        let result = &report.results[0];
+        let mismatch = result.is_failure().then(|| render::plain(&render::failure(report, result)));
+        match (mismatch, untrusted, result.standing) {
+            (None, None, Standing::KnownFailure) => Ok(Completion::ignored_with("a known failure")),
+            (None, None, _) => Ok(Completion::Completed),
+            (mismatch, untrusted, _) => Err(mismatch.into_iter().chain(untrusted).collect::<String>().into()),
+        }
+    }
+
+    fn panel(&self) -> Result<&Panel> {
+        let package = std::env::var("CARGO_PKG_NAME").map(|name| format!("--package={name}"));
+        let rerun = move |case: &Case, _: &Party| {
+            let words = ["cargo", "test"].into_iter().chain(package.as_deref().ok());
+            escape::command(words.chain(["--", "--exact", case.id.as_str()]))
+        };
+        share(&self.panel, || {
+            Panel::new(&self.suite, std::slice::from_ref(&self.choice), true, Box::new(rerun))
+        })
+    }
+
+    fn require_lock(&self) -> Result<()> {
+        self.corpus.trust.require(&self.suite)
+    }
+
+    fn coverage(&self) -> Result<()> {
+        self.require_lock()?;
+        let coverage = Coverage::of(&self.suite, &self.corpus.cases, &Control::all(&self.suite)?)?;
+        no_problems("the cases and the SPEC do not match", coverage.problems())
+    }
+
+    fn known_failures(&self) -> Result<()> {
+        let known = KnownFailures::load(&self.suite, self.choice.list_name(&self.suite))?;
+        no_problems("these known failures match no case; remove them", known.unmatched(&self.corpus.cases))
+    }
+
+    fn control(&self, name: &str) -> Result<()> {
+        self.require_lock()?;
+        let cases: Vec<_> = self.corpus.cases.iter().collect();
+        share(&self.baseline, || controls::require_baseline(&self.suite, &cases))?;
+        let control = Control::named(&self.suite, name)?;
+        let trial =
+            controls::Trial::run(&Party::control(&self.suite, &control)?, &cases, self.suite.settings.jobs)?;
+        no_problems(
+            &format!("the control's mistake is: {}", control.mistake),
+            Vec::from_iter(trial.problem()),
+        )
+    }
+}

@@ -1,0 +1,120 @@
+//! One case, and the id that names it everywhere.
+
+use std::fmt;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use tribunal_bridge::{Outcome, Request};
+
+use crate::digest::Digest;
+use crate::escape;
+
+/// A request and its frozen answer.
+#[derive(Clone, Debug)]
+pub struct Case {
+    /// Its id, which is safe to show even when the case is hidden.
+    pub id: CaseId,
+    /// Its name in its manifest.
+    pub name: String,
+    /// What implementations are asked.
+    pub request: Request,
+    /// An output or a rejection, or `None` until the suite is frozen.
+    pub frozen: Option<Outcome>,
+    /// The ids of the requirements that it tests.
+    pub covers: Vec<String>,
+    /// Whether the answer comes from the specification, so that `freeze` never rewrites it.
+    pub pinned: bool,
+    /// Why it exists.
+    pub note: Option<String>,
+    pub(crate) origin: Arc<Origin>,
+    /// The line of the manifest on which it starts.
+    pub(crate) line: usize,
+    /// The data files that hold its input and its answer.
+    pub(crate) input_file: Option<PathBuf>,
+    pub(crate) answer_file: Option<PathBuf>,
+}
+
+impl Case {
+    /// Whether reports leave out all but its id, verdict and requirement ids.
+    pub fn is_hidden(&self) -> bool {
+        self.origin.is_hidden
+    }
+
+    /// Whether `outcome` is the frozen answer.
+    pub fn agrees_with(&self, outcome: &Outcome) -> bool {
+        self.frozen.as_ref().is_some_and(|frozen| frozen.agrees_with(outcome))
+    }
+}
+
+/// A manifest's place, and its part of its cases' ids.
+#[derive(Debug)]
+pub struct Origin {
+    pub path: PathBuf,
+    pub is_hidden: bool,
+    /// `suite::zone::manifest::`
+    pub prefix: String,
+}
+
+impl Origin {
+    pub fn new(suite: &str, path: PathBuf, is_hidden: bool) -> Self {
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+        let prefix = if is_hidden {
+            format!("{suite}::hidden::{}::", Digest::of([&*stem]).short())
+        } else {
+            format!("{suite}::published::{}::", segment(&stem))
+        };
+        Self { path, is_hidden, prefix }
+    }
+
+    pub fn id_of(&self, name: &str) -> CaseId {
+        let last = if self.is_hidden { Digest::of([name]).short() } else { escape::name(name) };
+        CaseId([self.prefix.as_str(), &last].concat())
+    }
+
+    /// What messages call the manifest.
+    pub fn label(&self, reveal: bool) -> String {
+        if self.is_hidden && !reveal {
+            format!("{} (a hidden manifest; --reveal names it)", self.prefix.trim_end_matches(':'))
+        } else {
+            self.path.display().to_string()
+        }
+    }
+}
+
+/// A suite's or a manifest's name as a part of an id.
+pub fn segment(name: &str) -> String {
+    escape::name(name).replace(':', "\\x3a")
+}
+
+/// `suite::published::manifest::name`, or `suite::hidden::DIGEST::DIGEST`. Control characters are escaped.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct CaseId(String);
+
+impl CaseId {
+    /// The whole id.
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    pub(crate) fn key(&self) -> &str {
+        key_of(&self.0)
+    }
+
+    /// The id, then each ending of it that starts after a `::`. People may use any of them.
+    pub(crate) fn endings(&self) -> impl Iterator<Item = &str> {
+        std::iter::successors(Some(self.as_str()), |rest| Some(rest.split_once("::")?.1)).take(4)
+    }
+}
+
+/// An id without the suite's name, which changes when the folder is copied or renamed.
+pub fn key_of(id: &str) -> &str {
+    let colon = id.bytes().position(|byte| byte == b':');
+    colon.and_then(|colon| id[colon..].strip_prefix("::")).unwrap_or(id)
+}
+
+impl fmt::Display for CaseId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}

@@ -1,0 +1,225 @@
+//! Reads and validates `suite.toml`.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use regex_lite::Regex;
+use serde::{Deserialize, Serialize};
+use toml::Spanned;
+use tribunal_bridge::{Deadlines, Encoding, ExitRules, OptionValue, Options};
+
+use super::Definition;
+use super::manifest::CASE_KEYS;
+use super::source::Source;
+use crate::Result;
+
+/// The exit codes of an uncaught Python exception and of a Rust panic.
+const CRASH_CODES: [i32; 2] = [1, 101];
+
+/// What a Python function takes and returns.
+#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
+#[serde(from = "WrittenIo")]
+pub struct Io {
+    pub input: Encoding,
+    pub output: Encoding,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, deny_unknown_fields)]
+#[serde(
+    expecting = "`io` is \"bytes\", \"text\" or \"json\", or a pair such as { input = \"bytes\", output = \"json\" }"
+)]
+enum WrittenIo {
+    Both(Encoding),
+    Pair { input: Encoding, output: Encoding },
+}
+
+impl From<WrittenIo> for Io {
+    fn from(written: WrittenIo) -> Self {
+        match written {
+            WrittenIo::Both(both) => Self { input: both, output: both },
+            WrittenIo::Pair { input, output } => Self { input, output },
+        }
+    }
+}
+
+/// The file as it is written.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Written {
+    spec: Option<PathBuf>,
+    requirement_pattern: Option<Spanned<String>>,
+    timeout: Option<Spanned<String>>,
+    startup_timeout: Option<Spanned<String>>,
+    #[serde(default)]
+    io: Io,
+    accept_exit: Option<Vec<i32>>,
+    reject_exit: Option<Spanned<Vec<i32>>>,
+    reject_stderr: Option<Spanned<String>>,
+    #[serde(default)]
+    options: BTreeMap<Spanned<String>, OptionValue>,
+    oracle: Spanned<Definition>,
+    #[serde(default)]
+    candidates: BTreeMap<Spanned<String>, Definition>,
+    #[serde(default)]
+    fuzz: Fuzz,
+}
+
+/// The `[fuzz]` table.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Fuzz {
+    /// Pieces of text that the fuzzer puts into inputs.
+    pub dictionary: Vec<String>,
+}
+
+/// A suite's settings.
+#[derive(Debug)]
+pub struct Config {
+    pub spec: Option<PathBuf>,
+    pub requirement_pattern: Option<Regex>,
+    pub deadlines: Deadlines,
+    pub io: Io,
+    pub exit_rules: ExitRules,
+    /// Every option, at its default.
+    pub options: Options,
+    pub oracle: Definition,
+    /// In the order written: the first is the default.
+    pub candidates: Vec<(String, Definition)>,
+    pub fuzz: Fuzz,
+}
+
+impl Config {
+    pub fn parse(source: &Source) -> Result<Self> {
+        let written: Written = source.parse_toml()?;
+        let usual = Deadlines::default();
+        let reject_exit_at = written.reject_exit.as_ref().map_or(0, |codes| codes.span().start);
+        let exit_rules = ExitRules {
+            accept: written.accept_exit.unwrap_or(ExitRules::default().accept),
+            reject: written.reject_exit.map(Spanned::into_inner).unwrap_or_default(),
+            reject_stderr: convert(source, written.reject_stderr, pattern)?,
+        };
+        validate_exit_rules(&exit_rules).map_err(|message| source.error(reject_exit_at, message))?;
+        let mut candidates: Vec<_> = written.candidates.into_iter().collect();
+        candidates.sort_by_key(|(name, _)| name.span().start);
+        let config = Self {
+            spec: written.spec,
+            requirement_pattern: convert(source, written.requirement_pattern, pattern)?,
+            deadlines: Deadlines {
+                request: convert(source, written.timeout, duration)?.unwrap_or(usual.request),
+                startup: convert(source, written.startup_timeout, duration)?.unwrap_or(usual.startup),
+            },
+            io: written.io,
+            fuzz: written.fuzz,
+            exit_rules,
+            options: options(source, written.options)?,
+            oracle: written.oracle.get_ref().clone(),
+            candidates: candidates.iter().map(|(name, it)| (name.get_ref().clone(), it.clone())).collect(),
+        };
+        config
+            .validate(&config.oracle)
+            .map_err(|message| source.error(written.oracle.span().start, message))?;
+        for (name, candidate) in &candidates {
+            let result = if !is_plain_name(name.get_ref()) {
+                Err("a candidate's name is made of letters, digits, `-`, `_` and `.`".to_owned())
+            } else if candidate.files.is_some() {
+                Err("only the oracle has `files`: a candidate is not locked".to_owned())
+            } else {
+                config.validate(candidate)
+            };
+            result.map_err(|message| source.error(name.span().start, message))?;
+        }
+        Ok(config)
+    }
+
+    fn validate(&self, definition: &Definition) -> Result<(), String> {
+        definition.validate()?;
+        self.exit_rules_of(definition).map(drop)
+    }
+
+    /// The suite's rules, with those that `definition` gives in their place.
+    pub fn exit_rules_of(&self, definition: &Definition) -> Result<ExitRules, String> {
+        let suite = self.exit_rules.clone();
+        let rules = ExitRules {
+            accept: definition.accept_exit.clone().unwrap_or(suite.accept),
+            reject: definition.reject_exit.clone().unwrap_or(suite.reject),
+            reject_stderr: definition
+                .reject_stderr
+                .as_deref()
+                .map(pattern)
+                .transpose()?
+                .or(suite.reject_stderr),
+        };
+        validate_exit_rules(&rules).map(|()| rules)
+    }
+
+    /// The options with `name` set to `value`, or why that is not allowed. The reason quotes no value.
+    pub fn set_option(&self, options: &Options, name: &str, value: OptionValue) -> Result<Options, String> {
+        match self.options.values().get(name) {
+            None => Err(format!("the suite has no option `{name}`")),
+            Some(default) if default.type_name() != value.type_name() => {
+                Err(format!("the option `{name}` takes {}", default.type_name()))
+            }
+            Some(_) if options.values()[name] == value => Ok(options.clone()),
+            Some(_) => Ok(options.with(name, value)),
+        }
+    }
+
+    /// The options that are not at their default.
+    pub fn chosen<'a>(&'a self, options: &'a Options) -> impl Iterator<Item = (&'a String, &'a OptionValue)> {
+        options.values().iter().filter(|(name, value)| self.options.values().get(*name) != Some(value))
+    }
+}
+
+/// Whether a name can stand in a file's name and a flag as it is.
+pub fn is_plain_name(name: &str) -> bool {
+    name.starts_with(|c: char| c.is_alphanumeric() || c == '_')
+        && name.chars().all(|c| c.is_alphanumeric() || matches!(c, '-' | '_' | '.'))
+}
+
+/// A length of time such as `10s`.
+pub fn duration(text: &str) -> Result<Duration, String> {
+    match humantime::parse_duration(text) {
+        Ok(Duration::ZERO) => Err("a length of time must be more than zero".to_owned()),
+        other => other.map_err(|error| format!("not a length of time such as \"10s\" or \"500ms\": {error}")),
+    }
+}
+
+fn pattern(text: &str) -> Result<Regex, String> {
+    match Regex::new(text) {
+        Ok(regex) if regex.is_match("") => Err("this pattern matches even when there is no text".to_owned()),
+        other => other.map_err(|error| format!("not a regular expression: {error}")),
+    }
+}
+
+fn convert<T>(
+    source: &Source,
+    text: Option<Spanned<String>>,
+    parse: fn(&str) -> Result<T, String>,
+) -> Result<Option<T>> {
+    text.map(|text| parse(text.get_ref()).map_err(|message| source.error(text.span().start, message)))
+        .transpose()
+}
+
+fn options(source: &Source, written: BTreeMap<Spanned<String>, OptionValue>) -> Result<Options> {
+    let is_bad = |name: &str| !is_plain_name(name) || CASE_KEYS.contains(&name);
+    if let Some(name) = written.keys().find(|name| is_bad(name.get_ref())) {
+        let message = "an option's name is made of letters, digits, `-` and `_`, and is not a key of a case";
+        return Err(source.error(name.span().start, message));
+    }
+    Ok(Options::new(written.into_iter().map(|(name, value)| (name.into_inner(), value)).collect()))
+}
+
+fn validate_exit_rules(rules: &ExitRules) -> Result<(), String> {
+    if let Some(code) = rules.reject.iter().find(|code| rules.accept.contains(code)) {
+        return Err(format!("exit code {code} is in both `accept_exit` and `reject_exit`"));
+    }
+    match rules.reject.iter().find(|code| CRASH_CODES.contains(code)) {
+        Some(code) if rules.reject_stderr.is_none() => Err(format!(
+            "a crash also exits with {code}, so `reject_exit` needs `reject_stderr`, a pattern that only a \
+             rejection's stderr matches"
+        )),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,42 @@
+//! How `suite.toml` and a control's file describe an implementation.
+
+use serde::{Deserialize, Serialize};
+use tribunal_bridge::PythonTarget;
+
+/// One implementation. Exactly one of `python`, `worker` and `command` is set.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Definition {
+    pub python: Option<PythonTarget>,
+    pub worker: Option<Vec<String>>,
+    pub command: Option<Vec<String>>,
+    /// A package to build; its binary stands for the program named in `worker` or `command`.
+    pub cargo: Option<String>,
+    /// Globs of further files that are locked with the oracle.
+    pub files: Option<Vec<String>>,
+    /// In place of the oracle's list.
+    pub rejects: Option<Vec<String>>,
+    // Each of these is in place of the suite's own.
+    pub accept_exit: Option<Vec<i32>>,
+    pub reject_exit: Option<Vec<i32>>,
+    pub reject_stderr: Option<String>,
+}
+
+impl Definition {
+    /// The program and its arguments, for a worker or a command.
+    pub fn argv(&self) -> Option<&[String]> {
+        self.worker.as_deref().or(self.command.as_deref())
+    }
+
+    pub fn validate(&self) -> Result<(), &'static str> {
+        match (&self.python, &self.worker, &self.command) {
+            (Some(_), None, None) if self.cargo.is_some() => Err("`cargo` goes with `worker` or `command`"),
+            (Some(_), None, None) => Ok(()),
+            (None, Some(argv), None) | (None, None, Some(argv)) if argv.is_empty() => {
+                Err("the list is empty; it must start with the program's name")
+            }
+            (None, Some(_), None) | (None, None, Some(_)) => Ok(()),
+            _ => Err("give exactly one of `python`, `worker` and `command`"),
+        }
+    }
+}

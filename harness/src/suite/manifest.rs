@@ -1,0 +1,232 @@
+//! Reads a manifest strictly. No message quotes a value, because the manifest may be hidden.
+
+use std::borrow::Cow;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+use tribunal_bridge::{Encoding, Outcome, Request};
+
+use super::case::Origin;
+use super::source::{Source, read_bytes};
+use super::{Case, Suite};
+use crate::json::{self, Kind, Node};
+use crate::{Error, Result};
+
+/// The keys of a case, apart from options: three that give the input, then four that give the answer.
+pub const CASE_KEYS: [&str; 11] = [
+    "input",
+    "input_hex",
+    "input_file",
+    "expected_output",
+    "expected_output_hex",
+    "expected_output_file",
+    "expected_reject",
+    "name",
+    "covers",
+    "pinned",
+    "note",
+];
+
+/// A manifest's text, with the place of each case in it.
+pub struct Manifest {
+    pub source: Source,
+    /// The value of `cases`.
+    pub list: Node,
+}
+
+impl Manifest {
+    pub fn parse(source: Source) -> Result<Self> {
+        let root = Node::parse(&source.text).map_err(|error| source.error(error.offset, error.message))?;
+        let not_a_manifest = "a manifest is an object with a list of cases: {\"cases\": [...]}";
+        let Kind::Object(members) = root.kind else {
+            return Err(source.error(root.span.start, not_a_manifest));
+        };
+        let mut list = None;
+        for (name, (key, value)) in key_names(&source, &members)?.into_iter().zip(members) {
+            match &*name {
+                "cases" if matches!(value.kind, Kind::Array(_)) => list = Some(value),
+                "cases" => return Err(source.error(value.span.start, "`cases` must be a list")),
+                "schema" => {}
+                _ => {
+                    return Err(
+                        source.error(key.span.start, format!("unknown key `{name}`; {not_a_manifest}"))
+                    );
+                }
+            }
+        }
+        let list = list.ok_or_else(|| source.error(root.span.start, not_a_manifest))?;
+        Ok(Self { source, list })
+    }
+
+    pub fn items(&self) -> &[Node] {
+        if let Kind::Array(items) = &self.list.kind { items } else { &[] }
+    }
+
+    pub fn cases(&self, suite: &Suite, origin: &Arc<Origin>) -> Result<Vec<Case>> {
+        let reader = Reader { source: &self.source, suite, origin };
+        let (mut line, mut counted) = (1, 0);
+        let read = self.items().iter().map(|item| {
+            line +=
+                memchr::memchr_iter(b'\n', &self.source.text.as_bytes()[counted..item.span.start]).count();
+            counted = item.span.start;
+            reader.case(item, line)
+        });
+        let cases = read.collect::<Result<Vec<_>>>()?;
+        let mut seen = HashSet::with_capacity_and_hasher(cases.len(), foldhash::fast::RandomState::default());
+        match cases.iter().zip(self.items()).find(|(case, _)| !seen.insert(&case.id)) {
+            Some((case, item)) => {
+                Err(self.source.error(item.span.start, format!("{} repeats an earlier case's name", case.id)))
+            }
+            None => Ok(cases),
+        }
+    }
+}
+
+/// An object's decoded keys, none of which may repeat.
+pub fn key_names<'s>(source: &'s Source, members: &[(Node, Node)]) -> Result<Vec<Cow<'s, str>>> {
+    /// More than the known keys and any sane number of options. It keeps the search for repeats short.
+    const MAX_KEYS: usize = 256;
+    let mut names = Vec::with_capacity(members.len());
+    for (key, _) in members {
+        let name = string(source, key, "a key")?;
+        if names.contains(&name) {
+            return Err(source.error(key.span.start, format!("the key `{name}` is repeated")));
+        } else if names.len() == MAX_KEYS {
+            return Err(source.error(key.span.start, format!("an object has over {MAX_KEYS} keys")));
+        }
+        names.push(name);
+    }
+    Ok(names)
+}
+
+fn string<'s>(source: &'s Source, node: &Node, key: &str) -> Result<Cow<'s, str>> {
+    let raw = node.raw(&source.text);
+    match node.kind {
+        Kind::String if !raw.contains('\\') => Ok(Cow::Borrowed(&raw[1..raw.len() - 1])),
+        Kind::String => serde_json::from_str::<String>(raw).map(Cow::Owned).map_err(|_| {
+            source.error(node.span.start, format!("`{key}` holds a lone surrogate; give such bytes in hex"))
+        }),
+        _ => Err(source.error(node.span.start, format!("`{key}` must be a string"))),
+    }
+}
+
+struct Reader<'a> {
+    source: &'a Source,
+    suite: &'a Suite,
+    origin: &'a Arc<Origin>,
+}
+
+/// Bytes, and the data file that they came from.
+type Data = (Vec<u8>, Option<PathBuf>);
+
+impl Reader<'_> {
+    fn error(&self, node: &Node, message: impl Into<String>) -> Error {
+        self.source.error(node.span.start, message)
+    }
+
+    fn case(&self, item: &Node, line: usize) -> Result<Case> {
+        let Kind::Object(members) = &item.kind else {
+            return Err(self.error(item, "a case must be an object"));
+        };
+        let (mut name, mut input, mut frozen, mut note, mut answer_file) = (None, None, None, None, None);
+        let (mut covers, mut pinned, mut options) = (Vec::new(), false, self.suite.config.options.clone());
+        for (key, (key_node, value)) in key_names(self.source, members)?.iter().zip(members) {
+            let conflict =
+                |keys: &[&str]| self.error(key_node, format!("give only one of `{}`", keys.join("`, `")));
+            match &**key {
+                "name" => name = Some(string(self.source, value, key)?.into_owned()),
+                "note" => note = Some(string(self.source, value, key)?.into_owned()),
+                "covers" => covers = self.typed(value, key, "a list of requirement ids")?,
+                "pinned" => pinned = self.typed(value, key, "true or false")?,
+                "input" | "input_hex" | "input_file" if input.is_some() => {
+                    return Err(conflict(&CASE_KEYS[..3]));
+                }
+                "input" | "input_hex" | "input_file" => input = Some(self.data(value, key)?),
+                "expected_reject" if !self.typed::<bool>(value, key, "true or false")? => {}
+                _ if is_answer_key(key) && frozen.is_some() => return Err(conflict(&CASE_KEYS[3..7])),
+                "expected_reject" => frozen = Some(Outcome::Rejected(String::new())),
+                _ if is_answer_key(key) => {
+                    let (bytes, file) = self.data(value, key)?;
+                    (frozen, answer_file) = (Some(self.output(value, bytes)?), file);
+                }
+                _ if options.values().contains_key(&**key) => {
+                    let chosen = self.typed(value, key, options.values()[&**key].type_name())?;
+                    options = self
+                        .suite
+                        .config
+                        .set_option(&options, key, chosen)
+                        .map_err(|why| self.error(value, why))?;
+                }
+                _ => return Err(self.unknown_key(key_node, key)),
+            }
+        }
+        let name =
+            name.filter(|name| !name.is_empty()).ok_or_else(|| self.error(item, "the case has no `name`"))?;
+        let (input, input_file) =
+            input.ok_or_else(|| self.error(item, "the case has no `input`, `input_hex` or `input_file`"))?;
+        if pinned && frozen.is_none() {
+            return Err(self.error(item, "the case is `pinned` but gives no answer"));
+        }
+        let (id, origin, request) =
+            (self.origin.id_of(&name), self.origin.clone(), Request::new(input, options));
+        Ok(Case { id, name, request, frozen, covers, pinned, note, origin, line, input_file, answer_file })
+    }
+
+    fn typed<T: DeserializeOwned>(&self, value: &Node, key: &str, wanted: &str) -> Result<T> {
+        serde_json::from_str(value.raw(&self.source.text))
+            .map_err(|_| self.error(value, format!("`{key}` must be {wanted}")))
+    }
+
+    fn data(&self, value: &Node, key: &str) -> Result<Data> {
+        let text = string(self.source, value, key)?;
+        if key.ends_with("_hex") {
+            let digits: Vec<u8> = text.bytes().filter(|byte| !byte.is_ascii_whitespace()).collect();
+            let bytes = hex::decode(digits)
+                .map_err(|_| self.error(value, format!("`{key}` must be pairs of hex digits")))?;
+            Ok((bytes, None))
+        } else if key.ends_with("_file") {
+            let path = self.data_path(&text);
+            let bytes = read_bytes(&path).map_err(|cause| {
+                self.error(
+                    value,
+                    format!("cannot read this `{key}`, a path from the suite's folder: {cause}"),
+                )
+            })?;
+            Ok((bytes, Some(path)))
+        } else {
+            Ok((text.into_owned().into_bytes(), None))
+        }
+    }
+
+    /// A manifest from outside the suite may keep its data files beside it.
+    fn data_path(&self, relative: &str) -> PathBuf {
+        let beside = || self.origin.path.parent().unwrap_or(Path::new("")).join(relative);
+        let is_outside = !self.origin.path.starts_with(self.suite.dir.join("cases"));
+        is_outside.then(beside).filter(|path| path.is_file()).unwrap_or_else(|| self.suite.dir.join(relative))
+    }
+
+    fn output(&self, value: &Node, bytes: Vec<u8>) -> Result<Outcome> {
+        if self.suite.config.io.output != Encoding::Json {
+            return Ok(Outcome::Output(bytes));
+        }
+        let wrong =
+            |why| self.error(value, format!("the suite's `io` asks for JSON output, and this is not: {why}"));
+        json::canonical(&bytes).map(Outcome::Output).map_err(wrong)
+    }
+
+    fn unknown_key(&self, node: &Node, key: &str) -> Error {
+        let options = self.suite.config.options.values().keys().map(String::as_str);
+        let known: Vec<&str> = CASE_KEYS.into_iter().chain(options).collect();
+        let hint = match similar::get_close_matches(&*key.to_lowercase(), &known, 1, 0.6).first() {
+            Some(close) => format!("did you mean `{close}`?"),
+            None => "an option must be declared under [options] in suite.toml".to_owned(),
+        };
+        self.error(node, format!("unknown key `{key}`; {hint}"))
+    }
+}
+
+pub fn is_answer_key(key: &str) -> bool {
+    CASE_KEYS[3..7].contains(&key)
+}

@@ -1,0 +1,78 @@
+//! Reads files within a size limit, and points at mistakes in them.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use serde::de::DeserializeOwned;
+
+use crate::{Error, Result};
+
+/// The most bytes in any file that a suite reads: a manifest, a data file, an input, a lock.
+pub const MAX_FILE: u64 = 256 << 20;
+
+const BYTE_ORDER_MARK: &str = "\u{feff}";
+
+/// A file's exact bytes.
+pub fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
+    let file = File::open(path)?;
+    let length = file.metadata()?.len();
+    if length > MAX_FILE { Err(too_large()) } else { read_limited(file, length as usize) }
+}
+
+/// Everything in a stream, which is refused as soon as it passes the limit.
+pub fn read_limited(stream: impl Read, expected: usize) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(expected);
+    stream.take(MAX_FILE + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > MAX_FILE { Err(too_large()) } else { Ok(bytes) }
+}
+
+pub fn too_large() -> io::Error {
+    io::Error::other(format!("it is over the limit of {} MiB", MAX_FILE >> 20))
+}
+
+/// A UTF-8 file, and the name that messages give it.
+pub struct Source {
+    pub label: String,
+    /// The content after any byte-order mark.
+    pub text: String,
+    /// The byte-order mark, or nothing.
+    pub mark: &'static str,
+}
+
+impl Source {
+    pub fn read(path: &Path) -> Result<Self> {
+        Self::read_as(path, path.display().to_string())
+    }
+
+    pub fn read_as(path: &Path, label: String) -> Result<Self> {
+        let bytes = read_bytes(path).map_err(Error::reading(Path::new(&label)))?;
+        let is_utf16 = matches!(bytes[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [0, ..] | [_, 0, ..]);
+        if is_utf16 {
+            return Err(located(&label, "", "the file is UTF-16 or UTF-32; save it as UTF-8".to_owned()));
+        }
+        let mut text = String::from_utf8(bytes).map_err(|error| {
+            let before = String::from_utf8_lossy(&error.as_bytes()[..error.utf8_error().valid_up_to()]);
+            located(&label, &before, "this byte is not UTF-8; save the file as UTF-8".to_owned())
+        })?;
+        let mark = if text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK } else { "" };
+        text.drain(..mark.len());
+        Ok(Self { label, text, mark })
+    }
+
+    /// A mistake at this byte of the text.
+    pub fn error(&self, offset: usize, message: impl Into<String>) -> Error {
+        located(&self.label, &self.text[..self.text.floor_char_boundary(offset)], message.into())
+    }
+
+    pub fn parse_toml<T: DeserializeOwned>(&self) -> Result<T> {
+        toml::from_str(&self.text)
+            .map_err(|error| self.error(error.span().map_or(0, |span| span.start), error.message()))
+    }
+}
+
+fn located(label: &str, before: &str, message: String) -> Error {
+    let line_so_far = before.rsplit('\n').next().unwrap_or_default();
+    let (line, column) = (before.matches('\n').count() + 1, line_so_far.chars().count() + 1);
+    Error::File { path: label.to_owned(), line, column, message }
+}

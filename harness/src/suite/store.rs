@@ -1,0 +1,141 @@
+//! Guards a suite's folder, and changes several of its files as one step.
+//!
+//! New contents go into a staging folder. Writing the journal there is the moment of commitment: before
+//! it nothing has changed, and after it any writer can finish the job by renaming the files into place.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::source::{MAX_FILE, too_large};
+use crate::digest::Digest;
+use crate::error::refuse;
+use crate::{Error, Result, escape, interrupt};
+
+const STAGING: &str = ".tribunal-update";
+const JOURNAL: &str = "journal";
+
+/// While this lives, no other process is changing the suite.
+pub struct Access {
+    _lock: File,
+}
+
+impl Access {
+    /// Waits for writers to finish.
+    pub fn read(dir: &Path) -> Result<Self> {
+        let lock = File::open(dir)
+            .and_then(|file| file.lock_shared().map(|()| file))
+            .map_err(Error::reading(dir))?;
+        if dir.join(STAGING).join(JOURNAL).exists() {
+            let command = escape::command(["tribunal", "freeze", &dir.to_string_lossy()]);
+            return Err(Error::Untrusted(format!(
+                "a change to the suite was cut short; finish it with: {command}"
+            )));
+        }
+        Ok(Self { _lock: lock })
+    }
+}
+
+/// The sole right to change a suite.
+pub struct Store {
+    pub access: Access,
+    dir: PathBuf,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Step {
+    /// From the suite's folder.
+    target: PathBuf,
+    /// What the target held when the step was planned.
+    replaces: Option<Digest>,
+}
+
+impl Store {
+    /// Waits for readers and writers, then finishes or discards a change that was cut short.
+    pub fn open(dir: &Path) -> Result<Self> {
+        let lock =
+            File::open(dir).and_then(|file| file.lock().map(|()| file)).map_err(Error::reading(dir))?;
+        let store = Self { access: Access { _lock: lock }, dir: dir.to_owned() };
+        store.finish()?;
+        Ok(store)
+    }
+
+    /// Writes all the files, whose paths start with the suite's folder, or none.
+    pub fn commit(&self, files: &[(PathBuf, Vec<u8>)]) -> Result<()> {
+        let _uninterrupted = interrupt::postpone();
+        if let Err(cause) = self.stage(files) {
+            let _ = fs::remove_dir_all(self.dir.join(STAGING));
+            refuse!("cannot write in {}: {cause}; nothing was changed", self.dir.display());
+        }
+        self.finish()
+    }
+
+    fn stage(&self, files: &[(PathBuf, Vec<u8>)]) -> io::Result<()> {
+        let staging = self.dir.join(STAGING);
+        fs::create_dir(&staging)?;
+        let mut steps = Vec::new();
+        for (index, (path, bytes)) in files.iter().enumerate() {
+            if bytes.len() as u64 > MAX_FILE {
+                return Err(io::Error::other(format!("a file would grow too large: {}", too_large())));
+            }
+            let staged = staging.join(index.to_string());
+            write_durably(&staged, bytes)?;
+            if let Ok(old) = fs::metadata(path) {
+                fs::set_permissions(&staged, old.permissions())?;
+            }
+            fs::create_dir_all(path.parent().unwrap_or(&self.dir))?;
+            steps.push(Step {
+                target: path.strip_prefix(&self.dir).unwrap_or(path).into(),
+                replaces: content(path),
+            });
+        }
+        write_durably(&staging.join("draft"), &serde_json::to_vec(&steps)?)?;
+        fs::rename(staging.join("draft"), staging.join(JOURNAL))?;
+        File::open(&staging)?.sync_all()
+    }
+
+    fn finish(&self) -> Result<()> {
+        let staging = self.dir.join(STAGING);
+        if !staging.exists() {
+            return Ok(());
+        }
+        self.move_into_place(&staging).and_then(|()| fs::remove_dir_all(&staging)).or_else(|cause| {
+            refuse!(
+                "cannot finish the change that waits in {}: {cause}\nmend that and run `tribunal freeze`, or \
+                 delete that folder to give the change up",
+                staging.display()
+            )
+        })
+    }
+
+    fn move_into_place(&self, staging: &Path) -> io::Result<()> {
+        let journal = staging.join(JOURNAL);
+        let steps: Vec<Step> =
+            if journal.exists() { serde_json::from_slice(&fs::read(&journal)?)? } else { vec![] };
+        for (index, step) in steps.iter().enumerate() {
+            let (staged, target) = (staging.join(index.to_string()), self.dir.join(&step.target));
+            if !staged.exists() {
+                continue;
+            } else if content(&target) != step.replaces {
+                return Err(io::Error::other("a file that it would replace has been edited since"));
+            }
+            // A link stays a link.
+            let target = fs::canonicalize(&target).unwrap_or(target);
+            fs::rename(&staged, &target)?;
+            File::open(target.parent().unwrap_or(&self.dir))?.sync_all()?;
+        }
+        Ok(())
+    }
+}
+
+fn content(path: &Path) -> Option<Digest> {
+    fs::read(path).ok().map(|bytes| Digest::of([bytes]))
+}
+
+fn write_durably(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let mut file = File::create(path)?;
+    file.write_all(bytes)?;
+    file.sync_all()
+}

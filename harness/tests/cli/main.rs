@@ -1,0 +1,27 @@
+//! Tests of the `tribunal` command, run as a user runs it, on small suites.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod add;
+mod check;
+mod controls;
+mod corpus;
+mod crash_safety;
+mod diff;
+mod faults;
+mod freeze;
+mod fuzz;
+mod hidden;
+mod html;
+mod init;
+mod install;
+mod io;
+mod known_failures;
+mod limits;
+mod lock;
+mod manual;
+mod mutate;
+mod ordinary_files;
+mod protocol;
+mod reports;

@@ -1,0 +1,5 @@
+//! One test for each case of every suite in `corpus/`.
+
+fn main() -> std::process::ExitCode {
+    tribunal::Runner::new().suites("../corpus").run()
+}

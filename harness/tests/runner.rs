@@ -1,0 +1,3 @@
+//! Tests of the runner.
+
+fn main() {}

@@ -1,0 +1,215 @@
+//! A scratch folder to run programs in, a small suite to run them on, and assertions on what they print.
+
+// Each test binary uses its own share of this.
+#![allow(dead_code)]
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+/// Variables that would make a test depend on where it runs.
+const AMBIENT: [&str; 8] = [
+    "TRIBUNAL_EMBED",
+    "TRIBUNAL_REVEAL",
+    "GITHUB_ACTIONS",
+    "GITHUB_STEP_SUMMARY",
+    "GITHUB_WORKSPACE",
+    "NO_COLOR",
+    "CLICOLOR_FORCE",
+    "PYTHONHASHSEED",
+];
+
+pub const SHOUT_CONFIG: &str = r#"spec = "SPEC.md"
+requirement_pattern = "SH-[0-9]+"
+
+[options]
+twice = false
+
+[oracle]
+python = "oracle.py:shout"
+files = ["fixtures/*"]
+
+[candidates.port]
+python = "port.py:shout"
+"#;
+
+pub const SHOUT: &str = r#"def shout(body, twice=False):
+    return body.upper() * (2 if twice else 1) + b"\n"
+"#;
+
+pub const SHOUT_PUBLISHED: &str = r#"{
+  "cases": [
+    {"name": "word", "covers": ["SH-1"], "pinned": true, "input": "abc", "expected_output": "ABC\n"},
+    {"name": "digits", "covers": ["SH-1"], "input": "123", "expected_output": "123\n"},
+    {"name": "doubled", "covers": ["SH-2"], "twice": true, "input": "ab", "expected_output": "ABAB\n"}
+  ]
+}
+"#;
+
+/// Every word of its file's name and of its text that must stay hidden starts with `secret`.
+pub const SHOUT_HIDDEN: &str = r#"{"cases": [
+{"name": "secretname", "note": "secretnote", "covers": ["SH-1"], "input": "secretinput", "expected_output": "SECRETINPUT\n"}
+]}
+"#;
+
+/// The root of the repository.
+pub fn workspace() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap().to_owned()
+}
+
+/// The real interpreter, so that no test pays for a version manager's shim.
+pub fn python() -> PathBuf {
+    tribunal_bridge::python_executable().unwrap()
+}
+
+pub struct Sandbox(tempfile::TempDir);
+
+impl Sandbox {
+    pub fn new() -> Self {
+        Self(tempfile::Builder::new().prefix("tribunal-test").tempdir().unwrap())
+    }
+
+    /// With a frozen suite in `shout/`: three published cases, one hidden, and a right candidate, `port`.
+    pub fn shout() -> Self {
+        let sandbox = Self::new();
+        sandbox
+            .write("shout/suite.toml", SHOUT_CONFIG)
+            .write("shout/SPEC.md", "SH-1: upper-case it and add a newline.\nSH-2: `twice` doubles it.\n")
+            .write("shout/fixtures/table.txt", "one\n")
+            .write("shout/oracle.py", SHOUT)
+            .write("shout/port.py", SHOUT)
+            .write("shout/cases/published/basics.json", SHOUT_PUBLISHED)
+            .write("shout/cases/hidden/secretfile.json", SHOUT_HIDDEN);
+        sandbox.run("freeze shout").exits(0);
+        sandbox
+    }
+
+    pub fn path(&self, relative: &str) -> PathBuf {
+        self.0.path().join(relative)
+    }
+
+    pub fn write(&self, relative: &str, content: impl AsRef<[u8]>) -> &Self {
+        let path = self.path(relative);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, content).unwrap();
+        self
+    }
+
+    pub fn read(&self, relative: &str) -> String {
+        fs::read_to_string(self.path(relative)).unwrap()
+    }
+
+    pub fn remove(&self, relative: &str) -> &Self {
+        let path = self.path(relative);
+        if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) }.unwrap();
+        self
+    }
+
+    /// Replaces the first `from` in a file, where it must be.
+    #[track_caller]
+    pub fn edit(&self, relative: &str, from: &str, to: &str) -> &Self {
+        let text = self.read(relative);
+        assert!(text.contains(from), "{from:?} is not in {relative}:\n{text}");
+        self.write(relative, text.replacen(from, to, 1))
+    }
+
+    /// Copies a folder in from anywhere.
+    pub fn copy(&self, from: impl AsRef<Path>, relative: &str) -> &Self {
+        Run::of(Command::new("cp").arg("-R").arg(from.as_ref()).arg(self.path(relative))).exits(0);
+        self
+    }
+
+    /// Every file below a folder, with its bytes, to show that nothing changed.
+    pub fn snapshot(&self, relative: &str) -> Vec<(PathBuf, Vec<u8>)> {
+        let paths = walkdir::WalkDir::new(self.path(relative))
+            .into_iter()
+            .map(|entry| entry.unwrap().path().to_owned());
+        let mut files: Vec<_> =
+            paths.filter(|path| path.is_file()).map(|path| (path.clone(), fs::read(path).unwrap())).collect();
+        files.sort();
+        files
+    }
+
+    /// Any program, to be run in this folder.
+    pub fn program(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(self.0.path()).env("TRIBUNAL_PYTHON", python());
+        for name in AMBIENT {
+            command.env_remove(name);
+        }
+        command
+    }
+
+    /// `tribunal` with these arguments, split as a shell would.
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = self.program(env!("CARGO_BIN_EXE_tribunal"));
+        command.args(shlex::split(arguments).unwrap());
+        command
+    }
+
+    pub fn run(&self, arguments: &str) -> Run {
+        Run::of(&mut self.command(arguments))
+    }
+
+    pub fn feed(&self, arguments: &str, stdin: impl AsRef<[u8]>) -> Run {
+        Run::fed(&mut self.command(arguments), stdin.as_ref())
+    }
+}
+
+/// A program that has ended.
+pub struct Run {
+    pub code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Run {
+    pub fn of(command: &mut Command) -> Self {
+        Self::fed(command, &[])
+    }
+
+    pub fn fed(command: &mut Command, stdin: &[u8]) -> Self {
+        let mut child =
+            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        // It may end without reading.
+        let _ = child.stdin.take().unwrap().write_all(stdin);
+        let output = child.wait_with_output().unwrap();
+        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Self { code: output.status.code(), stdout, stderr }
+    }
+
+    /// Stdout, then stderr.
+    pub fn text(&self) -> String {
+        format!("{}{}", self.stdout, self.stderr)
+    }
+
+    #[track_caller]
+    pub fn exits(self, code: i32) -> Self {
+        assert_eq!(self.code, Some(code), "it printed:\n{}", self.text());
+        self
+    }
+
+    #[track_caller]
+    pub fn says(self, wanted: &str) -> Self {
+        assert!(self.text().contains(wanted), "{wanted:?} is not in:\n{}", self.text());
+        self
+    }
+
+    /// In any letter case.
+    #[track_caller]
+    pub fn never_says(self, unwanted: &str) -> Self {
+        assert!(
+            !self.text().to_lowercase().contains(&unwanted.to_lowercase()),
+            "{unwanted:?} is in:\n{}",
+            self.text()
+        );
+        self
+    }
+
+    #[track_caller]
+    pub fn ends_with(self, line: &str) -> Self {
+        assert_eq!(self.stdout.lines().last(), Some(line), "it printed:\n{}", self.text());
+        self
+    }
+}
