@@ -1,3 +1,214 @@
-//! Tests of the runner.
+//! Tests of the `cargo test` runner. With `FIXTURE_SUITE` set, this program is a user's test file instead.
 
-fn main() {}
+mod support;
+
+use std::process::{Command, ExitCode};
+
+use libtest_mimic::{Arguments, Trial};
+use support::{BASICS, EDITS, Run, Sandbox};
+use tribunal::{Closure, Request, Runner};
+
+const WORD: &str = "shout::published::basics::word";
+
+fn main() -> ExitCode {
+    if let Some(suite) = std::env::var_os("FIXTURE_SUITE") {
+        return match std::env::var("FIXTURE_CLOSURE") {
+            Ok(quirk) if quirk == "no-oracle" => {
+                Runner::new().no_oracle().suite(suite, Closure::new(|request| shout(request, ""))).run()
+            }
+            Ok(quirk) => {
+                Runner::new().suite(suite, Closure::new(move |request| shout(request, &quirk))).run()
+            }
+            Err(_) => Runner::new().suites(suite).run(),
+        };
+    }
+    macro_rules! trials {
+        ($($test:ident)*) => { vec![$(Trial::test(stringify!($test), || { $test(); Ok(()) })),*] };
+    }
+    let mut trials = trials! {
+        each_case_is_a_test_and_so_is_the_rest_of_the_suite
+        a_wrong_candidate_fails_its_case_with_the_details
+        each_edit_fails_and_is_named
+        a_filtered_run_cannot_pass_on_edited_material
+        one_case_reads_only_its_own_manifest
+        every_line_of_a_large_lock_is_found
+        without_the_oracle_no_python_is_needed
+        what_cannot_run_fails_whatever_the_filter
+        a_surviving_control_and_a_gap_in_coverage_fail
+        a_closure_that_panics_fails_one_case_and_reveals_nothing
+        a_closure_that_hangs_ends_the_run_with_the_case
+        known_failures_are_recorded_ignored_and_kept_true
+    };
+    // It needs cargo-nextest.
+    trials.extend(
+        trials!(a_wrong_candidate_fails_under_nextest).into_iter().map(|trial| trial.with_ignored_flag(true)),
+    );
+    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+}
+
+fn shout(request: &Request, quirk: &str) -> Vec<u8> {
+    let text = String::from_utf8_lossy(&request.input);
+    match quirk {
+        "panic" if text.len() > 9 || text == "123" => panic!("cannot shout {text}"),
+        "hang" if text == "123" => std::thread::sleep(std::time::Duration::MAX),
+        _ => {}
+    }
+    let times = if request.options.flag("twice") && quirk != "single" { 2 } else { 1 };
+    (text.to_uppercase().repeat(times) + "\n").into_bytes()
+}
+
+fn user_test(sandbox: &Sandbox, arguments: &str) -> Command {
+    let mut command = sandbox.program(std::env::current_exe().unwrap());
+    command.env("FIXTURE_SUITE", "shout").args(shlex::split(arguments).unwrap());
+    command
+}
+
+fn run(sandbox: &Sandbox, arguments: &str) -> Run {
+    Run::of(&mut user_test(sandbox, arguments))
+}
+
+fn run_closure(sandbox: &Sandbox, quirk: &str, arguments: &str) -> Run {
+    Run::of(user_test(sandbox, arguments).env("FIXTURE_CLOSURE", quirk))
+}
+
+fn each_case_is_a_test_and_so_is_the_rest_of_the_suite() {
+    let sandbox = Sandbox::shout();
+    sandbox.write("shout/controls/fixed.toml", "mistake = 'm'\ncommand = ['sh', '-c', 'echo ABC']");
+    // Listing starts nothing.
+    let list =
+        Run::of(user_test(&sandbox, "--list").env("TRIBUNAL_PYTHON", "none")).exits(0).never_says("secret");
+    list.says(&format!("{WORD}: test"))
+        .says("shout::lock: test\nshout::coverage: test\nshout::control::fixed: test");
+    run(&sandbox, "").exits(0).says("7 passed; 0 failed");
+    run(&sandbox, "basics --skip word")
+        .exits(0)
+        .says("2 passed; 0 failed; 0 ignored; 0 measured; 5 filtered out");
+    run_closure(&sandbox, "none", &format!("--exact {WORD}")).exits(0).says("1 passed; 0 failed");
+}
+
+fn a_wrong_candidate_fails_its_case_with_the_details() {
+    let sandbox = Sandbox::shout();
+    sandbox.edit("shout/port.py", "body.upper()", "(print(body) or body)");
+    let run = run(&sandbox, "").exits(101).says("3 passed; 3 failed").says("the candidate is wrong");
+    run.says(r"candidate  abc\n").says("| b'abc'").says(&format!(" -- --exact {WORD}")).never_says("secret");
+}
+
+fn each_edit_fails_and_is_named() {
+    for (edit, named) in EDITS {
+        let sandbox = Sandbox::shout();
+        edit(&sandbox);
+        run(&sandbox, "--exact shout::lock").exits(101).says(named);
+    }
+}
+
+fn a_filtered_run_cannot_pass_on_edited_material() {
+    for (edit, named) in EDITS.iter().filter(|(_, named)| !named.contains("hidden")) {
+        let sandbox = Sandbox::shout();
+        edit(&sandbox);
+        run(&sandbox, &format!("--exact {WORD}")).exits(101).says(named);
+        run(&sandbox, "word").exits(101).says(named);
+    }
+}
+
+fn one_case_reads_only_its_own_manifest() {
+    let sandbox = Sandbox::shout();
+    let list = run(&sandbox, "--list hidden").stdout;
+    sandbox.write("shout/cases/published/other.json", "not JSON").edit(BASICS, "\"123\"", "\"124\"");
+    run(&sandbox, &format!("--exact {WORD}")).exits(0).says("1 passed");
+    run(&sandbox, &format!("--exact {}", list.split_once(": ").unwrap().0)).exits(0).says("1 passed");
+}
+
+fn every_line_of_a_large_lock_is_found() {
+    let sandbox = Sandbox::shout();
+    let inputs: String = (0..20).map(|index| format!("{}\n", "x".repeat(index))).collect();
+    sandbox.feed(&format!("add shout {} --lines", "long".repeat(150)), inputs).exits(0);
+    sandbox.write(
+        "shout/suite.lock",
+        format!("\u{feff}{}", sandbox.read("shout/suite.lock").replace('\n', "\r\n")),
+    );
+    let list = run(&sandbox, "--list --skip ::lock --skip ::coverage").stdout;
+    let ids: Vec<_> = list.lines().filter_map(|line| line.strip_suffix(": test")).collect();
+    assert_eq!(ids.len(), 24);
+    for id in ids {
+        run_closure(&sandbox, "none", &format!("--exact {id}")).exits(0).says("1 passed");
+    }
+}
+
+fn without_the_oracle_no_python_is_needed() {
+    let sandbox = Sandbox::shout();
+    let run = || {
+        Run::of(user_test(&sandbox, "").env("FIXTURE_CLOSURE", "no-oracle").env("TRIBUNAL_PYTHON", "none"))
+    };
+    run().exits(0).says("no oracle").says("6 passed");
+    sandbox.edit(BASICS, "ABC", "ABD");
+    run().exits(101).says("the candidate is wrong").says("changed: the expected output");
+}
+
+fn what_cannot_run_fails_whatever_the_filter() {
+    let sandbox = Sandbox::shout();
+    Run::of(user_test(&sandbox, "word").env("TRIBUNAL_PYTHON", "none"))
+        .exits(101)
+        .says("`none` was not found");
+    sandbox.remove("shout/port.py");
+    run(&sandbox, "word").exits(101).says("port.py");
+    sandbox.remove("shout/cases");
+    run(&sandbox, "other-test").exits(2).says("has no cases");
+    sandbox.remove("shout");
+    run(&sandbox, "").exits(2).says("shout");
+}
+
+fn a_surviving_control_and_a_gap_in_coverage_fail() {
+    let sandbox = Sandbox::shout();
+    sandbox.write(
+        "shout/controls/right.toml",
+        "mistake = 'None at all.'\ncovers = ['SH-3']\npython = 'port.py:shout'",
+    );
+    run(&sandbox, "").exits(101).says("5 passed; 2 failed").says("it survives").says("covers SH-3");
+}
+
+fn a_closure_that_panics_fails_one_case_and_reveals_nothing() {
+    let run = run_closure(&Sandbox::shout(), "panic", "").exits(101).says("4 passed; 2 failed");
+    run.says("the candidate faults (exception)").says("cannot shout 123").never_says("secret");
+}
+
+fn a_closure_that_hangs_ends_the_run_with_the_case() {
+    let sandbox = Sandbox::shout();
+    sandbox.edit("shout/suite.toml", "[options]", "timeout = '2s'\n[options]");
+    let run = run_closure(&sandbox, "hang", "--test-threads 1").exits(101);
+    run.says("---- shout::published::basics::digits ----\n  verdict    the candidate faults (timeout)");
+}
+
+fn known_failures_are_recorded_ignored_and_kept_true() {
+    let sandbox = Sandbox::shout();
+    run_closure(&sandbox, "single", "").exits(101);
+    run_closure(&sandbox, "single", "--record-failures later").exits(0).says("known-failures/closure.toml");
+    run_closure(&sandbox, "single", "").exits(0).says("6 passed; 0 failed; 1 ignored");
+    run_closure(&sandbox, "none", "").exits(101).says("it passes, but is listed as a known failure");
+    sandbox.edit("shout/known-failures/closure.toml", "doubled", "gone");
+    run_closure(&sandbox, "none", "").exits(101).says("6 passed; 1 failed").says("basics::gone");
+}
+
+fn a_wrong_candidate_fails_under_nextest() {
+    let sandbox = Sandbox::shout();
+    let nextest = |arguments: &str| {
+        let mut command = sandbox.program(env!("CARGO"));
+        command.args([
+            "nextest",
+            "run",
+            "--workspace",
+            "--test",
+            "runner",
+            "--no-fail-fast",
+            "--color",
+            "never",
+        ]);
+        command
+            .args(cfg!(feature = "embed").then_some("--features=embed"))
+            .args(arguments.split_whitespace());
+        Run::of(command.current_dir(support::workspace()).env("FIXTURE_SUITE", sandbox.path("shout")))
+    };
+    nextest("").exits(0).says("6 passed");
+    nextest("--partition count:1/2").exits(0).says("3 passed");
+    sandbox.edit("shout/port.py", "2 if", "1 if");
+    nextest("").exits(100).says("5 passed, 1 failed").says("basics::doubled").says("the candidate is wrong");
+}

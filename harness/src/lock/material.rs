@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use crate::digest::Digest;
 use crate::error::refuse;
 use crate::suite::source::read_bytes;
-use crate::suite::{Suite, files};
+use crate::suite::{CONFIG, Suite, files};
 use crate::{Error, Result, escape};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -114,7 +114,12 @@ fn oracle_files(suite: &Suite) -> Result<Vec<PathBuf>> {
         }
     }
     for pattern in oracle.files.iter().flatten() {
-        paths.extend(files::matching(&suite.dir, pattern)?);
+        // A wide glob must not take in the lock itself, or name a hidden manifest.
+        let is_locked_otherwise =
+            |path: &PathBuf| [super::FILE, CONFIG, "cases"].iter().any(|own| path.starts_with(own));
+        paths.extend(
+            files::matching(&suite.dir, pattern)?.into_iter().filter(|path| !is_locked_otherwise(path)),
+        );
     }
     Ok(paths)
 }

@@ -36,6 +36,7 @@ use crate::{Result, interrupt, render};
 #[must_use]
 pub struct Runner {
     places: Vec<(PathBuf, Choice)>,
+    skips_oracle: bool,
 }
 
 impl Runner {
@@ -60,6 +61,12 @@ impl Runner {
         self.with(dir.into(), Choice::Named(candidate.to_owned()))
     }
 
+    /// Only replays the frozen answers, as `check --no-oracle` does, and says so. Controls are left out, so
+    /// no Python is needed unless the candidate is Python. The lock is still checked.
+    pub fn no_oracle(self) -> Self {
+        Self { skips_oracle: true, ..self }
+    }
+
     fn with(mut self, dir: PathBuf, choice: Choice) -> Self {
         self.places.push((dir, choice));
         self
@@ -79,13 +86,16 @@ impl Runner {
         result.unwrap_or_else(|error| complain(&error).into())
     }
 
-    fn open(self, jobs: Option<usize>) -> Result<Vec<(Suite, Choice)>> {
+    fn open(&self, jobs: Option<usize>) -> Result<Vec<(Suite, Choice)>> {
         let usual = Settings::from_environment()?.validated()?;
         let settings = Settings { jobs: jobs.unwrap_or(usual.jobs).max(1), ..usual };
         let mut suites = Vec::new();
-        for (dir, choice) in self.places {
-            suites
-                .extend(Suite::open_all(&[dir], settings)?.into_iter().map(|suite| (suite, choice.clone())));
+        for (dir, choice) in &self.places {
+            suites.extend(
+                Suite::open_all(std::slice::from_ref(dir), settings)?
+                    .into_iter()
+                    .map(|suite| (suite, choice.clone())),
+            );
         }
         if suites.is_empty() {
             refuse!("the runner has no suite; call `suite` or `suites` before `run`");
@@ -97,7 +107,7 @@ impl Runner {
     fn test(self, arguments: &Arguments) -> Result<ExitCode> {
         let mut sessions = Vec::new();
         for (suite, choice) in self.open(arguments.test_threads)? {
-            sessions.extend(Session::open(suite, choice, arguments)?.map(Arc::new));
+            sessions.extend(Session::open(suite, choice, !self.skips_oracle, arguments)?.map(Arc::new));
         }
         let mut trials = Vec::new();
         for session in &sessions {
@@ -105,13 +115,20 @@ impl Runner {
         }
         // Cases are judged in parallel batches inside the trials, so more threads here would only wait.
         let arguments = Arguments { test_threads: Some(1), ..arguments.clone() };
+        if self.skips_oracle && !arguments.list {
+            print("no oracle: only the frozen answers are replayed\n");
+        }
         Ok(libtest_mimic::run(&arguments, trials).exit_code())
     }
 
     fn record_failures(self, reason: String) -> Result<ExitCode> {
         let mut status = Status::Success;
         for (suite, choice) in self.open(None)? {
-            let check = Check { record_failures: Some(reason.clone()), ..Check::whole(choice) };
+            let check = Check {
+                record_failures: Some(reason.clone()),
+                has_oracle: !self.skips_oracle,
+                ..Check::whole(choice)
+            };
             let (report, lists) = check.prepare(std::slice::from_ref(&suite))?.run(&|_| ())?;
             print(&render::terminal::recorded(&lists));
             print(&render::terminal::report(&report));

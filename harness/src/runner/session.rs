@@ -23,6 +23,7 @@ type Shared<T> = OnceLock<Result<T, String>>;
 pub struct Session {
     suite: Suite,
     choice: Choice,
+    has_oracle: bool,
     corpus: Corpus,
     /// The id, if this process runs one case and has read only its manifest.
     only: Option<String>,
@@ -51,7 +52,12 @@ fn no_problems(title: &str, problems: Vec<String>) -> Result<()> {
 
 impl Session {
     /// `None` if `--exact` names a test of another suite.
-    pub fn open(suite: Suite, choice: Choice, arguments: &Arguments) -> Result<Option<Self>> {
+    pub fn open(
+        suite: Suite,
+        choice: Choice,
+        has_oracle: bool,
+        arguments: &Arguments,
+    ) -> Result<Option<Self>> {
         let exact = arguments.filter.as_deref().filter(|_| arguments.exact);
         if exact.is_some_and(|name| !name.starts_with(&format!("{}::", suite.name))) {
             return Ok(None);
@@ -70,7 +76,15 @@ impl Session {
             }
         };
         let only = only.map(str::to_owned);
-        Ok(Some(Self { suite, choice, corpus, only, panel: Shared::new(), baseline: Shared::new() }))
+        Ok(Some(Self {
+            suite,
+            choice,
+            has_oracle,
+            corpus,
+            only,
+            panel: Shared::new(),
+            baseline: Shared::new(),
+        }))
     }
 
     pub fn trials(self: &Arc<Self>, arguments: &Arguments) -> Result<Vec<Trial>> {
@@ -95,7 +109,7 @@ impl Session {
         {
             trials.push(self.trial("known-failures", Self::known_failures));
         }
-        for name in Control::names(&self.suite)? {
+        for name in if self.has_oracle { Control::names(&self.suite)? } else { Vec::new() } {
             trials.push(self.trial(&format!("control::{name}"), move |this| this.control(&name)));
         }
         Ok(trials)
@@ -152,7 +166,7 @@ impl Session {
             escape::command(words.chain(["--", "--exact", case.id.as_str()]))
         };
         share(&self.panel, || {
-            Panel::new(&self.suite, std::slice::from_ref(&self.choice), true, Box::new(rerun))
+            Panel::new(&self.suite, std::slice::from_ref(&self.choice), self.has_oracle, Box::new(rerun))
         })
     }
 

@@ -213,3 +213,28 @@ impl Run {
         self
     }
 }
+
+pub type Edit = fn(&Sandbox);
+
+/// The smallest edit of each kind to the `shout` suite, and the words that must name it.
+pub const EDITS: [(Edit, &str); 8] = [
+    (
+        |it| _ = it.edit(BASICS, "ABC", "ABD"),
+        "changed: the expected output of shout::published::basics::word",
+    ),
+    (
+        |it| _ = it.edit(BASICS, "abc", "abC"),
+        "changed: the input or options of shout::published::basics::word",
+    ),
+    (|it| _ = it.edit("shout/oracle.py", "def ", "def  "), "changed: the oracle's file oracle.py"),
+    (|it| _ = it.edit("shout/fixtures/table.txt", "o", "O"), "changed: the oracle's file fixtures/table.txt"),
+    (|it| _ = it.edit("shout/SPEC.md", ".", "!"), "changed: the SPEC, SPEC.md"),
+    (
+        |it| _ = it.edit(BASICS, SHOUT_PUBLISHED.lines().nth(2).unwrap(), ""),
+        "removed: the case shout::published::basics::word",
+    ),
+    (|it| _ = it.remove("shout/cases/hidden"), "removed: the case shout::hidden::"),
+    (|it| _ = it.remove("shout/suite.lock"), "suite.lock is missing"),
+];
+
+pub const BASICS: &str = "shout/cases/published/basics.json";
