@@ -3,6 +3,9 @@
 use super::MAX_QUANTITY;
 use crate::json::{self, Storage, Value, write};
 
+/// The most bytes in a fixture file: room for a few hundred thousand entries.
+pub const MAX_FIXTURE_BYTES: usize = 16 << 20;
+
 /// Far deeper than the three levels of a table, for whatever its ignored keys hold.
 const MAX_DEPTH: usize = 128;
 
@@ -44,6 +47,8 @@ pub struct FixtureError {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[allow(missing_docs, reason = "each variant's message says what it is")]
 pub enum FixtureProblem {
+    #[error("the file is over {MAX_FIXTURE_BYTES} bytes")]
+    TooLarge,
     #[error("the file is not valid UTF-8")]
     InvalidUtf8,
     #[error("{0}")]
@@ -101,6 +106,9 @@ impl Fixture {
     ///
     /// The first thing that breaks that form. A repeated id does, since one of its entries would be lost.
     pub fn from_json(bytes: &[u8]) -> Result<Self, FixtureError> {
+        if bytes.len() > MAX_FIXTURE_BYTES {
+            return Err(FixtureProblem::TooLarge.at(MAX_FIXTURE_BYTES));
+        }
         let text = json::utf8(bytes).map_err(|offset| FixtureProblem::InvalidUtf8.at(offset))?;
         let mut storage = Storage::default();
         let document = storage.read(text, json::bom_len(bytes), MAX_DEPTH);

@@ -6,13 +6,15 @@ mod fixture;
 mod ids;
 mod record;
 mod rejection;
+mod rows;
 
-pub use fixture::{Fixture, FixtureError, FixtureProblem, Lookup};
+pub use fixture::{Fixture, FixtureError, FixtureProblem, Lookup, MAX_FIXTURE_BYTES};
 pub use rejection::{Category, Cause, Rejection};
 
-use crate::json::{self, Span, write};
+use crate::json;
 use ids::Ids;
-use record::{Fault, Record};
+use record::Fault;
+use rows::{Enrichment, Rows};
 
 /// The most bytes in a batch (CNORM-002).
 pub const MAX_INPUT_BYTES: usize = 65_536;
@@ -31,17 +33,8 @@ pub const MAX_QUANTITY: u64 = i64::MAX as u64;
 #[derive(Clone, Debug, Default)]
 pub struct Normalizer {
     fixture: Option<Fixture>,
-    rows: Vec<Row>,
+    rows: Rows,
     ids: Ids,
-    /// The strings that had escapes, spelt as the output spells them.
-    respelt: Vec<u8>,
-}
-
-/// An accepted record and what the provider said of it.
-#[derive(Clone, Copy, Debug)]
-struct Row {
-    record: Record,
-    category: Option<u64>,
 }
 
 impl Normalizer {
@@ -63,7 +56,7 @@ impl Normalizer {
     pub fn normalize(&mut self, input: &[u8], out: &mut Vec<u8>) -> Result<(), Rejection> {
         // CNORM-016: nothing is written until the whole batch has been judged.
         let total = self.read_batch(input).inspect_err(|rejection| rejection.write_line(out))?;
-        self.write_batch(input, total, out);
+        self.rows.write_line(input, total, out);
         Ok(())
     }
 
@@ -75,24 +68,38 @@ impl Normalizer {
             return Err(Rejection::of_batch_size());
         }
         self.rows.clear();
-        self.respelt.clear();
-        self.ids.clear();
         // CNORM-001: one final line feed starts no record.
         if matches!(input, [] | [b'\n']) {
             return Ok(0);
         }
         let invalid_utf8 = json::find_invalid_utf8(input).unwrap_or(usize::MAX);
-        let (mut start, mut total) = (0, 0);
+        let (mut index, mut start, mut total) = (0, 0, 0);
+        let mut failure = None;
         while start < input.len() {
             match self.read_row(input, start, invalid_utf8, &mut total) {
-                Ok(end) => start = end + 1,
-                Err(fault) => return Err(first_failure(input, self.rows.len(), start, invalid_utf8, fault)),
+                Ok(end) => (index, start) = (index + 1, end + 1),
+                Err(fault) => {
+                    failure = Some((fault, index, start));
+                    break;
+                }
             }
         }
-        Ok(total)
+        // CNORM-014, CNORM-029. Ids are compared afterwards, in a tight loop of their own. Every row has
+        // passed the checks that come before this one, so a repeat beats the fault that ended the reading.
+        if self.rows.len() > 1
+            && let Some((first, index)) =
+                self.ids.first_repeat(self.rows.len(), |index| self.rows.id(index, input))
+        {
+            let (start, offset) = self.rows.locate_id(index);
+            failure = Some((Fault { cause: Cause::DuplicateId { first }, offset }, index, start));
+        }
+        match failure {
+            None => Ok(total),
+            Some((fault, index, start)) => Err(first_failure(input, index, start, invalid_utf8, fault)),
+        }
     }
 
-    /// Accepts the line at `start` and returns its end. A fault here may yet be outranked: see [`first_failure`].
+    /// Adds the line at `start` to `rows` and returns its end. A fault here may yet be outranked.
     #[inline(always)]
     fn read_row(
         &mut self,
@@ -101,68 +108,30 @@ impl Normalizer {
         invalid_utf8: usize,
         total: &mut u64,
     ) -> Result<usize, Fault> {
-        let record = record::read(input, start, &mut self.respelt)?;
+        let record = record::read(input, start, &mut self.rows.respelt)?;
         check_line(self.rows.len(), start, record.end, invalid_utf8)?;
+        self.rows.push(&record);
         let at_id = |cause| Fault { cause, offset: record.id_offset };
 
-        // CNORM-014, CNORM-029
-        let id = record.id.of(input, &self.respelt);
-        if let Some(first) = self.ids.insert(id, |index| self.rows[index].record.id.of(input, &self.respelt))
-        {
-            return Err(at_id(Cause::DuplicateId { first }));
-        }
         // CNORM-015, CNORM-029b. Both terms are below 2^63, so the sum is exact.
         *total += record.quantity;
         if *total > MAX_QUANTITY {
             return Err(at_id(Cause::Overflow));
         }
-        // CNORM-061, CNORM-062
-        let category = match self.fixture.as_ref().map(|fixture| fixture.lookup_spelt(id)) {
-            None | Some(Lookup::Missing) => None,
-            Some(Lookup::Found(code)) => Some(code),
-            Some(Lookup::Denied) => return Err(at_id(Cause::ProviderDenied)),
-            Some(Lookup::Timeout) => return Err(at_id(Cause::ProviderTimeout)),
-            Some(Lookup::Malformed) => return Err(at_id(Cause::ProviderMalformed)),
-        };
-        self.rows.push(Row { record, category });
-        Ok(record.end)
-    }
-
-    /// CNORM-013, CNORM-040, CNORM-041
-    #[inline(always)]
-    fn write_batch(&self, input: &[u8], total: u64, out: &mut Vec<u8>) {
-        let text = |out: &mut Vec<u8>, span: Span| {
-            write::range::<32>(out, span.home(input, &self.respelt), span.start, span.end);
-        };
-        out.extend_from_slice(br#"{"status":"ok","count":"#);
-        write::integer(out, self.rows.len() as u64);
-        out.extend_from_slice(br#","total_quantity":"#);
-        write::integer(out, total);
-        out.extend_from_slice(br#","records":["#);
-        let mut start = 0;
-        for Row { record, category } in &self.rows {
-            if record.verbatim {
-                write::range::<80>(out, input, start, record.end - 1);
-            } else {
-                out.extend_from_slice(br#"{"id":""#);
-                text(out, record.id);
-                out.extend_from_slice(br#"","label":""#);
-                text(out, record.label);
-                out.extend_from_slice(br#"","quantity":"#);
-                write::integer(out, record.quantity);
-            }
-            start = record.end + 1;
-            if self.fixture.is_some() {
-                out.extend_from_slice(br#","category":"#);
-                match *category {
-                    Some(code) => write::integer(out, code),
-                    None => write::literal(out, None),
-                }
-            }
-            out.extend_from_slice(b"},");
+        if let Some(fixture) = &self.fixture {
+            // CNORM-061, CNORM-062
+            let enrichment = match fixture.lookup_spelt(record.id.of(input, &self.rows.respelt)) {
+                Lookup::Found(code) => Enrichment::Code(code),
+                Lookup::Missing => Enrichment::Null,
+                Lookup::Denied => return Err(at_id(Cause::ProviderDenied)),
+                Lookup::Timeout => return Err(at_id(Cause::ProviderTimeout)),
+                Lookup::Malformed => return Err(at_id(Cause::ProviderMalformed)),
+            };
+            self.rows.rewrite_last(&record, enrichment);
+        } else if !record.verbatim {
+            self.rows.rewrite_last(&record, Enrichment::Omitted);
         }
-        write::close(out, b']');
-        out.extend_from_slice(b"}\n");
+        Ok(record.end)
     }
 }
 

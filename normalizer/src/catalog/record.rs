@@ -3,19 +3,20 @@
 use std::hint::cold_path;
 
 use super::{Cause, MAX_ID_BYTES, MAX_LABEL_BYTES, MAX_QUANTITY};
-use crate::json::{self, Container, Kind, Reader, Span};
+use crate::json::{self, Container, Kind, Reader, Span, write};
 
 /// CNORM-007: eight open containers, the record's own among them.
 const DEPTH_INSIDE_RECORD: usize = 7;
 
 /// A record that is sound by itself. Its strings are spelt as the output spells them.
-#[derive(Clone, Copy, Debug)]
 pub(super) struct Record {
     pub id: Span,
     pub id_offset: usize,
     /// Already trimmed.
     pub label: Span,
     pub quantity: u64,
+    /// The quantity's digits, which are its canonical form too.
+    pub digits: Span,
     /// Whether the line is, byte for byte, the record's output.
     pub verbatim: bool,
     /// Where the line ends.
@@ -79,8 +80,8 @@ pub(super) fn read(input: &[u8], start: usize, buffer: &mut Vec<u8>) -> Result<R
         return Err(Fault { cause: Cause::NotAnObject, offset: line.reader.offset() });
     }
     let brace = line.reader.offset();
-    let (mut id, mut label) = (Span::default(), Span::default());
-    let (mut id_offset, mut quantity, mut digits) = (0, 0, 0);
+    let [mut id, mut label, mut digits] = [Span::default(); 3];
+    let (mut id_offset, mut quantity) = (0, 0);
     let mut seen = 0;
     let mut in_order = true;
 
@@ -128,10 +129,9 @@ pub(super) fn read(input: &[u8], start: usize, buffer: &mut Vec<u8>) -> Result<R
         return Err(*fault);
     }
     // Blanks, trimming and the minus of `-0` all make the line longer than its output.
-    let unchanged = in_order & !id.buffered & !label.buffered;
-    let verbatim =
-        unchanged & (end - start == FRAME_BYTES + (id.end - id.start) + (label.end - label.start) + digits);
-    Ok(Record { id, id_offset, label, quantity, verbatim, end })
+    let unchanged = in_order & !id.is_buffered() & !label.is_buffered();
+    let verbatim = unchanged & (end - start == FRAME_BYTES + id.size() + label.size() + digits.size());
+    Ok(Record { id, id_offset, label, quantity, digits, verbatim, end })
 }
 
 /// A line being read. Each method reads one value, and yields a blank one in place of one that is at fault.
@@ -153,10 +153,12 @@ impl Line<'_> {
         let offset = self.reader.offset();
         let id = self.reader.canonical_string(self.buffer)?;
         // CNORM-011, CNORM-023
-        if !(1..=MAX_ID_BYTES).contains(&id.decoded_len) {
-            self.pending.note(if id.decoded_len == 0 { Cause::EmptyId } else { Cause::IdTooLong }, offset);
+        if id.size() == 0 {
+            self.pending.note(Cause::EmptyId, offset);
+        } else if self.decodes_to_over(id, MAX_ID_BYTES) {
+            self.pending.note(Cause::IdTooLong, offset);
         }
-        Ok((id.span, offset))
+        Ok((id, offset))
     }
 
     #[inline(always)]
@@ -168,15 +170,15 @@ impl Line<'_> {
         let offset = self.reader.offset();
         let label = self.reader.canonical_string(self.buffer)?;
         // CNORM-011, CNORM-023
-        if label.decoded_len > MAX_LABEL_BYTES {
+        if self.decodes_to_over(label, MAX_LABEL_BYTES) {
             self.pending.note(Cause::LabelTooLong, offset);
         }
-        Ok(trim(label.span, label.span.home(self.input, self.buffer)))
+        Ok(trim(label, label.home(self.input, self.buffer)))
     }
 
-    /// The quantity and how many digits it has.
+    /// The quantity and its digits.
     #[inline(always)]
-    fn quantity(&mut self) -> Result<(u64, usize), json::Error> {
+    fn quantity(&mut self) -> Result<(u64, Span), json::Error> {
         // CNORM-009, CNORM-027
         if !self.reader.is_at(Kind::Number) {
             return self.skip_value(Cause::QuantityNotInteger, self.reader.offset());
@@ -186,12 +188,18 @@ impl Line<'_> {
         // CNORM-027, CNORM-028
         let quantity = number.natural_up_to(MAX_QUANTITY).unwrap_or_else(|| {
             self.pending.note(
-                if number.integer { Cause::QuantityOutOfRange } else { Cause::QuantityNotInteger },
+                if number.is_integer() { Cause::QuantityOutOfRange } else { Cause::QuantityNotInteger },
                 offset,
             );
             0
         });
-        Ok((quantity, number.unsigned_len()))
+        Ok((quantity, number.token))
+    }
+
+    /// No spelling is shorter than its value, so few strings need to be measured.
+    #[inline(always)]
+    fn decodes_to_over(&self, text: Span, limit: usize) -> bool {
+        text.size() > limit && write::decoded_len(text.of(self.input, self.buffer)) > limit
     }
 
     /// CNORM-026: a member that the record has no place for.
@@ -199,8 +207,9 @@ impl Line<'_> {
     fn stray_member(&mut self) -> Result<(), json::Error> {
         cold_path();
         let offset = self.reader.offset();
-        let key = self.reader.key(self.buffer)?.span;
-        let repeated = !key.buffered && KEYS.map(str::as_bytes).contains(&key.of(self.input, self.buffer));
+        let key = self.reader.key(self.buffer)?;
+        let repeated =
+            !key.is_buffered() && KEYS.map(str::as_bytes).contains(&key.of(self.input, self.buffer));
         self.skip_value(if repeated { Cause::RepeatedKey } else { Cause::UnknownKey }, offset)
     }
 
@@ -216,25 +225,22 @@ impl Line<'_> {
 /// CNORM-012, on the output's spelling, where tab, line feed and carriage return are two-byte escapes.
 #[inline(always)]
 fn trim(span: Span, home: &[u8]) -> Span {
-    let mut label = &home[span.start..span.end];
-    if let [first, .., last] = *label
-        && !span.buffered
-        && first != b' '
-        && last != b' '
-    {
+    let plain_end = |at: usize| home.get(at) != Some(&b' ');
+    if !span.is_buffered() && plain_end(span.range().start) && plain_end(span.range().end - 1) {
         return span;
     }
+    let mut label = &home[span.range()];
     while let [b' ', rest @ ..] | [b'\\', b't' | b'n' | b'r', rest @ ..] = label {
         label = rest;
     }
-    let start = span.end - label.len();
+    let front = span.size() - label.len();
     // After an odd run of backslashes, the next one is the end of `\\` and starts no escape.
     let whole = |text: &[u8]| text.iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 0;
     loop {
         label = match label {
             [rest @ .., b' '] => rest,
             [rest @ .., b'\\', b't' | b'n' | b'r'] if whole(rest) => rest,
-            _ => return Span { start, end: start + label.len(), ..span },
+            _ => return span.shrunk(front, span.size() - front - label.len()),
         };
     }
 }

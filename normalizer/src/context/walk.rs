@@ -119,7 +119,8 @@ impl<'a> Walk<'a, '_> {
             }
             // CTX-019
             Treatment::Count => {
-                let number = typed(value.as_number().filter(|number| number.integer), value, "an integer")?;
+                let number =
+                    typed(value.as_number().filter(|number| number.is_integer()), value, "an integer")?;
                 let count = number.natural_up_to(MAX_SAFE_INTEGER);
                 write::integer(self.out, count.ok_or_else(|| out_of_range(value, "0 to 2^53 - 1"))?);
             }

@@ -14,9 +14,9 @@ pub struct Storage {
 #[derive(Clone, Copy, Debug)]
 struct Node {
     /// Where the value starts in the text.
-    offset: usize,
+    offset: u32,
     /// The index of the first node that is not inside this one.
-    next: usize,
+    next: u32,
     data: Data,
 }
 
@@ -67,10 +67,7 @@ impl Storage {
         let mut reader = Reader::new(source.as_bytes(), start);
         self.value(&mut reader, depth)?;
         reader.finish()?;
-        let decoded = match self.decoded.as_slice() {
-            [] => "",
-            bytes => super::utf8(bytes).expect("pieces of UTF-8 and whole characters make UTF-8"),
-        };
+        let decoded = super::decoded_text(&self.decoded);
         Ok(Document { source, decoded, nodes: &self.nodes })
     }
 
@@ -82,7 +79,7 @@ impl Storage {
         match kind {
             Kind::String => {
                 let text = reader.string(&mut self.decoded)?;
-                self.push(offset, Data::String(text.span));
+                self.push(offset, Data::String(text));
             }
             Kind::Number => self.push(offset, Data::Number(reader.number()?)),
             Kind::Literal => self.push(offset, Data::Literal(reader.literal()?)),
@@ -106,18 +103,18 @@ impl Storage {
             if container == Container::Object {
                 let offset = reader.offset();
                 let key = reader.key(&mut self.decoded)?;
-                self.push(offset, Data::String(key.span));
+                self.push(offset, Data::String(key));
             }
             self.value(&mut reader, depth)?;
             more = reader.advance(container)?;
         }
-        self.nodes[index].next = self.nodes.len();
+        self.nodes[index].next = self.nodes.len() as u32;
         Ok(reader)
     }
 
     #[inline(always)]
     fn push(&mut self, offset: usize, data: Data) {
-        self.nodes.push(Node { offset, next: self.nodes.len() + 1, data });
+        self.nodes.push(Node { offset: offset as u32, next: self.nodes.len() as u32 + 1, data });
     }
 }
 
@@ -165,7 +162,7 @@ impl<'d, 'a> Value<'d, 'a> {
     /// Where the value starts in the text.
     #[inline]
     pub fn offset(self) -> usize {
-        self.node().offset
+        self.node().offset as usize
     }
 
     /// Whether it is `null`.
@@ -195,7 +192,7 @@ impl<'d, 'a> Value<'d, 'a> {
     #[inline(always)]
     pub fn as_str(self) -> Option<&'a str> {
         let Data::String(span) = self.node().data else { return None };
-        Some(&span.home(self.document.source, self.document.decoded)[span.start..span.end])
+        Some(&span.home(self.document.source, self.document.decoded)[span.range()])
     }
 
     /// Its items, if it is an array.
@@ -205,12 +202,13 @@ impl<'d, 'a> Value<'d, 'a> {
     }
 
     /// Its members in text order, repeats included, if it is an object.
-    #[inline]
+    #[inline(always)]
     pub fn members(self) -> Option<impl Iterator<Item = Member<'d, 'a>> + Clone> {
         let mut children = self.children(Container::Object)?;
-        Some(std::iter::from_fn(move || {
-            Some(Member { key: children.next()?.as_str()?, value: children.next()? })
-        }))
+        Some(std::iter::from_fn(
+            #[inline(always)]
+            move || Some(Member { key: children.next()?.as_str()?, value: children.next()? }),
+        ))
     }
 
     #[inline(always)]
@@ -219,8 +217,8 @@ impl<'d, 'a> Value<'d, 'a> {
         let mut index = self.index + 1;
         matches!(data, Data::Container(found) if found == container).then_some(std::iter::from_fn(
             move || {
-                let child = (index < end).then_some(Value { index, ..self })?;
-                index = child.node().next;
+                let child = (index < end as usize).then_some(Value { index, ..self })?;
+                index = child.node().next as usize;
                 Some(child)
             },
         ))

@@ -13,6 +13,8 @@ pub struct Error {
 
 /// What is wrong with a text. No message quotes the text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+// As wide as the values that share a `Result` with it. A narrower one makes the compiler split them in memory.
+#[repr(u64)]
 pub enum ErrorKind {
     /// No value starts here.
     #[error("expected a JSON value")]

@@ -5,6 +5,7 @@
 
 mod document;
 mod error;
+mod escape;
 mod number;
 mod reader;
 mod scan;
@@ -15,7 +16,8 @@ pub use document::{Document, Member, Storage, Value};
 pub use error::{Error, ErrorKind};
 pub use number::Number;
 pub use reader::{Container, Kind, Reader};
-pub use string::{Span, Text};
+pub(crate) use scan::is_short_ascii;
+pub use string::Span;
 
 /// The length of the byte-order mark that `bytes` start with, or zero. It is not JSON, but editors write it.
 #[inline]
@@ -26,11 +28,13 @@ pub fn bom_len(bytes: &[u8]) -> usize {
 /// The offset of the lead byte of the first broken UTF-8 sequence, if there is one.
 #[inline]
 pub fn find_invalid_utf8(bytes: &[u8]) -> Option<usize> {
-    // Below one vector block the validator is scalar, and this test is several times cheaper.
-    if bytes.len() < 64 && bytes.is_ascii() {
-        return None;
-    }
-    utf8(bytes).err()
+    if is_short_ascii(bytes) { None } else { utf8(bytes).err() }
+}
+
+/// What the reader decoded from valid UTF-8, as text.
+#[inline]
+pub(crate) fn decoded_text(decoded: &[u8]) -> &str {
+    utf8(decoded).expect("pieces of UTF-8 and whole characters make UTF-8")
 }
 
 /// `bytes` as text, or the offset of the lead byte of the first broken sequence.

@@ -3,7 +3,7 @@
 use std::hint::cold_path;
 
 use super::scan::byte_at;
-use super::{Error, ErrorKind, Number, Text, number, string};
+use super::{Error, ErrorKind, Number, Span, number, string};
 
 /// The type of a value, as its first byte tells it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,25 +34,34 @@ pub enum Container {
 #[derive(Clone, Copy, Debug)]
 pub struct Reader<'a, const LINES: bool = false> {
     bytes: &'a [u8],
-    at: usize,
+    /// Narrow, so that the compiler can see that adding to it as a `usize` never overflows.
+    at: u32,
 }
 
 impl<'a, const LINES: bool> Reader<'a, LINES> {
     /// A cursor on the byte at `offset`.
+    ///
+    /// # Panics
+    ///
+    /// If `offset` is past the end, or there are 2 GiB of bytes or more.
     #[inline(always)]
     pub fn new(bytes: &'a [u8], offset: usize) -> Self {
-        Self { bytes, at: offset }
+        assert!(
+            offset <= bytes.len() && bytes.len() <= i32::MAX as usize,
+            "no such offset, or 2 GiB of text"
+        );
+        Self { bytes, at: offset as u32 }
     }
 
     /// The offset of the next unread byte.
     #[inline(always)]
     pub fn offset(&self) -> usize {
-        self.at
+        self.at as usize
     }
 
     #[inline(always)]
-    fn rest(&self) -> &'a [u8] {
-        self.bytes.get(self.at..).unwrap_or_default()
+    fn starts_with(&self, text: &[u8]) -> bool {
+        self.bytes.get(self.offset()..self.offset() + text.len()) == Some(text)
     }
 
     /// Moves to the next token and returns its first byte, or zero at the end.
@@ -60,19 +69,30 @@ impl<'a, const LINES: bool> Reader<'a, LINES> {
     /// `ws = *( space / tab / line-feed / carriage-return )`
     #[inline(always)]
     fn token(&mut self) -> u8 {
-        loop {
-            let byte = byte_at(self.bytes, self.at);
-            if byte > b' ' || !(matches!(byte, b' ' | b'\t' | b'\r') || (byte == b'\n' && !LINES)) {
-                return byte;
-            }
+        let mut byte = byte_at(self.bytes, self.offset());
+        // A single space is by far the commonest gap.
+        if byte == b' ' {
             self.at += 1;
+            byte = byte_at(self.bytes, self.offset());
         }
+        if byte <= b' ' {
+            self.at = Self::end_of_blanks(self.bytes, self.at);
+            byte = byte_at(self.bytes, self.offset());
+        }
+        byte
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn end_of_blanks(bytes: &[u8], at: u32) -> u32 {
+        let blank = |byte: &&u8| matches!(byte, b' ' | b'\t' | b'\r') || (**byte == b'\n' && !LINES);
+        at + bytes.iter().skip(at as usize).take_while(blank).count() as u32
     }
 
     /// Moves to the next token and says whether it starts with `byte`.
     #[inline(always)]
     fn sees(&mut self, byte: u8) -> bool {
-        byte_at(self.bytes, self.at) == byte || self.token() == byte
+        byte_at(self.bytes, self.offset()) == byte || self.token() == byte
     }
 
     /// Takes the next token if it is `byte`.
@@ -94,7 +114,7 @@ impl<'a, const LINES: bool> Reader<'a, LINES> {
             b'{' => Ok(Kind::Container(Container::Object)),
             b'[' => Ok(Kind::Container(Container::Array)),
             b't' | b'f' | b'n' => Ok(Kind::Literal),
-            _ => Err(ErrorKind::ExpectedValue.at(self.at)),
+            _ => Err(ErrorKind::ExpectedValue.at(self.offset())),
         }
     }
 
@@ -105,7 +125,10 @@ impl<'a, const LINES: bool> Reader<'a, LINES> {
             Kind::String => self.sees(b'"'),
             Kind::Container(Container::Object) => self.sees(b'{'),
             Kind::Container(Container::Array) => self.sees(b'['),
-            Kind::Number => matches!(self.token(), b'-' | b'0'..=b'9'),
+            Kind::Number => {
+                byte_at(self.bytes, self.offset()).is_ascii_digit()
+                    || matches!(self.token(), b'-' | b'0'..=b'9')
+            }
             Kind::Literal => self.peek() == Ok(kind),
         }
     }
@@ -131,9 +154,9 @@ impl<'a, const LINES: bool> Reader<'a, LINES> {
         } else if self.eat(container as u8) {
             Ok(false)
         } else if container == Container::Object {
-            Err(ErrorKind::ExpectedObjectEnd.at(self.at))
+            Err(ErrorKind::ExpectedObjectEnd.at(self.offset()))
         } else {
-            Err(ErrorKind::ExpectedArrayEnd.at(self.at))
+            Err(ErrorKind::ExpectedArrayEnd.at(self.offset()))
         }
     }
 
@@ -141,9 +164,9 @@ impl<'a, const LINES: bool> Reader<'a, LINES> {
     ///
     /// `member = string name-separator value`
     #[inline(always)]
-    pub fn key(&mut self, buffer: &mut Vec<u8>) -> Result<Text, Error> {
+    pub fn key(&mut self, buffer: &mut Vec<u8>) -> Result<Span, Error> {
         if !self.sees(b'"') {
-            return Err(ErrorKind::ExpectedKey.at(self.at));
+            return Err(ErrorKind::ExpectedKey.at(self.offset()));
         }
         let key = self.string(buffer)?;
         self.colon()?;
@@ -153,41 +176,41 @@ impl<'a, const LINES: bool> Reader<'a, LINES> {
     /// Reads a key and its colon only if the key is spelt exactly as `quoted`, which must be a string token.
     #[inline(always)]
     pub fn key_spelt(&mut self, quoted: &[u8]) -> Result<bool, Error> {
-        if !self.rest().starts_with(quoted) {
+        if !self.starts_with(quoted) {
             return Ok(false);
         }
-        self.at += quoted.len();
+        self.at += quoted.len() as u32;
         self.colon()?;
         Ok(true)
     }
 
     #[inline(always)]
     fn colon(&mut self) -> Result<(), Error> {
-        if self.eat(b':') { Ok(()) } else { Err(ErrorKind::ExpectedColon.at(self.at)) }
+        if self.eat(b':') { Ok(()) } else { Err(ErrorKind::ExpectedColon.at(self.offset())) }
     }
 
     /// Reads the string at the cursor. If it has escapes, its decoded value is appended to `buffer`.
     #[inline(always)]
-    pub fn string(&mut self, buffer: &mut Vec<u8>) -> Result<Text, Error> {
-        let text;
-        (text, self.at) = string::read::<false>(self.bytes, self.at, buffer)?;
-        Ok(text)
+    pub fn string(&mut self, buffer: &mut Vec<u8>) -> Result<Span, Error> {
+        let (span, end) = string::read::<false>(self.bytes, self.offset(), buffer)?;
+        self.at = end as u32;
+        Ok(span)
     }
 
     /// Like [`string`](Self::string), but gives the content as the writer spells it, ready to be copied out.
     /// Two strings have the same such spelling exactly when they have the same value.
     #[inline(always)]
-    pub fn canonical_string(&mut self, buffer: &mut Vec<u8>) -> Result<Text, Error> {
-        let text;
-        (text, self.at) = string::read::<true>(self.bytes, self.at, buffer)?;
-        Ok(text)
+    pub fn canonical_string(&mut self, buffer: &mut Vec<u8>) -> Result<Span, Error> {
+        let (span, end) = string::read::<true>(self.bytes, self.offset(), buffer)?;
+        self.at = end as u32;
+        Ok(span)
     }
 
     /// Reads the number at the cursor.
     #[inline(always)]
     pub fn number(&mut self) -> Result<Number, Error> {
-        let number = number::read(self.bytes, self.at)?;
-        self.at = number.end;
+        let number = number::read(self.bytes, self.offset())?;
+        self.at = number.token.range().end as u32;
         Ok(number)
     }
 
@@ -196,9 +219,9 @@ impl<'a, const LINES: bool> Reader<'a, LINES> {
     pub fn literal(&mut self) -> Result<Option<bool>, Error> {
         let (word, value) = [("true", Some(true)), ("false", Some(false)), ("null", None)]
             .into_iter()
-            .find(|(word, _)| self.rest().starts_with(word.as_bytes()))
-            .ok_or(ErrorKind::BadLiteral.at(self.at))?;
-        self.at += word.len();
+            .find(|(word, _)| self.starts_with(word.as_bytes()))
+            .ok_or(ErrorKind::BadLiteral.at(self.offset()))?;
+        self.at += word.len() as u32;
         Ok(value)
     }
 
@@ -211,7 +234,7 @@ impl<'a, const LINES: bool> Reader<'a, LINES> {
     }
 
     #[inline(never)]
-    fn end_of_value(mut self, depth: usize, buffer: &mut Vec<u8>) -> Result<usize, Error> {
+    fn end_of_value(mut self, depth: usize, buffer: &mut Vec<u8>) -> Result<u32, Error> {
         match self.peek()? {
             Kind::String => _ = self.string(buffer)?,
             Kind::Number => _ = self.number()?,
@@ -234,15 +257,17 @@ impl<'a, const LINES: bool> Reader<'a, LINES> {
     /// The depth that is left inside the container at the cursor.
     #[inline(always)]
     pub(super) fn descend(&self, depth: usize) -> Result<usize, Error> {
-        depth.checked_sub(1).ok_or_else(|| ErrorKind::TooDeep.at(self.at))
+        depth.checked_sub(1).ok_or_else(|| ErrorKind::TooDeep.at(self.offset()))
     }
 
     /// Checks that only blanks are left, and moves to the end of the text.
     #[inline(always)]
     pub fn finish(&mut self) -> Result<(), Error> {
-        if (LINES && self.rest().starts_with(b"\n")) || self.token() == b'\n' || self.at >= self.bytes.len() {
-            return Ok(());
+        let at_end =
+            |reader: &Self| reader.bytes.get(reader.offset()).is_none_or(|&byte| LINES && byte == b'\n');
+        if !at_end(self) {
+            self.token();
         }
-        Err(ErrorKind::TrailingBytes.at(self.at))
+        if at_end(self) { Ok(()) } else { Err(ErrorKind::TrailingBytes.at(self.offset())) }
     }
 }

@@ -13,66 +13,131 @@ pub(super) fn byte_at(bytes: &[u8], at: usize) -> u8 {
 /// The `N` bytes from `at`, if there are that many.
 #[inline(always)]
 pub(super) fn chunk_at<const N: usize>(bytes: &[u8], at: usize) -> Option<&[u8; N]> {
-    bytes.get(at..)?.first_chunk()
+    bytes.get(at..at.wrapping_add(N))?.first_chunk()
 }
 
+/// The eight bytes from `at` as a word, the first lowest.
 #[inline(always)]
-fn special_lanes(chunk: &[u8; 16]) -> u8x16 {
-    let lanes = u8x16::from(*chunk);
-    // Flipping bit 1 moves `"` to 0x20 and keeps the controls below it, so one comparison finds both.
-    let flipped = lanes ^ u8x16::splat(2);
-    flipped.min(u8x16::splat(0x20)).simd_eq(flipped) | lanes.simd_eq(u8x16::splat(b'\\'))
-}
-
-#[inline(always)]
-fn special_bits(block: &[u8; 32]) -> u64 {
-    let [low, high] = [0, 1].map(|half| u64::from(special_lanes(&block.as_chunks().0[half]).to_bitmask()));
-    low | high << 16
-}
-
-/// One bit for each of the 32 bytes from `at`, set where the byte is special.
-#[inline(always)]
-fn mask32(bytes: &[u8], at: usize) -> u32 {
-    let Some(last) = bytes.len().checked_sub(32) else { return mask_of_tiny_text(bytes, at) };
-    // Near the end the block is moved back to fit. In a short text, a branch on that would be a coin toss.
-    let start = at.min(last);
-    let block = chunk_at(bytes, start).expect("a block from `last` or before fits");
-    ((special_bits(block) | u64::MAX << 32) >> (at - start).min(32)) as u32
+pub(super) fn word_at(bytes: &[u8], at: usize) -> u64 {
+    match (chunk_at(bytes, at), bytes.last_chunk()) {
+        (Some(chunk), _) => u64::from_le_bytes(*chunk),
+        (None, Some(last)) => u64::from_le_bytes(*last).unbounded_shr(8 * (at + 8 - bytes.len()) as u32),
+        (None, None) => word_of_tiny_text(bytes, at),
+    }
 }
 
 #[inline(never)]
-fn mask_of_tiny_text(bytes: &[u8], at: usize) -> u32 {
-    let tail = bytes.get(at..).unwrap_or_default();
-    let mut padded = [0; 32];
-    padded[..tail.len()].copy_from_slice(tail);
-    special_bits(&padded) as u32
+fn word_of_tiny_text(bytes: &[u8], at: usize) -> u64 {
+    bytes.iter().skip(at).rev().fold(0, |word, &byte| word << 8 | u64::from(byte))
+}
+
+/// Flipping bit 1 moves `"` to 0x20 and keeps the controls below it, so one comparison finds both.
+#[inline(always)]
+fn flipped(chunk: &[u8; 16]) -> u8x16 {
+    u8x16::from(*chunk) ^ u8x16::splat(2)
+}
+
+#[inline(always)]
+fn quotes_and_controls(flipped: u8x16) -> u8x16 {
+    flipped.min(u8x16::splat(b'"' ^ 2)).simd_eq(flipped)
+}
+
+#[inline(always)]
+fn backslashes(flipped: u8x16) -> u8x16 {
+    flipped.simd_eq(u8x16::splat(b'\\' ^ 2))
+}
+
+#[inline(always)]
+fn special_bits(chunk: &[u8; 16]) -> u32 {
+    let lanes = flipped(chunk);
+    (quotes_and_controls(lanes) | backslashes(lanes)).to_bitmask()
+}
+
+/// Cheaper than asking where.
+#[inline(always)]
+fn has_special(block: &[u8; 64]) -> bool {
+    let [a, b, c, d] = [0, 1, 2, 3].map(|index| flipped(&block.as_chunks().0[index]));
+    let least = a.min(b).min(c.min(d));
+    (quotes_and_controls(least) | backslashes(a) | backslashes(b) | backslashes(c) | backslashes(d)).any()
+}
+
+/// One bit for each of the 16 bytes from `at`, set where the byte is special.
+#[inline(always)]
+fn mask16(bytes: &[u8], at: usize) -> u32 {
+    match chunk_at(bytes, at) {
+        Some(chunk) => special_bits(chunk),
+        None => mask_of_tail(bytes, at),
+    }
+}
+
+#[inline(never)]
+fn mask_of_tail(bytes: &[u8], at: usize) -> u32 {
+    if let Some(last) = bytes.last_chunk() {
+        return ((special_bits(last) | 0xFFFF_0000) >> (at + 16 - bytes.len()).min(16)) & 0xFFFF;
+    }
+    let words = u128::from(word_at(bytes, at)) | u128::from(word_at(bytes, at + 8)) << 64;
+    special_bits(&words.to_le_bytes())
 }
 
 /// One bit for each of the 64 bytes from `at`, set where the byte is special.
 #[inline(always)]
-pub(super) fn mask64(bytes: &[u8], at: usize) -> u64 {
-    match chunk_at::<64>(bytes, at).map(|block| block.as_chunks().0) {
-        Some([low, high]) => special_bits(low) | special_bits(high) << 32,
-        _ => u64::from(mask32(bytes, at)) | u64::from(mask32(bytes, at + 32)) << 32,
-    }
+fn mask64(bytes: &[u8], at: usize) -> u64 {
+    let [a, b, c, d] = match chunk_at::<64>(bytes, at) {
+        Some(block) => [0, 1, 2, 3].map(|index| special_bits(&block.as_chunks().0[index])),
+        None => [0, 16, 32, 48].map(|ahead| mask16(bytes, at + ahead)),
+    };
+    u64::from(a | b << 16) | u64::from(c | d << 16) << 32
 }
 
 /// The offset of the first special byte at or after `at`, or the length if there is none.
 #[inline(always)]
 pub(super) fn find_special(bytes: &[u8], at: usize) -> usize {
-    match mask32(bytes, at) {
-        0 => find_distant_special(bytes, at + 32),
+    match mask16(bytes, at) {
+        0 => match mask16(bytes, at + 16) {
+            0 => find_distant_special(bytes, at + 32),
+            mask => at + 16 + mask.trailing_zeros() as usize,
+        },
         mask => at + mask.trailing_zeros() as usize,
     }
 }
 
 #[inline(never)]
-fn find_distant_special(bytes: &[u8], mut at: usize) -> usize {
-    loop {
-        match mask64(bytes, at) {
-            0 => at += 64,
-            mask => return at + mask.trailing_zeros() as usize,
+fn find_distant_special(bytes: &[u8], at: usize) -> usize {
+    let blocks = bytes[at..].as_chunks().0;
+    let at = at + 64 * blocks.iter().take_while(|block| !has_special(block)).count();
+    at + mask64(bytes, at).trailing_zeros() as usize
+}
+
+/// Whether there are 16 to 64 bytes, all ASCII. Four overlapping loads tell, with no branch on the length.
+#[inline(always)]
+pub(crate) fn is_short_ascii(bytes: &[u8]) -> bool {
+    let Some(last @ ..=48) = bytes.len().checked_sub(16) else { return false };
+    let load = |at: usize| chunk_at(bytes, at.min(last)).map_or(u8x16::MAX, |chunk| u8x16::from(*chunk));
+    (load(0) | load(16) | load(32) | load(last)).to_bitmask() == 0
+}
+
+/// A bit for each byte of a block, by class.
+#[derive(Default)]
+pub(super) struct Masks {
+    pub backslashes: u64,
+    pub quotes_and_controls: u64,
+    /// `"`, `\`, `n` and `t`: the commonest escapes, which the writer spells the same way, end in these.
+    pub usual_letters: u64,
+}
+
+impl Masks {
+    #[inline(always)]
+    pub fn of(block: &[u8; 64]) -> Self {
+        let mut masks = Self::default();
+        for (index, chunk) in block.as_chunks().0.iter().enumerate() {
+            let lanes = flipped(chunk);
+            let is = |byte: u8| lanes.simd_eq(u8x16::splat(byte ^ 2));
+            let bits = |found: u8x16| u64::from(found.to_bitmask()) << (16 * index);
+            masks.backslashes |= bits(backslashes(lanes));
+            masks.quotes_and_controls |= bits(quotes_and_controls(lanes));
+            masks.usual_letters |= bits(is(b'"') | is(b'\\') | is(b'n') | is(b't'));
         }
+        masks
     }
 }
 

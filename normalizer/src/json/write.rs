@@ -2,12 +2,13 @@
 
 use std::cmp::Ordering;
 use std::hint::select_unpredictable;
+use std::ops::Range;
 
 use super::scan::{chunk_at, find_special};
 
-/// Appends `source[start..end]` as it is. It is fastest for a range of up to `N` bytes.
+/// Appends a range of `source` as it is. It is fastest for a range of up to `N` bytes.
 #[inline(always)]
-pub fn range<const N: usize>(out: &mut Vec<u8>, source: &[u8], start: usize, end: usize) {
+pub fn range<const N: usize>(out: &mut Vec<u8>, source: &[u8], Range { start, end }: Range<usize>) {
     // Copying a fixed size and dropping the excess is a few moves, where a copy of any size is a call.
     match chunk_at::<N>(source, start) {
         Some(chunk) if end - start <= chunk.len() => prefix(out, chunk, end - start),
@@ -37,39 +38,44 @@ pub fn content(out: &mut Vec<u8>, text: &str) {
     let mut copied = 0;
     loop {
         let special = find_special(bytes, copied);
-        range::<32>(out, bytes, copied, special);
+        range::<32>(out, bytes, copied..special);
         let Some(&byte) = bytes.get(special) else { return };
-        escape(out, byte);
+        let (escape, len) = escape(byte);
+        prefix(out, &escape.to_le_bytes(), len);
         copied = special + 1;
     }
 }
 
-/// Appends one character of a string, escaped if it has to be. Returns its length in UTF-8.
+/// One character of a string as it is written: the bytes in a word, the first lowest, and how many they are.
 #[inline(always)]
-pub(super) fn escaped_char(out: &mut Vec<u8>, character: char) -> usize {
-    const ESCAPED: u128 = u32::MAX as u128 | 1 << b'"' | 1 << b'\\';
-    if (ESCAPED >> u32::from(character).min(127)) & 1 == 0 {
-        return raw_char(out, character);
+pub(super) fn spelling(character: char) -> (u64, usize) {
+    const ESCAPED: [bool; 256] = {
+        let mut table = [false; 256];
+        let mut byte = 0;
+        while byte < 0x20 {
+            table[byte] = true;
+            byte += 1;
+        }
+        (table[b'"' as usize], table[b'\\' as usize]) = (true, true);
+        table
+    };
+    if ESCAPED[u32::from(character).min(255) as usize] { escape(character as u8) } else { utf8(character) }
+}
+
+/// The same for plain UTF-8. Below U+10000 it does not branch on the length, which mixed text makes unpredictable.
+#[inline(always)]
+pub(super) fn utf8(character: char) -> (u64, usize) {
+    let code = u64::from(character);
+    let three = 0x80_8080 | (code >> 12) & 0x3F | (code << 2) & 0x3F00 | (code & 0x3F) << 16;
+    if code >= 0x1_0000 {
+        return (three << 8 | 0xF0 | code >> 18, 4);
     }
-    escape(out, character as u8);
-    1
+    let wide = select_unpredictable(code < 0x800, (three >> 8 | 0xC0, 2), (three | 0xE0, 3));
+    select_unpredictable(code < 0x80, (code, 1), wide)
 }
 
-/// Appends one character as UTF-8 and returns its length. Unlike `char::encode_utf8`, this does not
-/// branch on the length, which mixed text makes unpredictable.
-#[inline(always)]
-pub(super) fn raw_char(out: &mut Vec<u8>, character: char) -> usize {
-    const MARKERS: [u32; 4] = [0, 0x80C0, 0x80_80E0, 0x8080_80F0];
-    let code = u32::from(character);
-    let extra = usize::from(code >= 0x80) + usize::from(code >= 0x800) + usize::from(code >= 0x1_0000);
-    let sixes = code >> 18 | (code >> 4) & 0x3F00 | (code << 10) & 0x3F_0000 | (code & 0x3F) << 24;
-    let encoded = select_unpredictable(extra == 0, code, sixes >> (24 - 8 * extra) | MARKERS[extra]);
-    prefix(out, &encoded.to_le_bytes(), extra + 1);
-    extra + 1
-}
-
-#[inline]
-fn escape(out: &mut Vec<u8>, byte: u8) {
+#[inline(never)]
+fn escape(byte: u8) -> (u64, usize) {
     let letter = match byte {
         b'"' | b'\\' => byte,
         0x08 => b'b',
@@ -79,10 +85,23 @@ fn escape(out: &mut Vec<u8>, byte: u8) {
         b'\r' => b'r',
         _ => {
             let [high, low] = hex_digits(byte);
-            return out.extend_from_slice(&[b'\\', b'u', b'0', b'0', high, low]);
+            return (u64::from_le_bytes([b'\\', b'u', b'0', b'0', high, low, 0, 0]), 6);
         }
     };
-    out.extend_from_slice(&[b'\\', letter]);
+    (u16::from_le_bytes([b'\\', letter]).into(), 2)
+}
+
+/// The length of the text that [`content`] writes as `spelt`.
+pub fn decoded_len(spelt: &[u8]) -> usize {
+    let mut rest = spelt;
+    std::iter::from_fn(|| {
+        rest = match rest {
+            [b'\\', b'u', _, _, _, _, rest @ ..] | [b'\\', _, rest @ ..] | [_, rest @ ..] => rest,
+            [] => return None,
+        };
+        Some(())
+    })
+    .count()
 }
 
 /// A byte as two lower-case hex digits.
@@ -104,6 +123,9 @@ pub fn literal(out: &mut Vec<u8>, value: Option<bool>) {
 /// Appends an integer in decimal.
 #[inline(always)]
 pub fn integer(out: &mut Vec<u8>, value: u64) {
+    if value < 10 {
+        return out.push(b'0' + value as u8);
+    }
     if value >= 100_000_000 {
         return out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes());
     }

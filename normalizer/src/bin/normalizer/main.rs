@@ -22,9 +22,6 @@ use input::Input;
 const REJECTED: u8 = 1;
 const COULD_NOT_RUN: u8 = 2;
 
-/// Room for a few hundred thousand entries.
-const MAX_FIXTURE_BYTES: usize = 16 << 20;
-
 fn main() -> ExitCode {
     let (message, code) = match run(Cli::parse().contract) {
         Ok(None) => return ExitCode::SUCCESS,
@@ -80,10 +77,7 @@ fn run(contract: Contract) -> Result<Option<Explanation>> {
 }
 
 fn load_fixture(path: &Path) -> Result<Fixture> {
-    let file = Input::read_file(path, MAX_FIXTURE_BYTES)?;
-    if file.bytes.len() > MAX_FIXTURE_BYTES {
-        bail!("the fixture {} is over {MAX_FIXTURE_BYTES} bytes", file.name);
-    }
+    let file = Input::read_file(path, catalog::MAX_FIXTURE_BYTES)?;
     match Fixture::from_json(&file.bytes) {
         Ok(fixture) => Ok(fixture),
         Err(error) => bail!("bad fixture: {}", Explanation::fixture(&file, &error)),
