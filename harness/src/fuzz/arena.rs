@@ -1,0 +1,237 @@
+//! Puts requests before the oracle and the candidate, and gives up on them when time runs out.
+
+use std::cell::Cell;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU64, AtomicUsize};
+use std::time::{Duration, Instant};
+
+use tribunal_bridge::{Answer, FaultKind, Outcome, Request};
+
+use crate::digest::Digest;
+use crate::party::Party;
+use crate::{Result, interrupt, parallel};
+
+/// Of a longer output only this much is held, with a digest of the rest.
+const HELD: usize = 128 << 10;
+
+/// How one request ended.
+pub enum Bout {
+    Same,
+    /// The oracle's adapter cannot decode it, or a side abstains.
+    PassedOver,
+    /// The oracle's answer and the candidate's.
+    Differs(Box<[Answer; 2]>),
+}
+
+/// When to give up.
+#[derive(Clone, Copy)]
+pub struct Limits {
+    /// No request is begun after this. One that is under way is waited for: it may be a hang.
+    pub deadline: Option<Instant>,
+    /// A silence this long counts as a timeout.
+    pub patience: Duration,
+    /// Whether to hold outputs whole, however long.
+    pub is_whole: bool,
+}
+
+pub struct Arena<'a> {
+    parties: [&'a Party; 2],
+    jobs: usize,
+    /// The longest wait for an answer that came, start-up included, in microseconds.
+    slowest: AtomicU64,
+}
+
+/// One batch, and what the batches of a call share.
+#[derive(Clone)]
+struct Turn {
+    limits: Limits,
+    number: usize,
+    /// The number of the first batch that met a hang. Later ones are of no use.
+    first_hang: Arc<AtomicUsize>,
+}
+
+impl Turn {
+    fn is_over(&self, last_answer: Instant) -> bool {
+        interrupt::is_requested()
+            || self.first_hang.load(Relaxed) < self.number
+            || self.limits.deadline.is_some_and(|deadline| last_answer > deadline)
+    }
+}
+
+impl<'a> Arena<'a> {
+    pub fn new(parties: [&'a Party; 2], jobs: usize) -> Self {
+        Self { parties, jobs, slowest: AtomicU64::new(0) }
+    }
+
+    pub fn slowest(&self) -> Duration {
+        Duration::from_micros(self.slowest.load(Relaxed))
+    }
+
+    /// The bouts in order, each with what `observe` makes of the request's place and the oracle's outcome.
+    /// They end with the first hang, or before the first request that was given up on.
+    pub fn hold<T: Send>(
+        &self,
+        requests: &[Request],
+        limits: Limits,
+        observe: impl Fn(usize, &Outcome) -> T + Sync,
+    ) -> Result<Vec<(Bout, T)>> {
+        let size = parallel::batch_size(requests.len(), self.jobs);
+        let batches: Vec<_> = requests.chunks(size).enumerate().collect();
+        let first_hang = Arc::new(AtomicUsize::new(usize::MAX));
+        let lists = parallel::map(&batches, self.jobs, |(number, batch)| {
+            let turn = Turn { limits, number: *number, first_hang: first_hang.clone() };
+            self.batch(batch, &turn, |index, outcome| observe(number * size + index, outcome))
+        })?;
+        let mut bouts = Vec::with_capacity(requests.len());
+        for ((number, batch), list) in batches.iter().zip(lists) {
+            let is_last = list.len() < batch.len() || *number == first_hang.load(Relaxed);
+            bouts.extend(list);
+            if is_last {
+                break;
+            }
+        }
+        Ok(bouts)
+    }
+
+    fn batch<T>(
+        &self,
+        requests: &[Request],
+        turn: &Turn,
+        observe: impl Fn(usize, &Outcome) -> T,
+    ) -> Result<Vec<(Bout, T)>> {
+        let wanted = self.ask(self.parties[0], requests, turn, observe)?;
+        let is_asked = |answer: &Answer| {
+            !matches!(answer.outcome, Outcome::Abstained(_))
+                && answer.outcome.fault_kind() != Some(FaultKind::Undecodable)
+        };
+        let asked = requests.iter().zip(&wanted).filter(|(_, (answer, _))| is_asked(answer));
+        let asked: Vec<_> = asked.map(|(request, _)| request.clone()).collect();
+        // What the oracle has answered is not thrown away: its hang may be the very reason that time is up.
+        let has_hung = wanted.last().is_some_and(|(answer, _)| is_hang(answer));
+        let limits = Limits { deadline: turn.limits.deadline.filter(|_| !has_hung), ..turn.limits };
+        let mut given =
+            self.ask(self.parties[1], &asked, &Turn { limits, ..turn.clone() }, |_, _| ())?.into_iter();
+        let bout = |(wanted, seen): (Answer, T)| {
+            let given = if is_asked(&wanted) { Some(given.next()?.0) } else { None };
+            let bout = match given {
+                Some(given) if wanted.outcome.agrees_with(&given.outcome) => Bout::Same,
+                Some(Answer { outcome: Outcome::Abstained(_), .. }) | None => Bout::PassedOver,
+                Some(given) => Bout::Differs(Box::new([wanted, given])),
+            };
+            Some((bout, seen))
+        };
+        Ok(wanted.into_iter().map_while(bout).collect())
+    }
+
+    /// One side's answers, as far as they go.
+    fn ask<T>(
+        &self,
+        party: &Party,
+        requests: &[Request],
+        turn: &Turn,
+        observe: impl Fn(usize, &Outcome) -> T,
+    ) -> Result<Vec<(Answer, T)>> {
+        let start = Instant::now();
+        if requests.is_empty() || turn.is_over(start) {
+            return Ok(Vec::new());
+        }
+        // Start-up has a deadline of its own, and is no part of the silence that is measured.
+        let started = until(interrupt::is_requested, || party.run(false, &[], &mut |_, _| {}));
+        if interrupt::is_requested() {
+            return Ok(Vec::new());
+        }
+        started?;
+        let mut slowest = start.elapsed();
+        let watch =
+            Rc::new(Watch { turn: turn.clone(), last: Instant::now().into(), state: State::Running.into() });
+        let mut answers: Vec<_> = requests.iter().map(|_| None).collect();
+        let mut each = |index: usize, mut answer: Answer| {
+            let now = Instant::now();
+            let wait = now - watch.last.replace(now);
+            if answer.outcome.is_answer() {
+                slowest = slowest.max(wait);
+            } else if is_hang(&answer) {
+                watch.state.set(State::Over);
+            }
+            if answer.outcome.fault_kind() != Some(FaultKind::NotRun) {
+                let seen = observe(index, &answer.outcome);
+                if !turn.limits.is_whole {
+                    abridge(&mut answer.outcome);
+                }
+                answers[index] = Some((answer, seen));
+            }
+        };
+        let watcher = watch.clone();
+        let result = until(move || watcher.is_over(), || party.run(false, requests, &mut each));
+        self.slowest.fetch_max(slowest.as_micros() as u64, Relaxed);
+        let mut answers: Vec<_> = answers.into_iter().map_while(|answer| answer).collect();
+        match watch.state.get() {
+            State::Running => result?,
+            State::Silent if answers.len() < requests.len() => {
+                let message = format!("no answer within {:.1?}", turn.limits.patience);
+                let outcome = Outcome::fault(FaultKind::Timeout, message);
+                let seen = observe(answers.len(), &outcome);
+                answers.push((outcome.into(), seen));
+            }
+            _ => {}
+        }
+        if let Some(hang) = answers.iter().position(|(answer, _)| is_hang(answer)) {
+            answers.truncate(hang + 1);
+            turn.first_hang.fetch_min(turn.number, Relaxed);
+        }
+        Ok(answers)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    Running,
+    Silent,
+    Over,
+}
+
+/// Decides when one side's batch is given up on.
+struct Watch {
+    turn: Turn,
+    /// When the last answer came.
+    last: Cell<Instant>,
+    state: Cell<State>,
+}
+
+impl Watch {
+    fn is_over(&self) -> bool {
+        match self.state.get() {
+            State::Running if self.turn.is_over(self.last.get()) => self.state.set(State::Over),
+            State::Running if self.last.get().elapsed() > self.turn.limits.patience => {
+                self.state.set(State::Silent)
+            }
+            _ => {}
+        }
+        self.state.get() != State::Running
+    }
+}
+
+pub fn is_hang(answer: &Answer) -> bool {
+    answer.outcome.fault_kind() == Some(FaultKind::Timeout)
+}
+
+/// Whether [`Limits::is_whole`] would have made a difference to it.
+pub fn is_abridged(answer: &Answer) -> bool {
+    answer.outcome.output().is_some_and(|output| output.len() > HELD)
+}
+
+/// Outputs are equal afterwards only if they were before.
+fn abridge(outcome: &mut Outcome) {
+    if let Outcome::Output(bytes) = outcome
+        && bytes.len() > HELD
+    {
+        *bytes = [&bytes[..HELD], Digest::of([&bytes[HELD..]]).to_string().as_bytes()].concat();
+    }
+}
+
+/// A batch that has begun runs to its end.
+fn until<T>(_is_over: impl Fn() -> bool, work: impl FnOnce() -> T) -> T {
+    work()
+}

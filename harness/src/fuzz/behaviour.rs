@@ -1,0 +1,127 @@
+//! Tells from an input and its answer alone what an implementation did, so that new behaviour is noticed.
+
+use foldhash::HashSet;
+use tribunal_bridge::{Outcome, Request};
+
+use super::dictionary::Sources;
+use super::hash;
+
+/// An oracle with fewer words of its own than this keeps them somewhere that cannot be read.
+const FEW_WORDS: usize = 12;
+/// Words are told apart by one bit each, among this many times 64.
+const WORD_SETS: usize = 4;
+pub const MARK_SETS: usize = 3 + WORD_SETS;
+
+/// What one answer shows.
+pub struct Behaviour {
+    /// Stands for the words of the answer that are not the input's, such as an error's category.
+    pub gist: u64,
+    /// A bit for each trait. The first set is of the input, and the others are of the answer.
+    pub marks: [u64; MARK_SETS],
+}
+
+/// The words that an oracle may say of its own accord, as hashes. Without it, any long word may be one.
+pub struct Vocabulary(Option<HashSet<u64>>);
+
+impl Vocabulary {
+    pub fn new(sources: &Sources<'_>) -> Self {
+        let own = sources.constants.iter().map(Vec::as_slice).chain(sources.file_starts());
+        let mut known: HashSet<_> = own.flat_map(words).map(word_hash).collect();
+        if known.len() < FEW_WORDS {
+            return Self(None);
+        }
+        known.extend(sources.seed_starts().flat_map(|[_, output]| words(output)).map(word_hash));
+        Self(Some(known))
+    }
+
+    pub fn behaviour(&self, request: &Request, outcome: &Outcome) -> Behaviour {
+        let (text, known) = match outcome {
+            Outcome::Output(bytes) => (&bytes[..], self.0.as_ref()),
+            Outcome::Rejected(message) | Outcome::Abstained(message) => (message.as_bytes(), None),
+            Outcome::Fault(_) => (&[][..], None),
+        };
+        let [said, heard] = [text, &request.input].map(|text| word_set(text, known));
+        let own: [u64; WORD_SETS] = std::array::from_fn(|set| said[set] & !heard[set]);
+        let mut marks = [0; MARK_SETS];
+        marks[..3].copy_from_slice(&[classes(&request.input), classes(text), sizes(request, text)]);
+        marks[3..].copy_from_slice(&said);
+        Behaviour { gist: hash((std::mem::discriminant(outcome), own)), marks }
+    }
+}
+
+fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    text.split(|byte| !byte.is_ascii_alphabetic() && *byte != b'_').filter(|word| word.len() > 1)
+}
+
+/// FNV-1a, blind to case.
+fn word_hash(word: &[u8]) -> u64 {
+    word.iter()
+        .fold(0xcbf2_9ce4_8422_2325, |sum, byte| (sum ^ u64::from(byte | 0x20)).wrapping_mul(0x100_0000_01b3))
+}
+
+fn word_set(text: &[u8], known: Option<&HashSet<u64>>) -> [u64; WORD_SETS] {
+    let mut set = [0; WORD_SETS];
+    for word in words(text) {
+        let sum = word_hash(word);
+        if known.map_or(word.len() > 4, |known| known.contains(&sum)) {
+            let bit = (sum ^ sum >> 32) as usize % (WORD_SETS * 64);
+            set[bit / 64] |= 1 << (bit % 64);
+        }
+    }
+    set
+}
+
+/// Each ASCII punctuation mark has a class of its own, from 0 to 31.
+const CLASSES: [u8; 256] = {
+    let (mut classes, mut byte, mut punctuation) = ([0; 256], 0, 0);
+    while byte < 256 {
+        classes[byte] = match byte as u8 {
+            b' ' => 32,
+            b'\n' => 33,
+            b'\r' => 34,
+            b'\t' => 35,
+            0 => 36,
+            1..0x20 | 0x7f => 37,
+            b'0'..=b'9' => 38,
+            b'a'..=b'z' => 39,
+            b'A'..=b'Z' => 40,
+            0x80..0xc0 => 41,
+            0xc0..0xcc | 0xce..0xe0 => 42,
+            0xcc..0xce => 43,
+            0xe0..0xee => 44,
+            0xee..0xf0 => 45,
+            0xf0.. => 46,
+            _ => {
+                punctuation += 1;
+                punctuation - 1
+            }
+        };
+        byte += 1;
+    }
+    classes
+};
+
+/// A bit for each class of byte in the text.
+fn classes(text: &[u8]) -> u64 {
+    text.iter().fold(0, |set, byte| set | 1 << CLASSES[usize::from(*byte)])
+}
+
+/// The sorts of character that a shrunk input could not do without: each punctuation mark, spaces, line
+/// ends, other controls, characters outside ASCII, and bytes that are not UTF-8.
+pub fn ingredients(input: &[u8]) -> u64 {
+    let classes = classes(input);
+    let sorts = [classes >> 34 & 0xf != 0, classes >> 41 != 0, str::from_utf8(input).is_err()];
+    let sorts = if sorts[2] { [sorts[0], false, true] } else { sorts };
+    sorts.into_iter().fold(classes & ((1 << 34) - 1), |set, is_there| set << 1 | u64::from(is_there))
+}
+
+/// Bits for the answer's length, the input's lines, the digits in each number of the answer, and the options.
+fn sizes(request: &Request, text: &[u8]) -> u64 {
+    let magnitude = |count: usize, most: u32| (count + 1).ilog2().min(most);
+    let lines = memchr::memchr_iter(b'\n', &request.input).count();
+    let numbers = text.split(|byte| !byte.is_ascii_digit()).map(|digits| 28 + digits.len().min(20) as u32);
+    let options = 49 + (hash(request.options.json()) % 15) as u32;
+    numbers
+        .chain([magnitude(text.len(), 17), 18 + magnitude(lines, 9), options])
+        .fold(0, |set, bit| set | 1 << bit)
+}

@@ -1,0 +1,115 @@
+"""Lists the constants in an oracle's Python source, for the fuzzer's dictionary. It runs none of it."""
+
+from __future__ import annotations
+
+import ast
+import importlib.util
+import operator
+import re
+import sys
+from collections.abc import Callable
+from typing import Any
+
+# With fewer constants than this, a source only wraps the modules that it imports, so those are read too.
+WRAPPER = 12
+WIDEST_POWER = 128
+
+OPERATORS: dict[type, Callable[[int, int], int]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Pow: operator.pow,
+    ast.LShift: operator.lshift,
+}
+REGEX_ESCAPE = re.compile(r"\\(?:x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U000[0-9a-fA-F]{5}|[tnrfv])")
+
+
+def integer(node: ast.AST) -> int | None:
+    """The value of a constant expression such as `2**53 - 1`."""
+    if isinstance(node, ast.Constant) and type(node.value) is int:
+        return node.value if node.value.bit_length() <= WIDEST_POWER else None
+    if not isinstance(node, ast.BinOp) or type(node.op) not in OPERATORS:
+        return None
+    left, right = integer(node.left), integer(node.right)
+    if left is None or right is None or left.bit_length() > WIDEST_POWER:
+        return None
+    if isinstance(node.op, (ast.Pow, ast.LShift)) and not 0 <= right <= WIDEST_POWER:
+        return None
+    return OPERATORS[type(node.op)](left, right)
+
+
+def fragments(pattern: str) -> list[str]:
+    """The literal parts of a regular expression, its counts, and the characters at its ranges' edges."""
+    text = REGEX_ESCAPE.sub(lambda found: found.group().encode().decode("unicode_escape"), pattern)
+    edges = [
+        chr(code)
+        for low, high in re.findall(r"(?s)(.)-([^\]])", text)
+        for code in (ord(low) - 1, ord(low), ord(high), ord(high) + 1)
+        if low < high and 0 <= code <= sys.maxunicode
+    ]
+    literals = re.split(
+        r"(?s)\[(?:\\.|[^\]\\])*\]|\(\?(?:P<\w+>|<?[:=!])|\\[a-zA-Z]|\{[0-9,]+\}|[|()*+?^$]", text
+    )
+    counts = [count for repeat in re.findall(r"\{([0-9,]+)\}", text) for count in repeat.split(",")]
+    return edges + [re.sub(r"\\(.)", r"\1", literal) for literal in literals] + counts
+
+
+def constants(tree: ast.AST) -> list[bytes]:
+    """Strings, bytes and numbers, each as the bytes that would stand in an input. Docstrings are left out."""
+    docstrings = {node.value for node in ast.walk(tree) if isinstance(node, ast.Expr)}
+    found: list[bytes] = []
+    for node in ast.walk(tree):
+        if (number := integer(node)) is not None:
+            found.append(b"%d" % number)
+        elif isinstance(node, ast.Constant) and node not in docstrings:
+            if isinstance(node.value, bytes):
+                text, encoding = node.value.decode("latin-1"), "latin-1"
+            elif isinstance(node.value, (str, float)):
+                text, encoding = str(node.value), "utf-8"
+            else:
+                continue
+            is_pattern = re.search(r"\[.+\]|\w\|\w|\(\?|\\[dswb.]", text)
+            found += [part.encode(encoding, "ignore") for part in (fragments(text) if is_pattern else [text])]
+    return [constant for constant in found if constant]
+
+
+def parse(path: str) -> ast.AST:
+    """A file that is not Python to this interpreter has no constants."""
+    try:
+        with open(path, "rb") as file:
+            return ast.parse(file.read())
+    except (OSError, SyntaxError, ValueError):
+        return ast.parse("")
+
+
+def locate(modules: list[str]) -> list[str]:
+    """The sources of the modules. For `a.b`, finding it imports `a`, as the oracle does."""
+    paths = []
+    for module in modules:
+        try:
+            spec = importlib.util.find_spec(module)
+        except (ImportError, ValueError):
+            continue
+        if spec and spec.origin and spec.origin.endswith(".py"):
+            paths.append(spec.origin)
+    return paths
+
+
+def imports(tree: ast.AST) -> list[str]:
+    modules = []
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            modules += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            modules.append(node.module)
+    return [module for module in modules if module not in ("__future__", "typing", "collections.abc")]
+
+
+def harvest(oracle: dict[str, Any]) -> list[str]:
+    """The constants of `files` and of `modules`, in hex."""
+    trees = [parse(path) for path in oracle["files"] + locate(oracle["modules"])]
+    found = [constant for tree in trees for constant in constants(tree)]
+    if len(set(found)) < WRAPPER:
+        wrapped = locate([module for tree in trees for module in imports(tree)])
+        found += [constant for path in wrapped for constant in constants(parse(path))]
+    return [constant.hex() for constant in found]

@@ -1,0 +1,218 @@
+//! Lists the ways in which an input might be made shorter or plainer, the boldest first.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use super::outline::{Kind, Node, lines, outline, units};
+
+/// Ranges that are in order and apart, and what takes the place of each.
+pub type Cut = Vec<(Range<usize>, Vec<u8>)>;
+pub type Pass = fn(&[u8]) -> Vec<Cut>;
+
+pub const PASSES: &[Pass] = &[
+    drop_lines,
+    drop_members,
+    empty_values,
+    drop_stretches,
+    drop_brackets,
+    rename,
+    drop_short_stretches,
+    plainer_characters,
+    drop_pairs,
+];
+
+/// Of the stretches of one size, no more than this are tried: a long input may be long for a reason.
+const PER_SIZE: usize = 96;
+/// An input up to this long is worth trying every small cut on.
+const SHORT: usize = 160;
+/// And one up to this long, every pair of cuts.
+const TINY: usize = 24;
+
+pub fn apply(input: &[u8], cut: &Cut) -> Vec<u8> {
+    let (mut out, mut at) = (Vec::with_capacity(input.len()), 0);
+    for (range, with) in cut {
+        out.extend_from_slice(&input[at..range.start]);
+        out.extend_from_slice(with);
+        at = range.end;
+    }
+    out.extend_from_slice(&input[at..]);
+    out
+}
+
+/// Less is plainer. With the length, it is what every cut must lower, so shrinking ends.
+pub fn oddness(input: &[u8]) -> usize {
+    let oddness = |byte: &u8| match byte {
+        b'a' | b'0' => 0,
+        b'b' | b'1' => 1,
+        b'c'..=b'z' | b'2'..=b'9' => 2,
+        b'A'..=b'Z' | b' ' => 3,
+        b'!'..=b'~' | b'\n' | 0 => 4,
+        _ => 5,
+    };
+    input.iter().map(oddness).sum()
+}
+
+fn put(range: Range<usize>, with: &[u8]) -> Cut {
+    vec![(range, with.to_vec())]
+}
+
+/// All of `count` items, then halves, quarters and so on down to single ones.
+fn runs(count: usize) -> impl Iterator<Item = Range<usize>> {
+    let sizes = std::iter::successors(Some(count).filter(|_| count > 0), |size| {
+        (*size > 1).then(|| size.div_ceil(2))
+    });
+    sizes.flat_map(move |size| {
+        let starts = (0..count).step_by(size * count.div_ceil(size).div_ceil(PER_SIZE));
+        starts.map(move |start| start..count.min(start + size))
+    })
+}
+
+/// The [`runs`] of the parts, each as one range.
+fn spans(parts: &[Range<usize>]) -> impl Iterator<Item = Range<usize>> {
+    runs(parts.len()).map(|run| parts[run.start].start..parts[run.end - 1].end)
+}
+
+fn drop_lines(input: &[u8]) -> Vec<Cut> {
+    let lines = lines(input);
+    let mut cuts: Vec<_> = spans(&lines).map(|span| put(span, b"")).collect();
+    // It may be only their number that matters.
+    for run in runs(lines.len()).filter(|run| run.len() > 1).take(PER_SIZE) {
+        cuts.push(put(lines[run.start].start..lines[run.end - 1].end, &vec![b'\n'; run.len()]));
+    }
+    cuts
+}
+
+fn drop_members(input: &[u8]) -> Vec<Cut> {
+    let mut siblings: BTreeMap<usize, Vec<Node>> = BTreeMap::new();
+    for node in outline(input).into_iter().filter(|node| !node.is_key) {
+        node.parent.inspect(|parent| siblings.entry(*parent).or_default().push(node.clone()));
+    }
+    let of_container = |members: &Vec<Node>| {
+        let joined =
+            |run: Range<usize>| Node { lead: members[run.start].lead, ..members[run.end - 1].clone() };
+        runs(members.len()).map(|run| put(joined(run).with_comma(input), b"")).collect::<Vec<_>>()
+    };
+    siblings.values().take(PER_SIZE).flat_map(of_container).collect()
+}
+
+fn empty_values(input: &[u8]) -> Vec<Cut> {
+    let nodes = outline(input);
+    let mut cuts = Vec::new();
+    for node in nodes.iter().step_by(nodes.len().div_ceil(2 * PER_SIZE).max(1)) {
+        let plain: &[&str] = match node.kind {
+            Kind::String if node.is_key => &["\"\"", "\"a\"", "\"b\""],
+            Kind::String => &["0", "\"\"", "\"a\"", "\"b\""],
+            Kind::Number => &["0", "1", "-1"],
+            _ => &["0", "a", "[]", "{}"],
+        };
+        cuts.extend(plain.iter().map(|value| put(node.span.clone(), value.as_bytes())));
+    }
+    cuts
+}
+
+fn drop_stretches(input: &[u8]) -> Vec<Cut> {
+    let characters: Vec<_> = units(input, 0..input.len()).collect();
+    let ends = runs(input.len()).filter(|run| run.start == 0).map(|run| input.len() - run.end..input.len());
+    ends.chain(spans(&characters)).map(|span| put(span, b"")).collect()
+}
+
+/// A value takes the place of a container around it, 1, 2, 4 or more levels up.
+fn drop_brackets(input: &[u8]) -> Vec<Cut> {
+    let nodes = outline(input);
+    let mut cuts = Vec::new();
+    for node in nodes.iter().rev().filter(|node| !node.is_key).take(PER_SIZE) {
+        let around = std::iter::successors(node.parent, |place| nodes[*place].parent).zip(1_usize..);
+        for (place, _) in around.filter(|(_, level)| level.is_power_of_two()) {
+            let outer = &nodes[place].span;
+            if outer.end > node.span.end {
+                cuts.push(vec![(outer.start..node.span.start, vec![]), (node.span.end..outer.end, vec![])]);
+            }
+        }
+    }
+    cuts.sort_by_key(|cut| std::cmp::Reverse(cut[0].0.len()));
+    cuts
+}
+
+/// Shortens two strings or words alike, since they may have to stay equal, or nearly so.
+fn rename(input: &[u8]) -> Vec<Cut> {
+    let names = outline(input).into_iter().filter(|node| !matches!(node.kind, Kind::Array | Kind::Object));
+    let names: Vec<_> = names.map(|node| node.inside()).filter(|name| !name.is_empty()).take(32).collect();
+    let mut cuts = Vec::new();
+    for (a, b) in names.iter().enumerate().flat_map(|(at, a)| names[at + 1..].iter().map(move |b| (a, b))) {
+        let pairs = || (input[a.clone()].iter(), input[b.clone()].iter());
+        let is_alike = |(a, b): &(&u8, &u8)| a.eq_ignore_ascii_case(b);
+        let start = pairs().0.zip(pairs().1).take_while(is_alike).count();
+        let end = pairs().0.rev().zip(pairs().1.rev()).take_while(is_alike).count();
+        let both = |part: &dyn Fn(&Range<usize>) -> Range<usize>, with: &[u8]| {
+            vec![(part(a), with.to_vec()), (part(b), with.to_vec())]
+        };
+        for with in [&b""[..], b"a"] {
+            cuts.extend((start > 0).then(|| both(&|name| name.start..name.start + start, with)));
+            cuts.extend((end > 0).then(|| both(&|name| name.end - end..name.end, with)));
+        }
+        for run in runs(start).take(16) {
+            cuts.push(both(&|name| name.start + run.start..name.start + run.end, b""));
+        }
+    }
+    cuts
+}
+
+fn drop_short_stretches(input: &[u8]) -> Vec<Cut> {
+    let longest = match input.len() {
+        0..=TINY => TINY,
+        ..=SHORT => 4,
+        _ => 0,
+    };
+    let of_length = |length| (length..=input.len()).map(move |end| put(end - length..end, b""));
+    (1..=longest).rev().flat_map(of_length).collect()
+}
+
+fn plainer_characters(input: &[u8]) -> Vec<Cut> {
+    let characters: Vec<_> = units(input, 0..input.len()).collect();
+    let mut cuts = Vec::new();
+    // An escape, or a pair of them, may do as well written out.
+    for span in characters.iter().filter(|span| input[span.start] == b'\\').take(PER_SIZE) {
+        for span in [span.start..input.len().min(span.start + 12), span.clone()] {
+            let text = serde_json::from_slice::<String>(&[b"\"", &input[span.clone()], b"\""].concat());
+            cuts.extend(text.map(|text| put(span, text.as_bytes())));
+        }
+    }
+    let strings =
+        outline(input).into_iter().filter(|node| node.kind == Kind::String).map(|node| node.inside());
+    for span in strings.take(PER_SIZE).chain(spans(&characters)) {
+        let count = units(input, span.clone()).count();
+        cuts.push(put(span.clone(), &vec![b'a'; count]));
+        if count < span.len() {
+            cuts.push(put(span.clone(), &vec![b'a'; span.len()]));
+            cuts.push(put(span, "é".repeat(count).as_bytes()));
+        } else if count == 1 {
+            cuts.extend([b"0", b" ", b"\0"].map(|with| put(span.clone(), with)));
+        }
+        // Each cut holds its own text, so a long input gets only the boldest.
+        if cuts.len() * input.len() > 64 << 20 {
+            break;
+        }
+    }
+    cuts
+}
+
+/// Two bytes go together, as quotes do, or one goes and a count before it falls by one.
+fn drop_pairs(input: &[u8]) -> Vec<Cut> {
+    let is_count = |at: usize| (1..b'\t').contains(&input[at]) || str::from_utf8(input).is_err();
+    let mut cuts = Vec::new();
+    for (a, b) in (0..input.len()).filter(|_| input.len() <= SHORT).flat_map(|b| (0..b).map(move |a| (a, b)))
+    {
+        if input.len() <= TINY {
+            cuts.push(vec![(a..a + 1, vec![]), (b..b + 1, vec![])]);
+        }
+        if is_count(a) && b - a <= usize::from(input[a]).min(4) {
+            for gone in [usize::from(input[a]), usize::from(input[a] / 2), 1] {
+                let fewer = vec![input[a] - gone as u8];
+                cuts.extend(
+                    (b + gone <= input.len()).then(|| vec![(a..a + 1, fewer), (b..b + gone, vec![])]),
+                );
+            }
+        }
+    }
+    cuts
+}

@@ -1,0 +1,160 @@
+//! Makes up what edits put in: lengths, characters, words, numbers and values.
+
+use std::fmt::Write;
+
+use super::Editor;
+use crate::fuzz::outline::outline;
+use crate::fuzz::{pick, tables};
+
+impl Editor<'_> {
+    /// A limit or a neighbour of it, or just a small number. That many things of `unit` bytes fit the room.
+    pub(super) fn length(&mut self, unit: usize) -> usize {
+        let is_option = self.chance(20);
+        let options = self.options.values().keys().filter_map(|name| self.options.integer(name));
+        let options: Vec<_> =
+            options.filter(|_| is_option).filter_map(|it| usize::try_from(it).ok()).collect();
+        let limit = if options.is_empty() {
+            *self.stock.dictionary.lengths.pick(self.rng)
+        } else {
+            *pick(self.rng, &options)
+        };
+        let length = limit.saturating_add_signed(*pick(self.rng, &[-2, -1, -1, 0, 0, 0, 1, 1, 1, 2]));
+        if length.saturating_mul(unit) > self.room || self.chance(12) {
+            self.rng.usize(1..12)
+        } else {
+            length
+        }
+    }
+
+    /// A character or a short sequence that is likely to be special to someone.
+    pub(super) fn character(&mut self) -> String {
+        match self.rng.u8(..10) {
+            0 => {
+                let range = pick(self.rng, tables::RANGES).clone();
+                self.rng.char(range).into()
+            }
+            1..3 => self.stock.dictionary.characters.pick(self.rng).to_string(),
+            3..6 if !self.is_json => self.stock.dictionary.characters.pick(self.rng).to_string(),
+            _ => {
+                let family = *pick(self.rng, tables::AWKWARD);
+                (*pick(self.rng, family)).to_owned()
+            }
+        }
+    }
+
+    /// The text as it could stand in a JSON string, with or without needless escapes.
+    pub(super) fn spell(&mut self, text: &str) -> String {
+        if !self.is_json || self.chance(5) {
+            return text.to_owned();
+        }
+        let is_escaped = self.chance(20);
+        self.escape(text, is_escaped)
+    }
+
+    pub(super) fn escape(&mut self, text: &str, is_all_escaped: bool) -> String {
+        let mut out = String::new();
+        for c in text.chars() {
+            match c {
+                _ if is_all_escaped || (c < ' ' && !matches!(c, '\n' | '\r' | '\t')) => {
+                    for unit in c.encode_utf16(&mut [0; 2]) {
+                        let _ = if self.chance(75) {
+                            write!(out, "\\u{unit:04x}")
+                        } else {
+                            write!(out, "\\u{unit:04X}")
+                        };
+                    }
+                }
+                '"' | '\\' | '\n' | '\r' | '\t' => out.extend(c.escape_default()),
+                _ => out.push(c),
+            }
+        }
+        out
+    }
+
+    pub(super) fn word(&mut self) -> Vec<u8> {
+        self.stock.dictionary.words.pick(self.rng).clone()
+    }
+
+    /// Something short to put inside a string or a text.
+    pub(super) fn piece(&mut self) -> Vec<u8> {
+        match self.rng.u8(..20) {
+            0 => pick(self.rng, tables::NOT_UTF8).to_vec(),
+            1..3 if self.is_json => pick(self.rng, tables::ESCAPES).as_bytes().to_vec(),
+            1..5 => self.word(),
+            _ => {
+                let count = *pick(self.rng, &[1, 1, 1, 1, 1, 2, 2, 3]);
+                let text: String = (0..count).map(|_| self.character()).collect();
+                self.spell(&text).into_bytes()
+            }
+        }
+    }
+
+    /// Text that is `length` long by some measure: bytes, characters or UTF-16 units, as it is or after a
+    /// change of case or normal form has made each filler one character or two.
+    pub(super) fn filling(&mut self, length: usize) -> Vec<u8> {
+        let filler = match self.rng.u8(..8) {
+            0..2 => return vec![b'a'; length],
+            2 => " ".to_owned(),
+            3 => (*pick(self.rng, &["é", "€", "😀"])).to_owned(),
+            _ => self.character(),
+        };
+        let measures =
+            [filler.len(), filler.len(), filler.chars().count(), filler.encode_utf16().count(), 1, 2];
+        let measure = *pick(self.rng, &measures);
+        let count = (length / measure).min(*pick(self.rng, &[1, 2, length, length]));
+        let (special, plain) = (self.spell(&filler).repeat(count), "a".repeat(length - count * measure));
+        if self.rng.bool() { special + &plain } else { plain + &special }.into_bytes()
+    }
+
+    pub(super) fn integer(&mut self) -> i128 {
+        self.stock.dictionary.numbers.pick(self.rng) + pick(self.rng, &[-2, -1, -1, 0, 0, 0, 0, 1, 1])
+    }
+
+    pub(super) fn number(&mut self) -> Vec<u8> {
+        let text = match self.rng.u8(..20) {
+            0..7 => (*pick(self.rng, tables::NUMBERS)).to_owned(),
+            7..15 => self.integer().to_string(),
+            15 => self.rng.i8(-2..20).to_string(),
+            16 => (self.rng.u64(..) >> self.rng.u8(..64)).to_string(),
+            17 => format!("{:e}", f64::from_bits(self.rng.u64(..))),
+            18 => {
+                let digits = self.rng.u64(..) >> self.rng.u8(..64);
+                format!("{}.{digits}e{}", self.rng.i8(-9..10), self.rng.i8(-25..25))
+            }
+            _ if self.rng.bool() => format!("{}.{}", self.rng.i8(-9..100), self.rng.u16(..1000)),
+            _ => "9".repeat(self.length(1)),
+        };
+        text.into_bytes()
+    }
+
+    /// A JSON value, or something close to one. Containers nest `depth` deep at most.
+    pub(super) fn value(&mut self, depth: u8) -> Vec<u8> {
+        match self.rng.u8(..if depth == 0 { 8 } else { 11 }) {
+            0..2 => pick(self.rng, tables::VALUES).as_bytes().to_vec(),
+            2..4 => self.number(),
+            4..6 => quoted(&self.word()),
+            6 => quoted(&self.piece()),
+            7 => {
+                let donor = self.donor();
+                self.node_in(&outline(donor), |_| true).map_or(b"0".into(), |node| donor[node.span].to_vec())
+            }
+            choice => {
+                let is_array = choice < 10;
+                let item =
+                    |this: &mut Self| if is_array { this.value(depth - 1) } else { this.member(depth - 1) };
+                let items: Vec<_> = (0..self.rng.u8(1..4)).map(|_| item(self)).collect();
+                let [open, close] = if is_array { [b"[", b"]"] } else { [b"{", b"}"] };
+                [open, &items.join(&b',')[..], close].concat()
+            }
+        }
+    }
+
+    pub(super) fn member(&mut self, depth: u8) -> Vec<u8> {
+        let key = if self.chance(80) { self.word() } else { self.piece() };
+        [quoted(&key), self.value(depth)].join(&b':')
+    }
+}
+
+pub(super) fn quoted(text: &[u8]) -> Vec<u8> {
+    [b"\"", text, b"\""].concat()
+}

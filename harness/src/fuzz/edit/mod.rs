@@ -1,0 +1,128 @@
+//! Derives one request from another by a few random edits.
+
+mod bytes;
+mod material;
+mod options;
+mod strings;
+mod structure;
+mod text;
+
+use std::ops::Range;
+
+use fastrand::Rng;
+use tribunal_bridge::{Encoding, Options, Request};
+
+use super::outline::{Node, outline};
+use super::pool::Pool;
+use super::{Stock, pick};
+
+/// An edit and its weight. It gives `None` if the input has no place for it.
+type Edit = (u8, fn(&mut Editor<'_>) -> Option<()>);
+
+pub struct Editor<'a> {
+    stock: &'a Stock<'a>,
+    pool: &'a Pool,
+    rng: &'a mut Rng,
+    /// The most bytes that an edit may add.
+    room: usize,
+    data: Vec<u8>,
+    options: Options,
+    is_json: bool,
+    /// Where the last edit was. Many mistakes need two things in one place, such as a length and a blank.
+    focus: Option<usize>,
+}
+
+impl<'a> Editor<'a> {
+    pub fn new(stock: &'a Stock<'a>, pool: &'a Pool, rng: &'a mut Rng, room: usize) -> Self {
+        let parent = pool.choose(stock, rng);
+        let (data, options) = (parent.input.to_vec(), parent.options.clone());
+        let is_json = stock.suite.config.io.input == Encoding::Json
+            || matches!(data.trim_ascii(), [b'{', .., b'}'] | [b'[', .., b']'] | [b'{', b'"', ..]);
+        Self { stock, pool, rng, room, data, options, is_json, focus: None }
+    }
+
+    pub fn edit(mut self) -> Request {
+        let is_binary = !self.is_json && str::from_utf8(&self.data).is_err() || self.data.contains(&0);
+        // Of 16: structure, strings and text. The rest are edits of bytes.
+        let shares = match (self.is_json, is_binary) {
+            (true, _) => [7, 12, 15],
+            (false, false) => [2, 3, 15],
+            (false, true) => [1, 1, 6],
+        };
+        let mut edits_left = *pick(self.rng, &[1, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 4, 6]);
+        if self.chance(25) && self.vary_options().is_some() && self.chance(20) {
+            edits_left = 0;
+        }
+        while edits_left > 0 {
+            let draw = self.rng.u8(..16);
+            let table = [structure::EDITS, strings::EDITS, text::EDITS, bytes::EDITS];
+            let edits = table[shares.partition_point(|share| *share <= draw)];
+            edits_left -= i32::from(self.one_of(edits).is_some());
+        }
+        Request::new(self.data, self.options)
+    }
+
+    fn one_of(&mut self, edits: &[Edit]) -> Option<()> {
+        let mut draw = self.rng.u8(..edits.iter().map(|(weight, _)| weight).sum::<u8>());
+        let is_drawn = |(weight, _): &&Edit| draw.checked_sub(*weight).map(|rest| draw = rest).is_none();
+        edits.iter().find(is_drawn)?.1(self)
+    }
+
+    fn chance(&mut self, percent: u8) -> bool {
+        self.rng.u8(..100) < percent
+    }
+
+    fn replace(&mut self, range: Range<usize>, with: impl AsRef<[u8]>) -> Option<()> {
+        let with = with.as_ref();
+        (with.len() <= range.len() + self.room).then(|| {
+            self.focus = Some(range.start + with.len().min(1));
+            self.data = [&self.data[..range.start], with, &self.data[range.end..]].concat();
+        })
+    }
+
+    fn insert(&mut self, at: usize, text: impl AsRef<[u8]>) -> Option<()> {
+        self.replace(at..at, text)
+    }
+
+    /// One of the nodes that are wanted: often the innermost at the focus.
+    fn node_in(&mut self, nodes: &[Node], is_wanted: impl Fn(&Node) -> bool) -> Option<Node> {
+        let wanted = || nodes.iter().filter(|node| is_wanted(node));
+        let focus = self.focus.filter(|_| self.chance(40));
+        let near = focus.and_then(|at| wanted().rfind(|node| node.member().contains(&at)));
+        near.or_else(|| wanted().nth(self.rng.usize(..wanted().count().max(1)))).cloned()
+    }
+
+    fn node(&mut self, is_wanted: impl Fn(&Node) -> bool) -> Option<Node> {
+        self.node_in(&outline(&self.data), is_wanted)
+    }
+
+    /// A place between characters: often an end, or near the focus.
+    fn place(&mut self) -> usize {
+        let length = self.data.len();
+        let mut at = match (self.rng.u8(..10), self.focus) {
+            (0, _) => 0,
+            (1, _) => length,
+            (2..5, Some(focus)) => (focus + self.rng.usize(..4)).saturating_sub(1).min(length),
+            _ => self.rng.usize(..=length),
+        };
+        let is_inside = |at: usize| self.data.get(at).is_some_and(|byte| byte & 0xc0 == 0x80);
+        for _ in 0..3 {
+            at -= usize::from(at > 0 && is_inside(at));
+        }
+        at
+    }
+
+    /// A stretch of a text of this length, more often short than long.
+    fn stretch(&mut self, length: usize) -> Range<usize> {
+        let start = self.rng.usize(..length.max(1));
+        let most = *pick(self.rng, &[1, 2, 4, 16, length.max(1)]);
+        start..length.min(start + self.rng.usize(1..=most))
+    }
+
+    /// Another input to take parts from, or now and then a frozen answer.
+    fn donor(&mut self) -> &'a [u8] {
+        let answer = pick(self.rng, &self.stock.seeds).frozen.as_ref().and_then(|frozen| frozen.output());
+        let answer = answer.filter(|answer| answer.len() <= 4 * self.stock.usual_length && self.chance(10));
+        answer.unwrap_or_else(|| &self.pool.choose(self.stock, self.rng).input)
+    }
+}

@@ -1,0 +1,146 @@
+//! Edits inside quoted strings and keys, and copies of a part that differ in one string.
+
+use std::ops::Range;
+
+use super::{Edit, Editor};
+use crate::fuzz::outline::{Kind, outline, units};
+use crate::fuzz::{pick, tables};
+
+pub const EDITS: &[Edit] = &[
+    (14, add_piece),
+    (2, surround),
+    (4, become_piece),
+    (7, become_word),
+    (9, set_length),
+    (3, respell),
+    (2, recase),
+];
+
+/// The inside of a string. Keys are chosen less often, since most changes to one end the same way.
+fn string(editor: &mut Editor<'_>) -> Option<Range<usize>> {
+    let takes_keys = editor.chance(30);
+    Some(editor.node(|it| it.kind == Kind::String && (takes_keys || !it.is_key))?.inside())
+}
+
+fn unit(editor: &mut Editor<'_>, inside: Range<usize>) -> Option<Range<usize>> {
+    let count = units(&editor.data, inside.clone()).count();
+    units(&editor.data, inside).nth(editor.rng.usize(..count.max(1)))
+}
+
+fn add_piece(editor: &mut Editor<'_>) -> Option<()> {
+    let inside = string(editor)?;
+    let range = match editor.rng.u8(..6) {
+        0 => inside.start..inside.start,
+        1 | 2 => inside.end..inside.end,
+        3 => unit(editor, inside)?,
+        _ => unit(editor, inside).map(|unit| unit.start..unit.start)?,
+    };
+    let piece = editor.piece();
+    editor.replace(range, piece)
+}
+
+fn surround(editor: &mut Editor<'_>) -> Option<()> {
+    let (inside, before) = (string(editor)?, editor.piece());
+    let after = if editor.rng.bool() { before.clone() } else { editor.piece() };
+    editor.insert(inside.end, after)?;
+    editor.insert(inside.start, before)
+}
+
+fn become_piece(editor: &mut Editor<'_>) -> Option<()> {
+    let inside = string(editor)?;
+    let piece = if editor.chance(15) { Vec::new() } else { editor.piece() };
+    editor.replace(inside, piece)
+}
+
+fn become_word(editor: &mut Editor<'_>) -> Option<()> {
+    let (inside, word) = (string(editor)?, editor.word());
+    editor.replace(inside, word)
+}
+
+fn set_length(editor: &mut Editor<'_>) -> Option<()> {
+    let (inside, length) = (string(editor)?, editor.length(1));
+    let kept = if inside.len() < length && editor.chance(30) { inside.len() } else { 0 };
+    let filling = editor.filling(length - kept);
+    editor.replace(inside.start + kept..inside.end, filling)
+}
+
+/// One character becomes its `\u` escape.
+fn respell(editor: &mut Editor<'_>) -> Option<()> {
+    let inside = editor.node(|it| it.kind == Kind::String)?.inside();
+    let unit = unit(editor, inside)?;
+    let text =
+        str::from_utf8(&editor.data[unit.clone()]).ok().filter(|text| !text.starts_with('\\'))?.to_owned();
+    let escaped = editor.escape(&text, true);
+    editor.replace(unit, escaped)
+}
+
+fn recase(editor: &mut Editor<'_>) -> Option<()> {
+    let inside = string(editor)?;
+    let range = if editor.rng.bool() { inside } else { unit(editor, inside)? };
+    editor.replace(range.clone(), other_case(&editor.data[range]))
+}
+
+pub(super) fn other_case(text: &[u8]) -> Vec<u8> {
+    let Ok(text) = str::from_utf8(text) else { return text.to_ascii_uppercase() };
+    Some(text.to_uppercase())
+        .filter(|upper| upper != text)
+        .unwrap_or_else(|| text.to_lowercase())
+        .into_bytes()
+}
+
+impl Editor<'_> {
+    /// The part of `text` by which its copies are to differ: most often its first string value.
+    fn name_in(&mut self, text: &[u8]) -> Range<usize> {
+        let takes_keys = self.chance(40);
+        let mut names = outline(text);
+        names.retain(|it| !matches!(it.kind, Kind::Array | Kind::Object) && (takes_keys || !it.is_key));
+        match names.len() {
+            0 => text.len()..text.len(),
+            _ if self.chance(70) => names[0].inside(),
+            _ => pick(self.rng, &names).inside(),
+        }
+    }
+
+    /// Makes two of a part, alike or nearly so: what uniqueness and order turn on.
+    pub(super) fn twins(&mut self, part: Range<usize>, separator: &[u8]) -> Option<()> {
+        let text = self.data[part.clone()].to_vec();
+        let range = self.name_in(&text);
+        let name = &text[range.clone()];
+        let mut names = match self.rng.u8(..10) {
+            0..2 => [name.to_vec(), name.to_vec()],
+            2 => [name.to_vec(), other_case(name)],
+            3 => [name.to_vec(), self.escape(&String::from_utf8_lossy(name), true).into_bytes()],
+            4 => [name.to_vec(), [name, &self.piece()].concat()],
+            5 => [name.to_vec(), self.word()],
+            6 => [self.piece(), self.piece()],
+            7 => {
+                let (a, b) = *pick(self.rng, tables::NEAR_TWINS);
+                [a, b].map(|ending| [name, ending.as_bytes()].concat())
+            }
+            _ => {
+                let family = *pick(self.rng, tables::AWKWARD);
+                [(); 2].map(|()| {
+                    let ending = pick(self.rng, family);
+                    [name, self.spell(ending).as_bytes()].concat()
+                })
+            }
+        };
+        self.rng.shuffle(&mut names);
+        let copies = names.map(|name| [&text[..range.start], &name, &text[range.end..]].concat());
+        self.replace(part, copies.join(separator))
+    }
+
+    /// Repeats a part, of which there are `present` now, until their count is at a limit.
+    pub(super) fn multiply(&mut self, part: Range<usize>, separator: &[u8], present: usize) -> Option<()> {
+        let text = self.data[part.clone()].to_vec();
+        let count =
+            self.length(text.len() + 4).checked_sub(present).filter(|it| it * text.len() <= self.room)?;
+        let (at, is_numbered) = (self.name_in(&text).end, self.chance(80));
+        let mut copies = Vec::new();
+        for number in 0..count {
+            let number = if is_numbered { number.to_string() } else { String::new() };
+            [separator, &text[..at], number.as_bytes(), &text[at..]].iter().for_each(|it| copies.extend(*it));
+        }
+        self.insert(part.end, copies)
+    }
+}

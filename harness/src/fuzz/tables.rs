@@ -1,0 +1,95 @@
+//! Text that languages and their libraries are known to treat differently.
+
+/// Families of characters and short sequences. Each family is drawn on equally.
+#[rustfmt::skip]
+pub const AWKWARD: &[&[&str]] = &[
+    // Blank to everyone.
+    &[" ", " ", "\t", "\n", "\r", "\r\n"],
+    // Blank, or a line's end, to some.
+    &["\x0b", "\x0c", "\x1c", "\x1d", "\x1e", "\x1f", "\u{85}", "\u{a0}", "\u{1680}", "\u{180e}", "\u{2000}",
+      "\u{2003}", "\u{200a}", "\u{200b}", "\u{2028}", "\u{2029}", "\u{202f}", "\u{205f}", "\u{3000}", "\u{feff}"],
+    // Escaped by some writers.
+    &["\0", "\x01", "\x08", "\x1b", "\x7f", "\u{80}", "\u{9f}", "\u{ad}", "/", "\\", "\"", "'", "<", ">", "&", "~", "%"],
+    // Two, three and four bytes, and the ends of each range, where UTF-8 and UTF-16 sort differently.
+    &["é", "€", "中", "😀", "\u{ff}", "\u{100}", "\u{7ff}", "\u{800}", "\u{d7ff}", "\u{e000}", "\u{ff5e}", "\u{fffd}",
+      "\u{fffe}", "\u{ffff}", "\u{10000}", "\u{10ffff}"],
+    // A change of case alters the length, depends on the neighbours, or differs from folding.
+    &["A", "Z", "É", "ß", "ẞ", "İ", "ı", "ſ", "\u{212a}", "Σ", "ς", "AΣ", "ǅ", "ŉ", "µ", "Ⱥ", "\u{10400}", "J\u{30c}"],
+    // Normal forms compose, split, reorder or replace them.
+    &["e\u{301}", "A\u{30a}", "\u{212b}", "\u{301}", "\u{307}\u{323}", "\u{344}", "\u{958}", "\u{1100}\u{1161}", "한",
+      "ﬁ", "²", "Ａ", "\u{1d15e}", "\u{200d}", "\u{fe0f}", "\u{202e}"],
+    // Digits and punctuation, in ASCII and out of it.
+    &["0", "9", "٣", "１", "½", ".", "..", "-", "--", "_", ":", ",", "。", "\u{2010}", "\u{2014}"],
+];
+
+/// Code points to draw from at random.
+pub const RANGES: &[std::ops::RangeInclusive<char>] = &[
+    '\0'..='\x1f',
+    ' '..='~',
+    '\u{80}'..='\u{24f}',
+    '\u{300}'..='\u{52f}',
+    '\u{1e00}'..='\u{218f}',
+    '\u{80}'..='\u{ffff}',
+    '\u{10000}'..='\u{1ffff}',
+];
+
+/// Stray, cut short, overlong, a surrogate, past the last code point, and UTF-16's marks.
+#[rustfmt::skip]
+pub const NOT_UTF8: &[&[u8]] = &[
+    b"\x80", b"\xbf", b"\xff", b"\xe9", b"\xc3", b"\xe2\x82", b"\xf0\x9f\x98", b"\xc0\x80", b"\xc1\xbf", b"\xe0\x9f\xbf",
+    b"\xf0\x8f\xbf\xbf", b"\xed\xa0\x80", b"\xed\xa0\xbd\xed\xb8\x80", b"\xf4\x90\x80\x80", b"\xf5\x80\x80\x80", b"\xff\xfe",
+];
+
+/// Escapes that JSON has, nearly has, or leaves open.
+#[rustfmt::skip]
+pub const ESCAPES: &[&str] = &[
+    r"\/", r"\b", r"\f", r"\\", r"\u0000", r"\u001F", r"\u007f", r"\ud800", r"\udbff", r"\udc00", r"\uDFFF", r"\ud83d\ude00",
+    r"\uDBFF\uDFFF", r"\udc00\ud800", r"\ud800\ud800", r"\ud800\u0041", r"\ud800\n", r"\ud800\u", r"\u", r"\u12", r"\u00g0",
+    r"\u+041", r"\u 041", r"\u0_41", r"\u{41}", r"\U00000041", r"\x41", r"\0", r"\a", r"\v", r"\'", r"\", r"\\u0041",
+];
+
+/// Numbers at the edges of their types and of their shortest spellings, and things that pass for numbers.
+#[rustfmt::skip]
+pub const NUMBERS: &[&str] = &[
+    "0", "-0", "0.0", "-0.0", "0e0", "1", "-1", "1.0", "1.5", "0.1", "0.5", "2.5", "1e0", "1E2", "1e+2", "10e-1", "1e-4", "1e-5",
+    "1e-6", "1e-7", "1e15", "1e16", "1e20", "1e21", "1e22", "1e23", "1e308", "1e309", "-1e999", "1e-999", "5e-324",
+    "1.7976931348623157e308", "2.2250738585072014e-308", "0.30000000000000004", "9007199254740993.0", "16777217.0",
+    "1.00000000000000000001", "1e99999999999999999999", "00", "01", "-01", "+1", "-", "1.", ".5", "1e", "1e+", "0x10", "1_0",
+    "NaN", "Infinity", "-Infinity", "nan", "inf", "١",
+];
+
+/// A value of each type, the falsy ones among them, and other languages' spellings.
+#[rustfmt::skip]
+pub const VALUES: &[&str] = &[
+    "null", "null", "true", "true", "false", "false", "0", "1", "\"\"", "\"\"", "\" \"", "\"a\"", "\"0\"", "[]", "[]", "{}", "{}",
+    "[0]", "[\"a\"]", "[null]", "[[]]", "[{}]", "{\"a\":0}", "{\"a\":\"a\"}", "True", "None", "nul", "'a'", "",
+];
+
+#[rustfmt::skip]
+pub const WORDS: &[&str] = &[
+    "a", "b", "A", "ab", "null", "true", "false", "__proto__", "//", "/**/", "#", "''", "\"\"", "~0", "~1", "../", "%20", "%s", "{}",
+    "&amp;", "&#39;", "</a>", "$a", "a-b", "a.b", "a b", "a. B", "a=b", "a@b", "\\\n",
+];
+
+/// What may stand between tokens or lines, or at either end.
+#[rustfmt::skip]
+pub const BLANKS: &[&str] = &[
+    " ", " ", "  ", "\t", "\n", "\n", "\n\n", "\r", "\r\n", "\x0b", "\x0c", "\x1c", "\0", "\u{85}", "\u{a0}", "\u{2028}", "\u{feff}",
+];
+
+pub const LENGTHS: &[usize] =
+    &[4, 8, 10, 16, 20, 32, 64, 80, 100, 128, 255, 256, 512, 1000, 1024, 4096, 65536];
+
+/// Where integer types and exact doubles end, and where a number gains a digit.
+pub fn integers() -> Vec<i128> {
+    let twos = [0, 7, 8, 15, 16, 24, 31, 32, 53, 62, 63, 64].map(|power| 1 << power);
+    let tens = [1, 2, 3, 9, 15, 18, 19, 21].map(|power| 10_i128.pow(power));
+    twos.into_iter().chain(tens).chain([-128, -(1 << 31), -(1 << 53), -(1 << 63)]).collect()
+}
+
+/// Pairs that are equal to some and not to others, or that sort one way for some and the other way for others.
+#[rustfmt::skip]
+pub const NEAR_TWINS: &[(&str, &str)] = &[
+    ("é", "e\u{301}"), ("é", "É"), ("ß", "ss"), ("σ", "ς"), ("ﬁ", "fi"), ("", " "), ("", "\u{200b}"), ("a", "B"), ("_", "A"),
+    ("9", "10"), ("1", "01"), ("z", "é"), ("\u{ff5e}", "😀"), ("\u{e000}", "\u{10000}"),
+];
