@@ -99,7 +99,10 @@ def clean(value: Any, path: Path) -> str:
 
 
 def fold(value: Any, path: Path) -> str:
-    return nfc(clean(value, path).lower())  # CTX-012, CTX-013
+    cleaned = clean(value, path)
+    if "\u03a3" in cleaned and any(char in cleaned for char in "\u0295\u1734\U0001171e"):
+        raise NotImplementedError  # see "Unicode versions"
+    return nfc(cleaned.lower())  # CTX-012, CTX-013
 
 
 def bounded(value: str, limit: int, path: Path) -> str:
@@ -368,7 +371,7 @@ def main() -> int:
     try:
         line = normalize(sys.stdin.buffer.read(MAX_BYTES + 1))
     except NotImplementedError:
-        parser.exit(2, f"no answer: a character is unassigned in Unicode {unicodedata.unidata_version}\n")
+        parser.exit(2, f"no answer: it depends on the Unicode version, here {unicodedata.unidata_version}\n")
     sys.stdout.buffer.write(line)
     return 1 if json.loads(line)["status"] == "error" else 0
 
