@@ -38,6 +38,6 @@ pub use implementation::{Deadlines, Implementation, MAX_LOG, MAX_OUTPUT};
 pub use outcome::{Answer, Fault, FaultKind, Outcome};
 pub use process::{Program, kill_all};
 pub use protocol::serve;
-pub use python::{Encoding, PythonFunction, PythonTarget, python_executable};
+pub use python::{Encoding, PythonFunction, PythonTarget, mutation, python_executable};
 pub use request::{OptionValue, Options, Request};
 pub use worker::Worker;

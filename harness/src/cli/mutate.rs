@@ -1,8 +1,196 @@
 //! `tribunal mutate`
 
-#[derive(clap::Args)]
-pub struct Arguments {}
+use std::path::PathBuf;
 
-pub fn run(_: Arguments, _: crate::settings::Settings) -> crate::Result<crate::exit::Status> {
-    crate::error::refuse!("`mutate` is not part of this build")
+use tribunal_bridge::mutation::Mutant;
+
+use super::output::{print, progress_bar, say};
+use crate::compare::testimony;
+use crate::controls::require_baseline;
+use crate::exit::Status;
+use crate::fuzz::Finding;
+use crate::lock::Corpus;
+use crate::mutate::{EQUIVALENTS, Equivalents, Experiment, Fate, Hunter, Key, Listing, save};
+use crate::render::{self, BAD, GOOD, STRONG, WARNING, count, field, some_of};
+use crate::report::{Detail, Extent};
+use crate::settings::Settings;
+use crate::{Case, Result, Suite, escape, parallel};
+
+/// Score the cases against small wrong versions of a Python oracle, and find inputs for those that survive
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  tribunal mutate corpus/catalog
+  tribunal mutate corpus/catalog --save")]
+pub struct Arguments {
+    /// The suite's folder
+    suite: PathBuf,
+    /// Add each input that tells a survivor from the oracle as a published case
+    #[arg(long)]
+    save: bool,
+    /// How many inputs to fuzz each survivor with; one that is listed as equivalent gets a tenth
+    #[arg(long, value_name = "N", default_value_t = 10_000)]
+    runs: u64,
+    /// The fuzzer's seed
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+    /// Also show the mutants that were caught or are listed
+    #[arg(long)]
+    full: bool,
+}
+
+/// All that is known of one mutant.
+struct Row<'a> {
+    mutant: &'a Mutant,
+    key: &'a Key,
+    fate: Fate,
+    listing: Option<&'a Listing>,
+    witness: Option<Finding>,
+}
+
+impl Row<'_> {
+    fn is_equivalent(&self) -> bool {
+        self.fate == Fate::Survived && self.listing.is_some() && self.witness.is_none()
+    }
+
+    fn is_survivor(&self) -> bool {
+        self.fate == Fate::Survived && !self.is_equivalent()
+    }
+
+    fn is_wrongly_listed(&self) -> bool {
+        self.listing.is_some() && !self.is_equivalent()
+    }
+}
+
+pub fn run(arguments: Arguments, settings: Settings) -> Result<Status> {
+    let suite = &Suite::open_with(&arguments.suite, settings)?;
+    let equivalents = Equivalents::read(suite)?;
+    let corpus = Corpus::load(suite, None)?.require_cases(suite, None)?;
+    let cases: Vec<_> = corpus.cases.iter().collect();
+    corpus.trust.require(suite)?;
+    require_baseline(suite, &cases)?;
+
+    let experiment = Experiment::prepare(suite, &cases)?;
+    let keys = experiment.keys();
+    let places: Vec<_> = (0..keys.len()).collect();
+    let bar = progress_bar(places.len(), "mutants");
+    let mut rows = parallel::map(&places, settings.jobs, |&place| {
+        let (mutant, key, fate) = (&experiment.mutants()[place], &keys[place], experiment.fate(place)?);
+        bar.inc(1);
+        Ok(Row { mutant, key, fate, listing: equivalents.find(key), witness: None })
+    })?;
+    drop(bar);
+    let has_fuzzed = find_witnesses(&experiment, &cases, &mut rows, &arguments, settings.jobs)?;
+
+    for row in rows.iter().filter(|row| arguments.full || row.is_survivor() || row.is_wrongly_listed()) {
+        describe(suite, row, has_fuzzed);
+    }
+    let orphans: Vec<_> = equivalents.0.iter().filter(|listing| !keys.contains(&listing.key)).collect();
+    for listing in &orphans {
+        say!("{BAD}NO SUCH MUTANT{BAD:#} {STRONG}{}{STRONG:#}", escape::prose(&listing.place));
+        print(&field(
+            "problem",
+            "the code that this entry names has changed or is gone; remove or update it",
+        ));
+    }
+    keep_witnesses(suite, &rows, arguments.save)?;
+    summarize(&rows, rows.iter().filter(|row| row.is_wrongly_listed()).count() + orphans.len());
+    let has_finding = rows.iter().any(|row| row.is_survivor() || row.is_wrongly_listed());
+    Ok(Status::Finding.when(has_finding || !orphans.is_empty()))
+}
+
+/// Fuzzes each mutant that passed every case. Says whether that was possible and wanted.
+fn find_witnesses(
+    experiment: &Experiment<'_>,
+    cases: &[&Case],
+    rows: &mut [Row<'_>],
+    arguments: &Arguments,
+    jobs: usize,
+) -> Result<bool> {
+    let published: Vec<_> = cases.iter().copied().filter(|case| !case.is_hidden()).collect();
+    let places: Vec<_> = (0..rows.len()).filter(|place| rows[*place].fate == Fate::Survived).collect();
+    if places.is_empty() || published.is_empty() || arguments.runs == 0 {
+        return Ok(false);
+    }
+    let hunter = Hunter::new(experiment, &published, arguments.seed)?;
+    let bar = progress_bar(places.len(), "survivors fuzzed");
+    let witnesses = parallel::map(&places, jobs, |&place| {
+        let runs = if rows[place].listing.is_some() { arguments.runs / 10 } else { arguments.runs };
+        hunter.find(place, runs.saturating_add(published.len() as u64)).inspect(|_| bar.inc(1))
+    })?;
+    places.into_iter().zip(witnesses).for_each(|(place, witness)| rows[place].witness = witness);
+    Ok(true)
+}
+
+fn describe(suite: &Suite, row: &Row<'_>, has_fuzzed: bool) {
+    let (word, style) = match row.fate {
+        _ if row.is_wrongly_listed() => ("NOT EQUIVALENT", BAD),
+        _ if row.is_equivalent() => ("EQUIVALENT", GOOD),
+        Fate::Killed => ("KILLED", GOOD),
+        Fate::CrashOnly => ("CRASH ONLY", WARNING),
+        Fate::Survived => ("SURVIVED", BAD),
+    };
+    let Mutant { line, kind, text: [before, after], .. } = row.mutant;
+    let (file, scope) = (escape::prose(&row.key.file), escape::prose(&row.key.within));
+    say!("{style}{word}{style:#} {STRONG}{file}:{line}{STRONG:#} in {scope}: {kind}");
+    for (sign, style, text) in [('-', BAD, before), ('+', GOOD, after)] {
+        text.iter().for_each(|line| say!("  {style}{sign}{style:#} {}", escape::prose(line)));
+    }
+    if let Some(Listing { reason, place, .. }) = row.listing {
+        let reason = reason.split_whitespace().collect::<Vec<_>>().join(" ");
+        print(&field("listed as", escape::prose(format!("{reason} ({place})"))));
+    }
+    match &row.witness {
+        Some(Finding { request, answers: [oracle, mutant], .. }) => {
+            let sides = [testimony("oracle", oracle), testimony("mutant", mutant)];
+            print(&render::detail(&Detail::new(suite, request, &sides, Extent::Window)));
+        }
+        None if row.is_wrongly_listed() => print(&field("problem", "a case catches it; remove the entry")),
+        None if row.is_survivor() => {
+            let search =
+                if has_fuzzed { "fuzzing found no input that shows it" } else { "it was not fuzzed" };
+            say!("  {search}. Add a case or, if no input can show it, put this in {EQUIVALENTS}:");
+            row.key.entry().lines().for_each(|line| say!("    {line}"));
+        }
+        None => {}
+    }
+    say!("");
+}
+
+fn keep_witnesses(suite: &Suite, rows: &[Row<'_>], is_wanted: bool) -> Result<()> {
+    let found: Vec<_> =
+        rows.iter().filter_map(|row| Some((row.key, &row.witness.as_ref()?.request))).collect();
+    match (found.len(), is_wanted) {
+        (0, _) => {}
+        (shown, false) => say!("--save adds cases that catch {}", count(shown, "survivor")),
+        (shown, true) => {
+            let cases = save(suite, found.into_iter())?;
+            let ids = some_of(cases.iter().map(|case| &case.id), 5);
+            say!(
+                "{GOOD}added{GOOD:#} {} to catch {}: {ids}",
+                count(cases.len(), "case"),
+                count(shown, "survivor")
+            );
+        }
+    }
+    Ok(())
+}
+
+fn summarize(rows: &[Row<'_>], wrong_entries: usize) {
+    let number = |test: fn(&Row<'_>) -> bool| rows.iter().filter(|row| test(row)).count();
+    let (killed, crashed) =
+        (number(|row| row.fate == Fate::Killed), number(|row| row.fate == Fate::CrashOnly));
+    let (equivalent, survived) = (number(|row| row.is_equivalent()), number(|row| row.is_survivor()));
+    if wrong_entries > 0 {
+        say!("{BAD}{}{BAD:#} in {EQUIVALENTS}", count(wrong_entries, "wrong listing"));
+    }
+    // Rounded down, so that one survivor among thousands does not read as 100%.
+    let score = match (1000 * (killed + crashed)).checked_div(rows.len() - equivalent) {
+        Some(per_mille) => format!("score {}.{}%", per_mille / 10, per_mille % 10),
+        None => "no score".to_owned(),
+    };
+    say!(
+        "{}: {killed} killed, {crashed} crash only, {equivalent} equivalent, {survived} survived; {score}",
+        count(rows.len(), "mutant")
+    );
 }

@@ -3,6 +3,7 @@
 #[cfg(feature = "embed")]
 mod embedded;
 mod interpreter;
+pub mod mutation;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -109,13 +110,13 @@ impl PythonFunction {
         // -B leaves no `__pycache__` behind; -u keeps prints with the request that made them.
         let args = ["-B", "-u", "-c", SHIM].map(Into::into).to_vec();
         let program = Program { path: python_executable()?, args, dir: self.dir.clone() };
-        Ok(Worker::new(program, deadlines).with_greeting(self.settings().into_bytes()))
+        Ok(Worker::new(program, deadlines).with_greeting(self.settings().to_string().into_bytes()))
     }
 
     /// Runs the function in this process. It is an error without the `embed` feature.
     pub fn embedded(&self, deadlines: Deadlines) -> Result<Box<dyn Implementation>, Error> {
         #[cfg(feature = "embed")]
-        return Ok(Box::new(embedded::Embedded::load(&self.settings(), deadlines.request)?));
+        return Ok(Box::new(embedded::Embedded::load(&self.settings().to_string(), deadlines.request)?));
         #[cfg(not(feature = "embed"))]
         {
             let _ = deadlines;
@@ -124,7 +125,7 @@ impl PythonFunction {
     }
 
     /// What the shim needs to know, as JSON.
-    fn settings(&self) -> String {
+    fn settings(&self) -> serde_json::Value {
         serde_json::json!({
             "dir": self.dir.to_string_lossy(),
             "file": self.target.file(&self.dir).as_deref().map(Path::to_string_lossy),
@@ -135,6 +136,5 @@ impl PythonFunction {
             "rejects": self.rejects,
             "source": self.source,
         })
-        .to_string()
     }
 }

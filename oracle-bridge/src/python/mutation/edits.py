@@ -1,0 +1,211 @@
+"""Walks reachable code and proposes the small mistakes that could be made in it."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from mutation.literals import changed_string, characters, dropped_characters, numbers, pattern_edits
+from mutation.reach import Module, bound_names, children, is_out_of_bounds, own_nodes, root_name, used_names
+from mutation.source import DEFINITIONS, FUNCTIONS, Edit
+
+OTHER_COMPARISON: dict[type[ast.cmpop], str] = {
+    ast.Lt: "<=",
+    ast.LtE: "<",
+    ast.Gt: ">=",
+    ast.GtE: ">",
+    ast.Eq: "!=",
+    ast.NotEq: "==",
+    ast.In: "not in",
+    ast.NotIn: "in",
+    ast.Is: "is not",
+    ast.IsNot: "is",
+}
+EXITS = (ast.Raise, ast.Return, ast.Continue, ast.Break)
+SEQUENCES = (ast.Tuple, ast.List, ast.Set)
+TAKES_A_PATTERN = re.compile(r"re\.(compile|match|fullmatch|search|sub|subn|split|findall|finditer)")
+TAKES_CHARACTERS = re.compile(r".*\.[lr]?strip|(frozen)?set")
+ONLY_REPORTS = re.compile(
+    r"print|sys\.std(out|err)\.\w+|(warnings|_*log|_*logger|logging)\..*", re.IGNORECASE
+)
+
+
+class Place(NamedTuple):
+    scope: str  # the function, class or constant that a person would name
+    statement: ast.stmt
+    is_in_function: bool
+
+
+class Editor:
+    def __init__(self, module: Module, rejects: list[str], options: list[str]) -> None:
+        self.module, self.options = module, options
+        self.rejects = {name.rpartition(".")[2] for name in rejects}
+        # The defaults of the oracle's options, which every request overrides, and the like.
+        self.spared: set[ast.AST | None] = set()
+
+    def spare_options_of(self, function: str) -> None:
+        node = self.module.definitions.get(function)
+        if isinstance(node, FUNCTIONS):
+            positional = zip(reversed(node.args.args), reversed(node.args.defaults))
+            pairs = [*positional, *zip(node.args.kwonlyargs, node.args.kw_defaults)]
+            self.spared.update(default for name, default in pairs if name.arg in self.options)
+
+    def edits(self) -> Iterator[tuple[Edit, Place]]:
+        for statement, names in self.module.makers:
+            if statement in self.module.reached:
+                scope = "" if isinstance(statement, DEFINITIONS) else ", ".join(sorted(names - {""}))
+                yield from self.walk(statement, self.module.tree, Place(scope, statement, False))
+
+    def walk(self, node: ast.AST, parent: ast.AST, place: Place) -> Iterator[tuple[Edit, Place]]:
+        # Before 3.12, positions inside an f-string are not to be relied on.
+        if node in self.spared or isinstance(node, ast.JoinedStr) or is_commentary(node):
+            return
+        if isinstance(node, ast.stmt):
+            place = place._replace(statement=node)
+        if isinstance(node, DEFINITIONS):
+            self.spared.update(node.decorator_list, getattr(node, "bases", ()))
+            place = place._replace(scope=f"{place.scope}.{node.name}".lstrip("."))
+        if isinstance(node, (*FUNCTIONS, ast.Lambda)):
+            place = place._replace(is_in_function=True)
+        yield from ((edit, place) for edit in self.logic(node))
+        yield from ((edit, place) for edit in self.data(node, parent, place.is_in_function))
+        for field in ("body", "orelse", "finalbody"):
+            block = getattr(node, field, None)
+            for first, second in zip(block, block[1:]) if isinstance(block, list) else ():
+                if self.can_swap(first, second):
+                    yield self.swap(first, second), place._replace(statement=first)
+        for child in children(node):
+            yield from self.walk(child, node, place)
+
+    def logic(self, node: ast.AST) -> Iterator[Edit]:
+        module = self.module
+        if isinstance(node, ast.Compare):
+            for left, operator, right in zip([node.left, *node.comparators], node.ops, node.comparators):
+                yield Edit("comparison", *module.between(left, right), OTHER_COMPARISON[type(operator)], node)
+        elif isinstance(node, ast.BoolOp):
+            other = "or" if isinstance(node.op, ast.And) else "and"
+            for left, right in zip(node.values, node.values[1:]):
+                yield Edit("boolean operator", *module.between(left, right), other)
+            spans = [module.outer_span(value) for value in node.values]
+            for index, value in enumerate(node.values):
+                yield Edit("dropped condition", *module.without_item(spans, index), "", value)
+        elif isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not):
+            yield Edit("boolean operator", module.span(node)[0], module.outer_span(node.operand)[0], "")
+        elif isinstance(node, (ast.If, ast.IfExp)) and not is_out_of_bounds(node):
+            yield module.replace("dropped check", node.test, "False")
+            if not is_guard(node):
+                yield module.replace("dropped check", node.test, "True")
+        elif isinstance(node, ast.comprehension):
+            yield from (module.replace("dropped check", test, "True") for test in node.ifs)
+        elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
+            yield module.replace("dropped call", node, "pass")
+        elif isinstance(node, ast.Assert):
+            if "AssertionError" in self.rejects:
+                yield module.replace("dropped check", node, "pass")
+            else:  # It can only fault, so no frozen case can show it.
+                self.spared.update((node.test, node.msg))
+
+    def data(self, node: ast.AST, parent: ast.AST, is_in_function: bool) -> Iterator[Edit]:
+        module = self.module
+        if isinstance(node, ast.Constant):
+            yield from self.constant(node, parent, is_in_function)
+        items = entries(node, parent, is_in_function)
+        spans = [(module.outer_span(first)[0], module.outer_span(last)[1]) for first, last in items]
+        for index, (first, _) in enumerate(items if len(items) > 1 else ()):
+            start, end = module.without_item(spans, index)
+            needs_comma = isinstance(node, ast.Tuple) and len(items) == 2
+            if needs_comma and not module.code[spans[1][1] :].lstrip().startswith(","):
+                kept = module.text[slice(*spans[1 - index])]
+                yield Edit("dropped entry", spans[0][0], spans[1][1], kept + ",", first)
+            else:
+                yield Edit("dropped entry", start, end, "", first)
+            if isinstance(first, ast.Constant) and isinstance(first.value, (str, bytes)):
+                self.spared.add(first)  # To misspell it would show no more than to drop it.
+
+    def constant(self, node: ast.Constant, parent: ast.AST, is_in_function: bool) -> Iterator[Edit]:
+        if isinstance(node.value, bool):
+            yield self.module.replace("changed constant", node, str(not node.value))
+        elif isinstance(node.value, (int, float)):
+            yield from numbers(self.module, node, node.value)
+        elif isinstance(node.value, (str, bytes)):
+            is_first_argument = isinstance(parent, ast.Call) and parent.args[:1] == [node]
+            callee = ast.unparse(parent.func) if isinstance(parent, ast.Call) and is_first_argument else ""
+            is_set = is_searched(node, parent) or TAKES_CHARACTERS.fullmatch(callee)
+            if TAKES_A_PATTERN.fullmatch(callee):
+                yield from pattern_edits(self.module, node)
+            elif is_set and len(characters(self.module, node)) > 1:
+                yield from dropped_characters(self.module, node)
+            elif not is_in_function or isinstance(parent, ast.Compare):
+                yield changed_string(self.module, node)
+
+    def failures(self, statement: ast.stmt) -> list[ast.stmt]:
+        """The ways in which a check ends its function early. Other statements have none."""
+        blocks: list[list[ast.stmt]] = []
+        if isinstance(statement, ast.If) and is_guard(statement) and not is_out_of_bounds(statement):
+            blocks = [statement.body]
+        elif isinstance(statement, ast.Try):
+            blocks = [handler.body for handler in statement.handlers]
+        elif isinstance(statement, (ast.Expr, ast.Assign)) and isinstance(statement.value, ast.Call):
+            helper = self.module.definitions.get(ast.unparse(statement.value.func))
+            body = helper.body if helper else []
+            blocks = [[it] for part in body for it in own_nodes(part) if isinstance(it, ast.Raise)]
+        return [block[-1] for block in blocks if isinstance(block[-1], EXITS)]
+
+    def can_swap(self, first: ast.stmt, second: ast.stmt) -> bool:
+        """Whether both are checks, neither needs the other, and their order could show."""
+        failures = [self.failures(first), self.failures(second)]
+        if not all(failures) or bound_names(first) & {name[0] for name in used_names(second)}:
+            return False
+        outcomes = {self.outcome(failure) for failure in failures[0] + failures[1]}
+        # Calls of one helper fail in the same words, but with other arguments.
+        is_call = not isinstance(first, (ast.If, ast.Try))
+        return len(outcomes) > 1 or (is_call and outcomes != {"rejected"})
+
+    def outcome(self, failure: ast.stmt) -> str:
+        raised = failure.exc if isinstance(failure, ast.Raise) else None
+        return "rejected" if raised and root_name(raised) in self.rejects else ast.dump(failure)
+
+    def swap(self, first: ast.stmt, second: ast.stmt) -> Edit:
+        text = self.module.text
+        (start, first_end), (second_start, end) = self.module.span(first), self.module.span(second)
+        first_end, end = text.index("\n", first_end), text.index("\n", end)
+        swapped = text[second_start:end] + text[first_end:second_start] + text[start:first_end]
+        return Edit("swapped checks", start, end, swapped)
+
+
+def is_commentary(node: ast.AST) -> bool:
+    """A docstring, or a call that only prints or logs."""
+    if not isinstance(node, ast.Expr):
+        return False
+    is_report = isinstance(node.value, ast.Call) and ONLY_REPORTS.fullmatch(ast.unparse(node.value.func))
+    return isinstance(node.value, ast.Constant) or bool(is_report)
+
+
+def is_guard(node: ast.AST) -> bool:
+    return isinstance(node, ast.If) and not node.orelse and isinstance(node.body[-1], EXITS)
+
+
+def is_searched(node: ast.AST, parent: ast.AST) -> bool:
+    """Whether it stands to the right of `in`."""
+    is_last = isinstance(parent, ast.Compare) and parent.comparators[-1] is node
+    return is_last and isinstance(parent, ast.Compare) and isinstance(parent.ops[-1], (ast.In, ast.NotIn))
+
+
+def entries(node: ast.AST, parent: ast.AST, is_in_function: bool) -> list[tuple[Any, Any]]:
+    """The first and the last node of each entry, if the node is a table and not a mere record or call."""
+    if isinstance(node, ast.Dict) and all(node.keys):
+        is_table = not is_in_function or all(isinstance(it, ast.Constant) for it in node.values)
+        return list(zip(node.keys, node.values)) if is_table else []
+    items: list[Any] = []
+    if isinstance(node, ast.Call) and not is_in_function:
+        is_words = all(isinstance(it, ast.Constant) and isinstance(it.value, str) for it in node.args)
+        items = [*node.args, *node.keywords] if is_words else []
+    elif isinstance(node, SEQUENCES) and not isinstance(parent, (ast.Subscript, ast.Return)):
+        is_plain = all(isinstance(it, ast.Constant) for it in node.elts)
+        is_table = is_plain or is_searched(node, parent) or isinstance(parent, ast.ExceptHandler)
+        is_row = isinstance(node, ast.Tuple) and isinstance(parent, (*SEQUENCES, ast.Dict, ast.keyword))
+        is_read = isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
+        items = node.elts if is_read and not is_row and (is_table or not is_in_function) else []
+    return [(item, item) for item in items]

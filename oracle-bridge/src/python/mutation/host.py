@@ -1,0 +1,167 @@
+"""A worker that runs any mutant on request. Each lives in a forked child, which takes its state with it."""
+
+from __future__ import annotations
+
+import contextlib
+import gc
+import json
+import marshal
+import os
+import resource
+import signal
+import sys
+import time
+from collections.abc import Callable
+from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.util import spec_from_file_location
+from types import CodeType, FrameType
+
+import shim
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, BinaryIO, NoReturn
+
+    from shim import Reply, Settings
+
+MEMORY = 2 << 30
+OUT_OF_TIME, DIED = (b"fault", b"out of time"), (b"fault", b"it died")
+
+
+class Importer(SourceFileLoader):
+    """Imports one of the oracle's files from text in memory."""
+
+    def __init__(self, name: str, path: str, text: str) -> None:
+        super().__init__(name, path)
+        self.text = text
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
+        return spec_from_file_location(name, self.path, loader=self) if name == self.name else None
+
+    def get_code(self, fullname: str) -> CodeType:
+        return compile(self.text, self.path, "exec", dont_inherit=True)
+
+
+def load(settings: Settings, mutant: int) -> Callable[[bytes, Settings], Reply]:
+    """The function with this mutant's edit made. A negative number stands for no edit."""
+    files = settings["survey"]["files"]
+    if mutant >= 0:
+        edited = settings["survey"]["mutants"][mutant]
+        file, (start, end, text) = files[edited["file"]], edited["edit"]
+        file["text"] = file["text"][:start] + text + file["text"][end:]
+    for file in files if settings["file"] is None else files[1:]:
+        sys.modules.pop(file["name"], None)
+        sys.meta_path.insert(0, Importer(file["name"], file["path"], file["text"]))
+    return shim.adapt(shim.load_module({**settings, "source": files[0]["text"]}), settings)
+
+
+def profile(settings: Settings, call: Callable[[], Reply]) -> Reply:
+    """The processor time that a call takes, and the lines that it runs in each file."""
+    lines: dict[str, set[int]] = {file["path"]: set() for file in settings["survey"]["files"]}
+
+    def trace(frame: FrameType, event: str, argument: object) -> Any:
+        seen = lines.get(frame.f_code.co_filename)
+        if seen is None:
+            return None
+        seen.add(frame.f_lineno)
+        return trace
+
+    started = time.process_time()
+    sys.settrace(trace)
+    call()
+    sys.settrace(None)
+    found = {"seconds": time.process_time() - started, "lines": [sorted(it) for it in lines.values()]}
+    return b"output", json.dumps(found).encode()
+
+
+def live(settings: Settings, mutant: int, requests: BinaryIO, replies: BinaryIO) -> NoReturn:
+    """The child's whole life. The timers' signals kill it, even inside a regular expression."""
+    try:
+        silence = os.open(os.devnull, os.O_WRONLY)
+        os.dup2(silence, 1)
+        os.dup2(silence, 2)
+        with contextlib.suppress(ValueError, OSError):  # The limit is lower already, or cannot be set here.
+            resource.setrlimit(resource.RLIMIT_DATA, (MEMORY, MEMORY))
+        shim.describe = lambda error: shim.message(type(error).__name__)  # A traceback is slow to write.
+        answer = None
+
+        def call() -> Reply:
+            nonlocal answer
+            answer = answer or load(settings, mutant)
+            return answer(body, json.loads(order["options"]))
+
+        while True:
+            body, order = receive(requests)
+            signal.setitimer(signal.ITIMER_PROF, order["microseconds"] / 1e6)
+            signal.setitimer(signal.ITIMER_REAL, settings["timeout"])
+            reply = profile(settings, call) if order["profile"] else call()
+            signal.setitimer(signal.ITIMER_PROF, 0)
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            send(replies, reply)
+    finally:
+        os._exit(1)
+
+
+def send(pipe: BinaryIO, value: Any) -> None:
+    data = marshal.dumps(value)
+    pipe.write(len(data).to_bytes(8, "big") + data)
+    pipe.flush()
+
+
+def receive(pipe: BinaryIO) -> Any:
+    return marshal.loads(pipe.read(int.from_bytes(pipe.read(8), "big")))
+
+
+class Child:
+    def __init__(self, settings: Settings, order: Settings) -> None:
+        self.instance = order["instance"]
+        (their_requests, requests), (replies, their_replies) = os.pipe(), os.pipe()
+        self.pid = os.fork()
+        for unused in (their_requests, their_replies) if self.pid else (requests, replies):
+            os.close(unused)
+        if not self.pid:
+            live(settings, order["mutant"], open(their_requests, "rb"), open(their_replies, "wb"))
+        self.requests, self.replies = open(requests, "wb"), open(replies, "rb")
+        self.last_words: Reply | None = None
+
+    def ask(self, body: bytes, order: Settings) -> Reply:
+        """Once the child has died, every request for it gets the same fault at no cost."""
+        if not self.last_words:
+            try:
+                send(self.requests, (body, order))
+                kind, reply = receive(self.replies)
+                return kind, reply
+            except (EOFError, OSError):
+                self.end()
+        return self.last_words or DIED
+
+    def end(self) -> None:
+        if not self.last_words:
+            os.kill(self.pid, signal.SIGKILL)
+            code = os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
+            self.last_words = OUT_OF_TIME if -code in (signal.SIGPROF, signal.SIGALRM) else DIED
+            self.replies.close()
+            with contextlib.suppress(OSError):
+                self.requests.close()
+
+
+def start(settings: Settings) -> Callable[[bytes, Settings], Reply]:
+    for name in settings["survey"]["libraries"]:  # Imported once here, they cost the children nothing.
+        with contextlib.suppress(Exception):
+            __import__(name)
+    gc.freeze()  # Or a child's first collection would copy every page.
+    child: Child | None = None
+
+    def answer(body: bytes, order: Settings) -> Reply:
+        nonlocal child
+        if child and child.instance != order["instance"]:
+            child.end()
+            child = None
+        child = child or Child(settings, order)
+        return child.ask(body, order)
+
+    return answer
+
+
+def main() -> None:
+    shim.serve(start)

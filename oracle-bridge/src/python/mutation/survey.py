@@ -1,0 +1,113 @@
+"""A worker that lists every mutant of a function, as edits of its source files."""
+
+from __future__ import annotations
+
+import ast
+import bisect
+import hashlib
+import json
+import os
+import sys
+import warnings
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from shim import load_module, serve
+
+from mutation.edits import Editor, Place
+from mutation.reach import Module, Reach
+from mutation.source import DEFINITIONS, Edit, blank_comments
+
+
+def survey(settings: dict[str, Any]) -> dict[str, Any]:
+    installed, loaded = list(sys.path), set(sys.modules)
+    entry = load_module(settings)
+    path = getattr(entry, "__file__", None) or ""
+    if not path.endswith(".py"):
+        return {"files": [], "libraries": [], "mutants": []}
+    paths = {name: getattr(it, "__file__", None) for name, it in sys.modules.items() if name not in loaded}
+    reach = Reach(entry, path, settings["function"], installed)
+    modules = sorted(reach.modules.values(), key=lambda it: (it is not reach.entry, it.name))
+    warnings.simplefilter("ignore")
+    mutants = []
+    for number, module in enumerate(modules):
+        editor = Editor(module, settings["rejects"], settings["options"])
+        if module is reach.entry:
+            editor.spare_options_of(settings["function"])
+        mutants += [{"file": number, **mutant} for mutant in mutants_of(module, editor)]
+    return {
+        "files": [
+            {"name": it.name, "path": it.path, "label": label(it, settings["dir"]), "text": it.text}
+            for it in modules
+        ],
+        "libraries": [name for name, path in paths.items() if path and not reach.is_own(name, path)],
+        "mutants": mutants,
+    }
+
+
+def label(module: Module, folder: str) -> str:
+    """A name for the file that is the same on every machine."""
+    if module.path.startswith(os.path.join(folder, "")):
+        return os.path.relpath(module.path, folder)
+    depth = module.name.count(".") + module.path.endswith("/__init__.py")
+    return "/".join(module.path.split("/")[-1 - depth :])
+
+
+def mutants_of(module: Module, editor: Editor) -> Iterator[dict[str, Any]]:
+    seen = set()
+    for edit, place in sorted(editor.edits(), key=lambda it: (it[0].start, it[0].end, it[0].text)):
+        # To save time, only the top-level statement that holds the edit is parsed again.
+        top = module.tree.body[bisect.bisect(module.top_starts, edit.start) - 1]
+        first_line = min(it.lineno for it in [top, *getattr(top, "decorator_list", ())])
+        start, end = module.line_starts[first_line - 1], module.text.index("\n", module.span(top)[1]) + 1
+        mutated = module.text[start : edit.start] + edit.text + module.text[edit.end : end]
+        identity = hashlib.sha256(f"{start} {mutated}".encode()).digest()
+        if identity not in seen and mutated != module.text[start:end] and parses(mutated):
+            seen.add(identity)
+            yield describe(module, edit, place, start, mutated)
+
+
+def parses(text: str) -> bool:
+    try:
+        ast.parse(text)
+    except SyntaxError:
+        return False
+    return True
+
+
+def describe(module: Module, edit: Edit, place: Place, top_start: int, mutated: str) -> dict[str, Any]:
+    start, end = module.text.rfind("\n", 0, edit.start) + 1, module.text.index("\n", edit.end)
+    new = slice(start - top_start, end - top_start + len(edit.text) - (edit.end - edit.start))
+    code = blank_comments(mutated) if "#" in mutated[new] else mutated
+    texts = [it.split("\n") for it in (module.text[start:end], mutated[new])]
+    codes = [it.split("\n") for it in (module.code[start:end], code[new])]
+    line = bisect.bisect(module.line_starts, edit.start)
+    run_at = [place.statement.lineno, line + len(texts[0]) - 1]
+    # An entry that had a line to itself leaves its neighbour's line as it was.
+    for side in (0, -1):
+        if all(texts) and texts[0][side] == texts[1][side] and len(texts[0]) > len(texts[1]):
+            line += side == 0
+            for lines in texts + codes:
+                del lines[side]
+    about = [it.value for it in ast.walk(edit.about or ast.Pass()) if isinstance(it, ast.Constant)]
+    words = [edit.about.arg] if isinstance(edit.about, ast.keyword) else about
+    return {
+        "kind": edit.kind,
+        "edit": [edit.start, edit.end, edit.text],
+        "line": line,
+        "scope": place.scope,
+        "text": texts,
+        "code": [" ".join(" ".join(lines).split()) for lines in codes],
+        "run_at": run_at if place.is_in_function and not isinstance(place.statement, DEFINITIONS) else None,
+        "words": [it for it in words if isinstance(it, str) and it.isprintable()],
+        "size": max((it for it in about if type(it) is int and it < 1 << 32), default=0),
+    }
+
+
+def start(settings: dict[str, Any]) -> Callable[[bytes, Any], tuple[bytes, bytes]]:
+    found = json.dumps(survey(settings)).encode()
+    return lambda body, options: (b"output", found)
+
+
+def main() -> None:
+    serve(start)
