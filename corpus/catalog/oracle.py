@@ -29,7 +29,6 @@ LOOKUP_FAULTS = {
 
 NOT_BLANK = re.compile(rb"[^ \t\r]")
 LITERAL = re.compile(rb"true|false|null")
-UNSIGNED = re.compile(rb"-0|[0-9]+")
 # As much of a number as is right so far. It is complete if it ends in a digit.
 NUMBER_PREFIX = re.compile(rb"-?(?:0|[1-9][0-9]*)(?:\.[0-9]*)?(?:(?<!\.)[eE][+-]?[0-9]*)?")
 # An opening quote and every whole character after it. It is complete if a quote comes next.
@@ -126,7 +125,7 @@ def string_value(offset: int, text: bytes) -> str:
 
 def quantity_value(offset: int, text: bytes) -> int:
     """Decode a value that has to be an integer from 0 to MAX (CNORM-009, CNORM-027, CNORM-028)."""
-    if not UNSIGNED.fullmatch(text) or int(text) > MAX:
+    if not (text.isdigit() or text == b"-0") or int(text) > MAX:
         raise Fault("schema", offset)
     return int(text)
 
