@@ -108,7 +108,9 @@ pub fn rejected(budget: Duration) -> Result<()> {
         "Catalog: a rejected batch of 256 short records.",
         &["fault", "time", "against the accepted batch"],
     );
-    let faults: [(&str, usize, &[u8]); 5] = [
+    let long_line = format!(r#"{{"id":[{}0]}}"#, "0,".repeat(24_000));
+    let faults: [(&str, usize, &[u8]); 6] = [
+        ("a first line of 48,000 bytes", 0, long_line.as_bytes()),
         ("bad syntax in the first record", 0, b"{'id':'a'}"),
         ("bad syntax in the last record", 255, br#"{"id":"a","label":"b","quantity":1,}"#),
         ("bad UTF-8 in the last record", 255, b"{\"id\":\"a\",\"label\":\"\xE9\",\"quantity\":1}"),

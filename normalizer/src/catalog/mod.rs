@@ -108,7 +108,10 @@ impl Normalizer {
         invalid_utf8: usize,
         total: &mut u64,
     ) -> Result<usize, Fault> {
-        let record = record::read(input, start, &mut self.rows.respelt)?;
+        // A line that is too long fails whatever it holds, so there is no need to read it to its end. The
+        // margin only keeps the vector loads of a legal line away from the cut.
+        let reach = input.len().min(start + 2 * MAX_LINE_BYTES);
+        let record = record::read(&input[..reach], start, &mut self.rows.respelt)?;
         check_line(self.rows.len(), start, record.end, invalid_utf8)?;
         self.rows.push(&record);
         let at_id = |cause| Fault { cause, offset: record.id_offset };

@@ -118,7 +118,7 @@ impl<'a, const LINES: bool> Reader<'a, LINES> {
         }
     }
 
-    /// Moves to the next value and says whether it is of this type: [`peek`](Self::peek) for a caller who expects one.
+    /// Moves to the next value and says whether it is of this type, more cheaply than [`peek`](Self::peek).
     #[inline(always)]
     pub fn is_at(&mut self, kind: Kind) -> bool {
         match kind {

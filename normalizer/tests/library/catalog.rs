@@ -47,6 +47,25 @@ fn a_repeated_id_takes_its_place_in_the_order_of_checks() {
 }
 
 #[test]
+fn a_long_line_is_too_long_wherever_its_reading_stops() {
+    let record = record("a", 1);
+    for len in (513..1100).chain([60_000]) {
+        let blanks = " ".repeat(len + 1 - record.len());
+        for line in [
+            format!("{blanks}{record}"),
+            record.replace('\n', &blanks),
+            record.replacen('a', &format!(r"\t{blanks}"), 1),
+        ] {
+            let rejection = rejection(&format!("{record}{line} "));
+            assert_eq!(
+                (rejection.cause, rejection.record_index, rejection.byte_offset),
+                (Cause::LineTooLong, Some(1), 512)
+            );
+        }
+    }
+}
+
+#[test]
 fn lines_are_appended_and_a_batch_leaves_nothing_behind() {
     let batches = [
         record(r"\u0061", 5) + &record("b", 1),
