@@ -123,6 +123,7 @@ pub(crate) fn communicate(
     let mut exited_at = None;
     let mut stdout = Vec::new();
     while process.stdout_is_open() || process.stderr_is_open() {
+        crate::cancel::check()?;
         if exited_at.is_some_and(|at: Instant| at.elapsed() > LINGER) {
             return Err(Fault::new(FaultKind::Protocol, "it exited, but left a child that holds its pipes"));
         } else if exited_at.is_none() && process.has_exited() {

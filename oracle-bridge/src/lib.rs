@@ -16,6 +16,7 @@
 //! - A child that leaves its process group is not killed with it.
 //! - Code that runs in this process cannot be interrupted, and can end the process.
 
+mod cancel;
 mod cargo;
 mod closure;
 mod command;
@@ -30,6 +31,7 @@ mod python;
 mod request;
 mod worker;
 
+pub use cancel::until;
 pub use cargo::cargo_build;
 pub use closure::{Closure, IntoOutcome, Json};
 pub use command::{Command, ExitRules};

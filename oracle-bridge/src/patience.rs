@@ -28,6 +28,9 @@ impl Patience {
 
     /// The fault that the remaining requests get, once it is time to give up.
     pub(crate) fn exhausted(&self) -> Option<Outcome> {
+        if let Err(fault) = crate::cancel::check() {
+            return Some(Outcome::Fault(fault));
+        }
         if self.has_answered.load(Relaxed) {
             return None;
         }

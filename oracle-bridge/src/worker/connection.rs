@@ -178,6 +178,7 @@ impl Connection {
 
     /// Moves whatever bytes can move on the three pipes.
     fn pump(&mut self) -> Result<(), Fault> {
+        crate::cancel::check()?;
         self.outbox.drain(..self.process.send(&self.outbox));
         self.window.let_replies_gather();
         // Asked first: after an exit, an empty pipe means that all was read.

@@ -108,7 +108,7 @@ impl Implementation for Worker {
             };
             let was_alone = connection.requests_sent == 1;
             drop(connection);
-            let (culprit, fault) = if was_alone {
+            let (culprit, fault) = if was_alone || crate::cancel::check().is_err() {
                 (breakdown.suspect, breakdown.answer.clone())
             } else {
                 self.find_culprit(&batch, &breakdown)?
