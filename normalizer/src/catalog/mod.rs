@@ -110,7 +110,7 @@ impl Normalizer {
     ) -> Result<usize, Fault> {
         // A line that is too long fails whatever it holds, so there is no need to read it to its end. The
         // margin only keeps the vector loads of a legal line away from the cut.
-        let reach = input.len().min(start + 2 * MAX_LINE_BYTES);
+        let reach = input.len().min(start + MAX_LINE_BYTES + 192);
         let record = record::read(&input[..reach], start, &mut self.rows.respelt)?;
         check_line(self.rows.len(), start, record.end, invalid_utf8)?;
         self.rows.push(&record);
@@ -162,12 +162,12 @@ fn check_line(index: usize, start: usize, end: usize, invalid_utf8: usize) -> Re
 #[cold]
 fn first_failure(input: &[u8], index: usize, start: usize, invalid_utf8: usize, fault: Fault) -> Rejection {
     let rest = input[start..].strip_suffix(b"\n").unwrap_or(&input[start..]);
-    let mut ends = memchr::memchr_iter(b'\n', rest).map(|at| start + at);
-    if index < MAX_RECORDS
-        && let Some(end) = ends.clone().nth(MAX_RECORDS - 1 - index)
-    {
+    let ends = || memchr::memchr_iter(b'\n', rest);
+    // Counting line feeds is much faster than visiting them.
+    if index < MAX_RECORDS && index + ends().count() >= MAX_RECORDS {
+        let end = start + ends().nth(MAX_RECORDS - 1 - index).expect("it was counted");
         return Rejection::new(Fault { cause: Cause::TooManyRecords, offset: end + 1 }, MAX_RECORDS, end + 1);
     }
-    let end = ends.next().unwrap_or(start + rest.len());
+    let end = start + ends().next().unwrap_or(rest.len());
     Rejection::new(check_line(index, start, end, invalid_utf8).err().unwrap_or(fault), index, start)
 }
