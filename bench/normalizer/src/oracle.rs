@@ -8,16 +8,16 @@ use anyhow::{Context, Result, ensure};
 
 const SUITE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../corpus/catalog");
 
-/// Takes `[[body, answer], ...]` on stdin and prints the median nanoseconds of a call.
+/// Takes `[[body, answer], ...]` on stdin and prints the median nanoseconds of CPU time for a call.
 const LOOP: &str = "
 import itertools, json, statistics, sys, time
 from oracle import normalize
 pairs = [(body.encode(), answer.encode()) for body, answer in json.load(sys.stdin.buffer)]
 times, deadline = [], time.monotonic() + float(sys.argv[1])
 for body, answer in itertools.cycle(pairs):
-    start = time.perf_counter_ns()
+    start = time.process_time_ns()
     output = normalize(body)
-    times.append(time.perf_counter_ns() - start)
+    times.append(time.process_time_ns() - start)
     if output != answer:
         sys.exit('the oracle gives other bytes than the normalizer')
     if time.monotonic() > deadline:

@@ -1,12 +1,13 @@
 //! The measurement: many short rounds in which every runner takes a turn, summed up by medians.
 //!
-//! A turn lasts about a millisecond, so most turns escape preemption even on a busy machine, and a
-//! ratio is taken within each round, so that slow drift cancels.
+//! A turn lasts about a millisecond, or one call if that is longer. It is timed on the thread's CPU clock, so
+//! waiting for a busy machine does not count. A ratio is taken within each round, so slow drift cancels.
 
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
+use rustix::time::{ClockId, clock_gettime};
 
 const MIN_ROUNDS: usize = 9;
 
@@ -44,15 +45,19 @@ impl<'a> Runner<'a> {
 
     /// Nanoseconds a call, over the next `calls` inputs.
     fn turn(&mut self, calls: usize) -> f64 {
-        let start = Instant::now();
+        let start = cpu_time();
         for _ in 0..calls {
             self.out.clear();
             (self.answer)(black_box(&self.inputs[self.next]), &mut self.out);
             black_box(&self.out);
             self.next = if self.next + 1 == self.inputs.len() { 0 } else { self.next + 1 };
         }
-        start.elapsed().as_nanos() as f64 / calls as f64
+        (cpu_time() - start).as_nanos() as f64 / calls as f64
     }
+}
+
+fn cpu_time() -> Duration {
+    clock_gettime(ClockId::ThreadCPUTime).try_into().expect("CPU time is not negative")
 }
 
 /// Fails unless every runner gives the bytes that the first one gives, for every input.

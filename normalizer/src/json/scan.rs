@@ -79,16 +79,6 @@ fn mask_of_tail(bytes: &[u8], at: usize) -> u32 {
     special_bits(&words.to_le_bytes())
 }
 
-/// One bit for each of the 64 bytes from `at`, set where the byte is special.
-#[inline(always)]
-fn mask64(bytes: &[u8], at: usize) -> u64 {
-    let [a, b, c, d] = match chunk_at::<64>(bytes, at) {
-        Some(block) => [0, 1, 2, 3].map(|index| special_bits(&block.as_chunks().0[index])),
-        None => [0, 16, 32, 48].map(|ahead| mask16(bytes, at + ahead)),
-    };
-    u64::from(a | b << 16) | u64::from(c | d << 16) << 32
-}
-
 /// The offset of the first special byte at or after `at`, or the length if there is none.
 #[inline(always)]
 pub(super) fn find_special(bytes: &[u8], at: usize) -> usize {
@@ -104,8 +94,13 @@ pub(super) fn find_special(bytes: &[u8], at: usize) -> usize {
 #[inline(never)]
 fn find_distant_special(bytes: &[u8], at: usize) -> usize {
     let blocks = bytes[at..].as_chunks().0;
-    let at = at + 64 * blocks.iter().take_while(|block| !has_special(block)).count();
-    at + mask64(bytes, at).trailing_zeros() as usize
+    let mut at = at + 64 * blocks.iter().take_while(|block| !has_special(block)).count();
+    loop {
+        match mask16(bytes, at) {
+            0 => at += 16,
+            mask => return at + mask.trailing_zeros() as usize,
+        }
+    }
 }
 
 /// Whether there are 16 to 64 bytes, all ASCII. Four overlapping loads tell, with no branch on the length.
