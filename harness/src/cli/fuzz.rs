@@ -134,7 +134,7 @@ fn describe(suite: &Suite, candidate: &Party, number: usize, finding: &Finding) 
     if !finding.is_repeatable {
         print(&field("note", "asked again, the two agree, so earlier inputs or chance play a part"));
     } else if !finding.is_shrunk {
-        print(&field("note", "the search ended before this was fully shrunk"));
+        print(&field("note", "shrinking was cut short, so a smaller input may show it"));
     }
     if !finding.answers[0].outcome.is_answer() {
         print(&field(

@@ -138,7 +138,8 @@ impl<'a> Arena<'a> {
             return Ok(Vec::new());
         }
         // Start-up has a deadline of its own, and is no part of the silence that is measured.
-        let started = until(interrupt::is_requested, || party.run(false, &[], &mut |_, _| {}));
+        let started =
+            tribunal_bridge::until(interrupt::is_requested, || party.run(false, &[], &mut |_, _| {}));
         if interrupt::is_requested() {
             return Ok(Vec::new());
         }
@@ -164,7 +165,8 @@ impl<'a> Arena<'a> {
             }
         };
         let watcher = watch.clone();
-        let result = until(move || watcher.is_over(), || party.run(false, requests, &mut each));
+        let result =
+            tribunal_bridge::until(move || watcher.is_over(), || party.run(false, requests, &mut each));
         self.slowest.fetch_max(slowest.as_micros() as u64, Relaxed);
         let mut answers: Vec<_> = answers.into_iter().map_while(|answer| answer).collect();
         match watch.state.get() {
@@ -229,9 +231,4 @@ fn abridge(outcome: &mut Outcome) {
     {
         *bytes = [&bytes[..HELD], Digest::of([&bytes[HELD..]]).to_string().as_bytes()].concat();
     }
-}
-
-/// A batch that has begun runs to its end.
-fn until<T>(_is_over: impl Fn() -> bool, work: impl FnOnce() -> T) -> T {
-    work()
 }

@@ -12,10 +12,32 @@ const FEW_WORDS: usize = 12;
 const WORD_SETS: usize = 4;
 pub const MARK_SETS: usize = 3 + WORD_SETS;
 
+/// The words of an answer, such as an error's category.
+#[derive(Clone, Copy, Default)]
+pub struct Gist {
+    is_output: bool,
+    said: [u64; WORD_SETS],
+    /// Those that are not in the input, and so cannot be an echo of it.
+    own: [u64; WORD_SETS],
+}
+
+impl Gist {
+    /// Whether the two say the same, but for what may be echoes.
+    pub fn resembles(&self, other: &Self) -> bool {
+        let is_alike =
+            |set: usize| (self.own[set] & !other.said[set]) | (other.own[set] & !self.said[set]) == 0;
+        self.is_output == other.is_output && (0..WORD_SETS).all(is_alike)
+    }
+
+    /// Stands for its own words.
+    pub fn key(&self) -> u64 {
+        hash((self.is_output, self.own))
+    }
+}
+
 /// What one answer shows.
 pub struct Behaviour {
-    /// Stands for the words of the answer that are not the input's, such as an error's category.
-    pub gist: u64,
+    pub gist: Gist,
     /// A bit for each trait. The first set is of the input, and the others are of the answer.
     pub marks: [u64; MARK_SETS],
 }
@@ -30,7 +52,7 @@ impl Vocabulary {
         if known.len() < FEW_WORDS {
             return Self(None);
         }
-        known.extend(sources.seed_starts().flat_map(|[_, output]| words(output)).map(word_hash));
+        known.extend(sources.seed_starts().flat_map(|[input, output]| unheard(output, input)).map(word_hash));
         Self(Some(known))
     }
 
@@ -40,17 +62,31 @@ impl Vocabulary {
             Outcome::Rejected(message) | Outcome::Abstained(message) => (message.as_bytes(), None),
             Outcome::Fault(_) => (&[][..], None),
         };
-        let [said, heard] = [text, &request.input].map(|text| word_set(text, known));
-        let own: [u64; WORD_SETS] = std::array::from_fn(|set| said[set] & !heard[set]);
+        let said = word_set(words(text), known);
+        let own = if known.is_some() {
+            let heard = word_set(words(&request.input), known);
+            std::array::from_fn(|set| said[set] & !heard[set])
+        } else {
+            word_set(unheard(text, &request.input), known)
+        };
         let mut marks = [0; MARK_SETS];
         marks[..3].copy_from_slice(&[classes(&request.input), classes(text), sizes(request, text)]);
         marks[3..].copy_from_slice(&said);
-        Behaviour { gist: hash((std::mem::discriminant(outcome), own)), marks }
+        Behaviour { gist: Gist { is_output: outcome.output().is_some(), said, own }, marks }
     }
 }
 
 fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     text.split(|byte| !byte.is_ascii_alphabetic() && *byte != b'_').filter(|word| word.len() > 1)
+}
+
+/// The first words of an answer that the input does not spell, not even in pieces as `ec"ho"` does.
+fn unheard<'a>(answer: &'a [u8], input: &[u8]) -> impl Iterator<Item = &'a [u8]> + use<'a> {
+    let letters = |text: &[u8]| -> Vec<u8> {
+        text.iter().filter(|byte| byte.is_ascii_alphabetic()).map(u8::to_ascii_lowercase).collect()
+    };
+    let heard = letters(input);
+    words(answer).take(64).filter(move |word| memchr::memmem::find(&heard, &letters(word)).is_none())
 }
 
 /// FNV-1a, blind to case.
@@ -59,9 +95,9 @@ fn word_hash(word: &[u8]) -> u64 {
         .fold(0xcbf2_9ce4_8422_2325, |sum, byte| (sum ^ u64::from(byte | 0x20)).wrapping_mul(0x100_0000_01b3))
 }
 
-fn word_set(text: &[u8], known: Option<&HashSet<u64>>) -> [u64; WORD_SETS] {
+fn word_set<'a>(words: impl Iterator<Item = &'a [u8]>, known: Option<&HashSet<u64>>) -> [u64; WORD_SETS] {
     let mut set = [0; WORD_SETS];
-    for word in words(text) {
+    for word in words {
         let sum = word_hash(word);
         if known.map_or(word.len() > 4, |known| known.contains(&sum)) {
             let bit = (sum ^ sum >> 32) as usize % (WORD_SETS * 64);

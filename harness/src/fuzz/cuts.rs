@@ -7,22 +7,22 @@ use super::outline::{Kind, Node, lines, outline, units};
 
 /// Ranges that are in order and apart, and what takes the place of each.
 pub type Cut = Vec<(Range<usize>, Vec<u8>)>;
-pub type Pass = fn(&[u8]) -> Vec<Cut>;
+/// Takes an input, and some short keys that the suite knows.
+pub type Pass = fn(&[u8], &[Vec<u8>]) -> Vec<Cut>;
 
 pub const PASSES: &[Pass] = &[
-    drop_lines,
-    drop_members,
-    empty_values,
-    drop_stretches,
-    drop_brackets,
+    |input, _| drop_lines(input),
+    |input, _| drop_members(input),
+    |input, _| empty_values(input),
+    |input, _| drop_stretches(input),
+    |input, _| drop_brackets(input),
     rename,
-    drop_short_stretches,
-    plainer_characters,
-    drop_pairs,
+    |input, _| plainer_stretches(input),
+    |input, _| plainer_characters(input),
+    |input, _| drop_short_stretches(input),
+    |input, _| drop_pairs(input),
 ];
 
-/// Of the stretches of one size, no more than this are tried: a long input may be long for a reason.
-const PER_SIZE: usize = 96;
 /// An input up to this long is worth trying every small cut on.
 const SHORT: usize = 160;
 /// And one up to this long, every pair of cuts.
@@ -56,30 +56,34 @@ fn put(range: Range<usize>, with: &[u8]) -> Cut {
     vec![(range, with.to_vec())]
 }
 
-/// All of `count` items, then halves, quarters and so on down to single ones.
-fn runs(count: usize) -> impl Iterator<Item = Range<usize>> {
+/// How many cuts of one sort and size to try. A long input is dear to try, and may be long for a reason.
+fn breadth(input: &[u8]) -> usize {
+    ((32 << 10) / input.len().max(1)).clamp(6, 128)
+}
+
+/// All of `count` items, then halves, quarters and so on down to single ones: `breadth` of each at most.
+fn runs(count: usize, breadth: usize) -> impl Iterator<Item = Range<usize>> {
     let sizes = std::iter::successors(Some(count).filter(|_| count > 0), |size| {
         (*size > 1).then(|| size.div_ceil(2))
     });
     sizes.flat_map(move |size| {
-        let starts = (0..count).step_by(size * count.div_ceil(size).div_ceil(PER_SIZE));
+        let starts = (0..count).step_by(size * count.div_ceil(size).div_ceil(breadth));
         starts.map(move |start| start..count.min(start + size))
     })
 }
 
 /// The [`runs`] of the parts, each as one range.
-fn spans(parts: &[Range<usize>]) -> impl Iterator<Item = Range<usize>> {
-    runs(parts.len()).map(|run| parts[run.start].start..parts[run.end - 1].end)
+fn spans(parts: &[Range<usize>], breadth: usize) -> impl Iterator<Item = Range<usize>> {
+    runs(parts.len(), breadth).map(|run| parts[run.start].start..parts[run.end - 1].end)
 }
 
 fn drop_lines(input: &[u8]) -> Vec<Cut> {
     let lines = lines(input);
-    let mut cuts: Vec<_> = spans(&lines).map(|span| put(span, b"")).collect();
+    let dropped = spans(&lines, breadth(input)).map(|span| put(span, b""));
     // It may be only their number that matters.
-    for run in runs(lines.len()).filter(|run| run.len() > 1).take(PER_SIZE) {
-        cuts.push(put(lines[run.start].start..lines[run.end - 1].end, &vec![b'\n'; run.len()]));
-    }
-    cuts
+    let emptied =
+        |run: Range<usize>| put(lines[run.start].start..lines[run.end - 1].end, &vec![b'\n'; run.len()]);
+    dropped.chain(runs(lines.len(), breadth(input)).map(emptied)).collect()
 }
 
 fn drop_members(input: &[u8]) -> Vec<Cut> {
@@ -90,15 +94,17 @@ fn drop_members(input: &[u8]) -> Vec<Cut> {
     let of_container = |members: &Vec<Node>| {
         let joined =
             |run: Range<usize>| Node { lead: members[run.start].lead, ..members[run.end - 1].clone() };
-        runs(members.len()).map(|run| put(joined(run).with_comma(input), b"")).collect::<Vec<_>>()
+        runs(members.len(), breadth(input))
+            .map(|run| put(joined(run).with_comma(input), b""))
+            .collect::<Vec<_>>()
     };
-    siblings.values().take(PER_SIZE).flat_map(of_container).collect()
+    siblings.values().take(breadth(input)).flat_map(of_container).collect()
 }
 
 fn empty_values(input: &[u8]) -> Vec<Cut> {
     let nodes = outline(input);
     let mut cuts = Vec::new();
-    for node in nodes.iter().step_by(nodes.len().div_ceil(2 * PER_SIZE).max(1)) {
+    for node in nodes.iter().step_by(nodes.len().div_ceil(2 * breadth(input)).max(1)) {
         let plain: &[&str] = match node.kind {
             Kind::String if node.is_key => &["\"\"", "\"a\"", "\"b\""],
             Kind::String => &["0", "\"\"", "\"a\"", "\"b\""],
@@ -112,15 +118,15 @@ fn empty_values(input: &[u8]) -> Vec<Cut> {
 
 fn drop_stretches(input: &[u8]) -> Vec<Cut> {
     let characters: Vec<_> = units(input, 0..input.len()).collect();
-    let ends = runs(input.len()).filter(|run| run.start == 0).map(|run| input.len() - run.end..input.len());
-    ends.chain(spans(&characters)).map(|span| put(span, b"")).collect()
+    let ends = runs(input.len(), 1).map(|run| input.len() - run.end..input.len());
+    ends.chain(spans(&characters, breadth(input))).map(|span| put(span, b"")).collect()
 }
 
 /// A value takes the place of a container around it, 1, 2, 4 or more levels up.
 fn drop_brackets(input: &[u8]) -> Vec<Cut> {
     let nodes = outline(input);
     let mut cuts = Vec::new();
-    for node in nodes.iter().rev().filter(|node| !node.is_key).take(PER_SIZE) {
+    for node in nodes.iter().rev().filter(|node| !node.is_key).take(breadth(input)) {
         let around = std::iter::successors(node.parent, |place| nodes[*place].parent).zip(1_usize..);
         for (place, _) in around.filter(|(_, level)| level.is_power_of_two()) {
             let outer = &nodes[place].span;
@@ -130,13 +136,29 @@ fn drop_brackets(input: &[u8]) -> Vec<Cut> {
         }
     }
     cuts.sort_by_key(|cut| std::cmp::Reverse(cut[0].0.len()));
+    // Where only depth matters, an array is as deep as an object.
+    for (node, parent) in
+        nodes.iter().filter_map(|node| Some((node, &nodes[node.parent?]))).take(breadth(input))
+    {
+        if !node.key().is_empty() {
+            let mut cut = put(parent.span.start..node.span.start, b"[");
+            cut.extend(
+                (parent.span.end > node.span.end).then(|| (node.span.end..parent.span.end, b"]".to_vec())),
+            );
+            cuts.push(cut);
+        }
+    }
     cuts
 }
 
 /// Shortens two strings or words alike, since they may have to stay equal, or nearly so.
-fn rename(input: &[u8]) -> Vec<Cut> {
+fn rename(input: &[u8], short_keys: &[Vec<u8>]) -> Vec<Cut> {
     let names = outline(input).into_iter().filter(|node| !matches!(node.kind, Kind::Array | Kind::Object));
-    let names: Vec<_> = names.map(|node| node.inside()).filter(|name| !name.is_empty()).take(32).collect();
+    let names: Vec<_> = names
+        .map(|node| node.inside())
+        .filter(|name| !name.is_empty())
+        .take(breadth(input).min(32))
+        .collect();
     let mut cuts = Vec::new();
     for (a, b) in names.iter().enumerate().flat_map(|(at, a)| names[at + 1..].iter().map(move |b| (a, b))) {
         let pairs = || (input[a.clone()].iter(), input[b.clone()].iter());
@@ -150,7 +172,10 @@ fn rename(input: &[u8]) -> Vec<Cut> {
             cuts.extend((start > 0).then(|| both(&|name| name.start..name.start + start, with)));
             cuts.extend((end > 0).then(|| both(&|name| name.end - end..name.end, with)));
         }
-        for run in runs(start).take(16) {
+        if start == a.len() && start == b.len() {
+            cuts.extend(short_keys.iter().map(|key| both(&|name| name.clone(), key)));
+        }
+        for run in runs(start, 4) {
             cuts.push(both(&|name| name.start + run.start..name.start + run.end, b""));
         }
     }
@@ -167,31 +192,42 @@ fn drop_short_stretches(input: &[u8]) -> Vec<Cut> {
     (1..=longest).rev().flat_map(of_length).collect()
 }
 
-fn plainer_characters(input: &[u8]) -> Vec<Cut> {
-    let characters: Vec<_> = units(input, 0..input.len()).collect();
-    let mut cuts = Vec::new();
-    // An escape, or a pair of them, may do as well written out.
-    for span in characters.iter().filter(|span| input[span.start] == b'\\').take(PER_SIZE) {
-        for span in [span.start..input.len().min(span.start + 12), span.clone()] {
-            let text = serde_json::from_slice::<String>(&[b"\"", &input[span.clone()], b"\""].concat());
-            cuts.extend(text.map(|text| put(span, text.as_bytes())));
-        }
-    }
+/// Whatever is not yet `a` becomes that, with the same length in bytes or in characters.
+fn plainer_stretches(input: &[u8]) -> Vec<Cut> {
+    let odd: Vec<_> = units(input, 0..input.len()).filter(|span| input[span.start] != b'a').collect();
     let strings =
         outline(input).into_iter().filter(|node| node.kind == Kind::String).map(|node| node.inside());
-    for span in strings.take(PER_SIZE).chain(spans(&characters)) {
+    let mut cuts = Vec::new();
+    for span in strings.take(breadth(input)).chain(spans(&odd, breadth(input))) {
         let count = units(input, span.clone()).count();
         cuts.push(put(span.clone(), &vec![b'a'; count]));
         if count < span.len() {
             cuts.push(put(span.clone(), &vec![b'a'; span.len()]));
             cuts.push(put(span, "é".repeat(count).as_bytes()));
-        } else if count == 1 {
-            cuts.extend([b"0", b" ", b"\0"].map(|with| put(span.clone(), with)));
         }
-        // Each cut holds its own text, so a long input gets only the boldest.
-        if cuts.len() * input.len() > 64 << 20 {
-            break;
+    }
+    cuts
+}
+
+/// An escape, or a pair of them, may do as well written out, and a character may have a shorter relative.
+fn plainer_characters(input: &[u8]) -> Vec<Cut> {
+    const RELATIVES: &[&str] = &[" ", "A", "\\f", "é", "É", "\u{85}", "\u{a0}", "\u{301}", "²", "\\u0001"];
+    let mut cuts = Vec::new();
+    for span in units(input, 0..input.len()).filter(|span| input[span.start] != b'a').take(breadth(input)) {
+        if input[span.start] == b'\\' {
+            for span in [span.start..input.len().min(span.start + 12), span.clone()] {
+                let text = serde_json::from_slice::<String>(&[b"\"", &input[span.clone()], b"\""].concat());
+                cuts.extend(text.map(|text| put(span, text.as_bytes())));
+            }
         }
+        let others = match input[span.clone()] {
+            [b'1'..=b'9'] => &["0", "1"],
+            [b'b'..=b'z'] => &["b"][..],
+            [b' '..=b'~'] => &[],
+            [_] => &[" ", "\0"],
+            _ => RELATIVES,
+        };
+        cuts.extend(others.iter().map(|other| put(span.clone(), other.as_bytes())));
     }
     cuts
 }

@@ -62,8 +62,12 @@ pub struct Dictionary {
     pub words: Shelves<Vec<u8>>,
     pub characters: Shelves<char>,
     pub numbers: Shelves<i128>,
-    /// Numbers that may be limits: on bytes, characters, items or depth.
+    /// The numbers in the oracle and the suite's own list that may be limits: on bytes, items or depth.
+    pub limits: Vec<usize>,
+    /// Other lengths worth trying.
     pub lengths: Shelves<usize>,
+    /// The shortest keys in the seeds, for a shrunk input that needs some known key.
+    pub short_keys: Vec<Vec<u8>>,
 }
 
 impl Dictionary {
@@ -90,7 +94,14 @@ impl Dictionary {
         let own = [&given[..], &constants].concat();
         let seed_lengths = sources.seeds.iter().map(|case| case.request.input.len());
         let seen = seed_lengths.chain(seeds.iter().map(|word| word.len())).filter(|it| *it < MAX_LENGTH - 2);
+        let mentioned = lengths(&files).into_iter().chain(lengths(&seeds)).filter(|it| *it <= MAX_CASE);
+        let mut short_keys: Vec<_> = sources.seed_starts().flat_map(|[input, _]| keys(input)).collect();
+        short_keys.sort_unstable_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
+        short_keys.dedup();
+        short_keys.retain(|key| key.len() > 1);
+        short_keys.truncate(4);
         Self {
+            short_keys,
             // The oracle's own come twice: they are the likeliest to matter.
             words: Shelves::of([&given, &constants, &constants, &files, &seeds, &built_in].map(texts)),
             characters: Shelves::of([
@@ -99,13 +110,8 @@ impl Dictionary {
                 (' '..='~').filter(|c| !c.is_alphanumeric()).collect::<Vec<_>>(),
             ]),
             numbers: Shelves::of([numbers(&own), numbers(&files), numbers(&seeds), tables::integers()]),
-            lengths: Shelves::of([
-                lengths(&own),
-                lengths(&own),
-                lengths(&own),
-                lengths(&files).into_iter().chain(lengths(&seeds)).chain(seen).collect(),
-                tables::LENGTHS.to_vec(),
-            ]),
+            limits: lengths(&own).into_iter().collect::<BTreeSet<_>>().into_iter().collect(),
+            lengths: Shelves::of([mentioned.chain(seen).collect(), tables::LENGTHS.to_vec()]),
         }
     }
 }
@@ -123,6 +129,10 @@ fn unquoted(word: &[u8]) -> &[u8] {
 fn tokens(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     let leaves = outline(text).into_iter().filter(|node| !matches!(node.kind, Kind::Array | Kind::Object));
     leaves.map(|node| &text[node.inside()]).filter(|word| word.len() <= MAX_WORD)
+}
+
+fn keys(text: &[u8]) -> impl Iterator<Item = Vec<u8>> {
+    outline(text).into_iter().filter(|node| node.is_key).map(|node| text[node.inside()].to_vec())
 }
 
 /// The characters other than ASCII letters and digits.

@@ -2,7 +2,7 @@
 
 use tribunal_bridge::{Answer, FaultKind, Request};
 
-use super::behaviour::ingredients;
+use super::behaviour::{Gist, ingredients};
 use super::shrink::size;
 use super::{Stock, hash};
 use crate::compare::testimony;
@@ -15,24 +15,40 @@ pub struct Finding {
     pub request: Request,
     /// The oracle's and the candidate's.
     pub answers: [Answer; 2],
-    /// False if time ran out, or Ctrl-C came, before shrinking ended.
+    /// False if shrinking was cut short: by the time, by Ctrl-C, or because it took too many tries.
     pub is_shrunk: bool,
     /// Whether it shows again when it is asked alone. If not, earlier inputs or chance play a part.
     pub is_repeatable: bool,
-    pub(super) symptom: u64,
-    pub(super) gists: [u64; 2],
+    pub(super) look: Look,
+}
+
+/// How a disagreement looks from the answers: where they differ, and the gist of each.
+#[derive(Clone, Copy, Default)]
+pub struct Look {
+    symptom: u64,
+    gists: [Gist; 2],
+}
+
+impl Look {
+    pub fn resembles(&self, other: &Self) -> bool {
+        self.symptom == other.symptom && self.sides_like(other) == 2
+    }
+
+    fn sides_like(&self, other: &Self) -> usize {
+        self.gists.iter().zip(&other.gists).filter(|(ours, theirs)| ours.resembles(theirs)).count()
+    }
 }
 
 impl Finding {
     pub(super) fn new(stock: &Stock<'_>, request: Request, answers: [Answer; 2]) -> Self {
-        let gists = answers.each_ref().map(|it| stock.vocabulary.behaviour(&request, &it.outcome).gist);
-        let mut finding = Self { request, answers, is_shrunk: false, is_repeatable: true, symptom: 0, gists };
+        let mut finding =
+            Self { request, answers, is_shrunk: false, is_repeatable: true, look: Look::default() };
+        // A timeout's message holds its length, which is not the same while shrinking.
+        finding.look.symptom = hash((!finding.hangs()).then(|| finding.detail(stock.suite).symptom));
+        // A fault is one mistake, whatever the other side says.
         if finding.is_wrong_answer() {
-            finding.symptom = hash(finding.detail(stock.suite).symptom);
-        } else {
-            // A fault is one mistake, whatever the other side says. A timeout's message holds its length.
-            let symptom = (!finding.hangs()).then(|| finding.detail(stock.suite).symptom);
-            (finding.symptom, finding.gists) = (hash(symptom), [0; 2]);
+            let gist = |answer: &Answer| stock.vocabulary.behaviour(&finding.request, &answer.outcome).gist;
+            finding.look.gists = finding.answers.each_ref().map(gist);
         }
         finding
     }
@@ -58,29 +74,24 @@ impl Finding {
             .any(|kind| !matches!(kind, FaultKind::Exception | FaultKind::BadOutput | FaultKind::Undecodable))
     }
 
-    /// How it looks from the answers: where they differ, and the gist of each.
-    pub(super) fn look(&self) -> u64 {
-        hash((self.symptom, self.gists))
-    }
-
     /// Whether this, which was shrunk from `larger` without regard to its look, is likely the same mistake.
     /// Shrinking can also stumble on another one, as when it cuts a character in two.
     pub(super) fn explains(&self, larger: &Self) -> bool {
-        let is_akin =
-            self.symptom == larger.symptom || (0..2).any(|side| self.gists[side] == larger.gists[side]);
+        let is_akin = self.look.symptom == larger.look.symptom || self.look.sides_like(&larger.look) > 0;
         is_akin && ingredients(&self.request.input) & !ingredients(&larger.request.input) == 0
     }
 
     /// Shrunk findings are of one kind if they look alike and need the same sorts of character.
-    fn kind(&self) -> (u64, u64) {
-        (self.look(), if self.is_wrong_answer() { ingredients(&self.request.input) } else { 0 })
+    fn is_of_a_kind_with(&self, other: &Self) -> bool {
+        let [ours, theirs] = [self, other].map(|finding| ingredients(&finding.request.input));
+        self.look.resembles(&other.look) && (ours == theirs || !self.is_wrong_answer())
     }
 }
 
 /// Adds a shrunk finding to the list, where only the least of each kind stays.
 pub fn file(stock: &Stock<'_>, list: &mut Vec<Finding>, finding: Finding) {
-    let is_familiar = list.iter().any(|known| known.symptom == finding.symptom);
-    match list.iter_mut().find(|known| known.kind() == finding.kind()) {
+    let is_familiar = list.iter().any(|known| known.look.symptom == finding.look.symptom);
+    match list.iter_mut().find(|known| known.is_of_a_kind_with(&finding)) {
         Some(known) if size(stock, &finding.request) < size(stock, &known.request) => *known = finding,
         Some(_) => {}
         // One that is half shrunk cannot be told from those that are known.

@@ -4,19 +4,16 @@ use fastrand::Rng;
 use serde::de::IgnoredAny;
 use tribunal_bridge::{Encoding, Request};
 
-use super::dictionary::MAX_LENGTH;
+use super::budget::Budget;
 use super::edit::Editor;
 use super::pool::Pool;
 use super::{Stock, hash};
 
 /// How many inputs are remembered, so as not to be made again.
 const MEMORY: usize = 1 << 18;
-/// An input is large from this many usual lengths on. Each tier of them ends at 4 times its start.
-const LARGE: usize = 8;
-/// For each input made, each tier earns this part of a usual length to spend on inputs of its own.
-const INCOME: usize = 8;
 /// After this many edits that will not do, one is taken that has been made before.
 const TRIES: usize = 16;
+const VAST: usize = 32 << 10;
 
 pub struct Round {
     pub requests: Vec<Request>,
@@ -28,16 +25,14 @@ pub struct Generator<'a> {
     stock: &'a Stock<'a>,
     rng: Rng,
     seeds_tried: usize,
-    made: usize,
     recent: Vec<u32>,
-    /// For each tier, how many inputs must have been made before it has paid for its last.
-    paid_at: [usize; 8],
+    budget: Budget,
 }
 
 impl<'a> Generator<'a> {
     pub fn new(stock: &'a Stock<'a>, seed: u64) -> Self {
         let rng = Rng::with_seed(hash(seed));
-        Self { stock, rng, seeds_tried: 0, made: 0, recent: vec![0; MEMORY], paid_at: [0; _] }
+        Self { stock, rng, seeds_tried: 0, recent: vec![0; MEMORY], budget: Budget::new(stock.usual_length) }
     }
 
     /// Seeds fill half a round at most, so that a slow or short run does more than repeat them.
@@ -51,29 +46,19 @@ impl<'a> Generator<'a> {
     }
 
     fn next(&mut self, pool: &Pool) -> Request {
-        self.made += 1;
-        let is_open = |tier: &usize| self.paid_at[*tier] <= self.made;
-        let widest =
-            (0..self.paid_at.len()).rev().filter(is_open).find(|tier| self.start(*tier) < MAX_LENGTH);
-        let room = self.start(widest.map_or(0, |tier| tier + 1)).min(MAX_LENGTH);
-        for tries in 0.. {
-            let request = Editor::new(self.stock, pool, &mut self.rng, room).edit();
+        let (room, mut tries) = (self.budget.earn(), 0);
+        loop {
+            let (request, is_aimed) = Editor::new(self.stock, pool, &mut self.rng, room).edit();
             let length = request.input.len();
-            let tier = (0..self.paid_at.len()).rev().find(|tier| length >= self.start(*tier));
-            if tier.is_some_and(|tier| self.paid_at[tier] > self.made) {
-                continue;
-            } else if tries < TRIES && !(self.suits_adapter(&request.input) && self.is_new(&request)) {
-                continue;
-            } else if let Some(tier) = tier {
-                self.paid_at[tier] = self.made + length * INCOME / self.stock.usual_length;
+            // A vast limit is most often on the whole input, and few tries at it can be afforded.
+            let is_whole = || self.stock.dictionary.limits.iter().any(|limit| limit.abs_diff(length) <= 1);
+            let is_aimed = is_aimed && (length < VAST || is_whole() || self.rng.u8(..8) == 0);
+            tries += 1;
+            let is_good = tries > TRIES || (self.suits_adapter(&request.input) && self.is_new(&request));
+            if is_good && self.budget.spend(length, is_aimed) {
+                return request;
             }
-            return request;
         }
-        unreachable!("the range has no end")
-    }
-
-    fn start(&self, tier: usize) -> usize {
-        (self.stock.usual_length * LARGE) << (2 * tier)
     }
 
     /// Few inputs are let through that the suite's `io` cannot decode, since they are likely passed over.

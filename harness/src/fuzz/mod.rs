@@ -13,6 +13,7 @@
 
 mod arena;
 mod behaviour;
+mod budget;
 mod cuts;
 mod dictionary;
 mod edit;

@@ -4,15 +4,17 @@ use fastrand::Rng;
 use foldhash::HashMap;
 use tribunal_bridge::Request;
 
-use super::behaviour::{Behaviour, MARK_SETS};
+use super::behaviour::{Behaviour, Gist, MARK_SETS};
 use super::{Stock, pick};
 
 // These bound its memory, however long a search runs.
 const MAX_FAMILIES: usize = 1024;
+const MAX_GISTS: usize = 1 << 16;
 const MAX_BYTES: usize = 32 << 20;
 
 /// The inputs that have one gist.
 struct Family {
+    gist: Gist,
     /// For each mark, 0 or one more than its holder's place.
     places: [u16; MARK_SETS * 64],
     holders: Vec<Request>,
@@ -33,15 +35,7 @@ impl Pool {
     /// Keeps the request for each mark that no shorter input has.
     pub fn offer(&mut self, request: &Request, behaviour: &Behaviour) {
         let length = request.input.len();
-        let place = match self.by_gist.get(&behaviour.gist) {
-            Some(place) => *place,
-            None if self.families.len() == MAX_FAMILIES => behaviour.gist as usize % MAX_FAMILIES,
-            None => {
-                self.by_gist.insert(behaviour.gist, self.families.len());
-                self.families.push(Family { places: [0; _], holders: Vec::new(), variety: 0 });
-                self.families.len() - 1
-            }
-        };
+        let place = self.family_of(&behaviour.gist);
         let family = &mut self.families[place];
         for (set, mut marks) in behaviour.marks.into_iter().enumerate() {
             while marks != 0 {
@@ -65,6 +59,22 @@ impl Pool {
                 }
             }
         }
+    }
+
+    fn family_of(&mut self, gist: &Gist) -> usize {
+        let key = gist.key();
+        if let Some(place) = self.by_gist.get(&key) {
+            return *place;
+        } else if self.families.len() == MAX_FAMILIES || self.by_gist.len() == MAX_GISTS {
+            return key as usize % self.families.len();
+        }
+        let place =
+            self.families.iter().position(|family| family.gist.resembles(gist)).unwrap_or_else(|| {
+                self.families.push(Family { gist: *gist, places: [0; _], holders: Vec::new(), variety: 0 });
+                self.families.len() - 1
+            });
+        self.by_gist.insert(key, place);
+        place
     }
 
     /// How many behaviours have been seen.

@@ -2,12 +2,11 @@
 
 use std::time::{Duration, Instant};
 
-use foldhash::HashMap;
 use tribunal_bridge::Outcome;
 
 use super::Stock;
 use super::arena::{Arena, Bout, Limits, is_abridged};
-use super::findings::{self, Finding};
+use super::findings::{self, Finding, Look};
 use super::generator::{Generator, Round};
 use super::pool::Pool;
 use super::shrink::Shrinker;
@@ -19,7 +18,7 @@ const ROUND: (u64, u64) = (16, 4096);
 const MAX_FINDINGS: usize = 10;
 /// How many findings are shrunk once the candidate is plainly wrong everywhere.
 const FEW_FINDINGS: usize = 3;
-const MAX_LOOKS: usize = 4096;
+const MAX_LOOKS: usize = 512;
 /// How long shrinking may go on after the time is up.
 const GRACE: Duration = Duration::from_secs(2);
 
@@ -92,7 +91,7 @@ struct Search<'a> {
     tally: Tally,
     findings: Vec<Finding>,
     /// How often each look has been met.
-    looks: HashMap<u64, u64>,
+    looks: Vec<(Look, u64)>,
     shrinking_tries: u64,
 }
 
@@ -112,7 +111,7 @@ pub fn search(
         last_call: None,
         tally: Tally::default(),
         findings: Vec::new(),
-        looks: HashMap::default(),
+        looks: Vec::new(),
         shrinking_tries: 0,
     };
     let ending = search.run()?;
@@ -210,18 +209,17 @@ impl Search<'_> {
     /// The first of each look is, and ever fewer of the later ones, which may hide another mistake. They
     /// never take most of the search's effort.
     fn is_worth_shrinking(&mut self, finding: &Finding) -> bool {
-        if self.findings.is_empty() || finding.hangs() {
-            self.looks.insert(finding.look(), 1);
-            return true;
-        }
         let is_affordable = self.shrinking_tries < 4000 + self.tally.runs() / 2;
-        if !is_affordable || self.looks.len() == MAX_LOOKS {
+        if !is_affordable && !finding.hangs() {
             return false;
         }
-        let count = self.looks.entry(finding.look()).or_default();
+        let Some((_, count)) = self.looks.iter_mut().find(|(look, _)| look.resembles(&finding.look)) else {
+            let has_room = self.looks.len() < MAX_LOOKS;
+            self.looks.extend(has_room.then_some((finding.look, 1)));
+            return has_room || finding.hangs();
+        };
         *count += 1;
-        *count == 1
-            || (finding.is_wrong_answer() && count.is_power_of_two() && !self.tally.is_wrong_everywhere())
+        finding.is_wrong_answer() && count.is_power_of_two() && !self.tally.is_wrong_everywhere()
     }
 
     fn take_up(&mut self, found: Finding) -> Result<()> {
@@ -235,7 +233,7 @@ impl Search<'_> {
         let least = if found.hangs() { Duration::from_millis(100) } else { Duration::from_secs(3) };
         let brief = Limits { patience: full.patience.min(least + 3 * self.arena.slowest()), ..full };
         let mut shrinker = Shrinker::new(self.stock, &self.arena, brief);
-        let alike = shrinker.shrink(found.clone(), &|it| it.look() == found.look())?;
+        let alike = shrinker.shrink(found.clone(), &|it| it.look.resembles(&found.look))?;
         let mut shrunk = vec![alike.clone()];
         if found.is_wrong_answer() && alike.is_shrunk {
             let least = shrinker.shrink(alike.clone(), &Finding::is_wrong_answer)?;

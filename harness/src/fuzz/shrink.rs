@@ -13,7 +13,7 @@ use crate::{Result, interrupt};
 
 /// The most tries for one request, and the most bytes in them all.
 const MAX_TRIES: usize = 8000;
-const MAX_BYTES: usize = 48 << 20;
+const MAX_BYTES: usize = 96 << 20;
 /// The most tries that are made at once, in case the first ones fail.
 const WIDEST: usize = 64;
 
@@ -60,18 +60,26 @@ impl<'a> Shrinker<'a> {
                 self.sweep(&mut best, is_wanted, &mut unwanted, &|request, passed| {
                     let Request { input, options } = request.clone();
                     let apply = move |cut| Request::new(cuts::apply(&input, &cut), options.clone());
-                    Box::new(pass(&request.input).into_iter().skip(passed).map(apply))
+                    Box::new(
+                        pass(&request.input, &self.stock.dictionary.short_keys)
+                            .into_iter()
+                            .skip(passed)
+                            .map(apply),
+                    )
                 })?;
             }
             if best.request == before {
-                best.is_shrunk = !self.is_out_of_time();
+                best.is_shrunk = !self.must_stop();
                 return Ok(best);
             }
         }
     }
 
-    fn is_out_of_time(&self) -> bool {
-        interrupt::is_requested() || self.limits.deadline.is_some_and(|deadline| Instant::now() > deadline)
+    fn must_stop(&self) -> bool {
+        self.tries >= MAX_TRIES
+            || self.bytes >= MAX_BYTES
+            || interrupt::is_requested()
+            || self.limits.deadline.is_some_and(|deadline| Instant::now() > deadline)
     }
 
     /// Goes once through what `propose` lists after a given place, taking up each request that does better.
@@ -86,7 +94,7 @@ impl<'a> Shrinker<'a> {
         let widest = if best.kills() { 1 } else { WIDEST };
         let (mut passed, mut width) = (0, 1);
         let mut proposals = propose(&best.request, passed).zip(passed..);
-        while self.tries < MAX_TRIES && self.bytes < MAX_BYTES && !self.is_out_of_time() {
+        while !self.must_stop() {
             let bar = size(self.stock, &best.request);
             let is_worth_trying = |(request, _): &(Request, usize)| {
                 let sum = hash(request);

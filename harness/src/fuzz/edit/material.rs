@@ -13,17 +13,19 @@ impl Editor<'_> {
         let options = self.options.values().keys().filter_map(|name| self.options.integer(name));
         let options: Vec<_> =
             options.filter(|_| is_option).filter_map(|it| usize::try_from(it).ok()).collect();
-        let limit = if options.is_empty() {
-            *self.stock.dictionary.lengths.pick(self.rng)
-        } else {
-            *pick(self.rng, &options)
+        let dictionary = &self.stock.dictionary;
+        let is_named = options.is_empty() && !dictionary.limits.is_empty() && self.chance(65);
+        let limit = match self.rng.choice(options) {
+            Some(option) => option,
+            None if is_named => *pick(self.rng, &dictionary.limits),
+            None => *dictionary.lengths.pick(self.rng),
         };
         let length = limit.saturating_add_signed(*pick(self.rng, &[-2, -1, -1, 0, 0, 0, 1, 1, 1, 2]));
         if length.saturating_mul(unit) > self.room || self.chance(12) {
-            self.rng.usize(1..12)
-        } else {
-            length
+            return self.rng.usize(1..12);
         }
+        self.aim = self.aim.max((length, is_named));
+        length
     }
 
     /// A character or a short sequence that is likely to be special to someone.

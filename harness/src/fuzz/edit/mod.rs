@@ -30,6 +30,8 @@ pub struct Editor<'a> {
     is_json: bool,
     /// Where the last edit was. Many mistakes need two things in one place, such as a length and a blank.
     focus: Option<usize>,
+    /// The greatest length that an edit chose, and whether it is at a limit that the oracle names.
+    aim: (usize, bool),
 }
 
 impl<'a> Editor<'a> {
@@ -38,10 +40,11 @@ impl<'a> Editor<'a> {
         let (data, options) = (parent.input.to_vec(), parent.options.clone());
         let is_json = stock.suite.config.io.input == Encoding::Json
             || matches!(data.trim_ascii(), [b'{', .., b'}'] | [b'[', .., b']'] | [b'{', b'"', ..]);
-        Self { stock, pool, rng, room, data, options, is_json, focus: None }
+        Self { stock, pool, rng, room, data, options, is_json, focus: None, aim: (0, false) }
     }
 
-    pub fn edit(mut self) -> Request {
+    /// Also says whether the request owes its size to a limit that the oracle names.
+    pub fn edit(mut self) -> (Request, bool) {
         let is_binary = !self.is_json && str::from_utf8(&self.data).is_err() || self.data.contains(&0);
         // Of 16: structure, strings and text. The rest are edits of bytes.
         let shares = match (self.is_json, is_binary) {
@@ -59,7 +62,7 @@ impl<'a> Editor<'a> {
             let edits = table[shares.partition_point(|share| *share <= draw)];
             edits_left -= i32::from(self.one_of(edits).is_some());
         }
-        Request::new(self.data, self.options)
+        (Request::new(self.data, self.options), self.aim.1)
     }
 
     fn one_of(&mut self, edits: &[Edit]) -> Option<()> {
