@@ -13,6 +13,8 @@ from typing import Any
 # With fewer constants than this, a source only wraps the modules that it imports, so those are read too.
 WRAPPER = 12
 WIDEST_POWER = 128
+# How many of a global's constants are repeated where it is used.
+NEIGHBOURS = 16
 
 OPERATORS: dict[type, Callable[[int, int], int]] = {
     ast.Add: operator.add,
@@ -54,26 +56,40 @@ def fragments(pattern: str) -> list[str]:
     return edges + [re.sub(r"\\(.)", r"\1", literal) for literal in literals] + counts
 
 
-def constants(tree: ast.AST) -> list[bytes]:
-    """Strings, bytes and numbers, each as the bytes that would stand in an input. Docstrings are left out."""
-    docstrings = {node.value for node in ast.walk(tree) if isinstance(node, ast.Expr)}
+def spellings(node: ast.AST) -> list[bytes]:
+    """A string, bytes or a number, as the bytes that would stand in an input."""
+    if (number := integer(node)) is not None:
+        return [b"%d" % number]
+    if not isinstance(node, ast.Constant) or not isinstance(node.value, (bytes, str, float)):
+        return []
+    encoding = "latin-1" if isinstance(node.value, bytes) else "utf-8"
+    text = node.value.decode(encoding) if isinstance(node.value, bytes) else str(node.value)
+    is_pattern = re.search(r"\[.+\]|\w\|\w|\(\?|\\[dswb.]", text)
+    parts = [part.encode(encoding, "ignore") for part in (fragments(text) if is_pattern else [text])]
+    return [part for part in parts if part]
+
+
+def in_order(root: ast.AST) -> list[ast.expr]:
+    """Every expression but docstrings, as they stand in the source."""
+    docstrings = {node.value for node in ast.walk(root) if isinstance(node, ast.Expr)}
+    nodes = [node for node in ast.walk(root) if isinstance(node, ast.expr) and node not in docstrings]
+    return sorted(nodes, key=lambda node: (node.lineno, node.col_offset))
+
+
+def constants(tree: ast.Module) -> list[bytes]:
+    """They keep their order, since a key's values tend to follow it. A global's name stands for its own."""
+    named: dict[str, list[bytes]] = {}
     found: list[bytes] = []
-    for node in ast.walk(tree):
-        if (number := integer(node)) is not None:
-            found.append(b"%d" % number)
-        elif isinstance(node, ast.Constant) and node not in docstrings:
-            if isinstance(node.value, bytes):
-                text, encoding = node.value.decode("latin-1"), "latin-1"
-            elif isinstance(node.value, (str, float)):
-                text, encoding = str(node.value), "utf-8"
-            else:
-                continue
-            is_pattern = re.search(r"\[.+\]|\w\|\w|\(\?|\\[dswb.]", text)
-            found += [part.encode(encoding, "ignore") for part in (fragments(text) if is_pattern else [text])]
-    return [constant for constant in found if constant]
+    for statement in tree.body:
+        start, nodes = len(found), in_order(statement)
+        for node in nodes:
+            found += named.get(node.id, []) if isinstance(node, ast.Name) else spellings(node)
+        if isinstance(statement, (ast.Assign, ast.AnnAssign)) and isinstance(nodes[0], ast.Name):
+            named[nodes[0].id] = found[start : start + NEIGHBOURS]
+    return found
 
 
-def parse(path: str) -> ast.AST:
+def parse(path: str) -> ast.Module:
     """A file that is not Python to this interpreter has no constants."""
     try:
         with open(path, "rb") as file:

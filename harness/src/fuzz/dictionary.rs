@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
+use foldhash::HashMap;
 
 use super::outline::{Kind, outline};
 use super::{pick, tables};
@@ -68,6 +69,9 @@ pub struct Dictionary {
     pub lengths: Shelves<usize>,
     /// The shortest keys in the seeds, for a shrunk input that needs some known key.
     pub short_keys: Vec<Vec<u8>>,
+    /// The oracle's constants and its files' tokens in their order, and the places of each.
+    sequence: Vec<Vec<u8>>,
+    places: HashMap<Vec<u8>, Vec<usize>>,
 }
 
 impl Dictionary {
@@ -100,7 +104,14 @@ impl Dictionary {
         short_keys.dedup();
         short_keys.retain(|key| key.len() > 1);
         short_keys.truncate(4);
+        let sequence: Vec<_> = constants.iter().chain(&files).map(|word| word.to_vec()).collect();
+        let mut places: HashMap<_, Vec<_>> = HashMap::default();
+        for (place, word) in sequence.iter().enumerate() {
+            places.entry(word.clone()).or_default().push(place);
+        }
         Self {
+            sequence,
+            places,
             short_keys,
             // The oracle's own come twice: they are the likeliest to matter.
             words: Shelves::of([&given, &constants, &constants, &files, &seeds, &built_in].map(texts)),
@@ -113,6 +124,12 @@ impl Dictionary {
             limits: lengths(&own).into_iter().collect::<BTreeSet<_>>().into_iter().collect(),
             lengths: Shelves::of([mentioned.chain(seen).collect(), tables::LENGTHS.to_vec()]),
         }
+    }
+
+    /// A word that the oracle has soon after this one: with luck, a value for that key or a key beside it.
+    pub fn neighbour(&self, word: &[u8], rng: &mut Rng) -> Option<&[u8]> {
+        let (place, reach) = (*pick(rng, self.places.get(word)?), *pick(rng, &[1, 2, 4, 8, 16, 48]));
+        self.sequence.get(place + rng.usize(1..=reach)).map(Vec::as_slice)
     }
 }
 

@@ -43,6 +43,11 @@ impl Node {
         self.lead..self.span.start
     }
 
+    /// Its key, without the quotes and the colon. It is empty if there is none.
+    pub fn name<'t>(&self, text: &'t [u8]) -> &'t [u8] {
+        text[self.key()].split(|byte| *byte == b'"').nth(1).unwrap_or_default()
+    }
+
     /// With its key and one of the commas beside it: what goes when it is deleted.
     pub fn with_comma(&self, text: &[u8]) -> Range<usize> {
         let (before, after) = (text[..self.lead].trim_ascii_end(), text[self.span.end..].trim_ascii_start());

@@ -77,6 +77,12 @@ impl Editor<'_> {
         self.stock.dictionary.words.pick(self.rng).clone()
     }
 
+    /// A word that may go with another, such as a value with its key.
+    pub(super) fn word_for(&mut self, other: &[u8]) -> Vec<u8> {
+        let neighbour = self.stock.dictionary.neighbour(other, self.rng).filter(|_| self.chance(65));
+        neighbour.map_or_else(|| self.word(), <[u8]>::to_vec)
+    }
+
     /// Something short to put inside a string or a text.
     pub(super) fn piece(&mut self) -> Vec<u8> {
         match self.rng.u8(..20) {
@@ -129,31 +135,33 @@ impl Editor<'_> {
         text.into_bytes()
     }
 
-    /// A JSON value, or something close to one. Containers nest `depth` deep at most.
-    pub(super) fn value(&mut self, depth: u8) -> Vec<u8> {
-        match self.rng.u8(..if depth == 0 { 8 } else { 11 }) {
+    /// A JSON value for this key, or something close to one. Containers nest `depth` deep at most.
+    pub(super) fn value(&mut self, key: &[u8], depth: u8) -> Vec<u8> {
+        match self.rng.u8(..if depth == 0 { 9 } else { 13 }) {
             0..2 => pick(self.rng, tables::VALUES).as_bytes().to_vec(),
             2..4 => self.number(),
-            4..6 => quoted(&self.word()),
-            6 => quoted(&self.piece()),
-            7 => {
+            4..7 => quoted(&self.word_for(key)),
+            7 => quoted(&self.piece()),
+            8 => {
                 let donor = self.donor();
                 self.node_in(&outline(donor), |_| true).map_or(b"0".into(), |node| donor[node.span].to_vec())
             }
             choice => {
-                let is_array = choice < 10;
+                let is_array = choice < 11;
+                let count = *pick(self.rng, &[0, 1, 1, 1, 1, 2, 2, 3]);
                 let item =
-                    |this: &mut Self| if is_array { this.value(depth - 1) } else { this.member(depth - 1) };
-                let items: Vec<_> = (0..self.rng.u8(1..4)).map(|_| item(self)).collect();
+                    |_| if is_array { self.value(key, depth - 1) } else { self.member(key, depth - 1) };
+                let items: Vec<_> = (0..count).map(item).collect();
                 let [open, close] = if is_array { [b"[", b"]"] } else { [b"{", b"}"] };
                 [open, &items.join(&b',')[..], close].concat()
             }
         }
     }
 
-    pub(super) fn member(&mut self, depth: u8) -> Vec<u8> {
-        let key = if self.chance(80) { self.word() } else { self.piece() };
-        [quoted(&key), self.value(depth)].join(&b':')
+    /// A key and its value, to go under or beside the key `near`.
+    pub(super) fn member(&mut self, near: &[u8], depth: u8) -> Vec<u8> {
+        let key = if self.chance(85) { self.word_for(near) } else { self.piece() };
+        [quoted(&key), self.value(&key, depth)].join(&b':')
     }
 }
 

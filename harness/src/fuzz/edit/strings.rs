@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Edit, Editor};
-use crate::fuzz::outline::{Kind, outline, units};
+use crate::fuzz::outline::{Kind, Node, outline, units};
 use crate::fuzz::{pick, tables};
 
 pub const EDITS: &[Edit] = &[
@@ -16,10 +16,10 @@ pub const EDITS: &[Edit] = &[
     (2, recase),
 ];
 
-/// The inside of a string. Keys are chosen less often, since most changes to one end the same way.
-fn string(editor: &mut Editor<'_>) -> Option<Range<usize>> {
+/// Keys are chosen less often, since most changes to one end the same way.
+fn string(editor: &mut Editor<'_>) -> Option<Node> {
     let takes_keys = editor.chance(30);
-    Some(editor.node(|it| it.kind == Kind::String && (takes_keys || !it.is_key))?.inside())
+    editor.node(|it| it.kind == Kind::String && (takes_keys || !it.is_key))
 }
 
 fn unit(editor: &mut Editor<'_>, inside: Range<usize>) -> Option<Range<usize>> {
@@ -28,7 +28,7 @@ fn unit(editor: &mut Editor<'_>, inside: Range<usize>) -> Option<Range<usize>> {
 }
 
 fn add_piece(editor: &mut Editor<'_>) -> Option<()> {
-    let inside = string(editor)?;
+    let inside = string(editor)?.inside();
     let range = match editor.rng.u8(..6) {
         0 => inside.start..inside.start,
         1 | 2 => inside.end..inside.end,
@@ -40,25 +40,28 @@ fn add_piece(editor: &mut Editor<'_>) -> Option<()> {
 }
 
 fn surround(editor: &mut Editor<'_>) -> Option<()> {
-    let (inside, before) = (string(editor)?, editor.piece());
+    let (inside, before) = (string(editor)?.inside(), editor.piece());
     let after = if editor.rng.bool() { before.clone() } else { editor.piece() };
     editor.insert(inside.end, after)?;
     editor.insert(inside.start, before)
 }
 
 fn become_piece(editor: &mut Editor<'_>) -> Option<()> {
-    let inside = string(editor)?;
+    let inside = string(editor)?.inside();
     let piece = if editor.chance(15) { Vec::new() } else { editor.piece() };
     editor.replace(inside, piece)
 }
 
 fn become_word(editor: &mut Editor<'_>) -> Option<()> {
-    let (inside, word) = (string(editor)?, editor.word());
-    editor.replace(inside, word)
+    let node = string(editor)?;
+    let has_key = !node.key().is_empty() && editor.rng.bool();
+    let near = if has_key { node.name(&editor.data) } else { &editor.data[node.inside()] }.to_vec();
+    let word = editor.word_for(&near);
+    editor.replace(node.inside(), word)
 }
 
 fn set_length(editor: &mut Editor<'_>) -> Option<()> {
-    let (inside, length) = (string(editor)?, editor.length(1));
+    let (inside, length) = (string(editor)?.inside(), editor.length(1));
     let kept = if inside.len() < length && editor.chance(30) { inside.len() } else { 0 };
     let filling = editor.filling(length - kept);
     editor.replace(inside.start + kept..inside.end, filling)
@@ -75,7 +78,7 @@ fn respell(editor: &mut Editor<'_>) -> Option<()> {
 }
 
 fn recase(editor: &mut Editor<'_>) -> Option<()> {
-    let inside = string(editor)?;
+    let inside = string(editor)?.inside();
     let range = if editor.rng.bool() { inside } else { unit(editor, inside)? };
     editor.replace(range.clone(), other_case(&editor.data[range]))
 }

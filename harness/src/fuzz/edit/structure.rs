@@ -11,7 +11,7 @@ pub const EDITS: &[Edit] = &[
     (12, replace_value),
     (12, replace_number),
     (5, respell_number),
-    (10, add_member),
+    (16, add_member),
     (6, graft),
     (5, delete_member),
     (8, add_twins),
@@ -35,7 +35,8 @@ fn is_member(node: &Node) -> bool {
 fn replace_value(editor: &mut Editor<'_>) -> Option<()> {
     let takes_containers = editor.chance(25);
     let node = editor.node(|it| is_value(it) && (takes_containers || !matches!(it.kind, Kind::Object)))?;
-    let value = editor.value(2);
+    let key = node.name(&editor.data).to_vec();
+    let value = editor.value(&key, 2);
     editor.replace(node.span, value)
 }
 
@@ -70,8 +71,13 @@ fn add_to(editor: &mut Editor<'_>, container: &Node, item: &[u8]) -> Option<()> 
 }
 
 fn add_member(editor: &mut Editor<'_>) -> Option<()> {
-    let container = editor.node(|it| matches!(it.kind, Kind::Object | Kind::Array))?;
-    let item = if container.kind == Kind::Object { editor.member(1) } else { editor.value(1) };
+    let nodes = outline(&editor.data);
+    let container = editor.node_in(&nodes, |it| matches!(it.kind, Kind::Object | Kind::Array))?;
+    let is_held =
+        |it: &Node| !it.key().is_empty() && it.parent.is_some_and(|up| nodes[up].span == container.span);
+    let sibling = editor.node_in(&nodes, is_held).filter(|_| container.key().is_empty() || editor.rng.bool());
+    let near = sibling.as_ref().unwrap_or(&container).name(&editor.data).to_vec();
+    let item = if container.kind == Kind::Object { editor.member(&near, 1) } else { editor.value(&near, 1) };
     add_to(editor, &container, &item)
 }
 

@@ -1,0 +1,89 @@
+//! How a search ends: on time, early, at a hang, or by Ctrl-C.
+
+use std::process::Stdio;
+use std::time::{Duration, Instant};
+
+use rustix::process::{Pid, Signal, kill_process, test_kill_process};
+
+use super::{DROPS_TABS, fields, with_mistake, with_oracle};
+use crate::support::{Run, Sandbox};
+
+#[test]
+fn a_port_that_is_wrong_everywhere_ends_the_search_early() {
+    for candidate in ["-- false", "-- echo", "--python shout/port.py:shout"] {
+        let run = with_mistake("import os; os._exit(9)").run(&format!("fuzz shout --time 1h {candidate}"));
+        assert!((1..=4).contains(&fields(&run, "input").len()), "{}", run.text());
+        run.exits(1).says("ended early");
+    }
+}
+
+#[test]
+fn a_crash_is_shrunk() {
+    let run =
+        with_mistake("if b'&' in body: import os; os.abort()").run("fuzz shout --first --runs 9000 --seed 1");
+    assert_eq!(fields(&run, "input"), ["&  (1 byte)"], "{}", run.text());
+    run.exits(1).says("<crash>");
+}
+
+#[test]
+fn a_hang_on_either_side_is_shrunk_and_ends_the_search() {
+    let hang = "if b'&' in body: import time; time.sleep(3600)";
+    for (sandbox, side) in [(with_mistake(hang), "candidate"), (with_oracle(hang), "oracle")] {
+        let run = sandbox.run("fuzz shout --time 1h --timeout 2s --seed 1");
+        assert_eq!(fields(&run, "input"), ["&  (1 byte)"], "{}", run.text());
+        run.exits(1).says(&format!("{side}: no answer within")).says("ended early at a timeout");
+    }
+}
+
+#[test]
+fn a_hang_that_outlasts_the_time_is_still_a_finding() {
+    let sandbox = with_mistake("if body == b'abc': import time; time.sleep(3600)");
+    sandbox.run("fuzz shout --time 5s --timeout 6s -j1").exits(1).says("<timeout>");
+}
+
+#[test]
+fn a_batch_is_not_finished_once_the_time_is_up() {
+    // Each answer comes within the timeout, and one more is all that is waited for.
+    let sandbox = with_mistake("open('../asked', 'a').write('.'); import time; time.sleep(3)");
+    let run = sandbox.run("fuzz shout --time 2s -j1");
+    assert!(matches!(run.code, Some(0 | 2)), "{}", run.text());
+    assert!(std::fs::read(sandbox.path("asked")).unwrap_or_default().len() <= 3);
+}
+
+/// Sends Ctrl-C once the port, which does `mistake`, is stuck on its 20,000th input.
+fn interrupt(mistake: &str) -> (Sandbox, Run) {
+    let sandbox = with_mistake(&format!(
+        "{mistake}
+    shout.calls = getattr(shout, 'calls', 0) + 1
+    if shout.calls == 20000:
+        import os, time
+        os.symlink(str(os.getpid()), '../stuck')
+        time.sleep(3600)"
+    ));
+    let mut command = sandbox.command("fuzz shout --time 1h --timeout 1h --seed 1 -j1 --save");
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let start = Instant::now();
+    while !sandbox.path("stuck").is_symlink() && start.elapsed() < Duration::from_secs(300) {
+        assert!(child.try_wait().unwrap().is_none(), "it ended by itself");
+        std::thread::sleep(Duration::from_millis(20));
+    }
+    kill_process(Pid::from_child(&child), Signal::INT).unwrap();
+    let output = child.wait_with_output().unwrap();
+    let port = sandbox.path("stuck").read_link().unwrap().to_str().unwrap().parse().unwrap();
+    assert!(test_kill_process(Pid::from_raw(port).unwrap()).is_err(), "the port is still running");
+    let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    (sandbox, Run { code: output.status.code(), stdout, stderr })
+}
+
+#[test]
+fn ctrl_c_prints_and_saves_what_was_found() {
+    let (sandbox, run) = interrupt(DROPS_TABS);
+    assert_eq!(fields(&run, "input"), [r"\t  (1 byte)"], "{}", run.text());
+    run.exits(1).says("interrupted").says("saved shout::published::fuzz::");
+    sandbox.run("check shout").exits(1).ends_with("4 passed, 1 failed");
+}
+
+#[test]
+fn ctrl_c_with_nothing_found_is_no_pass() {
+    interrupt("pass").1.exits(130).says("interrupted").says(" 0 differ");
+}

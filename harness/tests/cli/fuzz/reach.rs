@@ -1,0 +1,120 @@
+//! What the search reaches: each kind of input, of oracle and of dictionary, and the shipped suites.
+
+use super::{fields, with_mistake, with_oracle};
+use crate::support::{Run, Sandbox, workspace};
+
+/// A suite with these settings and one case, and its first finding against `port.py:run`.
+#[track_caller]
+fn first_finding(settings: &str, case: &str, oracle: &str, port: &str) -> Run {
+    let sandbox = Sandbox::new();
+    sandbox.write("suite/suite.toml", settings).write("suite/oracle.py", oracle).write("port.py", port);
+    sandbox.write("suite/cases/published/one.json", format!(r#"{{"cases": [{{"name": "one", {case}}}]}}"#));
+    sandbox.run("freeze suite").exits(0);
+    sandbox.run("fuzz suite --first --seed 1 --runs 100000 --python port.py:run").exits(1)
+}
+
+const ORACLE: &str = "[oracle]\npython = 'oracle.py:run'\n";
+
+#[test]
+fn words_come_from_the_suites_dictionary_and_the_oracles_source_and_files() {
+    let sandbox = with_mistake("if b'xyzzy' in body: return b''");
+    let fuzz = "fuzz shout --first --seed 1 --runs 3000";
+    sandbox.run(fuzz).exits(0);
+    sandbox.write("shout/fixtures/table.txt", "xyzzy\n").run("freeze shout --reason test").exits(0);
+    sandbox.run(fuzz).exits(1).says("xyzzy  (5 bytes)");
+
+    let sandbox = with_mistake("if b'xyzzy' in body: return b''");
+    sandbox.edit("shout/suite.toml", "[oracle]", "[fuzz]\ndictionary = ['xyzzy']\n[oracle]");
+    sandbox.run(fuzz).exits(1).says("xyzzy  (5 bytes)");
+
+    let sandbox = with_oracle("import re; body = re.sub(rb'(?:xyzzy|plugh)+', b'', body)");
+    sandbox.run(fuzz).exits(1).says("(5 bytes)");
+}
+
+#[test]
+fn a_limit_in_the_oracle_is_tried_exactly() {
+    let limited =
+        |test| format!("def run(body):\n    return b'long' if len(body) {test} 7 * 43 else b'fine'");
+    first_finding(ORACLE, r#""input": "a""#, &limited(">"), &limited(">=")).says("(301 bytes)");
+}
+
+#[test]
+fn text_that_the_adapter_cannot_decode_is_passed_over() {
+    let settings = "io = { input = 'text', output = 'json' }\n[oracle]\npython = 'shlex:split'\nrejects = ['ValueError']";
+    let port = "import shlex\ndef run(text):\n    return shlex.split(text.replace('\\u3000', ' '))";
+    let run = first_finding(settings, r#""input": "ls -l 'a b'""#, "", port).never_says(" 0 passed over");
+    assert_eq!(fields(&run, "input"), [r"\u{3000}  (3 bytes)"]);
+}
+
+#[test]
+fn an_integer_option_is_varied_and_shrunk() {
+    let settings = format!("io = {{ input = 'text', output = 'json' }}\n[options]\nwidth = 70\n{ORACLE}");
+    let wrap = |more| {
+        format!("import textwrap\ndef run(text, width):\n    return textwrap.wrap(text, max(width, 2){more})")
+    };
+    let run = first_finding(
+        &settings,
+        r#""input": "one two three""#,
+        &wrap(""),
+        &wrap(", break_long_words=width > 20"),
+    );
+    assert_eq!(fields(&run, "input"), ["aaa  (3 bytes)"], "{}", run.stdout);
+    assert_eq!(fields(&run, "options"), ["width=0"]);
+}
+
+#[test]
+fn json_is_edited_as_json() {
+    let total = |sum| format!("def run(order):\n    try: return {sum}\n    except Exception: return None");
+    let (oracle, port) = (
+        total("max(order['sizes'])"),
+        total("order['sizes'][-1] if order['sizes'] == [1, 2] else max(order['sizes'][:2])"),
+    );
+    let run = first_finding(
+        &format!("io = 'json'\n{ORACLE}"),
+        r#""input": "{\"sizes\": [1, 2], \"id\": 7}""#,
+        &oracle,
+        &port,
+    );
+    assert!(fields(&run, "input")[0].starts_with(r#"{"sizes":["#), "{}", run.stdout);
+    assert!(!fields(&run, "input")[0].contains("id"));
+}
+
+#[test]
+fn binary_fields_are_edited_as_integers() {
+    let read = |code| {
+        format!(
+            "import struct\ndef run(body):\n    return b'%d' % struct.unpack('>{code}', body[2:]) if len(body) == 4 and body[:2] == b'\\0\\xfe' else b'bad'"
+        )
+    };
+    let run = first_finding(ORACLE, r#""input_hex": "00fe0001""#, &read("H"), &read("h"));
+    assert!(fields(&run, "input")[0].starts_with(r"\x00\xfe"), "{}", run.stdout);
+}
+
+#[test]
+fn an_oracle_may_be_a_command() {
+    let port = "def run(body):\n    return body.removesuffix(b'\\n')";
+    let run = first_finding("[oracle]\ncommand = ['cat']", r#""input": "one""#, "", port);
+    assert_eq!(fields(&run, "input"), [r"\n  (1 byte)"]);
+}
+
+#[test]
+fn three_plain_records_lead_to_the_catalogs_deeper_mistakes() {
+    let sandbox = Sandbox::new();
+    let case = |id| serde_json::json!({"name": id, "input": format!(r#"{{"id":"{id}","label":"A {id}","quantity":3}}"#)});
+    sandbox
+        .write("plain.json", serde_json::json!({"cases": (["bolt", "nut", "rope"].map(case))}).to_string());
+    sandbox.copy(workspace().join("corpus/catalog"), "catalog");
+    for (control, smallest) in [("reject-minus-zero", "(34 bytes)"), ("sort-records-by-id", "(69 bytes)")] {
+        let fuzz =
+            format!("fuzz catalog --cases plain.json --first --seed 1 --runs 50000 --control {control}");
+        sandbox.run(&fuzz).exits(1).says(smallest);
+    }
+}
+
+#[test]
+fn the_normalizer_agrees_with_each_oracle_on_a_short_seeded_run() {
+    for suite in ["catalog", "context", "preview"] {
+        let mut command = Sandbox::new().command(&format!("fuzz corpus/{suite} --seed 1 --runs 3000"));
+        Run::of(command.current_dir(workspace())).exits(0).says(" agree, 0 differ");
+    }
+}
