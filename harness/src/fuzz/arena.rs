@@ -39,8 +39,8 @@ pub struct Limits {
 pub struct Arena<'a> {
     parties: [&'a Party; 2],
     jobs: usize,
-    /// The longest wait for an answer that came, start-up included, in microseconds.
-    slowest: AtomicU64,
+    /// The longest wait so far for an answer that came, and for a start-up, in microseconds.
+    slowest: [AtomicU64; 2],
 }
 
 /// One batch, and what the batches of a call share.
@@ -62,11 +62,12 @@ impl Turn {
 
 impl<'a> Arena<'a> {
     pub fn new(parties: [&'a Party; 2], jobs: usize) -> Self {
-        Self { parties, jobs, slowest: AtomicU64::new(0) }
+        Self { parties, jobs, slowest: Default::default() }
     }
 
-    pub fn slowest(&self) -> Duration {
-        Duration::from_micros(self.slowest.load(Relaxed))
+    /// The longest wait so far for an answer, and for a start-up.
+    pub fn slowest(&self) -> [Duration; 2] {
+        self.slowest.each_ref().map(|wait| Duration::from_micros(wait.load(Relaxed)))
     }
 
     /// The bouts in order, each with what `observe` makes of the request's place and the oracle's outcome.
@@ -144,16 +145,16 @@ impl<'a> Arena<'a> {
             return Ok(Vec::new());
         }
         started?;
-        let mut slowest = start.elapsed();
+        self.slowest[1].fetch_max(start.elapsed().as_micros() as u64, Relaxed);
+        let (mut slowest, mut is_smooth) = (Duration::ZERO, true);
         let watch =
             Rc::new(Watch { turn: turn.clone(), last: Instant::now().into(), state: State::Running.into() });
         let mut answers: Vec<_> = requests.iter().map(|_| None).collect();
         let mut each = |index: usize, mut answer: Answer| {
             let now = Instant::now();
-            let wait = now - watch.last.replace(now);
-            if answer.outcome.is_answer() {
-                slowest = slowest.max(wait);
-            } else if is_hang(&answer) {
+            slowest = slowest.max(now - watch.last.replace(now));
+            is_smooth &= !kills(&answer);
+            if is_hang(&answer) {
                 watch.state.set(State::Over);
             }
             if answer.outcome.fault_kind() != Some(FaultKind::NotRun) {
@@ -167,7 +168,10 @@ impl<'a> Arena<'a> {
         let watcher = watch.clone();
         let result =
             tribunal_bridge::until(move || watcher.is_over(), || party.run(false, requests, &mut each));
-        self.slowest.fetch_max(slowest.as_micros() as u64, Relaxed);
+        // The answer before a fault is held back until the fault is known, so its wait says nothing.
+        if is_smooth {
+            self.slowest[0].fetch_max(slowest.as_micros() as u64, Relaxed);
+        }
         let mut answers: Vec<_> = answers.into_iter().map_while(|answer| answer).collect();
         match watch.state.get() {
             State::Running => result?,
@@ -217,6 +221,12 @@ impl Watch {
 
 pub fn is_hang(answer: &Answer) -> bool {
     answer.outcome.fault_kind() == Some(FaultKind::Timeout)
+}
+
+/// Whether it cost a process.
+pub fn kills(answer: &Answer) -> bool {
+    let spares = |kind| matches!(kind, FaultKind::Exception | FaultKind::BadOutput | FaultKind::Undecodable);
+    !answer.outcome.fault_kind().is_none_or(spares)
 }
 
 /// Whether [`Limits::is_whole`] would have made a difference to it.

@@ -56,6 +56,11 @@ impl Vocabulary {
         Self(Some(known))
     }
 
+    /// Whether a gist may be no more than the input, reworked.
+    pub fn is_guessed(&self) -> bool {
+        self.0.is_none()
+    }
+
     pub fn behaviour(&self, request: &Request, outcome: &Outcome) -> Behaviour {
         let (text, known) = match outcome {
             Outcome::Output(bytes) => (&bytes[..], self.0.as_ref()),

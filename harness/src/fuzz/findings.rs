@@ -1,6 +1,6 @@
 //! One disagreement, and the rules for which disagreements are of one kind.
 
-use tribunal_bridge::{Answer, FaultKind, Request};
+use tribunal_bridge::{Answer, Request};
 
 use super::behaviour::{Gist, ingredients};
 use super::shrink::size;
@@ -67,17 +67,12 @@ impl Finding {
         self.answers.iter().any(super::arena::is_hang)
     }
 
-    /// Whether it costs a process.
-    pub(super) fn kills(&self) -> bool {
-        let mut kinds = self.answers.iter().filter_map(|answer| answer.outcome.fault_kind());
-        kinds
-            .any(|kind| !matches!(kind, FaultKind::Exception | FaultKind::BadOutput | FaultKind::Undecodable))
-    }
-
     /// Whether this, which was shrunk from `larger` without regard to its look, is likely the same mistake.
     /// Shrinking can also stumble on another one, as when it cuts a character in two.
-    pub(super) fn explains(&self, larger: &Self) -> bool {
-        let is_akin = self.look.symptom == larger.look.symptom || self.look.sides_like(&larger.look) > 0;
+    pub(super) fn explains(&self, larger: &Self, stock: &Stock<'_>) -> bool {
+        let is_akin = stock.vocabulary.is_guessed()
+            || self.look.symptom == larger.look.symptom
+            || self.look.sides_like(&larger.look) > 0;
         is_akin && ingredients(&self.request.input) & !ingredients(&larger.request.input) == 0
     }
 

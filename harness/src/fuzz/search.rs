@@ -171,7 +171,8 @@ impl Search<'_> {
 
     /// The suite's timeout comes first, but the replay that would follow it is not waited for.
     fn limits(&self) -> Limits {
-        let patience = self.timeout().saturating_add(Duration::from_secs(1) + 2 * self.arena.slowest());
+        let [_, start_up] = self.arena.slowest();
+        let patience = self.timeout().saturating_add(Duration::from_secs(1) + 2 * start_up);
         Limits { deadline: self.deadline, patience, is_whole: false }
     }
 
@@ -230,14 +231,16 @@ impl Search<'_> {
         let deadline = self.last_call.or(self.deadline.and_then(|deadline| deadline.checked_add(GRACE)));
         let full = Limits { deadline, ..self.limits() };
         // A hang is shrunk by what is much slower than any answer so far, or each step would take a timeout.
-        let least = if found.hangs() { Duration::from_millis(100) } else { Duration::from_secs(3) };
-        let brief = Limits { patience: full.patience.min(least + 3 * self.arena.slowest()), ..full };
+        let [answer, start_up] = self.arena.slowest();
+        let least =
+            if found.hangs() { Duration::from_millis(100) } else { Duration::from_secs(3) + 3 * start_up };
+        let brief = Limits { patience: full.patience.min(least + 3 * answer), ..full };
         let mut shrinker = Shrinker::new(self.stock, &self.arena, brief);
         let alike = shrinker.shrink(found.clone(), &|it| it.look.resembles(&found.look))?;
         let mut shrunk = vec![alike.clone()];
         if found.is_wrong_answer() && alike.is_shrunk {
             let least = shrinker.shrink(alike.clone(), &Finding::is_wrong_answer)?;
-            shrunk.retain(|alike| !least.explains(alike));
+            shrunk.retain(|alike| !least.explains(alike, self.stock));
             shrunk.push(least);
         }
         self.shrinking_tries += shrinker.tries as u64;

@@ -5,7 +5,7 @@ use std::time::Instant;
 use foldhash::HashSet;
 use tribunal_bridge::{OptionValue, Options, Request};
 
-use super::arena::{Arena, Bout, Limits};
+use super::arena::{Arena, Bout, Limits, kills};
 use super::cuts::{self, PASSES};
 use super::findings::Finding;
 use super::{Stock, hash};
@@ -91,7 +91,7 @@ impl<'a> Shrinker<'a> {
         propose: &dyn Fn(&Request, usize) -> Box<dyn Iterator<Item = Request>>,
     ) -> Result<()> {
         // A try that ends in a dead process is dear, and the first of them makes the others needless.
-        let widest = if best.kills() { 1 } else { WIDEST };
+        let widest = if best.answers.iter().any(kills) { 1 } else { WIDEST };
         let (mut passed, mut width) = (0, 1);
         let mut proposals = propose(&best.request, passed).zip(passed..);
         while !self.must_stop() {
