@@ -10,11 +10,11 @@ use crate::controls::require_baseline;
 use crate::exit::Status;
 use crate::fuzz::Finding;
 use crate::lock::Corpus;
-use crate::mutate::{EQUIVALENTS, Equivalents, Experiment, Fate, Hunter, Key, Listing, save};
+use crate::mutate::{EQUIVALENTS, Equivalents, Experiment, Fate, Hunter, Key, Listing, Trial, save};
 use crate::render::{self, BAD, GOOD, STRONG, WARNING, count, field, some_of};
 use crate::report::{Detail, Extent};
 use crate::settings::Settings;
-use crate::{Case, Result, Suite, escape, parallel};
+use crate::{CaseId, Result, Suite, escape, parallel};
 
 /// Score the cases against small wrong versions of a Python oracle, and find inputs for those that survive
 #[derive(clap::Args)]
@@ -44,6 +44,7 @@ struct Row<'a> {
     mutant: &'a Mutant,
     key: &'a Key,
     fate: Fate,
+    caught_by: Option<CaseId>,
     listing: Option<&'a Listing>,
     witness: Option<Finding>,
 }
@@ -74,16 +75,28 @@ pub fn run(arguments: Arguments, settings: Settings) -> Result<Status> {
     let keys = experiment.keys();
     let places: Vec<_> = (0..keys.len()).collect();
     let bar = progress_bar(places.len(), "mutants");
-    let mut rows = parallel::map(&places, settings.jobs, |&place| {
-        let (mutant, key, fate) = (&experiment.mutants()[place], &keys[place], experiment.fate(place)?);
-        bar.inc(1);
-        Ok(Row { mutant, key, fate, listing: equivalents.find(key), witness: None })
-    })?;
+    let trials =
+        parallel::map(&places, settings.jobs, |&place| experiment.trial(place).inspect(|_| bar.inc(1)))?;
     drop(bar);
-    let has_fuzzed = find_witnesses(&experiment, &cases, &mut rows, &arguments, settings.jobs)?;
+    let row = |((mutant, key), trial): ((_, _), &Trial<'_>)| Row {
+        mutant,
+        key,
+        fate: trial.fate,
+        caught_by: trial.caught_by.map(|case| case.id.clone()),
+        listing: equivalents.find(key),
+        witness: None,
+    };
+    let mut rows: Vec<_> = experiment.mutants().iter().zip(&keys).zip(&trials).map(row).collect();
+    let published: Vec<_> = cases.iter().copied().filter(|case| !case.is_hidden()).collect();
+    let has_survivor = trials.iter().any(|trial| trial.fate == Fate::Survived);
+    let is_fuzzing = has_survivor && !published.is_empty() && arguments.runs > 0;
+    if is_fuzzing {
+        let hunter = Hunter::new(&experiment, &trials, &published, arguments.seed)?;
+        find_witnesses(&hunter, &mut rows, arguments.runs, settings.jobs)?;
+    }
 
     for row in rows.iter().filter(|row| arguments.full || row.is_survivor() || row.is_wrongly_listed()) {
-        describe(suite, row, has_fuzzed);
+        describe(suite, row, is_fuzzing);
     }
     let orphans: Vec<_> = equivalents.0.iter().filter(|listing| !keys.contains(&listing.key)).collect();
     for listing in &orphans {
@@ -99,27 +112,16 @@ pub fn run(arguments: Arguments, settings: Settings) -> Result<Status> {
     Ok(Status::Finding.when(has_finding || !orphans.is_empty()))
 }
 
-/// Fuzzes each mutant that passed every case. Says whether that was possible and wanted.
-fn find_witnesses(
-    experiment: &Experiment<'_>,
-    cases: &[&Case],
-    rows: &mut [Row<'_>],
-    arguments: &Arguments,
-    jobs: usize,
-) -> Result<bool> {
-    let published: Vec<_> = cases.iter().copied().filter(|case| !case.is_hidden()).collect();
+/// Fuzzes each mutant that passed every case.
+fn find_witnesses(hunter: &Hunter<'_>, rows: &mut [Row<'_>], runs: u64, jobs: usize) -> Result<()> {
     let places: Vec<_> = (0..rows.len()).filter(|place| rows[*place].fate == Fate::Survived).collect();
-    if places.is_empty() || published.is_empty() || arguments.runs == 0 {
-        return Ok(false);
-    }
-    let hunter = Hunter::new(experiment, &published, arguments.seed)?;
     let bar = progress_bar(places.len(), "survivors fuzzed");
     let witnesses = parallel::map(&places, jobs, |&place| {
-        let runs = if rows[place].listing.is_some() { arguments.runs / 10 } else { arguments.runs };
-        hunter.find(place, runs.saturating_add(published.len() as u64)).inspect(|_| bar.inc(1))
+        let runs = if rows[place].listing.is_some() { runs.div_ceil(10) } else { runs };
+        hunter.find(place, runs).inspect(|_| bar.inc(1))
     })?;
     places.into_iter().zip(witnesses).for_each(|(place, witness)| rows[place].witness = witness);
-    Ok(true)
+    Ok(())
 }
 
 fn describe(suite: &Suite, row: &Row<'_>, has_fuzzed: bool) {
@@ -140,6 +142,7 @@ fn describe(suite: &Suite, row: &Row<'_>, has_fuzzed: bool) {
         let reason = reason.split_whitespace().collect::<Vec<_>>().join(" ");
         print(&field("listed as", escape::prose(format!("{reason} ({place})"))));
     }
+    print(&row.caught_by.as_ref().map(|id| field("caught by", id)).unwrap_or_default());
     match &row.witness {
         Some(Finding { request, answers: [oracle, mutant], .. }) => {
             let sides = [testimony("oracle", oracle), testimony("mutant", mutant)];

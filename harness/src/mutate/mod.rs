@@ -30,6 +30,13 @@ pub enum Fate {
     Survived,
 }
 
+/// A mutant's fate, and the case that decided it.
+#[derive(Clone, Copy)]
+pub struct Trial<'a> {
+    pub fate: Fate,
+    pub caught_by: Option<&'a Case>,
+}
+
 /// An oracle's mutants, and the cases to try them on.
 pub struct Experiment<'a> {
     suite: &'a Suite,
@@ -49,7 +56,13 @@ impl<'a> Experiment<'a> {
         let blame =
             |cause| Error::Implementation { who: format!("mutating the oracle of {}", suite.name), cause };
         let mutants = Mutants::of(&function, &suite.config.options, deadlines(suite)).map_err(blame)?;
-        if mutants.survey.files.is_empty() {
+        if mutants.survey.is_too_large {
+            refuse!(
+                "the oracle {} has over 20,000 mutants, or they change over 8 MiB of lines; \
+                 move its large tables to data files",
+                function.target
+            );
+        } else if mutants.survey.files.is_empty() {
             refuse!("the oracle {} cannot be mutated: its module has no Python source", function.target);
         } else if mutants.survey.mutants.is_empty() {
             refuse!(
@@ -60,7 +73,7 @@ impl<'a> Experiment<'a> {
         let schedule = Schedule::measure(&mutants, cases, deadlines(suite).request).map_err(blame)?;
         let experiment = Self { suite, mutants, schedule };
         // Otherwise every mutant would look killed.
-        if experiment.trial(None)? != Fate::Survived {
+        if experiment.run(None)?.fate != Fate::Survived {
             refuse!(
                 "the oracle of {} cannot be mutated: unchanged, it fails a case when it runs as mutants do, \
                  in a forked process with 2 GiB of memory and with the cases in another order",
@@ -80,14 +93,14 @@ impl<'a> Experiment<'a> {
     }
 
     /// Runs the cases against the mutant at this place, until one gets a wrong answer.
-    pub fn fate(&self, mutant: usize) -> Result<Fate> {
-        self.trial(Some(mutant))
+    pub fn trial(&self, mutant: usize) -> Result<Trial<'a>> {
+        self.run(Some(mutant))
     }
 
-    fn trial(&self, mutant: Option<usize>) -> Result<Fate> {
+    fn run(&self, mutant: Option<usize>) -> Result<Trial<'a>> {
         let party = self.party(mutant)?;
-        let (mut fate, mut size) = (Fate::Survived, 2);
-        // A case that never runs the edit can still meet what another call left behind, so a survivor meets all.
+        let (mut trial, mut size) = (Trial { fate: Fate::Survived, caught_by: None }, 2);
+        // A case that never runs the edit can meet what another call left behind, so a survivor meets all.
         for group in self.schedule.order(mutant.map(|place| &self.mutants()[place])) {
             let mut rest = &group[..];
             while let Some(batch) = rest.split_off(..size.min(rest.len())).filter(|it| !it.is_empty()) {
@@ -95,21 +108,22 @@ impl<'a> Experiment<'a> {
                 // Hidden cases share this process with published ones, since nothing that it says is shown.
                 let requests: Vec<_> = batch.iter().map(|case| case.request.clone()).collect();
                 for (case, answer) in batch.iter().zip(party.run_all(false, &requests)?) {
-                    match &answer.outcome {
-                        outcome if case.agrees_with(outcome) => {}
-                        outcome if outcome.is_answer() => return Ok(Fate::Killed),
-                        outcome if outcome.fault_kind() == Some(FaultKind::NotRun) => {
-                            return Ok(Fate::CrashOnly);
-                        }
-                        _ => fate = Fate::CrashOnly,
+                    if case.agrees_with(&answer.outcome) {
+                        continue;
+                    } else if answer.outcome.is_answer() {
+                        return Ok(Trial { fate: Fate::Killed, caught_by: Some(case) });
+                    }
+                    trial = Trial { fate: Fate::CrashOnly, caught_by: trial.caught_by.or(Some(case)) };
+                    if answer.outcome.fault_kind() == Some(FaultKind::NotRun) {
+                        return Ok(trial);
                     }
                 }
             }
-            if fate == Fate::CrashOnly {
+            if trial.fate == Fate::CrashOnly {
                 break;
             }
         }
-        Ok(fate)
+        Ok(trial)
     }
 
     /// Each call gives a process that has seen nothing yet.

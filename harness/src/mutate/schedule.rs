@@ -62,7 +62,7 @@ impl<'a> Schedule<'a> {
             groups[0].sort_by_cached_key(|case| {
                 let input = &case.request.input;
                 let has = |word: &memmem::Finder<'_>| word.find(&input[..input.len().min(GLANCE)]).is_some();
-                (input.len() < mutant.size, !words.iter().any(has))
+                (input.len() < mutant.size, !words.iter().any(has), case.is_hidden())
             });
         }
         groups

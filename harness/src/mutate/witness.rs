@@ -1,11 +1,13 @@
 //! Fuzzes for an input that tells a surviving mutant from the oracle, and saves it as a case.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use tribunal_bridge::Request;
 
-use super::{Experiment, Key};
+use super::{Experiment, Key, Trial};
 use crate::Result;
+use crate::compare::Agreement;
 use crate::curate::add::{Addition, Destination, Proposal};
 use crate::digest::Digest;
 use crate::fuzz::{Finding, Goal, Plan, Stock, search};
@@ -14,31 +16,106 @@ use crate::suite::{Case, Suite};
 
 /// The manifest that new cases go to.
 const MANIFEST: &str = "mutants";
-/// The longest search for one mutant, which only a slow oracle meets.
+/// The longest search, which only a slow oracle meets.
 const PATIENCE: Duration = Duration::from_secs(30);
+/// How many cases that come close to a survivor are searched from.
+const NEAR: usize = 6;
+/// The longest input in which a character is tried at every place.
+const SWEPT: usize = 512;
 
 pub struct Hunter<'a> {
     experiment: &'a Experiment<'a>,
+    /// For each mutant.
+    trials: &'a [Trial<'a>],
     stock: Stock<'a>,
+    seeds: u64,
     oracle: Party,
     seed: u64,
 }
 
 impl<'a> Hunter<'a> {
     /// Inputs are derived from `published` alone.
-    pub fn new(experiment: &'a Experiment<'a>, published: &[&'a Case], seed: u64) -> Result<Self> {
-        let suite = experiment.suite;
+    pub fn new(
+        experiment: &'a Experiment<'a>,
+        trials: &'a [Trial<'a>],
+        published: &[&'a Case],
+        seed: u64,
+    ) -> Result<Self> {
+        let (suite, seeds) = (experiment.suite, published.len() as u64);
         let stock = Stock::gather(suite, published.iter().copied())?;
-        Ok(Self { experiment, stock, oracle: Party::oracle(suite)?, seed })
+        Ok(Self { experiment, trials, stock, seeds, oracle: Party::oracle(suite)?, seed })
     }
 
-    /// A small input that the oracle answers and the mutant answers wrongly, or failing that faults on.
+    /// A small input that the oracle answers, and that the mutant answers wrongly or faults on. Each of
+    /// three searches, from the narrowest to the widest, may try a third of `runs`.
     pub fn find(&self, mutant: usize, runs: u64) -> Result<Option<Finding>> {
+        let (suite, near, share) = (self.experiment.suite, self.near_misses(mutant), runs.div_ceil(3));
+        if let Some(request) = self.sweep(mutant, &near, share)? {
+            let seed = Case { request, frozen: None, ..near[0].clone() };
+            if let Some(shrunk) = self.search(&Stock::gather(suite, [&seed])?, mutant, 1)? {
+                return Ok(Some(shrunk));
+            }
+        }
+        if !near.is_empty()
+            && let Some(finding) = self.search(&Stock::gather(suite, near)?, mutant, share)?
+        {
+            return Ok(Some(finding));
+        }
+        self.search(&self.stock, mutant, share + self.seeds)
+    }
+
+    /// The published cases that caught its nearest neighbours in the source.
+    fn near_misses(&self, mutant: usize) -> Vec<&'a Case> {
+        let mutants = self.experiment.mutants();
+        let is_akin = |place: &usize| mutants[*place].file == mutants[mutant].file;
+        let mut places: Vec<_> = (0..mutants.len()).filter(is_akin).collect();
+        places.sort_by_key(|place| (mutants[*place].line != mutants[mutant].line, place.abs_diff(mutant)));
+        let mut seen = HashSet::new();
+        let cases = places.into_iter().filter_map(|place| self.trials[place].caught_by);
+        cases.filter(|case| !case.is_hidden() && seen.insert(&case.id)).take(NEAR).collect()
+    }
+
+    /// Tries each character that the edit concerns at each place in each case. Chance would seldom do so.
+    fn sweep(&self, mutant: usize, near: &[&Case], most: u64) -> Result<Option<Request>> {
+        let mut pieces = Vec::new();
+        for code in &self.experiment.mutants()[mutant].characters {
+            pieces.extend(char::from_u32(*code).map(|it| it.to_string().into_bytes()));
+            pieces.extend(u8::try_from(*code).ok().filter(|byte| !byte.is_ascii()).map(|byte| vec![byte]));
+        }
+        let (party, mut left) = (self.experiment.party(Some(mutant))?, most as usize);
+        for Request { input, options } in
+            near.iter().map(|case| &case.request).filter(|it| it.input.len() <= SWEPT)
+        {
+            let cuts = (0..=input.len()).flat_map(|at| [(at, at), (at, input.len().min(at + 1))]);
+            let edited = cuts.flat_map(|(start, end)| {
+                pieces.iter().map(move |piece| [&input[..start], piece, &input[end..]].concat())
+            });
+            let requests: Vec<_> =
+                edited.take(left).map(|input| Request::new(input, options.clone())).collect();
+            left -= requests.len();
+            if requests.is_empty() {
+                break;
+            }
+            let answers =
+                self.oracle.run_all(false, &requests)?.into_iter().zip(party.run_all(false, &requests)?);
+            let telling = requests.into_iter().zip(answers).filter(|(_, (wanted, given))| {
+                wanted.outcome.is_answer()
+                    && Agreement::of(&wanted.outcome, &given.outcome) == Agreement::Different
+            });
+            if let Some((request, _)) = telling.min_by_key(|(_, (_, given))| !given.outcome.is_answer()) {
+                return Ok(Some(request));
+            }
+        }
+        Ok(None)
+    }
+
+    /// A wrong answer is preferred to a fault.
+    fn search(&self, stock: &Stock<'_>, mutant: usize, runs: u64) -> Result<Option<Finding>> {
         for goal in [Goal::FirstWrongAnswer, Goal::First] {
             let plan = Plan { seed: self.seed, runs: Some(runs), time: Some(PATIENCE), jobs: 1, goal };
             let harvest =
-                search(&self.stock, [&self.oracle, &self.experiment.party(Some(mutant))?], &plan, &|_| {})?;
-            // A search allows less time than the suite does, so a timeout may be mere slowness.
+                search(stock, [&self.oracle, &self.experiment.party(Some(mutant))?], &plan, &|_| {})?;
+            // A mutant is allowed less time than the suite allows, so a timeout may be mere slowness.
             let is_telling =
                 |it: &Finding| it.answers[0].outcome.is_answer() && it.is_repeatable && !it.hangs();
             let finding = harvest.findings.into_iter().find(is_telling);

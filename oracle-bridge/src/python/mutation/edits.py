@@ -27,9 +27,7 @@ EXITS = (ast.Raise, ast.Return, ast.Continue, ast.Break)
 SEQUENCES = (ast.Tuple, ast.List, ast.Set)
 TAKES_A_PATTERN = re.compile(r"re\.(compile|match|fullmatch|search|sub|subn|split|findall|finditer)")
 TAKES_CHARACTERS = re.compile(r".*\.[lr]?strip|(frozen)?set")
-ONLY_REPORTS = re.compile(
-    r"print|sys\.std(out|err)\.\w+|(warnings|_*log|_*logger|logging)\..*", re.IGNORECASE
-)
+ONLY_REPORTS = re.compile(r"print|sys\.std.*|.*\.(debug|info|warn|warning)|_*log\w*\.(error|exception)")
 
 
 class Place(NamedTuple):
@@ -42,7 +40,7 @@ class Editor:
     def __init__(self, module: Module, rejects: list[str], options: list[str]) -> None:
         self.module, self.options = module, options
         self.rejects = {name.rpartition(".")[2] for name in rejects}
-        # The defaults of the oracle's options, which every request overrides, and the like.
+        # Nodes to leave alone, such as the defaults of options, which every request overrides.
         self.spared: set[ast.AST | None] = set()
 
     def spare_options_of(self, function: str) -> None:
@@ -60,7 +58,7 @@ class Editor:
 
     def walk(self, node: ast.AST, parent: ast.AST, place: Place) -> Iterator[tuple[Edit, Place]]:
         # Before 3.12, positions inside an f-string are not to be relied on.
-        if node in self.spared or isinstance(node, ast.JoinedStr) or is_commentary(node):
+        if node in self.spared or isinstance(node, ast.JoinedStr) or is_docstring(node):
             return
         if isinstance(node, ast.stmt):
             place = place._replace(statement=node)
@@ -100,9 +98,10 @@ class Editor:
         elif isinstance(node, ast.comprehension):
             yield from (module.replace("dropped check", test, "True") for test in node.ifs)
         elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
-            yield module.replace("dropped call", node, "pass")
+            if not ONLY_REPORTS.fullmatch(ast.unparse(node.value.func)):
+                yield module.replace("dropped call", node, "pass")
         elif isinstance(node, ast.Assert):
-            if "AssertionError" in self.rejects:
+            if self.rejects & {"AssertionError", "Exception"}:
                 yield module.replace("dropped check", node, "pass")
             else:  # It can only fault, so no frozen case can show it.
                 self.spared.update((node.test, node.msg))
@@ -117,7 +116,7 @@ class Editor:
             start, end = module.without_item(spans, index)
             needs_comma = isinstance(node, ast.Tuple) and len(items) == 2
             if needs_comma and not module.code[spans[1][1] :].lstrip().startswith(","):
-                kept = module.text[slice(*spans[1 - index])]
+                kept = module.code[slice(*spans[1 - index])]
                 yield Edit("dropped entry", spans[0][0], spans[1][1], kept + ",", first)
             else:
                 yield Edit("dropped entry", start, end, "", first)
@@ -171,16 +170,15 @@ class Editor:
         text = self.module.text
         (start, first_end), (second_start, end) = self.module.span(first), self.module.span(second)
         first_end, end = text.index("\n", first_end), text.index("\n", end)
-        swapped = text[second_start:end] + text[first_end:second_start] + text[start:first_end]
-        return Edit("swapped checks", start, end, swapped)
+        swapped, code = (
+            it[second_start:end] + it[first_end:second_start] + it[start:first_end]
+            for it in (text, self.module.code)
+        )
+        return Edit("swapped checks", start, end, swapped, code=code)
 
 
-def is_commentary(node: ast.AST) -> bool:
-    """A docstring, or a call that only prints or logs."""
-    if not isinstance(node, ast.Expr):
-        return False
-    is_report = isinstance(node.value, ast.Call) and ONLY_REPORTS.fullmatch(ast.unparse(node.value.func))
-    return isinstance(node.value, ast.Constant) or bool(is_report)
+def is_docstring(node: ast.AST) -> bool:
+    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
 
 
 def is_guard(node: ast.AST) -> bool:

@@ -18,6 +18,8 @@ PATTERN_TOKEN = re.compile(
 REPEATS = {"*": "+", "+": "*", "?": ""}
 ANCHORS = ("^", "$", r"\A", r"\Z", r"\b")
 NEVER = "(?!)"
+ESCAPES = {"0": 0, "a": 7, "b": 8, "t": 9, "n": 10, "v": 11, "f": 12, "r": 13}
+PATTERN = "changed pattern"
 
 
 def numbers(source: Source, node: ast.Constant, value: float) -> Iterator[Edit]:
@@ -50,7 +52,8 @@ def changed_string(source: Source, node: ast.Constant) -> Edit:
 
 
 def dropped_characters(source: Source, node: ast.Constant) -> Iterator[Edit]:
-    return (Edit("dropped entry", start, end, "") for start, end in characters(source, node))
+    for start, end in characters(source, node):
+        yield Edit("dropped entry", start, end, "", None, codes(source.code[start:end]))
 
 
 def pattern_edits(source: Source, node: ast.Constant) -> Iterator[Edit]:
@@ -63,7 +66,7 @@ def pattern_edits(source: Source, node: ast.Constant) -> Iterator[Edit]:
             start, end, word = offset + token.start(), offset + token.end(), token[0]
             changes: list[tuple[int, int, str]] = []
             if token["items"]:
-                changes += class_edits(offset + token.start("items"), token["items"])
+                yield from class_edits(offset + token.start("items"), token["items"])
             elif word in REPEATS or word in ANCHORS:
                 changes.append((start, end, REPEATS.get(word, "")))
             elif word.startswith("{"):
@@ -79,29 +82,34 @@ def pattern_edits(source: Source, node: ast.Constant) -> Iterator[Edit]:
             elif word == "|":
                 changes += [(at, at, NEVER) for at in ([end] if has_alternatives[-1] else [start, end])]
                 has_alternatives[-1] = True
-            yield from (Edit("changed pattern", *change) for change in changes)
+            yield from (Edit(PATTERN, *change) for change in changes)
 
 
-def class_edits(offset: int, text: str) -> Iterator[tuple[int, int, str]]:
+def class_edits(offset: int, text: str) -> Iterator[Edit]:
     """Each item of a character class dropped, and each end of a range moved by one."""
     items = list(CLASS_ITEM.finditer(text))
     for item in items:
         if len(items) > 1:
-            yield offset + item.start(), offset + item.end(), ""
+            ends = codes(item[1]) + codes(item[2] or "")
+            yield Edit(PATTERN, offset + item.start(), offset + item.end(), "", None, ends)
         for end in (1, 2) if item[2] else ():
-            for other in neighbours(item[end]):
-                yield offset + item.start(end), offset + item.end(end), other
+            span = offset + item.start(end), offset + item.end(end)
+            for code in codes(item[end]):
+                for other in (code - 1, code + 1):
+                    if 0 <= other <= 0x10FFFF and (code, other) != (0xFF, 0x100):
+                        yield Edit(PATTERN, *span, spelled(other), None, (code, other))
 
 
-def neighbours(character: str) -> list[str]:
-    """The characters just before and after one, as a class spells them."""
-    if len(character) > 1 and character[1] not in "xuU":
-        return []
-    code = int(character[2:], 16) if len(character) > 1 else ord(character)
-    spelled = []
-    for other in (code - 1, code + 1):
-        if 0 <= other < 0x80 and chr(other).isalnum():
-            spelled.append(chr(other))
-        elif 0 <= other <= 0x10FFFF and (code, other) != (0xFF, 0x100):
-            spelled.append(f"\\x{other:02x}" if other < 0x100 else f"\\U{other:08x}")
-    return spelled
+def codes(spelling: str) -> tuple[int, ...]:
+    """The code of the one character that this spells, or nothing."""
+    if len(spelling) > 2 and spelling[1] in "xuU":
+        return (int(spelling[2:], 16),)
+    if len(spelling) == 2 and spelling[1].isalnum():
+        return (ESCAPES[spelling[1]],) if spelling[1] in ESCAPES else ()
+    return (ord(spelling[-1]),) if len(spelling) in (1, 2) else ()
+
+
+def spelled(code: int) -> str:
+    if code < 0x80 and chr(code).isalnum():
+        return chr(code)
+    return f"\\x{code:02x}" if code < 0x100 else f"\\U{code:08x}"

@@ -44,6 +44,8 @@ pub struct Mutant {
     pub run_at: Option<[usize; 2]>,
     /// Strings that an input which shows the edit is likely to hold.
     pub words: Vec<String>,
+    /// The codes of the characters or bytes that the edit treats differently, if it is in a set of them.
+    pub characters: Vec<u32>,
     /// A length that such an input is likely to reach.
     pub size: usize,
 }
@@ -55,6 +57,8 @@ pub struct Survey {
     pub files: Vec<File>,
     /// In the order of the files and of their text.
     pub mutants: Vec<Mutant>,
+    /// Both lists are empty, because there are over 20,000 mutants or they change over 8 MiB of lines.
+    pub is_too_large: bool,
 }
 
 /// A function's mutants, and the workers that run them.

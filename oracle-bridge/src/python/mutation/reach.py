@@ -6,13 +6,14 @@ import ast
 import importlib.util
 import os
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from types import ModuleType
 
 from mutation.source import DEFINITIONS, FUNCTIONS, Source
 
 EVERYTHING = "*"
-MAIN_TEST = sorted("__name__ == '__main__'".split())
+NEVER_TRUE = ("__name__ == '__main__'", "'__main__' == __name__", "TYPE_CHECKING", "typing.TYPE_CHECKING")
 SCOPES = (*FUNCTIONS, ast.Lambda)
 
 
@@ -22,7 +23,7 @@ def is_out_of_bounds(node: ast.AST) -> bool:
         return False
     test, first = ast.unparse(node.test), node.body[0]
     abstains = isinstance(first, ast.Raise) and first.exc and root_name(first.exc) == "NotImplementedError"
-    return bool(abstains) or test.endswith("TYPE_CHECKING") or sorted(test.split()) == MAIN_TEST
+    return bool(abstains) or test in NEVER_TRUE
 
 
 def children(node: ast.AST) -> Iterator[ast.AST]:
@@ -121,10 +122,11 @@ class Module(Source):
 
 
 class Reach:
-    """Follows names from one function. `installed` are the folders that hold other people's modules."""
+    """Follows names from one function. `installed` is `sys.path` as it was before the function loaded."""
 
     def __init__(self, entry: ModuleType, path: str, function: str, installed: list[str]) -> None:
-        self.installed = tuple(os.path.join(folder, "") for folder in installed)
+        added = Counter(sys.path) - Counter(installed)
+        self.roots = {os.path.join(os.path.abspath(folder), ""): folder in added for folder in sys.path}
         self.entry = Module(entry.__name__, entry.__package__ or "", path)
         self.modules = {path: self.entry}
         self.pending = [(self.entry, tuple(function.split(".")))]
@@ -137,7 +139,8 @@ class Reach:
 
     def is_own(self, name: str, path: str) -> bool:
         is_in_package = self.entry.package and name.split(".")[0] == self.entry.package.split(".")[0]
-        return bool(is_in_package) or not path.startswith(self.installed)
+        roots = [root for root in self.roots if os.path.abspath(path).startswith(root)]
+        return bool(is_in_package) or not roots or self.roots[max(roots, key=len)]
 
     def follow(self, module: Module, name: tuple[str, ...]) -> None:
         first, rest = name[0], name[1:]

@@ -25,6 +25,8 @@ class Edit(NamedTuple):
     end: int
     text: str
     about: ast.AST | None = None  # Its constants are likely to stand in a case that shows the edit.
+    characters: tuple[int, ...] = ()  # The codes of those that the edit treats differently.
+    code: str = ""  # `text` with its comments blanked, if it can hold any.
 
 
 def blank_comments(text: str) -> str:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 import bisect
-import hashlib
 import json
 import os
 import sys
@@ -16,7 +15,12 @@ from shim import load_module, serve
 
 from mutation.edits import Editor, Place
 from mutation.reach import Module, Reach
-from mutation.source import DEFINITIONS, Edit, blank_comments
+from mutation.source import DEFINITIONS, Edit
+
+MAX_MUTANTS = 20_000
+MAX_TEXT = 8 << 20  # in all the lines that mutants change
+MAX_PARSED = 16 << 10
+NOTHING = {"files": [], "mutants": [], "is_too_large": False}
 
 
 def survey(settings: dict[str, Any]) -> dict[str, Any]:
@@ -24,18 +28,23 @@ def survey(settings: dict[str, Any]) -> dict[str, Any]:
     entry = load_module(settings)
     path = getattr(entry, "__file__", None) or ""
     if not path.endswith(".py"):
-        return {"files": [], "libraries": [], "mutants": []}
+        return NOTHING
     paths = {name: getattr(it, "__file__", None) for name, it in sys.modules.items() if name not in loaded}
+    warnings.simplefilter("ignore")
     reach = Reach(entry, path, settings["function"], installed)
     modules = sorted(reach.modules.values(), key=lambda it: (it is not reach.entry, it.name))
-    warnings.simplefilter("ignore")
-    mutants = []
+    mutants, size = [], 0
     for number, module in enumerate(modules):
         editor = Editor(module, settings["rejects"], settings["options"])
         if module is reach.entry:
             editor.spare_options_of(settings["function"])
-        mutants += [{"file": number, **mutant} for mutant in mutants_of(module, editor)]
+        for mutant in mutants_of(module, editor):
+            mutants.append({"file": number, **mutant})
+            size += sum(map(len, mutant["text"][0]))
+            if len(mutants) > MAX_MUTANTS or size > MAX_TEXT:
+                return {**NOTHING, "is_too_large": True}
     return {
+        **NOTHING,
         "files": [
             {"name": it.name, "path": it.path, "label": label(it, settings["dir"]), "text": it.text}
             for it in modules
@@ -56,31 +65,38 @@ def label(module: Module, folder: str) -> str:
 def mutants_of(module: Module, editor: Editor) -> Iterator[dict[str, Any]]:
     seen = set()
     for edit, place in sorted(editor.edits(), key=lambda it: (it[0].start, it[0].end, it[0].text)):
-        # To save time, only the top-level statement that holds the edit is parsed again.
-        top = module.tree.body[bisect.bisect(module.top_starts, edit.start) - 1]
-        first_line = min(it.lineno for it in [top, *getattr(top, "decorator_list", ())])
-        start, end = module.line_starts[first_line - 1], module.text.index("\n", module.span(top)[1]) + 1
-        mutated = module.text[start : edit.start] + edit.text + module.text[edit.end : end]
-        identity = hashlib.sha256(f"{start} {mutated}".encode()).digest()
-        if identity not in seen and mutated != module.text[start:end] and parses(mutated):
+        mutant = describe(module, edit, place)
+        before, after = mutant["text"]
+        identity = (mutant["line"], len(before), *after)
+        if identity not in seen and before != after and parses(module, edit):
             seen.add(identity)
-            yield describe(module, edit, place, start, mutated)
+            yield mutant
 
 
-def parses(text: str) -> bool:
+def parses(module: Module, edit: Edit) -> bool:
+    """Whether the top-level statement still does. A long one is not tried: at worst, it crashes."""
+    top = module.tree.body[bisect.bisect(module.top_starts, edit.start) - 1]
+    start, end = module.span(top)
     try:
-        ast.parse(text)
+        if end - start <= MAX_PARSED:
+            ast.parse(module.text[start : edit.start] + edit.text + module.text[edit.end : end])
     except SyntaxError:
         return False
     return True
 
 
-def describe(module: Module, edit: Edit, place: Place, top_start: int, mutated: str) -> dict[str, Any]:
+def describe(module: Module, edit: Edit, place: Place) -> dict[str, Any]:
     start, end = module.text.rfind("\n", 0, edit.start) + 1, module.text.index("\n", edit.end)
-    new = slice(start - top_start, end - top_start + len(edit.text) - (edit.end - edit.start))
-    code = blank_comments(mutated) if "#" in mutated[new] else mutated
-    texts = [it.split("\n") for it in (module.text[start:end], mutated[new])]
-    codes = [it.split("\n") for it in (module.code[start:end], code[new])]
+
+    def before_and_after(text: str, new: str) -> list[list[str]]:
+        return [
+            it.split("\n") for it in (text[start:end], text[start : edit.start] + new + text[edit.end : end])
+        ]
+
+    texts, codes = (
+        before_and_after(module.text, edit.text),
+        before_and_after(module.code, edit.code or edit.text),
+    )
     line = bisect.bisect(module.line_starts, edit.start)
     run_at = [place.statement.lineno, line + len(texts[0]) - 1]
     # An entry that had a line to itself leaves its neighbour's line as it was.
@@ -100,6 +116,7 @@ def describe(module: Module, edit: Edit, place: Place, top_start: int, mutated: 
         "code": [" ".join(" ".join(lines).split()) for lines in codes],
         "run_at": run_at if place.is_in_function and not isinstance(place.statement, DEFINITIONS) else None,
         "words": [it for it in words if isinstance(it, str) and it.isprintable()],
+        "characters": edit.characters,
         "size": max((it for it in about if type(it) is int and it < 1 << 32), default=0),
     }
 

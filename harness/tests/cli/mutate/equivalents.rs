@@ -1,0 +1,78 @@
+//! The list of equivalent mutants.
+
+use super::{freeze, suite};
+use crate::support::Sandbox;
+
+const LIST: &str = "s/equivalent-mutants.toml";
+
+/// At 2, both branches give the same.
+const CAPPED: &str = r#"def answer(text):
+    size = len(text)
+    if size > len("ab"):  # the cap
+        size = len("ab")
+    return str(size)
+"#;
+
+/// With every entry that `mutate` prints pasted into the list.
+fn pasted(oracle: &str, inputs: &[&str]) -> Sandbox {
+    let sandbox = suite(oracle, inputs);
+    let run = sandbox.run("mutate s --runs 0").exits(1);
+    let entries: Vec<_> = run.stdout.lines().filter(|line| line.starts_with("    ")).collect();
+    sandbox.write(LIST, entries.join("\n").replace("reason = \"\"", "reason = \"Both give 2.\""));
+    sandbox
+}
+
+#[test]
+fn a_mistake_in_the_list_is_exit_2_with_its_place() {
+    let sandbox = pasted(CAPPED, &["a", "abc"]);
+    let list = sandbox.read(LIST);
+    for (text, complaint) in [
+        (list.replace("Both give 2.", " "), "equivalent-mutants.toml:6:14: give the reason"),
+        (list.replace("within", "line"), "equivalent-mutants.toml:3:5: unknown field `line`"),
+        (format!("{list}\n{list}"), "equivalent-mutants.toml:7:5: this mutant is listed already"),
+    ] {
+        sandbox.write(LIST, text).run("mutate s").exits(2).says(complaint);
+    }
+}
+
+#[test]
+fn an_entry_that_matches_no_mutant_is_a_finding() {
+    let sandbox = pasted(CAPPED, &["a", "abc"]);
+    sandbox.write("s/oracle.py", "def answer(text):\n    return str(min(len(text), 2))\n");
+    freeze(sandbox)
+        .run("mutate s")
+        .exits(1)
+        .says("NO SUCH MUTANT s/equivalent-mutants.toml:1")
+        .says("0 survived");
+}
+
+#[test]
+fn an_entry_whose_mutant_fuzzing_or_a_case_catches_is_a_finding() {
+    let sandbox = pasted(CAPPED, &["a"]);
+    let verdict = "NOT EQUIVALENT oracle.py:3 in answer: dropped check";
+    sandbox.run("mutate s --save").exits(1).says(verdict).says("1 wrong listing").says("1 survived");
+    sandbox.run("mutate s").exits(1).says(verdict).says("a case catches it").says("0 survived");
+}
+
+#[test]
+fn a_pasted_entry_outlasts_unrelated_edits() {
+    let sandbox = pasted(CAPPED, &["a", "abc"]);
+    let summary = "3 mutants: 2 killed, 0 crash only, 1 equivalent, 0 survived; score 100.0%";
+    sandbox.run("mutate s").exits(0).ends_with(summary);
+    let edited =
+        format!("\u{feff}# é\n\nimport os\n{}", CAPPED.replace("the cap", "new").replace("    ", "\t"));
+    sandbox.write("s/oracle.py", edited.replace('\n', "\r\n"));
+    sandbox.write(LIST, format!("\u{feff}{}", sandbox.read(LIST).replace('\n', "\r\n")));
+    freeze(sandbox).run("mutate s --full").exits(0).says("EQUIVALENT oracle.py:6").ends_with(summary);
+}
+
+#[test]
+fn an_entry_excuses_only_one_of_two_lines_that_read_alike() {
+    let check = "    if size > len('ab'):\n        size = len('ab')\n";
+    let oracle = format!(
+        "def answer(text):\n    size = len(text)\n{check}    size += size\n{check}    return str(size)\n"
+    );
+    let sandbox = pasted(&oracle, &["", "a", "abc"]);
+    sandbox.edit(LIST, "occurrence = 2", "occurrence = 3");
+    sandbox.run("mutate s --runs 0").exits(1).says("SURVIVED oracle.py:6").says("1 survived");
+}
