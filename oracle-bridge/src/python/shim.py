@@ -15,7 +15,7 @@ import os
 TYPE_CHECKING = False  # Importing `typing` would slow every worker's start.
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from types import ModuleType
+    from types import CodeType, ModuleType
     from typing import Any
 
     Settings = dict[str, Any]
@@ -47,18 +47,48 @@ def load_module(settings: Settings) -> ModuleType:
         sys.path.insert(0, folder)
 
     stem = os.path.splitext(os.path.basename(path))[0]
-    module = type(sys)(".".join(packages if stem == "__init__" else [*packages, stem]))
-    module.__file__ = path
-    module.__package__ = ".".join(packages)
-    if stem == "__init__":
-        module.__path__ = [folder]
-    sys.modules.setdefault(module.__name__, module)
+    name = ".".join(packages if stem == "__init__" else [*packages, stem])
     source = settings["source"]
     if source is None:
         with open(path, "rb") as file:
             source = file.read()
-    exec(compile(source, path, "exec", dont_inherit=True), module.__dict__)
+    code = compile(source, path, "exec", dont_inherit=True)
+    if packages and name not in sys.modules and "." not in "".join([*packages, stem]):
+        return import_in_package(name, path, code)
+    module = type(sys)(name)
+    module.__file__ = path
+    module.__package__ = ".".join(packages)
+    if stem == "__init__":
+        module.__path__ = [folder]
+    sys.modules.setdefault(name, module)
+    exec(code, module.__dict__)
     return module
+
+
+def stand_in(name: str, path: str, code: CodeType) -> Any:
+    """A finder for `sys.meta_path`, with which importing `name` runs `code` in place of its file."""
+    from importlib.machinery import ModuleSpec, SourceFileLoader
+    from importlib.util import spec_from_file_location
+
+    class Importer(SourceFileLoader):
+        def find_spec(self, wanted: str, *_: object) -> ModuleSpec | None:
+            return spec_from_file_location(name, path, loader=self) if wanted == name else None
+
+        def get_code(self, _: str) -> CodeType:
+            return code
+
+    return Importer(name, path)
+
+
+def import_in_package(name: str, path: str, code: CodeType) -> ModuleType:
+    """Import the module as Python would, its packages first, but run `code` as its body."""
+    finder = stand_in(name, path, code)
+    sys.meta_path.insert(0, finder)
+    try:
+        __import__(name)
+    finally:
+        sys.meta_path.remove(finder)
+    return sys.modules[name]
 
 
 def look_up(holder: object, dotted_name: str) -> Any:
@@ -158,7 +188,9 @@ def adapt(module: ModuleType, settings: Settings) -> Callable[[bytes, Settings],
         except NotImplementedError as error:
             return b"abstained", message(error)
         except BaseException as error:
-            if is_rejection(error, settings["rejects"], module):
+            # With no frame of the function's own, the arguments did not fit and it never began.
+            has_begun = not hasattr(function, "__code__") or getattr(error.__traceback__, "tb_next", None)
+            if has_begun and is_rejection(error, settings["rejects"], module):
                 return b"rejected", message(f"{type(error).__name__}: {error}")
             return b"fault", describe(error)
         try:

@@ -28,6 +28,22 @@ fn a_module_of_a_package_has_relative_and_absolute_imports() {
 }
 
 #[test]
+fn a_package_may_export_the_function_from_the_module_that_is_named() {
+    let sandbox = Sandbox::new();
+    sandbox.write("pkg/__init__.py", "from .core import f").write("pkg/marks.py", "MARK = '>'");
+    sandbox.write("pkg/core.py", "from .marks import MARK\ndef f(x): return MARK + x");
+    ask(&sandbox, "s", "pkg/core.py:f").says(">abc");
+}
+
+#[test]
+fn a_package_is_set_up_before_its_module_runs() {
+    let sandbox = Sandbox::new();
+    sandbox.write("pkg/__init__.py", "from . import core\ncore.MARKS.append('>')");
+    sandbox.write("pkg/core.py", "MARKS = []\ndef f(x): return ''.join(MARKS) + x");
+    ask(&sandbox, "s", "pkg/core.py:f").says(">abc");
+}
+
+#[test]
 fn a_file_may_define_dataclasses_and_be_saved_in_any_way_that_python_reads() {
     let source = "from __future__ import annotations\r\nimport dataclasses\r\n@dataclasses.dataclass\r\n\
                   class Word:\r\n    text: str\r\ndef f(x): return Word(x).text + '\u{e9}'\r\n";

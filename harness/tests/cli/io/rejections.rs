@@ -46,6 +46,14 @@ fn crashes_and_the_adapters_failures_are_never_rejections() {
 }
 
 #[test]
+fn a_function_that_cannot_take_the_options_has_rejected_nothing() {
+    for io in ["bytes", "text", "json"] {
+        let settings = format!("io = '{io}'\n[options]\nstrict = false");
+        fault(&suite(&settings, "def f(x): return x", "rejects = ['TypeError']"), "1").says("strict");
+    }
+}
+
+#[test]
 fn a_candidate_may_have_its_own_exceptions() {
     let keys = "rejects = ['Bad']\n[candidates.own]\npython = 'port.py:f'\nrejects = ['OSError']\n\
                 [candidates.inherits]\npython = 'port.py:f'";

@@ -113,13 +113,15 @@ fn a_neighbour_is_mutated_even_below_a_folder_on_the_search_path() {
 
 #[test]
 fn a_package_is_followed_through_relative_imports() {
-    let sandbox = draft(&CONFIG.replace("oracle.py", "pack"), "", &["abc", "abcd"]);
-    sandbox
-        .write("s/pack/__init__.py", "from .inner.rules import answer\n")
-        .write("s/pack/inner/__init__.py", "");
-    sandbox.write("s/pack/limits.py", "LIMIT = 3\n");
-    sandbox.write("s/pack/inner/rules.py", LIMIT.replace("LIMIT = 3", "from ..limits import LIMIT"));
-    freeze(sandbox).run("mutate s --full").exits(0).says("KILLED pack/limits.py:1").ends_with(ALL_KILLED);
+    for target in ["pack", "pack.inner.rules", "pack/inner/rules.py"] {
+        let sandbox = draft(&CONFIG.replace("oracle.py", target), "", &["abc", "abcd"]);
+        sandbox
+            .write("s/pack/__init__.py", "from .inner.rules import answer\n")
+            .write("s/pack/inner/__init__.py", "");
+        sandbox.write("s/pack/limits.py", "LIMIT = 3\n");
+        sandbox.write("s/pack/inner/rules.py", LIMIT.replace("LIMIT = 3", "from ..limits import LIMIT"));
+        freeze(sandbox).run("mutate s --full").exits(0).says("KILLED pack/limits.py:1").ends_with(ALL_KILLED);
+    }
 }
 
 #[test]

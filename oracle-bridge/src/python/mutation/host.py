@@ -12,9 +12,7 @@ import signal
 import sys
 import time
 from collections.abc import Callable
-from importlib.machinery import ModuleSpec, SourceFileLoader
-from importlib.util import spec_from_file_location
-from types import CodeType, FrameType
+from types import FrameType
 
 import shim
 
@@ -28,20 +26,6 @@ MEMORY = 2 << 30
 OUT_OF_TIME, DIED = (b"fault", b"out of time"), (b"fault", b"it died")
 
 
-class Importer(SourceFileLoader):
-    """Imports one of the oracle's files from text in memory."""
-
-    def __init__(self, name: str, path: str, text: str) -> None:
-        super().__init__(name, path)
-        self.text = text
-
-    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
-        return spec_from_file_location(name, self.path, loader=self) if name == self.name else None
-
-    def get_code(self, fullname: str) -> CodeType:
-        return compile(self.text, self.path, "exec", dont_inherit=True)
-
-
 def load(settings: Settings, mutant: int) -> Callable[[bytes, Settings], Reply]:
     """The function with this mutant's edit made. A negative number stands for no edit."""
     files = settings["survey"]["files"]
@@ -51,7 +35,8 @@ def load(settings: Settings, mutant: int) -> Callable[[bytes, Settings], Reply]:
         file["text"] = file["text"][:start] + text + file["text"][end:]
     for file in files if settings["file"] is None else files[1:]:
         sys.modules.pop(file["name"], None)
-        sys.meta_path.insert(0, Importer(file["name"], file["path"], file["text"]))
+        code = compile(file["text"], file["path"], "exec", dont_inherit=True)
+        sys.meta_path.insert(0, shim.stand_in(file["name"], file["path"], code))
     return shim.adapt(shim.load_module({**settings, "source": files[0]["text"]}), settings)
 
 
@@ -146,7 +131,8 @@ class Child:
 
 
 def start(settings: Settings) -> Callable[[bytes, Settings], Reply]:
-    for name in settings["survey"]["libraries"]:  # Imported once here, they cost the children nothing.
+    # Imported once here, they cost the children nothing.
+    for name in ["importlib.util", *settings["survey"]["libraries"]]:
         with contextlib.suppress(Exception):
             __import__(name)
     gc.freeze()  # Or a child's first collection would copy every page.
