@@ -102,7 +102,7 @@ impl Rows {
     fn write_record(&self, id: Span, rest: &Rewrite, input: &[u8], out: &mut Vec<u8>) {
         let Rewrite { label, digits, category, .. } = *rest;
         out.extend_from_slice(br#"{"id":""#);
-        write::range::<32>(out, id.home(input, &self.respelt), id.range());
+        write::range::<16>(out, id.home(input, &self.respelt), id.range());
         out.extend_from_slice(br#"","label":""#);
         write::range::<32>(out, label.home(input, &self.respelt), label.range());
         out.extend_from_slice(br#"","quantity":"#);
