@@ -55,7 +55,8 @@ fn check_strings(value: &Value) {
         Value::String(text) => assert!(unicode_normalization::is_nfc(text) && text.trim_start() == text),
         Value::Array(items) => items.iter().for_each(check_strings),
         Value::Object(members) => {
-            members.values().inspect(|value| assert!(!value.is_null())).for_each(check_strings)
+            assert!(!members.values().any(Value::is_null));
+            members.values().for_each(check_strings);
         }
         _ => {}
     }
