@@ -1,6 +1,8 @@
 //! Tells from an input and its answer alone what an implementation did, so that new behaviour is noticed.
 
-use foldhash::HashSet;
+use std::borrow::Cow;
+
+use foldhash::HashMap;
 use tribunal_bridge::{Outcome, Request};
 
 use super::dictionary::Sources;
@@ -9,7 +11,7 @@ use super::hash;
 /// An oracle with fewer words of its own than this keeps them somewhere that cannot be read.
 const FEW_WORDS: usize = 12;
 /// Words are told apart by one bit each, among this many times 64.
-const WORD_SETS: usize = 4;
+const WORD_SETS: usize = 8;
 pub const MARK_SETS: usize = 3 + WORD_SETS;
 
 /// The words of an answer, such as an error's category.
@@ -29,6 +31,11 @@ impl Gist {
         self.is_output == other.is_output && (0..WORD_SETS).all(is_alike)
     }
 
+    /// How far an implementation seems to have come: answers to accepted inputs say the most.
+    pub fn depth(&self) -> (bool, u32) {
+        (self.is_output, self.said.iter().map(|set| set.count_ones()).sum::<u32>().clamp(1, 16).ilog2())
+    }
+
     /// Stands for its own words.
     pub fn key(&self) -> u64 {
         hash((self.is_output, self.own))
@@ -42,18 +49,39 @@ pub struct Behaviour {
     pub marks: [u64; MARK_SETS],
 }
 
-/// The words that an oracle may say of its own accord, as hashes. Without it, any long word may be one.
-pub struct Vocabulary(Option<HashSet<u64>>);
+/// The words that an oracle may say of its own accord. Without it, any long word may be one.
+pub struct Vocabulary(Option<Numbers>);
+
+/// A number for each word's hash.
+type Numbers = HashMap<u64, usize>;
 
 impl Vocabulary {
     pub fn new(sources: &Sources<'_>) -> Self {
         let own = sources.constants.iter().map(Vec::as_slice).chain(sources.file_starts());
-        let mut known: HashSet<_> = own.flat_map(words).map(word_hash).collect();
-        if known.len() < FEW_WORDS {
+        let mut known = Numbers::default();
+        let mut learn = |word| {
+            let number = known.len();
+            known.entry(word_hash(word)).or_insert(number);
+            known.len()
+        };
+        if own.flat_map(words).map(&mut learn).max().unwrap_or(0) < FEW_WORDS {
             return Self(None);
         }
-        known.extend(sources.seed_starts().flat_map(|[input, output]| unheard(output, input)).map(word_hash));
+        for word in sources.seed_starts().flat_map(|[input, output]| unheard(output, input)) {
+            learn(word);
+        }
         Self(Some(known))
+    }
+
+    /// Where the input has what earned it a mark, if that is a word or a class of byte.
+    pub fn locate(&self, mark: usize, input: &[u8]) -> Option<usize> {
+        let Some(bit) = mark.checked_sub(3 * 64) else {
+            return input
+                .iter()
+                .rposition(|byte| mark < 128 && usize::from(CLASSES[usize::from(*byte)]) == mark % 64);
+        };
+        let word = words(input).find(|word| word_bit(word, self.0.as_ref()) == Some(bit))?;
+        Some(word.as_ptr().addr() - input.as_ptr().addr())
     }
 
     /// Whether a gist may be no more than the input, reworked.
@@ -69,7 +97,7 @@ impl Vocabulary {
         };
         let said = word_set(words(text), known);
         let own = if known.is_some() {
-            let heard = word_set(words(&request.input), known);
+            let heard = word_set(words(&unescaped(&request.input)), known);
             std::array::from_fn(|set| said[set] & !heard[set])
         } else {
             word_set(unheard(text, &request.input), known)
@@ -83,6 +111,21 @@ impl Vocabulary {
 
 fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     text.split(|byte| !byte.is_ascii_alphabetic() && *byte != b'_').filter(|word| word.len() > 1)
+}
+
+/// With each `\u00XX` written out, since an answer may echo it so.
+fn unescaped(input: &[u8]) -> Cow<'_, [u8]> {
+    let (mut out, mut done) = (Vec::new(), 0);
+    for at in memchr::memchr_iter(b'\\', input) {
+        if let [_, b'u', b'0', b'0', high, low, ..] = input[at..]
+            && let Ok(byte) = hex::decode([high, low])
+        {
+            out.extend_from_slice(&input[done..at]);
+            out.extend(byte);
+            done = at + 6;
+        }
+    }
+    if done == 0 { input.into() } else { [&out, &input[done..]].concat().into() }
 }
 
 /// The first words of an answer that the input does not spell, not even in pieces as `ec"ho"` does.
@@ -100,14 +143,19 @@ fn word_hash(word: &[u8]) -> u64 {
         .fold(0xcbf2_9ce4_8422_2325, |sum, byte| (sum ^ u64::from(byte | 0x20)).wrapping_mul(0x100_0000_01b3))
 }
 
-fn word_set<'a>(words: impl Iterator<Item = &'a [u8]>, known: Option<&HashSet<u64>>) -> [u64; WORD_SETS] {
+fn word_bit(word: &[u8], known: Option<&Numbers>) -> Option<usize> {
+    let sum = word_hash(word);
+    let number = match known {
+        Some(known) => known.get(&sum).copied(),
+        None => (word.len() > 4).then_some((sum ^ sum >> 32) as usize),
+    };
+    Some(number? % (WORD_SETS * 64))
+}
+
+fn word_set<'a>(words: impl Iterator<Item = &'a [u8]>, known: Option<&Numbers>) -> [u64; WORD_SETS] {
     let mut set = [0; WORD_SETS];
-    for word in words {
-        let sum = word_hash(word);
-        if known.map_or(word.len() > 4, |known| known.contains(&sum)) {
-            let bit = (sum ^ sum >> 32) as usize % (WORD_SETS * 64);
-            set[bit / 64] |= 1 << (bit % 64);
-        }
+    for bit in words.filter_map(|word| word_bit(word, known)) {
+        set[bit / 64] |= 1 << (bit % 64);
     }
     set
 }

@@ -25,26 +25,29 @@ impl Budget {
         Self { usual_length, made: 0, due: [false, true].map(due) }
     }
 
-    /// Counts one more input, and gives a length past which none can be afforded.
-    pub fn earn(&mut self) -> usize {
+    /// Counts one more input.
+    pub fn earn(&mut self) {
         self.made += 1;
-        let widest = (0..TIERS).rfind(|tier| self.due.iter().any(|due| due[*tier] <= self.made));
-        self.start(widest.map_or(0, |tier| tier + 1)).min(MAX_LENGTH)
+    }
+
+    pub fn affords(&self, length: usize, is_aimed: bool) -> bool {
+        self.tier(length)
+            .is_none_or(|tier| self.due[usize::from(is_aimed)][tier] <= self.made && length <= MAX_LENGTH)
     }
 
     /// Pays for an input, if it can be afforded.
     pub fn spend(&mut self, length: usize, is_aimed: bool) -> bool {
-        let Some(tier) = (0..TIERS).rfind(|tier| length >= self.start(*tier)) else { return true };
-        let due = &mut self.due[usize::from(is_aimed)][tier];
-        let is_affordable = *due <= self.made;
-        if is_affordable {
-            *due = self.made + length * price(tier, is_aimed) / self.usual_length;
+        let is_affordable = self.affords(length, is_aimed);
+        if let Some(tier) = self.tier(length).filter(|_| is_affordable) {
+            self.due[usize::from(is_aimed)][tier] =
+                self.made + length * price(tier, is_aimed) / self.usual_length;
         }
         is_affordable
     }
 
-    fn start(&self, tier: usize) -> usize {
-        (self.usual_length * LARGE) << (2 * tier)
+    fn tier(&self, length: usize) -> Option<usize> {
+        let tier = (length / (self.usual_length * LARGE)).checked_ilog2()? / 2;
+        Some((tier as usize).min(TIERS - 1))
     }
 }
 
@@ -59,7 +62,10 @@ mod tests {
     #[test]
     fn large_inputs_come_late_and_stay_a_small_share() {
         let mut budget = Budget::new(64);
-        let is_made = |_: &usize| budget.earn() > 65_536 && budget.spend(65_536, true);
+        let is_made = |_: &usize| {
+            budget.earn();
+            budget.spend(65_536, true)
+        };
         let made: Vec<_> = (0..100_000).filter(is_made).collect();
         assert!(made[0] > 1000 && made.len() > 10 && made.len() * 65_536 < 100_000 * 64 / 2, "{made:?}");
     }

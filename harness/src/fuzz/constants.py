@@ -57,7 +57,12 @@ def fragments(pattern: str) -> list[str]:
 
 
 def spellings(node: ast.AST) -> list[bytes]:
-    """A string, bytes or a number, as the bytes that would stand in an input."""
+    """A string, bytes or a number, as the bytes that would stand in an input.
+
+    So is a keyword argument's name, since schemas are often written as `table(key=...)`.
+    """
+    if isinstance(node, ast.keyword):
+        return [node.arg.encode()] if node.arg else []
     if (number := integer(node)) is not None:
         return [b"%d" % number]
     if not isinstance(node, ast.Constant) or not isinstance(node.value, (bytes, str, float)):
@@ -69,11 +74,19 @@ def spellings(node: ast.AST) -> list[bytes]:
     return [part for part in parts if part]
 
 
-def in_order(root: ast.AST) -> list[ast.expr]:
-    """Every expression but docstrings, as they stand in the source."""
+def in_order(root: ast.AST) -> list[ast.expr | ast.keyword]:
+    """Every expression and keyword but docstrings, as they stand in the source."""
     docstrings = {node.value for node in ast.walk(root) if isinstance(node, ast.Expr)}
-    nodes = [node for node in ast.walk(root) if isinstance(node, ast.expr) and node not in docstrings]
-    return sorted(nodes, key=lambda node: (node.lineno, node.col_offset))
+    nodes = [node for node in ast.walk(root) if isinstance(node, (ast.expr, ast.keyword))]
+    return sorted(
+        (node for node in nodes if node not in docstrings), key=lambda node: (node.lineno, node.col_offset)
+    )
+
+
+def keys(node: ast.AST) -> list[bytes]:
+    """The keys of a dict, or the keywords of a call."""
+    members = node.keys if isinstance(node, ast.Dict) else node.keywords if isinstance(node, ast.Call) else []
+    return [key for member in members if member for key in spellings(member)]
 
 
 def constants(tree: ast.Module) -> list[bytes]:
@@ -83,9 +96,10 @@ def constants(tree: ast.Module) -> list[bytes]:
     for statement in tree.body:
         start, nodes = len(found), in_order(statement)
         for node in nodes:
-            found += named.get(node.id, []) if isinstance(node, ast.Name) else spellings(node)
+            found += named.get(node.id, []) if isinstance(node, ast.Name) else keys(node) or spellings(node)
         if isinstance(statement, (ast.Assign, ast.AnnAssign)) and isinstance(nodes[0], ast.Name):
-            named[nodes[0].id] = found[start : start + NEIGHBOURS]
+            own = keys(statement.value) if statement.value else []
+            named[nodes[0].id] = (own or found[start:])[:NEIGHBOURS]
     return found
 
 

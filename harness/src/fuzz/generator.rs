@@ -1,11 +1,12 @@
 //! Makes the inputs of a round: seeds not yet tried, then edits that are new and worth their size.
 
 use fastrand::Rng;
-use serde::de::IgnoredAny;
+
 use tribunal_bridge::{Encoding, Request};
 
 use super::budget::Budget;
 use super::edit::Editor;
+use super::outline::json_values;
 use super::pool::Pool;
 use super::{Stock, hash};
 
@@ -46,9 +47,10 @@ impl<'a> Generator<'a> {
     }
 
     fn next(&mut self, pool: &Pool) -> Request {
-        let (room, mut tries) = (self.budget.earn(), 0);
+        self.budget.earn();
+        let mut tries = 0;
         loop {
-            let (request, is_aimed) = Editor::new(self.stock, pool, &mut self.rng, room).edit();
+            let (request, is_aimed) = Editor::new(self.stock, pool, &mut self.rng, &self.budget).edit();
             let length = request.input.len();
             // A vast limit is most often on the whole input, and few tries at it can be afforded.
             let is_whole = || self.stock.dictionary.limits.iter().any(|limit| limit.abs_diff(length) <= 1);
@@ -63,11 +65,10 @@ impl<'a> Generator<'a> {
 
     /// Few inputs are let through that the suite's `io` cannot decode, since they are likely passed over.
     fn suits_adapter(&mut self, input: &[u8]) -> bool {
-        let is_text = || str::from_utf8(input).is_ok();
         let is_decodable = match self.stock.suite.config.io.input {
             Encoding::Bytes => true,
-            Encoding::Text => is_text(),
-            Encoding::Json => is_text() && serde_json::from_slice::<IgnoredAny>(input).is_ok(),
+            Encoding::Text => str::from_utf8(input).is_ok(),
+            Encoding::Json => json_values(input) == Some(1),
         };
         is_decodable || self.rng.u8(..8) == 0
     }

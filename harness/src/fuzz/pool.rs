@@ -1,7 +1,7 @@
 //! Keeps the shortest input for each behaviour seen, and chooses which input to edit next.
 
 use fastrand::Rng;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use tribunal_bridge::Request;
 
 use super::behaviour::{Behaviour, Gist, MARK_SETS};
@@ -18,16 +18,17 @@ struct Family {
     /// For each mark, 0 or one more than its holder's place.
     places: [u16; MARK_SETS * 64],
     holders: Vec<Request>,
-    /// How many marks its answers have shown. Accepted inputs show far more than errors do.
-    variety: usize,
 }
 
 #[derive(Default)]
 pub struct Pool {
     families: Vec<Family>,
     by_gist: HashMap<u64, usize>,
-    /// A family's place, once for each of the marks that make its variety.
-    tickets: Vec<u16>,
+    /// Each family's place with each of its marks, in the order in which they were first seen.
+    tickets: Vec<(u16, u16)>,
+    /// Those whose mark was new to all families of that depth, such as a key that is accepted at last.
+    firsts: Vec<(u16, u16)>,
+    seen: HashSet<((bool, u32), usize)>,
     bytes: usize,
 }
 
@@ -50,10 +51,9 @@ impl Pool {
                         self.bytes += length;
                         family.holders.push(request.clone());
                         family.places[mark] = family.holders.len() as u16;
-                        if set > 0 {
-                            family.variety += 1;
-                            self.tickets.push(place as u16);
-                        }
+                        let ticket = (place as u16, mark as u16);
+                        self.tickets.push(ticket);
+                        self.firsts.extend(self.seen.insert((family.gist.depth(), mark)).then_some(ticket));
                     }
                     _ => {}
                 }
@@ -70,7 +70,7 @@ impl Pool {
         }
         let place =
             self.families.iter().position(|family| family.gist.resembles(gist)).unwrap_or_else(|| {
-                self.families.push(Family { gist: *gist, places: [0; _], holders: Vec::new(), variety: 0 });
+                self.families.push(Family { gist: *gist, places: [0; _], holders: Vec::new() });
                 self.families.len() - 1
             });
         self.by_gist.insert(key, place);
@@ -82,19 +82,28 @@ impl Pool {
         self.tickets.len()
     }
 
-    /// A seed or a kept input. A large one is chosen less often, in proportion to what it costs.
-    pub fn choose<'a>(&'a self, stock: &'a Stock<'_>, rng: &mut Rng) -> &'a Request {
+    /// A seed or a kept input, and the place in it that it was kept for. A large one is chosen less often,
+    /// in proportion to what it costs.
+    pub fn choose<'a>(&'a self, stock: &'a Stock<'_>, rng: &mut Rng) -> (&'a Request, Option<usize>) {
         loop {
-            let request = if self.tickets.is_empty() || rng.u8(..3) == 0 {
-                &pick(rng, &stock.seeds).request
+            let (request, mark) = if self.tickets.is_empty() || rng.u8(..4) == 0 {
+                (&pick(rng, &stock.seeds).request, None)
             } else {
-                // Of two families, the more varied.
-                let [a, b] = [(); 2].map(|()| &self.families[usize::from(*pick(rng, &self.tickets))]);
-                pick(rng, &if a.variety > b.variety { a } else { b }.holders)
+                let (family, mark) = self.draw(rng);
+                (&family.holders[usize::from(family.places[mark]) - 1], Some(mark))
             };
             if rng.usize(..=request.input.len()) <= 2 * stock.usual_length {
-                return request;
+                return (request, mark.and_then(|mark| stock.vocabulary.locate(mark, &request.input)));
             }
         }
+    }
+
+    /// Favours deep families, and the latest marks: they were the hardest to reach, and are the least tried.
+    fn draw(&self, rng: &mut Rng) -> (&Family, usize) {
+        let list = if rng.u8(..3) == 0 { &self.tickets } else { &self.firsts };
+        let (latest, draws) = (list.len().div_ceil(*pick(rng, &[1, 1, 4, 16])), *pick(rng, &[1, 2, 6]));
+        let tickets = (0..draws).map(|_| *pick(rng, &list[list.len() - latest..]));
+        let drawn = tickets.map(|(family, mark)| (&self.families[usize::from(family)], usize::from(mark)));
+        drawn.max_by_key(|(family, _)| family.gist.depth()).expect("at least one is drawn")
     }
 }

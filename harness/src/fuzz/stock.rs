@@ -7,6 +7,7 @@ use tribunal_bridge::{Encoding, Implementation, Options, PythonFunction, PythonT
 
 use super::behaviour::Vocabulary;
 use super::dictionary::{Dictionary, Sources};
+use super::outline::{json_values, lines};
 use crate::error::refuse;
 use crate::lock::{Material, Part};
 use crate::suite::source::read_bytes;
@@ -25,6 +26,8 @@ pub struct Stock<'a> {
     pub(super) vocabulary: Vocabulary,
     /// The length of an ordinary input, against which others count as large.
     pub(super) usual_length: usize,
+    /// Whether the seeds look like JSON Lines.
+    pub(super) has_json_lines: bool,
 }
 
 impl<'a> Stock<'a> {
@@ -45,8 +48,14 @@ impl<'a> Stock<'a> {
         };
         let mut lengths: Vec<_> = seeds.iter().map(|case| case.request.input.len()).collect();
         lengths.sort_unstable();
+        let is_lines = |input: &[u8]| {
+            json_values(input) == Some(lines(input).len())
+                && (input.ends_with(b"\n") || lines(input).len() > 1)
+        };
         Ok(Self {
             suite,
+            has_json_lines: seeds.iter().filter(|case| is_lines(&case.request.input)).count() * 4
+                >= seeds.len(),
             dictionary: Dictionary::new(&sources),
             vocabulary: Vocabulary::new(&sources),
             usual_length: lengths[lengths.len() / 2].max(64),

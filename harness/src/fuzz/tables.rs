@@ -58,6 +58,9 @@ pub const NUMBERS: &[&str] = &[
     "NaN", "Infinity", "-Infinity", "nan", "inf", "١",
 ];
 
+/// For a key of any type, one of these is likely to be accepted.
+pub const PLAIN_VALUES: &[&str] = &["{}", "{}", "{}", "[]", "[\"a\"]", "\"a\"", "\"a\"", "1", "0.5", "true"];
+
 /// A value of each type, the falsy ones among them, and other languages' spellings.
 #[rustfmt::skip]
 pub const VALUES: &[&str] = &[

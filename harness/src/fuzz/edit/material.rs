@@ -7,7 +7,7 @@ use crate::fuzz::outline::outline;
 use crate::fuzz::{pick, tables};
 
 impl Editor<'_> {
-    /// A limit or a neighbour of it, or just a small number. That many things of `unit` bytes fit the room.
+    /// A limit or a neighbour of it, or just a small number. That many things of `unit` bytes can be afforded.
     pub(super) fn length(&mut self, unit: usize) -> usize {
         let is_option = self.chance(20);
         let options = self.options.values().keys().filter_map(|name| self.options.integer(name));
@@ -21,7 +21,7 @@ impl Editor<'_> {
             None => *dictionary.lengths.pick(self.rng),
         };
         let length = limit.saturating_add_signed(*pick(self.rng, &[-2, -1, -1, 0, 0, 0, 1, 1, 1, 2]));
-        if length.saturating_mul(unit) > self.room || self.chance(12) {
+        if !self.budget.affords(length.saturating_mul(unit), is_named) || self.chance(12) {
             return self.rng.usize(1..12);
         }
         self.aim = self.aim.max((length, is_named));
@@ -137,6 +137,9 @@ impl Editor<'_> {
 
     /// A JSON value for this key, or something close to one. Containers nest `depth` deep at most.
     pub(super) fn value(&mut self, key: &[u8], depth: u8) -> Vec<u8> {
+        if self.chance(25) {
+            return pick(self.rng, tables::PLAIN_VALUES).as_bytes().to_vec();
+        }
         match self.rng.u8(..if depth == 0 { 9 } else { 13 }) {
             0..2 => pick(self.rng, tables::VALUES).as_bytes().to_vec(),
             2..4 => self.number(),
@@ -148,7 +151,7 @@ impl Editor<'_> {
             }
             choice => {
                 let is_array = choice < 11;
-                let count = *pick(self.rng, &[0, 1, 1, 1, 1, 2, 2, 3]);
+                let count = *pick(self.rng, &[0, 0, 1, 1, 1, 1, 2, 3]);
                 let item =
                     |_| if is_array { self.value(key, depth - 1) } else { self.member(key, depth - 1) };
                 let items: Vec<_> = (0..count).map(item).collect();

@@ -12,9 +12,13 @@ use std::ops::Range;
 use fastrand::Rng;
 use tribunal_bridge::{Encoding, Options, Request};
 
-use super::outline::{Node, outline};
+use super::budget::Budget;
+use super::dictionary::MAX_LENGTH;
+use super::outline::{Node, json_values, outline};
 use super::pool::Pool;
 use super::{Stock, pick};
+
+const MAX_TRIES: usize = 64;
 
 /// An edit and its weight. It gives `None` if the input has no place for it.
 type Edit = (u8, fn(&mut Editor<'_>) -> Option<()>);
@@ -23,24 +27,26 @@ pub struct Editor<'a> {
     stock: &'a Stock<'a>,
     pool: &'a Pool,
     rng: &'a mut Rng,
-    /// The most bytes that an edit may add.
-    room: usize,
+    budget: &'a Budget,
     data: Vec<u8>,
     options: Options,
     is_json: bool,
-    /// Where the last edit was. Many mistakes need two things in one place, such as a length and a blank.
+    /// Where the last edit was, or what the input was kept for.
+    /// Many mistakes need two things in one place, such as a length and a blank.
     focus: Option<usize>,
+    /// Whether the next edit must be at the focus, if it can.
+    is_intent: bool,
     /// The greatest length that an edit chose, and whether it is at a limit that the oracle names.
     aim: (usize, bool),
 }
 
 impl<'a> Editor<'a> {
-    pub fn new(stock: &'a Stock<'a>, pool: &'a Pool, rng: &'a mut Rng, room: usize) -> Self {
-        let parent = pool.choose(stock, rng);
+    pub fn new(stock: &'a Stock<'a>, pool: &'a Pool, rng: &'a mut Rng, budget: &'a Budget) -> Self {
+        let (parent, focus) = pool.choose(stock, rng);
         let (data, options) = (parent.input.to_vec(), parent.options.clone());
         let is_json = stock.suite.config.io.input == Encoding::Json
             || matches!(data.trim_ascii(), [b'{', .., b'}'] | [b'[', .., b']'] | [b'{', b'"', ..]);
-        Self { stock, pool, rng, room, data, options, is_json, focus: None, aim: (0, false) }
+        Self { stock, pool, rng, budget, data, options, is_json, focus, is_intent: false, aim: (0, false) }
     }
 
     /// Also says whether the request owes its size to a limit that the oracle names.
@@ -52,15 +58,36 @@ impl<'a> Editor<'a> {
             (false, false) => [2, 3, 15],
             (false, true) => [1, 1, 6],
         };
-        let mut edits_left = *pick(self.rng, &[1, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 4, 6]);
+        let mut edits_left = *pick(self.rng, &[1, 1, 1, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 4, 6]);
+        // Broken JSON gets no further than the parser, so most inputs stay whole: one value, or lines of them.
+        let values = (self.is_json && self.chance(60)).then(|| json_values(&self.data)).flatten();
+        let most_values =
+            values.map(|count| if count > 1 || self.stock.has_json_lines { usize::MAX } else { 1 });
         if self.chance(25) && self.vary_options().is_some() && self.chance(20) {
             edits_left = 0;
         }
-        while edits_left > 0 {
+        let is_at_word = self
+            .focus
+            .is_some_and(|at| self.data[..at].ends_with(b"\"") && self.data[at].is_ascii_alphabetic());
+        if self.is_json && is_at_word && edits_left > 0 && self.chance(30) {
+            self.is_intent = true;
+            edits_left -= i32::from(self.one_of(structure::AT_A_KEY).is_some());
+            self.is_intent = false;
+        }
+        // An input that is too long for any edit is given back as it is.
+        for _ in 0..MAX_TRIES {
+            if edits_left == 0 {
+                break;
+            }
             let draw = self.rng.u8(..16);
             let table = [structure::EDITS, strings::EDITS, text::EDITS, bytes::EDITS];
             let edits = table[shares.partition_point(|share| *share <= draw)];
-            edits_left -= i32::from(self.one_of(edits).is_some());
+            let before = most_values.map(|most| (most, self.data.clone(), self.focus, self.aim));
+            let is_done = self.one_of(edits).is_some();
+            match before.filter(|(most, ..)| json_values(&self.data).is_none_or(|count| count > *most)) {
+                Some((_, data, focus, aim)) => (self.data, self.focus, self.aim) = (data, focus, aim),
+                None => edits_left -= i32::from(is_done),
+            }
         }
         (Request::new(self.data, self.options), self.aim.1)
     }
@@ -77,7 +104,7 @@ impl<'a> Editor<'a> {
 
     fn replace(&mut self, range: Range<usize>, with: impl AsRef<[u8]>) -> Option<()> {
         let with = with.as_ref();
-        (with.len() <= range.len() + self.room).then(|| {
+        (self.data.len() - range.len() + with.len() <= MAX_LENGTH).then(|| {
             self.focus = Some(range.start + with.len().min(1));
             self.data = [&self.data[..range.start], with, &self.data[range.end..]].concat();
         })
@@ -90,7 +117,7 @@ impl<'a> Editor<'a> {
     /// One of the nodes that are wanted: often the innermost at the focus.
     fn node_in(&mut self, nodes: &[Node], is_wanted: impl Fn(&Node) -> bool) -> Option<Node> {
         let wanted = || nodes.iter().filter(|node| is_wanted(node));
-        let focus = self.focus.filter(|_| self.chance(40));
+        let focus = self.focus.filter(|_| self.is_intent || self.chance(50));
         let near = focus.and_then(|at| wanted().rfind(|node| node.member().contains(&at)));
         near.or_else(|| wanted().nth(self.rng.usize(..wanted().count().max(1)))).cloned()
     }
@@ -126,6 +153,13 @@ impl<'a> Editor<'a> {
     fn donor(&mut self) -> &'a [u8] {
         let answer = pick(self.rng, &self.stock.seeds).frozen.as_ref().and_then(|frozen| frozen.output());
         let answer = answer.filter(|answer| answer.len() <= 4 * self.stock.usual_length && self.chance(10));
-        answer.unwrap_or_else(|| &self.pool.choose(self.stock, self.rng).input)
+        answer.unwrap_or_else(|| {
+            let (donor, _) = self.pool.choose(self.stock, self.rng);
+            // Its parts may mean something only under its options.
+            if self.options == self.stock.suite.config.options && self.rng.bool() {
+                self.options = donor.options.clone();
+            }
+            &donor.input
+        })
     }
 }

@@ -136,8 +136,7 @@ impl Editor<'_> {
     /// Repeats a part, of which there are `present` now, until their count is at a limit.
     pub(super) fn multiply(&mut self, part: Range<usize>, separator: &[u8], present: usize) -> Option<()> {
         let text = self.data[part.clone()].to_vec();
-        let count =
-            self.length(text.len() + 4).checked_sub(present).filter(|it| it * text.len() <= self.room)?;
+        let count = self.length(text.len() + 4).checked_sub(present)?;
         let (at, is_numbered) = (self.name_in(&text).end, self.chance(80));
         let mut copies = Vec::new();
         for number in 0..count {

@@ -11,7 +11,7 @@ pub const EDITS: &[Edit] = &[
     (12, replace_value),
     (12, replace_number),
     (5, respell_number),
-    (16, add_member),
+    (22, add_member),
     (6, graft),
     (5, delete_member),
     (8, add_twins),
@@ -24,6 +24,9 @@ pub const EDITS: &[Edit] = &[
     (2, pad),
 ];
 
+/// For the member that an input was kept for, whose key is news to the search.
+pub const AT_A_KEY: &[Edit] = &[(1, replace_value), (1, add_member)];
+
 fn is_value(node: &Node) -> bool {
     !node.is_key
 }
@@ -33,8 +36,8 @@ fn is_member(node: &Node) -> bool {
 }
 
 fn replace_value(editor: &mut Editor<'_>) -> Option<()> {
-    let takes_containers = editor.chance(25);
-    let node = editor.node(|it| is_value(it) && (takes_containers || !matches!(it.kind, Kind::Object)))?;
+    let takes_containers = editor.is_intent || editor.chance(25);
+    let node = editor.node(|it| is_value(it) && (takes_containers || it.kind != Kind::Object))?;
     let key = node.name(&editor.data).to_vec();
     let value = editor.value(&key, 2);
     editor.replace(node.span, value)
