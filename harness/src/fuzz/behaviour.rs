@@ -12,7 +12,10 @@ use super::hash;
 const FEW_WORDS: usize = 12;
 /// Words are told apart by one bit each, among this many times 64.
 const WORD_SETS: usize = 8;
-pub const MARK_SETS: usize = 3 + WORD_SETS;
+/// Where the marks for the answer's words start, and those for the words that are keys in it.
+const WORDS: usize = 3;
+const KEYS: usize = WORDS + WORD_SETS;
+pub const MARK_SETS: usize = KEYS + WORD_SETS;
 
 /// The words of an answer, such as an error's category.
 #[derive(Clone, Copy, Default)]
@@ -49,6 +52,13 @@ pub struct Behaviour {
     pub marks: [u64; MARK_SETS],
 }
 
+impl Behaviour {
+    /// Whether the mark is for a word that the answer may only have copied, as free text is.
+    pub fn is_echo(&self, mark: usize) -> bool {
+        (WORDS..KEYS).contains(&(mark / 64)) && self.gist.own[mark / 64 - WORDS] & 1 << (mark % 64) == 0
+    }
+}
+
 /// The words that an oracle may say of its own accord. Without it, any long word may be one.
 pub struct Vocabulary(Option<Numbers>);
 
@@ -75,7 +85,7 @@ impl Vocabulary {
 
     /// Where the input has what earned it a mark, if that is a word or a class of byte.
     pub fn locate(&self, mark: usize, input: &[u8]) -> Option<usize> {
-        let Some(bit) = mark.checked_sub(3 * 64) else {
+        let Some(bit) = mark.checked_sub(WORDS * 64).map(|bit| bit % (WORD_SETS * 64)) else {
             return input
                 .iter()
                 .rposition(|byte| mark < 128 && usize::from(CLASSES[usize::from(*byte)]) == mark % 64);
@@ -103,14 +113,21 @@ impl Vocabulary {
             word_set(unheard(text, &request.input), known)
         };
         let mut marks = [0; MARK_SETS];
-        marks[..3].copy_from_slice(&[classes(&request.input), classes(text), sizes(request, text)]);
-        marks[3..].copy_from_slice(&said);
+        marks[..WORDS].copy_from_slice(&[classes(&request.input), classes(text), sizes(request, text)]);
+        marks[WORDS..KEYS].copy_from_slice(&said);
+        let key_ends = memchr::memchr_iter(b':', text).filter_map(|colon| text[..colon].strip_suffix(b"\""));
+        let keys = key_ends.filter_map(|before| before.rsplit(|byte| !is_letter(*byte)).next());
+        marks[KEYS..].copy_from_slice(&word_set(keys, known));
         Behaviour { gist: Gist { is_output: outcome.output().is_some(), said, own }, marks }
     }
 }
 
+fn is_letter(byte: u8) -> bool {
+    byte.is_ascii_alphabetic() || byte == b'_'
+}
+
 fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    text.split(|byte| !byte.is_ascii_alphabetic() && *byte != b'_').filter(|word| word.len() > 1)
+    text.split(|byte| !is_letter(*byte)).filter(|word| word.len() > 1)
 }
 
 /// With each `\u00XX` written out, since an answer may echo it so.

@@ -78,7 +78,9 @@ impl Dictionary {
     pub fn new(sources: &Sources<'_>) -> Self {
         let given: Vec<&[u8]> = sources.given.iter().map(String::as_bytes).collect();
         let whole = sources.constants.iter().map(Vec::as_slice).filter(|word| word.len() <= MAX_WORD);
-        let constants: Vec<_> = whole.map(unquoted).collect();
+        let is_sentence =
+            |word: &[u8]| word.split(|byte| *byte == b' ').filter(|it| it.len() > 1).count() > 3;
+        let constants: Vec<_> = whole.filter(|word| !is_sentence(word)).map(unquoted).collect();
         let files: Vec<_> = sources.file_starts().flat_map(tokens).collect();
         let seeds: Vec<_> = sources.seed_starts().flatten().flat_map(tokens).collect();
         let built_in: Vec<_> = tables::WORDS.iter().map(|word| word.as_bytes()).collect();

@@ -53,7 +53,9 @@ impl Pool {
                         family.places[mark] = family.holders.len() as u16;
                         let ticket = (place as u16, mark as u16);
                         self.tickets.push(ticket);
-                        self.firsts.extend(self.seen.insert((family.gist.depth(), mark)).then_some(ticket));
+                        let is_first =
+                            !behaviour.is_echo(mark) && self.seen.insert((family.gist.depth(), mark));
+                        self.firsts.extend(is_first.then_some(ticket));
                     }
                     _ => {}
                 }
