@@ -118,7 +118,9 @@ impl<'a> Arena<'a> {
             let given = if is_asked(&wanted) { Some(given.next()?.0) } else { None };
             let bout = match given {
                 Some(given) if wanted.outcome.agrees_with(&given.outcome) => Bout::Same,
-                Some(Answer { outcome: Outcome::Abstained(_), .. }) | None => Bout::PassedOver,
+                // A hang ends the search, so it has to be reported.
+                Some(Answer { outcome: Outcome::Abstained(_), .. }) if !is_hang(&wanted) => Bout::PassedOver,
+                None => Bout::PassedOver,
                 Some(given) => Bout::Differs(Box::new([wanted, given])),
             };
             Some((bout, seen))

@@ -183,11 +183,8 @@ fn rename(input: &[u8], short_keys: &[Vec<u8>]) -> Vec<Cut> {
 }
 
 fn drop_short_stretches(input: &[u8]) -> Vec<Cut> {
-    let longest = match input.len() {
-        0..=TINY => TINY,
-        ..=SHORT => 4,
-        _ => 0,
-    };
+    let longest = [(TINY, TINY), (SHORT, 4)].into_iter().find(|(most, _)| input.len() <= *most);
+    let longest = longest.map_or(0, |(_, longest)| longest);
     let of_length = |length| (length..=input.len()).map(move |end| put(end - length..end, b""));
     (1..=longest).rev().flat_map(of_length).collect()
 }
@@ -251,4 +248,25 @@ fn drop_pairs(input: &[u8]) -> Vec<Cut> {
         }
     }
     cuts
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_cut_of_any_text_has_its_ranges_in_order_and_inside_it() {
+        let pieces: Vec<_> = br#"{ } [ ] " "a": "A" , \ \u00e9 -1 0"#.split(|byte| *byte == b' ').collect();
+        let pieces = [&pieces[..], &[b"\n", b" ", b"\xc3", b"\xa9", b"\x02"]].concat();
+        let (mut rng, mut count) = (fastrand::Rng::with_seed(1), 0);
+        for length in (0..24).cycle().take(500) {
+            let input = (0..length).map(|_| pieces[rng.usize(..pieces.len())]).collect::<Vec<_>>().concat();
+            for cut in PASSES.iter().flat_map(|pass| pass(&input, &[b"id".to_vec()])) {
+                let places = cut.iter().flat_map(|(range, _)| [range.start, range.end]);
+                assert!(places.chain([input.len()]).is_sorted(), "{cut:?} of {}", input.escape_ascii());
+                count += 1;
+            }
+        }
+        assert!(count > 10_000);
+    }
 }

@@ -10,7 +10,7 @@ use super::{pick, tables};
 use crate::Outcome;
 use crate::suite::Case;
 
-/// No input is made longer than this, nor is a greater number taken for a length.
+/// No edit adds more bytes than this, nor is a greater number taken for a length.
 pub const MAX_LENGTH: usize = (1 << 20) + 64;
 /// A longer string is a message or a document, not a word.
 const MAX_WORD: usize = 80;

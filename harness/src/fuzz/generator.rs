@@ -14,6 +14,8 @@ use super::{Stock, hash};
 const MEMORY: usize = 1 << 18;
 /// After this many edits that will not do, one is taken that has been made before.
 const TRIES: usize = 16;
+/// A round ends short once its inputs hold this much.
+const ROUND_BYTES: usize = 16 << 20;
 const VAST: usize = 32 << 10;
 
 pub struct Round {
@@ -42,7 +44,11 @@ impl<'a> Generator<'a> {
         self.seeds_tried = seeds.end;
         let mut requests = Vec::with_capacity(size);
         requests.extend(self.stock.seeds[seeds.clone()].iter().map(|case| case.request.clone()));
-        requests.resize_with(size, || self.next(pool));
+        let mut bytes = 0;
+        while requests.len() < size && bytes < ROUND_BYTES {
+            requests.push(self.next(pool));
+            bytes += requests[requests.len() - 1].input.len();
+        }
         Round { requests, seeds }
     }
 

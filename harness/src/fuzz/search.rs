@@ -124,8 +124,9 @@ impl Search<'_> {
         let (mut pool, mut generator, mut made) = (Pool::default(), Generator::new(stock, self.plan.seed), 0);
         let mut generate = |pool: &Pool| {
             let size = (made / 4).clamp(ROUND.0, ROUND.1).min(runs - made);
-            made += size;
-            generator.round(size as usize, pool)
+            let round = generator.round(size as usize, pool);
+            made += round.requests.len() as u64;
+            round
         };
         let mut round = generate(&pool);
         while !round.requests.is_empty() {

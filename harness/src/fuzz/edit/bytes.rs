@@ -43,7 +43,8 @@ fn delete(editor: &mut Editor<'_>) -> Option<()> {
 fn copy(editor: &mut Editor<'_>) -> Option<()> {
     let range = editor.stretch(editor.data.len());
     let at = if editor.rng.bool() { range.end } else { editor.rng.usize(..=editor.data.len()) };
-    editor.insert(at, editor.data[range].to_vec())
+    let copy = editor.data[range].to_vec();
+    editor.insert(at, copy)
 }
 
 /// In 1, 2, 4 or 8 bytes, in either order.

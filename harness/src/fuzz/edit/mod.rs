@@ -74,7 +74,7 @@ impl<'a> Editor<'a> {
             edits_left -= i32::from(self.one_of(structure::AT_A_KEY).is_some());
             self.is_intent = false;
         }
-        // An input that is too long for any edit is given back as it is.
+        // The bound is for an input that few edits suit, such as `0` that must stay JSON.
         for _ in 0..MAX_TRIES {
             if edits_left == 0 {
                 break;
@@ -104,7 +104,7 @@ impl<'a> Editor<'a> {
 
     fn replace(&mut self, range: Range<usize>, with: impl AsRef<[u8]>) -> Option<()> {
         let with = with.as_ref();
-        (self.data.len() - range.len() + with.len() <= MAX_LENGTH).then(|| {
+        (with.len() <= range.len() + MAX_LENGTH).then(|| {
             self.focus = Some(range.start + with.len().min(1));
             self.data = [&self.data[..range.start], with, &self.data[range.end..]].concat();
         })

@@ -131,7 +131,8 @@ fn copy_value(editor: &mut Editor<'_>) -> Option<()> {
     let nodes = outline(&editor.data);
     let from = editor.node_in(&nodes, |_| true)?;
     let to = editor.node_in(&nodes, |it| it.kind == from.kind && it.span != from.span)?;
-    editor.replace(to.span, editor.data[from.span].to_vec())
+    let copy = editor.data[from.span].to_vec();
+    editor.replace(to.span, copy)
 }
 
 fn nest(editor: &mut Editor<'_>) -> Option<()> {

@@ -50,12 +50,12 @@ fn a_batch_is_not_finished_once_the_time_is_up() {
     assert!(std::fs::read(sandbox.path("asked")).unwrap_or_default().len() <= 3);
 }
 
-/// Sends Ctrl-C once the port, which does `mistake`, is stuck on its 20,000th input.
+/// Sends Ctrl-C once the port, which does `mistake`, is stuck on its 5,000th input.
 fn interrupt(mistake: &str) -> (Sandbox, Run) {
     let sandbox = with_mistake(&format!(
         "{mistake}
     shout.calls = getattr(shout, 'calls', 0) + 1
-    if shout.calls == 20000:
+    if shout.calls == 5000:
         import os, time
         os.symlink(str(os.getpid()), '../stuck')
         time.sleep(3600)"
