@@ -21,6 +21,11 @@ impl Digest {
         Self(*hasher.finalize().first_chunk().expect("a SHA-256 has 32 bytes"))
     }
 
+    /// Of a set of names, whatever their order.
+    pub(crate) fn of_set<'a>(names: impl Iterator<Item = &'a str>) -> Self {
+        Self(names.fold(0, |sum: u128, name| sum.wrapping_add(Self::of([name]).number())).to_be_bytes())
+    }
+
     /// The first 12 hex digits.
     pub(crate) fn short(self) -> String {
         hex::encode(&self.0[..6])

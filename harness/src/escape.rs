@@ -53,7 +53,8 @@ pub fn join(pieces: [&str; 3]) -> [String; 3] {
     })
 }
 
-fn is_unsafe(c: char) -> bool {
+/// Whether a terminal, XML or a CI runner could act on the character.
+pub fn is_unsafe(c: char) -> bool {
     c.is_control()
         || matches!(c, '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
         || matches!(c, '\u{feff}' | '\u{fffe}' | '\u{ffff}')

@@ -44,10 +44,11 @@ mod settings;
 mod suite;
 mod verdict;
 
+pub use digest::Digest;
 pub use error::{Error, Result};
 pub use report::{
-    CaseReport, CaseResult, Detail, Digests, Excerpt, Location, Participant, Report, Shard, Side, Standing,
-    SuiteReport,
+    CaseReport, CaseResult, ControlReport, Detail, Digests, Excerpt, Location, Participant, Report, Shard,
+    Side, Standing, SuiteReport,
 };
 pub use runner::Runner;
 pub use suite::{Case, CaseId, Suite};

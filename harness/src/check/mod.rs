@@ -4,17 +4,21 @@ pub mod known;
 mod panel;
 pub mod select;
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 pub use panel::{Panel, blank_report};
 use select::Filter;
 
+use crate::controls::{Control, Trial};
+use crate::coverage::requirement_ids;
+use crate::digest::Digest;
 use crate::error::refuse;
 use crate::lock::{Corpus, Part};
 use crate::party::{Choice, Party};
-use crate::report::{Digests, FORMAT, Report, Shard, SuiteReport};
+use crate::report::{ControlReport, Digests, FORMAT, Report, Shard, SuiteReport};
 use crate::suite::{Case, Suite};
-use crate::{Error, Result, escape};
+use crate::{Error, Result, escape, parallel};
 
 /// What to check.
 pub struct Check {
@@ -27,20 +31,24 @@ pub struct Check {
     pub shard: Option<Shard>,
     /// Rewrite each candidate's list of known failures, with this reason for new entries.
     pub record_failures: Option<String>,
+    /// Also put the cases before the suite's controls, for the report.
+    pub runs_controls: bool,
 }
 
 /// A check whose cases are loaded and whose implementations are built.
 pub struct Prepared<'a> {
     check: &'a Check,
-    pub hearings: Vec<Hearing<'a>>,
+    hearings: Vec<Hearing<'a>>,
 }
 
 /// One suite's part in a check.
-pub struct Hearing<'a> {
-    pub suite: &'a Suite,
-    pub corpus: Corpus,
+struct Hearing<'a> {
+    suite: &'a Suite,
+    corpus: Corpus,
     /// How many cases the filters select, in all shards.
     selected: usize,
+    /// A digest of their ids.
+    selection: Digest,
     /// The places of this shard's cases.
     places: Vec<usize>,
     panel: Panel,
@@ -48,7 +56,7 @@ pub struct Hearing<'a> {
 
 impl Hearing<'_> {
     /// The cases that this run judges.
-    pub fn cases(&self) -> Vec<&Case> {
+    fn cases(&self) -> Vec<&Case> {
         self.places.iter().map(|place| &self.corpus.cases[*place]).collect()
     }
 }
@@ -64,6 +72,7 @@ impl Check {
             has_oracle: true,
             shard: None,
             record_failures: None,
+            runs_controls: false,
         }
     }
 
@@ -99,6 +108,7 @@ impl Check {
         let mut places: Vec<_> =
             (0..corpus.cases.len()).filter(|place| is_selected(&corpus.cases[*place])).collect();
         let selected = places.len();
+        let selection = Digest::of_set(places.iter().map(|place| corpus.cases[*place].id.as_str()));
         places.retain(|place| self.shard.is_none_or(|shard| shard.holds(&corpus.cases[*place].id)));
         let panel = Panel::new(suite, &self.candidates, self.has_oracle, self.rerun(suite))?;
         if self.record_failures.is_some()
@@ -106,12 +116,17 @@ impl Check {
         {
             refuse!("known failures are listed under a candidate's name, so it must be one from suite.toml");
         }
-        Ok(Hearing { suite, corpus, selected, places, panel })
+        Ok(Hearing { suite, corpus, selected, selection, places, panel })
     }
 
     fn rerun(&self, suite: &Suite) -> panel::Rerun {
         let mut words = vec!["tribunal".to_owned(), "check".to_owned(), suite.dir.display().to_string()];
-        words.extend(self.outside.iter().flat_map(|path| ["--cases".to_owned(), path.display().to_string()]));
+        if let Some(path) = &self.outside {
+            // A hidden manifest's name is hidden too. Its folder serves as well.
+            let is_hidden = path.is_file() && suite.origin(path.clone()).is_hidden;
+            let shown = if is_hidden { path.with_file_name(".") } else { path.clone() };
+            words.extend(["--cases".to_owned(), shown.display().to_string()]);
+        }
         words.extend((!self.has_oracle).then(|| "--no-oracle".to_owned()));
         words.extend(
             suite
@@ -142,6 +157,7 @@ impl Prepared<'_> {
             if let Some(reason) = &self.check.record_failures {
                 lists.extend(hearing.record_failures(&mut report, &self.check.candidates, reason)?);
             }
+            report.sort_cases();
             suites.push(report);
         }
         Ok((Report { format: FORMAT, shard: self.check.shard, suites }, lists))
@@ -156,14 +172,52 @@ impl Hearing<'_> {
         Ok(SuiteReport {
             name: self.suite.name.clone(),
             version: trust.locked.map(|(version, _)| version),
-            digests: Digests { lock: trust.locked.map(|(_, digest)| digest), settings, spec, oracle },
+            digests: Digests {
+                lock: trust.locked.map(|(_, digest)| digest),
+                settings,
+                spec,
+                oracle,
+                selection: self.selection,
+            },
             lock_problems: trust.problems(),
             oracle: self.panel.oracle_participant(),
             candidates: self
                 .panel
                 .candidate_participants(check.outside.is_none().then_some(&self.corpus.cases)),
             selected: self.selected,
+            // A SPEC that cannot be read is among the lock's problems already.
+            requirements: requirement_ids(self.suite)
+                .ok()
+                .flatten()
+                .into_iter()
+                .flatten()
+                .map(escape::prose)
+                .collect(),
+            controls: check.runs_controls.then(|| self.try_controls()).transpose()?,
             cases,
+        })
+    }
+
+    fn try_controls(&self) -> Result<Vec<ControlReport>> {
+        // Edits may not apply to an oracle that has changed, and that must not hide the lock's message.
+        let controls = if self.corpus.trust.is_sound() { Control::all(self.suite)? } else { Vec::new() };
+        let cases = self.cases();
+        parallel::map(&controls, self.suite.settings.jobs, |control| {
+            let trial = Trial::run(&Party::control(self.suite, control)?, &cases, 1)?;
+            let (name, mistake) = (control.name.clone(), control.mistake.clone());
+            let mut report = ControlReport {
+                name,
+                mistake,
+                caught_by: BTreeMap::new(),
+                caught_by_hidden: 0,
+                passed: trial.passed,
+            };
+            for id in &trial.caught_by {
+                *id.manifest().map_or(&mut report.caught_by_hidden, |name| {
+                    report.caught_by.entry(name.to_owned()).or_default()
+                }) += 1;
+            }
+            Ok(report)
         })
     }
 

@@ -173,6 +173,8 @@ pub fn blank_report(suite: &Suite, case: &Case, candidates: usize) -> CaseReport
         id: case.id.clone(),
         covers: case.covers.iter().map(escape::prose).collect(),
         location: suite.shows(case).then(|| Location { file: file(), line: case.line }),
+        request: crate::lock::request_digest(suite, case),
+        answer: crate::lock::answer_digest(case),
         results: Vec::with_capacity(candidates),
     }
 }

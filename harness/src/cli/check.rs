@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::arguments::Candidates;
 use super::output::{print, progress_bar};
+use super::publish::Destinations;
 use crate::check::Check;
 use crate::check::select::Filter;
 use crate::exit::Status;
@@ -36,11 +37,19 @@ pub struct Arguments {
     /// Rewrite the candidate's list of known failures, with this reason for new entries
     #[arg(long, value_name = "REASON", conflicts_with = "cases")]
     record_failures: Option<String>,
+    /// Also run the controls, for the report's control matrix [default: true with --html and the oracle]
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    controls: Option<bool>,
+    #[command(flatten)]
+    destinations: Destinations,
     #[command(flatten)]
     candidates: Candidates,
 }
 
 pub fn run(arguments: Arguments, settings: Settings) -> Result<Status> {
+    let runs_controls =
+        arguments.controls.unwrap_or(arguments.destinations.html.is_some() && !arguments.no_oracle);
+    let publisher = arguments.destinations.open(&[])?;
     let suites = Suite::open_all(&arguments.suites, settings)?;
     let check = Check {
         candidates: arguments.candidates.or_default(),
@@ -49,6 +58,7 @@ pub fn run(arguments: Arguments, settings: Settings) -> Result<Status> {
         has_oracle: !arguments.no_oracle,
         shard: arguments.shard,
         record_failures: arguments.record_failures,
+        runs_controls,
     };
     let prepared = check.prepare(&suites)?;
     let bar = progress_bar(prepared.count(), "cases");
@@ -58,8 +68,7 @@ pub fn run(arguments: Arguments, settings: Settings) -> Result<Status> {
             bar.inc(done as u64);
         }
     })?;
-    drop(bar);
+    drop((bar, prepared));
     print(&terminal::recorded(&lists));
-    print(&terminal::report(&report));
-    Ok(report.status())
+    publisher.publish(&report, None)
 }

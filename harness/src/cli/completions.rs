@@ -1,8 +1,26 @@
 //! `tribunal completions`
 
-#[derive(clap::Args)]
-pub struct Arguments {}
+use clap::CommandFactory;
+use clap_complete::Shell;
 
-pub fn run(_: Arguments) -> crate::Result<crate::exit::Status> {
-    crate::error::refuse!("`completions` is not part of this build")
+use super::output::print;
+use crate::Result;
+use crate::exit::Status;
+
+/// Print a shell's completion script
+#[derive(clap::Args)]
+#[command(after_help = "\
+Example:
+  tribunal completions bash > ~/.local/share/bash-completion/completions/tribunal")]
+pub struct Arguments {
+    /// The shell
+    shell: Shell,
+}
+
+pub fn run(arguments: Arguments) -> Result<Status> {
+    // The generator panics on a closed pipe, so it writes to memory.
+    let mut script = Vec::new();
+    clap_complete::generate(arguments.shell, &mut super::Cli::command(), "tribunal", &mut script);
+    print(&String::from_utf8_lossy(&script));
+    Ok(Status::Success)
 }

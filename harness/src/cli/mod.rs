@@ -13,6 +13,7 @@ mod init;
 mod inputs;
 mod mutate;
 pub(crate) mod output;
+mod publish;
 mod report;
 
 use std::process::ExitCode;

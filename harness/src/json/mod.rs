@@ -51,7 +51,8 @@ impl Node {
     }
 }
 
-fn explain(text: &str, error: &serde_json::Error) -> SyntaxError {
+/// Where serde_json stopped in `text`, and why in plain words.
+pub fn explain(text: &str, error: &serde_json::Error) -> SyntaxError {
     let line_start: usize =
         text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
     let offset = text.floor_char_boundary((line_start + error.column()).saturating_sub(1));

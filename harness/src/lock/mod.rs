@@ -30,7 +30,6 @@ pub struct Lock {
 #[derive(Debug)]
 pub struct Entry {
     pub id: String,
-    /// Of the input, and the options that are not at their default.
     pub request: Digest,
     pub answer: Digest,
     /// Of `covers`, `pinned` and `note`.
@@ -39,22 +38,30 @@ pub struct Entry {
     pub covers: String,
 }
 
+/// Of the input, and the options that are not at their default.
+pub fn request_digest(suite: &Suite, case: &Case) -> Digest {
+    let chosen: BTreeMap<_, _> = suite.config.chosen(&case.request.options).collect();
+    Digest::of([&case.request.input[..], &serde_json::to_vec(&chosen).expect("options are JSON")])
+}
+
+pub fn answer_digest(case: &Case) -> Digest {
+    let parts: [&[u8]; 2] = match &case.frozen {
+        Some(Outcome::Output(bytes)) => [b"output", bytes],
+        Some(_) => [b"rejected", b""],
+        None => [b"none", b""],
+    };
+    Digest::of(parts)
+}
+
 impl Entry {
     pub fn of(suite: &Suite, case: &Case) -> Self {
-        let chosen: BTreeMap<_, _> = suite.config.chosen(&case.request.options).collect();
-        let options = serde_json::to_vec(&chosen).expect("options are JSON");
-        let answer: [&[u8]; 2] = match &case.frozen {
-            Some(Outcome::Output(bytes)) => [b"output", bytes],
-            Some(_) => [b"rejected", b""],
-            None => [b"none", b""],
-        };
         let mut covers: Vec<&str> = case.covers.iter().map(String::as_str).collect();
         covers.sort_unstable();
         let flags = [if case.pinned { "pinned" } else { "" }, case.note.as_deref().unwrap_or_default()];
         Self {
             id: case.id.as_str().to_owned(),
-            request: Digest::of([&case.request.input[..], &options]),
-            answer: Digest::of(answer),
+            request: request_digest(suite, case),
+            answer: answer_digest(case),
             remarks: Digest::of(flags.iter().chain(&covers)),
             covers: escape::name(&covers.join(" ")),
         }

@@ -1,6 +1,9 @@
 //! Lays results out as text. Colours are ANSI codes, which the printer strips where they are not wanted.
 
 mod failure;
+pub mod github;
+pub mod html;
+pub mod junit;
 pub mod terminal;
 
 use anstyle::{AnsiColor, Style};

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::fmt::Write;
 
 use super::{BAD, FAINT, GOOD, STRONG, WARNING, count, failure, message, some_of};
+use crate::report::baseline::Comparison;
 use crate::report::{Report, Row, Standing, SuiteReport, group_by};
 use crate::{Verdict, lock};
 
@@ -35,20 +36,13 @@ pub fn report(report: &Report) -> String {
             message(&lock::explain(&suite.name, &suite.lock_problems))
         );
     }
-    let passed = report.rows().filter(|row| row.result.standing == Standing::Passed).count();
-    let failed = report.rows().filter(|row| row.result.is_failure()).count();
     let style = if report.is_success() { GOOD } else { BAD };
-    out + &format!("{style}{passed} passed, {failed} failed{style:#}\n")
-}
-
-/// The candidate's name, where there is more than one.
-fn whose(row: &Row<'_>) -> String {
-    if row.suite.candidates.len() > 1 { format!(" [{}]", row.candidate.name) } else { String::new() }
+    out + &format!("{style}{}{style:#}\n", report.totals())
 }
 
 fn failures(out: &mut String, rows: Vec<Row<'_>>) {
     let total = rows.len();
-    let groups = group_by(rows, |row| format!("{}{}: {}", row.suite.name, whose(row), row.result.cause()));
+    let groups = group_by(rows, |row| format!("{}{}: {}", row.suite.name, row.whose(), row.result.cause()));
     // Each cause gets its first example before any gets a second, and one with details before one without.
     let mut examples: Vec<_> = (groups.iter().enumerate())
         .flat_map(|(group, (_, rows))| {
@@ -64,7 +58,7 @@ fn failures(out: &mut String, rows: Vec<Row<'_>>) {
         let (in_full, others) =
             rows.split_at((0..rows.len()).take_while(|rank| shown.contains(&(group, *rank))).count());
         for row in in_full {
-            let _ = writeln!(out, "{BAD}FAIL{BAD:#} {STRONG}{}{STRONG:#}{}", row.case.id, whose(row));
+            let _ = writeln!(out, "{BAD}FAIL{BAD:#} {STRONG}{}{STRONG:#}{}", row.case.id, row.whose());
             let _ = writeln!(out, "{}", failure(row.case, row.result));
         }
         rest.extend((!others.is_empty()).then_some((cause, others)));
@@ -94,7 +88,7 @@ fn list(out: &mut String, title: &str, lines: Vec<String>) {
         return;
     }
     let _ = writeln!(out, "{title}");
-    lines.iter().take(LISTED).for_each(|line| _ = writeln!(out, "  {line}"));
+    lines.iter().take(LISTED).for_each(|line| _ = writeln!(out, "  - {line}"));
     if lines.len() > LISTED {
         let _ = writeln!(out, "  and {} more", lines.len() - LISTED);
     }
@@ -107,13 +101,13 @@ fn stale_entries(out: &mut String, suite: &SuiteReport) {
     let passes = suite.rows().filter(|row| row.result.standing == Standing::NewPass);
     let title =
         format!("{WARNING}NEW PASS{WARNING:#} these are listed as known failures, but pass; {advice}:");
-    list(out, &title, passes.map(|row| format!("{}{}", row.case.id, whose(&row))).collect());
+    list(out, &title, passes.map(|row| format!("{}{}", row.case.id, row.whose())).collect());
     for candidate in &suite.candidates {
         let title = format!(
             "{WARNING}STALE{WARNING:#} these known failures of {} match no case; {advice}:",
             candidate.name
         );
-        list(out, &title, candidate.unmatched_known_failures.iter().map(|id| format!("- {id}")).collect());
+        list(out, &title, candidate.unmatched_known_failures.clone());
     }
 }
 
@@ -140,7 +134,7 @@ fn matrix(out: &mut String, suite: &SuiteReport) {
     let title = line(suite.candidates.iter().map(|it| (it.name.as_str(), STRONG)).collect(), "case");
     list(
         out,
-        &format!("  {title}"),
+        &format!("  - {title}"),
         notable.map(|case| line(case.results.iter().map(mark).collect(), case.id.as_str())).collect(),
     );
 }
@@ -154,8 +148,7 @@ fn summary(out: &mut String, suite: &SuiteReport) {
         None => " (no oracle: only the frozen answers were replayed)".to_owned(),
     };
     for (column, candidate) in suite.candidates.iter().enumerate() {
-        let with =
-            |standing| suite.cases.iter().filter(|case| case.results[column].standing == standing).count();
+        let with = |standing| suite.count(column, standing);
         let has_list = with(Standing::KnownFailure) + with(Standing::NewPass) > 0;
         let counts = [
             (with(Standing::Failed), if has_list { "newly failing" } else { "failing" }),
@@ -180,4 +173,24 @@ pub fn recorded(lists: &[std::path::PathBuf]) -> String {
         .iter()
         .map(|path| format!("wrote {}\n", crate::escape::prose(path.as_os_str().as_encoded_bytes())))
         .collect()
+}
+
+/// What a reviewer asks first, whether the contract moved, and then which results did.
+pub fn comparison(comparison: &Comparison) -> String {
+    let mut out = String::new();
+    if comparison.contract.is_empty() {
+        let _ = writeln!(out, "{GOOD}{}{GOOD:#}\n", Comparison::SAME_CONTRACT);
+    }
+    list(
+        &mut out,
+        &format!("{WARNING}{}:{WARNING:#}", Comparison::CHANGED_CONTRACT),
+        comparison.contract.clone(),
+    );
+    for (title, lines) in comparison.sections() {
+        list(&mut out, &format!("{STRONG}{title}: {}{STRONG:#}", lines.len()), lines.to_vec());
+    }
+    if comparison.sections().is_empty() {
+        let _ = writeln!(out, "{}\n", Comparison::SAME_RESULTS);
+    }
+    out
 }

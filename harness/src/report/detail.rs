@@ -67,7 +67,7 @@ pub struct Side {
 }
 
 /// A window on an output. `before` is the same on every side; `…` stands for what is left out.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Excerpt {
     /// Up to the first difference.
     pub before: String,

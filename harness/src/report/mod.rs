@@ -1,9 +1,12 @@
 //! The one model of a run's results. It is already redacted and escaped, so renderers only lay it out.
 
+pub mod baseline;
 mod detail;
+mod merge;
+mod saved;
 mod shard;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 pub use detail::{Detail, Excerpt, Extent, Side, Testimony};
 use serde::{Deserialize, Serialize};
@@ -45,8 +48,27 @@ pub struct SuiteReport {
     pub candidates: Vec<Participant>,
     /// How many cases were selected, in all shards together.
     pub selected: usize,
-    /// The cases that ran, in the suite's order.
+    /// The requirement ids in the SPEC.
+    pub requirements: Vec<String>,
+    /// How the cases that ran fared against each control. `None` if the controls were not run.
+    pub controls: Option<Vec<ControlReport>>,
+    /// The cases that ran, by manifest and line, and then the hidden ones by id.
     pub cases: Vec<CaseReport>,
+}
+
+/// One negative control before the cases. It has no bearing on whether the run passes.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ControlReport {
+    /// Its name.
+    pub name: String,
+    /// What it does wrong.
+    pub mistake: String,
+    /// How many published cases got a wrong answer from it, by manifest.
+    pub caught_by: BTreeMap<String, usize>,
+    /// How many hidden cases did.
+    pub caught_by_hidden: usize,
+    /// How many cases it answered rightly.
+    pub passed: usize,
 }
 
 /// Digests of the lock as it is stored, and of the suite's parts as they were when it ran.
@@ -60,6 +82,8 @@ pub struct Digests {
     pub spec: Digest,
     /// Of the oracle and its files.
     pub oracle: Digest,
+    /// Of the ids of the selected cases, in all shards together.
+    pub selection: Digest,
 }
 
 /// The oracle or a candidate.
@@ -83,6 +107,10 @@ pub struct CaseReport {
     pub covers: Vec<String>,
     /// Where it is written. `None` for a hidden case.
     pub location: Option<Location>,
+    /// A digest of its input and options.
+    pub request: Digest,
+    /// A digest of its frozen answer.
+    pub answer: Digest,
     /// One for each candidate.
     pub results: Vec<CaseResult>,
 }
@@ -132,6 +160,10 @@ pub enum Standing {
     KnownFailure,
     /// It is listed but passes, which fails the run.
     NewPass,
+}
+
+impl Standing {
+    pub(crate) const ALL: [Self; 4] = [Self::Passed, Self::Failed, Self::NewPass, Self::KnownFailure];
 }
 
 impl CaseResult {
@@ -187,11 +219,53 @@ pub fn group_by<T>(items: impl IntoIterator<Item = T>, key: impl Fn(&T) -> Strin
     groups
 }
 
+impl Row<'_> {
+    /// The candidate's name in brackets, where there is more than one.
+    pub fn whose(&self) -> String {
+        if self.suite.candidates.len() > 1 { format!(" [{}]", self.candidate.name) } else { String::new() }
+    }
+}
+
 impl SuiteReport {
+    /// Gives the cases an order that depends on nothing but themselves, so that merged shards have it too.
+    pub(crate) fn sort_cases(&mut self) {
+        fn place(case: &CaseReport) -> (bool, Option<(&str, usize)>, &CaseId) {
+            (
+                case.id.manifest().is_none(),
+                case.location.as_ref().map(|at| (at.file.as_str(), at.line)),
+                &case.id,
+            )
+        }
+        self.cases.sort_unstable_by(|a, b| place(a).cmp(&place(b)));
+    }
+
+    /// How many of one candidate's results have this standing.
+    pub(crate) fn count(&self, column: usize, standing: Standing) -> usize {
+        self.cases.iter().filter(|case| case.results[column].standing == standing).count()
+    }
+
+    /// What fails the run and belongs to no case: the name of its test under `cargo test`, and its text.
+    pub(crate) fn problems(&self) -> Vec<(String, String)> {
+        let lock =
+            (!self.lock_problems.is_empty()).then(|| crate::lock::explain(&self.name, &self.lock_problems));
+        let stale = self.candidates.iter().filter(|it| !it.unmatched_known_failures.is_empty()).map(|it| {
+            let title = format!("these known failures of {} match no case; remove them:", it.name);
+            ("known-failures", format!("{title}\n{}", it.unmatched_known_failures.join("\n")))
+        });
+        let problems = lock.map(|text| ("lock", text)).into_iter().chain(stale);
+        problems.map(|(test, text)| (format!("{}::{test}", self.name), text)).collect()
+    }
+
     pub(crate) fn rows(&self) -> impl Iterator<Item = Row<'_>> {
-        self.cases.iter().flat_map(move |case| {
-            let pairs = self.candidates.iter().zip(&case.results);
-            pairs.map(move |(candidate, result)| Row { suite: self, case, candidate, result })
+        self.cases.iter().flat_map(|case| self.rows_of(case))
+    }
+
+    pub(crate) fn rows_of<'a>(&'a self, case: &'a CaseReport) -> impl Iterator<Item = Row<'a>> {
+        self.candidates.iter().zip(&case.results).map(move |(candidate, result)| Row {
+            suite: self,
+            case,
+            candidate,
+            result,
         })
     }
 
@@ -212,6 +286,21 @@ impl Report {
 
     pub(crate) fn status(&self) -> Status {
         self.suites.iter().map(SuiteReport::status).max().unwrap_or(Status::CannotRun)
+    }
+
+    /// The outcome in a word or two.
+    pub(crate) fn headline(&self) -> &'static str {
+        match self.status() {
+            Status::Success => "Passed",
+            Status::Untrusted => "Not to be trusted",
+            Status::Finding | Status::CannotRun => "Failed",
+        }
+    }
+
+    /// `N passed, N failed`
+    pub(crate) fn totals(&self) -> String {
+        let passed = self.rows().filter(|row| row.result.standing == Standing::Passed).count();
+        format!("{passed} passed, {} failed", self.rows().filter(|row| row.result.is_failure()).count())
     }
 
     pub(crate) fn rows(&self) -> impl Iterator<Item = Row<'_>> {

@@ -101,6 +101,11 @@ impl CaseId {
         key_of(&self.0)
     }
 
+    /// The name of a published case's manifest, or `None` for a hidden case.
+    pub(crate) fn manifest(&self) -> Option<&str> {
+        self.key().strip_prefix("published::")?.split("::").next()
+    }
+
     /// The id, then each ending of it that starts after a `::`. People may use any of them.
     pub(crate) fn endings(&self) -> impl Iterator<Item = &str> {
         std::iter::successors(Some(self.as_str()), |rest| Some(rest.split_once("::")?.1)).take(4)

@@ -1,0 +1,82 @@
+//! GitHub Actions: annotations on manifest lines, and a Markdown summary of the step.
+
+use std::fmt::Write;
+use std::path::Path;
+
+use super::{failure, plain, terminal};
+use crate::report::baseline::Comparison;
+use crate::report::{Location, Report, Standing};
+
+/// GitHub shows no more than this for a job.
+const MAX_ANNOTATIONS: usize = 50;
+/// GitHub drops a summary of over 1 MiB.
+const MAX_DETAILS: usize = 400 << 10;
+
+/// A workflow command for each failure. Paths are given from `repository`, as GitHub wants them.
+pub fn annotations(report: &Report, repository: &Path) -> String {
+    let problems = report
+        .suites
+        .iter()
+        .flat_map(|suite| suite.problems())
+        .map(|(title, text)| command(String::new(), &title, &text));
+    let failures = report.rows().filter(|row| row.result.is_failure()).map(|row| {
+        let place = row.case.location.as_ref().map(|at| place(at, repository)).unwrap_or_default();
+        command(place, &format!("{}{}", row.case.id, row.whose()), &plain(&failure(row.case, row.result)))
+    });
+    problems.chain(failures).take(MAX_ANNOTATIONS).collect()
+}
+
+fn place(at: &Location, repository: &Path) -> String {
+    let real = Path::new(&at.file).canonicalize().ok().zip(repository.canonicalize().ok());
+    let inside = real.as_ref().and_then(|(file, repository)| file.strip_prefix(repository).ok()?.to_str());
+    format!("file={},line={},", property(&crate::escape::prose(inside.unwrap_or(&at.file))), at.line)
+}
+
+fn command(place: String, title: &str, text: &str) -> String {
+    format!("::error {place}title={}::{}\n", property(title), data(text.trim_end()))
+}
+
+/// A report holds no carriage return, the third character that GitHub wants encoded.
+fn data(text: &str) -> String {
+    text.replace('%', "%25").replace('\n', "%0A")
+}
+
+fn property(text: &str) -> String {
+    data(text).replace(':', "%3A").replace(',', "%2C")
+}
+
+pub fn summary(report: &Report, comparison: Option<&Comparison>) -> String {
+    let mark = if report.is_success() { '✅' } else { '❌' };
+    let shard = report.shard.map(|shard| format!(" (shard {shard})")).unwrap_or_default();
+    let mut out = format!("### {mark} Tribunal{shard}: {}\n\n{}\n\n", report.headline(), report.totals());
+    out.extend(comparison.map(|comparison| block(&terminal::comparison(comparison))));
+    out += "| suite | candidate | passed | failed | known failures | oracle |\n|---|---|--:|--:|--:|---|\n";
+    for suite in &report.suites {
+        let oracle =
+            suite.oracle.as_ref().map_or("not run", |oracle| oracle.runtime.as_deref().unwrap_or("run"));
+        for (column, candidate) in suite.candidates.iter().enumerate() {
+            let [passed, failed, new, known] = Standing::ALL.map(|standing| suite.count(column, standing));
+            let [suite, candidate, oracle] = [&suite.name, &candidate.name, oracle].map(cell);
+            let _ =
+                writeln!(out, "| {suite} | {candidate} | {passed} | {} | {known} | {oracle} |", failed + new);
+        }
+    }
+    out.push('\n');
+    out.extend((!report.is_success()).then(|| block(&terminal::report(report))));
+    out
+}
+
+/// Text in which Markdown, HTML and GitHub's own links find nothing to act on.
+fn cell(text: &str) -> String {
+    let inert =
+        |c: char| if c.is_ascii_punctuation() { format!("&#{};", u32::from(c)) } else { c.to_string() };
+    format!("<code>{}</code>", text.chars().map(inert).collect::<String>())
+}
+
+/// A code block whose fence is longer than any run of backticks in it.
+fn block(text: &str) -> String {
+    let text = plain(text);
+    let text = text[..text.floor_char_boundary(MAX_DETAILS)].trim_end();
+    let fence = "`".repeat(text.split(|c| c != '`').map(str::len).max().unwrap_or(0).max(2) + 1);
+    format!("{fence}text\n{text}\n{fence}\n\n")
+}

@@ -1,0 +1,102 @@
+//! What changed between two reports: first the contract, then the results.
+
+use std::collections::HashMap;
+
+use super::{CaseReport, Report, SuiteReport};
+use crate::Verdict;
+
+/// Lines for a reviewer. They are safe to show.
+#[derive(Default)]
+pub struct Comparison {
+    /// Changes to the oracle, the SPEC, the settings, and cases that are in both reports.
+    pub contract: Vec<String>,
+    newly_failing: Vec<String>,
+    newly_passing: Vec<String>,
+    added: Vec<String>,
+    removed: Vec<String>,
+}
+
+impl Comparison {
+    pub const SAME_CONTRACT: &str = "The oracle, the SPEC and the frozen answers are as in the baseline.";
+    pub const CHANGED_CONTRACT: &str = "The contract changed since the baseline";
+    pub const SAME_RESULTS: &str = "No case newly fails, newly passes, was added or was removed.";
+
+    pub fn new(baseline: &Report, report: &Report) -> Self {
+        fn named<'a>(report: &'a Report, name: &str) -> Option<&'a SuiteReport> {
+            report.suites.iter().find(|suite| suite.name == name)
+        }
+        let mut this = Self::default();
+        for new in &report.suites {
+            match named(baseline, &new.name) {
+                Some(old) => this.compare(old, new),
+                None => this.added.extend(new.cases.iter().map(added)),
+            }
+        }
+        let gone = baseline.suites.iter().filter(|old| named(report, &old.name).is_none());
+        this.removed.extend(gone.flat_map(|old| &old.cases).map(|case| case.id.to_string()));
+        this
+    }
+
+    /// The lists of results that are not empty, with their titles.
+    pub fn sections(&self) -> Vec<(&'static str, &[String])> {
+        let titles = ["Newly failing", "Newly passing", "Added", "Removed"];
+        let lists = [&self.newly_failing, &self.newly_passing, &self.added, &self.removed].map(Vec::as_slice);
+        titles.into_iter().zip(lists).filter(|(_, lines)| !lines.is_empty()).collect()
+    }
+
+    fn compare(&mut self, old: &SuiteReport, new: &SuiteReport) {
+        let parts = [
+            (old.digests.oracle != new.digests.oracle, "the oracle"),
+            (old.digests.spec != new.digests.spec, "the SPEC"),
+            (old.digests.settings != new.digests.settings, "the settings"),
+        ];
+        self.contract.extend(
+            parts.iter().filter(|part| part.0).map(|(_, part)| format!("{part} of {} changed", new.name)),
+        );
+        if let Some((from, to)) = old.version.zip(new.version).filter(|(from, to)| from != to) {
+            self.contract.push(format!("{} went from version {from} to {to}", new.name));
+        }
+        // A lone candidate is the same one under any name, such as a path that differs between machines.
+        let is_lone = old.candidates.len() == 1 && new.candidates.len() == 1;
+        let column = |name: &str| old.candidates.iter().position(|it| is_lone || it.name == name);
+        let mut unseen: HashMap<_, _> = old.cases.iter().map(|case| (&case.id, case)).collect();
+        for case in &new.cases {
+            let Some(before) = unseen.remove(&case.id) else {
+                self.added.push(added(case));
+                continue;
+            };
+            let parts = [
+                (before.answer != case.answer, "frozen answer"),
+                (before.request != case.request, "input or options"),
+            ];
+            self.contract.extend(
+                parts
+                    .iter()
+                    .filter(|part| part.0)
+                    .map(|(_, part)| format!("the {part} of {} changed", case.id)),
+            );
+            for row in new.rows_of(case) {
+                let did_pass =
+                    column(&row.candidate.name).map(|column| before.results[column].verdict == Verdict::Pass);
+                match (did_pass, row.result.verdict == Verdict::Pass) {
+                    (Some(false), true) => self.newly_passing.push(format!("{}{}", case.id, row.whose())),
+                    (Some(true) | None, false) => self.newly_failing.push(format!(
+                        "{}{}: {}",
+                        case.id,
+                        row.whose(),
+                        row.result.headline()
+                    )),
+                    _ => {}
+                }
+            }
+        }
+        self.removed.extend(
+            old.cases.iter().filter(|case| unseen.contains_key(&case.id)).map(|case| case.id.to_string()),
+        );
+    }
+}
+
+fn added(case: &CaseReport) -> String {
+    let passes = case.results.iter().all(|result| result.verdict == Verdict::Pass);
+    format!("{}{}", case.id, if passes { "" } else { " (fails)" })
+}

@@ -1,0 +1,102 @@
+//! A report as a JSON file. What is read back is checked, since renderers trust the model.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use serde_json::ser::{CharEscape, Formatter, Serializer};
+
+use super::{FORMAT, Report, Standing, SuiteReport};
+use crate::error::refuse;
+use crate::suite::source::Source;
+use crate::{Result, Verdict, escape, json};
+
+impl Report {
+    /// Writes the JSON form.
+    pub fn write_json(&self, out: &mut impl Write) -> io::Result<()> {
+        serde_json::to_writer_pretty(&mut *out, self)?;
+        out.write_all(b"\n")
+    }
+
+    /// Reads the JSON form, and refuses a file that contradicts itself or holds unescaped text.
+    pub fn read(path: &Path) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Version {
+            format: u32,
+        }
+        let source = Source::read(path)?;
+        let unreadable = |error| {
+            let error = json::explain(&source.text, &error);
+            source
+                .error(error.offset, format!("not a report from `tribunal check --json`: {}", error.message))
+        };
+        let Version { format } = serde_json::from_str(&source.text).map_err(unreadable)?;
+        if format != FORMAT {
+            refuse!("{} is in format {format}, and this Tribunal reads {FORMAT}; upgrade it", source.label);
+        }
+        let report: Self = serde_json::from_str(&source.text).map_err(unreadable)?;
+        let is_escaped =
+            report.serialize(&mut Serializer::with_formatter(io::sink(), Inspector::default())).is_ok();
+        let is_sound = is_escaped
+            && report.suites.iter().any(|suite| suite.selected > 0)
+            && report.suites.iter().all(is_consistent)
+            && report.shard.is_none_or(|shard| (1..=shard.count).contains(&shard.index));
+        if !is_sound {
+            refuse!("{} is not as Tribunal wrote it: it has been edited or damaged", source.label);
+        }
+        Ok(report)
+    }
+}
+
+fn is_consistent(suite: &SuiteReport) -> bool {
+    let is_true = |standing, verdict: Verdict| match standing {
+        Standing::Passed | Standing::NewPass => verdict == Verdict::Pass,
+        Standing::Failed => verdict != Verdict::Pass,
+        Standing::KnownFailure => verdict != Verdict::Pass && !verdict.blames_suite(),
+    };
+    let prefix = format!("{}::", suite.name);
+    !suite.name.trim().is_empty()
+        && !suite.name.contains(':')
+        && !suite.candidates.is_empty()
+        && suite
+            .cases
+            .iter()
+            .all(|case| case.id.as_str().starts_with(&prefix) && case.results.len() == suite.candidates.len())
+        && suite.rows().all(|row| is_true(row.result.standing, row.result.verdict))
+}
+
+/// Sees every string as it is serialized, and fails on one that [`escape`] could not have made.
+#[derive(Default)]
+struct Inspector {
+    is_in_key: bool,
+    allows_line_breaks: bool,
+}
+
+fn require(is_so: bool) -> io::Result<()> {
+    if is_so { Ok(()) } else { Err(io::ErrorKind::InvalidData.into()) }
+}
+
+impl Formatter for Inspector {
+    fn begin_object_key<W: ?Sized>(&mut self, _: &mut W, _: bool) -> io::Result<()> {
+        *self = Self { is_in_key: true, allows_line_breaks: false };
+        Ok(())
+    }
+
+    fn end_object_key<W: ?Sized>(&mut self, _: &mut W) -> io::Result<()> {
+        self.is_in_key = false;
+        Ok(())
+    }
+
+    fn write_string_fragment<W: ?Sized>(&mut self, _: &mut W, text: &str) -> io::Result<()> {
+        self.allows_line_breaks |= self.is_in_key && matches!(text, "message" | "log");
+        require(!text.contains(escape::is_unsafe) && !text.contains("##["))
+    }
+
+    fn write_char_escape<W: ?Sized>(&mut self, _: &mut W, character: CharEscape) -> io::Result<()> {
+        require(match character {
+            CharEscape::Quote | CharEscape::ReverseSolidus => true,
+            CharEscape::LineFeed => self.allows_line_breaks && !self.is_in_key,
+            _ => false,
+        })
+    }
+}

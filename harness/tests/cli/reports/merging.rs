@@ -1,0 +1,102 @@
+//! Shards, and the comparison with a baseline.
+
+use super::{json, many};
+use crate::support::{BASICS, SHOUT, Sandbox};
+
+fn run_shards(sandbox: &Sandbox, flags: &str) {
+    for index in 1..=3 {
+        sandbox
+            .run(&format!("check shout --shard {index}/3 --json {index}.json {flags}"))
+            .says(&format!("shard {index}/3"));
+    }
+}
+
+#[test]
+fn three_shards_merged_are_the_whole_run() {
+    let sandbox = many();
+    run_shards(&sandbox, "--controls");
+    for index in 1..=3 {
+        let count = json(&sandbox, &format!("{index}.json"))["suites"][0]["cases"].as_array().unwrap().len();
+        assert!((10..40).contains(&count), "{count}");
+    }
+    let whole = sandbox.run("check shout --controls --json whole.json").exits(1);
+    let merged = sandbox
+        .run("report 3.json 1.json 2.json --json merged.json")
+        .exits(1)
+        .ends_with("58 passed, 6 failed");
+    assert_eq!(sandbox.read("merged.json"), sandbox.read("whole.json"));
+    assert_eq!(merged.stdout, whole.stdout);
+    assert_eq!(json(&sandbox, "merged.json")["suites"][0]["controls"][0]["caught_by"]["added"], 15);
+}
+
+#[test]
+fn an_empty_shard_passes_and_writes_its_report() {
+    let sandbox = Sandbox::shout();
+    let runs = [1, 2, 3].map(|index| {
+        sandbox.run(&format!("check shout --filter word --shard {index}/3 --json {index}.json")).exits(0)
+    });
+    assert_eq!(runs.iter().filter(|run| run.stdout.ends_with("\n0 passed, 0 failed\n")).count(), 2);
+    sandbox
+        .run("report 1.json 2.json 3.json")
+        .exits(0)
+        .says("(oracle: Python")
+        .ends_with("1 passed, 0 failed");
+}
+
+#[test]
+fn shards_that_do_not_make_one_run_are_refused() {
+    let sandbox = many();
+    run_shards(&sandbox, "");
+    sandbox.run("report 1.json 3.json").exits(2).says("shard 2/3 of shout is missing");
+    sandbox.run("report 1.json").exits(2).says("shard 2/3 of shout is missing");
+    sandbox.run("report 1.json 2.json 2.json 3.json").exits(2).says("shard 2/3 of shout is repeated");
+    let with_third = |flags: &str| {
+        sandbox.run(&format!("check shout --json 3.json {flags}"));
+        sandbox.run("report 1.json 2.json 3.json").exits(2)
+    };
+    with_third("--shard 3/4").says("different splits");
+    with_third("--shard 3/3 --filter 'n-*'").says("different selections");
+    with_third("--shard 3/3 --no-oracle").says("with the oracle and without");
+    with_third("--shard 3/3 -- cat").says("different candidates");
+    sandbox.edit("shout/SPEC.md", ".", "!");
+    with_third("--shard 3/3").says("different settings, SPECs or oracles");
+    sandbox.run("freeze shout --reason louder").exits(0);
+    with_third("--shard 3/3").says("different locks");
+}
+
+#[test]
+fn a_baseline_says_first_whether_the_contract_moved() {
+    let sandbox = Sandbox::shout();
+    sandbox.edit("shout/port.py", "2 if", "1 if").run("check shout --json old.json").exits(1);
+    let run = sandbox.run("report old.json --baseline old.json").exits(1).says("No case newly fails");
+    assert!(run.stdout.starts_with("The oracle, the SPEC and the frozen answers are as in the baseline."));
+
+    sandbox.write("shout/port.py", SHOUT).edit("shout/oracle.py", "upper()", "upper().strip(b'3')").edit(
+        "shout/SPEC.md",
+        ".",
+        "!",
+    );
+    sandbox.edit(BASICS, "\"word\"", "\"renamed\"").run("freeze shout --reason threes").exits(0);
+    sandbox.run("check shout --json new.json").exits(1);
+    let run = sandbox.run("report new.json --baseline old.json --html r.html").exits(1);
+    let expected = "The contract changed since the baseline:
+  - the oracle of shout changed
+  - the SPEC of shout changed
+  - shout went from version 1 to 2
+  - the frozen answer of shout::published::basics::digits changed
+
+Newly failing: 1
+  - shout::published::basics::digits: the candidate is wrong
+
+Newly passing: 1
+  - shout::published::basics::doubled
+
+Added: 1
+  - shout::published::basics::renamed
+
+Removed: 1
+  - shout::published::basics::word
+";
+    assert!(run.stdout.starts_with(expected), "{}", run.stdout);
+    assert!(sandbox.read("r.html").contains("the SPEC of shout changed"));
+}
