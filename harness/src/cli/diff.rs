@@ -26,7 +26,7 @@ const LISTED: usize = 500;
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  tribunal diff corpus/catalog hardcoded-example --control hardcode-example
+  tribunal diff corpus/catalog label-keeps-no-break-spaces --control language-trim
   tribunal diff corpus/catalog --input samples/ --set enrich=true")]
 pub struct Arguments {
     /// The suite's folder

@@ -19,6 +19,13 @@ pub fn example(program: &str) -> PathBuf {
 }
 
 #[test]
+fn the_readme_is_true() {
+    let sandbox = Sandbox::new();
+    sandbox.write("corpus/.keep", "").copy(workspace().join("corpus/catalog"), "corpus/catalog");
+    follow(&sandbox, "README.md", &[]);
+}
+
+#[test]
 fn the_porting_guide_is_true_and_leads_to_the_example() {
     let (sandbox, kept) = (Sandbox::new(), workspace().join("examples/shlex"));
     sandbox.copy(kept.join("samples.txt"), "samples.txt").copy(kept.join("suite"), "kept");

@@ -7,7 +7,7 @@ use crate::{CONTEXT, PREVIEW, RECORD, Run, file_of, normalizer, run};
 
 #[test]
 fn usage_and_io_errors_exit_2_and_print_no_line() {
-    let table = file_of(r#"{"ids":{}}"#);
+    let table = file_of("{}");
     let table = table.path().to_str().unwrap();
     let cases: [(&[&str], &str); 8] = [
         (&[], "Usage:"),
@@ -16,7 +16,7 @@ fn usage_and_io_errors_exit_2_and_print_no_line() {
         (&["context", "--worker", "input.json"], "--worker"),
         (&["catalog", "no-such\x1B.jsonl"], r"cannot read no-such\u{1b}.jsonl"),
         (&["catalog", "--enrich", "--fixture", "no-such.json"], "cannot read no-such.json"),
-        (&["catalog", "--fixture", table], "without --enrich"),
+        (&["catalog", "--fixture", table], "ids"),
         (&["preview", "--worker"], "worker protocol"),
     ];
     for (args, cause) in cases {

@@ -10,7 +10,7 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use clap::Parser;
 use tribunal_normalizer::catalog::{self, Fixture};
 use tribunal_normalizer::{context, preview};
@@ -38,8 +38,6 @@ fn run(contract: Contract) -> Result<Option<Explanation>> {
     let mut line = Vec::new();
     let explanation = match contract {
         Contract::Catalog { enrich, fixture, source } => {
-            // The table would go unused, and the answer would pass for an enriched one.
-            ensure!(fixture.is_none() || enrich || source.worker, "--fixture has no effect without --enrich");
             let fixture = fixture.as_deref().map(load_fixture).transpose()?.unwrap_or_default();
             if source.worker {
                 return worker::catalog(fixture).map(|()| None);
