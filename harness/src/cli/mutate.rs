@@ -10,7 +10,7 @@ use crate::controls::require_baseline;
 use crate::exit::Status;
 use crate::fuzz::Finding;
 use crate::lock::Corpus;
-use crate::mutate::{EQUIVALENTS, Equivalents, Experiment, Fate, Hunter, Key, Listing, Trial, save};
+use crate::mutate::{EQUIVALENTS, Equivalents, Experiment, Fate, Hunt, Key, Listing, Trial, save};
 use crate::render::{self, BAD, GOOD, STRONG, WARNING, count, field, some_of};
 use crate::report::{Detail, Extent};
 use crate::settings::Settings;
@@ -29,7 +29,7 @@ pub struct Arguments {
     #[arg(long)]
     save: bool,
     /// How many inputs to fuzz each survivor with; one that is listed as equivalent gets a tenth
-    #[arg(long, value_name = "N", default_value_t = 10_000)]
+    #[arg(long, value_name = "N", default_value_t = 5000)]
     runs: u64,
     /// The fuzzer's seed
     #[arg(long, value_name = "N", default_value_t = 1)]
@@ -91,8 +91,9 @@ pub fn run(arguments: Arguments, settings: Settings) -> Result<Status> {
     let has_survivor = trials.iter().any(|trial| trial.fate == Fate::Survived);
     let is_fuzzing = has_survivor && !published.is_empty() && arguments.runs > 0;
     if is_fuzzing {
-        let hunter = Hunter::new(&experiment, &trials, &published, arguments.seed)?;
-        find_witnesses(&hunter, &mut rows, arguments.runs, settings.jobs)?;
+        let hunt =
+            Hunt { experiment: &experiment, trials: &trials, published: &published, seed: arguments.seed };
+        find_witnesses(&hunt, &mut rows, arguments.runs)?;
     }
 
     for row in rows.iter().filter(|row| arguments.full || row.is_survivor() || row.is_wrongly_listed()) {
@@ -113,14 +114,15 @@ pub fn run(arguments: Arguments, settings: Settings) -> Result<Status> {
 }
 
 /// Fuzzes each mutant that passed every case.
-fn find_witnesses(hunter: &Hunter<'_>, rows: &mut [Row<'_>], runs: u64, jobs: usize) -> Result<()> {
-    let places: Vec<_> = (0..rows.len()).filter(|place| rows[*place].fate == Fate::Survived).collect();
-    let bar = progress_bar(places.len(), "survivors fuzzed");
-    let witnesses = parallel::map(&places, jobs, |&place| {
-        let runs = if rows[place].listing.is_some() { runs.div_ceil(10) } else { runs };
-        hunter.find(place, runs).inspect(|_| bar.inc(1))
-    })?;
-    places.into_iter().zip(witnesses).for_each(|(place, witness)| rows[place].witness = witness);
+fn find_witnesses(hunt: &Hunt<'_>, rows: &mut [Row<'_>], runs: u64) -> Result<()> {
+    let survivors = rows.iter().enumerate().filter(|(_, row)| row.fate == Fate::Survived);
+    let targets: Vec<_> = survivors
+        .map(|(place, row)| (place, if row.listing.is_some() { runs.div_ceil(10) } else { runs }))
+        .collect();
+    let bar = progress_bar(targets.len(), "survivors fuzzed");
+    for ((place, _), witness) in targets.iter().zip(hunt.run(&targets, || bar.inc(1))?) {
+        rows[*place].witness = witness;
+    }
     Ok(())
 }
 

@@ -2,6 +2,7 @@
 
 mod equivalents;
 mod schedule;
+mod variants;
 mod witness;
 
 use std::sync::Arc;
@@ -10,7 +11,7 @@ pub use equivalents::{Equivalents, FILE as EQUIVALENTS, Key, Listing};
 use schedule::Schedule;
 use tribunal_bridge::FaultKind;
 use tribunal_bridge::mutation::{Mutant, Mutants};
-pub use witness::{Hunter, save};
+pub use witness::{Hunt, save};
 
 use crate::error::refuse;
 use crate::party::{Party, deadlines, python_function};
@@ -53,9 +54,8 @@ impl<'a> Experiment<'a> {
                 suite.name
             );
         };
-        let blame =
-            |cause| Error::Implementation { who: format!("mutating the oracle of {}", suite.name), cause };
-        let mutants = Mutants::of(&function, &suite.config.options, deadlines(suite)).map_err(blame)?;
+        let mutants =
+            Mutants::of(&function, &suite.config.options, deadlines(suite)).map_err(blame(suite))?;
         if mutants.survey.is_too_large {
             refuse!(
                 "the oracle {} has over 20,000 mutants, or they change over 8 MiB of lines; \
@@ -70,10 +70,10 @@ impl<'a> Experiment<'a> {
                 function.target
             );
         }
-        let schedule = Schedule::measure(&mutants, cases, deadlines(suite).request).map_err(blame)?;
+        let schedule = Schedule::measure(&mutants, cases, deadlines(suite).request).map_err(blame(suite))?;
         let experiment = Self { suite, mutants, schedule };
         // Otherwise every mutant would look killed.
-        if experiment.run(None)?.fate != Fate::Survived {
+        if experiment.run(None, experiment.schedule.order(None))?.fate != Fate::Survived {
             refuse!(
                 "the oracle of {} cannot be mutated: unchanged, it fails a case when it runs as mutants do, \
                  in a forked process with 2 GiB of memory and with the cases in another order",
@@ -94,14 +94,15 @@ impl<'a> Experiment<'a> {
 
     /// Runs the cases against the mutant at this place, until one gets a wrong answer.
     pub fn trial(&self, mutant: usize) -> Result<Trial<'a>> {
-        self.run(Some(mutant))
+        // A case that never runs the edit can meet what another call left behind, so a survivor meets all.
+        self.run(Some(mutant), self.schedule.order(Some(&self.mutants()[mutant])))
     }
 
-    fn run(&self, mutant: Option<usize>) -> Result<Trial<'a>> {
+    /// The second group of cases is for a mutant that passes all of the first.
+    fn run<'c>(&self, mutant: Option<usize>, groups: [Vec<&'c Case>; 2]) -> Result<Trial<'c>> {
         let party = self.party(mutant)?;
         let (mut trial, mut size) = (Trial { fate: Fate::Survived, caught_by: None }, 2);
-        // A case that never runs the edit can meet what another call left behind, so a survivor meets all.
-        for group in self.schedule.order(mutant.map(|place| &self.mutants()[place])) {
+        for group in groups {
             let mut rest = &group[..];
             while let Some(batch) = rest.split_off(..size.min(rest.len())).filter(|it| !it.is_empty()) {
                 size = (size * 2).min(BATCH);
@@ -131,4 +132,8 @@ impl<'a> Experiment<'a> {
         let instance = Arc::new(self.mutants.instance(mutant, self.schedule.allowance.clone()));
         Party::new(self.suite, "mutant", format!("a mutant of {}", self.suite.name), || Ok(instance.clone()))
     }
+}
+
+fn blame(suite: &Suite) -> impl Fn(tribunal_bridge::Error) -> Error {
+    |cause| Error::Implementation { who: format!("mutating the oracle of {}", suite.name), cause }
 }

@@ -45,7 +45,7 @@ impl<'a> Schedule<'a> {
         ranked.sort_by_key(|(rank, _)| *rank);
         let allowance = Arc::new(move |request: &Request| {
             let longer = costs.partition_point(|(length, _)| *length <= request.input.len());
-            let (_, cost) = costs[longer.min(costs.len() - 1)];
+            let cost = costs.get(longer).map_or(slowest, |(_, cost)| *cost);
             cost.saturating_mul(SLOWDOWN).saturating_add(MARGIN).min(timeout)
         });
         Ok(Self { cases: ranked.into_iter().map(|(_, case)| case).collect(), allowance })

@@ -5,14 +5,14 @@ use std::time::Duration;
 
 use tribunal_bridge::Request;
 
-use super::{Experiment, Key, Trial};
-use crate::Result;
+use super::{Experiment, Key, Schedule, Trial, blame, variants};
 use crate::compare::Agreement;
 use crate::curate::add::{Addition, Destination, Proposal};
 use crate::digest::Digest;
 use crate::fuzz::{Finding, Goal, Plan, Stock, search};
-use crate::party::Party;
+use crate::party::{Party, deadlines};
 use crate::suite::{Case, Suite};
+use crate::{Result, parallel};
 
 /// The manifest that new cases go to.
 const MANIFEST: &str = "mutants";
@@ -23,45 +23,62 @@ const NEAR: usize = 6;
 /// The longest input in which a character is tried at every place.
 const SWEPT: usize = 512;
 
-pub struct Hunter<'a> {
-    experiment: &'a Experiment<'a>,
+/// What to search for, and from what.
+pub struct Hunt<'a> {
+    pub experiment: &'a Experiment<'a>,
     /// For each mutant.
-    trials: &'a [Trial<'a>],
-    stock: Stock<'a>,
-    seeds: u64,
-    oracle: Party,
-    seed: u64,
+    pub trials: &'a [Trial<'a>],
+    /// Inputs are derived from these alone. There must be one at least.
+    pub published: &'a [&'a Case],
+    pub seed: u64,
 }
 
-impl<'a> Hunter<'a> {
-    /// Inputs are derived from `published` alone.
-    pub fn new(
-        experiment: &'a Experiment<'a>,
-        trials: &'a [Trial<'a>],
-        published: &[&'a Case],
-        seed: u64,
-    ) -> Result<Self> {
-        let (suite, seeds) = (experiment.suite, published.len() as u64);
-        let stock = Stock::gather(suite, published.iter().copied())?;
-        Ok(Self { experiment, trials, stock, seeds, oracle: Party::oracle(suite)?, seed })
+impl<'a> Hunt<'a> {
+    /// For each mutant, with its number of runs: a small input that the oracle answers, and that the mutant
+    /// answers wrongly or faults on. `tick` is called as each is done.
+    pub fn run(&self, targets: &[(usize, u64)], tick: impl Fn() + Sync) -> Result<Vec<Option<Finding>>> {
+        let suite = self.experiment.suite;
+        let (oracle, jobs) = (Party::oracle(suite)?, suite.settings.jobs);
+        let most = targets.iter().map(|(_, runs)| *runs).max().unwrap_or(0);
+        let runs = most.saturating_add(self.published.len() as u64);
+        let plan = Plan { jobs, ..self.plan(runs, Goal::FirstWrongAnswer) };
+        let variants = variants::derive(suite, &oracle, self.published, &plan)?;
+        let variants: Vec<_> = variants.iter().collect();
+        let schedule = Schedule::measure(&self.experiment.mutants, &variants, deadlines(suite).request);
+        let schedule = schedule.map_err(blame(suite))?;
+        parallel::map(targets, jobs, |&(mutant, runs)| {
+            self.find(&oracle, &schedule, mutant, runs).inspect(|_| tick())
+        })
     }
 
-    /// A small input that the oracle answers, and that the mutant answers wrongly or faults on. Each of
-    /// three searches, from the narrowest to the widest, may try a third of `runs`.
-    pub fn find(&self, mutant: usize, runs: u64) -> Result<Option<Finding>> {
-        let (suite, near, share) = (self.experiment.suite, self.near_misses(mutant), runs.div_ceil(3));
-        if let Some(request) = self.sweep(mutant, &near, share)? {
-            let seed = Case { request, frozen: None, ..near[0].clone() };
-            if let Some(shrunk) = self.search(&Stock::gather(suite, [&seed])?, mutant, 1)? {
+    fn plan(&self, runs: u64, goal: Goal) -> Plan {
+        Plan { seed: self.seed, runs: Some(runs), time: Some(PATIENCE), jobs: 1, goal }
+    }
+
+    fn find(
+        &self,
+        oracle: &Party,
+        variants: &Schedule<'_>,
+        mutant: usize,
+        runs: u64,
+    ) -> Result<Option<Finding>> {
+        let near = self.near_misses(mutant);
+        let mut telling = self.sweep(oracle, mutant, &near, runs)?;
+        if telling.is_none() {
+            let [mut relevant, _] = variants.order(Some(&self.experiment.mutants()[mutant]));
+            relevant.truncate(runs as usize);
+            let trial = self.experiment.run(Some(mutant), [relevant, Vec::new()])?;
+            telling = trial.caught_by.map(|case| case.request.clone());
+        }
+        if let Some(request) = telling {
+            let seed = Case { request, frozen: None, ..self.published[0].clone() };
+            if let Some(shrunk) = self.search(oracle, &[&seed], mutant, 1)? {
                 return Ok(Some(shrunk));
             }
         }
-        if !near.is_empty()
-            && let Some(finding) = self.search(&Stock::gather(suite, near)?, mutant, share)?
-        {
-            return Ok(Some(finding));
-        }
-        self.search(&self.stock, mutant, share + self.seeds)
+        // In a large corpus, few of the variants come from the cases that matter to this mutant.
+        let is_narrower = !near.is_empty() && self.published.len() > 2 * NEAR;
+        if is_narrower { self.search(oracle, &near, mutant, runs.div_ceil(5)) } else { Ok(None) }
     }
 
     /// The published cases that caught its nearest neighbours in the source.
@@ -76,7 +93,7 @@ impl<'a> Hunter<'a> {
     }
 
     /// Tries each character that the edit concerns at each place in each case. Chance would seldom do so.
-    fn sweep(&self, mutant: usize, near: &[&Case], most: u64) -> Result<Option<Request>> {
+    fn sweep(&self, oracle: &Party, mutant: usize, near: &[&Case], most: u64) -> Result<Option<Request>> {
         let mut pieces = Vec::new();
         for code in &self.experiment.mutants()[mutant].characters {
             pieces.extend(char::from_u32(*code).map(|it| it.to_string().into_bytes()));
@@ -96,8 +113,7 @@ impl<'a> Hunter<'a> {
             if requests.is_empty() {
                 break;
             }
-            let answers =
-                self.oracle.run_all(false, &requests)?.into_iter().zip(party.run_all(false, &requests)?);
+            let answers = oracle.run_all(false, &requests)?.into_iter().zip(party.run_all(false, &requests)?);
             let telling = requests.into_iter().zip(answers).filter(|(_, (wanted, given))| {
                 wanted.outcome.is_answer()
                     && Agreement::of(&wanted.outcome, &given.outcome) == Agreement::Different
@@ -110,11 +126,11 @@ impl<'a> Hunter<'a> {
     }
 
     /// A wrong answer is preferred to a fault.
-    fn search(&self, stock: &Stock<'_>, mutant: usize, runs: u64) -> Result<Option<Finding>> {
+    fn search(&self, oracle: &Party, seeds: &[&Case], mutant: usize, runs: u64) -> Result<Option<Finding>> {
+        let stock = Stock::gather(self.experiment.suite, seeds.iter().copied())?;
         for goal in [Goal::FirstWrongAnswer, Goal::First] {
-            let plan = Plan { seed: self.seed, runs: Some(runs), time: Some(PATIENCE), jobs: 1, goal };
-            let harvest =
-                search(stock, [&self.oracle, &self.experiment.party(Some(mutant))?], &plan, &|_| {})?;
+            let plan = self.plan(runs, goal);
+            let harvest = search(&stock, [oracle, &self.experiment.party(Some(mutant))?], &plan, &|_| {})?;
             // A mutant is allowed less time than the suite allows, so a timeout may be mere slowness.
             let is_telling =
                 |it: &Finding| it.answers[0].outcome.is_answer() && it.is_repeatable && !it.hangs();
