@@ -11,7 +11,7 @@ use crate::coverage::requirement_ids;
 use crate::error::refuse;
 use crate::lock::{self, Corpus, Lock};
 use crate::suite::manifest::Manifest;
-use crate::suite::source::Source;
+use crate::suite::source::{Source, read_bytes};
 use crate::suite::{Case, Store, Suite, is_plain_name};
 use crate::{CaseId, Error, Result, json};
 
@@ -38,7 +38,10 @@ pub struct Addition {
     /// For each proposal that was left out, its id and that of the case that already has its request.
     pub repeats: Vec<(CaseId, CaseId)>,
     store: Store,
+    /// The manifest, then the lock.
     files: Vec<(PathBuf, Vec<u8>)>,
+    /// What the manifest held when it was read, if there was one.
+    original: Option<Vec<u8>>,
 }
 
 impl Addition {
@@ -76,6 +79,7 @@ impl Addition {
             case.frozen = Some(answer.outcome);
         }
 
+        let original = read_bytes(&origin.path).ok();
         let manifest = if origin.path.exists() {
             suite.reread_manifest(&origin, old.iter().filter(|case| case.origin.prefix == origin.prefix))?
         } else {
@@ -91,12 +95,15 @@ impl Addition {
             (origin.path.clone(), splice.finish()),
             (suite.dir.join(lock::FILE), lock.to_string().into_bytes()),
         ];
-        Ok(Self { cases, repeats, store, files })
+        Ok(Self { cases, repeats, store, files, original })
     }
 
     /// Writes the manifest and the lock, unless every proposal was a repeat. Gives the new cases.
     pub fn commit(self) -> Result<Vec<Case>> {
-        if !self.cases.is_empty() {
+        // Building and trying the candidate can take minutes, and an editor does not wait for the store.
+        if read_bytes(&self.files[0].0).ok() != self.original {
+            refuse!("the manifest was edited while the new cases were tried; nothing was written");
+        } else if !self.cases.is_empty() {
             self.store.commit(&self.files)?;
         }
         Ok(self.cases)
