@@ -28,17 +28,28 @@ pub enum Bout {
 /// When to give up.
 #[derive(Clone, Copy)]
 pub struct Limits {
-    /// No request is begun after this. One that is under way is waited for: it may be a hang.
+    /// No request is begun after this. One that is under way gets the `late_patience`: it may be a hang.
     pub deadline: Option<Instant>,
     /// A silence this long counts as a timeout.
     pub patience: Duration,
+    /// The same once the deadline has passed.
+    pub late_patience: Duration,
     /// Whether to hold outputs whole, however long.
     pub is_whole: bool,
+}
+
+impl Limits {
+    fn patience_now(&self) -> Duration {
+        let is_late = self.deadline.is_some_and(|deadline| Instant::now() > deadline);
+        if is_late { self.late_patience.min(self.patience) } else { self.patience }
+    }
 }
 
 pub struct Arena<'a> {
     parties: [&'a Party; 2],
     jobs: usize,
+    /// The suite's own, for one request.
+    pub timeout: Duration,
     /// The longest wait so far for an answer that came, and for a start-up, in microseconds.
     slowest: [AtomicU64; 2],
 }
@@ -61,8 +72,8 @@ impl Turn {
 }
 
 impl<'a> Arena<'a> {
-    pub fn new(parties: [&'a Party; 2], jobs: usize) -> Self {
-        Self { parties, jobs, slowest: Default::default() }
+    pub fn new(parties: [&'a Party; 2], jobs: usize, timeout: Duration) -> Self {
+        Self { parties, jobs, timeout, slowest: Default::default() }
     }
 
     /// The longest wait so far for an answer, and for a start-up.
@@ -178,7 +189,13 @@ impl<'a> Arena<'a> {
         match watch.state.get() {
             State::Running => result?,
             State::Silent if answers.len() < requests.len() => {
-                let message = format!("no answer within {:.1?}", turn.limits.patience);
+                let waited = turn.limits.patience_now();
+                let remark = if waited < self.timeout {
+                    "\nthe whole timeout was not waited for; the replay waits for it"
+                } else {
+                    ""
+                };
+                let message = format!("no answer within {waited:.1?}{remark}");
                 let outcome = Outcome::fault(FaultKind::Timeout, message);
                 let seen = observe(answers.len(), &outcome);
                 answers.push((outcome.into(), seen));
@@ -212,7 +229,7 @@ impl Watch {
     fn is_over(&self) -> bool {
         match self.state.get() {
             State::Running if self.turn.is_over(self.last.get()) => self.state.set(State::Over),
-            State::Running if self.last.get().elapsed() > self.turn.limits.patience => {
+            State::Running if self.last.get().elapsed() > self.turn.limits.patience_now() => {
                 self.state.set(State::Silent)
             }
             _ => {}

@@ -19,7 +19,7 @@ const MAX_FINDINGS: usize = 10;
 /// How many findings are shrunk once the candidate is plainly wrong everywhere.
 const FEW_FINDINGS: usize = 3;
 const MAX_LOOKS: usize = 512;
-/// How long shrinking may go on after the time is up.
+/// How long a request that is under way, and then shrinking, may go on after the time is up.
 const GRACE: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -105,7 +105,7 @@ pub fn search(
     let mut search = Search {
         stock,
         plan,
-        arena: Arena::new(parties, plan.jobs),
+        arena: Arena::new(parties, plan.jobs, party::deadlines(stock.suite).request),
         progress,
         deadline: plan.time.and_then(|time| Instant::now().checked_add(time)),
         last_call: None,
@@ -166,15 +166,12 @@ impl Search<'_> {
         Ok(Ending::AsPlanned)
     }
 
-    fn timeout(&self) -> Duration {
-        party::deadlines(self.stock.suite).request
-    }
-
     /// The suite's timeout comes first, but the replay that would follow it is not waited for.
     fn limits(&self) -> Limits {
-        let [_, start_up] = self.arena.slowest();
-        let patience = self.timeout().saturating_add(Duration::from_secs(1) + 2 * start_up);
-        Limits { deadline: self.deadline, patience, is_whole: false }
+        let [answer, start_up] = self.arena.slowest();
+        let patience = self.arena.timeout.saturating_add(Duration::from_secs(1) + 2 * start_up);
+        let late_patience = GRACE + 10 * answer + 2 * start_up;
+        Limits { deadline: self.deadline, patience, late_patience, is_whole: false }
     }
 
     /// Shrinks those of a round's findings that may be news, and says whether the search is over.
@@ -255,7 +252,7 @@ impl Search<'_> {
     /// Asks once more, under the suite's own timeout and for whole outputs, if there is time.
     fn confirm(&self, finding: Finding, found: &Finding, limits: Limits) -> Result<Finding> {
         let is_needless = finding.hangs() && finding.request == found.request;
-        let cost = if finding.hangs() { self.timeout() } else { Duration::ZERO };
+        let cost = if finding.hangs() { self.arena.timeout } else { Duration::ZERO };
         let is_late = limits.deadline.is_some_and(|it| it.saturating_duration_since(Instant::now()) < cost);
         if is_needless || is_late {
             return Ok(finding);

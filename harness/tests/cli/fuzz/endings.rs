@@ -38,14 +38,17 @@ fn a_hang_on_either_side_is_shrunk_and_ends_the_search() {
 #[test]
 fn a_hang_that_outlasts_the_time_is_still_a_finding() {
     let sandbox = with_mistake("if body == b'abc': import time; time.sleep(3600)");
-    sandbox.run("fuzz shout --time 5s --timeout 6s -j1").exits(1).says("<timeout>");
+    sandbox
+        .run("fuzz shout --time 5s --timeout 1h -j1")
+        .exits(1)
+        .says("the whole timeout was not waited for");
 }
 
 #[test]
 fn a_batch_is_not_finished_once_the_time_is_up() {
-    // Each answer comes within the timeout, and one more is all that is waited for.
-    let sandbox = with_mistake("open('../asked', 'a').write('.'); import time; time.sleep(3)");
-    let run = sandbox.run("fuzz shout --time 2s -j1");
+    // The first round alone would ask 16 times, in batches of 4.
+    let sandbox = with_mistake("open('../asked', 'a').write('.'); import time; time.sleep(1)");
+    let run = sandbox.run("fuzz shout --time 500ms -j1");
     assert!(matches!(run.code, Some(0 | 2)), "{}", run.text());
     assert!(std::fs::read(sandbox.path("asked")).unwrap_or_default().len() <= 3);
 }
