@@ -1,17 +1,18 @@
 //! Any program as an implementation: one process per request, stdin to stdout.
 
+use std::collections::VecDeque;
 use std::process::ExitStatus;
 use std::time::{Duration, Instant};
 
 use memchr::memmem;
 use regex_lite::Regex;
 
-use crate::log::Log;
+use crate::log::tail;
 use crate::patience::Patience;
 use crate::process::Process;
 use crate::{
-    Answer, Error, Fault, FaultKind, Implementation, MAX_OUTPUT, OptionValue, Options, Outcome, Program,
-    Request,
+    Answer, Error, Fault, FaultKind, Implementation, MAX_LOG, MAX_OUTPUT, OptionValue, Options, Outcome,
+    Program, Request,
 };
 
 /// How long the pipes may stay open after the program has exited.
@@ -41,7 +42,8 @@ impl ExitRules {
             Some(code) if self.reject.contains(&code) => {
                 let message = String::from_utf8_lossy(stderr);
                 if self.reject_stderr.as_ref().is_none_or(|pattern| pattern.is_match(&message)) {
-                    Outcome::Rejected(message.lines().last().unwrap_or_default().to_owned())
+                    let line = message.lines().last().unwrap_or_default();
+                    Outcome::Rejected(line[..line.floor_char_boundary(MAX_LOG)].to_owned())
                 } else {
                     crash(", and stderr does not match `reject_stderr`")
                 }
@@ -77,25 +79,31 @@ impl Command {
     fn answer(&self, request: &Request) -> Result<Answer, Error> {
         let start = Instant::now();
         let mut process = Process::spawn(self.program.command().args(arguments(&request.options)))?;
-        let mut log = Log::default();
-        let stdout = communicate(&mut process, &request.input, self.timeout, &mut log);
-        let (status, log) = (process.finish(), log.take());
-        let outcome = stdout.map_or_else(Outcome::Fault, |stdout| self.rules.outcome(status, stdout, &log));
+        // All of stderr is judged: a message that quotes a long input would push its own start out of a log.
+        let mut stderr = Vec::new();
+        let stdout = communicate(&mut process, &request.input, self.timeout, &mut stderr);
+        let status = process.finish();
+        let outcome =
+            stdout.map_or_else(Outcome::Fault, |stdout| self.rules.outcome(status, stdout, &stderr));
         if outcome.is_answer() {
             self.patience.answered();
         } else {
             self.patience.died(start.elapsed());
         }
-        Ok(Answer::new(outcome, log))
+        Ok(Answer::new(outcome, tail(&stderr).to_vec()))
     }
 }
 
 impl Implementation for Command {
     fn run(&self, requests: &[Request], each: &mut dyn FnMut(usize, Answer)) -> Result<(), Error> {
-        for (index, request) in requests.iter().enumerate() {
+        let mut pending: VecDeque<usize> = (0..requests.len()).collect();
+        while let Some(index) = pending.pop_front() {
             match self.patience.exhausted() {
                 Some(fault) => each(index, fault.into()),
-                None => each(index, self.answer(request)?),
+                None => {
+                    each(index, self.answer(&requests[index])?);
+                    self.patience.try_elsewhere(&mut pending);
+                }
             }
         }
         Ok(())
@@ -113,11 +121,11 @@ fn arguments(options: &Options) -> impl Iterator<Item = String> {
 }
 
 /// Feeds the process its input and gathers its stdout, until it has exited and both its pipes have ended.
-pub(crate) fn communicate(
+fn communicate(
     process: &mut Process,
     mut input: &[u8],
     timeout: Duration,
-    log: &mut Log,
+    stderr: &mut Vec<u8>,
 ) -> Result<Vec<u8>, Fault> {
     let start = Instant::now();
     let mut exited_at = None;
@@ -137,10 +145,10 @@ pub(crate) fn communicate(
         }
         process.wait_for_pipes(true);
         stdout.extend_from_slice(process.read_stdout());
-        log.push(process.read_stderr());
+        stderr.extend_from_slice(process.read_stderr());
         if stdout.len() > MAX_OUTPUT {
             return Err(Fault::flood("output"));
-        } else if log.is_flooded() {
+        } else if stderr.len() > MAX_OUTPUT {
             return Err(Fault::flood("stderr"));
         }
     }
@@ -155,12 +163,12 @@ pub(crate) fn communicate(
 /// Runs a tool that takes no input, and gives its stdout, or else the reason with its stderr.
 pub(crate) fn capture(command: &mut std::process::Command, timeout: Duration) -> Result<Vec<u8>, String> {
     let mut process = Process::spawn(command).map_err(|error| error.to_string())?;
-    let mut log = Log::default();
-    let result = communicate(&mut process, &[], timeout, &mut log);
+    let mut stderr = Vec::new();
+    let result = communicate(&mut process, &[], timeout, &mut stderr);
     let reason = match (result, process.finish()) {
         (Ok(stdout), status) if status.success() => return Ok(stdout),
         (Ok(_), status) => format!("it ended with {status}"),
         (Err(fault), _) => fault.message,
     };
-    Err(format!("{reason}\n{}", String::from_utf8_lossy(&log.take())).trim_end().to_owned())
+    Err(format!("{reason}\n{}", String::from_utf8_lossy(tail(&stderr))).trim_end().to_owned())
 }

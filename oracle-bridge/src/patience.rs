@@ -1,5 +1,6 @@
 //! Decides when to stop restarting an implementation that has never given an answer.
 
+use std::collections::VecDeque;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
@@ -24,6 +25,14 @@ impl Patience {
     pub(crate) fn died(&self, after: Duration) {
         let mut spent = self.spent.lock().unwrap();
         *spent = (spent.0 + 1, spent.1 + after);
+    }
+
+    /// While there has been no answer, brings a distant request to the front. Neighbours tend to be alike,
+    /// and a few deadly ones at the start must not pass for all.
+    pub(crate) fn try_elsewhere(&self, pending: &mut VecDeque<usize>) {
+        if !self.has_answered.load(Relaxed) {
+            pending.rotate_left(pending.len() * 3 / 8);
+        }
     }
 
     /// The fault that the remaining requests get, once it is time to give up.

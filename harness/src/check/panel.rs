@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
 
-use tribunal_bridge::{Answer, FaultKind, Outcome};
+use tribunal_bridge::{Answer, FaultKind, MAX_OUTPUT, Outcome};
 
 use super::known::KnownFailures;
 use crate::party::{Choice, Party, batches};
@@ -14,6 +14,9 @@ use crate::{Result, Verdict, escape, parallel};
 /// they depend on earlier cases. Each costs a start-up, so one that does not is dearer than one that does.
 const REPLAY_BUDGET: isize = 200;
 const COST_IF_IT_RECURS: isize = 20;
+
+/// How many bytes of the oracle's differing outputs one batch holds while the candidates answer.
+const DISSENT_BUDGET: usize = 2 * MAX_OUTPUT;
 
 /// Gives the command that runs a case again before a candidate.
 pub type Rerun = Box<dyn Fn(&Case, &Party) -> String + Send + Sync>;
@@ -62,10 +65,12 @@ impl Panel {
         progress: &(dyn Fn(usize) + Sync),
     ) -> Result<Vec<CaseReport>> {
         // An answer that agrees with the frozen one is dropped at once, so memory does not grow with outputs.
-        let mut dissents = vec![None; batch.len()];
+        let (mut dissents, mut room) = (vec![None; batch.len()], DISSENT_BUDGET);
         if let Some(oracle) = &self.oracle {
             self.hear(oracle, batch, |index, answer| {
-                dissents[index] = Some(answer).filter(|answer| !batch[index].agrees_with(&answer.outcome));
+                if !batch[index].agrees_with(&answer.outcome) {
+                    dissents[index] = Some(within(&mut room, answer));
+                }
             })?;
         }
         let mut reports: Vec<_> =
@@ -160,6 +165,18 @@ impl Panel {
             |known: &KnownFailures| all_cases.map(|cases| known.unmatched(cases)).unwrap_or_default();
         self.candidates.iter().map(|(party, known)| participant(party, unmatched(known))).collect()
     }
+}
+
+/// A dissent that can be held in what `room` is left. One that cannot still fails its case, as a fault.
+fn within(room: &mut usize, mut dissent: Answer) -> Answer {
+    match room.checked_sub(dissent.outcome.output().map_or(0, <[u8]>::len)) {
+        Some(left) => *room = left,
+        None => {
+            let message = "it differs from the frozen answer, and too many large outputs do to keep them all";
+            dissent.outcome = Outcome::fault(FaultKind::TooMuchOutput, message);
+        }
+    }
+    dissent
 }
 
 fn participant(party: &Party, unmatched_known_failures: Vec<String>) -> Participant {

@@ -16,7 +16,7 @@ use crate::{Answer, Deadlines, Error, Fault, FaultKind, Implementation, MAX_OUTP
 
 const TICK: Duration = Duration::from_millis(10);
 /// As much as a main thread usually has: an overflow would end the whole process.
-const STACK: usize = 8 << 20;
+pub(crate) const STACK: usize = 8 << 20;
 
 /// A function in this process. A panic is a fault of that one request.
 ///

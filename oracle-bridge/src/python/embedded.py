@@ -11,6 +11,20 @@ from types import ModuleType
 from typing import Any
 
 
+class Log(io.BytesIO):
+    """Keeps only the end of what is written, so that endless printing cannot fill the memory."""
+
+    KEPT = 1 << 16
+
+    def write(self, data: Any) -> int:
+        if self.tell() > 2 * self.KEPT:
+            tail = self.getvalue()[-self.KEPT :]
+            self.seek(0)
+            self.truncate()
+            super().write(tail)
+        return super().write(data)
+
+
 class Guest:
     """One function, with the search path and the neighbouring modules that only it sees."""
 
@@ -43,13 +57,17 @@ class Guest:
         self.path = list(sys.path)
         own = tuple(os.path.join(folder, "") for folder in self.path if folder not in self.base_path)
         installed = tuple(os.path.join(folder, "") for folder in self.base_path)
-        for name, module in list(sys.modules.items()):
-            file = getattr(module, "__file__", None) or ""
-            if file.startswith(own) and not file.startswith(installed):
+        # A folder with no `__init__.py` is a package with no file. Its path needs its parent to be present.
+        places = {
+            name: getattr(module, "__file__", None) or next(iter(getattr(module, "__path__", ())), "")
+            for name, module in list(sys.modules.items())
+        }
+        for name, place in places.items():
+            if place.startswith(own) and not place.startswith(installed):
                 self.modules[name] = sys.modules.pop(name)
 
     def capture(self) -> io.BytesIO:
-        log = io.BytesIO()
+        log = Log()
         sys.stdout = sys.stderr = io.TextIOWrapper(log, "utf-8", "backslashreplace", write_through=True)
         return log
 

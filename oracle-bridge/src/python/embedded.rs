@@ -2,15 +2,15 @@
 
 use std::ffi::{CStr, CString};
 use std::mem::MaybeUninit;
-use std::sync::{LazyLock, Mutex};
-use std::time::Duration;
+use std::sync::{LazyLock, Mutex, mpsc};
 
 use pyo3::prelude::*;
 use pyo3::{ffi, intern};
 
-use crate::log::Log;
+use crate::closure::STACK;
+use crate::log::tail;
 use crate::protocol::Kind;
-use crate::{Answer, Closure, Error, FaultKind, Implementation, Outcome, Request};
+use crate::{Answer, Closure, Deadlines, Error, FaultKind, Implementation, Outcome, Request};
 
 /// The shim and the `Guest` class. The lock gives functions the interpreter one at a time.
 struct Host {
@@ -32,21 +32,30 @@ pub(super) struct Embedded {
 }
 
 impl Embedded {
-    pub(super) fn load(settings: &str, timeout: Duration) -> Result<Self, Error> {
+    pub(super) fn load(settings: String, deadlines: Deadlines) -> Result<Self, Error> {
         let host = HOST.as_ref().map_err(|cause| Error::Start(cause.clone()))?;
-        let is_stuck = host.is_stuck.lock().unwrap();
+        let mut is_stuck = host.is_stuck.lock().unwrap();
         if *is_stuck {
             return Err(Error::Start(STUCK.to_owned()));
         }
-        let guest = Python::attach(|py| {
+        let (sender, loaded) = mpsc::channel();
+        let load = move |py: Python<'_>| {
             host.guest.call1(py, (&host.shim, settings)).map_err(|error| error.value(py).to_string())
-        });
+        };
+        let thread = std::thread::Builder::new().stack_size(STACK);
+        thread
+            .spawn(move || sender.send(Python::attach(load)))
+            .map_err(|cause| Error::Start(cause.to_string()))?;
+        let Ok(guest) = loaded.recv_timeout(deadlines.startup) else {
+            *is_stuck = true;
+            return Err(Error::Start(format!("it was still loading after {:?}", deadlines.startup)));
+        };
         let guest = guest.map_err(Error::Start)?;
         let closure = Closure::answering(move |request| {
             Python::attach(|py| call(guest.bind(py), request))
                 .unwrap_or_else(|error| Outcome::fault(FaultKind::Exception, error.to_string()).into())
         });
-        Ok(Self { host, closure: closure.with_timeout(timeout) })
+        Ok(Self { host, closure: closure.with_timeout(deadlines.request) })
     }
 }
 
@@ -75,9 +84,8 @@ fn call(guest: &Bound<'_, PyAny>, request: &Request) -> PyResult<Answer> {
     let arguments = (&request.input[..], request.options.json());
     let (kind, body, printed): (Vec<u8>, Vec<u8>, Vec<u8>) =
         guest.call_method1(intern!(guest.py(), "run"), arguments)?.extract()?;
-    let mut log = Log::default();
-    log.push(&printed);
-    Ok(Answer::new(Kind::from_word(&kind).expect("the shim knows the protocol").outcome(body), log.take()))
+    let kind = Kind::from_word(&kind).expect("the shim knows the protocol");
+    Ok(Answer::new(kind.outcome(body), tail(&printed).to_vec()))
 }
 
 fn host(py: Python<'_>) -> PyResult<Result<Host, String>> {

@@ -116,7 +116,7 @@ impl PythonFunction {
     /// Runs the function in this process. It is an error without the `embed` feature.
     pub fn embedded(&self, deadlines: Deadlines) -> Result<Box<dyn Implementation>, Error> {
         #[cfg(feature = "embed")]
-        return Ok(Box::new(embedded::Embedded::load(&self.settings().to_string(), deadlines.request)?));
+        return Ok(Box::new(embedded::Embedded::load(self.settings().to_string(), deadlines)?));
         #[cfg(not(feature = "embed"))]
         {
             let _ = deadlines;

@@ -30,6 +30,8 @@ pub(super) struct Connection {
     mark: String,
     decoder: Decoder,
     outbox: Vec<u8>,
+    /// How much of the outbox has been written.
+    written: usize,
     next_id: u64,
     log: Log,
     /// Requests with a lower id were in flight together when stderr spoke, so none can claim that text.
@@ -48,6 +50,7 @@ impl Connection {
             decoder: Decoder::new(&mark),
             mark,
             outbox: Vec::new(),
+            written: 0,
             next_id: 1,
             log: Log::default(),
             shared_log_below: 0,
@@ -86,7 +89,7 @@ impl Connection {
         for index in 0..=count {
             while sent < count
                 && sent - index < self.window.size()
-                && (sent == index || self.outbox.len() < OUTBOX)
+                && (sent == index || self.unwritten().len() < OUTBOX)
             {
                 self.queue(RUN, requests[sent].options.json(), &requests[sent].input);
                 sent += 1;
@@ -126,6 +129,12 @@ impl Connection {
         Ok(())
     }
 
+    /// Sends the requests all at once, and says how many got a reply before the worker broke, if it did.
+    pub fn replies_before_breaking(&mut self, requests: &[&Request], timeout: Duration) -> Option<usize> {
+        self.window.widen();
+        self.exchange(requests, timeout, &mut |_, _| {}).err().map(|breakdown| breakdown.suspect)
+    }
+
     /// Lets the worker see the end of its input, so that it can exit by itself.
     pub fn hang_up(&mut self) {
         self.process.close_stdin();
@@ -137,12 +146,18 @@ impl Connection {
     }
 
     fn queue(&mut self, verb: &str, options: &str, body: &[u8]) {
+        self.outbox.drain(..std::mem::take(&mut self.written));
         write_request(&mut self.outbox, verb, &self.mark, self.next_id, options, body);
         self.next_id += 1;
     }
 
+    fn unwritten(&self) -> &[u8] {
+        &self.outbox[self.written..]
+    }
+
     fn log_of(&mut self, id: u64) -> Vec<u8> {
         self.window.replied(self.log.is_empty());
+        self.log.restart_count();
         // Shared text is kept while its requests are in flight, in case it explains a crash.
         let log = if id + 1 >= self.shared_log_below { self.log.take() } else { Vec::new() };
         if id >= self.shared_log_below { log } else { Vec::new() }
@@ -179,12 +194,12 @@ impl Connection {
     /// Moves whatever bytes can move on the three pipes.
     fn pump(&mut self) -> Result<(), Fault> {
         crate::cancel::check()?;
-        self.outbox.drain(..self.process.send(&self.outbox));
+        self.written += self.process.send(&self.outbox[self.written..]);
         self.window.let_replies_gather();
         // Asked first: after an exit, an empty pipe means that all was read.
         let has_exited = self.process.has_exited();
         if !has_exited {
-            self.process.wait_for_pipes(!self.outbox.is_empty());
+            self.process.wait_for_pipes(!self.unwritten().is_empty());
         }
         let stdout = self.process.read_stdout();
         let is_quiet = stdout.is_empty();

@@ -75,10 +75,18 @@ impl Worker {
         let mut others = before.into_iter().chain(suspect + 1..breakdown.sent);
         if let Some(other) = others.find(|other| self.ask(&mut fresh, requests[*other]).is_err())
             && let Err(fault) = self.ask(&mut self.open()?, requests[other])
+            && (other < suspect || self.loses_replies(&requests[suspect..=other])?)
         {
             return Ok((other, fault));
         }
         Ok((suspect, Answer { order_dependent: true, ..breakdown.answer.clone() }))
+    }
+
+    /// Whether the last request, which breaks the worker, takes earlier replies with it. If not, it does not
+    /// explain why the first got none.
+    fn loses_replies(&self, requests: &[&Request]) -> Result<bool, Error> {
+        let replies = self.open()?.replies_before_breaking(requests, self.deadlines.request);
+        Ok(replies.is_some_and(|replies| replies + 1 < requests.len()))
     }
 }
 
@@ -125,6 +133,7 @@ impl Implementation for Worker {
             if pending.is_empty() {
                 return Ok(());
             }
+            self.patience.try_elsewhere(&mut pending);
         }
     }
 

@@ -28,6 +28,11 @@ impl Window {
         (self.quiet_replies.saturating_sub(QUIET_REPLIES) * 2).clamp(1, MAX_IN_FLIGHT)
     }
 
+    /// Goes straight to the full size.
+    pub fn widen(&mut self) {
+        self.quiet_replies = QUIET_REPLIES + MAX_IN_FLIGHT;
+    }
+
     pub fn start_batch(&mut self) {
         (self.batch_start, self.batch_replies) = (Instant::now(), 0);
     }
