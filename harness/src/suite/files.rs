@@ -68,13 +68,24 @@ pub fn below(dir: &Path) -> Result<Vec<PathBuf>> {
     let walk = WalkDir::new(dir).follow_links(true).into_iter();
     let mut files = Vec::new();
     for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_litter(entry.path())) {
-        let entry = entry.map_err(|cause| Error::reading(dir)(cause.into()))?;
+        let entry = entry.map_err(|cause| unreadable(dir, cause))?;
         if !entry.file_type().is_dir() {
             files.push(entry.path().to_owned());
         }
     }
     files.sort();
     Ok(files)
+}
+
+/// Names what could not be read, unless it is among hidden cases.
+fn unreadable(dir: &Path, error: walkdir::Error) -> Error {
+    let path = error.path().unwrap_or(dir);
+    let place = match path.ancestors().skip(1).find(|folder| folder.ends_with("hidden")) {
+        Some(folder) => PathBuf::from(format!("a file in {}", folder.display())),
+        None => path.to_owned(),
+    };
+    let cause = error.into_io_error().unwrap_or_else(|| io::Error::other("it is a link that makes a loop"));
+    Error::reading(&place)(cause)
 }
 
 /// What tools and file managers leave about.

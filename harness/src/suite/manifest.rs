@@ -1,4 +1,4 @@
-//! Reads a manifest strictly. No message quotes a value, because the manifest may be hidden.
+//! Reads a manifest strictly. No message quotes a value, nor any key of a hidden manifest but the known ones.
 
 use std::borrow::Cow;
 use std::collections::HashSet;
@@ -34,11 +34,18 @@ pub struct Manifest {
     pub source: Source,
     /// The value of `cases`.
     pub list: Node,
+    is_secret: bool,
 }
 
 impl Manifest {
     pub fn parse(source: Source) -> Result<Self> {
-        let root = Node::parse(&source.text).map_err(|error| source.error(error.offset, error.message))?;
+        Self::parse_as(source, false)
+    }
+
+    /// `is_secret` keeps unknown keys out of messages: one may be a name or an input in the wrong place.
+    pub fn parse_as(source: Source, is_secret: bool) -> Result<Self> {
+        let root = Node::parse(&source.text)
+            .map_err(|error| source.syntax_error(error.offset..error.offset, &error.message))?;
         let not_a_manifest = "a manifest is an object with a list of cases: {\"cases\": [...]}";
         let Kind::Object(members) = root.kind else {
             return Err(source.error(root.span.start, not_a_manifest));
@@ -50,14 +57,13 @@ impl Manifest {
                 "cases" => return Err(source.error(value.span.start, "`cases` must be a list")),
                 "schema" => {}
                 _ => {
-                    return Err(
-                        source.error(key.span.start, format!("unknown key `{name}`; {not_a_manifest}"))
-                    );
+                    let message = format!("{}; {not_a_manifest}", unknown(&name, is_secret));
+                    return Err(source.error(key.span.start, message));
                 }
             }
         }
         let list = list.ok_or_else(|| source.error(root.span.start, not_a_manifest))?;
-        Ok(Self { source, list })
+        Ok(Self { source, list, is_secret })
     }
 
     pub fn items(&self) -> &[Node] {
@@ -65,7 +71,7 @@ impl Manifest {
     }
 
     pub fn cases(&self, suite: &Suite, origin: &Arc<Origin>) -> Result<Vec<Case>> {
-        let reader = Reader { source: &self.source, suite, origin };
+        let reader = Reader { source: &self.source, suite, origin, is_secret: self.is_secret };
         let (mut line, mut counted) = (1, 0);
         let read = self.items().iter().map(|item| {
             line +=
@@ -92,13 +98,24 @@ pub fn key_names<'s>(source: &'s Source, members: &[(Node, Node)]) -> Result<Vec
     for (key, _) in members {
         let name = string(source, key, "a key")?;
         if names.contains(&name) {
-            return Err(source.error(key.span.start, format!("the key `{name}` is repeated")));
+            let is_known = name == "cases" || CASE_KEYS.contains(&&*name);
+            let which = if is_known { format!("the key `{name}`") } else { "this key".to_owned() };
+            return Err(source.error(key.span.start, format!("{which} is repeated")));
         } else if names.len() == MAX_KEYS {
             return Err(source.error(key.span.start, format!("an object has over {MAX_KEYS} keys")));
         }
         names.push(name);
     }
     Ok(names)
+}
+
+/// Enough of a key to show, and to compare with the known ones.
+fn start_of(key: &str) -> &str {
+    &key[..key.floor_char_boundary(64)]
+}
+
+fn unknown(key: &str, is_secret: bool) -> String {
+    if is_secret { "unknown key".to_owned() } else { format!("unknown key `{}`", start_of(key)) }
 }
 
 fn string<'s>(source: &'s Source, node: &Node, key: &str) -> Result<Cow<'s, str>> {
@@ -116,6 +133,7 @@ struct Reader<'a> {
     source: &'a Source,
     suite: &'a Suite,
     origin: &'a Arc<Origin>,
+    is_secret: bool,
 }
 
 /// Bytes, and the data file that they came from.
@@ -219,11 +237,11 @@ impl Reader<'_> {
     fn unknown_key(&self, node: &Node, key: &str) -> Error {
         let options = self.suite.config.options.values().keys().map(String::as_str);
         let known: Vec<&str> = CASE_KEYS.into_iter().chain(options).collect();
-        let hint = match similar::get_close_matches(&*key.to_lowercase(), &known, 1, 0.6).first() {
+        let hint = match similar::get_close_matches(&*start_of(key).to_lowercase(), &known, 1, 0.6).first() {
             Some(close) => format!("did you mean `{close}`?"),
             None => "an option must be declared under [options] in suite.toml".to_owned(),
         };
-        self.error(node, format!("unknown key `{key}`; {hint}"))
+        self.error(node, format!("{}; {hint}", unknown(key, self.is_secret)))
     }
 }
 

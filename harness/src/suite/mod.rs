@@ -81,7 +81,7 @@ impl Suite {
     }
 
     pub(crate) fn own_cases(&self, _: &Access) -> Result<Vec<Case>> {
-        self.load(&self.zones())
+        self.load(&self.dir.join("cases"), &self.zones())
     }
 
     /// The cases of one manifest, or of a folder of them and its `published` and `hidden` folders.
@@ -89,7 +89,7 @@ impl Suite {
         if !path.is_dir() {
             return self.read_cases(&self.origin(path.to_owned()));
         }
-        self.load(&[path.to_owned(), path.join(ZONES[0]), path.join(ZONES[1])])
+        self.load(path, &[path.to_owned(), path.join(ZONES[0]), path.join(ZONES[1])])
     }
 
     /// The case with this id, for which only its own manifest is read.
@@ -123,7 +123,8 @@ impl Suite {
     }
 
     fn read_manifest(&self, origin: &Origin) -> Result<Manifest> {
-        Manifest::parse(Source::read_as(&origin.path, origin.label(self.settings.reveal))?)
+        let reveal = self.settings.reveal;
+        Manifest::parse_as(Source::read_as(&origin.path, origin.label(reveal))?, origin.is_hidden && !reveal)
     }
 
     /// A manifest's text, to be edited. It must still hold `cases`: an editor does not wait for the store.
@@ -144,16 +145,13 @@ impl Suite {
         self.read_manifest(origin)?.cases(self, origin)
     }
 
-    /// Reads the manifests in `folders`, and makes sure that none lies unread further down.
-    fn load(&self, folders: &[PathBuf]) -> Result<Vec<Case>> {
-        let mut found = Vec::new();
-        for folder in folders.iter().filter(|folder| folder.exists()) {
-            found.extend(files::below(folder)?.into_iter().filter(|path| files::has_extension(path, "json")));
-        }
-        let mut seen = HashSet::new();
-        found.retain(|path| seen.insert(path.clone()));
-        let is_manifest = |path: &PathBuf| folders.iter().any(|folder| path.parent() == Some(folder));
-        let (manifests, deeper): (Vec<_>, Vec<_>) = found.into_iter().partition(is_manifest);
+    /// Reads the manifests in `folders`, and makes sure that no other lies unread in or below `top`.
+    fn load(&self, top: &Path, folders: &[PathBuf]) -> Result<Vec<Case>> {
+        let found = if top.exists() { files::below(top)? } else { Vec::new() };
+        let place = |path: &PathBuf| folders.iter().position(|folder| path.parent() == Some(folder));
+        let is_manifest = |path: &PathBuf| place(path).is_some() && files::has_extension(path, "json");
+        let (mut manifests, others): (Vec<_>, Vec<_>) = found.into_iter().partition(is_manifest);
+        manifests.sort_by_key(place);
         let origins: Vec<_> = manifests.into_iter().map(|path| self.origin(path)).collect();
         let mut prefixes = HashSet::new();
         if let Some(origin) = origins.iter().find(|origin| !prefixes.insert(&origin.prefix)) {
@@ -162,19 +160,28 @@ impl Suite {
         let lists = parallel::map(&origins, self.settings.jobs, |origin| self.read_cases(origin))?;
         let mut cases = Vec::with_capacity(lists.iter().map(Vec::len).sum());
         cases.extend(lists.into_iter().flatten());
+        self.refuse_strays(&others, &cases)?;
+        Ok(cases)
+    }
+
+    /// A manifest among these files would be passed over in silence, unless a case reads it as data.
+    fn refuse_strays(&self, others: &[PathBuf], cases: &[Case]) -> Result<()> {
         let data: HashSet<_> =
             cases.iter().flat_map(|case| case.input_file.iter().chain(&case.answer_file)).collect();
         let is_readable = |path: &Path| Source::read(path).and_then(Manifest::parse).is_ok();
-        if let Some(stray) = deeper.into_iter().find(|path| !data.contains(path) && is_readable(path)) {
-            let is_secret = !self.settings.reveal && stray.iter().any(|part| part == ZONES[1]);
-            let what = if is_secret {
-                "a hidden manifest (--reveal names it)".into()
-            } else {
-                stray.to_string_lossy()
-            };
-            refuse!("{what} is in a subfolder, where its cases would never run; move it up");
-        }
-        Ok(cases)
+        // Some editors add `.txt` unasked.
+        let looks_like_one = |path: &Path| {
+            files::has_extension(path, "json")
+                || files::has_extension(path, "txt") && files::has_extension(&path.with_extension(""), "json")
+        };
+        let is_stray = |path: &&PathBuf| looks_like_one(path) && !data.contains(path) && is_readable(path);
+        let Some(stray) = others.iter().find(is_stray) else { return Ok(()) };
+        let is_secret = !self.settings.reveal && stray.iter().any(|part| part.eq_ignore_ascii_case(ZONES[1]));
+        let what =
+            if is_secret { "a hidden manifest (--reveal names it)".into() } else { stray.to_string_lossy() };
+        refuse!(
+            "the cases of {what} would never run: a manifest is NAME.json, directly in `published` or `hidden`"
+        )
     }
 
     /// Whether the details of `case` may be shown.

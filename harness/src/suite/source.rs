@@ -2,11 +2,12 @@
 
 use std::fs::File;
 use std::io::{self, Read};
+use std::ops::Range;
 use std::path::Path;
 
 use serde::de::DeserializeOwned;
 
-use crate::{Error, Result};
+use crate::{Error, Result, escape};
 
 /// The most bytes in any file that a suite reads: a manifest, a data file, an input, a lock.
 pub const MAX_FILE: u64 = 256 << 20;
@@ -53,7 +54,11 @@ impl Source {
         }
         let mut text = String::from_utf8(bytes).map_err(|error| {
             let before = String::from_utf8_lossy(&error.as_bytes()[..error.utf8_error().valid_up_to()]);
-            located(&label, &before, "this byte is not UTF-8; save the file as UTF-8".to_owned())
+            located(
+                &label,
+                before.trim_start_matches(BYTE_ORDER_MARK),
+                "this byte is not UTF-8; save the file as UTF-8".to_owned(),
+            )
         })?;
         let mark = if text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK } else { "" };
         text.drain(..mark.len());
@@ -67,7 +72,25 @@ impl Source {
 
     pub fn parse_toml<T: DeserializeOwned>(&self) -> Result<T> {
         toml::from_str(&self.text)
-            .map_err(|error| self.error(error.span().map_or(0, |span| span.start), error.message()))
+            .map_err(|error| self.syntax_error(error.span().unwrap_or_default(), error.message()))
+    }
+
+    /// A parser's complaint, unless the text there only looks right, as text pasted from a page may.
+    pub fn syntax_error(&self, span: Range<usize>, message: &str) -> Error {
+        let rest = self.text.get(span.start..).unwrap_or_default().char_indices();
+        // Inside a string these characters are in order.
+        let mut bare = rest.take_while(|(at, c)| *at <= span.len() && !matches!(c, '"' | '\'' | '#' | '\n'));
+        let cause = |c: char| match c {
+            '“' | '”' | '‘' | '’' => Some("a curly quote; use a plain one".to_owned()),
+            _ if !c.is_ascii() && escape::is_invisible(c) => {
+                Some(format!("an invisible character, U+{:04X}; delete it or type a space", u32::from(c)))
+            }
+            _ => None,
+        };
+        match bare.find_map(|(at, c)| Some((at, cause(c)?))) {
+            Some((at, cause)) => self.error(span.start + at, cause),
+            None => self.error(span.start, message),
+        }
     }
 }
 

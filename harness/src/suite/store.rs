@@ -66,6 +66,8 @@ impl Store {
     pub fn commit(&self, files: &[(PathBuf, Vec<u8>)]) -> Result<()> {
         let _uninterrupted = interrupt::postpone();
         if let Err(cause) = self.stage(files) {
+            // The journal goes first, or a kill just now would leave it with only some of its files.
+            let _ = fs::remove_file(self.dir.join(STAGING).join(JOURNAL));
             let _ = fs::remove_dir_all(self.dir.join(STAGING));
             refuse!("cannot write in {}: {cause}; nothing was changed", self.dir.display());
         }
@@ -114,13 +116,13 @@ impl Store {
         let journal = staging.join(JOURNAL);
         let steps: Vec<Step> =
             if journal.exists() { serde_json::from_slice(&fs::read(&journal)?)? } else { vec![] };
-        for (index, step) in steps.iter().enumerate() {
-            let (staged, target) = (staging.join(index.to_string()), self.dir.join(&step.target));
-            if !staged.exists() {
-                continue;
-            } else if content(&target) != step.replaces {
-                return Err(io::Error::other("a file that it would replace has been edited since"));
-            }
+        let staged = steps.iter().enumerate().map(|(index, step)| (staging.join(index.to_string()), step));
+        let waiting: Vec<_> = staged.filter(|(staged, _)| staged.exists()).collect();
+        if waiting.iter().any(|(_, step)| content(&self.dir.join(&step.target)) != step.replaces) {
+            return Err(io::Error::other("a file that it would replace has been edited since"));
+        }
+        for (staged, step) in waiting {
+            let target = self.dir.join(&step.target);
             // A link stays a link.
             let target = fs::canonicalize(&target).unwrap_or(target);
             fs::rename(&staged, &target)?;
@@ -138,4 +140,61 @@ fn write_durably(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let mut file = File::create(path)?;
     file.write_all(bytes)?;
     file.sync_all()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const NAMES: [&str; 3] = ["cases/old.json", "cases/new/new.json", "suite.lock"];
+
+    /// A folder in which a change to three files was committed, and cut short after `moved` of them.
+    fn cut_short(moved: usize) -> tempfile::TempDir {
+        let folder = tempfile::tempdir().unwrap();
+        let dir = folder.path();
+        fs::create_dir(dir.join("cases")).unwrap();
+        for name in [NAMES[0], NAMES[2]] {
+            fs::write(dir.join(name), "old").unwrap();
+        }
+        Store::open(dir).unwrap().stage(&NAMES.map(|name| (dir.join(name), b"new".to_vec()))).unwrap();
+        for (index, name) in NAMES.iter().enumerate().take(moved) {
+            fs::rename(dir.join(STAGING).join(index.to_string()), dir.join(name)).unwrap();
+        }
+        folder
+    }
+
+    fn contents(dir: &Path) -> [String; 3] {
+        NAMES.map(|name| fs::read_to_string(dir.join(name)).unwrap_or_default())
+    }
+
+    #[test]
+    fn before_the_journal_a_change_is_discarded() {
+        let folder = cut_short(0);
+        let (dir, staging) = (folder.path(), folder.path().join(STAGING));
+        fs::rename(staging.join(JOURNAL), staging.join("draft")).unwrap();
+        Access::read(dir).unwrap();
+        Store::open(dir).unwrap();
+        assert_eq!(contents(dir), ["old", "", "old"]);
+        assert!(!staging.exists());
+    }
+
+    #[test]
+    fn after_the_journal_it_is_finished_and_never_read_halfway() {
+        for moved in 0..=NAMES.len() {
+            let folder = cut_short(moved);
+            assert!(matches!(Access::read(folder.path()), Err(Error::Untrusted(_))));
+            Store::open(folder.path()).unwrap();
+            assert_eq!(contents(folder.path()), ["new"; 3]);
+            assert!(!folder.path().join(STAGING).exists());
+        }
+    }
+
+    #[test]
+    fn an_edit_since_then_stops_all_of_it() {
+        let folder = cut_short(0);
+        fs::write(folder.path().join(NAMES[2]), "edited").unwrap();
+        let error = Store::open(folder.path()).err().unwrap();
+        assert!(error.to_string().contains("has been edited since"));
+        assert_eq!(contents(folder.path()), ["old", "", "edited"]);
+    }
 }
