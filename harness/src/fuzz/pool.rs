@@ -100,6 +100,12 @@ impl Pool {
         }
     }
 
+    /// An input of any family, each as likely as another.
+    pub fn of_any_family(&self, rng: &mut Rng) -> Option<&Request> {
+        let family = rng.choice(&self.families)?;
+        rng.choice(&family.holders)
+    }
+
     /// Favours deep families, and the latest marks: they were the hardest to reach, and are the least tried.
     fn draw(&self, rng: &mut Rng) -> (&Family, usize) {
         let list = if rng.u8(..3) == 0 { &self.tickets } else { &self.firsts };

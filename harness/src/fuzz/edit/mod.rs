@@ -51,6 +51,9 @@ impl<'a> Editor<'a> {
 
     /// Also says whether the request owes its size to a limit that the oracle names.
     pub fn edit(mut self) -> (Request, bool) {
+        if self.is_json && self.chance(10) && self.cross().is_some() {
+            return (Request::new(self.data, self.options), false);
+        }
         let is_binary = !self.is_json && str::from_utf8(&self.data).is_err() || self.data.contains(&0);
         // Of 16: structure, strings and text. The rest are edits of bytes.
         let shares = match (self.is_json, is_binary) {
@@ -90,6 +93,15 @@ impl<'a> Editor<'a> {
             }
         }
         (Request::new(self.data, self.options), self.aim.1)
+    }
+
+    /// Starts afresh from two inputs that end differently. With both their faults, the order of checks shows.
+    fn cross(&mut self) -> Option<()> {
+        let [host, donor] = [self.pool.of_any_family(self.rng)?, self.pool.of_any_family(self.rng)?];
+        let options =
+            if host.options == self.stock.suite.config.options { donor } else { host }.options.clone();
+        (self.data, self.options, self.focus) = (host.input.to_vec(), options, None);
+        structure::graft_from(self, &donor.input)
     }
 
     fn one_of(&mut self, edits: &[Edit]) -> Option<()> {

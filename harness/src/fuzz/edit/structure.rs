@@ -86,8 +86,12 @@ fn add_member(editor: &mut Editor<'_>) -> Option<()> {
 
 /// Takes a member from another input: in place of one with the same key, or into a container like its own.
 fn graft(editor: &mut Editor<'_>) -> Option<()> {
-    let (donor, nodes) = (editor.donor(), outline(&editor.data));
-    let theirs = outline(donor);
+    let donor = editor.donor();
+    graft_from(editor, donor)
+}
+
+pub fn graft_from(editor: &mut Editor<'_>, donor: &[u8]) -> Option<()> {
+    let (nodes, theirs) = (outline(&editor.data), outline(donor));
     let scion = editor.node_in(&theirs, is_member)?;
     let home = &theirs[scion.parent?];
     let data = editor.data.clone();
