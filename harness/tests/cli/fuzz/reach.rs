@@ -64,19 +64,14 @@ fn an_integer_option_is_varied_and_shrunk() {
 
 #[test]
 fn json_is_edited_as_json() {
-    let total = |sum| format!("def run(order):\n    try: return {sum}\n    except Exception: return None");
-    let (oracle, port) = (
-        total("max(order['sizes'])"),
-        total("order['sizes'][-1] if order['sizes'] == [1, 2] else max(order['sizes'][:2])"),
-    );
-    let run = first_finding(
-        &format!("io = 'json'\n{ORACLE}"),
-        r#""input": "{\"sizes\": [1, 2], \"id\": 7}""#,
-        &oracle,
-        &port,
-    );
-    assert!(fields(&run, "input")[0].starts_with(r#"{"sizes":["#), "{}", run.stdout);
-    assert!(!fields(&run, "input")[0].contains("id"));
+    let oracle = "def run(order):\n    return repr(order)";
+    let port = "def run(order):
+    if isinstance(order, dict) and isinstance(order.get('sizes'), list):
+        order['sizes'] = [size for size in order['sizes'] if size is not None]
+    return repr(order)";
+    let case = r#""input": "{\"sizes\": [1, 2], \"id\": 7}""#;
+    let run = first_finding(&format!("io = 'json'\n{ORACLE}"), case, oracle, port);
+    assert_eq!(fields(&run, "input"), [r#"{"sizes":[null]}  (16 bytes)"#], "{}", run.stdout);
 }
 
 #[test]
