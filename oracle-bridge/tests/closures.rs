@@ -91,3 +91,17 @@ fn after_a_hang_nothing_more_is_tried() {
     assert_eq!(words(&closure, &[b"a", b"hang", b"b"]), ["a", "timeout", "not run"]);
     assert_eq!(outcomes(&closure, &[b"a"])[0].fault_kind(), Some(FaultKind::NotRun));
 }
+
+#[test]
+fn exiting_with_success_fails_the_process() {
+    const INNER: &str = "CLOSURE_EXITS";
+    if std::env::var_os(INNER).is_some() {
+        outcomes(&Closure::bytes(|_| -> String { std::process::exit(0) }), &[b""]);
+        return;
+    }
+    let mut this_test = std::process::Command::new("sh");
+    this_test.args(["-c", r#"ulimit -c 0; exec "$0" exiting_with_success"#]).env(INNER, "1");
+    let output = this_test.arg(std::env::current_exe().unwrap()).output().unwrap();
+    assert!(!output.status.success());
+    assert!(String::from_utf8_lossy(&output.stderr).contains("ended the process in mid-run"));
+}

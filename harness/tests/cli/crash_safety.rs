@@ -44,6 +44,9 @@ impl Change {
     #[track_caller]
     fn assert_recovers(&self) -> bool {
         let mut files = self.sandbox.snapshot("shout");
+        if files == self.before {
+            return false;
+        }
         files.retain(|(path, _)| !path.starts_with(self.sandbox.path(STAGING)));
         let next = self.sandbox.run("coverage shout");
         let was_cut_short = next.text().contains("finish it with: tribunal freeze shout");

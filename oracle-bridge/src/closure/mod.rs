@@ -1,6 +1,7 @@
 //! A Rust function as an implementation, run in this process under a deadline.
 
 mod adapters;
+mod exit;
 mod finite;
 mod panic;
 
@@ -21,8 +22,8 @@ pub(crate) const STACK: usize = 8 << 20;
 /// A function in this process. A panic is a fault of that one request.
 ///
 /// It cannot be interrupted. When a call passes its deadline, that request gets a timeout, the call is
-/// left running, and every later request fails without being tried. Nothing guards against an abort, a
-/// stack overflow or `process::exit`, and what the function prints is not captured.
+/// left running, and every later request fails without being tried. An abort or a stack overflow ends
+/// the process, and `process::exit` becomes an abort. What the function prints is not captured.
 #[derive(Clone)]
 pub struct Closure {
     function: Arc<dyn Fn(&Request) -> Answer + Send + Sync>,
@@ -53,7 +54,7 @@ impl Closure {
         let thread = std::thread::Builder::new().stack_size(STACK).spawn(move || {
             let _alive = alive;
             for request in queue.iter().take_while(|_| !this.is_stuck.load(Relaxed)) {
-                let _ = sender.send((this.function)(request));
+                let _ = sender.send(exit::forbid_exit(|| (this.function)(request)));
             }
         });
         thread.map_err(|cause| Error::Start(cause.to_string()))?;

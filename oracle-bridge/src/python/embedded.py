@@ -10,6 +10,18 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
+HOST, EXIT = os.getpid(), os._exit
+
+
+def refuse_exit(status: int) -> None:
+    """Stands for `os._exit`, which would end the whole run with the function's own status."""
+    if os.getpid() != HOST:
+        EXIT(status)
+    raise SystemExit(f"os._exit({status}) was called in the embedded interpreter")
+
+
+vars(os)["_exit"] = refuse_exit
+
 
 class Log(io.BytesIO):
     """Keeps only the end of what is written, so that endless printing cannot fill the memory."""

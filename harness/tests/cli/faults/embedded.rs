@@ -63,7 +63,7 @@ def f(_):
 #[test]
 fn an_exception_fails_its_case_with_what_it_printed() {
     let bench = Bench::new(Kind::Function, 3, &[1]);
-    for mistake in ["raise KeyError", "sys.exit(0)", "f = lambda: f(); f()"] {
+    for mistake in ["raise KeyError", "sys.exit(0)", "os._exit(0)", "f = lambda: f(); f()"] {
         let run =
             bench.check(Role::Oracle, &format!("--embed {LONG}"), &format!("print(body)\nif bad: {mistake}"));
         bench.fails_only(run, Role::Oracle, &[1]).says("(exception)").says("| b'bad1'").never_says("b'n0'");

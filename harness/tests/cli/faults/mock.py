@@ -6,21 +6,25 @@ import signal
 import sys
 import time
 
+TYPE_CHECKING = False  # Importing `typing` would slow every start.
+if TYPE_CHECKING:
+    from typing import Any
+
 # Children inherit the lock, so it is free only when every process has gone.
 ALIVE = os.open(os.path.join(os.path.dirname(__file__), "..", "alive"), os.O_RDONLY)
 fcntl.flock(ALIVE, fcntl.LOCK_SH)
 MISCHIEF = compile(os.environ.get("MISCHIEF", ""), "mischief", "exec")
-STATE = {"os": os, "signal": signal, "sys": sys, "time": time, "seen": [], "flush": True}
+STATE: "dict[str, Any]" = {"os": os, "signal": signal, "sys": sys, "time": time, "seen": [], "flush": True}
 
 
-def answer(body):
+def answer(body: bytes) -> bytes:
     STATE.update(body=body, bad=body.startswith(b"bad"), output=body.upper(), times=1, skew=0, then="")
     exec(MISCHIEF, STATE)
     STATE["seen"].append(body)
-    return STATE["output"]
+    return bytes(STATE["output"])
 
 
-def serve():
+def serve() -> None:
     replies = open(1, "wb", 1 << 20)
     for line in sys.stdin.buffer:
         verb, mark, number, length, _ = line.split(b" ", 4)
