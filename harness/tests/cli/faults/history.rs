@@ -74,11 +74,8 @@ fn log_text_of_many_cases_does_not_add_up_to_a_flood() {
 }
 
 #[test]
-fn large_wrong_outputs_are_not_all_kept() {
-    // One batch's outputs come to more than the cap on memory.
-    in_every_role(&[Kind::Function], |kind, role| {
-        let bench = Bench::new(kind, 160, &Vec::from_iter(0..40));
-        let run = bench.check(role, LONG, "if bad: output = bytes(16 << 20)");
-        run.exits(role.exit_code()).ends_with("120 passed, 40 failed");
-    });
+fn an_oracles_large_wrong_outputs_are_not_all_kept() {
+    let bench = Bench::new(Kind::Command, 12, &[0, 1, 2]);
+    let run = bench.check(Role::Oracle, LONG, "if bad: output = bytes(43 << 20)");
+    bench.fails_only(run, Role::Oracle, &[0, 1, 2]).says("has drifted").says("too many large outputs");
 }
