@@ -82,8 +82,8 @@ fn a_panic_or_a_flood_is_a_fault_of_its_own_request() {
 #[test]
 fn after_a_hang_nothing_more_is_tried() {
     let closure = Closure::bytes(|input| {
-        while input == b"hang" {
-            std::thread::park();
+        if input == b"hang" {
+            std::thread::sleep(Duration::MAX);
         }
         input.to_vec()
     });
