@@ -44,6 +44,8 @@ pub fn read(path: &Path) -> Result<Vec<Input>> {
 pub fn lines(Input { label, bytes }: Input) -> Result<Vec<Input>> {
     if matches!(bytes[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) {
         refuse!("the list of lines is UTF-16; save it as UTF-8");
+    } else if bytes.contains(&b'\r') && !bytes.contains(&b'\n') {
+        refuse!("the list's lines end in CR alone; save it with LF or CRLF");
     }
     let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
     let separator = if label.is_empty() { "" } else { "-" };

@@ -68,10 +68,10 @@ fn a_worker_that_remembers_cannot_pass_them_on() {
     let sandbox = Sandbox::shout();
     let port = "seen = []\ndef shout(body, twice):\n    seen.append(body)\n    print(seen)\n    return b' '.join(seen)\n";
     sandbox.write("shout/port.py", port);
+    keeps_secret(sandbox.run("check shout -j 1")).exits(1);
     // Read as one folder, hidden manifests come between published ones.
     sandbox
         .write("shout/cases/z.json", r#"{"cases": [{"name": "z", "input": "z", "expected_output": "Z\n"}]}"#);
-    keeps_secret(sandbox.run("check shout -j 1")).exits(1);
     keeps_secret(sandbox.run("check shout -j 1 --cases shout/cases"))
         .exits(1)
         .ends_with("0 passed, 5 failed");
