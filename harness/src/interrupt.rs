@@ -1,7 +1,11 @@
 //! Ctrl-C and SIGTERM: finish a write that is under way, kill every child, and exit.
 
+use std::io::{IsTerminal, stderr, stdout};
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, Once, PoisonError};
+
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use signal_hook::iterator::Signals;
 
 use crate::exit::INTERRUPTED;
 
@@ -11,11 +15,18 @@ static IS_REQUESTED: AtomicBool = AtomicBool::new(false);
 
 /// Children are in process groups of their own, so the terminal's signal does not reach them.
 pub fn install() {
-    // A program that has a handler already keeps it.
-    let _ = ctrlc::try_set_handler(|| {
-        if !IS_HEEDED.load(SeqCst) || IS_REQUESTED.swap(true, SeqCst) {
-            exit();
-        }
+    static ONCE: Once = Once::new();
+    ONCE.call_once(|| {
+        // `nohup` leaves no stream on the terminal, and a hang-up must then stay ignored.
+        let hang_up = (stdout().is_terminal() || stderr().is_terminal()).then_some(SIGHUP);
+        let Ok(mut signals) = Signals::new([SIGINT, SIGTERM].into_iter().chain(hang_up)) else { return };
+        std::thread::spawn(move || {
+            for _ in signals.forever() {
+                if !IS_HEEDED.load(SeqCst) || IS_REQUESTED.swap(true, SeqCst) {
+                    exit();
+                }
+            }
+        });
     });
 }
 

@@ -66,7 +66,7 @@ os.fork() or open('../stuck', 'w'); time.sleep(600)";
         (Kind::Function, "check s --no-oracle", Signal::INT),
         (Kind::Worker, "check s --no-oracle", Signal::TERM),
         (Kind::Command, "check s --no-oracle", Signal::INT),
-        (Kind::Command, "check s", Signal::HUP),
+        (Kind::Command, "check s", Signal::TERM),
         (Kind::Worker, "freeze s", Signal::INT),
         (Kind::Function, "add s new --input s/good.py", Signal::TERM),
     ] {
