@@ -51,7 +51,18 @@ impl Control {
             Some(name) if is_plain_name(name) => Ok(name.to_owned()),
             _ => refuse!("{}: a control's name is made of letters, digits, `-`, `_` and `.`", path.display()),
         };
-        files::with_extension(&suite.dir.join("controls"), "toml")?.iter().map(|path| name(path)).collect()
+        let folder = suite.dir.join("controls");
+        let paths = files::with_extension(&folder, "toml")?;
+        let others = if folder.exists() { files::below(&folder)? } else { Vec::new() };
+        if let Some(stray) =
+            others.iter().find(|path| !paths.contains(path) && files::is_misplaced(path, "toml", "mistake"))
+        {
+            refuse!(
+                "the control {} would never run: a control is NAME.toml, directly in `controls`",
+                stray.display()
+            );
+        }
+        paths.iter().map(|path| name(path)).collect()
     }
 
     pub fn all(suite: &Suite) -> Result<Vec<Self>> {
@@ -152,10 +163,15 @@ pub fn require_baseline(suite: &Suite, cases: &[&Case]) -> Result<()> {
     let agrees = Party::oracle(suite)?
         .answer(cases, suite.settings.jobs, |case, answer| case.agrees_with(&answer.outcome))?;
     match cases.iter().zip(agrees).find(|(_, agrees)| !agrees) {
-        Some((case, _)) => Err(Error::Untrusted(format!(
-            "the oracle does not give the frozen answer of {}; `tribunal check` shows how",
-            case.id
-        ))),
+        Some((case, _)) => Err(drifted(case)),
         None => Ok(()),
     }
+}
+
+/// What stops a run that relies on the oracle, when it has drifted on this case.
+pub fn drifted(case: &Case) -> Error {
+    Error::Untrusted(format!(
+        "the oracle does not give the frozen answer of {}; `tribunal check` shows how",
+        case.id
+    ))
 }

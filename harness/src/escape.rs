@@ -75,6 +75,10 @@ pub fn is_invisible(c: char) -> bool {
 }
 
 fn escape(bytes: &[u8], is_spelled_out: impl Fn(char) -> bool) -> String {
+    let is_plain = |byte: &u8| matches!(byte, b' '..=b'~') && !matches!(byte, b'\\' | b'#');
+    if bytes.iter().all(is_plain) {
+        return String::from_utf8_lossy(bytes).into_owned();
+    }
     let mut text = String::with_capacity(bytes.len());
     for chunk in bytes.utf8_chunks() {
         for c in chunk.valid().chars() {

@@ -41,8 +41,19 @@ impl ExitRules {
         match status.code() {
             Some(code) if self.reject.contains(&code) => {
                 let message = String::from_utf8_lossy(stderr);
-                if self.reject_stderr.as_ref().is_none_or(|pattern| pattern.is_match(&message)) {
-                    let line = message.lines().last().unwrap_or_default();
+                let line = message.lines().last().unwrap_or_default();
+                // A traceback quotes source code, and every exception is some `Error`. So only its last line
+                // counts, and only a match that starts a word.
+                let starts_word =
+                    |found: regex_lite::Match<'_>| !line[..found.start()].ends_with(char::is_alphanumeric);
+                let is_rejection = |pattern: &Regex| {
+                    if has_traceback(stderr) {
+                        pattern.find_iter(line).any(starts_word)
+                    } else {
+                        pattern.is_match(&message)
+                    }
+                };
+                if self.reject_stderr.as_ref().is_none_or(is_rejection) {
                     Outcome::Rejected(line[..line.floor_char_boundary(MAX_LOG)].to_owned())
                 } else {
                     crash(", and stderr does not match `reject_stderr`")

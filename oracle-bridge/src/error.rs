@@ -6,7 +6,7 @@ use std::io;
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// The program is not on the `PATH`, or not at the path given.
-    #[error("the program `{0}` was not found; install it, or correct its name or path")]
+    #[error("the program `{0}` was not found; install it, or give its path, such as `./name`")]
     NoProgram(String),
     /// There is no usable Python.
     #[error("cannot run Python: {0}\nput `python3` on the PATH, or name an interpreter in TRIBUNAL_PYTHON")]

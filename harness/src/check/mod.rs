@@ -4,10 +4,9 @@ pub mod known;
 mod panel;
 pub mod select;
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-pub use panel::{Panel, blank_report};
+pub use panel::Panel;
 use select::Filter;
 
 use crate::controls::{Control, Trial};
@@ -16,7 +15,7 @@ use crate::digest::Digest;
 use crate::error::refuse;
 use crate::lock::{Corpus, Part};
 use crate::party::{Choice, Party};
-use crate::report::{ControlReport, Digests, FORMAT, Report, Shard, SuiteReport};
+use crate::report::{CaseReport, ControlReport, Digests, FORMAT, Report, Shard, SuiteReport};
 use crate::suite::{Case, Suite};
 use crate::{Error, Result, escape, parallel};
 
@@ -110,7 +109,11 @@ impl Check {
         let selected = places.len();
         let selection = Digest::of_set(places.iter().map(|place| corpus.cases[*place].id.as_str()));
         places.retain(|place| self.shard.is_none_or(|shard| shard.holds(&corpus.cases[*place].id)));
-        let panel = Panel::new(suite, &self.candidates, self.has_oracle, self.rerun(suite))?;
+        let mut panel = Panel::new(suite, &self.candidates, self.has_oracle, self.rerun(suite))?;
+        if outside.is_some() {
+            // An outside case may have the id of a listed one by chance.
+            panel.excuse_nothing();
+        }
         if self.record_failures.is_some()
             && self.candidates.iter().any(|choice| choice.list_name(suite).is_none())
         {
@@ -166,24 +169,22 @@ impl Prepared<'_> {
 
 impl Hearing<'_> {
     fn judge(&self, check: &Check, progress: &(dyn Fn(usize) + Sync)) -> Result<SuiteReport> {
-        let cases = self.panel.judge(self.suite, &self.cases(), progress)?;
+        let cases = self.cases();
+        let results = self.panel.judge(self.suite, &cases, progress)?;
+        let cases = cases
+            .iter()
+            .zip(results)
+            .map(|(case, results)| CaseReport::new(self.suite, case, results))
+            .collect();
         let trust = &self.corpus.trust;
         let [settings, spec, oracle] = Part::ALL.map(|wanted| trust.material.digest(|part| part == wanted));
         Ok(SuiteReport {
             name: self.suite.name.clone(),
-            version: trust.locked.map(|(version, _)| version),
-            digests: Digests {
-                lock: trust.locked.map(|(_, digest)| digest),
-                settings,
-                spec,
-                oracle,
-                selection: self.selection,
-            },
+            version: trust.version,
+            digests: Digests { lock: trust.lock_digest(), settings, spec, oracle, selection: self.selection },
             lock_problems: trust.problems(),
             oracle: self.panel.oracle_participant(),
-            candidates: self
-                .panel
-                .candidate_participants(check.outside.is_none().then_some(&self.corpus.cases)),
+            candidates: self.panel.candidate_participants(&self.corpus.cases),
             selected: self.selected,
             // A SPEC that cannot be read is among the lock's problems already.
             requirements: requirement_ids(self.suite)
@@ -198,24 +199,27 @@ impl Hearing<'_> {
         })
     }
 
+    /// One that cannot run shows as not caught: `tribunal controls` is the check, and this only a picture.
     fn try_controls(&self) -> Result<Vec<ControlReport>> {
-        // Edits may not apply to an oracle that has changed, and that must not hide the lock's message.
-        let controls = if self.corpus.trust.is_sound() { Control::all(self.suite)? } else { Vec::new() };
-        let cases = self.cases();
-        parallel::map(&controls, self.suite.settings.jobs, |control| {
-            let trial = Trial::run(&Party::control(self.suite, control)?, &cases, 1)?;
-            let (name, mistake) = (control.name.clone(), control.mistake.clone());
-            let mut report = ControlReport {
-                name,
-                mistake,
-                caught_by: BTreeMap::new(),
-                caught_by_hidden: 0,
-                passed: trial.passed,
-            };
-            for id in &trial.caught_by {
-                *id.manifest().map_or(&mut report.caught_by_hidden, |name| {
-                    report.caught_by.entry(name.to_owned()).or_default()
-                }) += 1;
+        let (suite, cases) = (self.suite, self.cases());
+        parallel::map(&Control::names(suite)?, suite.settings.jobs, |name| {
+            let mut report = ControlReport { name: name.clone(), ..ControlReport::default() };
+            let tried = Control::named(suite, name).and_then(|control| {
+                Ok((Trial::run(&Party::control(suite, &control)?, &cases, 1)?, control.mistake))
+            });
+            match tried {
+                Err(error) => {
+                    report.mistake = format!("It could not run: {}", escape::prose(error.to_string()))
+                }
+                Ok((trial, mistake)) => {
+                    (report.mistake, report.passed) = (mistake, trial.passed);
+                    for id in &trial.caught_by {
+                        match id.manifest() {
+                            Some(manifest) => *report.caught_by.entry(manifest.to_owned()).or_default() += 1,
+                            None => report.caught_by_hidden += 1,
+                        }
+                    }
+                }
             }
             Ok(report)
         })

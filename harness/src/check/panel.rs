@@ -6,9 +6,9 @@ use tribunal_bridge::{Answer, FaultKind, MAX_OUTPUT, Outcome};
 
 use super::known::KnownFailures;
 use crate::party::{Choice, Party, batches};
-use crate::report::{CaseReport, CaseResult, Detail, Extent, Location, Participant, Standing};
+use crate::report::{CaseResult, Detail, Extent, Participant, Standing};
 use crate::suite::{Case, Suite};
-use crate::{Result, Verdict, escape, parallel};
+use crate::{Result, Verdict, parallel};
 
 /// How many failures of a run are replayed in a fresh process, to get their own stderr and to see whether
 /// they depend on earlier cases. Each costs a start-up, so one that does not is dearer than one that does.
@@ -43,19 +43,24 @@ impl Panel {
         })
     }
 
-    /// Judges the cases on the suite's threads. `progress` hears how many more are done.
+    /// Sets the candidates' lists of known failures aside.
+    pub fn excuse_nothing(&mut self) {
+        self.candidates.iter_mut().for_each(|(_, known)| *known = KnownFailures::default());
+    }
+
+    /// Gives each case a result for each candidate. `progress` hears how many more are done.
     pub fn judge(
         &self,
         suite: &Suite,
         cases: &[&Case],
         progress: &(dyn Fn(usize) + Sync),
-    ) -> Result<Vec<CaseReport>> {
+    ) -> Result<Vec<Vec<CaseResult>>> {
         let jobs = suite.settings.jobs;
         let lists =
             parallel::map(&batches(cases, jobs), jobs, |batch| self.judge_batch(suite, batch, progress))?;
-        let mut reports = Vec::with_capacity(cases.len());
-        reports.extend(lists.into_iter().flatten());
-        Ok(reports)
+        let mut results = Vec::with_capacity(cases.len());
+        results.extend(lists.into_iter().flatten());
+        Ok(results)
     }
 
     fn judge_batch(
@@ -63,7 +68,7 @@ impl Panel {
         suite: &Suite,
         batch: &[&Case],
         progress: &(dyn Fn(usize) + Sync),
-    ) -> Result<Vec<CaseReport>> {
+    ) -> Result<Vec<Vec<CaseResult>>> {
         // An answer that agrees with the frozen one is dropped at once, so memory does not grow with outputs.
         let (mut dissents, mut room) = (vec![None; batch.len()], DISSENT_BUDGET);
         if let Some(oracle) = &self.oracle {
@@ -73,8 +78,7 @@ impl Panel {
                 }
             })?;
         }
-        let mut reports: Vec<_> =
-            batch.iter().map(|case| blank_report(suite, case, self.candidates.len())).collect();
+        let mut results: Vec<_> = batch.iter().map(|_| Vec::with_capacity(self.candidates.len())).collect();
         for (column, (candidate, known)) in self.candidates.iter().enumerate() {
             self.hear(candidate, batch, |index, answer| {
                 let mut result = self.result(suite, batch[index], dissents[index].as_ref(), &answer);
@@ -82,15 +86,12 @@ impl Panel {
                 if result.standing != Standing::Passed {
                     result.rerun = Some((self.rerun)(batch[index], candidate));
                 }
-                reports[index].results.push(result);
+                results[index].push(result);
                 progress(usize::from(column + 1 == self.candidates.len()));
             })?;
         }
-        assert!(
-            reports.iter().all(|report| report.results.len() == self.candidates.len()),
-            "a case was skipped"
-        );
-        Ok(reports)
+        assert!(results.iter().all(|row| row.len() == self.candidates.len()), "a case was skipped");
+        Ok(results)
     }
 
     /// Runs a batch, and replays its first wrong answers alone.
@@ -160,10 +161,8 @@ impl Panel {
     }
 
     /// `all_cases` is the whole suite, against which the lists of known failures are checked.
-    pub fn candidate_participants(&self, all_cases: Option<&[Case]>) -> Vec<Participant> {
-        let unmatched =
-            |known: &KnownFailures| all_cases.map(|cases| known.unmatched(cases)).unwrap_or_default();
-        self.candidates.iter().map(|(party, known)| participant(party, unmatched(known))).collect()
+    pub fn candidate_participants(&self, all_cases: &[Case]) -> Vec<Participant> {
+        self.candidates.iter().map(|(party, known)| participant(party, known.unmatched(all_cases))).collect()
     }
 }
 
@@ -181,17 +180,4 @@ fn within(room: &mut usize, mut dissent: Answer) -> Answer {
 
 fn participant(party: &Party, unmatched_known_failures: Vec<String>) -> Participant {
     Participant { name: party.name.clone(), runtime: party.runtime(), unmatched_known_failures }
-}
-
-/// What may be said of a case before it has run.
-pub fn blank_report(suite: &Suite, case: &Case, candidates: usize) -> CaseReport {
-    let file = || escape::prose(case.origin.path.as_os_str().as_encoded_bytes());
-    CaseReport {
-        id: case.id.clone(),
-        covers: case.covers.iter().map(escape::prose).collect(),
-        location: suite.shows(case).then(|| Location { file: file(), line: case.line }),
-        request: crate::lock::request_digest(suite, case),
-        answer: crate::lock::answer_digest(case),
-        results: Vec::with_capacity(candidates),
-    }
 }

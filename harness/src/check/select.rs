@@ -11,21 +11,23 @@ use crate::suite::Case;
 pub struct Filter {
     pub text: String,
     glob: Option<GlobMatcher>,
+    /// Whether a hidden case's own name can match too.
+    reveal: bool,
 }
 
 impl Filter {
-    pub fn new(text: &str) -> Self {
+    pub fn new(text: &str, reveal: bool) -> Self {
         // A name may hold `[` or `*`, and the command that reruns a case gives its id as it is.
         let has_wildcard = text.contains(['*', '?', '[', '{']);
         let glob = has_wildcard.then(|| Glob::new(text).ok()).flatten();
-        Self { text: text.to_owned(), glob: glob.map(|glob| glob.compile_matcher()) }
+        Self { text: text.to_owned(), glob: glob.map(|glob| glob.compile_matcher()), reveal }
     }
 
     pub fn matches(&self, case: &Case) -> bool {
         let is_match = |ending: &str| {
             ending == self.text || self.glob.as_ref().is_some_and(|glob| glob.is_match(ending))
         };
-        case.id.endings().any(is_match)
+        case.id.endings().chain(self.reveal.then_some(case.name.as_str())).any(is_match)
     }
 }
 
@@ -35,7 +37,7 @@ pub fn one<'c>(cases: &'c [Case], name: &str, reveal: bool) -> Result<&'c Case> 
         |case: &&Case| case.id.endings().any(|ending| ending == name) || (reveal && case.name == name);
     match cases.iter().filter(is_meant).take(10).collect::<Vec<_>>()[..] {
         [case] => Ok(case),
-        [] => refuse!("no case has that id or name"),
+        [] => refuse!("no case has that id or name; to try an input of your own, pipe it to `--input -`"),
         ref several => {
             let ids: Vec<_> = several.iter().map(|case| case.id.as_str()).collect();
             refuse!("several cases have that name; give one of these ids:\n{}", ids.join("\n"))

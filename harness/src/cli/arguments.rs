@@ -72,7 +72,9 @@ impl Candidates {
     /// Those that the command line gives, which may be none.
     pub fn given(self) -> Vec<Choice> {
         let given = |definition| Choice::Given(Box::new(definition));
-        let mut choices: Vec<_> = self.candidate.into_iter().map(Choice::Named).collect();
+        let mut seen = std::collections::HashSet::new();
+        let names = self.candidate.into_iter().filter(|name| seen.insert(name.clone()));
+        let mut choices: Vec<_> = names.map(Choice::Named).collect();
         choices.extend(self.control.map(Choice::Control));
         choices.extend(
             self.python.map(|target| given(Definition { python: Some(target), ..Definition::default() })),

@@ -49,11 +49,11 @@ pub struct Arguments {
 pub fn run(arguments: Arguments, settings: Settings) -> Result<Status> {
     let runs_controls =
         arguments.controls.unwrap_or(arguments.destinations.html.is_some() && !arguments.no_oracle);
-    let publisher = arguments.destinations.open(&[])?;
+    let publisher = arguments.destinations.open(arguments.cases.as_deref().as_slice(), false)?;
     let suites = Suite::open_all(&arguments.suites, settings)?;
     let check = Check {
         candidates: arguments.candidates.or_default(),
-        filters: arguments.filter.iter().map(|text| Filter::new(text)).collect(),
+        filters: arguments.filter.iter().map(|text| Filter::new(text, settings.reveal)).collect(),
         outside: arguments.cases,
         has_oracle: !arguments.no_oracle,
         shard: arguments.shard,

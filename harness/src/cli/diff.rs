@@ -7,7 +7,7 @@ use tribunal_bridge::{Options, Request};
 use super::arguments::Candidates;
 use super::inputs;
 use super::output::{complain, print, say};
-use crate::check::{blank_report, select};
+use crate::check::select;
 use crate::compare::{self, Agreement};
 use crate::error::refuse;
 use crate::exit::Status;
@@ -16,7 +16,7 @@ use crate::party::Party;
 use crate::render::{self, BAD, GOOD, STRONG, WARNING};
 use crate::report::Extent;
 use crate::settings::Settings;
-use crate::{Case, Result, Suite, Verdict, escape};
+use crate::{Case, CaseReport, Result, Suite, Verdict, escape};
 
 /// Without `--full`, how many of a folder's disagreements are shown in full, and how many are listed.
 const IN_FULL: usize = 10;
@@ -51,6 +51,9 @@ pub fn run(arguments: Arguments, settings: Settings) -> Result<Status> {
     let suite = Suite::open_with(&arguments.suite, settings)?;
     let corpus = Corpus::load(&suite, None)?;
     let case = arguments.case.map(|name| select::one(&corpus.cases, &name, settings.reveal)).transpose()?;
+    if !settings.reveal && arguments.input.as_deref().is_some_and(|path| suite.overlaps_hidden(path)) {
+        refuse!("that input takes in the suite's hidden cases; --reveal shows them");
+    }
     let options = inputs::options(&suite, &arguments.set)?;
     let extent = if arguments.full { Extent::Whole } else { Extent::Window };
     let (oracle, choices) = (Party::oracle(&suite)?, arguments.candidates.or_default());
@@ -79,7 +82,7 @@ fn of_case(suite: &Suite, parties: [&Party; 2], case: &Case, extent: Extent, who
     let (verdict, detail) = compare::case(suite, parties, case, extent)?;
     let (word, style) = if verdict == Verdict::Pass { ("PASS", GOOD) } else { ("FAIL", BAD) };
     say!("{style}{word}{style:#} {STRONG}{}{STRONG:#}{whose}", case.id);
-    print(&render::heading(&blank_report(suite, case, 0), verdict.describe()));
+    print(&render::heading(&CaseReport::new(suite, case, Vec::new()), verdict.describe()));
     print(&detail.as_ref().map(render::detail).unwrap_or_default());
     Ok(Status::Untrusted.when(verdict.blames_suite()).max(Status::Finding.when(verdict != Verdict::Pass)))
 }

@@ -90,7 +90,11 @@ pub fn run(arguments: Arguments, settings: Settings) -> Result<Status> {
             say!("{WARNING}ended early{WARNING:#}, with much going wrong: fix these, then run again")
         }
     }
-    let Tally { same, different, passed_over, .. } = tally;
+    let Tally { same, different, passed_over, frozen_passed_over, .. } = tally;
+    if frozen_passed_over > 0 {
+        let cases = count(frozen_passed_over as usize, "frozen case");
+        say!("{BAD}FAIL{BAD:#} the candidate abstains on {cases}; `tribunal check` shows which");
+    }
     let findings_in_words = count(findings.len(), "finding");
     say!("{same} agree, {different} differ, {passed_over} passed over: {findings_in_words}");
     saved?;
@@ -101,7 +105,7 @@ pub fn run(arguments: Arguments, settings: Settings) -> Result<Status> {
     } else if same + different == 0 {
         refuse!("no comparison was made: on every input a side abstained, or the oracle could not decode it");
     }
-    Ok(Status::Finding.when(different > 0))
+    Ok(Status::Finding.when(different + frozen_passed_over > 0))
 }
 
 /// All that depends on the clock goes to stderr, so stdout is the same for a seed.

@@ -27,7 +27,9 @@ pub fn read_one(path: &Path) -> Result<Vec<u8>> {
 
 /// A file, stdin, or every file in and below a folder.
 pub fn read(path: &Path) -> Result<Vec<Input>> {
-    if !path.is_dir() {
+    if path != "-" && !path.exists() {
+        refuse!("there is no file {}; to give the input itself, pipe it to `--input -`", path.display());
+    } else if !path.is_dir() {
         return Ok(vec![Input { label: String::new(), bytes: read_one(path)? }]);
     }
     let input = |file: &Path| {

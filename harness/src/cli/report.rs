@@ -26,7 +26,7 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> Result<Status> {
     let inputs: Vec<_> = arguments.reports.iter().chain(&arguments.baseline).map(PathBuf::as_path).collect();
-    let publisher = arguments.destinations.open(&inputs)?;
+    let publisher = arguments.destinations.open(&inputs, true)?;
     let whole = |paths: &[PathBuf]| {
         Report::merge(paths.iter().map(|path| Report::read(path)).collect::<Result<_>>()?)
     };

@@ -12,7 +12,7 @@ use crate::error::refuse;
 use crate::lock::{self, Corpus, Lock};
 use crate::suite::manifest::Manifest;
 use crate::suite::source::{Source, read_bytes};
-use crate::suite::{Case, Store, Suite, is_plain_name};
+use crate::suite::{Case, Store, Suite, files, is_plain_name};
 use crate::{CaseId, Error, Result, json};
 
 /// A case to be.
@@ -54,7 +54,11 @@ impl Addition {
         let Corpus { cases: old, trust } = Corpus::own(suite, &store.access)?;
         trust.require(suite)?;
         require_known_ids(suite, &proposals)?;
-        let origin = suite.origin(suite.zone(destination.is_hidden).join(format!("{stem}.json")));
+        let zone = suite.zone(destination.is_hidden);
+        let existing = files::with_extension(&zone, "json")?
+            .into_iter()
+            .find(|path| path.file_stem() == Some(stem.as_ref()));
+        let origin = suite.origin(existing.unwrap_or_else(|| zone.join(format!("{stem}.json"))));
         let case = |proposal: Proposal| {
             let Proposal { name, request, expect, covers, note } = proposal;
             let frozen = expect.map(|bytes| expected(suite, bytes)).transpose()?;
@@ -87,7 +91,7 @@ impl Addition {
         };
         let mut splice = Splice::new(&manifest);
         splice.append(suite, &cases);
-        let version = trust.locked.map_or(1, |(version, _)| version);
+        let version = trust.version.unwrap_or(1);
         let all: Vec<_> = old.into_iter().chain(cases.iter().cloned()).collect();
         // What was compared with the lock stays in it, even if a file has been edited since.
         let lock = Lock { material: trust.material, ..Lock::of(suite, &all, version)? };
@@ -141,7 +145,7 @@ fn sift(old: &[Case], proposed: Vec<Case>) -> Result<Sifted> {
         } else if let Some(holder) = requests.get(&case.request) {
             repeats.push((case.id, holder.clone()));
         } else if let Some(holder) = names.insert(case.name.clone(), case.id.clone()) {
-            refuse!("that name is taken, by {holder}; nothing was written");
+            refuse!("that name is taken, by {holder}; choose another NAME. Nothing was written");
         } else {
             requests.insert(case.request.clone(), case.id.clone());
             fresh.push(case);

@@ -5,7 +5,7 @@ pub mod freeze;
 pub mod init;
 mod splice;
 
-use tribunal_bridge::Answer;
+use tribunal_bridge::{Answer, FaultKind};
 
 use crate::Result;
 use crate::compare::testimony;
@@ -33,7 +33,11 @@ fn consult_oracle(
         let oracle = testimony("oracle", &answer);
         match &case.frozen {
             _ if !answer.outcome.is_answer() => {
-                Err(objection(suite, case, "the oracle gives no answer", &[oracle]))
+                let hint = "\nif that is how it declines an input, list the exception in the oracle's `rejects`; \
+                            if it was passed the wrong type, set `io`";
+                let raised = answer.outcome.fault_kind() == Some(FaultKind::Exception);
+                Err(objection(suite, case, "the oracle gives no answer", &[oracle])
+                    + if raised { hint } else { "" })
             }
             Some(pinned) if case.pinned && !pinned.agrees_with(&answer.outcome) => {
                 let what = "the oracle disagrees with the pinned answer, so one of them is wrong";

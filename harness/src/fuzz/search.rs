@@ -58,6 +58,8 @@ pub struct Tally {
     pub same: u64,
     pub different: u64,
     pub passed_over: u64,
+    /// How many of those are frozen cases, on which a candidate may not abstain.
+    pub frozen_passed_over: u64,
     pub behaviours: usize,
     pub findings: usize,
     pub is_shrinking: bool,
@@ -145,6 +147,11 @@ impl Search<'_> {
             let bouts = bouts?;
             let is_cut_short = bouts.len() < round.requests.len();
             let mut differing = Vec::new();
+            let seeds = stock.seeds[round.seeds.clone()].iter().zip(&bouts);
+            let is_frozen_passed_over = |(case, (bout, _)): &(&&crate::Case, &(Bout, _))| {
+                case.frozen.is_some() && matches!(bout, Bout::PassedOver)
+            };
+            self.tally.frozen_passed_over += seeds.filter(is_frozen_passed_over).count() as u64;
             for (request, (bout, (behaviour, drift))) in round.requests.into_iter().zip(bouts) {
                 drift.map_or(Ok(()), Err)?;
                 match bout {
@@ -271,10 +278,5 @@ impl Search<'_> {
 /// The error if the request at `place` is a seed, and the oracle does not give its frozen answer.
 fn drift(stock: &Stock<'_>, round: &Round, place: usize, outcome: &Outcome) -> Option<Error> {
     let case = stock.seeds[round.seeds.clone()].get(place)?;
-    (case.frozen.is_some() && !case.agrees_with(outcome)).then(|| {
-        let id = &case.id;
-        Error::Untrusted(format!(
-            "the oracle does not give the frozen answer of {id}; `tribunal check` shows how"
-        ))
-    })
+    (case.frozen.is_some() && !case.agrees_with(outcome)).then(|| crate::controls::drifted(case))
 }

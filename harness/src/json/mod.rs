@@ -102,10 +102,7 @@ impl Mapper<'_> {
             }
             b'[' => Kind::Array(self.until(b']', |this| this.value(depth + 1))?),
             b'"' => {
-                while self.bytes[self.at] != b'"' {
-                    self.at += 1 + usize::from(self.bytes[self.at] == b'\\');
-                }
-                self.at += 1;
+                self.skip_string();
                 Kind::String
             }
             _ => {
@@ -114,6 +111,14 @@ impl Mapper<'_> {
             }
         };
         Ok(Node { span: start..self.at, kind })
+    }
+
+    /// Moves past the next quote that follows an even number of backslashes.
+    fn skip_string(&mut self) {
+        let rest = &self.bytes[self.at..];
+        let backslashes = |at: usize| rest[..at].iter().rev().take_while(|byte| **byte == b'\\').count();
+        let end = memchr::memchr_iter(b'"', rest).find(|at| backslashes(*at) % 2 == 0);
+        self.at += end.expect("a valid string ends") + 1;
     }
 
     fn until<T>(

@@ -113,6 +113,11 @@ fn oracle_files(suite: &Suite) -> Result<Vec<PathBuf>> {
             paths.push(word.into());
         }
     }
+    for pair in oracle.argv().unwrap_or_default().windows(2).filter(|pair| pair[0] == "-m") {
+        let module = pair[1].replace('.', "/");
+        let sources = [format!("{module}.py"), format!("{module}/__main__.py")].map(PathBuf::from);
+        paths.extend(sources.into_iter().filter(|path| suite.dir.join(path).is_file()));
+    }
     for pattern in oracle.files.iter().flatten() {
         // A wide glob must not take in the lock itself, or name a hidden manifest.
         let is_locked_otherwise =

@@ -99,8 +99,9 @@ impl Lock {
 /// How far a suite matches its lock.
 #[derive(Debug)]
 pub struct Trust {
-    /// The suite's version and the lock's digest, if there is a lock that can be read.
-    pub locked: Option<(u32, Digest)>,
+    /// The suite's version, if there is a lock that can be read.
+    pub version: Option<u32>,
+    stored: Option<Lock>,
     /// The settings, SPEC and oracle as they are now.
     pub material: Material,
     /// Why the lock cannot be used at all.
@@ -121,30 +122,47 @@ pub enum Scope<'a> {
 
 impl Trust {
     pub fn of(suite: &Suite, scope: Scope<'_>, _: &Access) -> Result<Self> {
-        let (cases, stored) = match scope {
-            Scope::All(cases) => (cases, Lock::read(suite)),
-            Scope::One(id, case) => {
-                (case.map(std::slice::from_ref).unwrap_or_default(), Lock::read_one(suite, id))
-            }
-            Scope::Outside => (&[][..], Lock::read(suite)),
+        let cases = match scope {
+            Scope::All(cases) => cases,
+            Scope::One(_, case) => case.map(std::slice::from_ref).unwrap_or_default(),
+            Scope::Outside => &[],
         };
-        let now = Lock::of(suite, cases, 0)?;
-        let mut trust =
-            Self { locked: None, material: now.material.clone(), unusable: None, changes: Vec::new() };
+        let read =
+            || if let Scope::One(id, _) = scope { Lock::read_one(suite, id) } else { Lock::read(suite) };
+        let (stored, now) = std::thread::scope(|threads| {
+            let stored = threads.spawn(read);
+            let now = Lock::of(suite, cases, 0);
+            (stored.join().expect("reading a lock does not panic"), now)
+        });
+        let now = now?;
+        let mut trust = Self {
+            version: None,
+            stored: None,
+            material: now.material.clone(),
+            unusable: None,
+            changes: Vec::new(),
+        };
         match stored {
-            Ok(Some(mut stored)) => {
-                trust.locked = Some((stored.version, stored.digest()));
-                if matches!(scope, Scope::Outside) {
-                    stored.cases.clear();
-                }
+            Ok(Some(stored)) => {
                 trust.changes = stored.changes_to(&now);
+                trust.changes.retain(|change| change.case.is_none() || !matches!(scope, Scope::Outside));
+                (trust.version, trust.stored) = (Some(stored.version), Some(stored));
             }
             Ok(None) if matches!(scope, Scope::Outside) => {}
-            Ok(None) => trust.unusable = Some(format!("{FILE} is missing")),
+            Ok(None) => {
+                trust.unusable = Some(format!(
+                    "{FILE} is missing; if the suite ever had one, restore it from version control"
+                ))
+            }
             Err(error @ Error::File { .. }) => trust.unusable = Some(escape::prose(error.to_string())),
             Err(error) => return Err(error),
         }
         Ok(trust)
+    }
+
+    /// A digest of the lock as it is stored.
+    pub fn lock_digest(&self) -> Option<Digest> {
+        self.stored.as_ref().map(Lock::digest)
     }
 
     /// Each thing that is wrong, as a line that is safe to show.

@@ -55,7 +55,8 @@ fn require_each_once(name: &str, shards: &[Shard]) -> Result<()> {
     if let Some(other) = shards.iter().find(|shard| shard.count != count) {
         refuse!("the reports of {name} are of different splits: {} and {other}", shards[0]);
     } else if let Some(pair) = shards.windows(2).find(|pair| pair[0] == pair[1]) {
-        refuse!("shard {} of {name} is repeated", pair[0]);
+        let hint = if count == 1 { "; to compare two runs, give the earlier one as --baseline" } else { "" };
+        refuse!("shard {} of {name} is repeated{hint}", pair[0]);
     } else if let Some(index) =
         (1..=count).find(|index| shards.get(*index as usize - 1).is_none_or(|it| it.index != *index))
     {

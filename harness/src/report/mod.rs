@@ -15,7 +15,7 @@ use tribunal_bridge::FaultKind;
 
 use crate::digest::Digest;
 use crate::exit::Status;
-use crate::{CaseId, Verdict};
+use crate::{Case, CaseId, Suite, Verdict, escape, lock};
 
 /// The version of the JSON form.
 pub const FORMAT: u32 = 1;
@@ -57,7 +57,7 @@ pub struct SuiteReport {
 }
 
 /// One negative control before the cases. It has no bearing on whether the run passes.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct ControlReport {
     /// Its name.
     pub name: String,
@@ -162,6 +162,20 @@ pub enum Standing {
     NewPass,
 }
 
+impl CaseReport {
+    pub(crate) fn new(suite: &Suite, case: &Case, results: Vec<CaseResult>) -> Self {
+        let file = || escape::prose(case.origin.path.as_os_str().as_encoded_bytes());
+        Self {
+            id: case.id.clone(),
+            covers: case.covers.iter().map(escape::prose).collect(),
+            location: suite.shows(case).then(|| Location { file: file(), line: case.line }),
+            request: lock::request_digest(suite, case),
+            answer: lock::answer_digest(case),
+            results,
+        }
+    }
+}
+
 impl Standing {
     pub(crate) const ALL: [Self; 4] = [Self::Passed, Self::Failed, Self::NewPass, Self::KnownFailure];
 }
@@ -246,8 +260,7 @@ impl SuiteReport {
 
     /// What fails the run and belongs to no case: the name of its test under `cargo test`, and its text.
     pub(crate) fn problems(&self) -> Vec<(String, String)> {
-        let lock =
-            (!self.lock_problems.is_empty()).then(|| crate::lock::explain(&self.name, &self.lock_problems));
+        let lock = (!self.lock_problems.is_empty()).then(|| lock::explain(&self.name, &self.lock_problems));
         let stale = self.candidates.iter().filter(|it| !it.unmatched_known_failures.is_empty()).map(|it| {
             let title = format!("these known failures of {} match no case; remove them:", it.name);
             ("known-failures", format!("{title}\n{}", it.unmatched_known_failures.join("\n")))

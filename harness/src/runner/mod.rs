@@ -118,7 +118,9 @@ impl Runner {
         if self.skips_oracle && !arguments.list {
             print("no oracle: only the frozen answers are replayed\n");
         }
-        Ok(libtest_mimic::run(&arguments, trials).exit_code())
+        let conclusion = libtest_mimic::run(&arguments, trials);
+        sessions.into_iter().filter_map(Arc::into_inner).for_each(Session::close);
+        Ok(conclusion.exit_code())
     }
 
     fn record_failures(self, reason: String) -> Result<ExitCode> {

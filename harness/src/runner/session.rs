@@ -10,7 +10,7 @@ use crate::controls::{self, Control};
 use crate::coverage::Coverage;
 use crate::lock::{self, Corpus, Scope, Trust};
 use crate::party::{Choice, Party};
-use crate::report::{CaseReport, Standing};
+use crate::report::{CaseReport, CaseResult, Standing};
 use crate::suite::{Access, Case, Suite, key_of};
 use crate::{Error, Result, escape, render};
 
@@ -33,7 +33,7 @@ pub struct Session {
 
 struct Batch {
     places: Vec<usize>,
-    reports: Shared<Vec<CaseReport>>,
+    results: Shared<Vec<Vec<CaseResult>>>,
 }
 
 fn share<T>(cell: &Shared<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
@@ -87,6 +87,12 @@ impl Session {
         }))
     }
 
+    /// Ends the workers. The cases are left to the exit that follows, since freeing them one by one would
+    /// take a tenth of a run.
+    pub fn close(self) {
+        std::mem::forget(self.corpus);
+    }
+
     pub fn trials(self: &Arc<Self>, arguments: &Arguments) -> Result<Vec<Trial>> {
         let mut trials = self.case_trials(arguments);
         // A case that is locked but gone fails, so that a filter cannot pass by matching nothing.
@@ -129,7 +135,7 @@ impl Session {
         // libtest-mimic drops these, and counts them as filtered out.
         let mut trials: Vec<_> = left_out.into_iter().map(stand_in).collect();
         for places in selected.chunks(BATCH) {
-            let batch = Arc::new(Batch { places: places.to_vec(), reports: Shared::new() });
+            let batch = Arc::new(Batch { places: places.to_vec(), results: Shared::new() });
             for (index, place) in places.iter().enumerate() {
                 let (this, batch) = (self.clone(), batch.clone());
                 trials.push(Trial::ignorable_test(self.corpus.cases[*place].id.as_str(), move || {
@@ -149,9 +155,9 @@ impl Session {
             let cases: Vec<_> = batch.places.iter().map(|place| &self.corpus.cases[*place]).collect();
             self.panel()?.judge(&self.suite, &cases, &|_| ())
         };
-        let report = &share(&batch.reports, judge).map_err(failed)?[index];
-        let result = &report.results[0];
-        let mismatch = result.is_failure().then(|| render::plain(&render::failure(report, result)));
+        let result = &share(&batch.results, judge).map_err(failed)?[index][0];
+        let report = || CaseReport::new(&self.suite, case, Vec::new());
+        let mismatch = result.is_failure().then(|| render::plain(&render::failure(&report(), result)));
         match (mismatch, untrusted, result.standing) {
             (None, None, Standing::KnownFailure) => Ok(Completion::ignored_with("a known failure")),
             (None, None, _) => Ok(Completion::Completed),

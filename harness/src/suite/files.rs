@@ -63,6 +63,15 @@ pub fn has_extension(path: &Path, wanted: &str) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
 }
 
+/// Whether a file that is not being read was meant to be: it has the extension, perhaps with the `.txt`
+/// that some editors add, or has none, and it holds the `key` that marks its kind.
+pub fn is_misplaced(path: &Path, extension: &str, key: &str) -> bool {
+    let name = if has_extension(path, "txt") { path.with_extension("") } else { path.to_owned() };
+    (has_extension(&name, extension) || path.extension().is_none())
+        && super::source::read_bytes(path)
+            .is_ok_and(|bytes| memchr::memmem::find(&bytes, key.as_bytes()).is_some())
+}
+
 /// Every file in and below `dir`, in order of path, dot-files aside.
 pub fn below(dir: &Path) -> Result<Vec<PathBuf>> {
     let walk = WalkDir::new(dir).follow_links(true).into_iter();

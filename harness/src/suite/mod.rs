@@ -168,13 +168,11 @@ impl Suite {
     fn refuse_strays(&self, others: &[PathBuf], cases: &[Case]) -> Result<()> {
         let data: HashSet<_> =
             cases.iter().flat_map(|case| case.input_file.iter().chain(&case.answer_file)).collect();
-        let is_readable = |path: &Path| Source::read(path).and_then(Manifest::parse).is_ok();
-        // Some editors add `.txt` unasked.
-        let looks_like_one = |path: &Path| {
-            files::has_extension(path, "json")
-                || files::has_extension(path, "txt") && files::has_extension(&path.with_extension(""), "json")
+        // Upstream suites keep files of their own beside `published` and `hidden`.
+        let is_beside = |path: &Path| path.parent() == Some(&self.dir.join("cases"));
+        let is_stray = |path: &&PathBuf| {
+            !data.contains(path) && !is_beside(path) && files::is_misplaced(path, "json", "\"cases\"")
         };
-        let is_stray = |path: &&PathBuf| looks_like_one(path) && !data.contains(path) && is_readable(path);
         let Some(stray) = others.iter().find(is_stray) else { return Ok(()) };
         let is_secret = !self.settings.reveal && stray.iter().any(|part| part.eq_ignore_ascii_case(ZONES[1]));
         let what =
@@ -182,6 +180,12 @@ impl Suite {
         refuse!(
             "the cases of {what} would never run: a manifest is NAME.json, directly in `published` or `hidden`"
         )
+    }
+
+    /// Whether `path` is among the hidden cases' files, or is a folder that holds them.
+    pub(crate) fn overlaps_hidden(&self, path: &Path) -> bool {
+        let both = path.canonicalize().ok().zip(self.zone(true).canonicalize().ok());
+        both.is_some_and(|(path, hidden)| path.starts_with(&hidden) || hidden.starts_with(&path))
     }
 
     /// Whether the details of `case` may be shown.

@@ -147,3 +147,11 @@ fn lines_give_the_same_cases_however_the_list_was_saved() {
     assert_eq!(manifests[0], manifests[1]);
     assert!(manifests[0].contains(r#""input": " b""#));
 }
+
+#[test]
+fn a_manifest_is_found_whatever_the_case_of_its_extension() {
+    let sandbox = Sandbox::shout();
+    sandbox.write("shout/cases/published/basics.JSON", SHOUT_PUBLISHED).remove(BASICS);
+    sandbox.feed("add shout new --manifest basics", "x").exits(0);
+    sandbox.run("check shout").exits(0).ends_with("5 passed, 0 failed");
+}

@@ -221,3 +221,20 @@ fn outside_cases_need_no_lock_but_the_oracle_does() {
         .exits(2)
         .says("no cases");
 }
+
+#[test]
+fn a_loose_pattern_does_not_make_a_python_crash_a_rejection() {
+    let sandbox = Sandbox::shout();
+    sandbox.write("no.json", r#"{"cases": [{"name": "no", "input": "", "expected_reject": true}]}"#);
+    sandbox.edit(
+        "shout/suite.toml",
+        "[options]",
+        "reject_exit = [1]\nreject_stderr = '(?i)error|KeyError'\n[options]",
+    );
+    sandbox.run("freeze shout --reason rejects").exits(0);
+    let check =
+        |code| sandbox.run(&format!("check shout --cases no.json --no-oracle -- python3 -c '{code}'"));
+    check("undefined").exits(1).says("faults (crash)");
+    check("raise KeyError").exits(0);
+    check("raise SystemExit(\"an error\")").exits(0);
+}

@@ -104,3 +104,16 @@ fn coverage_with_no_id_cannot_run() {
     sandbox.edit("shout/suite.toml", "SH-", "XX-").run("coverage shout").exits(2).says("finds no id");
     sandbox.edit("shout/suite.toml", "spec = ", "# ").run("coverage shout").exits(2).says("needs `spec`");
 }
+
+#[test]
+fn a_misplaced_control_is_not_passed_over() {
+    let sandbox = with_control("1 if");
+    for place in ["shout/controls/two.toml.txt", "shout/controls/deeper/two.toml"] {
+        sandbox
+            .write(place, sandbox.read("shout/controls/single.toml"))
+            .run("controls shout")
+            .exits(2)
+            .says(place);
+        sandbox.remove(place);
+    }
+}

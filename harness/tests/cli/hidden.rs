@@ -59,6 +59,9 @@ fn reveal_shows_them() {
     Run::of(sandbox.command("diff shout secretname").env("TRIBUNAL_REVEAL", "1"))
         .exits(0)
         .says("secretinput");
+    sandbox.run("check shout --reveal --filter 'secretn*'").exits(0).ends_with("1 passed, 0 failed");
+    keeps_secret(sandbox.run("diff shout --input shout/cases/hidden")).exits(2);
+    keeps_secret(sandbox.run("diff shout --input shout -- cat")).exits(2);
     sandbox.run("diff shout secretname").exits(2);
     sandbox.run("check shout --filter '*secret*'").exits(2);
 }

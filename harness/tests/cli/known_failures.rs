@@ -24,6 +24,11 @@ fn a_listed_failure_does_not_fail_the_run() {
     assert_eq!(sandbox.read(LIST), format!("{DOUBLED} = \"No doubling yet\"\n"));
     sandbox.run("check shout").exits(0).says("1 known to fail").ends_with("3 passed, 0 failed");
     sandbox.run("check shout --python shout/port.py:shout").exits(1);
+    sandbox.run("check shout --candidate port --candidate port").exits(0).ends_with("3 passed, 0 failed");
+    sandbox
+        .write("outside/basics.json", crate::support::SHOUT_PUBLISHED)
+        .run("check shout --cases outside")
+        .exits(1);
 }
 
 #[test]

@@ -109,6 +109,19 @@ fn a_command_oracle_is_locked_with_the_files_that_it_names() {
 }
 
 #[test]
+fn a_command_oracle_that_runs_a_module_is_locked_with_it() {
+    let sandbox = Sandbox::shout();
+    sandbox.write("shout/main.py", "print(input().upper())").remove(BASICS);
+    sandbox.edit(
+        "shout/suite.toml",
+        "python = \"oracle.py:shout\"",
+        "command = ['python3', '-B', '-m', 'main']",
+    );
+    sandbox.run("freeze shout --reason module").exits(0);
+    sandbox.edit("shout/main.py", "(", "( ").run("check shout").exits(3).says("file main.py");
+}
+
+#[test]
 fn a_wide_glob_locks_neither_the_lock_nor_the_manifests() {
     let sandbox = Sandbox::shout();
     sandbox

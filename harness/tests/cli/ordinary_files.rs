@@ -185,11 +185,12 @@ fn another_encoding_is_named() {
 #[test]
 fn a_manifest_in_the_wrong_place_is_not_passed_over() {
     let sandbox = Sandbox::shout();
-    for place in ["more.json", "publised/more.json", "published/deeper/more.json", "published/more.json.txt"]
+    for place in
+        ["published/more", "publised/more.json", "published/deeper/more.json", "published/more.json.txt"]
     {
         let path = format!("shout/cases/{place}");
         sandbox
-            .write(&path, SHOUT_PUBLISHED)
+            .write(&path, SHOUT_PUBLISHED.replace("\n  ]", ",\n  ]"))
             .run("check shout")
             .exits(2)
             .says(&format!("{path} would never run"));
@@ -203,6 +204,7 @@ fn a_manifest_in_the_wrong_place_is_not_passed_over() {
         .says("would never run")
         .never_says("secret");
     sandbox.remove(path);
+    sandbox.write("shout/cases/beside.json", SHOUT_PUBLISHED);
     for litter in ["basics.json~", "basics.json.orig", "._basics.json", ".DS_Store"] {
         sandbox.write(&format!("shout/cases/published/{litter}"), SHOUT_PUBLISHED);
     }

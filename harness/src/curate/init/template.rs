@@ -36,8 +36,10 @@ io = {io}
 # The deadline for one case.
 # timeout = "10s"
 
-# A command's exit codes that mean "input rejected". Any other but 0 is a crash.
-# reject_exit = [2]
+# A command's exit codes that mean "input rejected". Any other but 0 is a crash. Since crashes also exit
+# with 1 or 101, those need a pattern for stderr. Under [candidates.NAME], these two leave the lock as it is.
+# reject_exit = [1]
+# reject_stderr = "^invalid input"
 
 # What a case may set, with its default. Python gets `strict=True`; a command gets `--strict`.
 # [options]

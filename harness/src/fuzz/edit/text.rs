@@ -14,6 +14,7 @@ pub const EDITS: &[Edit] = &[
     (3, add_jumble),
     (2, enclose),
     (4, change_word),
+    (4, change_number),
     (3, add_run),
     (2, fill_to_length),
     (2, splice),
@@ -64,6 +65,23 @@ fn enclose(editor: &mut Editor<'_>) -> Option<()> {
     let (open, close) = *pick(editor.rng, &pairs);
     editor.insert(range.end, close)?;
     editor.insert(range.start, open)
+}
+
+fn change_number(editor: &mut Editor<'_>) -> Option<()> {
+    let runs = editor.data.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
+    let spans = runs.scan(0, |end, run| Some(std::mem::replace(end, *end + run.len())..*end));
+    let numbers: Vec<_> = spans.filter(|span| editor.data[span.start].is_ascii_digit()).take(64).collect();
+    let span = numbers.get(editor.rng.usize(..numbers.len().max(1)))?.clone();
+    let old: i128 = str::from_utf8(&editor.data[span.clone()]).ok()?.parse().unwrap_or(0);
+    let new = match editor.rng.u8(..4) {
+        0 => old.saturating_add(*pick(editor.rng, &[-1, 1])),
+        // A limit is often met in other units than it is written in.
+        1 => editor.integer().checked_div(editor.integer())?,
+        _ => editor.integer(),
+    };
+    // Alone with what follows it, the number is all that a total adds up.
+    let start = if editor.chance(25) { 0 } else { span.start };
+    editor.replace(start..span.end, new.unsigned_abs().to_string())
 }
 
 fn change_word(editor: &mut Editor<'_>) -> Option<()> {

@@ -173,3 +173,21 @@ fn a_fault_of_the_oracle_is_a_finding_that_cannot_be_saved() {
     run.says("not saved: finding 1, since the oracle gives no answer");
     assert_eq!(sandbox.snapshot("shout"), before);
 }
+
+#[test]
+fn a_candidate_may_not_abstain_on_a_frozen_case() {
+    let run =
+        with_mistake("if body != b'abc': raise NotImplementedError").run("fuzz shout --runs 50").exits(1);
+    run.says("the candidate abstains on 2 frozen cases");
+}
+
+#[test]
+fn a_limit_on_a_sum_of_numbers_in_plain_text_is_found() {
+    let sandbox = Sandbox::new();
+    let oracle = "import re\ndef f(text):\n    parts = re.findall('([0-9]{1,9})([hs])', text)\n    \
+                  return str(sum(int(n) * (3600 if unit == 'h' else 1) for n, unit in parts) > 86400)\n";
+    sandbox.write("f.py", oracle).write("port.py", oracle.replace("> 86400", ">= 86400"));
+    sandbox.run("init s --oracle f.py:f --io text --python port.py:f").exits(0);
+    sandbox.feed("add s seed --lines", "1h\n2h3s\n").exits(0);
+    sandbox.run("fuzz s --runs 20000 --seed 1 --first").exits(1).says("candidate  True");
+}

@@ -15,9 +15,9 @@ fn several_candidates_make_a_matrix_and_the_oracle_answers_each_case_once() {
     let mut calls = sandbox.read("s/calls").into_bytes();
     calls.sort_unstable();
     assert_eq!(calls, b"1ab");
-    run.says("  full   half   none   case\n")
-        .says("  ok     ok     FAIL   s::published::added::line-2\n")
-        .says("  ok     FAIL   FAIL   s::published::added::line-3\n")
+    run.says("- full   half   none   case\n")
+        .says("- ok     ok     FAIL   s::published::added::line-2\n")
+        .says("- ok     FAIL   FAIL   s::published::added::line-3\n")
         .ends_with("6 passed, 3 failed");
 }
 

@@ -133,3 +133,35 @@ fn a_stored_report_of_format_1_opens_whole() {
     sandbox.run("report old.json --json new.json --html r.html --junit r.xml").exits(1);
     assert_eq!(json(&sandbox, "new.json"), json(&sandbox, "old.json"));
 }
+
+#[test]
+fn a_report_never_destroys_a_file_named_by_mistake() {
+    let sandbox = Sandbox::shout();
+    sandbox
+        .write("notes.txt", "mine")
+        .write("mine.json", crate::support::SHOUT_PUBLISHED)
+        .write("other.xml", "<other/>");
+    for index in [1, 2] {
+        sandbox.run(&format!("check shout --shard {index}/2 --json {index}.json")).exits(0);
+    }
+    let before = sandbox.snapshot("");
+    sandbox.run("report --json 1.json 2.json").exits(2).says("holds a shard's report");
+    for flag in ["--html notes.txt", "--json mine.json", "--junit shout/oracle.py", "--json shout/suite.lock"]
+    {
+        sandbox.run(&format!("check shout {flag}")).exits(2).says("is not a report");
+    }
+    sandbox.run("check nowhere --junit other.xml").exits(2);
+    assert_eq!(sandbox.snapshot(""), before);
+    for _ in 0..2 {
+        sandbox.run("check shout --junit other.xml --html shout/r.html --json 1.json").exits(0);
+    }
+}
+
+#[test]
+fn a_control_that_cannot_run_does_not_stop_the_report() {
+    let sandbox = many();
+    sandbox.edit("shout/controls/no-ones.toml", "find = '", "find = 'gone ");
+    sandbox.run("check shout --html r.html").exits(1).ends_with("58 passed, 6 failed");
+    let page = sandbox.read("r.html");
+    assert!(page.contains("not caught") && page.contains("It could not run: shout/controls/no-ones.toml:3"));
+}
