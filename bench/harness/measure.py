@@ -15,8 +15,8 @@ from timing import Cost, Job, process, race, show, table
 HERE = Path(__file__).resolve().parent
 TARGET = HERE.parents[1] / "target"
 TRIBUNAL = TARGET / "release" / "tribunal"
-EMBEDDING = TARGET / "bench" / "embed" / "release" / "tribunal"
-PEERS = TARGET / "bench" / "release"
+EMBEDDING = TARGET / "bench" / "tribunal-embed"
+PEERS = TARGET / "release"
 SIZES = (2_000, 10_000, 20_000, 100_000)
 
 Suites = dict[int, Path]

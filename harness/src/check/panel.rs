@@ -147,7 +147,8 @@ impl Panel {
         };
         CaseResult {
             verdict,
-            standing: if verdict == Verdict::Pass { Standing::Passed } else { Standing::Failed },
+            // Until the list of known failures has had its say.
+            standing: Standing::Failed,
             fault: culprit.outcome.fault_kind(),
             order_dependent: culprit.order_dependent,
             known_reason: None,

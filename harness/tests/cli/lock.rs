@@ -165,3 +165,14 @@ fn a_damaged_lock_is_untrusted_and_a_later_one_is_refused() {
 fn format_1_is_stable() {
     assert_eq!(Sandbox::shout().read("shout/suite.lock"), include_str!("../stored/format-1.lock"));
 }
+
+#[test]
+fn a_long_list_of_changes_is_cut_after_fifty() {
+    let sandbox = Sandbox::shout();
+    let add_fixtures =
+        |count| (0..count).for_each(|index| _ = sandbox.write(&format!("shout/fixtures/{index}"), ""));
+    add_fixtures(50);
+    sandbox.run("coverage shout").exits(3).never_says(" more");
+    add_fixtures(53);
+    sandbox.run("coverage shout").exits(3).says("| and 3 more\n");
+}
