@@ -106,7 +106,7 @@ fn a_filtered_run_cannot_pass_on_edited_material() {
         let sandbox = Sandbox::shout();
         edit(&sandbox);
         run(&sandbox, &format!("--exact {WORD}")).exits(101).says(named);
-        run(&sandbox, "word").exits(101).says(named);
+        run(&sandbox, "word").exits(101).says(named).says("0 passed; 1 failed");
     }
 }
 

@@ -172,7 +172,14 @@ fn a_long_list_of_changes_is_cut_after_fifty() {
     let add_fixtures =
         |count| (0..count).for_each(|index| _ = sandbox.write(&format!("shout/fixtures/{index}"), ""));
     add_fixtures(50);
-    sandbox.run("coverage shout").exits(3).never_says(" more");
+    sandbox.run("coverage shout").exits(3).never_says("| and ");
     add_fixtures(53);
     sandbox.run("coverage shout").exits(3).says("| and 3 more\n");
+}
+
+#[test]
+fn a_missing_spec_is_a_removal_and_an_unreadable_one_is_an_error() {
+    let sandbox = Sandbox::shout();
+    sandbox.remove("shout/SPEC.md").run("check shout").exits(3).says("removed: the SPEC, SPEC.md");
+    sandbox.write("shout/SPEC.md/inside", "").run("check shout").exits(2).says("cannot read shout/SPEC.md");
 }
