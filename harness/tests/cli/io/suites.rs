@@ -78,7 +78,10 @@ fn shared_json_texts_show_where_python_and_node_disagree() {
     let total = std::fs::read_dir(&files).unwrap().count();
     sandbox.write("parse.js", NODE).copy(files, "texts");
     sandbox.run("init s --oracle json:loads --io bytes,json --rejects ValueError -- node parse.js").exits(0);
-    sandbox.edit("s/suite.toml", "# reject_exit", "reject_exit").run("freeze s --reason Rejections").exits(0);
+    sandbox
+        .edit("s/suite.toml", "# reject_exit = [1]", "reject_exit = [2]")
+        .run("freeze s --reason Rejections")
+        .exits(0);
     let run = sandbox.run("diff s --input texts").exits(1);
     println!("{}", run.stdout);
     let different = run.stdout.lines().filter(|line| line.starts_with("DIFFERS ")).count();
