@@ -32,6 +32,7 @@ fn main() -> ExitCode {
         a_filtered_run_cannot_pass_on_edited_material
         one_case_reads_only_its_own_manifest
         every_line_of_a_large_lock_is_found
+        a_case_that_the_lock_lacks_fails_wherever_it_would_sort
         without_the_oracle_no_python_is_needed
         what_cannot_run_fails_whatever_the_filter
         a_surviving_control_and_a_gap_in_coverage_fail
@@ -131,6 +132,15 @@ fn every_line_of_a_large_lock_is_found() {
     assert_eq!(ids.len(), 24);
     for id in ids {
         run_closure(&sandbox, "none", &format!("--exact {id}")).exits(0).says("1 passed");
+    }
+}
+
+fn a_case_that_the_lock_lacks_fails_wherever_it_would_sort() {
+    let sandbox = Sandbox::shout();
+    for name in ["a", "dm", "z"] {
+        let id = format!("shout::published::basics::{name}");
+        sandbox.write(BASICS, support::SHOUT_PUBLISHED).edit(BASICS, "\"word\"", &format!("\"{name}\""));
+        run(&sandbox, &format!("--exact {id}")).exits(101).says(&format!("added: the case {id}"));
     }
 }
 

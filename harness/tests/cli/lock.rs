@@ -144,11 +144,12 @@ fn a_case_with_no_answer_fails() {
 fn a_damaged_lock_is_untrusted_and_a_later_one_is_refused() {
     let sandbox = Sandbox::shout();
     let lock = sandbox.read("shout/suite.lock");
+    let line = lock.lines().position(|line| line.starts_with("case")).unwrap() + 1;
     sandbox
         .edit("shout/suite.lock", "case\t", "<<<<<<< HEAD\ncase\t")
         .run("check shout")
         .exits(3)
-        .says("a merge conflict");
+        .says(&format!("suite.lock:{line}:1: the lock has a merge conflict"));
     sandbox.write("shout/suite.lock", "").run("check shout").exits(3).says("lacks its `format`");
     sandbox
         .write("shout/suite.lock", lock.replace("version\t1\n", ""))
