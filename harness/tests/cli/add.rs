@@ -83,6 +83,7 @@ fn refusals_write_nothing() {
     sandbox.feed("add shout new -- no-such-program", "x").exits(2).says("no-such-program");
     sandbox.run("add shout new --input two --lines --expect two").exits(2).says("one input");
     sandbox.run("add shout new --lines").exits(2).says("no lines");
+    sandbox.feed("add shout new --lines", "a\rb\r").exits(2).says("end in CR alone");
     assert_eq!(sandbox.snapshot("shout"), before);
     sandbox.feed("add shout new --set twice", "abc").exits(0);
 }
