@@ -156,3 +156,21 @@ fn a_manifest_is_found_whatever_the_case_of_its_extension() {
     sandbox.feed("add shout new --manifest basics", "x").exits(0);
     sandbox.run("check shout").exits(0).ends_with("5 passed, 0 failed");
 }
+
+#[test]
+fn a_manifest_saved_while_the_candidate_runs_is_kept() {
+    let sandbox = Sandbox::shout();
+    let run = sandbox.feed(&format!("add shout new --manifest basics -- sh -c 'echo >> {BASICS}'"), "x");
+    run.exits(2).says("the manifest was edited while");
+    assert_eq!(sandbox.read(BASICS), format!("{SHOUT_PUBLISHED}\n"));
+}
+
+#[test]
+fn a_manifest_saved_while_the_oracle_runs_is_kept() {
+    let sandbox = Sandbox::shout();
+    let save =
+        "    if body == b'x': open('cases/published/basics.json', 'w').write('{\"cases\": []}')\n    return";
+    sandbox.edit("shout/oracle.py", "    return", save).run("freeze shout --reason saves").exits(0);
+    sandbox.feed("add shout new --manifest basics", "x").exits(2).says("was edited while the oracle ran");
+    assert_eq!(sandbox.read(BASICS), "{\"cases\": []}");
+}
