@@ -1,32 +1,12 @@
 //! Compares the oracle with a candidate on inputs that have no frozen answer, or on one case in full.
 
-use tribunal_bridge::{Answer, Outcome, Request};
+use tribunal_bridge::{Answer, Request};
 
+use crate::judge::Agreement;
 use crate::party::Party;
 use crate::report::{Detail, Extent, Testimony};
 use crate::suite::{Case, Suite};
 use crate::{Result, Verdict, parallel};
-
-/// How two live answers relate.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Agreement {
-    Same,
-    /// They differ, or one faults.
-    Different,
-    /// One abstains, and neither faults.
-    PassedOver,
-}
-
-impl Agreement {
-    pub fn of(oracle: &Outcome, candidate: &Outcome) -> Self {
-        match (oracle, candidate) {
-            _ if oracle.agrees_with(candidate) => Self::Same,
-            (Outcome::Fault(_), _) | (_, Outcome::Fault(_)) => Self::Different,
-            (Outcome::Abstained(_), _) | (_, Outcome::Abstained(_)) => Self::PassedOver,
-            _ => Self::Different,
-        }
-    }
-}
 
 pub fn testimony<'a>(who: &'static str, answer: &'a Answer) -> Testimony<'a> {
     (who, &answer.outcome, &answer.log)

@@ -33,6 +33,7 @@ mod exit;
 mod fuzz;
 mod interrupt;
 mod json;
+mod judge;
 mod lock;
 mod mutate;
 mod parallel;
@@ -42,10 +43,10 @@ mod report;
 mod runner;
 mod settings;
 mod suite;
-mod verdict;
 
 pub use digest::Digest;
 pub use error::{Error, Result};
+pub use judge::Verdict;
 pub use report::{
     CaseReport, CaseResult, ControlReport, Detail, Digests, Excerpt, Location, Participant, Report, Shard,
     Side, Standing, SuiteReport,
@@ -53,7 +54,6 @@ pub use report::{
 pub use runner::Runner;
 pub use suite::{Case, CaseId, Suite};
 pub use tribunal_bridge::{
-    Answer, Closure, Fault, FaultKind, Implementation, IntoOutcome, Json, OptionValue, Options, Outcome,
-    Request, serve,
+    Answer, Closure, Exception, Fault, FaultKind, Implementation, IntoOutcome, Json, OptionValue, Options,
+    Outcome, Request, serve,
 };
-pub use verdict::Verdict;

@@ -4,8 +4,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use tribunal_bridge::{
-    Answer, Closure, Command, Deadlines, Encoding, FaultKind, Implementation, Outcome, Program,
-    PythonFunction, Request, Worker, cargo_build, python_executable,
+    Answer, Command, Deadlines, Encoding, FaultKind, Implementation, Outcome, Program, PythonFunction,
+    Request, Worker, cargo_build, python_executable,
 };
 
 use crate::controls::Control;
@@ -22,7 +22,8 @@ pub enum Choice {
     Control(String),
     /// One from the command line, whose paths are relative to the current folder.
     Given(Box<Definition>),
-    Closure(Closure),
+    /// A Rust function, as what gives a fresh implementation of it under these deadlines.
+    Closure(Arc<dyn Fn(Deadlines) -> Arc<dyn Implementation> + Send + Sync>),
 }
 
 const CLOSURE: &str = "closure";
@@ -107,9 +108,8 @@ impl Party {
                     ..party
                 })
             }
-            Choice::Closure(closure) => {
-                let closure = Arc::new(closure.clone().with_timeout(deadlines(suite).request));
-                Self::new(suite, CLOSURE, who(CLOSURE), || Ok(closure.clone()))
+            Choice::Closure(launch) => {
+                Self::new(suite, CLOSURE, who(CLOSURE), || Ok(launch(deadlines(suite))))
             }
         }
     }
@@ -250,9 +250,11 @@ fn program(definition: &Definition, dir: &Path) -> Result<Program, tribunal_brid
         None if name == "python3" => python_executable()?,
         None => Program::locate(name, dir)?,
     };
-    Ok(Program { path, args: args.iter().map(Into::into).collect(), dir: dir.to_owned() })
+    Ok(Program::new(path, args, dir.to_owned()))
 }
 
 fn blame(who: &str) -> impl Fn(tribunal_bridge::Error) -> Error {
     move |cause| Error::Implementation { who: who.to_owned(), cause }
 }
+
+pub type OracleFunction = Arc<std::sync::OnceLock<()>>;

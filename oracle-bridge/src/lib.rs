@@ -37,7 +37,7 @@ pub use closure::{Closure, IntoOutcome, Json};
 pub use command::{Command, ExitRules};
 pub use error::Error;
 pub use implementation::{Deadlines, Implementation, MAX_LOG, MAX_OUTPUT};
-pub use outcome::{Answer, Fault, FaultKind, Outcome};
+pub use outcome::{Answer, Exception, Fault, FaultKind, Outcome};
 pub use process::{Program, kill_all};
 pub use protocol::serve;
 pub use python::{Encoding, PythonFunction, PythonTarget, mutation, python_executable};

@@ -15,6 +15,8 @@ pub enum Outcome {
     Output(Vec<u8>),
     /// The input was declined. The message is shown, never compared.
     Rejected(String),
+    /// The input was declined with an exception, whose class is compared.
+    Raised(Exception),
     /// The input is outside this implementation's domain.
     Abstained(String),
     /// The implementation broke.
@@ -27,18 +29,26 @@ impl Outcome {
         Self::Fault(Fault::new(kind, message))
     }
 
-    /// Whether both are the same bytes or both are rejections. A fault or an abstention agrees with nothing.
+    /// Whether `other` is right, given that this outcome is: both are the same bytes, or both are rejections.
+    ///
+    /// Where both name an exception, `other`'s must be of this one's class or of a subclass. A fault or an
+    /// abstention agrees with nothing.
     pub fn agrees_with(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Output(ours), Self::Output(theirs)) => ours == theirs,
-            (Self::Rejected(_), Self::Rejected(_)) => true,
-            _ => false,
+            (Self::Raised(ours), Self::Raised(theirs)) => theirs.is_a(&ours.class),
+            _ => self.is_rejection() && other.is_rejection(),
         }
     }
 
     /// Whether this is an output or a rejection, the two things that can be right or wrong.
     pub fn is_answer(&self) -> bool {
-        matches!(self, Self::Output(_) | Self::Rejected(_))
+        self.output().is_some() || self.is_rejection()
+    }
+
+    /// Whether the input was declined, with an exception or without.
+    pub fn is_rejection(&self) -> bool {
+        matches!(self, Self::Rejected(_) | Self::Raised(_))
     }
 
     /// The bytes, if this is an output.
@@ -55,6 +65,24 @@ impl Outcome {
             Self::Fault(fault) => Some(fault.kind),
             _ => None,
         }
+    }
+}
+
+/// An exception with which an input was declined.
+#[derive(Clone, Debug)]
+pub struct Exception {
+    /// The name of its class, without its module.
+    pub class: String,
+    /// The names of the classes that it derives from.
+    pub bases: Vec<String>,
+    /// Its text, which is shown and never compared.
+    pub message: String,
+}
+
+impl Exception {
+    /// Whether it is of the class with this name, or of a subclass.
+    pub fn is_a(&self, class: &str) -> bool {
+        self.class == class || self.bases.iter().any(|base| base == class)
     }
 }
 

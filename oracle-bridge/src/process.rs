@@ -43,9 +43,16 @@ pub struct Program {
     pub args: Vec<OsString>,
     /// The working directory.
     pub dir: PathBuf,
+    /// Changes to the environment that it inherits: a variable's value, or `None` to remove it.
+    pub env: Vec<(OsString, Option<OsString>)>,
 }
 
 impl Program {
+    /// A program that inherits the environment as it is.
+    pub fn new(path: PathBuf, args: impl IntoIterator<Item = impl Into<OsString>>, dir: PathBuf) -> Self {
+        Self { path, args: args.into_iter().map(Into::into).collect(), dir, env: Vec::new() }
+    }
+
     /// Finds the executable as a shell in `dir` would: a name with a slash is a path, any other is
     /// looked up on the `PATH`.
     pub fn locate(name: impl AsRef<Path>, dir: &Path) -> Result<PathBuf, Error> {
@@ -65,6 +72,12 @@ impl Program {
     pub(crate) fn command(&self) -> std::process::Command {
         let mut command = std::process::Command::new(&self.path);
         command.args(&self.args).current_dir(&self.dir);
+        for (name, value) in &self.env {
+            match value {
+                Some(value) => command.env(name, value),
+                None => command.env_remove(name),
+            };
+        }
         command
     }
 }

@@ -15,7 +15,7 @@ fn outcomes(closure: &Closure, inputs: &[&[u8]]) -> Vec<Outcome> {
 fn words(closure: &Closure, inputs: &[&[u8]]) -> Vec<String> {
     let word = |outcome| match outcome {
         Outcome::Output(bytes) => String::from_utf8(bytes).unwrap(),
-        Outcome::Rejected(_) => "rejected".to_owned(),
+        Outcome::Rejected(_) | Outcome::Raised(_) => "rejected".to_owned(),
         Outcome::Abstained(_) => "abstained".to_owned(),
         Outcome::Fault(fault) => fault.kind.describe().to_owned(),
     };

@@ -180,5 +180,11 @@ fn within(room: &mut usize, mut dissent: Answer) -> Answer {
 }
 
 fn participant(party: &Party, unmatched_known_failures: Vec<String>) -> Participant {
-    Participant { name: party.name.clone(), runtime: party.runtime(), unmatched_known_failures }
+    Participant {
+        name: party.name.clone(),
+        runtime: party.runtime(),
+        file: None,
+        packages: Default::default(),
+        unmatched_known_failures,
+    }
 }

@@ -8,9 +8,10 @@ use super::arguments::Candidates;
 use super::inputs;
 use super::output::{complain, print, say};
 use crate::check::select;
-use crate::compare::{self, Agreement};
+use crate::compare;
 use crate::error::refuse;
 use crate::exit::Status;
+use crate::judge::Agreement;
 use crate::lock::Corpus;
 use crate::party::Party;
 use crate::render::{self, BAD, GOOD, STRONG, WARNING};
@@ -120,7 +121,7 @@ fn of_inputs(
     let abstentions = if passed_over > 0 { format!(", {passed_over} passed over") } else { String::new() };
     say!("{same} agree, {different} differ{abstentions}{whose}");
     if same + different == 0 {
-        refuse!("no comparison was made: the oracle or the candidate abstained on every input");
+        refuse!("no comparison was made: the oracle abstained on every input, or could not decode it");
     }
     Ok(Status::Finding.when(different > 0))
 }

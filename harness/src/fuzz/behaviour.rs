@@ -103,6 +103,7 @@ impl Vocabulary {
         let (text, known) = match outcome {
             Outcome::Output(bytes) => (&bytes[..], self.0.as_ref()),
             Outcome::Rejected(message) | Outcome::Abstained(message) => (message.as_bytes(), None),
+            Outcome::Raised(exception) => (exception.message.as_bytes(), None),
             Outcome::Fault(_) => (&[][..], None),
         };
         let said = word_set(words(text), known);

@@ -47,8 +47,9 @@ pub fn request_digest(suite: &Suite, case: &Case) -> Digest {
 pub fn answer_digest(case: &Case) -> Digest {
     let parts: [&[u8]; 2] = match &case.frozen {
         Some(Outcome::Output(bytes)) => [b"output", bytes],
-        Some(_) => [b"rejected", b""],
-        None => [b"none", b""],
+        Some(Outcome::Rejected(_)) => [b"rejected", b""],
+        Some(Outcome::Raised(exception)) => [b"rejected", exception.class.as_bytes()],
+        Some(Outcome::Abstained(_) | Outcome::Fault(_)) | None => [b"none", b""],
     };
     Digest::of(parts)
 }

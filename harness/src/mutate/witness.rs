@@ -6,10 +6,10 @@ use std::time::Duration;
 use tribunal_bridge::Request;
 
 use super::{Experiment, Key, Schedule, Trial, blame, variants};
-use crate::compare::Agreement;
 use crate::curate::add::{Addition, Destination, Proposal};
 use crate::digest::Digest;
 use crate::fuzz::{Finding, Goal, Plan, Stock, search};
+use crate::judge::Agreement;
 use crate::party::{Party, deadlines};
 use crate::suite::{Case, Suite};
 use crate::{Result, parallel};

@@ -213,28 +213,37 @@ fn show_final_space(text: String) -> String {
 fn kind_of(outcome: &Outcome) -> &'static str {
     match outcome {
         Outcome::Output(_) => "output",
-        Outcome::Rejected(_) => "rejected",
+        Outcome::Rejected(_) | Outcome::Raised(_) => "rejected",
         Outcome::Abstained(_) => "abstained",
         Outcome::Fault(fault) => fault.kind.describe(),
     }
 }
 
-fn message_of(outcome: &Outcome) -> &str {
+fn message_of(outcome: &Outcome) -> String {
     match outcome {
-        Outcome::Output(_) => "",
-        Outcome::Rejected(message) | Outcome::Abstained(message) => message,
-        Outcome::Fault(fault) => &fault.message,
+        Outcome::Output(_) => String::new(),
+        Outcome::Rejected(message) | Outcome::Abstained(message) => message.clone(),
+        Outcome::Raised(exception) if exception.message.is_empty() => exception.class.clone(),
+        Outcome::Raised(exception) => format!("{}: {}", exception.class, exception.message),
+        Outcome::Fault(fault) => fault.message.clone(),
     }
 }
 
 fn symptom(sides: &[Testimony<'_>], outputs: &[&[u8]], offset: Option<usize>, path: Option<&str>) -> String {
     if let Some((who, outcome, _)) = sides.iter().find(|(_, outcome, _)| !outcome.is_answer()) {
-        return format!("{who}: {}", gist(message_of(outcome)).unwrap_or(kind_of(outcome).to_owned()));
+        return format!("{who}: {}", gist(&message_of(outcome)).unwrap_or(kind_of(outcome).to_owned()));
     }
     if !outputs.is_empty() && outputs.len() < sides.len() {
         let rejecting =
             sides.iter().filter(|(_, outcome, _)| outcome.output().is_none()).map(|(who, ..)| *who);
         return format!("rejected only by: {}", rejecting.collect::<Vec<_>>().join(", "));
+    }
+    let raised = || sides.iter().filter(|(_, outcome, _)| matches!(outcome, Outcome::Raised(_)));
+    let mut pairs = raised().zip(raised().skip(1));
+    if let Some(((_, Outcome::Raised(wanted), _), (_, Outcome::Raised(given), _))) =
+        pairs.find(|((_, wanted, _), (_, given, _))| !wanted.agrees_with(given))
+    {
+        return escape::prose(format!("{} is raised in place of {}", given.class, wanted.class));
     }
     let Some(offset) = offset else { return "they agree".to_owned() };
     match path {

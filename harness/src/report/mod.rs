@@ -93,6 +93,12 @@ pub struct Participant {
     pub name: String,
     /// What its handshake reported.
     pub runtime: Option<String>,
+    /// The file that it was loaded from, or the program that it is.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
+    /// The version of each installed Python package that it imported, by name.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub packages: BTreeMap<String, String>,
     /// The entries in its list of known failures that match no case. Each fails the run.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unmatched_known_failures: Vec<String>,

@@ -48,7 +48,11 @@ impl Runner {
     /// Adds the suite in `dir`, with a Rust function as its candidate. Its list of known failures is
     /// `known-failures/closure.toml`.
     pub fn suite(self, dir: impl Into<PathBuf>, candidate: Closure) -> Self {
-        self.with(dir.into(), Choice::Closure(candidate))
+        let launch = move |deadlines: tribunal_bridge::Deadlines| {
+            Arc::new(candidate.clone().with_timeout(deadlines.request))
+                as Arc<dyn tribunal_bridge::Implementation>
+        };
+        self.with(dir.into(), Choice::Closure(Arc::new(launch)))
     }
 
     /// Adds every suite in or below `dir`, each with the first candidate in its `suite.toml`.

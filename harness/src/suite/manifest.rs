@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
-use tribunal_bridge::{Encoding, Outcome, Request};
+use tribunal_bridge::{Encoding, Exception, Outcome, Request};
 
 use super::case::Origin;
 use super::source::{Source, read_bytes};
@@ -162,9 +162,9 @@ impl Reader<'_> {
                     return Err(conflict(&CASE_KEYS[..3]));
                 }
                 "input" | "input_hex" | "input_file" => input = Some(self.data(value, key)?),
-                "expected_reject" if !self.typed::<bool>(value, key, "true or false")? => {}
+                "expected_reject" if value.raw(&self.source.text) == "false" => {}
                 _ if is_answer_key(key) && frozen.is_some() => return Err(conflict(&CASE_KEYS[3..7])),
-                "expected_reject" => frozen = Some(Outcome::Rejected(String::new())),
+                "expected_reject" => frozen = Some(self.rejection(value, key)?),
                 _ if is_answer_key(key) => {
                     let (bytes, file) = self.data(value, key)?;
                     (frozen, answer_file) = (Some(self.output(value, bytes)?), file);
@@ -195,6 +195,20 @@ impl Reader<'_> {
     fn typed<T: DeserializeOwned>(&self, value: &Node, key: &str, wanted: &str) -> Result<T> {
         serde_json::from_str(value.raw(&self.source.text))
             .map_err(|_| self.error(value, format!("`{key}` must be {wanted}")))
+    }
+
+    /// `true`, or the name of an exception's class.
+    fn rejection(&self, value: &Node, key: &str) -> Result<Outcome> {
+        const WANTED: &str = "true, false, or the name of an exception's class, without its module";
+        if value.raw(&self.source.text) == "true" {
+            return Ok(Outcome::Rejected(String::new()));
+        }
+        let class: String = self.typed(value, key, WANTED)?;
+        let is_boolean = ["true", "false"].iter().any(|word| class.eq_ignore_ascii_case(word));
+        if class.is_empty() || is_boolean || class.contains(char::is_whitespace) {
+            return Err(self.error(value, format!("`{key}` must be {WANTED}")));
+        }
+        Ok(Outcome::Raised(Exception { class, bases: Vec::new(), message: String::new() }))
     }
 
     fn data(&self, value: &Node, key: &str) -> Result<Data> {

@@ -37,6 +37,8 @@ pub struct Suite {
     pub(crate) root: PathBuf,
     pub(crate) config: Config,
     pub(crate) settings: Settings,
+    /// Which function the oracle is, once it has been loaded.
+    pub(crate) oracle_function: crate::party::OracleFunction,
 }
 
 impl Suite {
@@ -49,7 +51,14 @@ impl Suite {
         let config = Config::parse(&Source::read(&dir.join(CONFIG))?)?;
         let root = dir.canonicalize().map_err(Error::reading(dir))?;
         let name = dir.file_name().or(root.file_name()).unwrap_or_default().to_string_lossy();
-        Ok(Self { name: case::segment(&name), dir: dir.to_owned(), root, config, settings })
+        Ok(Self {
+            name: case::segment(&name),
+            dir: dir.to_owned(),
+            root,
+            config,
+            settings,
+            oracle_function: Default::default(),
+        })
     }
 
     /// Opens every suite that `paths` stand for. Their names must differ, since ids start with them.

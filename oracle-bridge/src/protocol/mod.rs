@@ -13,7 +13,9 @@ mod serve;
 pub use decoder::{Decoder, Event, Reply};
 pub use serve::serve;
 
-use crate::{FaultKind, Outcome};
+use std::borrow::Cow;
+
+use crate::{Exception, FaultKind, Outcome};
 
 /// Asks a worker to say that it is ready. It opens a conversation and closes every batch.
 pub(crate) const HELLO: &str = "hello";
@@ -30,6 +32,9 @@ pub enum Kind {
     Output,
     /// The input is declined; the body says why.
     Rejected,
+    /// The input is declined with an exception. The body's first line names its class and then that class's
+    /// bases, and the rest says why.
+    Raised,
     /// The input is outside the worker's domain.
     Abstained,
     /// The implementation raised an exception or panicked.
@@ -38,17 +43,21 @@ pub enum Kind {
     Undecodable,
     /// The result could not be turned into bytes.
     Unencodable,
+    /// No answer yet: the body says what the worker has loaded, and the reply itself follows.
+    Facts,
 }
 
 impl Kind {
-    const ALL: [Self; 7] = [
+    const ALL: [Self; 9] = [
         Self::Ready,
         Self::Output,
         Self::Rejected,
+        Self::Raised,
         Self::Abstained,
         Self::Fault,
         Self::Undecodable,
         Self::Unencodable,
+        Self::Facts,
     ];
 
     fn word(self) -> &'static str {
@@ -56,6 +65,8 @@ impl Kind {
             Self::Ready => "ready/1",
             Self::Output => "output",
             Self::Rejected => "rejected",
+            Self::Raised => "raised",
+            Self::Facts => "facts",
             Self::Abstained => "abstained",
             Self::Fault => "fault",
             Self::Undecodable => "undecodable",
@@ -73,25 +84,44 @@ impl Kind {
         match self {
             Self::Output => Outcome::Output(body),
             Self::Rejected => Outcome::Rejected(text()),
+            Self::Raised => read_exception(&text()),
             Self::Abstained => Outcome::Abstained(text()),
             Self::Fault => Outcome::fault(FaultKind::Exception, text()),
             Self::Undecodable => Outcome::fault(FaultKind::Undecodable, text()),
             Self::Unencodable => Outcome::fault(FaultKind::BadOutput, text()),
-            Self::Ready => Outcome::fault(FaultKind::Protocol, "it replied `ready/1` to `run`"),
+            Self::Ready | Self::Facts => {
+                Outcome::fault(FaultKind::Protocol, format!("it replied `{}` to `run`", self.word()))
+            }
         }
     }
 
-    fn of(outcome: &Outcome) -> (Self, &[u8]) {
-        match outcome {
-            Outcome::Output(bytes) => (Self::Output, bytes),
-            Outcome::Rejected(message) => (Self::Rejected, message.as_bytes()),
-            Outcome::Abstained(message) => (Self::Abstained, message.as_bytes()),
+    fn of(outcome: &Outcome) -> (Self, Cow<'_, [u8]>) {
+        let (kind, text) = match outcome {
+            Outcome::Output(bytes) => return (Self::Output, bytes.into()),
+            Outcome::Raised(Exception { class, bases, message }) => {
+                return (Self::Raised, format!("{class} {}\n{message}", bases.join(" ")).into_bytes().into());
+            }
+            Outcome::Rejected(message) => (Self::Rejected, message),
+            Outcome::Abstained(message) => (Self::Abstained, message),
             Outcome::Fault(fault) => match fault.kind {
-                FaultKind::Undecodable => (Self::Undecodable, fault.message.as_bytes()),
-                FaultKind::BadOutput => (Self::Unencodable, fault.message.as_bytes()),
-                _ => (Self::Fault, fault.message.as_bytes()),
+                FaultKind::Undecodable => (Self::Undecodable, &fault.message),
+                FaultKind::BadOutput => (Self::Unencodable, &fault.message),
+                _ => (Self::Fault, &fault.message),
             },
+        };
+        (kind, text.as_bytes().into())
+    }
+}
+
+/// `CLASS *(SP BASE) LF MESSAGE`
+fn read_exception(body: &str) -> Outcome {
+    let (classes, message) = body.split_once('\n').unwrap_or((body, ""));
+    let mut classes = classes.split_whitespace().map(str::to_owned);
+    match classes.next() {
+        Some(class) => {
+            Outcome::Raised(Exception { class, bases: classes.collect(), message: message.to_owned() })
         }
+        None => Outcome::fault(FaultKind::Protocol, "a `raised` reply must start with the name of a class"),
     }
 }
 

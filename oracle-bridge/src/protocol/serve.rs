@@ -37,7 +37,7 @@ pub fn serve(runtime: &str, mut answer: impl FnMut(&Request) -> Outcome) -> io::
             let request = Request::new(&body[..], options.clone());
             let outcome = catch_panic(|| answer(&request));
             let (kind, body) = Kind::of(&outcome);
-            write_reply(&mut reply, mark, id, kind, body);
+            write_reply(&mut reply, mark, id, kind, &body);
         }
         // What the implementation printed belongs to this request, so it goes out first.
         io::stdout().flush()?;

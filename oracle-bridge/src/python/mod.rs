@@ -108,8 +108,7 @@ impl PythonFunction {
     /// Runs the function in persistent worker processes.
     pub fn workers(&self, deadlines: Deadlines) -> Result<Worker, Error> {
         // -B leaves no `__pycache__` behind; -u keeps prints with the request that made them.
-        let args = ["-B", "-u", "-c", SHIM].map(Into::into).to_vec();
-        let program = Program { path: python_executable()?, args, dir: self.dir.clone() };
+        let program = Program::new(python_executable()?, ["-B", "-u", "-c", SHIM], self.dir.clone());
         Ok(Worker::new(program, deadlines).with_greeting(self.settings().to_string().into_bytes()))
     }
 

@@ -1,5 +1,6 @@
 //! One live worker process: the handshake, and batches of pipelined requests under a deadline.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::window::Window;
@@ -12,6 +13,19 @@ use crate::{Answer, Error, Fault, FaultKind, Outcome, Program, Request};
 const OUTBOX: usize = 64 << 10;
 /// How long a worker gets to exit by itself once it has closed its stdout or lost its stdin.
 const GRACE: Duration = Duration::from_millis(250);
+
+pub(crate) type FactsListener = Arc<dyn Fn(&[u8]) + Send + Sync>;
+
+/// How each conversation with a worker is set up.
+#[derive(Default)]
+pub(super) struct Handshake {
+    /// What is written before the first request.
+    pub preamble: Vec<u8>,
+    /// The body of the first `hello`.
+    pub greeting: Vec<u8>,
+    /// Who hears the worker's `facts` replies. With nobody, such a reply breaks the protocol.
+    pub facts_listener: Option<FactsListener>,
+}
 
 /// How a batch ended early. The connection is of no further use.
 pub(super) struct Breakdown {
@@ -37,27 +51,29 @@ pub(super) struct Connection {
     /// Requests with a lower id were in flight together when stderr spoke, so none can claim that text.
     shared_log_below: u64,
     window: Window,
+    facts_listener: Option<FactsListener>,
     /// How many requests it has been sent.
     pub requests_sent: usize,
 }
 
 impl Connection {
     /// Starts the program and waits until it is ready. Also gives the runtime that it reports.
-    pub fn open(program: &Program, greeting: &[u8], limit: Duration) -> Result<(Self, String), Error> {
+    pub fn open(program: &Program, handshake: &Handshake, limit: Duration) -> Result<(Self, String), Error> {
         let mark = format!("{:016x}", fastrand::u64(..));
         let mut connection = Self {
             process: Process::spawn(&mut program.command())?,
             decoder: Decoder::new(&mark),
             mark,
-            outbox: Vec::new(),
+            outbox: handshake.preamble.clone(),
             written: 0,
             next_id: 1,
             log: Log::default(),
             shared_log_below: 0,
             window: Window::default(),
+            facts_listener: handshake.facts_listener.clone(),
             requests_sent: 0,
         };
-        connection.queue(HELLO, "{}", greeting);
+        connection.queue(HELLO, "{}", &handshake.greeting);
         let reply = connection.receive(1, limit);
         let log = connection.log.take();
         let reason = match reply {
@@ -180,7 +196,10 @@ impl Connection {
         let mut start = None;
         loop {
             match self.decoder.next_event()? {
-                Some(Event::Reply(reply)) => return Ok(reply),
+                Some(Event::Reply(reply)) => match &self.facts_listener {
+                    Some(listener) if reply.kind == Kind::Facts => listener(&reply.body),
+                    _ => return Ok(reply),
+                },
                 Some(Event::Log(text)) => self.log.push(&text),
                 None if self.log.is_flooded() => return Err(Fault::flood("log text")),
                 None if start.get_or_insert_with(Instant::now).elapsed() > limit => {

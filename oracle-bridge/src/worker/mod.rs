@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 use std::sync::{Mutex, OnceLock};
 use std::time::Instant;
 
-use connection::{Breakdown, Connection};
+use connection::{Breakdown, Connection, FactsListener, Handshake};
 
 use crate::patience::Patience;
 use crate::{Answer, Deadlines, Error, Implementation, Program, Request};
@@ -16,7 +16,7 @@ use crate::{Answer, Deadlines, Error, Implementation, Program, Request};
 /// started on first use and replaced when it breaks.
 pub struct Worker {
     program: Program,
-    greeting: Vec<u8>,
+    handshake: Handshake,
     deadlines: Deadlines,
     idle: Mutex<Vec<Connection>>,
     runtime: OnceLock<String>,
@@ -28,7 +28,7 @@ impl Worker {
     pub fn new(program: Program, deadlines: Deadlines) -> Self {
         Self {
             program,
-            greeting: Vec::new(),
+            handshake: Handshake::default(),
             deadlines,
             idle: Mutex::default(),
             runtime: OnceLock::new(),
@@ -38,12 +38,24 @@ impl Worker {
 
     /// Sends `greeting` as the body of each process's first `hello`.
     pub fn with_greeting(mut self, greeting: Vec<u8>) -> Self {
-        self.greeting = greeting;
+        self.handshake.greeting = greeting;
+        self
+    }
+
+    /// Writes `preamble` to each process before the protocol starts.
+    pub(crate) fn with_preamble(mut self, preamble: Vec<u8>) -> Self {
+        self.handshake.preamble = preamble;
+        self
+    }
+
+    /// Passes the body of each `facts` reply to `listener`.
+    pub(crate) fn with_facts_listener(mut self, listener: FactsListener) -> Self {
+        self.handshake.facts_listener = Some(listener);
         self
     }
 
     fn open(&self) -> Result<Connection, Error> {
-        let (connection, runtime) = Connection::open(&self.program, &self.greeting, self.deadlines.startup)?;
+        let (connection, runtime) = Connection::open(&self.program, &self.handshake, self.deadlines.startup)?;
         self.runtime.get_or_init(|| runtime);
         Ok(connection)
     }

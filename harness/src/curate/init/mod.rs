@@ -71,7 +71,14 @@ fn fill(dir: &Path, typed: Plan, settings: Settings) -> Result<NewSuite> {
         let source = Source { label: CONFIG.to_owned(), text, mark: "" };
         let (name, config) = (dir.display().to_string(), Config::parse(&source)?);
         Ok::<_, Error>((
-            Suite { name, dir: dir.to_owned(), root: root.clone(), config, settings },
+            Suite {
+                name,
+                dir: dir.to_owned(),
+                root: root.clone(),
+                config,
+                settings,
+                oracle_function: Default::default(),
+            },
             source.text,
         ))
     };
@@ -121,6 +128,7 @@ fn imported_files(suite: &Suite, oracle: &PythonTarget) -> Result<Vec<String>> {
     let found = match party.run_all(false, &[Request::new([], Default::default())])?.remove(0).outcome {
         Outcome::Output(list) => serde_json::from_slice::<Vec<PathBuf>>(&list).map_err(|it| it.to_string()),
         Outcome::Fault(fault) => Err(fault.message),
+        Outcome::Raised(exception) => Err(exception.message),
         Outcome::Rejected(message) | Outcome::Abstained(message) => Err(message),
     };
     let is_portable = Path::new(&oracle.place).is_relative();

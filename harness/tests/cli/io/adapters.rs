@@ -10,6 +10,7 @@ fn outcomes<const N: usize>(closure: Closure, inputs: [&[u8]; N]) -> Vec<String>
     let describe = |outcome| match outcome {
         Outcome::Output(bytes) => String::from_utf8(bytes).unwrap(),
         Outcome::Rejected(why) => format!("rejected: {why}"),
+        Outcome::Raised(exception) => exception.class,
         Outcome::Abstained(_) => "abstained".to_owned(),
         Outcome::Fault(fault) => fault.kind.describe().to_owned(),
     };

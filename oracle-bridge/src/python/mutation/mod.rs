@@ -73,8 +73,8 @@ impl Mutants {
     pub fn of(function: &PythonFunction, options: &Options, deadlines: Deadlines) -> Result<Self, Error> {
         let worker = |modules: &[[&str; 2]], settings: &Value, deadlines| {
             let start = ["-B", "-u", "-c", include_str!("boot.py")];
-            let args = start.iter().chain(modules.as_flattened()).map(Into::into).collect();
-            let program = Program { path: python_executable()?, args, dir: function.dir.clone() };
+            let args = start.iter().chain(modules.as_flattened());
+            let program = Program::new(python_executable()?, args, function.dir.clone());
             Ok(Worker::new(program, deadlines).with_greeting(settings.to_string().into_bytes()))
         };
         let mut settings = function.settings();
