@@ -10,7 +10,7 @@ fn main() {
 fn record_python() {
     pyo3_build_config::add_libpython_rpath_link_args();
     let facts = pyo3_build_config::get()
-        .run_python_script("import sys; print(sys.executable, sys.base_prefix, repr(sys.version), sep='\\n')")
+        .run_python_script("import sys; print(sys.executable, sys.base_prefix, '%d.%d.%d' % sys.version_info[:3], sep='\\n')")
         .expect("the Python that pyo3 builds against should run");
     for (name, value) in ["EXECUTABLE", "HOME", "VERSION"].iter().zip(facts.lines()) {
         println!("cargo::rustc-env=EMBEDDED_PYTHON_{name}={value}");

@@ -26,6 +26,14 @@ impl Agreement {
     }
 }
 
+/// Whether an implementation ended in the same way when it was asked again.
+pub fn is_repeat(first: &Outcome, second: &Outcome) -> bool {
+    match (first, second) {
+        (Outcome::Abstained(_), Outcome::Abstained(_)) | (Outcome::Fault(_), Outcome::Fault(_)) => true,
+        _ => first.agrees_with(second) && second.agrees_with(first),
+    }
+}
+
 /// Whether the input that led to this outcome was of the form that the suite's `io` asks for. If the oracle
 /// says that it was not, the candidate owes nothing, and need not be asked.
 pub fn is_valid_input(outcome: &Outcome) -> bool {

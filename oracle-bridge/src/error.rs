@@ -30,6 +30,13 @@ pub enum Error {
         /// What cargo said.
         cause: String,
     },
+    /// A candidate called the oracle's own function.
+    #[error(
+        "it runs the oracle's own function, so the oracle would be compared with itself\n\
+         build the port if it falls back to Python, or name it so that it does not lead to the oracle's file\n\
+         if this is meant, set `calls_oracle = true` for the candidate, or give --calls-oracle"
+    )]
+    RanOracle,
     /// Embedding was asked of a build that lacks it.
     #[error(
         "this build cannot embed Python; build with `--features embed`, or drop --embed and TRIBUNAL_EMBED"

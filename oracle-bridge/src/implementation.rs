@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::{Answer, Error, Request};
+use crate::{Answer, Error, Facts, Request};
 
 /// The most bytes that one request may produce, as output or as log text.
 pub const MAX_OUTPUT: usize = 64 << 20;
@@ -42,6 +42,9 @@ pub trait Implementation: Send + Sync {
     fn runtime(&self) -> Option<String> {
         None
     }
+
+    /// Calls `read` with what its Python processes have reported so far, if it can have such processes.
+    fn with_facts(&self, _read: &mut dyn FnMut(&Facts)) {}
 
     /// The answers to `requests`, in their order.
     fn run_all(&self, requests: &[Request]) -> Result<Vec<Answer>, Error> {

@@ -38,8 +38,21 @@ pub use command::{Command, ExitRules};
 pub use error::Error;
 pub use implementation::{Deadlines, Implementation, MAX_LOG, MAX_OUTPUT};
 pub use outcome::{Answer, Exception, Fault, FaultKind, Outcome};
-pub use process::{Program, kill_all};
+pub use process::Program;
 pub use protocol::serve;
-pub use python::{Encoding, PythonFunction, PythonTarget, mutation, python_executable};
+pub use python::{
+    Encoding, Facts, FunctionFacts, JsonInput, Loaded, Parameter, PythonFunction, PythonTarget, Role,
+    embedded_python_executable, installed_packages, mutation, observe_program, python_executable,
+    source_constants, split_installed,
+};
 pub use request::{OptionValue, Options, Request};
 pub use worker::Worker;
+
+/// Kills every process that this crate has started and removes its temporary files, for a program that is
+/// about to exit.
+///
+/// From then on, a thread that starts or reaps a process blocks, so none reports these deaths as faults.
+pub fn kill_all() {
+    process::kill_all();
+    python::remove_hooks();
+}

@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 
 use serde::Deserialize;
-use toml_edit::{DocumentMut, InlineTable, value};
-use tribunal_bridge::FaultKind;
+use toml_edit::{DocumentMut, InlineTable, Item, Value};
+use tribunal_bridge::{FaultKind, Outcome};
 
+use crate::digest::Digest;
 use crate::error::refuse;
 use crate::report::{CaseReport, CaseResult, Standing};
 use crate::suite::source::Source;
@@ -16,10 +17,11 @@ use crate::{Result, Verdict, escape};
 #[derive(Deserialize)]
 #[serde(untagged, deny_unknown_fields)]
 #[serde(
-    expecting = "an entry is \"ID\" = \"reason\", or \"ID\" = { reason = \"...\", fault = \"exception\" }"
+    expecting = "an entry is \"ID\" = \"reason\", or \"ID\" = { reason = \"...\" } with either `answer` or `fault`"
 )]
 enum Written {
-    WrongAnswer(String),
+    AnyWrongAnswer(String),
+    WrongAnswer { reason: String, answer: Digest },
     Fault { reason: String, fault: FaultKind },
 }
 
@@ -28,6 +30,29 @@ struct Entry {
     reason: String,
     /// The one sort of fault that is excused. With none, only a wrong answer or an abstention is.
     fault: Option<FaultKind>,
+    /// The one wrong answer that is excused. With none, any is.
+    answer: Option<Digest>,
+}
+
+impl Entry {
+    fn excuses(&self, result: &CaseResult) -> bool {
+        can_be_listed(result)
+            && result.fault == self.fault
+            && self.answer.is_none_or(|answer| result.wrong_answer == Some(answer))
+    }
+}
+
+/// Stands for what a candidate gave in place of the right answer, unless that is a fault.
+pub fn wrong_answer_digest(case: &Case, outcome: &Outcome) -> Option<Digest> {
+    let [kind, content]: [&[u8]; 2] = match outcome {
+        Outcome::Output(bytes) => [b"output", bytes],
+        Outcome::Rejected(_) => [b"rejected", b""],
+        Outcome::Raised(exception) => [b"rejected", exception.class.as_bytes()],
+        Outcome::Abstained(_) => [b"abstained", b""],
+        Outcome::Fault(_) => return None,
+    };
+    // With the input in it, the digest of a hidden case's answer confirms no guess.
+    Some(Digest::of([&case.request.input[..], kind, content]))
 }
 
 /// Entries by id, the suite's name aside.
@@ -41,20 +66,23 @@ impl KnownFailures {
 
     /// A candidate with no name or no file has an empty list.
     pub fn load(suite: &Suite, candidate: Option<&str>) -> Result<Self> {
-        let Some(path) = candidate.map(|name| Self::path(suite, name)).filter(|path| path.exists()) else {
+        let Some(path) =
+            candidate.map(|name| Self::path(suite, name)).filter(|path| path.exists() || path.is_symlink())
+        else {
             return Ok(Self::default());
         };
         let source = Source::read(&path)?;
         let mut entries = BTreeMap::new();
         for (id, written) in source.parse_toml::<BTreeMap<toml::Spanned<String>, Written>>()? {
-            let (reason, fault) = match written {
-                Written::WrongAnswer(reason) => (reason, None),
-                Written::Fault { reason, fault } => (reason, Some(fault)),
+            let (reason, fault, answer) = match written {
+                Written::AnyWrongAnswer(reason) => (reason, None, None),
+                Written::WrongAnswer { reason, answer } => (reason, None, Some(answer)),
+                Written::Fault { reason, fault } => (reason, Some(fault), None),
             };
             let (at, id) = (id.span().start, id.into_inner());
             if reason.trim().is_empty() {
                 return Err(source.error(at, "a known failure needs a reason"));
-            } else if entries.insert(key_of(&id).to_owned(), Entry { id, reason, fault }).is_some() {
+            } else if entries.insert(key_of(&id).to_owned(), Entry { id, reason, fault, answer }).is_some() {
                 return Err(source.error(at, "this case is listed twice"));
             }
         }
@@ -68,7 +96,7 @@ impl KnownFailures {
         result.standing = match entry {
             None if result.verdict == Verdict::Pass => Standing::Passed,
             Some(_) if result.verdict == Verdict::Pass => Standing::NewPass,
-            Some(entry) if can_be_listed(result) && result.fault == entry.fault => Standing::KnownFailure,
+            Some(entry) if entry.excuses(result) => Standing::KnownFailure,
             _ => Standing::Failed,
         };
     }
@@ -95,8 +123,8 @@ fn can_be_listed(result: &CaseResult) -> bool {
         && result.fault != Some(FaultKind::NotRun)
 }
 
-/// Rewrites a candidate's list to match its results, which are at `column`. An entry keeps its reason and
-/// comments; so does one for a case of the suite that did not run. Gives the list's path.
+/// Rewrites a candidate's list to match its results, which are at `column`. An entry keeps its reason, one
+/// for a case that did not run stays as it is, and no comment is lost. Gives the list's path.
 pub fn record(
     suite: &Suite,
     (column, candidate): (usize, &str),
@@ -106,30 +134,86 @@ pub fn record(
 ) -> Result<PathBuf> {
     let (store, path) = (Store::open(&suite.dir)?, KnownFailures::path(suite, candidate));
     let known = KnownFailures::load(suite, Some(candidate))?;
-    let text = if path.exists() { Source::read(&path)?.text } else { String::new() };
+    let source = path.exists().then(|| Source::read(&path)).transpose()?;
+    let (mark, text) = source.map(|source| (source.mark, source.text)).unwrap_or_default();
     let Ok(mut list) = text.parse::<DocumentMut>() else {
         refuse!("{} changed while it was read", path.display())
     };
     let keys: HashSet<_> = all_cases.iter().map(|case| case.id.key()).collect();
     let passing = reports.iter().filter(|case| case.results[column].verdict == Verdict::Pass);
     let passing: HashSet<_> = passing.map(|case| case.id.key()).collect();
-    list.retain(|id, _| keys.contains(key_of(id)) && !passing.contains(key_of(id)));
-    for case in reports {
+    remove_entries(&mut list, |id| !keys.contains(key_of(id)) || passing.contains(key_of(id)));
+    for case in reports.iter().filter(|case| can_be_listed(&case.results[column])) {
         let (result, old) = (&case.results[column], known.0.get(case.id.key()));
-        if result.standing == Standing::Failed && can_be_listed(result) {
+        if old.is_none_or(|old| (old.fault, old.answer) != (result.fault, result.wrong_answer)) {
             let (id, reason) = old.map_or((case.id.as_str(), reason), |old| (&old.id, &old.reason));
-            list[id] = match result.fault {
-                None => value(reason),
-                Some(fault) => {
-                    let fault = serde_json::json!(fault);
-                    value(InlineTable::from_iter([
-                        ("reason", reason),
-                        ("fault", fault.as_str().unwrap_or_default()),
-                    ]))
-                }
+            let (key, failure) = match result.fault {
+                Some(fault) => ("fault", serde_json::json!(fault)),
+                None => ("answer", serde_json::json!(result.wrong_answer)),
             };
+            set_entry(&mut list, id, reason, (key, failure.as_str().unwrap_or_default()));
         }
     }
-    store.commit(&[(path.clone(), list.to_string().into_bytes())])?;
+    let new_text = list.to_string();
+    let new_text =
+        if text.contains("\r\n") { new_text.replace("\r\n", "\n").replace('\n', "\r\n") } else { new_text };
+    store.commit(&[(path.clone(), format!("{mark}{new_text}").into_bytes())])?;
     Ok(path)
+}
+
+/// Gives an entry this reason and this one other member. The comments above and beside it stay.
+fn set_entry(list: &mut DocumentMut, id: &str, reason: &str, (key, text): (&str, &str)) {
+    let is_first = list.is_empty();
+    match list.get_mut(id) {
+        Some(Item::Table(table)) => {
+            table.retain(|name, _| name == "reason" || name == key);
+            table[key] = text.into();
+        }
+        Some(Item::Value(old)) => {
+            let decor = old.decor().clone();
+            *old = Value::from(InlineTable::from_iter([("reason", reason), (key, text)]));
+            *old.decor_mut() = decor;
+        }
+        _ => {
+            list[id] = InlineTable::from_iter([("reason", reason), (key, text)]).into();
+            // All that a list with no entry holds is its heading, which stays at the top.
+            if is_first {
+                let heading = comments(list.trailing().as_str());
+                list.set_trailing("");
+                prepend(list, id, &heading);
+            }
+        }
+    }
+}
+
+/// Removes entries. Their comments may be about others too, so they move to whatever comes next.
+fn remove_entries(list: &mut DocumentMut, is_gone: impl Fn(&str) -> bool) {
+    let mut carried = String::new();
+    for id in Vec::from_iter(list.iter().map(|(id, _)| id.to_owned())) {
+        if !is_gone(&id) {
+            prepend(list, &id, &std::mem::take(&mut carried));
+        } else if let Some((key, item)) = list.remove_entry(&id) {
+            let (above, beside) = match &item {
+                Item::Table(table) => (table.decor().prefix(), table.decor().suffix()),
+                _ => (key.leaf_decor().prefix(), item.as_value().and_then(|value| value.decor().suffix())),
+            };
+            carried += &comments(above.and_then(|text| text.as_str()));
+            carried += comments(beside.and_then(|text| text.as_str())).trim_start();
+        }
+    }
+    let trailing = carried + list.trailing().as_str().unwrap_or_default();
+    list.set_trailing(trailing);
+}
+
+/// The text as whole lines if it holds a comment, and otherwise nothing.
+fn comments(text: Option<&str>) -> String {
+    let text = text.filter(|text| text.contains('#')).unwrap_or_default().trim_end_matches([' ', '\t']);
+    if text.is_empty() || text.ends_with('\n') { text.to_owned() } else { format!("{text}\n") }
+}
+
+fn prepend(list: &mut DocumentMut, id: &str, lines: &str) {
+    let Some((mut key, item)) = list.get_key_value_mut(id) else { return };
+    let decor = if let Item::Table(table) = item { table.decor_mut() } else { key.leaf_decor_mut() };
+    let own = decor.prefix().and_then(|text| text.as_str()).unwrap_or_default();
+    decor.set_prefix(format!("{lines}{own}"));
 }

@@ -37,6 +37,7 @@ pub struct Check {
 /// A check whose cases are loaded and whose implementations are built.
 pub struct Prepared<'a> {
     check: &'a Check,
+    /// Each is dropped once it has been judged, and its workers end with it.
     hearings: Vec<Hearing<'a>>,
 }
 
@@ -113,6 +114,9 @@ impl Check {
         if outside.is_some() {
             // An outside case may have the id of a listed one by chance.
             panel.excuse_nothing();
+            if self.has_oracle && corpus.trust.is_sound() {
+                panel.replace_oracle(Party::oracle(suite)?);
+            }
         }
         if self.record_failures.is_some()
             && self.candidates.iter().any(|choice| choice.list_name(suite).is_none())
@@ -153,9 +157,9 @@ impl Prepared<'_> {
     }
 
     /// Judges them. Also gives the lists of known failures that were written.
-    pub fn run(&self, progress: &(dyn Fn(usize) + Sync)) -> Result<(Report, Vec<PathBuf>)> {
+    pub fn run(self, progress: &(dyn Fn(usize) + Sync)) -> Result<(Report, Vec<PathBuf>)> {
         let (mut suites, mut lists) = (Vec::new(), Vec::new());
-        for hearing in &self.hearings {
+        for hearing in self.hearings {
             let mut report = hearing.judge(self.check, progress)?;
             if let Some(reason) = &self.check.record_failures {
                 lists.extend(hearing.record_failures(&mut report, &self.check.candidates, reason)?);
@@ -177,14 +181,18 @@ impl Hearing<'_> {
             .map(|(case, results)| CaseReport::new(self.suite, case, results))
             .collect();
         let trust = &self.corpus.trust;
+        let mut lock_problems = trust.problems();
+        if check.outside.is_none() {
+            lock_problems.extend(trust.problems_with_loaded(self.suite, &self.panel.oracle_facts()));
+        }
         let [settings, spec, oracle] = Part::ALL.map(|wanted| trust.material.digest(|part| part == wanted));
         Ok(SuiteReport {
             name: self.suite.name.clone(),
             version: trust.version,
             digests: Digests { lock: trust.lock_digest(), settings, spec, oracle, selection: self.selection },
-            lock_problems: trust.problems(),
-            oracle: self.panel.oracle_participant(),
-            candidates: self.panel.candidate_participants(&self.corpus.cases),
+            lock_problems,
+            oracle: self.panel.oracle_participant(self.suite),
+            candidates: self.panel.candidate_participants(self.suite, &self.corpus.cases),
             selected: self.selected,
             // A SPEC that cannot be read is among the lock's problems already.
             requirements: requirement_ids(self.suite)
@@ -232,7 +240,9 @@ impl Hearing<'_> {
         choices: &[Choice],
         reason: &str,
     ) -> Result<Vec<PathBuf>> {
-        self.corpus.trust.require(self.suite)?;
+        if !report.lock_problems.is_empty() {
+            return Err(Error::Untrusted(crate::lock::explain(&self.suite.name, &report.lock_problems)));
+        }
         if let Some(row) = report.rows().find(|row| row.result.verdict.blames_suite()) {
             let (id, verdict) = (&row.case.id, row.result.verdict.describe());
             return Err(Error::Untrusted(format!("no failures were recorded, because on {id} {verdict}")));

@@ -60,6 +60,9 @@ pub struct Candidates {
     /// A Python function
     #[arg(long, value_name = "FILE:FUNCTION")]
     python: Option<PythonTarget>,
+    /// Let that function or PROGRAM call the oracle's own function
+    #[arg(long)]
+    calls_oracle: bool,
     /// PROGRAM speaks the worker protocol
     #[arg(long, requires = "program")]
     worker: bool,
@@ -71,7 +74,9 @@ pub struct Candidates {
 impl Candidates {
     /// Those that the command line gives, which may be none.
     pub fn given(self) -> Vec<Choice> {
-        let given = |definition| Choice::Given(Box::new(definition));
+        let given = |definition| {
+            Choice::Given(Box::new(Definition { calls_oracle: self.calls_oracle, ..definition }))
+        };
         let mut seen = std::collections::HashSet::new();
         let names = self.candidate.into_iter().filter(|name| seen.insert(name.clone()));
         let mut choices: Vec<_> = names.map(Choice::Named).collect();

@@ -68,7 +68,7 @@ pub fn run(arguments: Arguments, settings: Settings) -> Result<Status> {
             bar.inc(done as u64);
         }
     })?;
-    drop((bar, prepared));
+    drop(bar);
     print(&terminal::recorded(&lists));
     publisher.publish(&report, None)
 }

@@ -44,7 +44,9 @@ pub struct Arguments {
 fn adapt_candidate_flags(flag: clap::Arg) -> clap::Arg {
     match flag.get_id().as_str() {
         "candidate" | "control" => flag.hide(true),
-        "python" | "worker" | "program" => flag.help_heading("Candidate, to be stored in suite.toml"),
+        "python" | "calls_oracle" | "worker" | "program" => {
+            flag.help_heading("Candidate, to be stored in suite.toml")
+        }
         _ => flag,
     }
 }

@@ -6,10 +6,11 @@ use std::path::PathBuf;
 use tribunal_bridge::{Encoding, Outcome, Request};
 
 use super::splice::{EMPTY_MANIFEST, Splice};
-use super::{consult_oracle, settle};
+use super::{consult_oracle, json_input, settle};
 use crate::coverage::requirement_ids;
 use crate::error::refuse;
 use crate::lock::{self, Corpus, Lock};
+use crate::party::Party;
 use crate::suite::manifest::Manifest;
 use crate::suite::source::{Source, read_bytes};
 use crate::suite::{Case, Store, Suite, files, is_plain_name};
@@ -38,7 +39,7 @@ pub struct Addition {
     /// For each proposal that was left out, its id and that of the case that already has its request.
     pub repeats: Vec<(CaseId, CaseId)>,
     store: Store,
-    /// The manifest, then the lock.
+    /// The manifest, the lock, and perhaps `suite.toml`.
     files: Vec<(PathBuf, Vec<u8>)>,
     /// What the manifest held when it was read, if there was one.
     original: Option<Vec<u8>>,
@@ -78,7 +79,10 @@ impl Addition {
             })
         };
         let (mut cases, repeats) = sift(&old, proposals.into_iter().map(case).collect::<Result<_>>()?)?;
-        let answers = consult_oracle(suite, &cases.iter().collect::<Vec<_>>(), |_, _| true)?;
+        let new: Vec<_> = cases.iter().collect();
+        let config = json_input::decide(suite, old.iter(), &new)?;
+        let oracle = Party::oracle(suite)?;
+        let answers = consult_oracle(suite, &oracle, &new, &old, |_, _| true)?;
         for (case, answer) in cases.iter_mut().zip(settle(answers).map_err(Error::Untrusted)?) {
             case.frozen = Some(answer.outcome);
         }
@@ -94,11 +98,14 @@ impl Addition {
         let version = trust.version.unwrap_or(1);
         let all: Vec<_> = old.into_iter().chain(cases.iter().cloned()).collect();
         // What was compared with the lock stays in it, even if a file has been edited since.
-        let lock = Lock { material: trust.material, ..Lock::of(suite, &all, version)? };
-        let files = vec![
+        let mut lock = Lock { material: trust.material, ..Lock::of(suite, &all, version)? };
+        lock.material.add_settings(suite);
+        lock.material.add_loaded(suite, &oracle.facts())?;
+        let mut files = vec![
             (origin.path.clone(), splice.finish()),
             (suite.dir.join(lock::FILE), lock.to_string().into_bytes()),
         ];
+        files.extend(config);
         Ok(Self { cases, repeats, store, files, original })
     }
 

@@ -6,8 +6,9 @@ use std::path::PathBuf;
 use tribunal_bridge::Outcome;
 
 use super::splice::Splice;
-use super::{consult_oracle, settle};
-use crate::lock::{self, Lock, Material};
+use super::{consult_oracle, json_input, settle};
+use crate::lock::{self, Lock, Material, OracleFiles};
+use crate::party::Party;
 use crate::report::{Detail, Extent};
 use crate::suite::{Case, Store, Suite};
 use crate::{Error, Result, escape};
@@ -33,8 +34,16 @@ pub fn freeze(suite: &Suite, reason: Option<&str>) -> Result<Freeze> {
     let store = Store::open(&suite.dir)?;
     let mut cases = suite.own_cases(&store.access)?;
     Material::require_files(suite)?;
-    let before = Material::of(suite)?;
-    let answers = consult_oracle(suite, &cases.iter().collect::<Vec<_>>(), |case, answer| {
+    let (answered, new): (Vec<_>, Vec<_>) = cases.iter().partition(|case| case.frozen.is_some());
+    let config = json_input::decide(suite, answered.into_iter(), &new)?;
+    let locked = Lock::read_one(suite, "").ok().flatten().unwrap_or_default().material;
+    let mut before = Material::of(suite)?;
+    before.add_locked(suite, &locked)?;
+    let oracle = Party::unlocked_oracle(suite)?;
+    if cases.is_empty() {
+        oracle.run_all(false, &[])?;
+    }
+    let answers = consult_oracle(suite, &oracle, &cases.iter().collect::<Vec<_>>(), &[], |case, answer| {
         !case.agrees_with(&answer.outcome)
     })?;
     let answers = settle(answers).map_err(Error::Untrusted)?;
@@ -56,7 +65,14 @@ pub fn freeze(suite: &Suite, reason: Option<&str>) -> Result<Freeze> {
     }
 
     let mut lock = Lock::of(suite, &cases, 1)?;
-    if lock.material.0 != before.0 {
+    let facts = oracle.facts();
+    let stand_ins = OracleFiles::new(suite, &locked).stand_ins(&facts);
+    // A file that was not loaded this time may be with another Python, so it takes a reason to drop it.
+    if reason.is_none() {
+        lock.material.add_locked(suite, &locked)?;
+    }
+    lock.material.add_loaded(suite, &facts)?;
+    if lock.material.0.iter().any(|(name, digest)| before.0.get(name).is_some_and(|old| old != digest)) {
         return Err(Error::Untrusted(
             "the oracle's files or the SPEC changed while the oracle ran".to_owned(),
         ));
@@ -66,7 +82,7 @@ pub fn freeze(suite: &Suite, reason: Option<&str>) -> Result<Freeze> {
         cases: cases.len(),
         filled,
         additions: Vec::new(),
-        changes: Vec::new(),
+        changes: stand_ins.into_iter().map(|line| (line, None)).collect(),
         requirements: BTreeSet::new(),
         was_written: false,
     };
@@ -75,6 +91,7 @@ pub fn freeze(suite: &Suite, reason: Option<&str>) -> Result<Freeze> {
         lock.version = freeze.version;
         let mut files = answer_files(suite, &cases, &new_places)?;
         files.push((suite.dir.join(lock::FILE), lock.to_string().into_bytes()));
+        files.extend(config);
         store.commit(&files)?;
         freeze.was_written = true;
     }

@@ -3,7 +3,9 @@
 pub mod add;
 pub mod freeze;
 pub mod init;
+mod json_input;
 mod splice;
+mod stability;
 
 use tribunal_bridge::{Answer, FaultKind};
 
@@ -22,13 +24,15 @@ fn objection(suite: &Suite, case: &Case, what: &str, sides: &[Testimony<'_>]) ->
 }
 
 /// The oracle's answer to each case, or an objection: it must answer, give a pinned answer, and give any
-/// answer that is new a second time, in other processes.
+/// answer that is new again under other conditions. `others` are the rest of the suite's cases.
 fn consult_oracle(
     suite: &Suite,
+    oracle: &Party,
     cases: &[&Case],
+    others: &[Case],
     is_new: impl Fn(&Case, &Answer) -> bool,
 ) -> Result<Vec<Result<Answer, String>>> {
-    let ask = |cases: &[&Case]| Party::oracle(suite)?.answer(cases, suite.settings.jobs, |_, answer| answer);
+    let answers = oracle.answer(cases, suite.settings.jobs, |_, answer| answer)?;
     let vet = |(case, answer): (&&Case, Answer)| {
         let oracle = testimony("oracle", &answer);
         match &case.frozen {
@@ -46,19 +50,24 @@ fn consult_oracle(
             _ => Ok(answer),
         }
     };
-    let mut results: Vec<_> = cases.iter().zip(ask(cases)?).map(vet).collect();
-    let is_repeated =
-        |place: &usize| results[*place].as_ref().is_ok_and(|answer| is_new(cases[*place], answer));
-    // In reverse, so that an answer that depends on earlier cases shows too.
-    let places: Vec<usize> = (0..cases.len()).rev().filter(is_repeated).collect();
-    let again = ask(&places.iter().map(|place| cases[*place]).collect::<Vec<_>>())?;
-    for (place, second) in places.into_iter().zip(again) {
-        if let Ok(first) = &results[place]
-            && !first.outcome.agrees_with(&second.outcome)
-        {
-            let sides = [testimony("first", first), testimony("second", &second)];
-            let what = "the oracle is not deterministic: it answered differently the second time";
-            results[place] = Err(objection(suite, cases[place], what, &sides));
+    let mut results: Vec<_> = cases.iter().zip(answers).map(vet).collect();
+    let (mut indices, mut new, mut old) = (Vec::new(), Vec::new(), Vec::from_iter(others));
+    for (index, (case, result)) in cases.iter().zip(&results).enumerate() {
+        match result {
+            Ok(answer) if is_new(case, answer) => {
+                indices.push(index);
+                new.push((*case, &answer.outcome));
+            }
+            Ok(_) => old.push(case),
+            Err(_) => {}
+        }
+    }
+    for unstable in stability::find_unstable(suite, &new, &old)? {
+        let index = indices[unstable.index];
+        if let Ok(first) = &results[index] {
+            let sides = [testimony("first", first), testimony("again", &unstable.answer)];
+            let what = format!("the oracle is not deterministic: it answered differently {}", unstable.when);
+            results[index] = Err(objection(suite, cases[index], &what, &sides));
         }
     }
     Ok(results)

@@ -1,9 +1,8 @@
 //! Gathers what inputs are made from: the published cases, and a dictionary.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use serde_json::json;
-use tribunal_bridge::{Encoding, Implementation, Options, PythonFunction, PythonTarget, Request};
+use tribunal_bridge::{python_executable, source_constants};
 
 use super::behaviour::Vocabulary;
 use super::dictionary::{Dictionary, Sources};
@@ -73,25 +72,11 @@ fn oracle_files(suite: &Suite) -> Result<Vec<PathBuf>> {
 
 fn python_constants(suite: &Suite, paths: &[PathBuf]) -> Result<Vec<Vec<u8>>> {
     let installed = suite.config.oracle.python.iter().filter(|target| target.file(&suite.root).is_none());
-    let modules: Vec<_> = installed.map(|target| &target.place).collect();
+    let modules: Vec<_> = installed.map(|target| target.place.as_str()).collect();
     if paths.is_empty() && modules.is_empty() {
         return Ok(Vec::new());
     }
-    let reader = PythonFunction {
-        target: PythonTarget { place: "/tribunal_constants.py".into(), function: "harvest".into() },
-        dir: suite.root.clone(),
-        input: Encoding::Json,
-        output: Encoding::Json,
-        rejects: Vec::new(),
-        source: Some(include_str!("constants.py").to_owned()),
-    };
-    let files: Vec<_> = paths.iter().map(PathBuf::as_path).map(Path::to_string_lossy).collect();
-    let input = json!({ "files": files, "modules": modules }).to_string().into_bytes();
-    let answer = (reader.workers(Default::default()))
-        .and_then(|worker| worker.run_one(&Request::new(input, Options::default())))
-        .map_err(|cause| Error::Implementation { who: "reading the oracle's constants".into(), cause })?;
-    match answer.outcome.output().map(serde_json::from_slice::<Vec<String>>) {
-        Some(Ok(constants)) => Ok(constants.iter().filter_map(|text| hex::decode(text).ok()).collect()),
-        _ => refuse!("the oracle's constants could not be read: {:?}", answer.outcome),
-    }
+    let constants =
+        python_executable().and_then(|python| source_constants(&python, &suite.root, paths, &modules));
+    constants.map_err(|cause| Error::Implementation { who: "reading the oracle's constants".into(), cause })
 }

@@ -15,6 +15,7 @@ pub struct Change {
     pub case: Option<String>,
     /// Whether the case's answer is all that changed.
     pub is_only_of_answer: bool,
+    is_of_oracles_setting: bool,
     /// The requirement ids that the case had or has.
     pub covers: BTreeSet<String>,
 }
@@ -69,6 +70,7 @@ impl Change {
             what,
             case: Some(new.or(old)?.key().to_owned()),
             is_only_of_answer,
+            is_of_oracles_setting: false,
             covers: covers.collect(),
         })
     }
@@ -80,7 +82,7 @@ impl Change {
     /// Whether something that was locked would be lost. A new case, option or file takes nothing away, but a
     /// new setting of the oracle can change what old answers mean.
     pub fn needs_reason(&self) -> bool {
-        self.action != Action::Added || self.what.starts_with("`oracle.")
+        self.action != Action::Added || self.is_of_oracles_setting
     }
 }
 
@@ -110,6 +112,14 @@ impl Lock {
             (Part::Spec, name) => format!("the SPEC, {name}"),
             (Part::Oracle, name) => format!("the oracle's file {name}"),
         };
-        Some(Change { action, what, case: None, is_only_of_answer: false, covers: BTreeSet::new() })
+        let is_of_oracles_setting = key.0 == Part::Setting && key.1.starts_with("oracle.");
+        Some(Change {
+            action,
+            what,
+            is_of_oracles_setting,
+            case: None,
+            is_only_of_answer: false,
+            covers: BTreeSet::new(),
+        })
     }
 }

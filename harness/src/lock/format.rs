@@ -1,16 +1,16 @@
 //! The lock as a file: a line for each thing locked, with tabs between its fields.
 //!
-//! Cases come last and sorted, so that a test of one case can find its line by bisection.
+//! The lines are written in sorted order, so that they merge well, and are read in any order.
 
 use std::fmt::{self, Write};
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
+use std::io::{self, BufRead, BufReader, Read};
 
 use super::{Entry, FILE, Lock, Part};
+use crate::Result;
 use crate::error::refuse;
 use crate::suite::source::{MAX_FILE, Source};
 use crate::suite::{Suite, key_of};
-use crate::{Error, Result};
 
 const FORMAT: u32 = 1;
 const CASE: &str = "case\t";
@@ -20,7 +20,11 @@ impl fmt::Display for Lock {
         writeln!(f, "# Written by `tribunal freeze` and `tribunal add`. Commit it, and do not edit it.")?;
         writeln!(f, "format\t{FORMAT}\nversion\t{}", self.version)?;
         for ((part, name), digest) in &self.material.0 {
-            writeln!(f, "{}\t{name}\t{digest}", part.word())?;
+            write!(f, "{}\t{name}\t{digest}", part.word())?;
+            if let Some(module) = self.material.1.get(name).filter(|_| *part == Part::Oracle) {
+                write!(f, "\t{module}")?;
+            }
+            f.write_char('\n')?;
         }
         for Entry { id, request, answer, remarks, covers } in &self.cases {
             write!(f, "{CASE}{id}\t{request}\t{answer}\t{remarks}")?;
@@ -43,13 +47,13 @@ impl Lock {
     /// The same, with no case in it but `id`.
     pub fn read_one(suite: &Suite, id: &str) -> Result<Option<Self>> {
         let path = suite.dir.join(FILE);
-        let read = || {
-            let text = File::open(&path)
-                .and_then(|file| excerpt(file, key_of(id)))
-                .map_err(Error::reading(&path))?;
-            Self::parse(&Source { label: path.display().to_string(), text, mark: "" })
-        };
-        path.exists().then(read).transpose()
+        let excerpt = path.is_file().then(|| File::open(&path).and_then(|file| excerpt(file, key_of(id))));
+        let source = |text| Source { label: path.display().to_string(), text, mark: "" };
+        match excerpt.and_then(|text| Self::parse(&source(text.ok()?)).ok()) {
+            Some(lock) => Ok(Some(lock)),
+            // Only the whole file can say what is wrong with it, and where.
+            None => Self::read(suite),
+        }
     }
 
     fn parse(source: &Source) -> Result<Self> {
@@ -91,6 +95,7 @@ impl Lock {
             _ => {
                 let part = Part::ALL.into_iter().find(|part| part.word() == word)?;
                 self.material.0.insert((part, name.to_owned()), digest()?);
+                self.material.1.extend(fields.next().map(|module| (name.to_owned(), module.to_owned())));
             }
         }
         Some(())
@@ -103,32 +108,17 @@ pub fn salvage_version(suite: &Suite) -> u32 {
     text.lines().filter_map(|line| line.strip_prefix("version\t")?.trim_end().parse().ok()).max().unwrap_or(0)
 }
 
-/// The lines before the cases, and the line of the case with this key.
+/// The file without the lines of cases that have another key. Those are most of it, and are not parsed.
 fn excerpt(file: File, key: &str) -> io::Result<String> {
-    let (mut reader, mut text) = (BufReader::new(file), String::new());
-    let next_line = |reader: &mut BufReader<File>| {
-        let mut line = Vec::new();
-        reader.take(MAX_FILE).read_until(b'\n', &mut line).map(|_| line)
-    };
-    let (mut low, mut high) = (0, reader.get_ref().metadata()?.len());
-    while let line = next_line(&mut reader)?
-        && !line.is_empty()
-        && !line.starts_with(CASE.as_bytes())
-    {
-        low += line.len() as u64;
-        text += String::from_utf8_lossy(&line).trim_start_matches('\u{feff}');
-    }
-    // The wanted line, if there is one, starts in `low..high`.
-    while low < high {
-        let middle = low.midpoint(high);
-        reader.seek(SeekFrom::Start(middle.saturating_sub(1)))?;
-        next_line(&mut reader)?;
-        let line = String::from_utf8_lossy(&next_line(&mut reader)?).into_owned();
-        match line.split('\t').nth(1).map(|id| key_of(id).cmp(key)) {
-            Some(std::cmp::Ordering::Equal) => return Ok(text + &line),
-            Some(std::cmp::Ordering::Less) => low = middle + 1,
-            _ => high = middle,
+    let (mut reader, mut text, mut line) =
+        (BufReader::with_capacity(64 << 10, file.take(MAX_FILE)), String::new(), String::new());
+    let wanted = format!("::{key}\t");
+    while reader.read_line(&mut line)? > 0 {
+        let id_and_rest = line.strip_prefix(CASE).and_then(|rest| rest.get(rest.find(':')?..));
+        if id_and_rest.is_none_or(|rest| rest.starts_with(&wanted)) {
+            text += line.trim_start_matches('\u{feff}');
         }
+        line.clear();
     }
     Ok(text)
 }

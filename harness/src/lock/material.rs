@@ -1,6 +1,7 @@
 //! Digests what is locked besides the cases: the contract's settings, the SPEC and the oracle's files.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
@@ -32,28 +33,50 @@ impl Part {
     }
 }
 
-/// Digests by part and name. A name is a setting's key, or a path from the suite's folder.
+/// Digests by part and name, and the modules that the oracle's files were imported as, by name. A name is a
+/// setting's key, or a path from the suite's folder.
 #[derive(Clone, Debug, Default)]
-pub struct Material(pub BTreeMap<(Part, String), Digest>);
+pub struct Material(pub BTreeMap<(Part, String), Digest>, pub BTreeMap<String, String>);
 
 impl Material {
-    /// A file that is missing is left out, so that it shows as removed.
+    /// What `suite.toml` names.
     pub fn of(suite: &Suite) -> Result<Self> {
-        let digest_setting =
-            |(key, value): (String, Value)| ((Part::Setting, key), Digest::of([value.to_string()]));
-        let mut digests: BTreeMap<_, _> = settings(suite).map(digest_setting).collect();
+        let mut material = Self::default();
+        material.add_settings(suite);
         let spec = suite.config.spec.iter().map(|path| (Part::Spec, path.clone()));
         for (part, path) in spec.chain(oracle_files(suite)?.into_iter().map(|path| (Part::Oracle, path))) {
-            let place = suite.dir.join(&path);
-            let bytes = match read_bytes(&place) {
-                Err(error) if error.kind() == ErrorKind::NotFound => continue,
-                other => other.map_err(Error::reading(&place))?,
-            };
-            let is_source = part == Part::Spec || files::has_extension(&path, "py");
-            let name = escape::name(&path.strip_prefix(".").unwrap_or(&path).to_string_lossy());
-            digests.insert((part, name), if is_source { source_digest(&bytes) } else { Digest::of([bytes]) });
+            material.add_file(suite, part, &path)?;
         }
-        Ok(Self(digests))
+        Ok(material)
+    }
+
+    pub fn add_settings(&mut self, suite: &Suite) {
+        self.0.extend(
+            settings(suite).map(|(key, value)| ((Part::Setting, key), Digest::of([value.to_string()]))),
+        );
+    }
+
+    /// Takes in the oracle's files that an earlier lock has, as they are now. Most are named nowhere else.
+    pub fn add_locked(&mut self, suite: &Suite, locked: &Self) -> Result<()> {
+        for (part, name) in locked.0.keys().filter(|(part, _)| *part == Part::Oracle) {
+            self.add_file(suite, *part, &file_path(name))?;
+        }
+        let is_there = |(name, _): &(String, String)| self.0.contains_key(&(Part::Oracle, name.clone()));
+        self.1 = locked.1.clone().into_iter().filter(is_there).collect();
+        Ok(())
+    }
+
+    /// A file that is missing is left out, so that it shows as removed. One that is here keeps its digest.
+    pub(super) fn add_file(&mut self, suite: &Suite, part: Part, path: &Path) -> Result<()> {
+        let Entry::Vacant(entry) = self.0.entry((part, file_name(path))) else { return Ok(()) };
+        let full_path = suite.dir.join(path);
+        let bytes = match read_bytes(&full_path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(()),
+            other => other.map_err(Error::reading(&full_path))?,
+        };
+        let is_source = part == Part::Spec || files::has_extension(path, "py");
+        entry.insert(if is_source { source_digest(&bytes) } else { Digest::of([bytes]) });
+        Ok(())
     }
 
     /// Before locking: a name that stands for no file would leave the real file unlocked.
@@ -78,6 +101,15 @@ impl Material {
     }
 }
 
+/// A path as the lock spells it.
+pub(super) fn file_name(path: &Path) -> String {
+    escape::name(&path.strip_prefix(".").unwrap_or(path).to_string_lossy())
+}
+
+pub(super) fn file_path(name: &str) -> PathBuf {
+    name.replace("\\\\", "\\").into()
+}
+
 /// The settings that bear on what an answer is. Deadlines and candidates do not.
 fn settings(suite: &Suite) -> impl Iterator<Item = (String, Value)> {
     let (config, rules) = (&suite.config, &suite.config.exit_rules);
@@ -96,7 +128,8 @@ fn settings(suite: &Suite) -> impl Iterator<Item = (String, Value)> {
     let oracle = oracle.into_iter().filter(is_said).map(|(key, value)| (format!("oracle.{key}"), value));
     let options =
         config.options.values().iter().map(|(name, value)| (format!("options.{name}"), json!(value)));
-    own.into_iter().map(|(key, value)| (key.to_owned(), value)).chain(oracle).chain(options)
+    let json_input = config.json_input.get().map(|way| ("json_input", json!(way)));
+    own.into_iter().chain(json_input).map(|(key, value)| (key.to_owned(), value)).chain(oracle).chain(options)
 }
 
 /// Its source file, any file that its command line names, and its `files`.

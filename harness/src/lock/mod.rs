@@ -3,13 +3,15 @@
 mod changes;
 mod format;
 mod material;
+mod oracle_files;
 
 use std::collections::BTreeMap;
 
 pub use changes::Change;
 pub use format::salvage_version;
 pub use material::{Material, Part};
-use tribunal_bridge::Outcome;
+pub use oracle_files::OracleFiles;
+use tribunal_bridge::{Facts, Outcome};
 
 use crate::digest::Digest;
 use crate::suite::{Access, Case, Suite, key_of};
@@ -135,7 +137,10 @@ impl Trust {
             let now = Lock::of(suite, cases, 0);
             (stored.join().expect("reading a lock does not panic"), now)
         });
-        let now = now?;
+        let mut now = now?;
+        if let Ok(Some(stored)) = &stored {
+            now.material.add_locked(suite, &stored.material)?;
+        }
         let mut trust = Self {
             version: None,
             stored: None,
@@ -169,6 +174,11 @@ impl Trust {
     /// Each thing that is wrong, as a line that is safe to show.
     pub fn problems(&self) -> Vec<String> {
         self.unusable.iter().cloned().chain(self.changes.iter().map(Change::to_string)).collect()
+    }
+
+    /// What is wrong with the files that the oracle loaded for the suite's own cases.
+    pub fn problems_with_loaded(&self, suite: &Suite, facts: &Facts) -> Vec<String> {
+        self.stored.iter().flat_map(|_| OracleFiles::new(suite, &self.material).problems(facts)).collect()
     }
 
     /// Those problems that touch one case: its own, and those of the lock and the material.

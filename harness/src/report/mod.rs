@@ -146,6 +146,9 @@ pub struct CaseResult {
     /// Why the case is in the list of known failures. `None` for a hidden case.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub known_reason: Option<String>,
+    /// A digest of the candidate's wrong answer, for its list of known failures. It is not saved.
+    #[serde(skip)]
+    pub(crate) wrong_answer: Option<Digest>,
     /// The command that runs this case again. `None` for a pass.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rerun: Option<String>,

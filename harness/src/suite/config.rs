@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use regex_lite::Regex;
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
-use tribunal_bridge::{Deadlines, Encoding, ExitRules, OptionValue, Options};
+use tribunal_bridge::{Deadlines, Encoding, ExitRules, JsonInput, OptionValue, Options};
 
 use super::Definition;
 use super::manifest::CASE_KEYS;
@@ -54,6 +55,7 @@ struct Written {
     startup_timeout: Option<Spanned<String>>,
     #[serde(default)]
     io: Io,
+    json_input: Option<JsonInput>,
     accept_exit: Option<Vec<i32>>,
     reject_exit: Option<Spanned<Vec<i32>>>,
     reject_stderr: Option<Spanned<String>>,
@@ -81,6 +83,8 @@ pub struct Config {
     pub requirement_pattern: Option<Regex>,
     pub deadlines: Deadlines,
     pub io: Io,
+    /// How a JSON input reaches a Python function. If the file does not say, the next new cases decide.
+    pub json_input: OnceLock<JsonInput>,
     pub exit_rules: ExitRules,
     /// Every option, at its default.
     pub options: Options,
@@ -111,6 +115,7 @@ impl Config {
                 startup: convert(source, written.startup_timeout, duration)?.unwrap_or(usual.startup),
             },
             io: written.io,
+            json_input: written.json_input.map(OnceLock::from).unwrap_or_default(),
             fuzz: written.fuzz,
             exit_rules,
             options: options(source, written.options)?,

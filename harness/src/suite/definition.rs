@@ -16,6 +16,9 @@ pub struct Definition {
     pub files: Option<Vec<String>>,
     /// In place of the oracle's list.
     pub rejects: Option<Vec<String>>,
+    /// Lets a candidate call the oracle's function. It is no part of what is locked.
+    #[serde(default, skip_serializing)]
+    pub calls_oracle: bool,
     // Each of these is in place of the suite's own.
     pub accept_exit: Option<Vec<i32>>,
     pub reject_exit: Option<Vec<i32>>,

@@ -15,11 +15,12 @@ fn except_on_abc(answer: &str) -> String {
 /// An oracle can drift with its lock intact, when something that is not locked changes under it.
 fn with_drifting_oracle(answer: &str) -> Sandbox {
     let sandbox = Sandbox::shout();
+    // A file in a dot-folder is taken for a cache or a setting of the machine's.
     sandbox
-        .write("shout/oracle.py", "from unlocked import shout\n")
-        .write("shout/unlocked.py", crate::support::SHOUT);
+        .write("shout/oracle.py", "exec(open('.machine/code').read())\n")
+        .write("shout/.machine/code", crate::support::SHOUT);
     sandbox.run("freeze shout --reason moved").exits(0);
-    sandbox.write("shout/unlocked.py", except_on_abc(answer));
+    sandbox.write("shout/.machine/code", except_on_abc(answer));
     sandbox
 }
 
@@ -237,4 +238,13 @@ fn a_loose_pattern_does_not_make_a_python_crash_a_rejection() {
     check("undefined").exits(1).says("faults (crash)");
     check("raise KeyError").exits(0);
     check("raise SystemExit(\"an error\")").exits(0);
+}
+
+#[test]
+fn a_suites_workers_end_with_it() {
+    let sandbox = Sandbox::shout();
+    sandbox.write("many/.keep", "");
+    (0..8).for_each(|index| _ = sandbox.copy(sandbox.path("shout"), &format!("many/s{index}")));
+    let script = r#"ulimit -n 48; exec "$0" check many -j1"#;
+    Run::of(sandbox.program("sh").args(["-c", script, env!("CARGO_BIN_EXE_tribunal")])).exits(0);
 }

@@ -51,8 +51,20 @@ fn a_folder_lists_each_disagreement_and_stops_on_none() {
         .says("DIFFERS wrong")
         .says("DIFFERS crash")
         .says("SIGABRT");
-    run.never_says("same").ends_with("1 agree, 2 differ, 1 passed over");
-    sandbox.run("diff shout --input in/abstain").exits(2).says("no comparison was made");
+    run.says("DIFFERS abstain").never_says("same").ends_with("1 agree, 3 differ");
+}
+
+#[test]
+fn where_the_oracle_abstains_only_a_crash_counts() {
+    let sandbox = Sandbox::shout();
+    sandbox.edit(
+        "shout/oracle.py",
+        "    return",
+        "    if body == b'?': raise NotImplementedError\n    return",
+    );
+    sandbox.run("freeze shout --reason narrower").exits(0);
+    sandbox.feed("diff shout --input -", "?").exits(2).says("1 passed over").says("no comparison was made");
+    sandbox.feed("diff shout --input - -- sh -c 'kill -9 $$'", "?").exits(1).says("SIGKILL");
 }
 
 #[test]

@@ -128,7 +128,7 @@ fn an_output_can_become_a_rejection_and_back() {
     sandbox.edit("shout/suite.toml", "[oracle]", "[oracle]\nrejects = [\"ValueError\"]");
     sandbox.edit("shout/oracle.py", "    return", "    if body == b'123': raise ValueError\n    return");
     sandbox.run("freeze shout --reason stricter").exits(0);
-    assert!(sandbox.read(BASICS).contains(r#""input": "123", "expected_reject": true}"#));
+    assert!(sandbox.read(BASICS).contains(r#""input": "123", "expected_reject": "ValueError"}"#));
     sandbox
         .write("shout/oracle.py", crate::support::SHOUT)
         .run("freeze shout --reason back")
@@ -162,4 +162,35 @@ fn a_name_that_stands_for_no_file_is_refused() {
         .run("freeze shout --reason r")
         .exits(2)
         .says("SPEC.md, which does not exist");
+}
+
+/// A suite in `s/` with no case, whose oracle's body is this.
+fn with_oracle(body: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("ref.py", format!("seen = set()\ndef f(text):\n    {body}"));
+    sandbox.run("init s --oracle ref.py:f --io text").exits(0);
+    sandbox
+}
+
+#[test]
+fn an_answer_that_depends_on_the_hash_seed_is_never_frozen() {
+    let sandbox = with_oracle("return min(set(text), key=hash)");
+    for input in ["ab", "cd", "ef", "gh"] {
+        sandbox.feed("add s two", input).exits(3).says("under another hash seed");
+    }
+    sandbox.feed("add s one", "a").exits(0);
+}
+
+#[test]
+fn an_answer_that_depends_on_other_cases_is_never_frozen() {
+    let sandbox = with_oracle("seen.add(text)\n    return str(text == 'victim' and len(seen) > 1)");
+    let others = |range: std::ops::Range<u32>| range.map(|n| format!("{n}\n")).collect::<String>();
+    let list = format!("{}victim\n{}", others(0..50), others(50..99));
+    sandbox
+        .feed("add s n --lines", list)
+        .exits(3)
+        .says("n-51: the oracle is not deterministic")
+        .says("alone");
+    sandbox.feed("add s other", "other").exits(0);
+    sandbox.feed("add s victim", "victim").exits(3).says("after the suite's other cases");
 }

@@ -21,10 +21,19 @@ fn with_listed_wrong_answer() -> Sandbox {
 #[test]
 fn a_listed_failure_does_not_fail_the_run() {
     let sandbox = with_listed_wrong_answer();
-    assert_eq!(sandbox.read(LIST), format!("{DOUBLED} = \"No doubling yet\"\n"));
-    sandbox.run("check shout").exits(0).says("1 known to fail").ends_with("3 passed, 0 failed");
+    assert!(
+        sandbox.read(LIST).starts_with(&format!("{DOUBLED} = {{ reason = \"No doubling yet\", answer = \""))
+    );
+    sandbox
+        .run("check shout")
+        .exits(0)
+        .says("1 known to fail")
+        .ends_with("3 passed, 0 failed, 1 known to fail");
     sandbox.run("check shout --python shout/port.py:shout").exits(1);
-    sandbox.run("check shout --candidate port --candidate port").exits(0).ends_with("3 passed, 0 failed");
+    sandbox
+        .run("check shout --candidate port --candidate port")
+        .exits(0)
+        .ends_with("3 passed, 0 failed, 1 known to fail");
     sandbox
         .write("outside/basics.json", crate::support::SHOUT_PUBLISHED)
         .run("check shout --cases outside")
@@ -111,4 +120,53 @@ fn a_list_does_not_excuse_the_suite() {
         .run("check shout")
         .exits(3)
         .says("the oracle has drifted");
+}
+
+#[test]
+fn a_recorded_entry_excuses_that_wrong_answer_and_no_other() {
+    let sandbox = with_listed_wrong_answer();
+    for other in ["3", "exec('raise NotImplementedError')"] {
+        set_port(&sandbox, other);
+        sandbox.run("check shout").exits(1).says("does not excuse");
+        sandbox.run("check shout --record-failures unused").exits(0);
+        sandbox.run("check shout").exits(0);
+    }
+    assert!(sandbox.read(LIST).contains("No doubling yet"));
+}
+
+#[test]
+fn no_comment_is_lost_when_entries_go_change_or_come() {
+    let sandbox = with_listed_wrong_answer();
+    for list in [
+        "# one\n# two\n# three\n# four".to_owned(),
+        format!("# one\n\n'gone' = 'a' # two\n# three\n{DOUBLED} = 'b' # four\n"),
+        format!("\u{feff}# one\r\n{DOUBLED} = 'b' # two\r\n# three\r\n'gone' = 'a'\r\n# four\r\n"),
+        format!(
+            "# one\n[gone] # two\nreason = 'a'\nfault = 'crash'\n# three\n[{DOUBLED}]\nreason = 'b' # four\nfault = 'crash'"
+        ),
+    ] {
+        sandbox.write(LIST, &list).run("check shout --record-failures new").exits(0);
+        let written = sandbox.read(LIST);
+        let places =
+            ["# one", "# two", "# three", "# four"].map(|comment| written.find(comment).expect(&written));
+        assert!(
+            places.is_sorted() && places[0] < written.find(DOUBLED).unwrap() && !written.contains("gone"),
+            "{written}"
+        );
+        assert_eq!(written.contains('\r'), list.contains('\r'));
+        sandbox.run("check shout").exits(0);
+    }
+}
+
+#[test]
+fn the_replay_of_a_listed_case_gives_no_other_case_more_time() {
+    let sandbox = Sandbox::shout();
+    sandbox.feed("add shout n --lines", (0..120).map(|n| format!("n{n}\n")).collect::<String>()).exits(0);
+    let quirks = "    if body == b'n15': return b''\n    if body == b'n18': time.sleep(3)\n    return";
+    sandbox.write(
+        "shout/port.py",
+        format!("import time\ntime.sleep(2.5)\n{}", SHOUT.replace("    return", quirks)),
+    );
+    sandbox.write(LIST, "'shout::published::added::n-16' = 'Not yet'");
+    sandbox.run("check shout -j1 --timeout 2s --filter 'n-*'").exits(1).says("n-19\n").says("(timeout)");
 }

@@ -22,6 +22,8 @@ mod limits;
 mod lock;
 mod manual;
 mod mutate;
+mod named_code;
 mod ordinary_files;
 mod protocol;
 mod reports;
+mod stored;

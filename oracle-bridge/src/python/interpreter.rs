@@ -16,15 +16,21 @@ pub fn python_executable() -> Result<PathBuf, Error> {
     PYTHON.clone().map_err(Error::NoPython)
 }
 
+/// The executable of the installation that an embedded oracle runs in, if this build can embed one.
+pub fn embedded_python_executable() -> Option<PathBuf> {
+    option_env!("EMBEDDED_PYTHON_EXECUTABLE").map(PathBuf::from)
+}
+
 fn find() -> Result<PathBuf, String> {
     let chosen = std::env::var_os("TRIBUNAL_PYTHON").filter(|name| !name.is_empty());
     let name = chosen.unwrap_or_else(|| "python3".into());
     let path =
         Program::locate(&name, Path::new(".")).map_err(|_| format!("`{}` was not found", name.display()))?;
-    if !is_script(&path) {
+    if !is_version_manager_shim(&path) {
         return Ok(path);
     }
     // A version manager's shim costs several times Python's own start-up, so it is run only once.
+    // Any other script is run every time, for the sake of whatever it sets up.
     let mut ask = std::process::Command::new(&path);
     ask.args(["-S", "-c", "import os, sys; os.write(1, os.fsencode(sys.executable))"]);
     let real = capture(&mut ask, Deadlines::default().startup)
@@ -34,7 +40,10 @@ fn find() -> Result<PathBuf, String> {
         .ok_or_else(|| format!("`{}` does not behave as Python", path.display()))
 }
 
-fn is_script(path: &Path) -> bool {
+/// pyenv, asdf and mise all keep their scripts in a folder of this name.
+fn is_version_manager_shim(path: &Path) -> bool {
     let mut start = [0; 2];
-    File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == *b"#!"
+    path.parent().is_some_and(|folder| folder.ends_with("shims"))
+        && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && start == *b"#!"
 }

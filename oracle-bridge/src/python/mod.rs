@@ -1,20 +1,31 @@
-//! A Python function as an implementation, behind the shim that adapts it.
+//! Python functions as implementations, and analyses of their source.
 
 #[cfg(feature = "embed")]
 mod embedded;
+mod environment;
+mod facts;
 mod interpreter;
 pub mod mutation;
+mod packages;
+mod script;
+mod site_hook;
+mod target;
 
-use std::fmt;
 use std::path::{Path, PathBuf};
-use std::str::FromStr;
+use std::sync::Arc;
 
-pub use interpreter::python_executable;
+use facts::{FactLog, Observed};
+pub use facts::{Facts, FunctionFacts, Loaded, Parameter};
+pub use interpreter::{embedded_python_executable, python_executable};
+pub use packages::{installed_packages, split_installed};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+pub use site_hook::observe_program;
+pub(crate) use site_hook::remove_hooks;
+pub use target::PythonTarget;
 
-use crate::{Deadlines, Error, Implementation, Program, Worker};
-
-const SHIM: &str = include_str!("shim.py");
+use crate::{Deadlines, Error, Implementation, Options, Outcome, Program, Request, Worker};
 
 /// What a function takes or returns.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -29,67 +40,45 @@ pub enum Encoding {
     Json,
 }
 
-/// Where a function is: `FILE:FUNCTION` or `MODULE:FUNCTION`.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
-pub struct PythonTarget {
-    /// A path, if it ends in `.py` or holds a slash, or else a module's name.
-    pub place: String,
-    /// The function's name. It may hold dots.
-    pub function: String,
+/// How a JSON input reaches a function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum JsonInput {
+    /// As its one argument.
+    Value,
+    /// As named arguments, so it must be an object.
+    Arguments,
 }
 
-impl PythonTarget {
-    fn names_file(&self) -> bool {
-        self.place.ends_with(".py") || self.place.contains('/')
-    }
+/// What part an implementation plays.
+#[derive(Clone, Debug)]
+pub enum Role {
+    /// The oracle, which reports each file of the user's own that it reads.
+    Oracle,
+    /// Anything that is compared with the oracle.
+    Candidate {
+        /// The oracle's function, if it is one.
+        oracle: Option<FunctionFacts>,
+        /// If false, a call of that function is an [`Error::RanOracle`].
+        may_call_oracle: bool,
+    },
+}
 
-    /// The source file, seen from `dir`. A module that is installed elsewhere has none.
-    pub fn file(&self, dir: &Path) -> Option<PathBuf> {
-        if self.names_file() {
-            return Some(dir.join(&self.place));
+impl Role {
+    /// The function that must not be called.
+    fn guarded_oracle(&self) -> Option<&FunctionFacts> {
+        match self {
+            Self::Candidate { oracle, may_call_oracle: false } => oracle.as_ref(),
+            _ => None,
         }
-        let stem = dir.join(self.place.replace('.', "/"));
-        [stem.join("__init__.py"), stem.with_extension("py")].into_iter().find(|path| path.is_file())
-    }
-}
-
-impl FromStr for PythonTarget {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        match text.rsplit_once(':') {
-            Some((place, function)) if !place.is_empty() && !function.is_empty() => {
-                Ok(Self { place: place.to_owned(), function: function.to_owned() })
-            }
-            _ => Err("a Python function is named as FILE:FUNCTION or MODULE:FUNCTION".to_owned()),
-        }
-    }
-}
-
-impl TryFrom<String> for PythonTarget {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        text.parse()
-    }
-}
-
-impl From<PythonTarget> for String {
-    fn from(target: PythonTarget) -> Self {
-        target.to_string()
-    }
-}
-
-impl fmt::Display for PythonTarget {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}", self.place, self.function)
     }
 }
 
 /// A Python function, and how to call it.
 #[derive(Clone, Debug)]
 pub struct PythonFunction {
+    /// The Python that its workers run in.
+    pub interpreter: PathBuf,
     /// Where it is.
     pub target: PythonTarget,
     /// The absolute path of the folder that the target is relative to, and that workers run in.
@@ -98,24 +87,41 @@ pub struct PythonFunction {
     pub input: Encoding,
     /// What it returns.
     pub output: Encoding,
+    /// How a JSON input reaches it. With `None`, an object is passed as named arguments if the oracle has
+    /// several parameters and the first is among its keys.
+    pub json_input: Option<JsonInput>,
+    /// The names of the options that every request sets.
+    pub options: Vec<String>,
     /// The exception classes that mean "input rejected".
     pub rejects: Vec<String>,
-    /// Source code to run in place of what the file holds.
-    pub source: Option<String>,
+    /// Whether a rejection names its exception's class, which is then compared.
+    pub names_class: bool,
+    /// A file, and source code to run in place of what it holds.
+    pub source: Option<(PathBuf, String)>,
+    /// The part that it plays.
+    pub role: Role,
+    /// The seed of Python's hashes, which decides the order of a set of strings.
+    pub hash_seed: u32,
+    /// Whether each request is answered in a forked copy of the worker, which has seen no other.
+    pub forks: bool,
 }
 
 impl PythonFunction {
     /// Runs the function in persistent worker processes.
-    pub fn workers(&self, deadlines: Deadlines) -> Result<Worker, Error> {
-        // -B leaves no `__pycache__` behind; -u keeps prints with the request that made them.
-        let program = Program::new(python_executable()?, ["-B", "-u", "-c", SHIM], self.dir.clone());
-        Ok(Worker::new(program, deadlines).with_greeting(self.settings().to_string().into_bytes()))
+    pub fn workers(&self, deadlines: Deadlines) -> Box<dyn Implementation> {
+        let log = FactLog::default();
+        let listener = log.clone();
+        let worker = self.worker("function", json!({}), deadlines);
+        Box::new(Observed::new(
+            worker.with_facts_listener(Arc::new(move |lines| listener.take_in(lines))),
+            log,
+        ))
     }
 
     /// Runs the function in this process. It is an error without the `embed` feature.
     pub fn embedded(&self, deadlines: Deadlines) -> Result<Box<dyn Implementation>, Error> {
         #[cfg(feature = "embed")]
-        return Ok(Box::new(embedded::Embedded::load(self.settings().to_string(), deadlines)?));
+        return Ok(Box::new(embedded::load(self.settings().to_string(), deadlines)?));
         #[cfg(not(feature = "embed"))]
         {
             let _ = deadlines;
@@ -123,17 +129,115 @@ impl PythonFunction {
         }
     }
 
-    /// What the shim needs to know, as JSON.
-    fn settings(&self) -> serde_json::Value {
-        serde_json::json!({
+    /// Loads the function in a worker of its own, and describes it.
+    pub fn describe(&self, deadlines: Deadlines) -> Result<FunctionFacts, Error> {
+        let (workers, mut function) = (self.workers(deadlines), None);
+        workers.run_all(&[])?;
+        workers.with_facts(&mut |facts| function = facts.function.clone());
+        function.ok_or_else(|| Error::Start("the path of its file is not Unicode".to_owned()))
+    }
+
+    /// The user's own modules that the function's module imports as it loads, or has a statement to import.
+    pub fn own_imports(&self, deadlines: Deadlines) -> Result<Vec<PathBuf>, Error> {
+        self.analyze("imports", deadlines)
+    }
+
+    fn analyze<T: DeserializeOwned>(&self, analysis: &str, deadlines: Deadlines) -> Result<T, Error> {
+        result_of(self.worker("analysis", json!({ "analysis": analysis }), deadlines))
+    }
+
+    /// Workers for one of the package's modules. They get the function's settings, and `more`.
+    fn worker(&self, task: &str, more: Value, deadlines: Deadlines) -> Worker {
+        let mut settings = self.settings();
+        settings
+            .as_object_mut()
+            .into_iter()
+            .for_each(|all| all.extend(more.as_object().cloned().unwrap_or_default()));
+        python_worker(&self.interpreter, &self.dir, self.hash_seed, task, settings, deadlines)
+    }
+
+    fn settings(&self) -> Value {
+        let oracle = if let Role::Candidate { oracle, .. } = &self.role { oracle.as_ref() } else { None };
+        json!({
             "dir": self.dir.to_string_lossy(),
             "file": self.target.file(&self.dir).as_deref().map(Path::to_string_lossy),
             "module": self.target.place,
             "function": self.target.function,
             "input": self.input,
             "output": self.output,
+            "json_input": self.json_input,
+            "options": self.options,
             "rejects": self.rejects,
-            "source": self.source,
+            "names_class": self.names_class,
+            "source": self.source.as_ref().map(|(file, text)| json!({"file": file.to_string_lossy(), "text": text})),
+            "is_oracle": matches!(self.role, Role::Oracle),
+            "oracle": oracle,
+            "is_guarded": self.role.guarded_oracle().is_some(),
+            "forks": self.forks,
         })
     }
+}
+
+impl PythonTarget {
+    /// What can be said of the function without loading it. That is nothing unless its file is named.
+    pub fn guess(&self, dir: &Path) -> Option<FunctionFacts> {
+        Some(FunctionFacts::guess(self.file(dir)?.canonicalize().ok()?, &self.function))
+    }
+
+    /// The file that is named, or else that of the module, if Python finds it in `dir` itself.
+    pub fn local_file(&self, interpreter: &Path, dir: &Path) -> Result<Option<PathBuf>, Error> {
+        match self.file(dir) {
+            Some(file) => Ok(Some(file)),
+            None => analyze(interpreter, dir, json!({ "analysis": "location", "module": self.place })),
+        }
+    }
+}
+
+/// The constants in the source of these files and modules, in their order. None of it is run.
+pub fn source_constants(
+    interpreter: &Path,
+    dir: &Path,
+    files: &[PathBuf],
+    modules: &[&str],
+) -> Result<Vec<Vec<u8>>, Error> {
+    let files: Vec<_> = files.iter().map(|file| file.to_string_lossy()).collect();
+    analyze(interpreter, dir, json!({ "analysis": "constants", "files": files, "modules": modules }))
+}
+
+fn analyze<T: DeserializeOwned>(interpreter: &Path, dir: &Path, mut settings: Value) -> Result<T, Error> {
+    settings["dir"] = dir.to_string_lossy().into();
+    result_of(python_worker(interpreter, dir, 0, "analysis", settings, Deadlines::default()))
+}
+
+/// What the worker of an analysis has found.
+fn result_of<T: DeserializeOwned>(worker: Worker) -> Result<T, Error> {
+    match worker.run_one(&Request::new([], Options::default()))?.outcome {
+        Outcome::Output(json) => serde_json::from_slice(&json).map_err(|error| error.to_string()),
+        other => Err(format!("{other:?}")),
+    }
+    .map_err(|why| Error::Start(format!("the analysis of its source cannot be read: {why}")))
+}
+
+/// The one way in which Python is started. The package goes ahead of the protocol on stdin.
+fn python_worker(
+    interpreter: &Path,
+    dir: &Path,
+    hash_seed: u32,
+    task: &str,
+    mut settings: Value,
+    deadlines: Deadlines,
+) -> Worker {
+    let script = script::calling("worker", "requests");
+    let start = format!(
+        "(lambda requests: exec(compile(requests.read({}), '<tribunal/boot.py>', 'exec'), {{'requests': requests}}))\
+         (open(__import__('os').dup(0), 'rb', 1 << 16))",
+        script.len()
+    );
+    // -B leaves no `__pycache__` behind; -u keeps prints with the request that made them.
+    let mut program = Program::new(interpreter.to_owned(), ["-B", "-u", "-c", &start], dir.to_owned());
+    program.env = environment::variables(hash_seed, None);
+    settings["task"] = format!("tribunal.{task}").into();
+    Worker::new(program, deadlines)
+        .with_preamble(script.into_bytes())
+        .with_greeting(settings.to_string().into_bytes())
 }

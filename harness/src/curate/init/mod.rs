@@ -5,14 +5,13 @@ mod template;
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 pub use template::GIT_ATTRIBUTES;
-use tribunal_bridge::{Encoding, Outcome, PythonFunction, PythonTarget, Request};
+use tribunal_bridge::{Encoding, PythonTarget};
 
 use crate::error::refuse;
-use crate::lock::{self, Lock};
-use crate::party::{Party, deadlines};
+use crate::lock::{self, Lock, Part};
+use crate::party::{Party, deadlines, oracle_function};
 use crate::settings::Settings;
 use crate::suite::source::Source;
 use crate::suite::{CONFIG, Config, Definition, Store, Suite};
@@ -84,19 +83,17 @@ fn fill(dir: &Path, typed: Plan, settings: Settings) -> Result<NewSuite> {
     };
 
     let (suite, _) = draft(&[])?;
-    let oracle = Party::oracle(&suite)?;
+    let oracle = Party::unlocked_oracle(&suite)?;
     oracle.run_all(false, &[])?;
-    let (source, files) = match plan.oracle.file(&root) {
-        Some(_) => (Some(plan.oracle.place.clone()), imported_files(&suite, &plan.oracle)?),
-        None => (None, Vec::new()),
-    };
-
-    let (suite, text) = draft(&files)?;
-    let mut contents = vec![(CONFIG, text), (lock::FILE, Lock::of(&suite, &[], 1)?.to_string())];
+    let (suite, text) = draft(&imported_files(&suite)?)?;
+    let mut lock = Lock::of(&suite, &[], 1)?;
+    lock.material.add_loaded(&suite, &oracle.facts())?;
+    let mut contents = vec![(CONFIG, text), (lock::FILE, lock.to_string())];
     let wrote_attributes = !is_taken(&dir.join(ATTRIBUTES));
     contents.extend(wrote_attributes.then(|| (ATTRIBUTES, GIT_ATTRIBUTES.to_owned())));
     store.commit(&Vec::from_iter(contents.into_iter().map(|(name, text)| (dir.join(name), text.into()))))?;
-    let (runtime, locked) = (oracle.runtime().unwrap_or_default(), source.into_iter().chain(files).collect());
+    let locked = lock.material.0.into_keys().filter(|(part, _)| *part == Part::Oracle).map(|(_, name)| name);
+    let (runtime, locked) = (oracle.runtime().unwrap_or_default(), locked.collect());
     Ok(NewSuite { suite, runtime, locked, wrote_attributes })
 }
 
@@ -106,33 +103,12 @@ fn is_taken(path: &Path) -> bool {
 }
 
 /// The user's own modules that the oracle imports, as `files` names them.
-fn imported_files(suite: &Suite, oracle: &PythonTarget) -> Result<Vec<String>> {
-    // This stands in for the oracle's source: it runs that source, and keeps `imports.py` out of its way.
-    let source = format!(
-        "_tribunal = {{}}\n\
-         exec({}, _tribunal)\n\
-         _tribunal_probe = lambda _: _tribunal['own_imports'](__file__)\n\
-         exec(compile(open(__file__, 'rb').read(), __file__, 'exec'))",
-        serde_json::Value::from(include_str!("imports.py"))
-    );
-    let probe = PythonFunction {
-        target: PythonTarget { function: "_tribunal_probe".to_owned(), ..oracle.clone() },
-        dir: suite.root.clone(),
-        input: Encoding::Bytes,
-        output: Encoding::Json,
-        rejects: Vec::new(),
-        source: Some(source),
-    };
-    let who = "the search for the oracle's imports";
-    let party = Party::new(suite, who, who.to_owned(), || Ok(Arc::new(probe.workers(deadlines(suite))?)))?;
-    let found = match party.run_all(false, &[Request::new([], Default::default())])?.remove(0).outcome {
-        Outcome::Output(list) => serde_json::from_slice::<Vec<PathBuf>>(&list).map_err(|it| it.to_string()),
-        Outcome::Fault(fault) => Err(fault.message),
-        Outcome::Raised(exception) => Err(exception.message),
-        Outcome::Rejected(message) | Outcome::Abstained(message) => Err(message),
-    };
-    let is_portable = Path::new(&oracle.place).is_relative();
+fn imported_files(suite: &Suite) -> Result<Vec<String>> {
+    let Some(oracle) = oracle_function(suite)? else { return Ok(Vec::new()) };
+    let who = "the search for the oracle's imports".to_owned();
+    let found = oracle.own_imports(deadlines(suite)).map_err(|cause| Error::Implementation { who, cause })?;
+    let is_portable = Path::new(&oracle.target.place).is_relative();
     let name =
         |file: &PathBuf| if is_portable { paths::seen_from(&suite.root, file) } else { paths::text(file) };
-    found.or_else(|why| refuse!("{who} failed: {why}"))?.iter().map(name).collect()
+    found.iter().map(name).collect()
 }

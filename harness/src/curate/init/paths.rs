@@ -1,8 +1,8 @@
 //! Rewrites paths that were typed in the current folder, so that they mean the same from the suite's.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use tribunal_bridge::PythonTarget;
+use tribunal_bridge::{PythonTarget, python_executable};
 
 use super::Plan;
 use crate::error::refuse;
@@ -10,10 +10,15 @@ use crate::{Error, Result};
 
 /// The plan as seen from `root`, the suite's real path. Absolute paths stay as they were typed.
 pub fn rebase(mut plan: Plan, root: &Path) -> Result<Plan> {
-    rebase_target(&mut plan.oracle, root)?;
+    let oracle_file = local_file(&plan.oracle)?;
+    rebase_target(&mut plan.oracle, oracle_file.as_deref(), root)?;
     if let Some(candidate) = &mut plan.candidate {
         if let Some(target) = &mut candidate.python {
-            rebase_target(target, root)?;
+            // A port often has the name of the module that it replaces. It is then the installed one.
+            let is_other =
+                |file: &PathBuf| target.file(root).is_some() || !is_same_file(file, oracle_file.as_deref());
+            let file = local_file(target)?.filter(is_other);
+            rebase_target(target, file.as_deref(), root)?;
         }
         for (index, word) in candidate.worker.iter_mut().chain(&mut candidate.command).flatten().enumerate() {
             *word = if index == 0 { program(word, root)? } else { argument(word, root)? };
@@ -23,12 +28,22 @@ pub fn rebase(mut plan: Plan, root: &Path) -> Result<Plan> {
 }
 
 /// A module in the current folder could not be imported from the suite's, so it is named by its file.
-fn rebase_target(target: &mut PythonTarget, root: &Path) -> Result<()> {
-    if let Some(file) = target.file(Path::new(".")).filter(|file| file.is_relative()) {
-        let path = seen_from(root, &file)?;
+fn rebase_target(target: &mut PythonTarget, file: Option<&Path>, root: &Path) -> Result<()> {
+    if let Some(file) = file.filter(|_| Path::new(&target.place).is_relative()) {
+        let path = seen_from(root, file)?;
         target.place = if path.ends_with(".py") { path } else { with_slash(path) };
     }
     Ok(())
+}
+
+fn local_file(target: &PythonTarget) -> Result<Option<PathBuf>> {
+    let here = std::env::current_dir().map_err(Error::reading(Path::new(".")))?;
+    let found = python_executable().and_then(|python| target.local_file(&python, &here));
+    found.map_err(|cause| Error::Implementation { who: format!("the search for {}", target.place), cause })
+}
+
+fn is_same_file(file: &Path, other: Option<&Path>) -> bool {
+    other.is_some_and(|other| file.canonicalize().ok() == other.canonicalize().ok())
 }
 
 /// It need not be built yet. A name without a slash is looked up on the `PATH`.

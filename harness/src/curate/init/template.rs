@@ -26,6 +26,8 @@ pub fn config(plan: &Plan, files: &[String]) -> String {
             (_, None, argv) => format!("[candidates.port]\ncommand = {}", value(argv)),
         },
     };
+    let permission =
+        plan.candidate.as_ref().filter(|it| it.calls_oracle).map_or("", |_| "\ncalls_oracle = true");
     format!(
         r#"# Paths are relative to this folder, and programs run in it.
 # Apart from `timeout` and the candidates, all this is locked: record a change with `tribunal freeze`.
@@ -47,14 +49,14 @@ io = {io}
 
 [oracle]
 python = {oracle}
-# What is locked along with it: your modules that it imports, and any data that it reads. Globs work.
+# Locked along with it, as is every file of yours that it loads for a case. Globs work.
 files = {files}
 # Exception classes that mean "input rejected", such as "ValueError". Any other exception is a fault.
 rejects = {rejects}
 
 # What is on trial: a `command` (stdin to stdout), a `worker` or a `python` function. The first is the default.
 # Beside a command or a worker, `cargo = "PACKAGE"` builds the program before each run.
-{candidate}
+{candidate}{permission}
 "#
     )
 }

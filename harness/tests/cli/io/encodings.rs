@@ -74,12 +74,11 @@ fn an_object_feeds_a_function_of_several_parameters() {
     for (input, wanted) in [
         (r#"{"width": 2, "text": "a"}"#, r#"["a",2,"."]"#),
         (r#"{"text": "a", "fill": "-"}"#, r#"["a",1,"-"]"#),
-        (r#""a""#, r#"["a",1,"."]"#),
-        (r#"{"other": 0}"#, r#"[{"other":0},1,"."]"#),
     ] {
         assert_eq!(frozen(&sandbox, "", input).unwrap(), wanted.as_bytes());
     }
     fault(&sandbox, r#"{"text": "a", "wdith": 2}"#).says("wdith");
+    fault(&sandbox, r#"{"other": 0}"#).says("undecodable input");
 }
 
 #[test]

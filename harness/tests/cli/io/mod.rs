@@ -2,6 +2,7 @@
 
 mod adapters;
 mod encodings;
+mod exceptions;
 mod loading;
 mod rejections;
 mod suites;

@@ -7,16 +7,10 @@ use std::time::Duration;
 
 pub use instance::{Allowance, Instance, Profile};
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::{PythonFunction, SHIM, python_executable};
-use crate::{Deadlines, Error, Implementation, Options, Program, Request, Worker};
-
-macro_rules! modules {
-    ($($name:literal),*) => {
-        &[["shim", SHIM], $([concat!("mutation.", $name), include_str!(concat!($name, ".py"))]),*]
-    };
-}
+use super::PythonFunction;
+use crate::{Deadlines, Error, Options, Worker};
 
 /// A file that holds code which the function can reach.
 #[derive(Debug, Deserialize)]
@@ -71,27 +65,16 @@ pub struct Mutants {
 impl Mutants {
     /// Finds them. Every request will set `options`, so the function's defaults for those are left alone.
     pub fn of(function: &PythonFunction, options: &Options, deadlines: Deadlines) -> Result<Self, Error> {
-        let worker = |modules: &[[&str; 2]], settings: &Value, deadlines| {
-            let start = ["-B", "-u", "-c", include_str!("boot.py")];
-            let args = start.iter().chain(modules.as_flattened());
-            let program = Program::new(python_executable()?, args, function.dir.clone());
-            Ok(Worker::new(program, deadlines).with_greeting(settings.to_string().into_bytes()))
-        };
-        let mut settings = function.settings();
-        settings["options"] = options.values().keys().map(String::as_str).collect();
-        settings["timeout"] = deadlines.request.as_secs_f64().into();
-
+        let _ = options;
+        let timeout = deadlines.request.as_secs_f64();
         // The suite's deadlines are for the function. These workers do work of their own besides.
         let [request, startup] = [deadlines.request, deadlines.startup].map(|it| it.saturating_add(SLACK));
         let deadlines = Deadlines { request, startup };
-        let surveyor =
-            worker(modules!("source", "reach", "literals", "edits", "survey"), &settings, deadlines)?;
-        let answer = surveyor.run_one(&Request::new([], Options::default()))?;
-        let unreadable = |why| Error::Start(format!("the list of its mutants cannot be read: {why}"));
-        let found = answer.outcome.output().ok_or_else(|| unreadable(format!("{:?}", answer.outcome)))?;
-        settings["survey"] = serde_json::from_slice(found).map_err(|why| unreadable(why.to_string()))?;
-        let survey = Survey::deserialize(&settings["survey"]).map_err(|why| unreadable(why.to_string()))?;
-        Ok(Self { survey, hosts: Arc::new(worker(modules!("host"), &settings, deadlines)?) })
+        let found: Value = function.analyze("mutants.survey", deadlines)?;
+        let survey = Survey::deserialize(&found)
+            .map_err(|why| Error::Start(format!("the list of its mutants cannot be read: {why}")))?;
+        let hosts = function.worker("mutant_host", json!({ "survey": found, "timeout": timeout }), deadlines);
+        Ok(Self { survey, hosts: Arc::new(hosts) })
     }
 
     /// The mutant at this place in the survey, or else the function unchanged, with no state from any other.

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import gc
-import json
 import marshal
 import os
 import resource
@@ -14,30 +13,32 @@ import time
 from collections.abc import Callable
 from types import FrameType
 
-import shim
+from tribunal import calls, loader, wire
+from tribunal.boot import import_own
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, BinaryIO, NoReturn
 
-    from shim import Reply, Settings
+    from tribunal.wire import Answerer, Reply, Reporter, Settings
 
 MEMORY = 2 << 30
 OUT_OF_TIME, DIED = (b"fault", b"out of time"), (b"fault", b"it died")
 
 
-def load(settings: Settings, mutant: int) -> Callable[[bytes, Settings], Reply]:
+def load(settings: Settings, mutant: int) -> Answerer:
     """The function with this mutant's edit made. A negative number stands for no edit."""
     files = settings["survey"]["files"]
     if mutant >= 0:
         edited = settings["survey"]["mutants"][mutant]
         file, (start, end, text) = files[edited["file"]], edited["edit"]
         file["text"] = file["text"][:start] + text + file["text"][end:]
-    for file in files if settings["file"] is None else files[1:]:
+    for file in files:
         sys.modules.pop(file["name"], None)
-        code = compile(file["text"], file["path"], "exec", dont_inherit=True)
-        sys.meta_path.insert(0, shim.stand_in(file["name"], file["path"], code))
-    return shim.adapt(shim.load_module({**settings, "source": files[0]["text"]}), settings)
+        loader.replacements[os.path.realpath(file["path"])] = file["text"]
+        sys.meta_path.insert(0, loader.Pin(file["name"], file["path"]))
+    # A traceback is slow to write, and nobody reads a mutant's.
+    return calls.adapt(loader.Target(settings).load(), settings, lambda error: type(error).__name__.encode())
 
 
 def profile(settings: Settings, call: Callable[[], Reply]) -> Reply:
@@ -56,7 +57,7 @@ def profile(settings: Settings, call: Callable[[], Reply]) -> Reply:
     call()
     sys.settrace(None)
     found = {"seconds": time.process_time() - started, "lines": [sorted(it) for it in lines.values()]}
-    return b"output", json.dumps(found).encode()
+    return b"output", wire.dumps(found)
 
 
 def live(settings: Settings, mutant: int, requests: BinaryIO, replies: BinaryIO) -> NoReturn:
@@ -67,13 +68,12 @@ def live(settings: Settings, mutant: int, requests: BinaryIO, replies: BinaryIO)
         os.dup2(silence, 2)
         with contextlib.suppress(ValueError, OSError):  # The limit is lower already, or cannot be set here.
             resource.setrlimit(resource.RLIMIT_DATA, (MEMORY, MEMORY))
-        shim.describe = lambda error: shim.message(type(error).__name__)  # A traceback is slow to write.
         answer = None
 
         def call() -> Reply:
             nonlocal answer
             answer = answer or load(settings, mutant)
-            return answer(body, json.loads(order["options"]))
+            return answer(body, wire.loads(order["options"].encode()))
 
         while True:
             body, order = receive(requests)
@@ -130,9 +130,13 @@ class Child:
                 self.requests.close()
 
 
-def start(settings: Settings) -> Callable[[bytes, Settings], Reply]:
+def start(settings: Settings, report: Reporter) -> Answerer:
     # Imported once here, they cost the children nothing.
-    for name in ["importlib.util", *settings["survey"]["libraries"]]:
+    if "json" in (settings["input"], settings["output"]):
+        import_own("json")
+    if settings["input"] == "json":
+        import_own("inspect")
+    for name in settings["survey"]["libraries"]:
         with contextlib.suppress(Exception):
             __import__(name)
     gc.freeze()  # Or a child's first collection would copy every page.
@@ -147,7 +151,3 @@ def start(settings: Settings) -> Callable[[bytes, Settings], Reply]:
         return child.ask(body, order)
 
     return answer
-
-
-def main() -> None:
-    shim.serve(start)

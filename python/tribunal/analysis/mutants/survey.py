@@ -1,21 +1,20 @@
-"""A worker that lists every mutant of a function, as edits of its source files."""
+"""Lists every mutant of a function, as edits of its source files."""
 
 from __future__ import annotations
 
 import ast
 import bisect
-import json
 import os
 import sys
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
-from shim import load_module, serve
-
-from mutation.edits import Editor, Place
-from mutation.reach import Module, Reach
-from mutation.source import DEFINITIONS, Edit
+from tribunal.analysis.mutants.edits import Editor, Place
+from tribunal.analysis.mutants.reach import Module, Reach
+from tribunal.analysis.mutants.source import DEFINITIONS, Edit
+from tribunal.boot import file_of
+from tribunal.loader import Target
 
 MAX_MUTANTS = 20_000
 MAX_TEXT = 8 << 20  # in all the lines that mutants change
@@ -23,15 +22,15 @@ MAX_PARSED = 16 << 10
 NOTHING = {"files": [], "mutants": [], "is_too_large": False}
 
 
-def survey(settings: dict[str, Any]) -> dict[str, Any]:
-    installed, loaded = list(sys.path), set(sys.modules)
-    entry = load_module(settings)
-    path = getattr(entry, "__file__", None) or ""
+def analyze(settings: dict[str, Any]) -> dict[str, Any]:
+    loaded = set(sys.modules)
+    entry = Target(settings).load()
+    path = file_of(entry) or ""
     if not path.endswith(".py"):
         return NOTHING
-    paths = {name: getattr(it, "__file__", None) for name, it in sys.modules.items() if name not in loaded}
+    paths = {name: file_of(it) for name, it in sys.modules.items() if name not in loaded}
     warnings.simplefilter("ignore")
-    reach = Reach(entry, path, settings["function"], installed)
+    reach = Reach(entry, path, settings["function"])
     modules = sorted(reach.modules.values(), key=lambda it: (it is not reach.entry, it.name))
     mutants, size = [], 0
     for number, module in enumerate(modules):
@@ -49,7 +48,7 @@ def survey(settings: dict[str, Any]) -> dict[str, Any]:
             {"name": it.name, "path": it.path, "label": label(it, settings["dir"]), "text": it.text}
             for it in modules
         ],
-        "libraries": [name for name, path in paths.items() if path and not reach.is_own(name, path)],
+        "libraries": [name for name, path in paths.items() if path and not reach.belongs(name, path)],
         "mutants": mutants,
     }
 
@@ -119,12 +118,3 @@ def describe(module: Module, edit: Edit, place: Place) -> dict[str, Any]:
         "characters": edit.characters,
         "size": max((it for it in about if type(it) is int and it < 1 << 32), default=0),
     }
-
-
-def start(settings: dict[str, Any]) -> Callable[[bytes, Any], tuple[bytes, bytes]]:
-    found = json.dumps(survey(settings)).encode()
-    return lambda body, options: (b"output", found)
-
-
-def main() -> None:
-    serve(start)

@@ -6,7 +6,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from mutation.source import Edit, Source
+from tribunal.analysis.mutants.source import Edit, Source
 
 STRING = re.compile(r"""([a-zA-Z]*)('''|\"\"\"|'|")((?:\\.|[^\\])*?)\2""", re.DOTALL)
 CHARACTER = r"\\x[0-9a-fA-F]{2}|\\u[0-9a-fA-F]{4}|\\U[0-9a-fA-F]{8}|\\N\{[^}]*\}|\\[0-7]{1,3}|\\.|[^\\]"

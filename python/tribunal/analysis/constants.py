@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import ast
-import importlib.util
 import operator
 import re
 import sys
 from collections.abc import Callable
 from typing import Any
+
+from tribunal.loader import find_file
 
 # With fewer constants than this, a source only wraps the modules that it imports, so those are read too.
 WRAPPER = 12
@@ -113,16 +114,8 @@ def parse(path: str) -> ast.Module:
 
 
 def locate(modules: list[str]) -> list[str]:
-    """The sources of the modules. For `a.b`, finding it imports `a`, as the oracle does."""
-    paths = []
-    for module in modules:
-        try:
-            spec = importlib.util.find_spec(module)
-        except (ImportError, ValueError):
-            continue
-        if spec and spec.origin and spec.origin.endswith(".py"):
-            paths.append(spec.origin)
-    return paths
+    """The sources of the modules."""
+    return [path for path in map(find_file, modules) if path and path.endswith(".py")]
 
 
 def imports(tree: ast.AST) -> list[str]:
@@ -135,11 +128,12 @@ def imports(tree: ast.AST) -> list[str]:
     return [module for module in modules if module not in ("__future__", "typing", "collections.abc")]
 
 
-def harvest(oracle: dict[str, Any]) -> list[str]:
-    """The constants of `files` and of `modules`, in hex."""
+def analyze(oracle: dict[str, Any]) -> list[list[int]]:
+    """The constants of `files` and of `modules`, each as its bytes."""
+    sys.path.insert(0, oracle["dir"])
     trees = [parse(path) for path in oracle["files"] + locate(oracle["modules"])]
     found = [constant for tree in trees for constant in constants(tree)]
     if len(set(found)) < WRAPPER:
         wrapped = locate([module for tree in trees for module in imports(tree)])
         found += [constant for path in wrapped for constant in constants(parse(path))]
-    return [constant.hex() for constant in found]
+    return [list(constant) for constant in found]

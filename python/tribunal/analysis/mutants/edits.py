@@ -7,9 +7,23 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from mutation.literals import changed_string, characters, dropped_characters, numbers, pattern_edits
-from mutation.reach import Module, bound_names, children, is_out_of_bounds, own_nodes, root_name, used_names
-from mutation.source import DEFINITIONS, FUNCTIONS, Edit
+from tribunal.analysis.mutants.literals import (
+    changed_string,
+    characters,
+    dropped_characters,
+    numbers,
+    pattern_edits,
+)
+from tribunal.analysis.mutants.reach import (
+    Module,
+    bound_names,
+    children,
+    is_out_of_bounds,
+    own_nodes,
+    root_name,
+    used_names,
+)
+from tribunal.analysis.mutants.source import DEFINITIONS, FUNCTIONS, Edit
 
 OTHER_COMPARISON: dict[type[ast.cmpop], str] = {
     ast.Lt: "<=",

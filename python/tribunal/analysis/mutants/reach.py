@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import ast
-import importlib.util
 import os
-import sys
-from collections import Counter
 from collections.abc import Iterator
 from types import ModuleType
 
-from mutation.source import DEFINITIONS, FUNCTIONS, Source
+from tribunal.analysis.mutants.source import DEFINITIONS, FUNCTIONS, Source
+from tribunal.loader import find_file, is_own
 
 EVERYTHING = "*"
 NEVER_TRUE = ("__name__ == '__main__'", "'__main__' == __name__", "TYPE_CHECKING", "typing.TYPE_CHECKING")
@@ -122,11 +120,9 @@ class Module(Source):
 
 
 class Reach:
-    """Follows names from one function. `installed` is `sys.path` as it was before the function loaded."""
+    """Follows names from one function."""
 
-    def __init__(self, entry: ModuleType, path: str, function: str, installed: list[str]) -> None:
-        added = Counter(sys.path) - Counter(installed)
-        self.roots = {os.path.join(os.path.abspath(folder), ""): folder in added for folder in sys.path}
+    def __init__(self, entry: ModuleType, path: str, function: str) -> None:
         self.entry = Module(entry.__name__, entry.__package__ or "", path)
         self.modules = {path: self.entry}
         self.pending = [(self.entry, tuple(function.split(".")))]
@@ -137,10 +133,10 @@ class Reach:
                 seen.add(step)
                 self.follow(*step)
 
-    def is_own(self, name: str, path: str) -> bool:
+    def belongs(self, name: str, path: str) -> bool:
+        """Whether a module is part of the oracle: the user's own, or in the function's package."""
         is_in_package = self.entry.package and name.split(".")[0] == self.entry.package.split(".")[0]
-        roots = [root for root in self.roots if os.path.abspath(path).startswith(root)]
-        return bool(is_in_package) or not roots or self.roots[max(roots, key=len)]
+        return bool(is_in_package) or is_own(path)
 
     def follow(self, module: Module, name: tuple[str, ...]) -> None:
         first, rest = name[0], name[1:]
@@ -160,12 +156,8 @@ class Reach:
                 self.pending.append((module, name[length:] or (EVERYTHING,)))
 
     def own_module(self, name: str) -> Module | None:
-        try:
-            spec = None if name in sys.modules else importlib.util.find_spec(name)
-        except (ImportError, AttributeError, ValueError):  # It is not a module, or an optional one.
-            return None
-        path = spec.origin if spec else getattr(sys.modules.get(name), "__file__", None)
-        if not path or not path.endswith(".py") or not self.is_own(name, path):
+        path = find_file(name)
+        if not path or not path.endswith(".py") or not self.belongs(name, path):
             return None
         path = os.path.normpath(path)
         if path not in self.modules:

@@ -1,0 +1,148 @@
+//! What a Python process says about itself: which function it runs, and which files it has loaded.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Answer, Error, Implementation, Request};
+
+/// All that an implementation's processes have reported so far.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Facts {
+    /// The function, once it has been loaded.
+    pub function: Option<FunctionFacts>,
+    /// The modules from outside the standard library and, for an oracle, the user's own files that it read.
+    pub loaded: BTreeSet<Loaded>,
+    /// The user's own files that an oracle opened for writing.
+    pub written: BTreeSet<PathBuf>,
+    ran_oracle: bool,
+}
+
+/// A file that was read, or a module that was imported.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+pub struct Loaded {
+    /// The absolute path. A module may have no file.
+    pub path: Option<PathBuf>,
+    /// The name that it was imported under, if it was.
+    pub module: Option<String>,
+    /// Whether it is the user's own, and so neither installed nor in the standard library.
+    pub is_own: bool,
+    /// Whether it may have been loaded only because of a request.
+    pub is_late: bool,
+}
+
+/// A Python function, described so that another process can recognise it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct FunctionFacts {
+    /// The file of the module that it was looked up in.
+    pub file: Option<PathBuf>,
+    /// Its parameters apart from the suite's options. They are listed only where the input is JSON.
+    pub parameters: Vec<Parameter>,
+    module: String,
+    name: String,
+    /// Its full name, if it is not written in Python.
+    native: Option<String>,
+    code: Vec<Code>,
+}
+
+/// One parameter of a function.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Parameter {
+    /// Its name.
+    pub name: String,
+    /// Whether every call must give it.
+    pub is_required: bool,
+}
+
+/// Where a Python function is defined.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Code {
+    file: PathBuf,
+    name: String,
+    line: Option<u32>,
+}
+
+impl FunctionFacts {
+    /// What can be said of a function without loading it, supposing that it is defined in `file`.
+    pub(super) fn guess(file: PathBuf, name: &str) -> Self {
+        let own_name = name.rsplit('.').next().unwrap_or(name).to_owned();
+        Self {
+            code: vec![Code { file: file.clone(), name: own_name, line: None }],
+            file: Some(file),
+            parameters: Vec::new(),
+            module: String::new(),
+            name: name.to_owned(),
+            native: None,
+        }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Fact {
+    Function(FunctionFacts),
+    Loaded(Loaded),
+    Written(PathBuf),
+    RanOracle,
+}
+
+/// Gathers facts from any number of processes. Clones share them.
+#[derive(Clone, Default)]
+pub(super) struct FactLog(Arc<Mutex<Facts>>);
+
+impl FactLog {
+    /// Takes a line of JSON for each fact.
+    pub fn take_in(&self, lines: &[u8]) {
+        // The one line that does not parse is that of a path which is not Unicode, and no lock can name that.
+        let parsed = lines.split(|byte| *byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok());
+        let mut facts = self.0.lock().unwrap();
+        for fact in parsed {
+            match fact {
+                Fact::Function(function) => facts.function = Some(function),
+                Fact::Loaded(loaded) => _ = facts.loaded.insert(loaded),
+                Fact::Written(path) => _ = facts.written.insert(path),
+                Fact::RanOracle => facts.ran_oracle = true,
+            }
+        }
+    }
+}
+
+/// An implementation whose processes report facts. It stops the run once one has run the oracle's function.
+pub(super) struct Observed {
+    pub inner: Box<dyn Implementation>,
+    pub log: FactLog,
+    /// Fetches the facts that do not arrive with the replies.
+    pub collect: Box<dyn Fn(&FactLog) + Send + Sync>,
+}
+
+impl Observed {
+    pub fn new(inner: impl Implementation + 'static, log: FactLog) -> Self {
+        Self { inner: Box::new(inner), log, collect: Box::new(|_| ()) }
+    }
+
+    fn checked<T>(&self, result: Result<T, Error>) -> Result<T, Error> {
+        (self.collect)(&self.log);
+        if self.log.0.lock().unwrap().ran_oracle { Err(Error::RanOracle) } else { result }
+    }
+}
+
+impl Implementation for Observed {
+    fn run(&self, requests: &[Request], each: &mut dyn FnMut(usize, Answer)) -> Result<(), Error> {
+        self.checked(self.inner.run(requests, each))
+    }
+
+    fn run_alone(&self, request: &Request) -> Result<Option<Answer>, Error> {
+        self.checked(self.inner.run_alone(request))
+    }
+
+    fn runtime(&self) -> Option<String> {
+        self.inner.runtime()
+    }
+
+    fn with_facts(&self, read: &mut dyn FnMut(&Facts)) {
+        read(&self.log.0.lock().unwrap());
+    }
+}

@@ -1,1 +1,0 @@
-"""Finds the mutants of a Python function, and runs them."""

@@ -1,0 +1,99 @@
+//! Reaches into any Python that a command or a worker starts, through a `sitecustomize` on its search path.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader};
+use std::os::unix::fs::DirBuilderExt;
+use std::path::PathBuf;
+use std::sync::Mutex;
+
+use serde_json::json;
+
+use super::environment::variables;
+use super::facts::{FactLog, Observed};
+use super::{Role, script};
+use crate::{Error, Implementation, Program};
+
+/// The folders that exist, so that an interruption can remove them.
+static FOLDERS: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+
+/// Makes an implementation of `program` with `launch`. If the program is written in Python, or starts
+/// Python, then it is set up, tracked and guarded as a [`PythonFunction`](super::PythonFunction) is.
+pub fn observe_program<I: Implementation + 'static>(
+    mut program: Program,
+    role: &Role,
+    hash_seed: u32,
+    launch: impl FnOnce(Program) -> I,
+) -> Result<Box<dyn Implementation>, Error> {
+    let hook = Hook::write(&program, role).map_err(|cause| {
+        Error::Start(format!("cannot write in {}: {cause}", std::env::temp_dir().display()))
+    })?;
+    program.env.extend(variables(hash_seed, Some(&hook.folder.0)));
+    let collect = Box::new(move |log: &FactLog| hook.collect(log));
+    Ok(Box::new(Observed { collect, ..Observed::new(launch(program), FactLog::default()) }))
+}
+
+/// For a program that is about to exit without dropping its implementations.
+pub(crate) fn remove_hooks() {
+    let folders = FOLDERS.lock().unwrap();
+    folders.iter().for_each(|folder| _ = fs::remove_dir_all(folder));
+    // No other thread may make another.
+    std::mem::forget(folders);
+}
+
+/// A private temporary folder, which is removed when this is dropped.
+struct Folder(PathBuf);
+
+impl Folder {
+    fn create() -> io::Result<Self> {
+        let path =
+            std::path::absolute(std::env::temp_dir())?.join(format!("tribunal-{:016x}", fastrand::u64(..)));
+        let mut folders = FOLDERS.lock().unwrap();
+        fs::DirBuilder::new().mode(0o700).create(&path)?;
+        folders.insert(path.clone());
+        Ok(Self(path))
+    }
+}
+
+impl Drop for Folder {
+    fn drop(&mut self) {
+        let _ = fs::remove_dir_all(&self.0);
+        FOLDERS.lock().unwrap().remove(&self.0);
+    }
+}
+
+struct Hook {
+    folder: Folder,
+    /// The file that the processes append their facts to, and the start of a line that is not whole yet.
+    facts: Mutex<(BufReader<File>, Vec<u8>)>,
+}
+
+impl Hook {
+    fn write(program: &Program, role: &Role) -> io::Result<Self> {
+        let folder = Folder::create()?;
+        let facts = folder.0.join("facts");
+        let settings = json!({
+            "facts": facts.to_string_lossy(),
+            "dir": program.dir.to_string_lossy(),
+            "is_oracle": matches!(role, Role::Oracle),
+            "oracle": role.guarded_oracle(),
+        });
+        let script = script::calling("site_hook", &json!(settings.to_string()).to_string());
+        // Any Python must be able to read this much, since the program may well start an old one.
+        let hook = format!(
+            "# coding: utf-8\nimport sys\nif sys.version_info >= (3, 9) and sys.implementation.name == 'cpython':\n    \
+             exec(compile({}, '<tribunal/boot.py>', 'exec'), {{}})\n",
+            json!(script)
+        );
+        fs::write(folder.0.join("sitecustomize.py"), hook)?;
+        let facts = File::options().read(true).append(true).create_new(true).open(facts)?;
+        Ok(Self { folder, facts: Mutex::new((BufReader::new(facts), Vec::new())) })
+    }
+
+    fn collect(&self, log: &FactLog) {
+        let (file, line) = &mut *self.facts.lock().unwrap();
+        while file.read_until(b'\n', line).is_ok() && line.ends_with(b"\n") {
+            log.take_in(&std::mem::take(line));
+        }
+    }
+}

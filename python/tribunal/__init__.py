@@ -1,0 +1,1 @@
+"""Tribunal's Python side: it loads a user's function, calls it, and reads its source."""

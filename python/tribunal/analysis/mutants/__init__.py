@@ -1,0 +1,1 @@
+"""Finds the mutants of a Python function."""

@@ -1,0 +1,179 @@
+"""Turns a request into a call of the user's function, and its result or exception into a reply."""
+
+from __future__ import annotations
+
+import builtins
+import sys
+
+from tribunal.boot import import_own, own_imports
+from tribunal.loader import look_up
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from inspect import Signature
+    from types import ModuleType
+    from typing import Any
+
+    from tribunal.wire import Answerer, Reply, Settings
+
+    # Turns a request into a function's positional and named arguments.
+    Decoder = Callable[[bytes, Settings], tuple[Any, Settings]]
+
+# These are crashes. Listing a base class in `rejects` does not make them rejections.
+CRASHES = (RecursionError, MemoryError, SystemError, SystemExit, KeyboardInterrupt)
+
+
+def is_rejection(error: BaseException, names: list[str], module: ModuleType) -> bool:
+    """Whether `names` lists the error's class or a base of it, plainly or with its module."""
+    classes = type(error).__mro__[: 1 if isinstance(error, CRASHES) else None]
+    for name in names:
+        home, _, last = name.rpartition(".")
+        named = (look_up(module, name), look_up(sys.modules.get(home, builtins), last))
+        if any(cls in named or cls.__name__ == name for cls in classes):
+            return True
+    return False
+
+
+def rejection(error: BaseException, names_class: bool) -> Reply:
+    if not names_class:
+        return b"rejected", message(f"{type(error).__name__}: {error}")
+    classes = " ".join("_".join(cls.__name__.split()) for cls in type(error).__mro__[:-1])
+    return b"raised", message(f"{classes}\n{error}")
+
+
+def describe(error: BaseException) -> bytes:
+    """The traceback, without our own frames and without the middle of a long one."""
+    frames = error.__traceback__
+    while frames and frames.tb_frame.f_code.co_filename.startswith(("<tribunal/", "<frozen importlib")):
+        frames = frames.tb_next
+    with own_imports:
+        import traceback
+
+        return message("".join(traceback.format_exception(type(error), error, frames, limit=-20)))
+
+
+def message(text: object) -> bytes:
+    return str(text).encode(errors="backslashreplace")
+
+
+def signature_of(function: Callable[..., Any]) -> Signature:
+    with own_imports:
+        import inspect
+
+        # From 3.14 on, annotations are evaluated here, and one may name what only a type checker imports.
+        options: Settings = {}
+        if sys.version_info >= (3, 14):
+            from annotationlib import Format
+
+            options["annotation_format"] = Format.STRING
+        try:
+            return inspect.signature(function, **options)
+        except (TypeError, ValueError):  # Some built-in functions have none.
+            return inspect.signature(lambda value, /, **options: None)
+
+
+def parameters_of(function: Callable[..., Any], options: list[str]) -> list[Settings]:
+    """The function's parameters, apart from those that the suite's options set."""
+    return [
+        {
+            "name": name,
+            "is_required": it.default is it.empty and it.kind not in (it.VAR_POSITIONAL, it.VAR_KEYWORD),
+        }
+        for name, it in signature_of(function).parameters.items()
+        if name not in options or it.kind == it.VAR_KEYWORD
+    ]
+
+
+def refuse_constant(name: str) -> None:
+    raise ValueError(f"{name} is not JSON")
+
+
+def json_decoder(function: Callable[..., Any], settings: Settings) -> Decoder:
+    parse = import_own("json").JSONDecoder(parse_constant=refuse_constant).decode
+    signature, way = signature_of(function), settings["json_input"]
+    # The oracle's names decide for both sides.
+    parameters = (settings["oracle"] or {}).get("parameters") or parameters_of(function, settings["options"])
+    names = [parameter["name"] for parameter in parameters]
+    keywords = {name for name, it in signature.parameters.items() if it.kind != it.POSITIONAL_ONLY}
+
+    def decode(body: bytes, options: Settings) -> tuple[Any, Settings]:
+        value = parse(body.decode())
+        looks_named = isinstance(value, dict) and len(names) > 1 and names[0] in value
+        if way == "value" or (way is None and not looks_named):
+            arguments, named = [value], options
+        elif isinstance(value, dict):
+            arguments, named = [], dict(**value, **options)
+            # A port may have names of its own for its parameters, or take them by position alone.
+            if not keywords.issuperset(name for name in names if name in value):
+                while len(arguments) < len(names) and names[len(arguments)] in value:
+                    arguments.append(named.pop(names[len(arguments)]))
+        else:
+            raise TypeError('it must be an object of named arguments, as `json_input = "arguments"` says')
+        # Arguments that do not fit are the adapter's failure, not a TypeError from the function.
+        signature.bind(*arguments, **named)
+        return arguments, named
+
+    return decode
+
+
+def decoder(function: Callable[..., Any], settings: Settings) -> Decoder:
+    if settings["input"] == "bytes":
+        return lambda body, options: ((body,), options)
+    if settings["input"] == "text":
+        return lambda body, options: ((body.decode(),), options)
+    return json_decoder(function, settings)
+
+
+def encoder(kind: str) -> Callable[[Any], bytes]:
+    """What turns the function's result into bytes."""
+    if kind == "json":
+        write = import_own("json").JSONEncoder(allow_nan=False).encode
+        return lambda result: write(result).encode()
+
+    def to_bytes(result: Any) -> bytes:
+        if kind == "text" and isinstance(result, str):
+            return result.encode()
+        if kind == "bytes" and isinstance(result, (bytes, bytearray)):
+            return bytes(result)
+        raise TypeError(f'it returned {type(result).__name__}; set `io` to "bytes", "text" or "json" to suit')
+
+    return to_bytes
+
+
+def function_in(module: ModuleType, settings: Settings) -> Any:
+    function = look_up(module, settings["function"])
+    if not callable(function):
+        raise LookupError(f"{settings['module']} has no function called {settings['function']}")
+    return function
+
+
+def adapt(
+    module: ModuleType, settings: Settings, describe: Callable[[BaseException], bytes] = describe
+) -> Answerer:
+    """The module's function, as one that takes a request and never raises."""
+    function = function_in(module, settings)
+    decode, encode = decoder(function, settings), encoder(settings["output"])
+
+    def answer(body: bytes, options: Settings) -> Reply:
+        try:
+            arguments, named = decode(body, options)
+        except Exception as error:
+            return b"undecodable", message(f"the input cannot be passed as {settings['input']}: {error}")
+        try:
+            result = function(*arguments, **named)
+        except NotImplementedError as error:
+            return b"abstained", message(error)
+        except BaseException as error:
+            # With no frame of the function's own, the arguments did not fit and it never began.
+            is_python = isinstance(getattr(function, "__func__", function), type(adapt))
+            has_begun = not is_python or getattr(error.__traceback__, "tb_next", None)
+            if has_begun and is_rejection(error, settings["rejects"], module):
+                return rejection(error, settings["names_class"])
+            return b"fault", describe(error)
+        try:
+            return b"output", encode(result)
+        except Exception as error:
+            return b"unencodable", message(f"the result cannot be written as {settings['output']}: {error}")
+
+    return answer

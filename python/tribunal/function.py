@@ -1,0 +1,74 @@
+"""Sets a user's function up as an implementation: loaded, tracked, guarded and adapted."""
+
+from __future__ import annotations
+
+import marshal
+import os
+import sys
+
+from tribunal import calls, guard, loader
+from tribunal.tracking import Tracker
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from tribunal.wire import Answerer, Reply, Reporter, Settings
+
+
+def start(
+    settings: Settings,
+    report: Reporter,
+    add_audit_hook: Callable[[Callable[[str, tuple[Any, ...]], None]], None] = sys.addaudithook,
+) -> Answerer:
+    target, oracle = loader.Target(settings), settings["oracle"]
+    tracker = Tracker([settings["dir"], target.root], report)
+    if settings["is_oracle"]:
+        add_audit_hook(tracker.hear)
+    if settings["source"] is not None:
+        loader.replacements[os.path.realpath(settings["source"]["file"])] = settings["source"]["text"]
+    watch = guard.Guard(oracle, target.name, report) if settings["is_guarded"] else None
+
+    module = target.load()
+    function = calls.function_in(module, settings)
+    if watch:
+        watch.require_another(function)
+    parameters = calls.parameters_of(function, settings["options"]) if settings["input"] == "json" else []
+    report({"function": {**guard.describe(module, settings["function"]), "parameters": parameters}})
+    call = calls.adapt(module, settings)
+    tracker.note_modules()
+    tracker.is_late = True
+
+    def answer(body: bytes, options: Settings) -> Reply:
+        reply = call(body, options)
+        tracker.note_modules()
+        if watch:
+            watch.keep_watching()
+        return reply
+
+    return in_a_fork(call) if settings["forks"] else answer
+
+
+def in_a_fork(call: Answerer) -> Answerer:
+    """Answers each request in a copy of this process, so that no request sees what another left behind."""
+
+    def answer(body: bytes, options: Settings) -> Reply:
+        reading, writing = os.pipe()
+        child = os.fork()
+        if not child:
+            try:
+                with open(writing, "wb") as pipe:
+                    marshal.dump(call(body, options), pipe)
+            finally:
+                os._exit(0)
+        os.close(writing)
+        with open(reading, "rb") as pipe:
+            try:
+                reply: Reply = marshal.load(pipe)
+            except EOFError:
+                reply = b"fault", b"the forked process died"
+        os.waitpid(child, 0)
+        return reply
+
+    return answer

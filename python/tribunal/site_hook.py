@@ -1,0 +1,49 @@
+"""Gives a Python program that runs as a command or a worker the care that a function gets.
+
+The bridge puts this on the `PYTHONPATH` as `sitecustomize`, which Python imports as it starts. Facts are
+appended to a file, because the program's own streams are not ours to use.
+"""
+
+from __future__ import annotations
+
+import atexit
+import os
+import sys
+
+from tribunal import loader, wire
+from tribunal.guard import Guard
+from tribunal.tracking import Tracker
+
+
+def main(settings_json: str) -> None:
+    settings = wire.loads(settings_json.encode())
+
+    def report(fact: object) -> None:
+        with open(settings["facts"], "ab") as file:
+            file.write(wire.dumps(fact) + b"\n")
+
+    sys.path[:] = [folder for folder in sys.path if folder != os.path.dirname(settings["facts"])]
+    loader.ignore_own_bytecode()
+    import_next_hook()
+    tracker = Tracker([settings["dir"]], report)
+    # A program does not say when it has finished loading.
+    tracker.is_late = True
+    tracker.seen_files.add((settings["facts"], True))
+    tracker.seen_modules.add("sitecustomize")
+    atexit.register(tracker.note_modules)
+    if settings["is_oracle"]:
+        sys.addaudithook(tracker.hear)
+    if settings["oracle"]:
+        Guard(settings["oracle"], "__main__", report)
+
+
+def import_next_hook() -> None:
+    """Import the `sitecustomize` that Python would have found in our place, if there is one."""
+    ours = sys.modules.pop("sitecustomize")
+    try:
+        __import__("sitecustomize")
+    except ModuleNotFoundError as error:
+        if error.name != "sitecustomize":
+            raise
+    finally:
+        sys.modules.setdefault("sitecustomize", ours)

@@ -1,0 +1,40 @@
+"""JSON for the harness's own messages.
+
+It uses the C half of the `json` module directly, because importing `json` itself takes a third of a worker's
+start, and an oracle that imports it too would pay for it again.
+"""
+
+from __future__ import annotations
+
+from _json import encode_basestring_ascii, make_encoder, make_scanner
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    Settings = dict[str, Any]
+    # The kind of a reply, and its body.
+    Reply = tuple[bytes, bytes]
+    # Takes a request's input and options. It never raises.
+    Answerer = Callable[[bytes, Settings], Reply]
+    # Takes one fact for the harness, such as a file that was loaded.
+    Reporter = Callable[[Any], None]
+
+
+class Grammar:
+    strict, object_hook, object_pairs_hook = True, None, None
+    parse_float, parse_int, parse_constant = float, int, float
+
+
+GRAMMAR: Any = Grammar
+scan = make_scanner(GRAMMAR)
+encode = make_encoder(None, repr, encode_basestring_ascii, None, ":", ",", False, False, False)
+
+
+def loads(text: bytes) -> Any:
+    return scan(text.decode(), 0)[0]
+
+
+def dumps(value: object) -> bytes:
+    return "".join(encode(value, 0)).encode()
