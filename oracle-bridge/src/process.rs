@@ -2,24 +2,19 @@
 
 use std::ffi::OsString;
 use std::io::{self, ErrorKind, Read, Write};
-use std::os::fd::AsFd;
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStderr, ChildStdin, ChildStdout, ExitStatus, Stdio};
 use std::sync::{Mutex, RwLock};
 use std::time::{Duration, Instant};
 
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::fs::{Access, access};
-use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
-
 use crate::Error;
+use crate::platform::{self, Group, Pipes};
 
 /// The longest wait on the pipes before looking whether the process has exited. A grandchild can hold
 /// them open after that.
-const TICK: Duration = Duration::from_millis(25);
+pub(crate) const TICK: Duration = Duration::from_millis(25);
 
-static GROUPS: Mutex<Vec<Pid>> = Mutex::new(Vec::new());
+static GROUPS: Mutex<Vec<Group>> = Mutex::new(Vec::new());
 /// Held for reading from a spawn until its group is listed, so that [`kill_all`] misses none.
 static SPAWNING: RwLock<()> = RwLock::new(());
 
@@ -28,9 +23,7 @@ static SPAWNING: RwLock<()> = RwLock::new(());
 /// From then on, a thread that starts or reaps a process blocks, so none reports these deaths as faults.
 pub fn kill_all() {
     let (spawning, groups) = (SPAWNING.write().unwrap(), GROUPS.lock().unwrap());
-    for group in groups.iter() {
-        let _ = kill_process_group(*group, Signal::KILL);
-    }
+    groups.iter().for_each(|group| group.kill());
     std::mem::forget((spawning, groups));
 }
 
@@ -62,7 +55,7 @@ impl Program {
         } else {
             std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default())
                 .map(|folder| folder.join(name))
-                .find(|path| path.is_file() && access(path, Access::EXEC_OK).is_ok())
+                .find(|path| platform::is_executable(path))
         };
         found
             .and_then(|path| std::path::absolute(path).ok())
@@ -98,24 +91,20 @@ impl Process {
     }
 
     fn try_spawn(command: &mut std::process::Command) -> io::Result<Self> {
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let spawning = SPAWNING.read().unwrap();
-        let mut child = command.spawn()?;
-        GROUPS.lock().unwrap().push(Pid::from_child(&child));
+        let mut child = platform::spawn(command)?;
+        GROUPS.lock().unwrap().push(Group::of(&child));
         drop(spawning);
         let (stdin, stdout, stderr) = (child.stdin.take(), child.stdout.take(), child.stderr.take());
         let process = Self { child, stdin, stdout, stderr, scratch: vec![0; 64 << 10], status: None };
-        for pipe in process.pipes(true) {
-            rustix::io::ioctl_fionbio(pipe, true)?;
-        }
+        process.pipes(true).never_block()?;
         Ok(process)
     }
 
-    fn pipes(&self, with_stdin: bool) -> Vec<PollFd<'_>> {
-        let stdin = self.stdin.iter().filter(|_| with_stdin).map(|pipe| (pipe.as_fd(), PollFlags::OUT));
-        let stdout = self.stdout.iter().map(|pipe| (pipe.as_fd(), PollFlags::IN));
-        let stderr = self.stderr.iter().map(|pipe| (pipe.as_fd(), PollFlags::IN));
-        stdin.chain(stdout).chain(stderr).map(|(fd, flags)| PollFd::from_borrowed_fd(fd, flags)).collect()
+    fn pipes(&self, with_stdin: bool) -> Pipes<'_> {
+        let stdin = self.stdin.as_ref().filter(|_| with_stdin);
+        Pipes { stdin, stdout: self.stdout.as_ref(), stderr: self.stderr.as_ref() }
     }
 
     /// Writes what fits and says how much that was. Bytes for a closed stdin count as written.
@@ -137,9 +126,7 @@ impl Process {
 
     /// Waits until a pipe is ready, for a short while at most.
     pub(crate) fn wait_for_pipes(&self, want_to_send: bool) {
-        let tick = Timespec::try_from(TICK).expect("the tick is small");
-        // An interrupted wait is only a short one.
-        let _ = poll(&mut self.pipes(want_to_send), Some(&tick));
+        self.pipes(want_to_send).wait(TICK);
     }
 
     pub(crate) fn read_stdout(&mut self) -> &[u8] {
@@ -158,11 +145,13 @@ impl Process {
         self.stderr.is_some()
     }
 
-    /// It stays unreaped, so that its id cannot pass to another process before its group is killed.
     pub(crate) fn has_exited(&self) -> bool {
-        let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
-        self.status.is_some()
-            || !matches!(waitid(WaitId::Pid(Pid::from_child(&self.child)), options), Ok(None))
+        self.status.is_some() || platform::has_exited(&self.child)
+    }
+
+    /// How long it has been ready to run but without a processor, as far as the system says.
+    pub(crate) fn time_kept_waiting(&self) -> Duration {
+        platform::time_kept_waiting(self.child.id())
     }
 
     pub(crate) fn exits_within(&self, limit: Duration) -> bool {
@@ -179,12 +168,12 @@ impl Process {
     /// Kills whatever is left of the group, and says how the process itself ended.
     pub(crate) fn finish(&mut self) -> ExitStatus {
         *self.status.get_or_insert_with(|| {
-            let group = Pid::from_child(&self.child);
-            let _ = kill_process_group(group, Signal::KILL);
+            let group = Group::of(&self.child);
+            group.kill();
             // It may have moved itself to another group.
             let _ = self.child.kill();
             GROUPS.lock().unwrap().retain(|listed| *listed != group);
-            self.child.wait().expect("a child that was never reaped can be waited for")
+            platform::reap(&mut self.child)
         })
     }
 }

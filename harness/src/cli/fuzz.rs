@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use indicatif::{HumanCount, ProgressBar, ProgressFinish};
 
 use super::arguments::Candidates;
-use super::output::{print, say};
+use super::output::{complain, print, say};
 use crate::curate::add::{Addition, Destination, Proposal};
 use crate::digest::Digest;
 use crate::error::refuse;
@@ -19,7 +19,7 @@ use crate::party::Party;
 use crate::render::{self, BAD, GOOD, STRONG, WARNING, count, field};
 use crate::settings::Settings;
 use crate::suite::duration;
-use crate::{Result, Suite, interrupt};
+use crate::{Error, Result, Suite, interrupt};
 
 const USUAL_TIME: Duration = Duration::from_secs(30);
 /// The published manifest that `--save` adds to.
@@ -76,40 +76,49 @@ pub fn run(arguments: Arguments, settings: Settings) -> Result<Status> {
     };
     say!("fuzzing {} against {} with --seed {}", suite.name, candidate.name, plan.seed);
     interrupt::heed();
-    let Harvest { findings, tally, ending } = search_with_progress(&stock, [&oracle, &candidate], &plan)?;
+    let Harvest { findings, tally, ending, failure } =
+        search_with_progress(&stock, [&oracle, &candidate], &plan);
 
     for (number, finding) in (1..).zip(&findings) {
         describe(&suite, &candidate, number, finding);
     }
-    let saved = if arguments.save { save(&suite, &findings) } else { Ok(()) };
+    let saved = match failure {
+        _ if !arguments.save || findings.is_empty() => Ok(()),
+        Some(Error::Untrusted(_)) => {
+            say!("{WARNING}not saved:{WARNING:#} no answer is frozen from an oracle that has drifted");
+            Ok(())
+        }
+        _ => save(&suite, &findings),
+    };
     match ending {
         Ending::AsPlanned => {}
         Ending::Interrupted => say!("{WARNING}interrupted{WARNING:#}"),
+        Ending::Failed => say!("{WARNING}ended early{WARNING:#} at an error"),
         Ending::Hang => say!("{WARNING}ended early{WARNING:#} at a timeout, since each one costs so long"),
         Ending::Plenty => {
             say!("{WARNING}ended early{WARNING:#}, with much going wrong: fix these, then run again")
         }
     }
-    let Tally { same, different, passed_over, frozen_passed_over, .. } = tally;
-    if frozen_passed_over > 0 {
-        let cases = count(frozen_passed_over as usize, "frozen case");
-        say!("{BAD}FAIL{BAD:#} the candidate abstains on {cases}; `tribunal check` shows which");
-    }
+    let Tally { same, different, passed_over, .. } = tally;
     let findings_in_words = count(findings.len(), "finding");
     say!("{same} agree, {different} differ, {passed_over} passed over: {findings_in_words}");
+    if let Some(error) = failure {
+        let _ = saved.inspect_err(|error| _ = complain(error));
+        return Err(error);
+    }
     saved?;
     if ending == Ending::Interrupted && findings.is_empty() {
         interrupt::exit();
     } else if same + different == 0 && passed_over == 0 {
         refuse!("no comparison was made before the time ran out");
     } else if same + different == 0 {
-        refuse!("no comparison was made: on every input a side abstained, or the oracle could not decode it");
+        refuse!("no comparison was made: the oracle abstained on every input, or could not decode it");
     }
-    Ok(Status::Finding.when(different + frozen_passed_over > 0))
+    Ok(Status::Finding.when(different > 0))
 }
 
 /// All that depends on the clock goes to stderr, so stdout is the same for a seed.
-fn search_with_progress(stock: &Stock<'_>, parties: [&Party; 2], plan: &Plan) -> Result<Harvest> {
+fn search_with_progress(stock: &Stock<'_>, parties: [&Party; 2], plan: &Plan) -> Harvest {
     let start = Instant::now();
     let pace = |tally: &Tally| {
         let (runs, seconds) = (tally.runs(), start.elapsed().as_secs_f64());
@@ -125,10 +134,10 @@ fn search_with_progress(stock: &Stock<'_>, parties: [&Party; 2], plan: &Plan) ->
     let harvest = fuzz::search(stock, parties, plan, &|tally| {
         let doing = if tally.is_shrinking { ", shrinking" } else { "" };
         spinner.set_message(format!("{}, {}{doing}", pace(tally), count(tally.findings, "finding")));
-    })?;
+    });
     drop(spinner);
     let _ = writeln!(anstream::stderr(), "{}", pace(&harvest.tally));
-    Ok(harvest)
+    harvest
 }
 
 fn describe(suite: &Suite, candidate: &Party, number: usize, finding: &Finding) {
@@ -140,7 +149,7 @@ fn describe(suite: &Suite, candidate: &Party, number: usize, finding: &Finding) 
     } else if !finding.is_shrunk {
         print(&field("note", "shrinking was cut short, so a smaller input may show it"));
     }
-    if !finding.answers[0].outcome.is_answer() {
+    if finding.answers[0].outcome.fault_kind().is_some() {
         print(&field(
             "note",
             "the oracle faults: mend it, or if this is how it declines, say so in suite.toml",

@@ -2,16 +2,17 @@
 
 use std::cell::Cell;
 use std::rc::Rc;
-use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU64, AtomicUsize};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use tribunal_bridge::{Answer, FaultKind, Outcome, Request};
 
 use crate::digest::Digest;
+use crate::judge::{Agreement, is_valid_input};
 use crate::party::Party;
-use crate::{Result, interrupt, parallel};
+use crate::{Error, interrupt, parallel};
 
 /// Of a longer output only this much is held, with a digest of the rest.
 const HELD: usize = 128 << 10;
@@ -19,7 +20,7 @@ const HELD: usize = 128 << 10;
 /// How one request ended.
 pub enum Bout {
     Same,
-    /// The oracle's adapter cannot decode it, or a side abstains.
+    /// The oracle's adapter cannot decode it, or the oracle abstains and the candidate does not break.
     PassedOver,
     /// The oracle's answer and the candidate's.
     Differs(Box<[Answer; 2]>),
@@ -52,7 +53,11 @@ pub struct Arena<'a> {
     pub timeout: Duration,
     /// The longest wait so far for an answer that came, and for a start-up, in microseconds.
     slowest: [AtomicU64; 2],
+    failure: Failure,
 }
+
+/// The first error. Nothing more is asked once there is one, but what was answered is kept.
+type Failure = Arc<Mutex<Option<Error>>>;
 
 /// One batch, and what the batches of a call share.
 #[derive(Clone)]
@@ -61,11 +66,13 @@ struct Turn {
     number: usize,
     /// The number of the first batch that met a hang. Later ones are of no use.
     first_hang: Arc<AtomicUsize>,
+    failure: Failure,
 }
 
 impl Turn {
     fn is_over(&self, last_answer: Instant) -> bool {
         interrupt::is_requested()
+            || self.failure.lock().unwrap().is_some()
             || self.first_hang.load(Relaxed) < self.number
             || self.limits.deadline.is_some_and(|deadline| last_answer > deadline)
     }
@@ -73,7 +80,20 @@ impl Turn {
 
 impl<'a> Arena<'a> {
     pub fn new(parties: [&'a Party; 2], jobs: usize, timeout: Duration) -> Self {
-        Self { parties, jobs, timeout, slowest: Default::default() }
+        Self { parties, jobs, timeout, slowest: Default::default(), failure: Failure::default() }
+    }
+
+    /// Ends the search with this error, unless an earlier one has ended it.
+    pub fn fail(&self, error: Error) {
+        self.failure.lock().unwrap().get_or_insert(error);
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.failure.lock().unwrap().is_some()
+    }
+
+    pub fn into_failure(self) -> Option<Error> {
+        self.failure.lock().unwrap().take()
     }
 
     /// The longest wait so far for an answer, and for a start-up.
@@ -82,29 +102,34 @@ impl<'a> Arena<'a> {
     }
 
     /// The bouts in order, each with what `observe` makes of the request's place and the oracle's outcome.
-    /// They end with the first hang, or before the first request that was given up on.
+    /// A request that was given up on has none, and nor has any in a batch after the first hang.
     pub fn hold<T: Send>(
         &self,
         requests: &[Request],
         limits: Limits,
         observe: impl Fn(usize, &Outcome) -> T + Sync,
-    ) -> Result<Vec<(Bout, T)>> {
+    ) -> Vec<Option<(Bout, T)>> {
         let size = parallel::batch_size(requests.len(), self.jobs);
         let batches: Vec<_> = requests.chunks(size).enumerate().collect();
         let first_hang = Arc::new(AtomicUsize::new(usize::MAX));
         let lists = parallel::map(&batches, self.jobs, |(number, batch)| {
-            let turn = Turn { limits, number: *number, first_hang: first_hang.clone() };
-            self.batch(batch, &turn, |index, outcome| observe(number * size + index, outcome))
-        })?;
+            let turn = Turn {
+                limits,
+                number: *number,
+                first_hang: first_hang.clone(),
+                failure: self.failure.clone(),
+            };
+            Ok(self.batch(batch, &turn, |index, outcome| observe(number * size + index, outcome)))
+        });
         let mut bouts = Vec::with_capacity(requests.len());
-        for ((number, batch), list) in batches.iter().zip(lists) {
-            let is_last = list.len() < batch.len() || *number == first_hang.load(Relaxed);
-            bouts.extend(list);
-            if is_last {
-                break;
+        for (number, list) in lists.expect("a batch keeps its error").into_iter().enumerate() {
+            if number <= first_hang.load(Relaxed) {
+                bouts.resize_with(number * size, || None);
+                bouts.extend(list);
             }
         }
-        Ok(bouts)
+        bouts.resize_with(requests.len(), || None);
+        bouts
     }
 
     fn batch<T>(
@@ -112,31 +137,34 @@ impl<'a> Arena<'a> {
         requests: &[Request],
         turn: &Turn,
         observe: impl Fn(usize, &Outcome) -> T,
-    ) -> Result<Vec<(Bout, T)>> {
-        let wanted = self.ask(self.parties[0], requests, turn, observe)?;
-        let is_asked = |answer: &Answer| {
-            !matches!(answer.outcome, Outcome::Abstained(_))
-                && answer.outcome.fault_kind() != Some(FaultKind::Undecodable)
-        };
+    ) -> Vec<Option<(Bout, T)>> {
+        let wanted = self.ask(self.parties[0], requests, turn, observe);
+        let is_asked = |answer: &Answer| is_valid_input(&answer.outcome);
         let asked = requests.iter().zip(&wanted).filter(|(_, (answer, _))| is_asked(answer));
         let asked: Vec<_> = asked.map(|(request, _)| request.clone()).collect();
         // What the oracle has answered is not thrown away: its hang may be the very reason that time is up.
         let has_hung = wanted.last().is_some_and(|(answer, _)| is_hang(answer));
         let limits = Limits { deadline: turn.limits.deadline.filter(|_| !has_hung), ..turn.limits };
         let mut given =
-            self.ask(self.parties[1], &asked, &Turn { limits, ..turn.clone() }, |_, _| ())?.into_iter();
+            self.ask(self.parties[1], &asked, &Turn { limits, ..turn.clone() }, |_, _| ()).into_iter();
         let bout = |(wanted, seen): (Answer, T)| {
-            let given = if is_asked(&wanted) { Some(given.next()?.0) } else { None };
-            let bout = match given {
-                Some(given) if wanted.outcome.agrees_with(&given.outcome) => Bout::Same,
-                // A hang ends the search, so it has to be reported.
-                Some(Answer { outcome: Outcome::Abstained(_), .. }) if !is_hang(&wanted) => Bout::PassedOver,
-                None => Bout::PassedOver,
-                Some(given) => Bout::Differs(Box::new([wanted, given])),
+            let given = match is_asked(&wanted).then(|| given.next()) {
+                None => return Some((Bout::PassedOver, seen)),
+                Some(Some((given, ()))) => given,
+                // The oracle's fault is a finding even if the candidate never got its turn.
+                Some(None) if wanted.outcome.fault_kind().is_some() => {
+                    Outcome::fault(FaultKind::NotRun, "the search ended first").into()
+                }
+                Some(None) => return None,
+            };
+            let bout = match Agreement::of(&wanted.outcome, &given.outcome) {
+                Agreement::Same => Bout::Same,
+                Agreement::PassedOver => Bout::PassedOver,
+                Agreement::Different => Bout::Differs(Box::new([wanted, given])),
             };
             Some((bout, seen))
         };
-        Ok(wanted.into_iter().map_while(bout).collect())
+        wanted.into_iter().map(bout).collect()
     }
 
     /// One side's answers, as far as they go.
@@ -146,18 +174,20 @@ impl<'a> Arena<'a> {
         requests: &[Request],
         turn: &Turn,
         observe: impl Fn(usize, &Outcome) -> T,
-    ) -> Result<Vec<(Answer, T)>> {
+    ) -> Vec<(Answer, T)> {
         let start = Instant::now();
         if requests.is_empty() || turn.is_over(start) {
-            return Ok(Vec::new());
+            return Vec::new();
         }
         // Start-up has a deadline of its own, and is no part of the silence that is measured.
         let started =
             tribunal_bridge::until(interrupt::is_requested, || party.run(false, &[], &mut |_, _| {}));
         if interrupt::is_requested() {
-            return Ok(Vec::new());
+            return Vec::new();
+        } else if let Err(error) = started {
+            self.fail(error);
+            return Vec::new();
         }
-        started?;
         self.slowest[1].fetch_max(start.elapsed().as_micros() as u64, Relaxed);
         let (mut slowest, mut is_smooth) = (Duration::ZERO, true);
         let watch =
@@ -187,7 +217,7 @@ impl<'a> Arena<'a> {
         }
         let mut answers: Vec<_> = answers.into_iter().map_while(|answer| answer).collect();
         match watch.state.get() {
-            State::Running => result?,
+            State::Running => result.unwrap_or_else(|error| self.fail(error)),
             State::Silent if answers.len() < requests.len() => {
                 let waited = turn.limits.patience_now();
                 let remark = if waited < self.timeout {
@@ -206,7 +236,7 @@ impl<'a> Arena<'a> {
             answers.truncate(hang + 1);
             turn.first_hang.fetch_min(turn.number, Relaxed);
         }
-        Ok(answers)
+        answers
     }
 }
 
@@ -226,10 +256,16 @@ struct Watch {
 }
 
 impl Watch {
+    /// The bridge confirms a timeout under load, and the time that this takes is no silence.
+    fn silence(&self) -> Duration {
+        let last = self.last.get();
+        tribunal_bridge::last_hold_up().map_or(last, |hold_up| hold_up.max(last)).elapsed()
+    }
+
     fn is_over(&self) -> bool {
         match self.state.get() {
             State::Running if self.turn.is_over(self.last.get()) => self.state.set(State::Over),
-            State::Running if self.last.get().elapsed() > self.turn.limits.patience_now() => {
+            State::Running if self.silence() > self.turn.limits.patience_now() => {
                 self.state.set(State::Silent)
             }
             _ => {}

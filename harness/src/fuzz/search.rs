@@ -11,7 +11,7 @@ use super::generator::{Generator, Round};
 use super::pool::Pool;
 use super::shrink::Shrinker;
 use crate::party::{self, Party};
-use crate::{Error, Result, interrupt};
+use crate::{Error, interrupt};
 
 /// A round is a quarter of all the inputs before it, within these bounds.
 const ROUND: (u64, u64) = (16, 4096);
@@ -47,6 +47,8 @@ pub enum Ending {
     /// Its runs or its time were used up, or its goal was met.
     AsPlanned,
     Interrupted,
+    /// An error stopped it.
+    Failed,
     /// Each further hang would cost a whole timeout.
     Hang,
     /// There are findings enough, or most inputs differ.
@@ -58,8 +60,6 @@ pub struct Tally {
     pub same: u64,
     pub different: u64,
     pub passed_over: u64,
-    /// How many of those are frozen cases, on which a candidate may not abstain.
-    pub frozen_passed_over: u64,
     pub behaviours: usize,
     pub findings: usize,
     pub is_shrinking: bool,
@@ -75,11 +75,14 @@ impl Tally {
     }
 }
 
+#[must_use]
 pub struct Harvest {
     /// One of each kind, the shortest first.
     pub findings: Vec<Finding>,
     pub tally: Tally,
     pub ending: Ending,
+    /// The error that stopped the search, if one did. The findings before it still hold.
+    pub failure: Option<Error>,
 }
 
 struct Search<'a> {
@@ -98,12 +101,7 @@ struct Search<'a> {
 }
 
 /// Compares the second party with the first, which is the oracle. `progress` is called after each round.
-pub fn search(
-    stock: &Stock<'_>,
-    parties: [&Party; 2],
-    plan: &Plan,
-    progress: &dyn Fn(&Tally),
-) -> Result<Harvest> {
+pub fn search(stock: &Stock<'_>, parties: [&Party; 2], plan: &Plan, progress: &dyn Fn(&Tally)) -> Harvest {
     let mut search = Search {
         stock,
         plan,
@@ -116,12 +114,12 @@ pub fn search(
         looks: Vec::new(),
         shrinking_tries: 0,
     };
-    let ending = search.run()?;
-    Ok(Harvest { findings: search.findings, tally: search.tally, ending })
+    let ending = search.run();
+    Harvest { findings: search.findings, tally: search.tally, ending, failure: search.arena.into_failure() }
 }
 
 impl Search<'_> {
-    fn run(&mut self) -> Result<Ending> {
+    fn run(&mut self) -> Ending {
         let (stock, runs) = (self.stock, self.plan.runs.unwrap_or(u64::MAX));
         let (mut pool, mut generator, mut made) = (Pool::default(), Generator::new(stock, self.plan.seed), 0);
         let mut generate = |pool: &Pool| {
@@ -144,16 +142,14 @@ impl Search<'_> {
                 let bouts = self.arena.hold(&round.requests, self.limits(), observe);
                 (next.join().expect("making inputs does not panic"), bouts)
             });
-            let bouts = bouts?;
-            let is_cut_short = bouts.len() < round.requests.len();
+            let is_cut_short = bouts.iter().any(Option::is_none);
             let mut differing = Vec::new();
-            let seeds = stock.seeds[round.seeds.clone()].iter().zip(&bouts);
-            let is_frozen_passed_over = |(case, (bout, _)): &(&&crate::Case, &(Bout, _))| {
-                case.frozen.is_some() && matches!(bout, Bout::PassedOver)
-            };
-            self.tally.frozen_passed_over += seeds.filter(is_frozen_passed_over).count() as u64;
-            for (request, (bout, (behaviour, drift))) in round.requests.into_iter().zip(bouts) {
-                drift.map_or(Ok(()), Err)?;
+            for (request, bout) in round.requests.into_iter().zip(bouts) {
+                let Some((bout, (behaviour, drift))) = bout else { continue };
+                if let Some(error) = drift {
+                    self.arena.fail(error);
+                    break;
+                }
                 match bout {
                     Bout::Same => {
                         self.tally.same += 1;
@@ -165,12 +161,12 @@ impl Search<'_> {
             }
             self.tally.different += differing.len() as u64;
             self.tally.behaviours = pool.len();
-            if let Some(ending) = self.examine(differing, is_cut_short)? {
-                return Ok(ending);
+            if let Some(ending) = self.examine(differing, is_cut_short) {
+                return ending;
             }
             round = next;
         }
-        Ok(Ending::AsPlanned)
+        Ending::AsPlanned
     }
 
     /// The suite's timeout comes first, but the replay that would follow it is not waited for.
@@ -182,8 +178,8 @@ impl Search<'_> {
     }
 
     /// Shrinks those of a round's findings that may be news, and says whether the search is over.
-    fn examine(&mut self, mut differing: Vec<Finding>, is_cut_short: bool) -> Result<Option<Ending>> {
-        let has_hung = differing.last().is_some_and(Finding::hangs);
+    fn examine(&mut self, mut differing: Vec<Finding>, is_cut_short: bool) -> Option<Ending> {
+        let has_hung = differing.iter().any(Finding::hangs);
         let most = match self.plan.goal {
             Goal::All if self.tally.is_wrong_everywhere() => FEW_FINDINGS,
             Goal::All => MAX_FINDINGS,
@@ -194,14 +190,15 @@ impl Search<'_> {
         for finding in differing {
             if (self.findings.len() < most || finding.hangs()) && self.is_worth_shrinking(&finding) {
                 (self.progress)(&Tally { is_shrinking: true, ..self.tally });
-                self.take_up(finding)?;
+                self.take_up(finding);
             }
         }
         self.findings.truncate(if most == 1 { 1 } else { usize::MAX });
         self.tally.findings = self.findings.len();
         (self.progress)(&self.tally);
         let is_late = self.deadline.is_some_and(|deadline| Instant::now() > deadline);
-        Ok(match self.plan.goal {
+        match self.plan.goal {
+            _ if self.arena.has_failed() => Some(Ending::Failed),
             _ if interrupt::is_requested() => Some(Ending::Interrupted),
             _ if has_hung => Some(Ending::Hang),
             Goal::First | Goal::FirstWrongAnswer if !self.findings.is_empty() => Some(Ending::AsPlanned),
@@ -209,7 +206,7 @@ impl Search<'_> {
             Goal::All if most == FEW_FINDINGS || self.findings.len() >= most => Some(Ending::Plenty),
             // A side that has never answered anything is given up on.
             _ => is_cut_short.then_some(Ending::Plenty),
-        })
+        }
     }
 
     /// The first of each look is, and ever fewer of the later ones, which may hide another mistake. They
@@ -228,7 +225,7 @@ impl Search<'_> {
         finding.is_wrong_answer() && count.is_power_of_two() && !self.tally.is_wrong_everywhere()
     }
 
-    fn take_up(&mut self, found: Finding) -> Result<()> {
+    fn take_up(&mut self, found: Finding) {
         let now = Instant::now();
         if self.deadline.is_some_and(|deadline| now > deadline) {
             self.last_call.get_or_insert(now + GRACE);
@@ -241,37 +238,36 @@ impl Search<'_> {
             if found.hangs() { Duration::from_millis(100) } else { Duration::from_secs(3) + 3 * start_up };
         let brief = Limits { patience: full.patience.min(least + 3 * answer), ..full };
         let mut shrinker = Shrinker::new(self.stock, &self.arena, brief);
-        let alike = shrinker.shrink(found.clone(), &|it| it.look.resembles(&found.look))?;
+        let alike = shrinker.shrink(found.clone(), &|it| it.look.resembles(&found.look));
         let mut shrunk = vec![alike.clone()];
         if found.is_wrong_answer() && alike.is_shrunk {
-            let least = shrinker.shrink(alike.clone(), &Finding::is_wrong_answer)?;
+            let least = shrinker.shrink(alike.clone(), &Finding::is_wrong_answer);
             shrunk.retain(|alike| !least.explains(alike, self.stock));
             shrunk.push(least);
         }
         self.shrinking_tries += shrinker.tries as u64;
         for finding in shrunk {
-            let finding = self.confirm(finding, &found, full)?;
+            let finding = self.confirm(finding, &found, full);
             findings::file(self.stock, &mut self.findings, finding);
         }
-        Ok(())
     }
 
     /// Asks once more, under the suite's own timeout and for whole outputs, if there is time.
-    fn confirm(&self, finding: Finding, found: &Finding, limits: Limits) -> Result<Finding> {
+    fn confirm(&self, finding: Finding, found: &Finding, limits: Limits) -> Finding {
         let is_needless = finding.hangs() && finding.request == found.request;
         let cost = if finding.hangs() { self.arena.timeout } else { Duration::ZERO };
         let is_late = limits.deadline.is_some_and(|it| it.saturating_duration_since(Instant::now()) < cost);
         if is_needless || is_late {
-            return Ok(finding);
+            return finding;
         }
         let deadline = limits.deadline.filter(|_| !finding.answers.iter().any(is_abridged));
         let limits = Limits { deadline, is_whole: true, ..limits };
-        Ok(match self.arena.hold(std::slice::from_ref(&finding.request), limits, |_, _| ())?.pop() {
+        match self.arena.hold(std::slice::from_ref(&finding.request), limits, |_, _| ()).pop().flatten() {
             Some((Bout::Differs(answers), ())) => Finding { answers: *answers, ..finding },
             Some(_) if finding.hangs() => Finding { is_shrunk: false, ..found.clone() },
             Some(_) => Finding { is_repeatable: false, ..finding },
             None => finding,
-        })
+        }
     }
 }
 

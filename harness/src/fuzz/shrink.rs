@@ -9,7 +9,7 @@ use super::arena::{Arena, Bout, Limits, kills};
 use super::cuts::{self, PASSES};
 use super::findings::Finding;
 use super::{Stock, hash};
-use crate::{Result, interrupt};
+use crate::interrupt;
 
 /// The most tries for one request, and the most bytes in them all.
 const MAX_TRIES: usize = 8000;
@@ -47,7 +47,7 @@ impl<'a> Shrinker<'a> {
     }
 
     /// The least finding that can be reached from `best` through findings that pass `is_wanted`.
-    pub fn shrink(&mut self, mut best: Finding, is_wanted: Test<'_>) -> Result<Finding> {
+    pub fn shrink(&mut self, mut best: Finding, is_wanted: Test<'_>) -> Finding {
         // Those that differ in a way that is not wanted here.
         let mut unwanted = HashSet::default();
         let defaults = &self.stock.suite.config.options;
@@ -55,7 +55,7 @@ impl<'a> Shrinker<'a> {
             let before = best.request.clone();
             self.sweep(&mut best, is_wanted, &mut unwanted, &|request, passed| {
                 Box::new(plainer_options(defaults, request).into_iter().skip(passed))
-            })?;
+            });
             for pass in PASSES {
                 self.sweep(&mut best, is_wanted, &mut unwanted, &|request, passed| {
                     let Request { input, options } = request.clone();
@@ -66,11 +66,11 @@ impl<'a> Shrinker<'a> {
                             .skip(passed)
                             .map(apply),
                     )
-                })?;
+                });
             }
             if best.request == before {
                 best.is_shrunk = !self.must_stop();
-                return Ok(best);
+                return best;
             }
         }
     }
@@ -79,6 +79,7 @@ impl<'a> Shrinker<'a> {
         self.tries >= MAX_TRIES
             || self.bytes >= MAX_BYTES
             || interrupt::is_requested()
+            || self.arena.has_failed()
             || self.limits.deadline.is_some_and(|deadline| Instant::now() > deadline)
     }
 
@@ -89,7 +90,7 @@ impl<'a> Shrinker<'a> {
         is_wanted: Test<'_>,
         unwanted: &mut HashSet<u64>,
         propose: &dyn Fn(&Request, usize) -> Box<dyn Iterator<Item = Request>>,
-    ) -> Result<()> {
+    ) {
         // A try that ends in a dead process is dear, and the first of them makes the others needless.
         let widest = if best.answers.iter().any(kills) { 1 } else { WIDEST };
         let (mut passed, mut width) = (0, 1);
@@ -108,8 +109,9 @@ impl<'a> Shrinker<'a> {
             self.tries += batch.len();
             self.bytes += batch.iter().map(|request| request.input.len()).sum::<usize>();
             width = widest.min(width * 2);
-            let bouts = self.arena.hold(&batch, self.limits, |_, _| ())?;
-            for ((request, place), (bout, ())) in batch.into_iter().zip(places).zip(bouts) {
+            let bouts = self.arena.hold(&batch, self.limits, |_, _| ());
+            for ((request, place), bout) in batch.into_iter().zip(places).zip(bouts) {
+                let Some((bout, ())) = bout else { break };
                 let sum = hash(&request);
                 let Bout::Differs(answers) = bout else {
                     self.useless.insert(sum);
@@ -124,7 +126,6 @@ impl<'a> Shrinker<'a> {
                 unwanted.insert(sum);
             }
         }
-        Ok(())
     }
 }
 

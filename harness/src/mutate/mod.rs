@@ -2,6 +2,7 @@
 
 mod equivalents;
 mod schedule;
+mod stop;
 mod variants;
 mod witness;
 
@@ -9,9 +10,10 @@ use std::sync::Arc;
 
 pub use equivalents::{Equivalents, FILE as EQUIVALENTS, Key, Listing};
 use schedule::Schedule;
+pub use stop::Stop;
 use tribunal_bridge::FaultKind;
 use tribunal_bridge::mutation::{Mutant, Mutants};
-pub use witness::{Hunt, save};
+pub use witness::{Hunt, Witness, save};
 
 use crate::error::refuse;
 use crate::party::{Party, deadlines, python_function};

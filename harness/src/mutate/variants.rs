@@ -34,7 +34,8 @@ impl Implementation for Recorder {
 pub fn derive(suite: &Suite, oracle: &Party, published: &[&Case], plan: &Plan) -> Result<Vec<Case>> {
     let recorder = Arc::new(Recorder { oracle: Party::oracle(suite)?, heard: Mutex::default() });
     let twin = Party::new(suite, "oracle", format!("the oracle of {}", suite.name), || Ok(recorder.clone()))?;
-    search(&Stock::gather(suite, published.iter().copied())?, [oracle, &twin], plan, &|_| {})?;
+    let stock = Stock::gather(suite, published.iter().copied())?;
+    search(&stock, [oracle, &twin], plan, &|_| {}).failure.map_or(Ok(()), Err)?;
 
     // Threads noted them in any order.
     let mut heard = std::mem::take(&mut *recorder.heard.lock().unwrap());

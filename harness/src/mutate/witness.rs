@@ -5,14 +5,14 @@ use std::time::Duration;
 
 use tribunal_bridge::Request;
 
-use super::{Experiment, Key, Schedule, Trial, blame, variants};
+use super::{Experiment, Key, Schedule, Stop, Trial, blame, variants};
+use crate::Result;
 use crate::curate::add::{Addition, Destination, Proposal};
 use crate::digest::Digest;
 use crate::fuzz::{Finding, Goal, Plan, Stock, search};
 use crate::judge::Agreement;
 use crate::party::{Party, deadlines};
 use crate::suite::{Case, Suite};
-use crate::{Result, parallel};
 
 /// The manifest that new cases go to.
 const MANIFEST: &str = "mutants";
@@ -23,6 +23,15 @@ const NEAR: usize = 6;
 /// The longest input in which a character is tried at every place.
 const SWEPT: usize = 512;
 
+/// What came of the search for one mutant.
+pub enum Witness {
+    /// A small input that the oracle answers, and that the mutant answers wrongly or faults on.
+    Found(Box<Finding>),
+    NotFound,
+    /// There was no search, or it was cut short.
+    NotSought,
+}
+
 /// What to search for, and from what.
 pub struct Hunt<'a> {
     pub experiment: &'a Experiment<'a>,
@@ -31,12 +40,12 @@ pub struct Hunt<'a> {
     /// Inputs are derived from these alone. There must be one at least.
     pub published: &'a [&'a Case],
     pub seed: u64,
+    pub stop: &'a Stop,
 }
 
 impl<'a> Hunt<'a> {
-    /// For each mutant, with its number of runs: a small input that the oracle answers, and that the mutant
-    /// answers wrongly or faults on. `tick` is called as each is done.
-    pub fn run(&self, targets: &[(usize, u64)], tick: impl Fn() + Sync) -> Result<Vec<Option<Finding>>> {
+    /// Searches for each mutant, with its number of runs. `tick` is called as each is done.
+    pub fn run(&self, targets: &[(usize, u64)], tick: impl Fn() + Sync) -> Result<Vec<Witness>> {
         let suite = self.experiment.suite;
         let (oracle, jobs) = (Party::oracle(suite)?, suite.settings.jobs);
         let most = targets.iter().map(|(_, runs)| *runs).max().unwrap_or(0);
@@ -46,9 +55,12 @@ impl<'a> Hunt<'a> {
         let variants: Vec<_> = variants.iter().collect();
         let schedule = Schedule::measure(&self.experiment.mutants, &variants, deadlines(suite).request);
         let schedule = schedule.map_err(blame(suite))?;
-        parallel::map(targets, jobs, |&(mutant, runs)| {
-            self.find(&oracle, &schedule, mutant, runs).inspect(|_| tick())
-        })
+        let witnesses = self.stop.map(targets, jobs, |&(mutant, runs)| {
+            let finding = self.find(&oracle, &schedule, mutant, runs).inspect(|_| tick())?;
+            let found = finding.map(|finding| Witness::Found(Box::new(finding)));
+            Ok(found.or((!self.stop.has_come()).then_some(Witness::NotFound)))
+        });
+        Ok(witnesses.into_iter().map(|witness| witness.unwrap_or(Witness::NotSought)).collect())
     }
 
     fn plan(&self, runs: u64, goal: Goal) -> Plan {
@@ -130,12 +142,13 @@ impl<'a> Hunt<'a> {
         let stock = Stock::gather(self.experiment.suite, seeds.iter().copied())?;
         for goal in [Goal::FirstWrongAnswer, Goal::First] {
             let plan = self.plan(runs, goal);
-            let harvest = search(&stock, [oracle, &self.experiment.party(Some(mutant))?], &plan, &|_| {})?;
+            let harvest = search(&stock, [oracle, &self.experiment.party(Some(mutant))?], &plan, &|_| {});
+            harvest.failure.into_iter().for_each(|error| self.stop.fail(error));
             // A mutant is allowed less time than the suite allows, so a timeout may be mere slowness.
             let is_telling =
                 |it: &Finding| it.answers[0].outcome.is_answer() && it.is_repeatable && !it.hangs();
             let finding = harvest.findings.into_iter().find(is_telling);
-            if finding.is_some() || harvest.tally.different == 0 {
+            if finding.is_some() || harvest.tally.different == 0 || self.stop.has_come() {
                 return Ok(finding);
             }
         }

@@ -3,11 +3,13 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use super::history::History;
 use super::window::Window;
 use crate::log::Log;
 use crate::process::Process;
 use crate::protocol::{Decoder, Event, HELLO, Kind, RUN, Reply, write_request};
-use crate::{Answer, Error, Fault, FaultKind, Outcome, Program, Request};
+use crate::timer::{Failure, Timer};
+use crate::{Answer, Error, Fault, FaultKind, Outcome, Program, Request, load};
 
 /// No further request is queued while this many bytes wait for room in the pipe.
 const OUTBOX: usize = 64 << 10;
@@ -35,8 +37,12 @@ pub(super) struct Breakdown {
     pub previous: Option<Answer>,
     /// How many requests had been sent.
     pub sent: usize,
+    /// Whether the suspect itself got a reply before the worker broke.
+    pub had_replied: bool,
     /// The fault and the log.
     pub answer: Answer,
+    /// It is a timeout that must be confirmed alone before it is reported.
+    pub may_be_load: bool,
 }
 
 pub(super) struct Connection {
@@ -52,16 +58,37 @@ pub(super) struct Connection {
     shared_log_below: u64,
     window: Window,
     facts_listener: Option<FactsListener>,
-    /// How many requests it has been sent.
-    pub requests_sent: usize,
+    /// Requests from this id on have not been offered to the worker yet, so their time has not begun.
+    first_unoffered: u64,
+    /// When the pipes were last read.
+    read_at: Instant,
+    /// The earliest that the bytes of that read can have come, if they came while we were busy elsewhere.
+    came_at: Instant,
+    /// The requests that it has replied to, in the exchanges that have ended.
+    history: History,
 }
 
 impl Connection {
     /// Starts the program and waits until it is ready. Also gives the runtime that it reports.
     pub fn open(program: &Program, handshake: &Handshake, limit: Duration) -> Result<(Self, String), Error> {
+        let attempt = || Self::try_open(program, handshake, limit);
+        let may_be_load = |result: &Result<_, _>| matches!(result, Err((_, true)));
+        load::retry_alone(attempt, may_be_load).map_err(|(error, _)| error)
+    }
+
+    /// With an error, also says whether load may be its cause.
+    fn try_open(
+        program: &Program,
+        handshake: &Handshake,
+        limit: Duration,
+    ) -> Result<(Self, String), (Error, bool)> {
+        let process = Process::spawn(&mut program.command()).map_err(|error| {
+            let is_shortage = load::is_shortage(&error);
+            (error, is_shortage)
+        })?;
         let mark = format!("{:016x}", fastrand::u64(..));
         let mut connection = Self {
-            process: Process::spawn(&mut program.command())?,
+            process,
             decoder: Decoder::new(&mark),
             mark,
             outbox: handshake.preamble.clone(),
@@ -71,22 +98,28 @@ impl Connection {
             shared_log_below: 0,
             window: Window::default(),
             facts_listener: handshake.facts_listener.clone(),
-            requests_sent: 0,
+            first_unoffered: 1,
+            read_at: Instant::now(),
+            came_at: Instant::now(),
+            history: History::default(),
         };
         connection.queue(HELLO, "{}", &handshake.greeting);
         let reply = connection.receive(1, limit);
         let log = connection.log.take();
+        let may_be_load = reply.as_ref().is_err_and(|(failure, _)| failure.may_be_load);
         let reason = match reply {
             Ok(Reply { kind: Kind::Ready, body, .. }) => {
                 return Ok((connection, String::from_utf8_lossy(&body).into_owned()));
             }
             Ok(Reply { kind: Kind::Fault, body, .. }) => String::from_utf8_lossy(&body).into_owned(),
             Ok(_) => "the reply to `hello` must be of the kind `ready/1`".to_owned(),
-            Err((fault, _)) => format!("no `reply MARK 1 ready/1` came for `hello`: {}", fault.message),
+            Err((Failure { fault, .. }, _)) => {
+                format!("no `reply MARK 1 ready/1` came for `hello`: {}", fault.message)
+            }
         };
         let printed = if log.is_empty() { "" } else { "\nit printed:\n" };
         let message = format!("{}{printed}{}", reason.trim_end(), String::from_utf8_lossy(&log));
-        Err(Error::Start(message.trim_end().to_owned()))
+        Err((Error::Start(message.trim_end().to_owned()), may_be_load))
     }
 
     /// Sends the requests and hands over their answers in order.
@@ -109,7 +142,6 @@ impl Connection {
             {
                 self.queue(RUN, requests[sent].options.json(), &requests[sent].input);
                 sent += 1;
-                self.requests_sent += 1;
                 if sent == count {
                     self.queue(HELLO, "{}", &[]);
                 }
@@ -118,13 +150,13 @@ impl Connection {
             let id = first_id + index as u64;
             let reply = match self.receive(id, timeout) {
                 Ok(reply) if index == count && reply.kind != Kind::Ready => {
-                    Err((Fault::new(FaultKind::Protocol, "it must reply `ready/1` to every `hello`"), true))
+                    Err((violation("it must reply `ready/1` to every `hello`"), true))
                 }
                 other => other,
             };
             let reply = match reply {
                 Ok(reply) => reply,
-                Err((fault, repeated)) => {
+                Err((Failure { fault, may_be_load }, repeated)) => {
                     let mut answer = Answer::new(Outcome::Fault(fault), self.log.take());
                     let mut suspect = index;
                     if let Some(blamed) = previous.take_if(|_| repeated || index == count) {
@@ -132,7 +164,10 @@ impl Connection {
                         answer.log = [log, answer.log].concat();
                         suspect -= 1;
                     }
-                    return Err(Box::new(Breakdown { suspect, previous, sent, answer }));
+                    self.history.extend(&requests[..suspect]);
+                    let had_replied = suspect < index;
+                    let breakdown = Breakdown { suspect, previous, sent, had_replied, answer, may_be_load };
+                    return Err(Box::new(breakdown));
                 }
             };
             let answer =
@@ -142,13 +177,29 @@ impl Connection {
             }
         }
         self.log.take();
+        self.history.extend(requests);
         Ok(())
     }
 
-    /// Sends the requests all at once, and says how many got a reply before the worker broke, if it did.
-    pub fn replies_before_breaking(&mut self, requests: &[&Request], timeout: Duration) -> Option<usize> {
+    /// Sends the requests, of which there must be one at least, and gives the answer to the last.
+    pub fn last_answer(
+        &mut self,
+        requests: &[&Request],
+        timeout: Duration,
+    ) -> Result<Answer, Box<Breakdown>> {
+        let mut last = None;
+        self.exchange(requests, timeout, &mut |_, answer| last = Some(answer))?;
+        Ok(last.expect("a finished exchange answers its requests"))
+    }
+
+    /// From now on, sends requests without first waiting for a few replies.
+    pub fn send_all_at_once(&mut self) {
         self.window.widen();
-        self.exchange(requests, timeout, &mut |_, _| {}).err().map(|breakdown| breakdown.suspect)
+    }
+
+    /// Kills the worker.
+    pub fn into_history(self) -> History {
+        self.history
     }
 
     /// Lets the worker see the end of its input, so that it can exit by itself.
@@ -180,20 +231,17 @@ impl Connection {
     }
 
     /// Waits for the reply to `id`. With a fault, also says whether the reply before came again.
-    fn receive(&mut self, id: u64, limit: Duration) -> Result<Reply, (Fault, bool)> {
-        let reply = self.next_reply(limit).map_err(|fault| (fault, false))?;
-        let violation = |message: String| Fault::new(FaultKind::Protocol, message);
+    fn receive(&mut self, id: u64, limit: Duration) -> Result<Reply, (Failure, bool)> {
+        let reply = self.next_reply(id, limit).map_err(|failure| (failure, false))?;
         match reply.id {
             given if given == id => Ok(reply),
-            given if given == id - 1 && id > 1 => {
-                Err((violation("it replied twice to one request".into()), true))
-            }
+            given if given == id - 1 && id > 1 => Err((violation("it replied twice to one request"), true)),
             given => Err((violation(format!("it replied with the id {given} where {id} was due")), false)),
         }
     }
 
-    fn next_reply(&mut self, limit: Duration) -> Result<Reply, Fault> {
-        let mut start = None;
+    fn next_reply(&mut self, id: u64, limit: Duration) -> Result<Reply, Failure> {
+        let mut timer = None;
         loop {
             match self.decoder.next_event()? {
                 Some(Event::Reply(reply)) => match &self.facts_listener {
@@ -201,18 +249,33 @@ impl Connection {
                     _ => return Ok(reply),
                 },
                 Some(Event::Log(text)) => self.log.push(&text),
-                None if self.log.is_flooded() => return Err(Fault::flood("log text")),
-                None if start.get_or_insert_with(Instant::now).elapsed() > limit => {
-                    return Err(self.explain(Fault::timeout(limit)));
+                None if self.log.is_flooded() => return Err(Fault::flood("log text").into()),
+                None => {
+                    let timer = timer.get_or_insert_with(|| Timer::new(self.start_of(id), limit));
+                    if let Err(failure) = timer.check(&self.process) {
+                        return Err(Failure { fault: self.explain(failure.fault), ..failure });
+                    }
+                    self.pump()?;
                 }
-                None => self.pump()?,
             }
         }
+    }
+
+    /// When the time for a request begins. A worker that has it already took it up with its last reply, so
+    /// what we have done since then gives it no extra time.
+    fn start_of(&mut self, id: u64) -> Instant {
+        if id >= self.first_unoffered {
+            self.read_at = Instant::now();
+            self.came_at = self.read_at;
+        }
+        self.came_at
     }
 
     /// Moves whatever bytes can move on the three pipes.
     fn pump(&mut self) -> Result<(), Fault> {
         crate::cancel::check()?;
+        let away = self.read_at.elapsed();
+        self.first_unoffered = self.next_id;
         self.written += self.process.send(&self.outbox[self.written..]);
         self.window.let_replies_gather();
         // Asked first: after an exit, an empty pipe means that all was read.
@@ -220,6 +283,8 @@ impl Connection {
         if !has_exited {
             self.process.wait_for_pipes(!self.unwritten().is_empty());
         }
+        self.read_at = Instant::now();
+        self.came_at = self.read_at - away;
         let stdout = self.process.read_stdout();
         let is_quiet = stdout.is_empty();
         self.decoder.feed(stdout);
@@ -248,4 +313,8 @@ impl Connection {
         }
         fault
     }
+}
+
+fn violation(message: impl Into<String>) -> Failure {
+    Fault::new(FaultKind::Protocol, message).into()
 }

@@ -1,16 +1,20 @@
-//! Persistent worker processes: a pool of them, and finding the request to blame when one breaks.
+//! Persistent worker processes: a pool of them, in which one that breaks is replaced.
 
+mod blame;
 mod connection;
+mod history;
 mod window;
 
 use std::collections::VecDeque;
 use std::sync::{Mutex, OnceLock};
 use std::time::Instant;
 
-use connection::{Breakdown, Connection, FactsListener, Handshake};
+use blame::Cause;
+use connection::{Connection, FactsListener, Handshake};
 
+use crate::load::Slot;
 use crate::patience::Patience;
-use crate::{Answer, Deadlines, Error, Implementation, Program, Request};
+use crate::{Answer, Deadlines, Error, Implementation, Program, Request, cancel};
 
 /// A program that speaks the [protocol](crate::protocol). Each calling thread gets a process of its own,
 /// started on first use and replaced when it breaks.
@@ -64,48 +68,13 @@ impl Worker {
         let idle = self.idle.lock().unwrap().pop();
         idle.map_or_else(|| self.open(), Ok)
     }
-
-    /// Sends one request. `Err` holds the fault with which the connection broke.
-    fn ask(&self, connection: &mut Connection, request: &Request) -> Result<Answer, Answer> {
-        let mut answer = None;
-        match connection.exchange(&[request], self.deadlines.request, &mut |_, given| answer = Some(given)) {
-            Ok(()) => Ok(answer.expect("a finished exchange answers its request")),
-            Err(breakdown) => Err(breakdown.answer),
-        }
-    }
-
-    /// Finds which request broke a worker that had seen several, by replaying them singly in a fresh one.
-    /// Gives the request's index and its fault.
-    fn find_culprit(&self, requests: &[&Request], breakdown: &Breakdown) -> Result<(usize, Answer), Error> {
-        let suspect = breakdown.suspect;
-        let mut fresh = self.open()?;
-        if let Err(fault) = self.ask(&mut fresh, requests[suspect]) {
-            return Ok((suspect, fault));
-        }
-        // A worker may die just after a reply, or with replies that it never flushed.
-        let before = breakdown.previous.as_ref().map(|_| suspect - 1);
-        let mut others = before.into_iter().chain(suspect + 1..breakdown.sent);
-        if let Some(other) = others.find(|other| self.ask(&mut fresh, requests[*other]).is_err())
-            && let Err(fault) = self.ask(&mut self.open()?, requests[other])
-            && (other < suspect || self.loses_replies(&requests[suspect..=other])?)
-        {
-            return Ok((other, fault));
-        }
-        Ok((suspect, Answer { order_dependent: true, ..breakdown.answer.clone() }))
-    }
-
-    /// Whether the last request, which breaks the worker, takes earlier replies with it. If not, it does not
-    /// explain why the first got none.
-    fn loses_replies(&self, requests: &[&Request]) -> Result<bool, Error> {
-        let replies = self.open()?.replies_before_breaking(requests, self.deadlines.request);
-        Ok(replies.is_some_and(|replies| replies + 1 < requests.len()))
-    }
 }
 
 impl Implementation for Worker {
     fn run(&self, requests: &[Request], each: &mut dyn FnMut(usize, Answer)) -> Result<(), Error> {
         let mut pending: VecDeque<usize> = (0..requests.len()).collect();
         loop {
+            let _slot = Slot::shared();
             if let Some(fault) = self.patience.exhausted() {
                 pending.into_iter().for_each(|index| each(index, fault.clone().into()));
                 return Ok(());
@@ -126,22 +95,36 @@ impl Implementation for Worker {
                 self.idle.lock().unwrap().push(connection);
                 return Ok(());
             };
-            let was_alone = connection.requests_sent == 1;
-            drop(connection);
-            let (culprit, fault) = if was_alone || crate::cancel::check().is_err() {
-                (breakdown.suspect, breakdown.answer.clone())
-            } else {
-                self.find_culprit(&batch, &breakdown)?
+            let (history, suspect, wasted) = (connection.into_history(), breakdown.suspect, start.elapsed());
+            let _alone = breakdown.may_be_load.then(Slot::alone);
+            let cause = self.investigate(&batch, &breakdown, &history);
+            let is_previous_blamed = matches!(cause, Ok(Cause::Request(culprit, _)) if culprit < suspect);
+            if let Some(answer) = breakdown.previous.filter(|_| !is_previous_blamed) {
+                deliver(suspect - 1, answer);
+            }
+            let settled = match cause {
+                Ok(Cause::Request(culprit, fault)) => {
+                    each(pending[culprit], fault);
+                    // A timeout that was confirmed has cost two processes.
+                    (0..=usize::from(breakdown.may_be_load)).for_each(|_| self.patience.died(wasted));
+                    culprit
+                }
+                Ok(Cause::Load(answer)) => {
+                    deliver(suspect, answer);
+                    suspect
+                }
+                Err(error) => {
+                    // The fault is still news to the caller, though no fresh worker can be asked about it.
+                    if !breakdown.may_be_load && cancel::check().is_ok() {
+                        each(pending[suspect], breakdown.answer);
+                    }
+                    return Err(error);
+                }
             };
-            if let Some(answer) = breakdown.previous.filter(|_| culprit >= breakdown.suspect) {
-                deliver(breakdown.suspect - 1, answer);
+            if settled >= suspect {
+                pending.remove(settled);
             }
-            each(pending[culprit], fault);
-            self.patience.died(start.elapsed());
-            if culprit >= breakdown.suspect {
-                pending.remove(culprit);
-            }
-            pending.drain(..breakdown.suspect);
+            pending.drain(..suspect);
             if pending.is_empty() {
                 return Ok(());
             }
@@ -150,11 +133,14 @@ impl Implementation for Worker {
     }
 
     fn run_alone(&self, request: &Request) -> Result<Option<Answer>, Error> {
-        let mut connection = self.open()?;
-        let answer = self.ask(&mut connection, request).unwrap_or_else(|fault| fault);
-        connection.hang_up();
-        connection.close();
-        Ok(Some(answer))
+        Ok(Some(match self.replay(request)? {
+            Ok((mut connection, answer)) => {
+                connection.hang_up();
+                connection.close();
+                answer
+            }
+            Err(breakdown) => breakdown.answer,
+        }))
     }
 
     fn runtime(&self) -> Option<String> {

@@ -1,6 +1,7 @@
 //! A persistent process has a past, and several requests in flight: blame and log text must still land right.
 
 use super::{Bench, Kind, LONG, PERSISTENT, Role, SHORT, in_every_role};
+use crate::support::Run;
 
 #[test]
 fn a_fault_that_needs_earlier_cases_fails_as_order_dependent() {
@@ -78,4 +79,42 @@ fn an_oracles_large_wrong_outputs_are_not_all_kept() {
     let bench = Bench::new(Kind::Command, 12, &[0, 1, 2]);
     let run = bench.check(Role::Oracle, LONG, "if bad: output = bytes(43 << 20)");
     bench.fails_only(run, Role::Oracle, &[0, 1, 2]).says("has drifted").says("too many large outputs");
+}
+
+#[test]
+fn nor_for_a_crash_that_comes_every_other_time() {
+    // Both end in the same way, so only the worker's care with its replies tells them apart.
+    let mischief = "if body == b'n27': os.abort()
+if body == b'n24':
+ print(file=open('../calls', 'a'), flush=True)
+ if os.path.getsize('../calls') % 2: os.abort()";
+    for kind in PERSISTENT {
+        let bench = Bench::new(kind, 40, &[]);
+        let list = r#""s::published::all::n27" = { reason = "Not ported", fault = "crash" }"#;
+        bench.sandbox.write("s/known-failures/mock.toml", list);
+        let mut command = bench.command(&format!("check s -j1 {LONG} {}", Role::Candidate.flags()), mischief);
+        Run::of(&mut command).exits(1).says("FAIL s::published::all::n24\n").says("1 known to fail");
+    }
+}
+
+#[test]
+fn a_caller_that_is_slow_to_take_answers_gives_the_worker_no_extra_time() {
+    use std::time::Duration;
+
+    use tribunal_bridge::{Deadlines, FaultKind, Implementation, Options, Program, Request, Worker};
+
+    let sandbox = Bench::new(Kind::Worker, 1, &[]).sandbox;
+    let mut program = Program::new(crate::support::python(), ["./mock.py", "worker"], sandbox.path("s"));
+    program.env.push(("MISCHIEF".into(), Some("if bad: time.sleep(1.5)".into())));
+    let worker = Worker::new(program, Deadlines { request: Duration::from_secs(1), ..Deadlines::default() });
+    let request = |at| Request::new(if at == 12 { b"bad" } else { b"yes" }.to_vec(), Options::default());
+    let mut late = Vec::new();
+    let mut each = |index, answer: tribunal_bridge::Answer| {
+        late.extend((answer.outcome.fault_kind() == Some(FaultKind::Timeout)).then_some(index));
+        if index == 10 {
+            std::thread::sleep(Duration::from_secs(2));
+        }
+    };
+    worker.run(&Vec::from_iter((0..16).map(request)), &mut each).unwrap();
+    assert_eq!(late, [12]);
 }

@@ -1,9 +1,11 @@
 //! Implementations that misbehave: one mock that can be each kind, in either role, and what must hold after it.
 
+mod commands;
 #[cfg(feature = "embed")]
 mod embedded;
 mod endings;
 mod history;
+mod load;
 mod table;
 
 use std::fs::File;

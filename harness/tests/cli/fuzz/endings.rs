@@ -90,3 +90,18 @@ fn ctrl_c_prints_and_saves_what_was_found() {
 fn ctrl_c_with_nothing_found_is_no_pass() {
     interrupt("pass").1.exits(130).says("interrupted").says(" 0 differ");
 }
+
+#[test]
+fn a_port_that_cannot_start_again_leaves_its_findings() {
+    // It breaks in the round that has the first finding, or long after that finding was shrunk.
+    for last_call in [3, 5000] {
+        let sandbox = with_mistake(&format!(
+            "shout.calls = getattr(shout, 'calls', 0) + 1
+    if shout.calls == {last_call}: open('../broken', 'w'); os._exit(4)
+    if body == b'abc': return b'wrong'"
+        ));
+        sandbox.edit("shout/port.py", "def ", "import os\nassert not os.path.exists('../broken')\ndef ");
+        let run = sandbox.run("fuzz shout --runs 9000 --seed 1 -j1 --save").exits(2).says("it did not start");
+        run.says("candidate  wrong").says("exit status: 4").says("saved").says("ended early at an error");
+    }
+}

@@ -61,15 +61,30 @@ fn an_oracle_that_fails_a_seed_is_not_trusted() {
 
 #[test]
 fn a_run_that_compares_nothing_is_an_error() {
-    let run = with_mistake("raise NotImplementedError").run("fuzz shout --runs 50").exits(2);
-    run.says("0 agree, 0 differ, 50 passed over").says("no comparison was made");
+    let sandbox = with_oracle("if not body.isalnum(): raise NotImplementedError");
+    sandbox.write("seeds.json", r#"{"cases": [{"name": "a", "input": "?"}]}"#);
+    let run = sandbox.run("fuzz shout --runs 1 --cases seeds.json").exits(2);
+    run.says("0 agree, 0 differ, 1 passed over").says("no comparison was made");
 }
 
 #[test]
-fn an_abstention_is_counted_and_passed_over() {
+fn where_the_oracle_abstains_any_answer_is_passed_over_but_no_crash() {
     let sandbox = with_oracle("if not body.isalnum(): raise NotImplementedError");
-    sandbox.edit("shout/port.py", "    return", "    assert body.isalnum()\n    return");
     sandbox.run("fuzz shout --runs 300 --seed 1").exits(0).never_says(" 0 passed over").says(": 0 findings");
+    sandbox.edit("shout/port.py", "    return", "    assert body.isalnum()\n    return");
+    let run = sandbox.run("fuzz shout --runs 300 --seed 1").exits(1);
+    run.says("candidate: AssertionError").never_says("the oracle faults");
+}
+
+#[test]
+fn a_crash_of_the_oracle_is_a_finding_though_the_candidate_abstains() {
+    let sandbox = with_oracle("assert body.isalnum()");
+    sandbox.edit(
+        "shout/port.py",
+        "    return",
+        "    if not body.isalnum(): raise NotImplementedError\n    return",
+    );
+    sandbox.run("fuzz shout --runs 300 --seed 1").exits(1).says("oracle: AssertionError");
 }
 
 #[test]
@@ -175,10 +190,11 @@ fn a_fault_of_the_oracle_is_a_finding_that_cannot_be_saved() {
 }
 
 #[test]
-fn a_candidate_may_not_abstain_on_a_frozen_case() {
-    let run =
-        with_mistake("if body != b'abc': raise NotImplementedError").run("fuzz shout --runs 50").exits(1);
-    run.says("the candidate abstains on 2 frozen cases");
+fn a_candidate_may_not_abstain_where_the_oracle_answers() {
+    for condition in ["body != b'abc'", "not body.isalnum()"] {
+        let sandbox = with_mistake(&format!("if {condition}: raise NotImplementedError"));
+        sandbox.run("fuzz shout --runs 300 --seed 1").exits(1).says("FINDING 1").says(" 0 passed over");
+    }
 }
 
 #[test]

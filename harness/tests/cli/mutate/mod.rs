@@ -1,5 +1,6 @@
 //! `tribunal mutate`, on small suites and on the three real ones.
 
+mod endings;
 mod equivalents;
 mod mutants;
 mod refusals;

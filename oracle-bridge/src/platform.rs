@@ -1,0 +1,124 @@
+//! All that running a child asks of the operating system: process groups, pipes, limits and scheduling.
+
+use std::fs;
+use std::io;
+use std::os::fd::AsFd;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::path::Path;
+use std::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
+use std::sync::{Mutex, Once};
+use std::time::Duration;
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::fs::{Access, access};
+use rustix::io::Errno;
+use rustix::process::{Pid, Resource, Signal, WaitId, WaitIdOptions, getrlimit, kill_process_group, waitid};
+
+/// A child and whatever it starts.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Group(Pid);
+
+impl Group {
+    pub(crate) fn of(child: &Child) -> Self {
+        Self(Pid::from_child(child))
+    }
+
+    pub(crate) fn kill(self) {
+        let _ = kill_process_group(self.0, Signal::KILL);
+    }
+}
+
+/// Starts a child as the leader of a new [`Group`].
+pub(crate) fn spawn(command: &mut Command) -> io::Result<Child> {
+    static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+    keep_exit_statuses();
+    // macOS makes a pipe and marks it close-on-exec in two steps. A child that another thread starts in
+    // between would inherit the pipe and hold it open.
+    let _turn = cfg!(target_vendor = "apple").then(|| ONE_AT_A_TIME.lock().unwrap());
+    command.process_group(0).spawn()
+}
+
+/// Stops ignoring SIGCHLD, if this program inherited that. While the signal is ignored, the system throws
+/// away each child's exit status. A handler that the program has installed is left alone.
+#[allow(unsafe_code)]
+pub(crate) fn keep_exit_statuses() {
+    const DEFAULT_ACTION: usize = 0;
+    static ONCE: Once = Once::new();
+    unsafe extern "C" {
+        fn signal(number: std::ffi::c_int, action: usize) -> usize;
+    }
+    ONCE.call_once(|| {
+        let probe = Command::new("/bin/sh").args(["-c", ""]).stdin(Stdio::null()).status();
+        if probe.is_err_and(|error| Errno::from_io_error(&error) == Some(Errno::CHILD)) {
+            // SAFETY: This is C's `signal`, and the default action runs no code in this process.
+            unsafe { signal(Signal::CHILD.as_raw(), DEFAULT_ACTION) };
+        }
+    });
+}
+
+/// The child stays unreaped, so that its id cannot pass to another process before its group is killed.
+pub(crate) fn has_exited(child: &Child) -> bool {
+    let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
+    !matches!(waitid(WaitId::Pid(Pid::from_child(child)), options), Ok(None))
+}
+
+/// Waits for the child. If other code has reaped it, it counts as killed, which is never an answer.
+pub(crate) fn reap(child: &mut Child) -> ExitStatus {
+    child.wait().unwrap_or_else(|_| ExitStatus::from_raw(Signal::KILL.as_raw()))
+}
+
+pub(crate) fn is_executable(path: &Path) -> bool {
+    path.is_file() && access(path, Access::EXEC_OK).is_ok()
+}
+
+/// Our ends of some of a child's pipes.
+pub(crate) struct Pipes<'a> {
+    pub stdin: Option<&'a ChildStdin>,
+    pub stdout: Option<&'a ChildStdout>,
+    pub stderr: Option<&'a ChildStderr>,
+}
+
+impl Pipes<'_> {
+    pub(crate) fn never_block(&self) -> io::Result<()> {
+        Ok(self.descriptors().into_iter().try_for_each(|pipe| rustix::io::ioctl_fionbio(pipe, true))?)
+    }
+
+    /// Waits until one is ready, or for `limit` at most.
+    pub(crate) fn wait(&self, limit: Duration) {
+        // An interrupted wait is only a short one.
+        let _ = poll(&mut self.descriptors(), Timespec::try_from(limit).ok().as_ref());
+    }
+
+    fn descriptors(&self) -> Vec<PollFd<'_>> {
+        let stdin = self.stdin.map(|pipe| (pipe.as_fd(), PollFlags::OUT));
+        let stdout = self.stdout.map(|pipe| (pipe.as_fd(), PollFlags::IN));
+        let stderr = self.stderr.map(|pipe| (pipe.as_fd(), PollFlags::IN));
+        let open = [stdin, stdout, stderr].into_iter().flatten();
+        open.map(|(pipe, flags)| PollFd::from_borrowed_fd(pipe, flags)).collect()
+    }
+}
+
+/// The lesser of this program's limits on open files and on processes, if it has either.
+pub(crate) fn resource_limit() -> Option<u64> {
+    [Resource::Nofile, Resource::Nproc].into_iter().filter_map(|resource| getrlimit(resource).current).min()
+}
+
+/// Whether the system has run out of descriptors, processes or memory.
+pub(crate) fn is_shortage(error: &io::Error) -> bool {
+    matches!(Errno::from_io_error(error), Some(Errno::MFILE | Errno::NFILE | Errno::AGAIN | Errno::NOMEM))
+}
+
+/// How long the threads of a process and of its living descendants have been ready to run, but without a
+/// processor. Only Linux says; elsewhere it is zero.
+pub(crate) fn time_kept_waiting(process: u32) -> Duration {
+    let (mut total, mut processes) = (Duration::ZERO, vec![process]);
+    while let Some(process) = processes.pop() {
+        for thread in fs::read_dir(format!("/proc/{process}/task")).into_iter().flatten().flatten() {
+            let read = |name| fs::read_to_string(thread.path().join(name)).unwrap_or_default();
+            let nanoseconds = read("schedstat").split(' ').nth(1).and_then(|field| field.parse().ok());
+            total += Duration::from_nanos(nanoseconds.unwrap_or(0));
+            processes.extend(read("children").split(' ').filter_map(|child| child.parse::<u32>().ok()));
+        }
+    }
+    total
+}
