@@ -40,7 +40,7 @@ fn a_timeout_in_a_crowd_is_not_reported_if_the_case_passes_alone() {
 #[test]
 fn without_load_a_hang_that_comes_only_once_is_reported() {
     let bench = Bench::new(Kind::Worker, 8, &[5]);
-    let flags = format!("check s -j1 --timeout 2s {}", Role::Candidate.flags());
+    let flags = format!("check s -j1 --timeout 3s {}", Role::Candidate.flags());
     bench.fails_only(Run::of(&mut bench.command(&flags, HANGS_ONCE)), Role::Candidate, &[5]);
 }
 
@@ -72,7 +72,7 @@ if len(os.listdir('../tmp')) == {jobs}: open('../late', 'w').close(); time.sleep
         "[oracle]",
         "startup_timeout = '3s'\n[oracle]",
     );
-    bench.sandbox.run(&flags.replace("mock", "good")).exits(0);
+    Run::of(&mut bench.command(&flags.replace("mock", "good"), "")).exits(0);
     assert!(bench.sandbox.path("late").exists());
 }
 

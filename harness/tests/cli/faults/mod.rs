@@ -64,13 +64,13 @@ impl Bench {
         Self { sandbox, cases }
     }
 
-    /// `tribunal` under a cap on memory, with `mischief` for the mock to run on each case.
+    /// `tribunal` under a cap on memory and with every descriptor it may have, with `mischief` for the mock to run on each case.
     /// It inherits ignored signals, as it does from `nohup` or a script's `&`.
     fn command(&self, arguments: &str, mischief: &str) -> Command {
         let mut command = self.sandbox.program("sh");
         command.args([
             "-c",
-            r#"trap '' INT HUP; ulimit -c 0; ulimit -d 600000; exec "$0" "$@""#,
+            r#"trap '' INT HUP; ulimit -c 0; ulimit -d 600000; ulimit -n $(ulimit -Hn) 2>&-; exec "$0" "$@""#,
             env!("CARGO_BIN_EXE_tribunal"),
         ]);
         command.args(arguments.split_whitespace()).env("TMPDIR", self.sandbox.path("tmp"));

@@ -73,7 +73,7 @@ fn where_the_oracle_abstains_any_answer_is_passed_over_but_no_crash() {
     sandbox.run("fuzz shout --runs 300 --seed 1").exits(0).never_says(" 0 passed over").says(": 0 findings");
     sandbox.edit("shout/port.py", "    return", "    assert body.isalnum()\n    return");
     let run = sandbox.run("fuzz shout --runs 300 --seed 1").exits(1);
-    run.says("candidate: AssertionError").never_says("the oracle faults");
+    run.says("candidate  <exception>").never_says("the oracle faults");
 }
 
 #[test]

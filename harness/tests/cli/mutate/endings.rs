@@ -8,7 +8,7 @@ use rustix::process::{Pid, Signal, kill_process};
 use super::suite;
 use crate::support::{Run, Sandbox};
 
-/// The first mutants survive, and are told by longer inputs. The last runs the code in `mishap`, which
+/// The first mutants survive, and are told by longer inputs. A later one runs the code in `mishap`, which
 /// is in an f-string so that it has no mutants itself.
 fn with_mishap(mishap: &str) -> Sandbox {
     let oracle = format!(
@@ -36,7 +36,7 @@ fn interrupt(sandbox: &Sandbox, arguments: &str) -> Run {
 fn ctrl_c_shows_the_survivors_so_far_and_no_score() {
     let run = interrupt(&with_mishap("open('../stuck', 'w'); signal.pause()"), "").exits(1);
     run.says("SURVIVED oracle.py:2")
-        .says("interrupted, with 3 of 4 mutants tried")
+        .says("interrupted, with 3 of 5 mutants tried")
         .says("0 crash only")
         .says("no score");
 }

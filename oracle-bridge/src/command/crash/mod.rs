@@ -50,11 +50,11 @@ static USAGE: LazyLock<Regex> =
 /// An argument parser's complaint about the one argument that it names, in the words of getopt, argparse,
 /// click, clap, commander, yargs, Go's flag and their like. An input can have options of its own, though.
 static BAD_ARGUMENT: LazyLock<Regex> = sign![
-    r"(?i)\W*(\S+: ){0,2}((unknown|unrecogni[sz]ed|unexpected|invalid|illegal|bad|no such|not an) (shorthand )?(option|flag|switch|argument)s?|flag (provided but not defined|needs an argument)|option requires an argument)\W+?(?<name>-*\w[\w-]*)",
+    r"(?i)\W*(\S+: ){0,2}((unknown|unrecogni[sz]ed|unexpected|invalid|illegal|bad|no such|not an) (shorthand )?(option|flag|switch|argument)s?|flag (provided but not defined|needs an argument))\W+?(?<name>-*\w[\w-]*)",
 ];
 /// Complaints that only an argument parser makes.
 static BAD_CALL: LazyLock<Regex> = sign![
-    r"(\S+: )?(?i:invalid|illegal|unknown) option --( '?.'?)?$",
+    r"(\S+: )?((?i:invalid|illegal|unknown) option|option requires an argument) --( '?.'?)?$",
     r"\S+: error: (argument \S+: |the following arguments are required|ambiguous option|one of the arguments).*",
     r"\S+: ((required )?option \W?-.*|-\S+: invalid option$)",
     r"error: (invalid value '.*' for '-|a value is required for|the following required arguments).*",
@@ -192,6 +192,8 @@ impl<'a> Stderr<'a> {
                 let is_fatal = is_group || (is_frame && !line.contains(", in "));
                 all.push(Traceback { is_fatal, ..Traceback::default() });
             } else if let Some(last) = all.last_mut() {
+                // The same goes for a module that it imports, but not for text that it compiles itself.
+                last.is_fatal |= is_frame && line.contains(".py\", line ") && !line.contains(", in ");
                 // Frames and source are indented, or drawn in a box. A class's name is neither.
                 let starts_message = line.starts_with(|first: char| first.is_alphabetic() || first == '_');
                 if PYTHON_CHAIN.is_match(start_of(line)) {

@@ -36,6 +36,7 @@ const CERTAIN: &[&str] = &[
     "/bin/python: can't open file '/a.py': [Errno 2] No such file or directory",
     "/bin/python3.11: No module named port",
     "  File \"/s.py\", line 1\n    raise ValueError(\n     ^\nSyntaxError: '(' was never closed",
+    "Traceback (most recent call last):\n  File \"/a.py\", line 1, in <module>\n  File \"/b.py\", line 3\nSyntaxError: no",
     "/n.js:1\r\nthrow 's'\r\n^\r\ns\r\n\r\nNode.js v20.20.2\r\n",
 ];
 
