@@ -39,6 +39,9 @@ fn main() -> ExitCode {
         a_closure_that_panics_fails_one_case_and_reveals_nothing
         a_closure_that_hangs_ends_the_run_with_the_case
         known_failures_are_recorded_ignored_and_kept_true
+        what_libtest_accepts_is_accepted
+        failures_are_recorded_wherever_the_flag_stands_and_only_for_the_selection
+        a_suites_workers_end_before_the_next_suite_starts
     };
     // It needs cargo-nextest.
     trials.extend(
@@ -196,6 +199,62 @@ fn known_failures_are_recorded_ignored_and_kept_true() {
     run_closure(&sandbox, "none", "").exits(101).says("it passes, but is listed as a known failure");
     sandbox.edit("shout/known-failures/closure.toml", "doubled", "gone");
     run_closure(&sandbox, "none", "").exits(101).says("6 passed; 1 failed").says("basics::gone");
+}
+
+fn what_libtest_accepts_is_accepted() {
+    let sandbox = Sandbox::shout();
+    let wrong = |arguments: &str| run_closure(&sandbox, "single", arguments);
+    wrong("word doubled").exits(101).says("1 passed; 1 failed; 0 ignored; 0 measured; 4 filtered out");
+    wrong(&format!("--exact {WORD} other::test shout::published::basics::doubled shout::lock"))
+        .exits(101)
+        .says("2 passed; 1 failed");
+    wrong(&format!("--exact other::test {WORD} doubled")).exits(0).says("1 passed; 0 failed");
+    wrong("--skip doubled --skip=word").exits(0).says("4 passed; 0 failed");
+    wrong("--ignored").exits(0).says("0 passed; 0 failed");
+    for flags in [
+        "--no-capture --nocapture --show-output",
+        "--include-ignored --test --bench",
+        "-q --format pretty --color never --test-threads=3",
+        "-- shout",
+    ] {
+        wrong(flags).exits(101).says("5 passed; 1 failed");
+    }
+    wrong("--test-threads 0").exits(2);
+    wrong("--no-such-flag").exits(2);
+
+    // Each worker leaves a line. With one thread there is one worker for published cases, and one for hidden.
+    sandbox.edit("shout/port.py", "def ", "open('../starts', 'a').write('started\\n')\ndef ");
+    Run::of(user_test(&sandbox, "").env("RUST_TEST_THREADS", "1")).exits(0);
+    assert_eq!(sandbox.read("starts").lines().count(), 2);
+    Run::of(user_test(&sandbox, "").env("RUST_TEST_THREADS", "many")).exits(2).says("RUST_TEST_THREADS");
+    Run::of(user_test(&sandbox, "--test-threads 1").env("RUST_TEST_THREADS", "many")).exits(0);
+}
+
+fn failures_are_recorded_wherever_the_flag_stands_and_only_for_the_selection() {
+    let sandbox = Sandbox::shout();
+    let wrong = |arguments| run_closure(&sandbox, "single", arguments);
+    wrong("--record-failures").exits(2);
+    wrong("nothing --record-failures later").exits(2).says("select no case");
+    wrong("--record-failures later word").exits(0);
+    wrong("").exits(101);
+    wrong("--nocapture doubled --record-failures=later").exits(0);
+    wrong("").exits(0).says("0 failed; 1 ignored");
+}
+
+fn a_suites_workers_end_before_the_next_suite_starts() {
+    let sandbox = Sandbox::shout();
+    sandbox.write("shout/controls/quiet.toml", "mistake = 'm'\npython = 'quiet.py:shout'");
+    sandbox.write("shout/quiet.py", "def shout(body, twice): return body + b'\\n'").write("many/.keep", "");
+    for index in 0..12 {
+        sandbox.copy(sandbox.path("shout"), &format!("many/suite{index}"));
+    }
+    // There are descriptors enough for the workers of one suite, and not for those of all.
+    for (filter, result) in [("", "84 passed"), ("basics", "36 passed")] {
+        let mut limited = sandbox.program("sh");
+        limited.args(["-c", r#"ulimit -n 60; exec "$0" --test-threads 1 "$1""#]);
+        limited.arg(std::env::current_exe().unwrap()).arg(filter);
+        Run::of(limited.env("FIXTURE_SUITE", "many")).exits(0).says(result);
+    }
 }
 
 fn a_wrong_candidate_fails_under_nextest() {

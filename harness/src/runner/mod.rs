@@ -1,19 +1,27 @@
 //! Makes one `cargo test` of each case, through libtest-mimic.
 
+mod arguments;
+mod copies;
+mod debugger;
 mod session;
+mod start;
 
+use std::panic::Location;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use libtest_mimic::Arguments;
+use arguments::Arguments;
+use clap::Parser;
+use copies::{Assignment, KeyedClosure};
 use session::Session;
 use tribunal_bridge::Closure;
 
 use crate::check::Check;
+use crate::check::select::Filter;
 use crate::cli::output::{complain, print};
 use crate::error::refuse;
-use crate::exit::Status;
+use crate::lock::Corpus;
 use crate::party::Choice;
 use crate::settings::Settings;
 use crate::suite::Suite;
@@ -35,8 +43,16 @@ use crate::{Result, interrupt, render};
 #[derive(Default)]
 #[must_use]
 pub struct Runner {
-    places: Vec<(PathBuf, Choice)>,
+    entries: Vec<Entry>,
     skips_oracle: bool,
+}
+
+/// A folder of suites, and their candidate.
+struct Entry {
+    dir: PathBuf,
+    choice: Choice,
+    /// The function behind `choice`, if it is a closure.
+    closure: Option<KeyedClosure>,
 }
 
 impl Runner {
@@ -47,12 +63,16 @@ impl Runner {
 
     /// Adds the suite in `dir`, with a Rust function as its candidate. Its list of known failures is
     /// `known-failures/closure.toml`.
-    pub fn suite(self, dir: impl Into<PathBuf>, candidate: Closure) -> Self {
-        let launch = move |deadlines: tribunal_bridge::Deadlines| {
-            Arc::new(candidate.clone().with_timeout(deadlines.request))
-                as Arc<dyn tribunal_bridge::Implementation>
-        };
-        self.with(dir.into(), Choice::Closure(Arc::new(launch)))
+    ///
+    /// The function runs in copies of the test program, so an exit, an abort or a hang is a fault of one case,
+    /// and what it prints is captured. Each copy runs `main` again as far as [`run`](Self::run): that part of
+    /// `main` must be safe to repeat, add the same closures each time, and leave stdin unread.
+    #[track_caller]
+    pub fn suite(mut self, dir: impl Into<PathBuf>, candidate: Closure) -> Self {
+        let dir = dir.into();
+        let closure = KeyedClosure::new(candidate, &dir, Location::caller());
+        self.entries.push(Entry { dir, choice: closure.choice(), closure: Some(closure) });
+        self
     }
 
     /// Adds every suite in or below `dir`, each with the first candidate in its `suite.toml`.
@@ -72,34 +92,40 @@ impl Runner {
     }
 
     fn with(mut self, dir: PathBuf, choice: Choice) -> Self {
-        self.places.push((dir, choice));
+        self.entries.push(Entry { dir, choice, closure: None });
         self
     }
 
-    /// Runs the tests that the command line selects. Return the code from `main`, so that workers are reaped.
+    /// Runs the tests that the command line selects, which may hold whatever libtest accepts. Return the code
+    /// from `main`.
     ///
     /// With the arguments `--record-failures REASON`, it writes the lists of known failures instead.
     pub fn run(self) -> ExitCode {
+        if let Some(assignment) = Assignment::of_this_process() {
+            let mut closures = self.entries.iter().flat_map(|entry| &entry.closure);
+            match closures.find(|closure| assignment.is_for(closure)) {
+                Some(closure) => assignment.serve(closure),
+                // The closure belongs to a later runner, so `main` must go on.
+                None => return ExitCode::SUCCESS,
+            }
+        }
         interrupt::install();
-        let mut words = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
-        let result = match (words.next().as_deref(), words.next()) {
-            (Some("--record-failures"), Some(reason)) => self.record_failures(reason),
-            _ => self.test(&Arguments::from_args()),
+        let arguments = Arguments::parse();
+        let result = match &arguments.record_failures {
+            Some(reason) => self.record_failures(reason, &arguments),
+            None => self.test(&arguments),
         };
         // Not a failing test, which a filter could leave out.
         result.unwrap_or_else(|error| complain(&error).into())
     }
 
-    fn open(&self, jobs: Option<usize>) -> Result<Vec<(Suite, Choice)>> {
-        let usual = Settings::from_environment()?.validated()?;
-        let settings = Settings { jobs: jobs.unwrap_or(usual.jobs).max(1), ..usual };
+    fn open(&self, arguments: &Arguments) -> Result<Vec<(Suite, &Entry)>> {
+        let usual = Settings::from_environment()?;
+        let settings = Settings { jobs: arguments.jobs()?.unwrap_or(usual.jobs), ..usual }.validated()?;
         let mut suites = Vec::new();
-        for (dir, choice) in &self.places {
-            suites.extend(
-                Suite::open_all(std::slice::from_ref(dir), settings)?
-                    .into_iter()
-                    .map(|suite| (suite, choice.clone())),
-            );
+        for entry in &self.entries {
+            let found = Suite::open_all(std::slice::from_ref(&entry.dir), settings)?;
+            suites.extend(found.into_iter().map(|suite| (suite, entry)));
         }
         if suites.is_empty() {
             refuse!("the runner has no suite; call `suite` or `suites` before `run`");
@@ -108,38 +134,51 @@ impl Runner {
         Ok(suites)
     }
 
-    fn test(self, arguments: &Arguments) -> Result<ExitCode> {
-        let mut sessions = Vec::new();
-        for (suite, choice) in self.open(arguments.test_threads)? {
-            sessions.extend(Session::open(suite, choice, !self.skips_oracle, arguments)?.map(Arc::new));
+    fn test(&self, arguments: &Arguments) -> Result<ExitCode> {
+        if arguments.debug_closure {
+            debugger::require_attached()?;
         }
         let mut trials = Vec::new();
-        for session in &sessions {
-            trials.extend(session.trials(arguments)?);
+        for (suite, entry) in self.open(arguments)? {
+            if let Some(session) = Session::open(suite, entry, !self.skips_oracle, arguments)? {
+                trials.extend(Arc::new(session).into_trials(arguments)?);
+            }
         }
-        // Cases are judged in parallel batches inside the trials, so more threads here would only wait.
-        let arguments = Arguments { test_threads: Some(1), ..arguments.clone() };
         if self.skips_oracle && !arguments.list {
             print("no oracle: only the frozen answers are replayed\n");
         }
-        let conclusion = libtest_mimic::run(&arguments, trials);
-        sessions.into_iter().filter_map(Arc::into_inner).for_each(Session::close);
-        Ok(conclusion.exit_code())
+        Ok(libtest_mimic::run(&arguments.for_mimic(), trials).exit_code())
     }
 
-    fn record_failures(self, reason: String) -> Result<ExitCode> {
-        let mut status = Status::Success;
-        for (suite, choice) in self.open(None)? {
+    fn record_failures(&self, reason: &str, arguments: &Arguments) -> Result<ExitCode> {
+        let mut statuses = Vec::new();
+        for (suite, entry) in self.open(arguments)? {
+            let Some(filters) = selected_cases(&suite, arguments)? else { continue };
             let check = Check {
-                record_failures: Some(reason.clone()),
+                filters,
+                record_failures: Some(reason.to_owned()),
                 has_oracle: !self.skips_oracle,
-                ..Check::whole(choice)
+                ..Check::whole(entry.choice.clone())
             };
             let (report, lists) = check.prepare(std::slice::from_ref(&suite))?.run(&|_| ())?;
             print(&render::terminal::recorded(&lists));
             print(&render::terminal::report(&report));
-            status = status.max(report.status());
+            statuses.push(report.status());
         }
-        Ok(status.into())
+        match statuses.into_iter().max() {
+            Some(status) => Ok(status.into()),
+            None => refuse!("the filters select no case, so there is nothing to record"),
+        }
     }
+}
+
+/// The filters with which a check judges the cases that the command line selects, or `None` if it selects none.
+fn selected_cases(suite: &Suite, arguments: &Arguments) -> Result<Option<Vec<Filter>>> {
+    if !arguments.has_selection() {
+        return Ok(Some(Vec::new()));
+    }
+    let cases = Corpus::load(suite, None)?.cases;
+    let ids = cases.iter().map(|case| case.id.as_str()).filter(|id| arguments.selects(id));
+    let filters: Vec<_> = ids.map(|id| Filter::new(id, false)).collect();
+    Ok(Some(filters).filter(|filters| !filters.is_empty()))
 }

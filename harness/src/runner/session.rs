@@ -1,9 +1,14 @@
-//! One suite's tests in one process. Nothing is built or started until a test needs it.
+//! One suite's tests in one process. Nothing is built or started until a test needs it, and all that was
+//! started ends with the last selected test.
 
+use std::mem::ManuallyDrop;
 use std::sync::{Arc, OnceLock};
 
-use libtest_mimic::{Arguments, Completion, Failed, Trial};
+use libtest_mimic::{Completion, Failed, Trial};
+use tribunal_bridge::Closure;
 
+use super::arguments::{Arguments, left_out};
+use super::{Entry, debugger};
 use crate::check::Panel;
 use crate::check::known::KnownFailures;
 use crate::controls::{self, Control};
@@ -24,7 +29,10 @@ pub struct Session {
     suite: Suite,
     choice: Choice,
     has_oracle: bool,
-    corpus: Corpus,
+    /// The closure, if it is also to be called in this process for a debugger.
+    debugged: Option<Closure>,
+    /// The cases are left to the program's exit, since freeing them one by one would take a tenth of a run.
+    corpus: ManuallyDrop<Corpus>,
     /// The id, if this process runs one case and has read only its manifest.
     only: Option<String>,
     panel: Shared<Panel>,
@@ -51,18 +59,19 @@ fn no_problems(title: &str, problems: Vec<String>) -> Result<()> {
 }
 
 impl Session {
-    /// `None` if `--exact` names a test of another suite.
-    pub fn open(
+    /// `None` if `--exact` names only tests of other suites.
+    pub(super) fn open(
         suite: Suite,
-        choice: Choice,
+        entry: &Entry,
         has_oracle: bool,
         arguments: &Arguments,
     ) -> Result<Option<Self>> {
-        let exact = arguments.filter.as_deref().filter(|_| arguments.exact);
-        if exact.is_some_and(|name| !name.starts_with(&format!("{}::", suite.name))) {
-            return Ok(None);
-        }
-        let only = exact
+        let only_name = match arguments.exact_names_in(&suite.name).as_deref() {
+            Some([]) => return Ok(None),
+            Some([name]) => Some(*name),
+            _ => None,
+        };
+        let only = only_name
             .filter(|name| ["published::", "hidden::"].iter().any(|zone| key_of(name).starts_with(zone)));
         let corpus = match only {
             None => Corpus::load(&suite, None)?.require_cases(&suite, None)?,
@@ -78,62 +87,64 @@ impl Session {
         let only = only.map(str::to_owned);
         Ok(Some(Self {
             suite,
-            choice,
+            choice: entry.choice.clone(),
             has_oracle,
-            corpus,
+            debugged: entry.closure.as_ref().filter(|_| arguments.debug_closure).map(|it| it.closure.clone()),
+            corpus: ManuallyDrop::new(corpus),
             only,
             panel: Shared::new(),
             baseline: Shared::new(),
         }))
     }
 
-    /// Ends the workers. The cases are left to the exit that follows, since freeing them one by one would
-    /// take a tenth of a run.
-    pub fn close(self) {
-        std::mem::forget(self.corpus);
-    }
-
-    pub fn trials(self: &Arc<Self>, arguments: &Arguments) -> Result<Vec<Trial>> {
+    /// Only the selected tests hold the session, and each is dropped once it has run. So the suite's workers end
+    /// with its last test, before the next suite starts its own.
+    pub fn into_trials(self: Arc<Self>, arguments: &Arguments) -> Result<Vec<Trial>> {
         let mut trials = self.case_trials(arguments);
         // A case that is locked but gone fails, so that a filter cannot pass by matching nothing.
         for key in
             self.corpus.trust.changes.iter().filter(|change| change.is_removal()).flat_map(|it| &it.case)
         {
-            trials.push(self.trial(key, Self::require_lock));
+            trials.push(self.trial(arguments, key, Self::require_lock));
         }
         if self.only.is_some() {
             return Ok(trials);
         }
-        trials.push(self.trial("lock", Self::require_lock));
+        trials.push(self.trial(arguments, "lock", Self::require_lock));
         if self.suite.config.spec.is_some() {
-            trials.push(self.trial("coverage", Self::coverage));
+            trials.push(self.trial(arguments, "coverage", Self::coverage));
         }
         if self
             .choice
             .list_name(&self.suite)
             .is_some_and(|name| KnownFailures::path(&self.suite, name).exists())
         {
-            trials.push(self.trial("known-failures", Self::known_failures));
+            trials.push(self.trial(arguments, "known-failures", Self::known_failures));
         }
         for name in if self.has_oracle { Control::names(&self.suite)? } else { Vec::new() } {
-            trials.push(self.trial(&format!("control::{name}"), move |this| this.control(&name)));
+            trials.push(self.trial(arguments, &format!("control::{name}"), move |this| this.control(&name)));
         }
         Ok(trials)
     }
 
-    fn trial(self: &Arc<Self>, name: &str, test: impl FnOnce(&Self) -> Result<()> + Send + 'static) -> Trial {
-        let this = self.clone();
-        Trial::test(format!("{}::{name}", self.suite.name), move || test(&this).map_err(failed))
+    fn trial(
+        self: &Arc<Self>,
+        arguments: &Arguments,
+        name: &str,
+        test: impl FnOnce(&Self) -> Result<()> + Send + 'static,
+    ) -> Trial {
+        let (this, name) = (self.clone(), format!("{}::{name}", self.suite.name));
+        if arguments.selects(&name) {
+            Trial::test(name, move || test(&this).map_err(failed))
+        } else {
+            left_out()
+        }
     }
 
     fn case_trials(self: &Arc<Self>, arguments: &Arguments) -> Vec<Trial> {
-        let stand_in =
-            |place: usize| Trial::test(self.corpus.cases[place].id.as_str(), || Err("filtered out".into()));
-        let has_filter = arguments.filter.is_some() || !arguments.skip.is_empty() || arguments.ignored;
-        let (left_out, selected): (Vec<_>, Vec<_>) = (0..self.corpus.cases.len())
-            .partition(|place| has_filter && arguments.is_filtered_out(&stand_in(*place)));
-        // libtest-mimic drops these, and counts them as filtered out.
-        let mut trials: Vec<_> = left_out.into_iter().map(stand_in).collect();
+        let (selected, others): (Vec<_>, Vec<_>) = (0..self.corpus.cases.len())
+            .partition(|place| arguments.selects(self.corpus.cases[*place].id.as_str()));
+        let mut trials: Vec<_> = others.iter().map(|_| left_out()).collect();
         for places in selected.chunks(BATCH) {
             let batch = Arc::new(Batch { places: places.to_vec(), results: Shared::new() });
             for (index, place) in places.iter().enumerate() {
@@ -153,6 +164,9 @@ impl Session {
             .then(|| render::message(&lock::explain(&self.suite.name, &lock_problems)));
         let judge = || {
             let cases: Vec<_> = batch.places.iter().map(|place| &self.corpus.cases[*place]).collect();
+            if let Some(closure) = &self.debugged {
+                debugger::call_here(closure, &self.suite, &cases)?;
+            }
             self.panel()?.judge(&self.suite, &cases, &|_| ())
         };
         let result = &share(&batch.results, judge).map_err(failed)?[index][0];

@@ -19,11 +19,15 @@ const TICK: Duration = Duration::from_millis(10);
 /// As much as a main thread usually has: an overflow would end the whole process.
 pub(crate) const STACK: usize = 8 << 20;
 
-/// A function in this process. A panic is a fault of that one request.
+/// A Rust function. A panic is a fault of that one request.
 ///
-/// It cannot be interrupted. When a call passes its deadline, that request gets a timeout, the call is
-/// left running, and every later request fails without being tried. An abort or a stack overflow ends
-/// the process, and `process::exit` becomes an abort. What the function prints is not captured.
+/// Tribunal's `Runner` has it [`serve`](Self::serve) in worker processes, where any other failure is a fault
+/// of one request too.
+///
+/// As an [`Implementation`] it runs in this process, and cannot be interrupted. When a call passes its
+/// deadline, that request gets a timeout, the call is left running, and every later request fails without
+/// being tried. An abort or a stack overflow ends the process, and `process::exit` on the calling thread
+/// becomes an abort. What the function prints is not captured.
 #[derive(Clone)]
 pub struct Closure {
     function: Arc<dyn Fn(&Request) -> Answer + Send + Sync>,
@@ -46,6 +50,11 @@ impl Closure {
         Self { timeout, ..self }
     }
 
+    /// Calls the function on this thread, with no deadline.
+    pub(crate) fn call(&self, request: &Request) -> Answer {
+        (self.function)(request)
+    }
+
     /// Answers requests on another thread until they end or a call is stuck. Gives how many it dealt with.
     fn run_watched(&self, requests: &[Request], each: &mut dyn FnMut(usize, Answer)) -> Result<usize, Error> {
         // Nobody waits on `answers`, so sending wakes no thread. `running` closes when the thread ends.
@@ -54,7 +63,7 @@ impl Closure {
         let thread = std::thread::Builder::new().stack_size(STACK).spawn(move || {
             let _alive = alive;
             for request in queue.iter().take_while(|_| !this.is_stuck.load(Relaxed)) {
-                let _ = sender.send(exit::forbid_exit(|| (this.function)(request)));
+                let _ = sender.send(exit::forbid_exit(|| this.call(request)));
             }
         });
         thread.map_err(|cause| Error::Start(cause.to_string()))?;

@@ -4,15 +4,35 @@ use std::io::{self, BufRead, Read, Write};
 use std::os::fd::AsFd;
 
 use super::{HELLO, Kind, RUN, write_reply};
-use crate::closure::catch_panic;
-use crate::{Options, Outcome, Request};
+use crate::closure::{STACK, catch_panic};
+use crate::{Closure, Options, Outcome, Request};
 
 /// Answers the harness's requests on stdin and stdout until stdin ends.
 ///
 /// `runtime` names the program and its version for reports. A panic in `answer` is a fault of that one
 /// request.
 pub fn serve(runtime: &str, mut answer: impl FnMut(&Request) -> Outcome) -> io::Result<()> {
-    let mut stdin = io::BufReader::with_capacity(64 << 10, io::stdin().lock());
+    serve_from(io::stdin().lock(), runtime, |request| catch_panic(|| answer(request)))
+}
+
+impl Closure {
+    /// Makes this process a worker that answers `requests` on stdout, until they end. The deadline is left
+    /// to the harness at the other end.
+    pub fn serve(&self, requests: impl Read + Send) -> io::Result<()> {
+        let serve = || serve_from(requests, "Rust", |request| self.call(request).outcome);
+        std::thread::scope(|scope| {
+            let thread = std::thread::Builder::new().name("closure".into()).stack_size(STACK);
+            thread.spawn_scoped(scope, serve)?.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })
+    }
+}
+
+fn serve_from(
+    requests: impl Read,
+    runtime: &str,
+    mut answer: impl FnMut(&Request) -> Outcome,
+) -> io::Result<()> {
+    let mut stdin = io::BufReader::with_capacity(64 << 10, requests);
     // `Stdout` would split a reply into one write per line, and a stray print could land between them.
     let mut stdout = std::fs::File::from(io::stdout().as_fd().try_clone_to_owned()?);
     let (mut line, mut body, mut reply) = (String::new(), Vec::new(), Vec::new());
@@ -35,12 +55,14 @@ pub fn serve(runtime: &str, mut answer: impl FnMut(&Request) -> Outcome) -> io::
                 options = Options::new(serde_json::from_str(json)?);
             }
             let request = Request::new(&body[..], options.clone());
-            let outcome = catch_panic(|| answer(&request));
+            let outcome = answer(&request);
             let (kind, body) = Kind::of(&outcome);
             write_reply(&mut reply, mark, id, kind, &body);
         }
-        // What the implementation printed belongs to this request, so it goes out first.
-        io::stdout().flush()?;
+        // What the implementation printed belongs to this request, so it goes out first. The lock keeps
+        // its other threads from printing into the middle of a long reply.
+        let mut prints = io::stdout().lock();
+        prints.flush()?;
         stdout.write_all(&reply)?;
         line.clear();
         reply.clear();

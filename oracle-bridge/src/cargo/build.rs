@@ -1,0 +1,97 @@
+//! Runs `cargo build` so that it repeats none of the user's work and replaces none of the user's files.
+//!
+//! Cargo merges the features of all the packages that are selected together. Selecting one package alone would
+//! give its dependencies other features than the user's build did, and compile them all again. So the user's
+//! selection is kept, and `--bin` narrows what is built.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::Deserialize;
+
+use super::Wanted;
+use super::flags::Flags;
+use super::workspace::{Member, Target, Workspace};
+use crate::command::capture;
+
+/// One of cargo's messages that tells of an executable.
+#[derive(Deserialize)]
+struct Artifact {
+    package_id: String,
+    target: Target,
+    executable: PathBuf,
+}
+
+/// Builds the program as `cargo build` in the workspace's root would, or else as `cargo build -p PACKAGE` would.
+pub(super) fn plainly(wanted: &Wanted, nearest: &Workspace) -> Result<PathBuf, String> {
+    // Cargo reads its configuration from the folder that it runs in, so that stays the project's.
+    let mut flags = Flags::plain(&wanted.project);
+    let root = Workspace::read(&Flags::plain(&nearest.workspace_root))?;
+    let is_default = root.default_members().any(|member| member.is_called(&wanted.package));
+    flags.packages = if is_default && root.namesakes(&wanted.package, &wanted.program).is_empty() {
+        root.default_members().map(|member| member.id.clone()).collect()
+    } else {
+        vec![wanted.package.clone()]
+    };
+    build(wanted, nearest, &flags)
+}
+
+/// Builds the program as the test run that has these flags did. If that run left the package out, the program is
+/// built as if the run had selected the package too.
+pub(super) fn as_tested(wanted: &Wanted, flags: &Flags) -> Result<PathBuf, String> {
+    let workspace = Workspace::read(flags)?;
+    let mut flags = flags.clone();
+    if flags.is_whole_workspace {
+        flags.excluded.retain(|package| *package != wanted.package);
+    } else {
+        if flags.packages.is_empty() {
+            flags.packages.extend(workspace.default_members().map(|member| member.id.clone()));
+        }
+        flags.packages.push(wanted.package.clone());
+    }
+    // A test run counts the features that dev-dependencies ask for. So does a build that includes the examples,
+    // which is the cheapest way to ask for that, and leaves the running test's own file alone.
+    flags.build.push("--examples".to_owned());
+    build(wanted, &workspace, &flags)
+}
+
+fn build(wanted: &Wanted, workspace: &Workspace, flags: &Flags) -> Result<PathBuf, String> {
+    let mut cargo = flags.cargo("build");
+    cargo.arg("--message-format=json-render-diagnostics").args(["--profile", &flags.profile]);
+    cargo.args(&flags.build).args(flags.is_whole_workspace.then_some("--workspace"));
+    cargo.args(flags.packages.iter().map(|package| format!("--package={package}")));
+    cargo.args(flags.excluded.iter().map(|package| format!("--exclude={package}")));
+    // The program may start the package's other executables, and look for them beside itself.
+    let siblings = workspace.member(&wanted.package).into_iter().flat_map(Member::binaries);
+    let siblings = siblings.filter(|target| target.required_features.is_empty()).map(|target| &target.name);
+    cargo.args(siblings.chain([&wanted.program]).map(|name| format!("--bin={name}")));
+    // The compiler's output is shared with the user's builds, and filed by features, so nothing is compiled
+    // twice. Only the finished executables go to a folder of our own.
+    cargo.envs(workspace.build_directory.iter().map(|dir| ("CARGO_BUILD_BUILD_DIR", dir)));
+    cargo.arg("--target-dir").arg(own_target_dir(workspace, flags));
+
+    let messages = capture(&mut cargo, Duration::MAX)?;
+    let artifacts: Vec<Artifact> = messages
+        .split(|byte| *byte == b'\n')
+        .filter_map(|line| serde_json::from_slice::<Artifact>(line).ok())
+        .filter(|artifact| artifact.target.is_binary() && artifact.target.name == wanted.program)
+        .collect();
+    let namesakes = workspace.namesakes(&wanted.package, &wanted.program);
+    let program = &wanted.program;
+    match &artifacts[..] {
+        [] => Err(format!("it has no executable called `{program}`")),
+        [only] if namesakes.iter().all(|other| other.id != only.package_id) => Ok(only.executable.clone()),
+        _ => Err(format!(
+            "this run builds more than one executable called `{program}`; select one package with -p, and \
+             one --target"
+        )),
+    }
+}
+
+/// One folder for each set of flags, so that runs with different features can go on at the same time.
+fn own_target_dir(workspace: &Workspace, flags: &Flags) -> PathBuf {
+    let mut hasher = DefaultHasher::new();
+    flags.hash(&mut hasher);
+    workspace.target_directory.join("tribunal-builds").join(format!("{:016x}", hasher.finish()))
+}

@@ -1,0 +1,98 @@
+//! Finds the executable of a cargo package that is to be judged, and builds it if cargo has not.
+//!
+//! | this process | the executable |
+//! |---|---|
+//! | is a test of the package | the one that cargo built for the test |
+//! | is a test of another member of its workspace | built with the flags of the command that runs the test |
+//! | is anything else | built as a plain `cargo build` in the workspace builds it |
+
+mod ancestors;
+mod build;
+mod flags;
+mod workspace;
+
+use std::collections::BTreeMap;
+use std::env;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use flags::Flags;
+use workspace::Workspace;
+
+use crate::Error;
+
+/// What is asked for.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Wanted {
+    /// The folder of the `Cargo.toml` that is nearest to the suite.
+    project: PathBuf,
+    package: String,
+    program: String,
+}
+
+/// Gives the path of the executable called `program` in `package`, which is brought up to date once per process.
+///
+/// The package is looked for in the cargo project that holds `dir`, or else in that of the current folder. Under
+/// `cargo test` and nextest the executable has the features, profile and target of that run. Otherwise it has the
+/// default features, and is a release build if this program is one. A build has no deadline, and replaces none
+/// of the user's executables.
+pub fn cargo_build(package: &str, program: &str, dir: &Path) -> Result<PathBuf, Error> {
+    static FOUND: Mutex<BTreeMap<Wanted, PathBuf>> = Mutex::new(BTreeMap::new());
+    let project = dir.ancestors().find(|dir| dir.join("Cargo.toml").is_file()).unwrap_or(Path::new("."));
+    let wanted = Wanted {
+        project: real(project),
+        package: package.to_owned(),
+        program: Path::new(program).file_name().unwrap_or_default().display().to_string(),
+    };
+    let mut found = FOUND.lock().unwrap();
+    if !found.contains_key(&wanted) {
+        let path = find(&wanted).map_err(|cause| Error::Build { package: package.to_owned(), cause })?;
+        found.insert(wanted.clone(), path);
+    }
+    Ok(found[&wanted].clone())
+}
+
+fn find(wanted: &Wanted) -> Result<PathBuf, String> {
+    // Cargo and nextest set these for the test that they run, and so for that test's children.
+    let tested_dir = env::var_os("CARGO_MANIFEST_DIR").map(|dir| real(Path::new(&dir)));
+    let is_own = env::var("CARGO_PKG_NAME").is_ok_and(|name| name == wanted.package);
+    let given = |prefix| env::var_os(format!("{prefix}_BIN_EXE_{}", wanted.program)).map(PathBuf::from);
+    let (by_cargo, by_nextest) = (given("CARGO").filter(|_| is_own), given("NEXTEST").filter(|_| is_own));
+
+    // Nextest names only what was built, and may be running an archive on a machine that has no cargo.
+    let is_same_project = tested_dir.as_ref().is_some_and(|dir| dir.starts_with(&wanted.project));
+    let by_nextest = by_nextest.filter(|path| by_cargo.as_ref().is_none_or(|other| other == path));
+    if let Some(path) = by_nextest.filter(|_| is_same_project) {
+        return Ok(path);
+    }
+
+    let workspace = Workspace::read(&Flags::plain(&wanted.project))?;
+    let target = workspace.binary(&wanted.package, &wanted.program)?;
+    let is_started_by_cargo = tested_dir.is_some_and(|dir| workspace.has_member_in(&dir));
+    // Cargo also names an executable that it left out for want of a feature, and that one may be stale.
+    let is_always_built = target.is_some_and(|target| target.required_features.is_empty());
+    if let Some(path) = by_cargo.filter(|_| is_started_by_cargo && is_always_built) {
+        return Ok(path);
+    }
+
+    let is_test = env::current_exe().is_ok_and(|path| workspace.has_test(&path));
+    let command = is_started_by_cargo.then(ancestors::cargo_command).flatten();
+    match command.map(|command| Flags::of_test_run(&command)).transpose()?.flatten() {
+        Some(flags) => build::as_tested(wanted, &flags),
+        None if is_test => Err(unknown_build("this test was not started by `cargo test` or nextest")),
+        None => build::plainly(wanted, &workspace),
+    }
+}
+
+/// The refusal to guess which features are under test.
+fn unknown_build(reason: &str) -> String {
+    format!(
+        "which build of it is under test is not known, because {reason}\n\
+         run `cargo test` or `cargo nextest run` with the flags written out, or move the test into that package"
+    )
+}
+
+/// The path with its links resolved, so that it can be compared.
+fn real(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}

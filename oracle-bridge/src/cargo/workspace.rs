@@ -1,0 +1,95 @@
+//! What `cargo metadata` says of a workspace.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde::Deserialize;
+
+use super::flags::Flags;
+use super::real;
+use crate::command::capture;
+
+#[derive(Deserialize)]
+pub(super) struct Workspace {
+    #[serde(rename = "packages")]
+    pub members: Vec<Member>,
+    /// The ids of the members that cargo selects when it is given none, which depends on where it runs.
+    workspace_default_members: Vec<String>,
+    pub workspace_root: PathBuf,
+    /// Where finished executables go.
+    pub target_directory: PathBuf,
+    /// Where the compiler's own output goes. A cargo that cannot keep the two apart does not say.
+    pub build_directory: Option<PathBuf>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Member {
+    pub id: String,
+    pub name: String,
+    manifest_path: PathBuf,
+    targets: Vec<Target>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Target {
+    pub name: String,
+    kind: Vec<String>,
+    #[serde(default, rename = "required-features")]
+    pub required_features: Vec<String>,
+}
+
+impl Target {
+    pub fn is_binary(&self) -> bool {
+        self.kind == ["bin"]
+    }
+}
+
+impl Member {
+    pub fn binaries(&self) -> impl Iterator<Item = &Target> {
+        self.targets.iter().filter(|target| target.is_binary())
+    }
+
+    /// Whether `package` names it, with a version after `@` or without.
+    pub fn is_called(&self, package: &str) -> bool {
+        package.split('@').next() == Some(&self.name)
+    }
+}
+
+impl Workspace {
+    pub fn read(flags: &Flags) -> Result<Self, String> {
+        let json = capture(flags.cargo("metadata").args(["--no-deps", "--format-version=1"]), Duration::MAX)?;
+        serde_json::from_slice(&json).map_err(|cause| format!("cannot read `cargo metadata`: {cause}"))
+    }
+
+    pub fn member(&self, package: &str) -> Option<&Member> {
+        self.members.iter().find(|member| member.is_called(package))
+    }
+
+    pub fn default_members(&self) -> impl Iterator<Item = &Member> {
+        self.members.iter().filter(|member| self.workspace_default_members.contains(&member.id))
+    }
+
+    /// A member's executable, or `None` if the package is no member. It may still be a dependency.
+    pub fn binary(&self, package: &str, program: &str) -> Result<Option<&Target>, String> {
+        let Some(member) = self.member(package) else { return Ok(None) };
+        let found = member.binaries().find(|target| target.name == program);
+        found.map(Some).ok_or_else(|| format!("it has no executable called `{program}`"))
+    }
+
+    /// The members other than `package` that also have an executable called `program`.
+    pub fn namesakes(&self, package: &str, program: &str) -> Vec<&Member> {
+        let others = self.members.iter().filter(|member| !member.is_called(package));
+        others.filter(|member| member.binaries().any(|target| target.name == program)).collect()
+    }
+
+    pub fn has_member_in(&self, dir: &Path) -> bool {
+        self.members.iter().filter_map(|member| member.manifest_path.parent()).any(|it| real(it) == dir)
+    }
+
+    /// Whether `executable` lies where cargo puts this workspace's tests.
+    pub fn has_test(&self, executable: &Path) -> bool {
+        let build_dir = self.build_directory.as_ref().unwrap_or(&self.target_directory);
+        executable.parent().is_some_and(|dir| dir.ends_with("deps"))
+            && [build_dir, &self.workspace_root].iter().any(|dir| executable.starts_with(real(dir)))
+    }
+}
