@@ -181,7 +181,7 @@ fn gdb_stops_in_the_closure() {
         gdb.arg("--args").arg(std::env::current_exe().unwrap()).args(["--debug-closure", filter]);
         Run::of(gdb.env("FIXTURE_QUIRK", quirk).env_remove("DEBUGINFOD_URLS"))
     };
-    let stopped = gdb("wrong", &["break closures::shout", "run", "continue"], DIGITS);
+    let stopped = gdb("wrong", &["break shout", "run", "continue"], DIGITS);
     stopped.says("hit Breakpoint 1").says("0 passed; 1 failed");
     gdb("prints", &["run"], "shout").says("out abc").says("6 passed").never_says("secret");
 }

@@ -95,7 +95,12 @@ fn take_stdin() -> io::Result<File> {
 /// This program's file. Linux has a link that leads to it even after a new build has taken its name.
 fn executable() -> PathBuf {
     let link = PathBuf::from("/proc/self/exe");
-    if link.exists() { link } else { std::env::current_exe().unwrap_or(link) }
+    let inode = |path: &Path| path.metadata().map(|file| file.ino()).ok();
+    // Other systems have no such link, and under an emulator it leads to the emulator.
+    std::env::current_exe()
+        .ok()
+        .filter(|named| named.exists() && inode(named) != inode(&link))
+        .unwrap_or(link)
 }
 
 /// Tells one build of this program from the next, on systems where a copy must be started by name.
