@@ -51,18 +51,7 @@ impl Control {
             Some(name) if is_plain_name(name) => Ok(name.to_owned()),
             _ => refuse!("{}: a control's name is made of letters, digits, `-`, `_` and `.`", path.display()),
         };
-        let folder = suite.dir.join("controls");
-        let paths = files::with_extension(&folder, "toml")?;
-        let others = if folder.exists() { files::below(&folder)? } else { Vec::new() };
-        if let Some(stray) =
-            others.iter().find(|path| !paths.contains(path) && files::is_misplaced(path, "toml", "mistake"))
-        {
-            refuse!(
-                "the control {} would never run: a control is NAME.toml, directly in `controls`",
-                stray.display()
-            );
-        }
-        paths.iter().map(|path| name(path)).collect()
+        suite.control_files()?.iter().map(|path| name(path)).collect()
     }
 
     pub fn all(suite: &Suite) -> Result<Vec<Self>> {
@@ -71,7 +60,7 @@ impl Control {
 
     pub fn named(suite: &Suite, name: &str) -> Result<Self> {
         let path = suite.dir.join("controls").join(format!("{name}.toml"));
-        if !path.exists() {
+        if !files::exists(&path)? {
             refuse!(
                 "the suite {} has no control `{name}`; it has: {}",
                 suite.name,

@@ -1,4 +1,4 @@
-//! Ctrl-C and SIGTERM: finish a write that is under way, kill every child, and exit.
+//! Ctrl-C, SIGTERM and SIGHUP: finish a write that is under way, kill every child, and exit.
 
 use std::io::{IsTerminal, stderr, stdout};
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
@@ -17,8 +17,7 @@ static IS_REQUESTED: AtomicBool = AtomicBool::new(false);
 pub fn install() {
     static ONCE: Once = Once::new();
     ONCE.call_once(|| {
-        // `nohup` leaves no stream on the terminal, and a hang-up must then stay ignored.
-        let hang_up = (stdout().is_terminal() || stderr().is_terminal()).then_some(SIGHUP);
+        let hang_up = (!is_hang_up_ignored()).then_some(SIGHUP);
         let Ok(mut signals) = Signals::new([SIGINT, SIGTERM].into_iter().chain(hang_up)) else { return };
         std::thread::spawn(move || {
             for _ in signals.forever() {
@@ -28,6 +27,18 @@ pub fn install() {
             }
         });
     });
+}
+
+/// Whether we were started with SIGHUP ignored, as under `nohup`. It must then stay ignored.
+fn is_hang_up_ignored() -> bool {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let mask =
+        status.lines().find_map(|line| u128::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
+    match mask {
+        Some(mask) => mask & (1 << (SIGHUP - 1)) != 0,
+        // Only Linux tells safe code. Elsewhere the sign of `nohup` is that no stream is on the terminal.
+        None => !stdout().is_terminal() && !stderr().is_terminal(),
+    }
 }
 
 /// Ends the program as an interruption does.

@@ -36,5 +36,5 @@ pub fn map<T: Sync, R: Send>(
 /// How many requests to hand an implementation at once: enough to keep its pipe full, and few enough
 /// that the threads finish together.
 pub fn batch_size(count: usize, jobs: usize) -> usize {
-    count.div_ceil(jobs * 4).clamp(1, 512)
+    count.div_ceil(jobs.saturating_mul(4)).clamp(1, 512)
 }

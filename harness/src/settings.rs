@@ -5,6 +5,11 @@ use std::time::Duration;
 use crate::Result;
 use crate::error::refuse;
 
+/// However few the cores, this many jobs may be asked for: an implementation may spend its time waiting.
+const JOBS_ALWAYS_ALLOWED: usize = 32;
+/// Beyond that, more jobs than this for each core would only use up processes, memory and descriptors.
+const MAX_JOBS_PER_CORE: usize = 2;
+
 #[derive(Clone, Copy, Debug)]
 pub struct Settings {
     /// How many threads ask implementations at once.
@@ -21,20 +26,32 @@ impl Settings {
     /// One job for each core, and the switches in `TRIBUNAL_EMBED` and `TRIBUNAL_REVEAL`.
     pub fn from_environment() -> Result<Self> {
         Ok(Self {
-            jobs: std::thread::available_parallelism().map_or(1, usize::from),
+            jobs: cores(),
             timeout: None,
             embed: switch("TRIBUNAL_EMBED")?,
             reveal: switch("TRIBUNAL_REVEAL")?,
         })
     }
 
-    /// Refuses to go on if embedding was asked of a build that lacks it.
+    /// The same, with no more jobs than the machine can use.
+    pub fn bounded(self) -> Self {
+        if self.jobs <= JOBS_ALWAYS_ALLOWED {
+            return self;
+        }
+        Self { jobs: self.jobs.min(JOBS_ALWAYS_ALLOWED.max(cores() * MAX_JOBS_PER_CORE)), ..self }
+    }
+
+    /// Bounds the jobs, and refuses to go on if embedding was asked of a build that lacks it.
     pub fn validated(self) -> Result<Self> {
         if self.embed && !cfg!(feature = "embed") {
             refuse!("{}", tribunal_bridge::Error::NoEmbedding);
         }
-        Ok(self)
+        Ok(self.bounded())
     }
+}
+
+fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
 }
 
 fn switch(name: &str) -> Result<bool> {

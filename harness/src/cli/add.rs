@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use tribunal_bridge::Request;
 
 use super::arguments::Candidates;
-use super::inputs::{self, Input};
+use super::inputs::{self, Input, Purpose};
 use super::output::{print, say};
 use crate::compare::testimony;
 use crate::controls::{Control, Trial};
@@ -100,7 +100,8 @@ fn proposals(suite: &Suite, arguments: &Arguments) -> Result<Vec<Proposal>> {
         refuse!("give the input with --input PATH, or on stdin");
     }
     let path = arguments.input.clone().unwrap_or_else(|| "-".into());
-    let mut inputs = inputs::read(&path)?;
+    let purpose = if arguments.hidden { Purpose::Hide } else { Purpose::Publish };
+    let mut inputs = inputs::read(suite, &path, purpose)?;
     if arguments.lines {
         inputs = inputs
             .into_iter()
@@ -118,7 +119,8 @@ fn proposals(suite: &Suite, arguments: &Arguments) -> Result<Vec<Proposal>> {
         }
         _ => {}
     }
-    let expect = arguments.expect.as_deref().map(inputs::read_one).transpose()?;
+    let expect =
+        arguments.expect.as_deref().map(|path| inputs::read_one(suite, path, purpose)).transpose()?;
     let proposal = |Input { label, bytes }| Proposal {
         name: if label.is_empty() { arguments.name.clone() } else { format!("{}-{label}", arguments.name) },
         request: Request::new(bytes, options.clone()),

@@ -10,6 +10,7 @@ use crate::check::select::Filter;
 use crate::exit::Status;
 use crate::render::terminal;
 use crate::settings::Settings;
+use crate::suite::discover::is_suite;
 use crate::{Result, Shard, Suite};
 
 /// Put each case before its frozen answer, the oracle and the candidate
@@ -50,7 +51,11 @@ pub fn run(arguments: Arguments, settings: Settings) -> Result<Status> {
     let runs_controls =
         arguments.controls.unwrap_or(arguments.destinations.html.is_some() && !arguments.no_oracle);
     let publisher = arguments.destinations.open(arguments.cases.as_deref().as_slice(), false)?;
-    let suites = Suite::open_all(&arguments.suites, settings)?;
+    let suites = match (&arguments.cases, &arguments.suites[..]) {
+        // Outside cases are for one suite, and not for those inside it.
+        (Some(_), [dir]) if is_suite(dir) => vec![Suite::open_with(dir, settings)?],
+        _ => Suite::open_all(&arguments.suites, settings)?,
+    };
     let check = Check {
         candidates: arguments.candidates.or_default(),
         filters: arguments.filter.iter().map(|text| Filter::new(text, settings.reveal)).collect(),

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use tribunal_bridge::{Options, Request};
 
 use super::arguments::Candidates;
-use super::inputs;
+use super::inputs::{self, Purpose};
 use super::output::{complain, print, say};
 use crate::check::select;
 use crate::compare;
@@ -52,13 +52,11 @@ pub fn run(arguments: Arguments, settings: Settings) -> Result<Status> {
     let suite = Suite::open_with(&arguments.suite, settings)?;
     let corpus = Corpus::load(&suite, None)?;
     let case = arguments.case.map(|name| select::one(&corpus.cases, &name, settings.reveal)).transpose()?;
-    if !settings.reveal && arguments.input.as_deref().is_some_and(|path| suite.overlaps_hidden(path)) {
-        refuse!("that input takes in the suite's hidden cases; --reveal shows them");
-    }
     let options = inputs::options(&suite, &arguments.set)?;
     let extent = if arguments.full { Extent::Whole } else { Extent::Window };
     let (oracle, choices) = (Party::oracle(&suite)?, arguments.candidates.or_default());
-    let inputs = arguments.input.as_deref().map(|path| read(path, &options)).transpose()?.unwrap_or_default();
+    let inputs =
+        arguments.input.as_deref().map(|path| read(&suite, path, &options)).transpose()?.unwrap_or_default();
     let mut status = Status::Success;
     for choice in &choices {
         let candidate = Party::candidate(&suite, choice)?;
@@ -71,12 +69,12 @@ pub fn run(arguments: Arguments, settings: Settings) -> Result<Status> {
     Ok(corpus.trust.require(&suite).map_or_else(|error| complain(&error), |()| status))
 }
 
-fn read(path: &Path, options: &Options) -> Result<(Vec<String>, Vec<Request>)> {
+fn read(suite: &Suite, path: &Path, options: &Options) -> Result<(Vec<String>, Vec<Request>)> {
     let named = |input: inputs::Input| {
         let name = if input.label.is_empty() { path.display().to_string() } else { input.label };
         (escape::prose(name), Request::new(input.bytes, options.clone()))
     };
-    Ok(inputs::read(path)?.into_iter().map(named).unzip())
+    Ok(inputs::read(suite, path, Purpose::Show)?.into_iter().map(named).unzip())
 }
 
 fn of_case(suite: &Suite, parties: [&Party; 2], case: &Case, extent: Extent, whose: &str) -> Result<Status> {

@@ -5,8 +5,8 @@ use std::path::Path;
 use tribunal_bridge::{OptionValue, Options};
 
 use crate::error::refuse;
-use crate::suite::source::{read_bytes, read_limited};
-use crate::suite::{Suite, files};
+use crate::suite::Suite;
+use crate::suite::source::{read_bytes, read_file_or_stream, read_limited};
 use crate::{Error, Result};
 
 /// Exact bytes, and where they came from.
@@ -16,27 +16,54 @@ pub struct Input {
     pub bytes: Vec<u8>,
 }
 
-/// A file, or stdin for `-`.
-pub fn read_one(path: &Path) -> Result<Vec<u8>> {
-    if path == "-" {
-        read_limited(std::io::stdin().lock(), 0).map_err(Error::reading(Path::new("stdin")))
-    } else {
-        read_bytes(path).map_err(Error::reading(path))
+/// What will be done with an input, which decides whether a hidden file may be one.
+#[derive(Clone, Copy)]
+pub enum Purpose {
+    Show,
+    Publish,
+    Hide,
+}
+
+impl Purpose {
+    fn permit(self, suite: &Suite, path: &Path) -> Result<()> {
+        match self {
+            Self::Show if !suite.shows_file(path) => {
+                refuse!("that input takes in the suite's hidden cases; --reveal shows them")
+            }
+            Self::Publish if suite.is_hidden(path) => {
+                refuse!("that would publish a hidden case's file; add it with --hidden. Nothing was written")
+            }
+            _ => Ok(()),
+        }
     }
 }
 
-/// A file, stdin, or every file in and below a folder.
-pub fn read(path: &Path) -> Result<Vec<Input>> {
+/// A file, a pipe, or stdin for `-`.
+pub fn read_one(suite: &Suite, path: &Path, purpose: Purpose) -> Result<Vec<u8>> {
+    if path == "-" {
+        // The shell may have opened a hidden file for us.
+        purpose.permit(suite, Path::new("/dev/stdin"))?;
+        read_limited(std::io::stdin().lock(), 0).map_err(Error::reading(Path::new("stdin")))
+    } else {
+        purpose.permit(suite, path)?;
+        read_file_or_stream(path).map_err(Error::reading(path))
+    }
+}
+
+/// One of those, or every file in and below a folder.
+pub fn read(suite: &Suite, path: &Path, purpose: Purpose) -> Result<Vec<Input>> {
     if path != "-" && !path.exists() {
         refuse!("there is no file {}; to give the input itself, pipe it to `--input -`", path.display());
     } else if !path.is_dir() {
-        return Ok(vec![Input { label: String::new(), bytes: read_one(path)? }]);
+        return Ok(vec![Input { label: String::new(), bytes: read_one(suite, path, purpose)? }]);
     }
     let input = |file: &Path| {
-        let label = file.strip_prefix(path).unwrap_or(file).to_string_lossy().into_owned();
-        Ok(Input { label, bytes: read_one(file)? })
+        purpose.permit(suite, file)?;
+        let name = || if suite.shows_file(file) { file } else { Path::new("a hidden file") };
+        let bytes = read_bytes(file).map_err(|cause| Error::reading(name())(cause))?;
+        Ok(Input { label: file.strip_prefix(path).unwrap_or(file).to_string_lossy().into_owned(), bytes })
     };
-    match files::below(path)? {
+    match suite.files_below(path)? {
         files if files.is_empty() => refuse!("there are no files in {}", path.display()),
         files => files.iter().map(|file| input(file)).collect(),
     }

@@ -6,6 +6,7 @@ mod check;
 mod completions;
 mod controls;
 mod coverage;
+mod destination;
 mod diff;
 mod freeze;
 mod fuzz;
@@ -57,9 +58,19 @@ enum Verb {
 
 /// The whole of the `tribunal` program.
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
-    interrupt::install();
-    run(cli).unwrap_or_else(|error| output::complain(&error)).into()
+    let result = match Cli::try_parse() {
+        Ok(cli) => {
+            interrupt::install();
+            run(cli)
+        }
+        Err(mistake) if mistake.use_stderr() => mistake.exit(),
+        Err(help) => {
+            output::record(help.print());
+            Ok(Status::Success)
+        }
+    };
+    let status = result.unwrap_or_else(|error| output::complain(&error));
+    output::require_printed().map_or_else(|error| output::complain(&error), |()| status).into()
 }
 
 fn run(Cli { verb, common }: Cli) -> Result<Status> {

@@ -27,10 +27,15 @@ pub struct Arguments {
 pub fn run(arguments: Arguments) -> Result<Status> {
     let inputs: Vec<_> = arguments.reports.iter().chain(&arguments.baseline).map(PathBuf::as_path).collect();
     let publisher = arguments.destinations.open(&inputs, true)?;
-    let whole = |paths: &[PathBuf]| {
-        Report::merge(paths.iter().map(|path| Report::read(path)).collect::<Result<_>>()?)
-    };
-    let report = whole(&arguments.reports)?;
-    let baseline = arguments.baseline.map(|path| whole(&[path])).transpose()?;
+    let reports = arguments.reports.iter().map(|path| Report::read(path)).collect::<Result<Vec<_>>>()?;
+    if let ([only], None) = (&reports[..], &arguments.baseline)
+        && only.shard.is_some_and(|shard| shard.count > 1)
+    {
+        // One shard is worth looking at, but must not pass for the whole run: merging it then fails.
+        publisher.publish(only, None)?;
+        return Report::merge(reports).map(|whole| whole.status());
+    }
+    let report = Report::merge(reports)?;
+    let baseline = arguments.baseline.map(|path| Report::merge(vec![Report::read(&path)?])).transpose()?;
     publisher.publish(&report, baseline.map(|baseline| Comparison::new(&baseline, &report)).as_ref())
 }

@@ -63,11 +63,11 @@ impl<'a> Stock<'a> {
     }
 }
 
-/// The files that are locked with the oracle, but for any case that a glob takes in.
+/// The files that are locked with the oracle, but for any case or hidden file that a glob takes in.
 fn oracle_files(suite: &Suite) -> Result<Vec<PathBuf>> {
     let names = Material::of(suite)?.0.into_keys().filter(|(part, _)| *part == Part::Oracle);
     let paths = names.filter_map(|(_, name)| suite.root.join(name).canonicalize().ok());
-    Ok(paths.filter(|path| !path.starts_with(suite.root.join("cases"))).collect())
+    Ok(paths.filter(|path| !path.starts_with(suite.root.join("cases")) && !suite.is_hidden(path)).collect())
 }
 
 fn python_constants(suite: &Suite, paths: &[PathBuf]) -> Result<Vec<Vec<u8>>> {

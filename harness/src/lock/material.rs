@@ -152,9 +152,14 @@ fn oracle_files(suite: &Suite) -> Result<Vec<PathBuf>> {
         paths.extend(sources.into_iter().filter(|path| suite.dir.join(path).is_file()));
     }
     for pattern in oracle.files.iter().flatten() {
-        // A wide glob must not take in the lock itself, or name a hidden manifest.
-        let is_locked_otherwise =
-            |path: &PathBuf| [super::FILE, CONFIG, "cases"].iter().any(|own| path.starts_with(own));
+        // A wide glob must not take in the lock itself, or name a hidden case's file, which is locked with
+        // its case. A file that the lock already names stays in it, so that the lock still matches.
+        let stored = super::Lock::read_one(suite, "").ok().flatten().unwrap_or_default().material;
+        let is_locked_otherwise = |path: &PathBuf| {
+            let is_named = stored.0.contains_key(&(Part::Oracle, escape::name(&path.to_string_lossy())));
+            [super::FILE, CONFIG, "cases"].iter().any(|own| path.starts_with(own))
+                || (!is_named && suite.is_hidden_case_file(&suite.dir.join(path)))
+        };
         paths.extend(
             files::matching(&suite.dir, pattern)?.into_iter().filter(|path| !is_locked_otherwise(path)),
         );

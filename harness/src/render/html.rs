@@ -72,6 +72,13 @@ impl Page<'_> {
         suite.candidates.iter().enumerate().map(|(column, candidate)| (candidate, tally(column))).collect()
     }
 
+    /// The oracle and the candidates whose file or packages are known, each with its role.
+    fn located<'s>(&self, suite: &'s SuiteReport) -> Vec<(&'static str, &'s crate::Participant)> {
+        let oracle = suite.oracle.iter().map(|it| ("oracle", it));
+        let all = oracle.chain(suite.candidates.iter().map(|it| ("candidate", it)));
+        all.filter(|(_, it)| it.file.is_some() || !it.packages.is_empty()).collect()
+    }
+
     /// A case counts as failed if any candidate fails it.
     fn coverage<'s>(&self, suite: &'s SuiteReport) -> BTreeMap<&'s str, Tally> {
         let mut tallies: BTreeMap<_, _> =

@@ -192,5 +192,7 @@ pub fn comparison(comparison: &Comparison) -> String {
     if comparison.sections().is_empty() {
         let _ = writeln!(out, "{}\n", Comparison::SAME_RESULTS);
     }
+    let title = format!("{WARNING}{}:{WARNING:#}", Comparison::CHANGED_ENVIRONMENT);
+    list(&mut out, &title, comparison.environment.clone());
     out
 }

@@ -1,7 +1,9 @@
-//! What changed between two reports: first the contract, then the results.
+//! What changed between two reports: first the contract, then the results, then what each side ran as.
 
+use std::cell::LazyCell;
 use std::collections::HashMap;
 
+use super::mask::find_keys;
 use super::{CaseReport, Report, SuiteReport};
 use crate::Verdict;
 
@@ -14,12 +16,15 @@ pub struct Comparison {
     newly_passing: Vec<String>,
     added: Vec<String>,
     removed: Vec<String>,
+    /// Changes to the runtime, the file and the packages of the oracle and the candidates.
+    pub environment: Vec<String>,
 }
 
 impl Comparison {
     pub const SAME_CONTRACT: &str = "The oracle, the SPEC and the frozen answers are as in the baseline.";
     pub const CHANGED_CONTRACT: &str = "The contract changed since the baseline";
     pub const SAME_RESULTS: &str = "No case newly fails, newly passes, was added or was removed.";
+    pub const CHANGED_ENVIRONMENT: &str = "What ran changed since the baseline";
 
     pub fn new(baseline: &Report, report: &Report) -> Self {
         fn named<'a>(report: &'a Report, name: &str) -> Option<&'a SuiteReport> {
@@ -59,22 +64,28 @@ impl Comparison {
         // A lone candidate is the same one under any name, such as a path that differs between machines.
         let is_lone = old.candidates.len() == 1 && new.candidates.len() == 1;
         let column = |name: &str| old.candidates.iter().position(|it| is_lone || it.name == name);
+        if let Some((old, oracle)) = old.oracle.as_ref().zip(new.oracle.as_ref()) {
+            self.environment.extend(oracle.environment_changes(old, &format!("the oracle of {}", new.name)));
+        }
+        for candidate in &new.candidates {
+            let who = format!("the candidate {} of {}", candidate.name, new.name);
+            let old = column(&candidate.name).map(|column| &old.candidates[column]);
+            self.environment.extend(old.into_iter().flat_map(|old| candidate.environment_changes(old, &who)));
+        }
+        let (keys, mut incomparable) = (LazyCell::new(|| find_keys(new)), 0);
         let mut unseen: HashMap<_, _> = old.cases.iter().map(|case| (&case.id, case)).collect();
         for case in &new.cases {
             let Some(before) = unseen.remove(&case.id) else {
                 self.added.push(added(case));
                 continue;
             };
-            let parts = [
-                (before.answer != case.answer, "frozen answer"),
-                (before.request != case.request, "input or options"),
-            ];
-            self.contract.extend(
-                parts
-                    .iter()
-                    .filter(|part| part.0)
-                    .map(|(_, part)| format!("the {part} of {} changed", case.id)),
-            );
+            if before.masked == case.masked {
+                self.contract.extend(case_changes(before, case));
+            } else if let Some(key) = keys.get(&case.id) {
+                self.contract.extend(case_changes(&key.mask(before.clone()), &key.mask(case.clone())));
+            } else {
+                incomparable += 1;
+            }
             for row in new.rows_of(case) {
                 let did_pass =
                     column(&row.candidate.name).map(|column| before.results[column].verdict == Verdict::Pass);
@@ -90,10 +101,31 @@ impl Comparison {
                 }
             }
         }
+        let has_same_cases = old.digests.lock.is_some()
+            && old.digests.lock == new.digests.lock
+            && [old, new].iter().all(|it| it.lock_problems.is_empty());
+        if incomparable > 0 && !has_same_cases {
+            self.contract.push(format!(
+                "the hidden cases of {} may have changed: one report is from an earlier Tribunal, so run this \
+                 where the suite is to compare them",
+                new.name
+            ));
+        }
         self.removed.extend(
             old.cases.iter().filter(|case| unseen.contains_key(&case.id)).map(|case| case.id.to_string()),
         );
     }
+}
+
+/// Both have masked digests, or neither has.
+fn case_changes(old: &CaseReport, new: &CaseReport) -> Vec<String> {
+    if new.masked && old.request != new.request {
+        // The answer's mask rests on the input, so the answers cannot be compared.
+        return vec![format!("the input or options of {} changed, and perhaps its frozen answer", new.id)];
+    }
+    let parts =
+        [(old.answer != new.answer, "frozen answer"), (old.request != new.request, "input or options")];
+    parts.iter().filter(|part| part.0).map(|(_, part)| format!("the {part} of {} changed", new.id)).collect()
 }
 
 fn added(case: &CaseReport) -> String {

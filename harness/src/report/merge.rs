@@ -74,11 +74,7 @@ fn absorb(mut whole: SuiteReport, part: SuiteReport) -> SuiteReport {
     unite(&mut whole.lock_problems, part.lock_problems);
     let ours = whole.oracle.iter_mut().chain(&mut whole.candidates);
     for (ours, theirs) in ours.zip(part.oracle.into_iter().chain(part.candidates)) {
-        // An empty shard starts nothing, and machines may differ.
-        let mut runtimes: Vec<_> =
-            ours.runtime.iter().flat_map(|list| list.split("; ")).map(str::to_owned).collect();
-        unite(&mut runtimes, Vec::from_iter(theirs.runtime));
-        ours.runtime = (!runtimes.is_empty()).then(|| runtimes.join("; "));
+        ours.absorb_environment(&theirs);
         unite(&mut ours.unmatched_known_failures, theirs.unmatched_known_failures);
     }
     // Counts from only some of the shards would mislead.

@@ -2,6 +2,8 @@
 
 pub mod baseline;
 mod detail;
+mod environment;
+mod mask;
 mod merge;
 mod saved;
 mod shard;
@@ -117,6 +119,9 @@ pub struct CaseReport {
     pub request: Digest,
     /// A digest of its frozen answer.
     pub answer: Digest,
+    /// Whether those two digests are masked, as a hidden case's are. They then match only the same case's.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub masked: bool,
     /// One for each candidate.
     pub results: Vec<CaseResult>,
 }
@@ -174,14 +179,16 @@ pub enum Standing {
 impl CaseReport {
     pub(crate) fn new(suite: &Suite, case: &Case, results: Vec<CaseResult>) -> Self {
         let file = || escape::prose(case.origin.path.as_os_str().as_encoded_bytes());
-        Self {
+        let report = Self {
             id: case.id.clone(),
             covers: case.covers.iter().map(escape::prose).collect(),
             location: suite.shows(case).then(|| Location { file: file(), line: case.line }),
             request: lock::request_digest(suite, case),
             answer: lock::answer_digest(case),
+            masked: false,
             results,
-        }
+        };
+        if suite.hides(case) { mask::Key::of(case).mask(report) } else { report }
     }
 }
 
@@ -319,10 +326,12 @@ impl Report {
         }
     }
 
-    /// `N passed, N failed`
+    /// `N passed, N failed`, and then `, N known to fail` if there are any.
     pub(crate) fn totals(&self) -> String {
-        let passed = self.rows().filter(|row| row.result.standing == Standing::Passed).count();
-        format!("{passed} passed, {} failed", self.rows().filter(|row| row.result.is_failure()).count())
+        let [passed, failed, new_passes, known] =
+            Standing::ALL.map(|standing| self.rows().filter(|row| row.result.standing == standing).count());
+        let known = if known > 0 { format!(", {known} known to fail") } else { String::new() };
+        format!("{passed} passed, {} failed{known}", failed + new_passes)
     }
 
     pub(crate) fn rows(&self) -> impl Iterator<Item = Row<'_>> {

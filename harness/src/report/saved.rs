@@ -1,6 +1,7 @@
 //! A report as a JSON file. What is read back is checked, since renderers trust the model.
 
-use std::io::{self, Write};
+use std::fs::File;
+use std::io::{self, Read, Write};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -8,7 +9,7 @@ use serde_json::ser::{CharEscape, Formatter, Serializer};
 
 use super::{FORMAT, Report, Standing, SuiteReport};
 use crate::error::refuse;
-use crate::suite::source::Source;
+use crate::suite::source::{Source, read_limited};
 use crate::{Result, Verdict, escape, json};
 
 impl Report {
@@ -24,7 +25,7 @@ impl Report {
         struct Version {
             format: u32,
         }
-        let source = Source::read(path)?;
+        let source = Source::decode(read_whole(path), path.display().to_string())?;
         let unreadable = |error| {
             let error = json::explain(&source.text, &error);
             source
@@ -48,20 +49,35 @@ impl Report {
     }
 }
 
+/// A report is as large as its run made it, so the limit on files holds only for what does not start as one.
+fn read_whole(path: &Path) -> io::Result<Vec<u8>> {
+    /// Room for a byte-order mark and the opening brace.
+    const START: u64 = 4;
+    let mut file = File::open(path)?;
+    let mut bytes = read_limited((&file).take(START), 0)?;
+    if bytes.contains(&b'{') {
+        file.read_to_end(&mut bytes)?;
+    } else {
+        bytes.extend(read_limited(file, 0)?);
+    }
+    Ok(bytes)
+}
+
 fn is_consistent(suite: &SuiteReport) -> bool {
     let is_true = |standing, verdict: Verdict| match standing {
         Standing::Passed | Standing::NewPass => verdict == Verdict::Pass,
         Standing::Failed => verdict != Verdict::Pass,
         Standing::KnownFailure => verdict != Verdict::Pass && !verdict.blames_suite(),
     };
-    let prefix = format!("{}::", suite.name);
-    !suite.name.trim().is_empty()
-        && !suite.name.contains(':')
+    // A folder's name may be blank. A line can then start with an id's `::`, so what follows that is fixed.
+    let prefixes = ["published", "hidden"].map(|zone| format!("{}::{zone}::", suite.name));
+    let is_its_own = |id: &str| prefixes.iter().any(|prefix| id.starts_with(prefix));
+    !suite.name.contains(':')
         && !suite.candidates.is_empty()
         && suite
             .cases
             .iter()
-            .all(|case| case.id.as_str().starts_with(&prefix) && case.results.len() == suite.candidates.len())
+            .all(|case| is_its_own(case.id.as_str()) && case.results.len() == suite.candidates.len())
         && suite.rows().all(|row| is_true(row.result.standing, row.result.verdict))
 }
 

@@ -1,7 +1,7 @@
 //! One case, and the id that names it everywhere.
 
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -38,7 +38,11 @@ pub struct Case {
 impl Case {
     /// Whether reports leave out all but its id, verdict and requirement ids.
     pub fn is_hidden(&self) -> bool {
-        self.origin.is_hidden
+        self.origin.is_hidden || self.origin.reads_hidden_data
+    }
+
+    pub(crate) fn data_files(&self) -> impl Iterator<Item = &Path> {
+        self.input_file.iter().chain(&self.answer_file).map(PathBuf::as_path)
     }
 
     /// Whether `outcome` is the frozen answer.
@@ -48,10 +52,13 @@ impl Case {
 }
 
 /// A manifest's place, and its part of its cases' ids.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Origin {
     pub path: PathBuf,
     pub is_hidden: bool,
+    /// The case is published, but its input or answer is a hidden file. It keeps its id, and is otherwise
+    /// treated as hidden.
+    pub reads_hidden_data: bool,
     /// `suite::zone::manifest::`
     pub prefix: String,
 }
@@ -64,7 +71,7 @@ impl Origin {
         } else {
             format!("{suite}::published::{}::", segment(&stem))
         };
-        Self { path, is_hidden, prefix }
+        Self { path, is_hidden, reads_hidden_data: false, prefix }
     }
 
     pub fn id_of(&self, name: &str) -> CaseId {

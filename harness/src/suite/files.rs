@@ -1,53 +1,72 @@
-//! Finds things on disk: suites, the files of a folder, and the files that a glob names.
+//! Finds things on disk: the files of a folder, and the files that a glob names.
 
 use std::ffi::OsStr;
+use std::fs::{FileType, Metadata};
 use std::io;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use globset::GlobBuilder;
 use walkdir::WalkDir;
 
-use super::CONFIG;
+use super::source::require_readable;
 use crate::error::refuse;
 use crate::{Error, Result};
 
-/// The suites that `paths` stand for: each is a suite, or a folder with suites below it. With no path:
-/// the current folder if it is a suite, else those under `corpus`, else those below the current folder.
-pub fn find_suites(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
-    let has_corpus = !Path::new(CONFIG).is_file() && Path::new("corpus").is_dir();
-    let default = [PathBuf::from(if has_corpus { "corpus" } else { "." })];
-    let mut suites = Vec::new();
-    for path in if paths.is_empty() { &default } else { paths } {
-        let before = suites.len();
-        collect_suites(path, &mut suites)?;
-        if suites.len() == before {
-            refuse!("no {CONFIG} is in or below {}; `tribunal init` makes a suite", path.display());
-        }
-    }
-    Ok(suites)
+/// What a file or folder is on disk, whichever of its names or links it is reached by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct FileId {
+    device: u64,
+    inode: u64,
 }
 
-fn collect_suites(dir: &Path, suites: &mut Vec<PathBuf>) -> Result<()> {
-    // A folder with a lock is a suite even if its settings are gone: that must fail, not be passed over.
-    if dir.join(CONFIG).exists() || dir.join(crate::lock::FILE).exists() {
-        suites.push(dir.to_owned());
-        return Ok(());
+impl FileId {
+    pub fn of(path: &Path) -> Option<Self> {
+        path.metadata().ok().as_ref().map(Self::from)
     }
-    let is_wanted = |path: &PathBuf| path.is_dir() && path.file_name() != Some(OsStr::new("target"));
-    for path in entries(dir)?.into_iter().filter(is_wanted) {
-        // A link is followed only to a suite, so that there can be no loop.
-        if !path.is_symlink() || path.join(CONFIG).exists() {
-            collect_suites(path.strip_prefix(".").unwrap_or(&path), suites)?;
-        }
+}
+
+impl From<&Metadata> for FileId {
+    fn from(metadata: &Metadata) -> Self {
+        Self { device: metadata.dev(), inode: metadata.ino() }
     }
-    Ok(())
+}
+
+/// Whether there is something at `path`. A link that leads nowhere is an error: something was meant to be.
+pub fn exists(path: &Path) -> Result<bool> {
+    match path.metadata() {
+        Ok(_) => Ok(true),
+        Err(cause) if path.is_symlink() => Err(Error::reading(path)(broken_link(&cause))),
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(false),
+        Err(cause) => Err(Error::reading(path)(cause)),
+    }
+}
+
+fn broken_link(cause: &io::Error) -> io::Error {
+    io::Error::other(format!("{cause}; it is a link that leads nowhere"))
+}
+
+/// Refuses a link that leads nowhere, a pipe, a device and a file over the limit. Nothing need be there.
+pub fn require_ordinary(path: &Path) -> Result<()> {
+    if exists(path)? { require_readable(path).map_err(Error::reading(path)) } else { Ok(()) }
 }
 
 /// What is directly in `dir`, in order of name, dot-files aside.
 pub fn entries(dir: &Path) -> Result<Vec<PathBuf>> {
-    let list =
-        |entries: std::fs::ReadDir| entries.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>();
-    let mut paths = std::fs::read_dir(dir).and_then(list).map_err(Error::reading(dir))?;
+    entries_where(dir, |_| true)
+}
+
+/// The same, for only the folders and the links.
+pub fn folders_and_links(dir: &Path) -> Result<Vec<PathBuf>> {
+    entries_where(dir, |kind| kind.is_dir() || kind.is_symlink())
+}
+
+fn entries_where(dir: &Path, is_wanted: fn(FileType) -> bool) -> Result<Vec<PathBuf>> {
+    let mut paths = Vec::new();
+    for entry in std::fs::read_dir(dir).map_err(Error::reading(dir))? {
+        let entry = entry.map_err(Error::reading(dir))?;
+        paths.extend(entry.file_type().map_or(true, is_wanted).then(|| entry.path()));
+    }
     paths.retain(|path| !is_litter(path));
     paths.sort_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
     Ok(paths)
@@ -55,7 +74,7 @@ pub fn entries(dir: &Path) -> Result<Vec<PathBuf>> {
 
 /// The files directly in `dir` that have this extension. A missing folder has none.
 pub fn with_extension(dir: &Path, extension: &str) -> Result<Vec<PathBuf>> {
-    let paths = if dir.exists() { entries(dir)? } else { Vec::new() };
+    let paths = if exists(dir)? { entries(dir)? } else { Vec::new() };
     Ok(paths.into_iter().filter(|path| has_extension(path, extension)).collect())
 }
 
@@ -63,38 +82,37 @@ pub fn has_extension(path: &Path, wanted: &str) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
 }
 
-/// Whether a file that is not being read was meant to be: it has the extension, perhaps with the `.txt`
-/// that some editors add, or has none, and it holds the `key` that marks its kind.
-pub fn is_misplaced(path: &Path, extension: &str, key: &str) -> bool {
-    let name = if has_extension(path, "txt") { path.with_extension("") } else { path.to_owned() };
-    (has_extension(&name, extension) || path.extension().is_none())
-        && super::source::read_bytes(path)
-            .is_ok_and(|bytes| memchr::memmem::find(&bytes, key.as_bytes()).is_some())
-}
-
-/// Every file in and below `dir`, in order of path, dot-files aside.
-pub fn below(dir: &Path) -> Result<Vec<PathBuf>> {
+/// Every file in and below `dir`, in order of path, dot-files aside. An error names nothing for which
+/// `is_shown` is false.
+pub fn below(dir: &Path, is_shown: impl Fn(&Path) -> bool) -> Result<Vec<PathBuf>> {
     let walk = WalkDir::new(dir).follow_links(true).into_iter();
     let mut files = Vec::new();
     for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_litter(entry.path())) {
-        let entry = entry.map_err(|cause| unreadable(dir, cause))?;
-        if !entry.file_type().is_dir() {
-            files.push(entry.path().to_owned());
+        match entry {
+            Ok(entry) if entry.file_type().is_dir() => {}
+            Ok(entry) => files.push(entry.path().to_owned()),
+            // Emacs marks a file that is being edited with a dot-file that is a link to nowhere.
+            Err(error) if error.depth() > 0 && error.path().is_some_and(is_litter) => {}
+            Err(error) => return Err(unreadable(dir, error, is_shown)),
         }
     }
     files.sort();
     Ok(files)
 }
 
-/// Names what could not be read, unless it is among hidden cases.
-fn unreadable(dir: &Path, error: walkdir::Error) -> Error {
-    let path = error.path().unwrap_or(dir);
-    let place = match path.ancestors().skip(1).find(|folder| folder.ends_with("hidden")) {
-        Some(folder) => PathBuf::from(format!("a file in {}", folder.display())),
-        None => path.to_owned(),
+/// Names what could not be read, or else the outermost hidden folder that it is in.
+fn unreadable(dir: &Path, error: walkdir::Error, is_shown: impl Fn(&Path) -> bool) -> Error {
+    let path = error.path().unwrap_or(dir).to_owned();
+    let place = match path.ancestors().take_while(|it| it.starts_with(dir)).filter(|it| !is_shown(it)).last()
+    {
+        Some(folder) if folder != path => PathBuf::from(format!("a file in {}", folder.display())),
+        _ => path.clone(),
     };
-    let cause = error.into_io_error().unwrap_or_else(|| io::Error::other("it is a link that makes a loop"));
-    Error::reading(&place)(cause)
+    Error::reading(&place)(match error.into_io_error() {
+        Some(cause) if path.is_symlink() && !path.exists() => broken_link(&cause),
+        Some(cause) => cause,
+        None => io::Error::other("it is a link that makes a loop"),
+    })
 }
 
 /// What tools and file managers leave about.
@@ -115,7 +133,9 @@ pub fn matching(dir: &Path, pattern: &str) -> Result<Vec<PathBuf>> {
     let is_literal = |part: &&OsStr| !part.to_string_lossy().contains(['*', '?', '[', '{']);
     let base: PathBuf = Path::new(pattern).iter().take_while(is_literal).collect();
     let start = dir.join(&base);
-    let found = if start.is_dir() { below(&start)? } else { Vec::new() };
+    // No suite is at hand to ask, so an error names nothing below any folder that could be the hidden one.
+    let is_shown = |path: &Path| !path.ends_with(super::HIDDEN);
+    let found = if start.is_dir() { below(&start, is_shown)? } else { Vec::new() };
     let relative = found.iter().filter_map(|path| Some(base.join(path.strip_prefix(&start).ok()?)));
     Ok(relative.filter(|path| path.ancestors().any(|part| glob.is_match(part))).collect())
 }

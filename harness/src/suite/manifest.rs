@@ -29,6 +29,9 @@ pub const CASE_KEYS: [&str; 11] = [
     "note",
 ];
 
+/// The keys that give a case's input or its answer.
+pub const DATA_KEYS: &[&str] = CASE_KEYS.split_at(7).0;
+
 /// A manifest's text, with the place of each case in it.
 pub struct Manifest {
     pub source: Source,
@@ -88,6 +91,24 @@ impl Manifest {
             None => Ok(cases),
         }
     }
+}
+
+/// The data files that a manifest names. It need not be valid: a typing mistake must not unhide them.
+pub fn data_file_names(text: &[u8]) -> Vec<String> {
+    let mut names = Vec::new();
+    let (mut rest, mut is_wanted) = (text, false);
+    while let Some(start) = memchr::memchr(b'"', rest) {
+        let mut strings = serde_json::Deserializer::from_slice(&rest[start..]).into_iter::<String>();
+        let Some(Ok(string)) = strings.next() else {
+            rest = &rest[start + 1..];
+            continue;
+        };
+        rest = &rest[start + strings.byte_offset()..];
+        let is_file_key = string.ends_with("_file") && DATA_KEYS.contains(&&*string);
+        names.extend(is_wanted.then_some(string));
+        is_wanted = is_file_key && rest.trim_ascii_start().starts_with(b":");
+    }
+    names
 }
 
 /// An object's decoded keys, none of which may repeat.
@@ -235,7 +256,7 @@ impl Reader<'_> {
     /// A manifest from outside the suite may keep its data files beside it.
     fn data_path(&self, relative: &str) -> PathBuf {
         let beside = || self.origin.path.parent().unwrap_or(Path::new("")).join(relative);
-        let is_outside = !self.origin.path.starts_with(self.suite.dir.join("cases"));
+        let is_outside = !self.origin.path.starts_with(self.suite.dir.join(super::CASES));
         is_outside.then(beside).filter(|path| path.is_file()).unwrap_or_else(|| self.suite.dir.join(relative))
     }
 

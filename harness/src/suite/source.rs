@@ -14,11 +14,34 @@ pub const MAX_FILE: u64 = 256 << 20;
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
-/// A file's exact bytes.
+/// A file's exact bytes. A pipe or a device is refused, since reading one might never end.
 pub fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
+    require_readable(path)?;
+    read_file_or_stream(path)
+}
+
+/// Up to `length` bytes from the start of a regular file of any size.
+pub fn read_start(path: &Path, length: u64) -> io::Result<Vec<u8>> {
+    if !path.is_file() {
+        require_readable(path)?;
+    }
+    read_limited(File::open(path)?.take(length), 0)
+}
+
+/// For a path from the command line, where a pipe such as `<(command)` is given on purpose.
+pub fn read_file_or_stream(path: &Path) -> io::Result<Vec<u8>> {
     let file = File::open(path)?;
     let length = file.metadata()?.len();
     if length > MAX_FILE { Err(too_large()) } else { read_limited(file, length as usize) }
+}
+
+/// Refuses what is endless or too large without opening it, since opening a pipe waits for a writer.
+pub fn require_readable(path: &Path) -> io::Result<()> {
+    match path.metadata()? {
+        file if file.is_file() && file.len() > MAX_FILE => Err(too_large()),
+        other if other.is_file() || other.is_dir() => Ok(()),
+        _ => Err(io::Error::other("it is a pipe, a socket or a device, not a regular file")),
+    }
 }
 
 /// Everything in a stream, which is refused as soon as it passes the limit.
@@ -43,11 +66,12 @@ pub struct Source {
 
 impl Source {
     pub fn read(path: &Path) -> Result<Self> {
-        Self::read_as(path, path.display().to_string())
+        Self::decode(read_bytes(path), path.display().to_string())
     }
 
-    pub fn read_as(path: &Path, label: String) -> Result<Self> {
-        let bytes = read_bytes(path).map_err(Error::reading(Path::new(&label)))?;
+    /// The text of what was read, or why there is none, under the name `label`.
+    pub fn decode(read: io::Result<Vec<u8>>, label: String) -> Result<Self> {
+        let bytes = read.map_err(Error::reading(Path::new(&label)))?;
         let is_utf16 = matches!(bytes[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [0, ..] | [_, 0, ..]);
         if is_utf16 {
             return Err(located(&label, "", "the file is UTF-16 or UTF-32; save it as UTF-8".to_owned()));

@@ -2,6 +2,7 @@
 //!
 //! New contents go into a staging folder. Writing the journal there is the moment of commitment: before
 //! it nothing has changed, and after it any writer can finish the job by renaming the files into place.
+//! A file that belongs on another file system is copied there, and replaces its target in one step too.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -9,7 +10,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::source::{MAX_FILE, too_large};
+use super::replace::{replace, resolve};
+use super::source::{MAX_FILE, read_bytes, too_large};
 use crate::digest::Digest;
 use crate::error::refuse;
 use crate::{Error, Result, escape, interrupt};
@@ -118,14 +120,23 @@ impl Store {
             if journal.exists() { serde_json::from_slice(&fs::read(&journal)?)? } else { vec![] };
         let staged = steps.iter().enumerate().map(|(index, step)| (staging.join(index.to_string()), step));
         let waiting: Vec<_> = staged.filter(|(staged, _)| staged.exists()).collect();
-        if waiting.iter().any(|(_, step)| content(&self.dir.join(&step.target)) != step.replaces) {
+        let is_edited = |(staged, step): &(PathBuf, &Step)| {
+            // A file that was copied into place may have been cut short before its staged copy was removed.
+            let now = content(&self.dir.join(&step.target));
+            now != step.replaces && now != content(staged)
+        };
+        if waiting.iter().any(is_edited) {
             return Err(io::Error::other("a file that it would replace has been edited since"));
         }
         for (staged, step) in waiting {
-            let target = self.dir.join(&step.target);
             // A link stays a link.
-            let target = fs::canonicalize(&target).unwrap_or(target);
-            fs::rename(&staged, &target)?;
+            let target = resolve(&self.dir.join(&step.target));
+            match fs::rename(&staged, &target) {
+                Err(error) if error.kind() == io::ErrorKind::CrossesDevices => {
+                    replace(&target, |file| io::copy(&mut File::open(&staged)?, file).map(drop))?
+                }
+                other => other?,
+            }
             File::open(target.parent().unwrap_or(&self.dir))?.sync_all()?;
         }
         Ok(())
@@ -133,7 +144,7 @@ impl Store {
 }
 
 fn content(path: &Path) -> Option<Digest> {
-    fs::read(path).ok().map(|bytes| Digest::of([bytes]))
+    read_bytes(path).ok().map(|bytes| Digest::of([bytes]))
 }
 
 fn write_durably(path: &Path, bytes: &[u8]) -> io::Result<()> {
@@ -187,6 +198,14 @@ mod tests {
             assert_eq!(contents(folder.path()), ["new"; 3]);
             assert!(!folder.path().join(STAGING).exists());
         }
+    }
+
+    #[test]
+    fn a_file_that_was_already_copied_into_place_is_no_edit() {
+        let folder = cut_short(0);
+        fs::write(folder.path().join(NAMES[0]), "new").unwrap();
+        Store::open(folder.path()).unwrap();
+        assert_eq!(contents(folder.path()), ["new"; 3]);
     }
 
     #[test]

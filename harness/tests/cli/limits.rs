@@ -46,6 +46,15 @@ fn an_endless_input_is_refused() {
 }
 
 #[test]
+#[ignore = "slow: reads 256 MiB"]
+fn a_report_has_no_limit() {
+    let sandbox = Sandbox::shout();
+    sandbox.run("check shout --json r.json").exits(0);
+    sandbox.write("r.json", sandbox.read("r.json") + &" ".repeat(PAST_THE_LIMIT as usize));
+    sandbox.run("report r.json").exits(0).ends_with("4 passed, 0 failed");
+}
+
+#[test]
 fn deep_nesting_is_refused() {
     let sandbox = Sandbox::shout();
     let nested = |depth: usize| "[".repeat(depth) + &"]".repeat(depth);

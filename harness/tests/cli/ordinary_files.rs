@@ -204,7 +204,7 @@ fn a_manifest_in_the_wrong_place_is_not_passed_over() {
         .says("would never run")
         .never_says("secret");
     sandbox.remove(path);
-    sandbox.write("shout/cases/beside.json", SHOUT_PUBLISHED);
+    sandbox.write("shout/cases/index.json", r#"{"cases": [{"name": "word", "in": "basics.json"}]}"#);
     for litter in ["basics.json~", "basics.json.orig", "._basics.json", ".DS_Store"] {
         sandbox.write(&format!("shout/cases/published/{litter}"), SHOUT_PUBLISHED);
     }

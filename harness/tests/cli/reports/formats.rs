@@ -127,6 +127,27 @@ fn an_edited_report_is_refused() {
 }
 
 #[test]
+fn a_report_is_read_whatever_its_suite_is_called() {
+    let sandbox = hostile();
+    sandbox.write("shout/controls/c.toml", "mistake = \"One,\\n##[two]\" \ncommand = ['cat']");
+    for name in [" ", "##[x] a::b\n"] {
+        std::fs::rename(sandbox.path("shout"), sandbox.path(name)).unwrap();
+        let check = sandbox.run(&format!("check './{name}' --controls --json r.json")).exits(1);
+        assert_eq!(sandbox.run("report r.json").exits(1).stdout, check.stdout);
+        std::fs::rename(sandbox.path(name), sandbox.path("shout")).unwrap();
+    }
+}
+
+#[test]
+fn the_last_line_counts_known_failures() {
+    let sandbox = many();
+    sandbox
+        .run("check shout --record-failures Sevens")
+        .exits(0)
+        .ends_with("58 passed, 0 failed, 6 known to fail");
+}
+
+#[test]
 fn a_stored_report_of_format_1_opens_whole() {
     let sandbox = Sandbox::new();
     sandbox.copy(workspace().join("harness/tests/stored/format-1-report.json"), "old.json");
@@ -150,10 +171,10 @@ fn a_report_never_destroys_a_file_named_by_mistake() {
     {
         sandbox.run(&format!("check shout {flag}")).exits(2).says("is not a report");
     }
-    sandbox.run("check nowhere --junit other.xml").exits(2);
+    sandbox.run("check shout --junit other.xml").exits(2).says("is not a report");
     assert_eq!(sandbox.snapshot(""), before);
     for _ in 0..2 {
-        sandbox.run("check shout --junit other.xml --html shout/r.html --json 1.json").exits(0);
+        sandbox.run("check shout --junit r.xml --html shout/r.html --json 1.json").exits(0);
     }
 }
 

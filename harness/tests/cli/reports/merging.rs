@@ -44,6 +44,15 @@ fn an_empty_shard_passes_and_writes_its_report() {
 }
 
 #[test]
+fn one_shard_is_shown_but_does_not_pass_for_the_run() {
+    let sandbox = Sandbox::shout();
+    let check = sandbox.run("check shout --shard 1/2 --json 1.json").exits(0);
+    let report = sandbox.run("report 1.json --html r.html").exits(2).says("shard 2/2 of shout is missing");
+    assert_eq!(report.stdout, check.stdout);
+    assert!(sandbox.read("r.html").contains("shard 1/2"));
+}
+
+#[test]
 fn shards_that_do_not_make_one_run_are_refused() {
     let sandbox = many();
     run_shards(&sandbox, "");

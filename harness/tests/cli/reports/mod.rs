@@ -1,7 +1,10 @@
 //! Reports for CI and for people.
 
+mod destinations;
+mod environment;
 mod formats;
 mod github;
+mod masking;
 mod merging;
 mod terminal;
 

@@ -1,0 +1,133 @@
+//! Where one report is written. It replaces nothing but an earlier report or an empty file.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, ErrorKind, Write};
+use std::os::fd::{AsFd, BorrowedFd};
+use std::os::unix::fs::FileTypeExt;
+use std::path::{Path, PathBuf};
+
+use crate::error::refuse;
+use crate::suite::files::FileId;
+use crate::suite::replace::{replace, resolve};
+use crate::suite::source::read_start;
+use crate::{Error, Result, interrupt};
+
+/// How each format starts, whatever the run, with blanks and digits left out.
+const OPENINGS: [&str; 3] = [
+    r#"{"format":,"shard":"#,
+    r#"<?xmlversion="."encoding="UTF-"?><testsuitesname="tribunal""#,
+    r#"<!doctypehtml><htmllang="en"><head><metacharset="utf-"><metaname="generator"content="Tribunal">"#,
+];
+
+/// Enough bytes of a file to hold any of those.
+const START: u64 = 512;
+
+/// What is at a destination.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Occupant {
+    /// No file, or an empty one.
+    Nothing,
+    Report,
+    ShardReport,
+    /// A pipe, a terminal or an open descriptor, which is added to and never replaced.
+    Stream,
+}
+
+/// A path to which a report may be written.
+pub struct Destination {
+    path: PathBuf,
+    occupant: Occupant,
+}
+
+impl Destination {
+    /// Refuses a path that holds anything else, as when the flag's value is forgotten before a glob.
+    pub fn new(path: &Path) -> Result<Self> {
+        Ok(Self { path: path.to_owned(), occupant: occupant(path)? })
+    }
+
+    pub fn holds_a_shard(&self) -> bool {
+        self.occupant == Occupant::ShardReport
+    }
+
+    /// Removes an earlier report.
+    pub fn clear(&self) -> Result<()> {
+        let cleared = match self.occupant {
+            Occupant::Nothing | Occupant::Stream => Ok(()),
+            // A link is not ours to remove.
+            _ if self.path.is_symlink() => File::create(&self.path).map(drop),
+            _ => fs::remove_file(&self.path),
+        };
+        cleared.map_err(Error::writing(&self.path))
+    }
+
+    /// Writes the whole report, or leaves a file as it was.
+    pub fn write(&self, render: &dyn Fn(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+        let fill = |file: &mut File| {
+            let mut out = BufWriter::with_capacity(64 << 10, file);
+            render(&mut out).and_then(|()| out.flush())
+        };
+        // A run can be long, and a file may have been saved there since it began.
+        let written = match occupant(&self.path)? {
+            Occupant::Stream => write_stream(&self.path, fill),
+            _ => write_file(&self.path, fill),
+        };
+        written.map_err(Error::writing(&self.path))
+    }
+}
+
+fn occupant(path: &Path) -> Result<Occupant> {
+    let Ok(kind) = fs::metadata(path).map(|metadata| metadata.file_type()) else {
+        return Ok(Occupant::Nothing);
+    };
+    let is_descriptor = path.starts_with("/dev/fd") || path.starts_with("/proc/self/fd");
+    if kind.is_fifo() || kind.is_char_device() || is_descriptor || own_stream(path).is_some() {
+        return Ok(Occupant::Stream);
+    } else if kind.is_file() {
+        let start = read_start(path, START).map_err(Error::reading(path))?;
+        let words: String = start
+            .iter()
+            .filter(|byte| byte.is_ascii_graphic() && !byte.is_ascii_digit())
+            .map(|byte| char::from(*byte))
+            .collect();
+        match OPENINGS.iter().find_map(|opening| words.strip_prefix(opening)) {
+            Some(rest) if rest.starts_with('{') => return Ok(Occupant::ShardReport),
+            Some(_) => return Ok(Occupant::Report),
+            None if start.is_empty() => return Ok(Occupant::Nothing),
+            None => {}
+        }
+    }
+    refuse!("{} is not a report, so it is left as it is; give the report another name", path.display())
+}
+
+/// Our own stdout or stderr, if that is what `path` leads to. Opened afresh, a file that the shell has sent
+/// them to would be written over from its start.
+fn own_stream(path: &Path) -> Option<File> {
+    let id = FileId::of(path)?;
+    let copy = |descriptor: BorrowedFd<'_>| descriptor.try_clone_to_owned().map(File::from);
+    let streams = [copy(io::stdout().as_fd()), copy(io::stderr().as_fd())];
+    streams.into_iter().flatten().find(|file| file.metadata().is_ok_and(|it| FileId::from(&it) == id))
+}
+
+fn write_stream(path: &Path, fill: impl Fn(&mut File) -> io::Result<()>) -> io::Result<()> {
+    match own_stream(path) {
+        Some(mut stream) => super::output::unless_closed(fill(&mut stream)),
+        None => fill(&mut File::options().append(true).open(path)?),
+    }
+}
+
+fn write_file(path: &Path, fill: impl Fn(&mut File) -> io::Result<()>) -> io::Result<()> {
+    let _uninterrupted = interrupt::postpone();
+    resolve(path).parent().map_or(Ok(()), fs::create_dir_all)?;
+    let is_fixed = |error: &io::Error| {
+        use ErrorKind::{PermissionDenied, ReadOnlyFilesystem, ResourceBusy};
+        matches!(error.kind(), PermissionDenied | ReadOnlyFilesystem | ResourceBusy) && path.is_file()
+    };
+    match replace(path, &fill) {
+        // A file that is mounted into a container, or whose folder is not ours, can only be written in place.
+        Err(error) if is_fixed(&error) => {
+            let mut file = File::create(path)?;
+            fill(&mut file).inspect_err(|_| _ = file.set_len(0))
+        }
+        other => other,
+    }
+}
