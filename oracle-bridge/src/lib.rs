@@ -22,6 +22,7 @@ mod closure;
 mod command;
 mod error;
 mod implementation;
+pub mod json;
 mod load;
 mod log;
 mod outcome;

@@ -1,11 +1,6 @@
 //! The one spelling of a JSON value, for suites whose output is JSON.
 
-use std::fmt;
-
-use serde::Deserializer as _;
-use serde::de::Visitor;
-
-use super::{Kind, Node};
+use super::{Kind, Node, decode_string};
 
 /// Rewrites `bytes` with no blanks, keys in code point order, the fewest escapes, integers exact, and
 /// other numbers as the nearest double with a point or an exponent. An error quotes nothing from them.
@@ -22,7 +17,7 @@ fn write(node: &Node, text: &str, out: &mut Vec<u8>) -> Result<(), String> {
     match &node.kind {
         Kind::Object(members) => {
             let mut sorted: Vec<_> =
-                members.iter().map(|(key, value)| (decode(key.raw(text)), key, value)).collect();
+                members.iter().map(|(key, value)| (decode_string(key.raw(text)), key, value)).collect();
             sorted.sort_by(|a, b| a.0.cmp(&b.0));
             if let Some(pair) = sorted.windows(2).find(|pair| pair[0].0 == pair[1].0) {
                 return Err(format!("a repeated key at byte {}", pair[1].1.span.start));
@@ -44,7 +39,7 @@ fn write(node: &Node, text: &str, out: &mut Vec<u8>) -> Result<(), String> {
             }
             out.push(b']');
         }
-        Kind::String => write_string(&decode(raw), out),
+        Kind::String => write_string(&decode_string(raw), out),
         Kind::Number if raw.contains(['.', 'e', 'E']) => match raw.parse::<f64>() {
             // The spelling is stored in manifests, so it comes from the standard library, which keeps it.
             Ok(value) if value.is_finite() => out.extend(format!("{value:?}").bytes()),
@@ -54,23 +49,6 @@ fn write(node: &Node, text: &str, out: &mut Vec<u8>) -> Result<(), String> {
         Kind::Number | Kind::Literal => out.extend(raw.bytes()),
     }
     Ok(())
-}
-
-/// A string's value in WTF-8, since Python and JavaScript both let it hold a lone surrogate.
-fn decode(raw: &str) -> Vec<u8> {
-    struct Bytes;
-    impl Visitor<'_> for Bytes {
-        type Value = Vec<u8>;
-
-        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-            f.write_str("a string")
-        }
-
-        fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Vec<u8>, E> {
-            Ok(bytes.to_vec())
-        }
-    }
-    serde_json::Deserializer::from_str(raw).deserialize_bytes(Bytes).expect("the text was validated")
 }
 
 fn write_string(mut rest: &[u8], out: &mut Vec<u8>) {
