@@ -86,7 +86,7 @@ impl Control {
 
 /// The source of a Python oracle that lives in a file, with LF line ends.
 pub fn oracle_source(suite: &Suite) -> Result<String> {
-    let Some(path) = suite.config.oracle.python.as_ref().and_then(|target| target.file(&suite.dir)) else {
+    let Some(path) = crate::party::oracle_file(suite)? else {
         refuse!(
             "the oracle of {} cannot be edited: it is not given as python = \"FILE:FUNCTION\"",
             suite.name

@@ -29,6 +29,8 @@ fn main() -> ExitCode {
         each_case_is_a_test_and_so_is_the_rest_of_the_suite
         a_wrong_candidate_fails_its_case_with_the_details
         each_edit_fails_and_is_named
+        a_file_that_the_oracle_loads_must_be_locked
+        a_lock_in_another_order_gives_the_same_result
         a_filtered_run_cannot_pass_on_edited_material
         one_case_reads_only_its_own_manifest
         every_line_of_a_large_lock_is_found
@@ -103,6 +105,25 @@ fn each_edit_fails_and_is_named() {
         edit(&sandbox);
         run(&sandbox, "--exact shout::lock").exits(101).says(named);
     }
+}
+
+fn a_file_that_the_oracle_loads_must_be_locked() {
+    let sandbox = Sandbox::shout();
+    sandbox.edit("shout/oracle.py", "def ", "try: import tweak\nexcept ImportError: pass\ndef ");
+    sandbox.run("freeze shout --reason tweaks").exits(0);
+    sandbox.write("shout/tweak.py", "");
+    run(&sandbox, &format!("--exact {WORD}")).exits(101).says("added: the oracle's file tweak.py");
+}
+
+fn a_lock_in_another_order_gives_the_same_result() {
+    let sandbox = Sandbox::shout();
+    let lock = sandbox.read("shout/suite.lock");
+    sandbox.write("shout/suite.lock", String::from_iter(lock.split_inclusive('\n').rev()));
+    for id in run(&sandbox, "--list").stdout.lines().filter_map(|line| line.strip_suffix(": test")) {
+        run(&sandbox, &format!("--exact {id}")).exits(0).says("1 passed");
+    }
+    sandbox.edit(BASICS, "\"pinned\": true, ", "");
+    run(&sandbox, &format!("--exact {WORD}")).exits(101).says("changed: `covers`");
 }
 
 fn a_filtered_run_cannot_pass_on_edited_material() {

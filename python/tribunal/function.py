@@ -67,7 +67,7 @@ def in_a_fork(call: Answerer) -> Answerer:
             try:
                 reply: Reply = marshal.load(pipe)
             except EOFError:
-                reply = b"fault", b"the forked process died"
+                reply = b"crashed", b"the forked process died"
         os.waitpid(child, 0)
         return reply
 

@@ -7,6 +7,7 @@ import gc
 import marshal
 import os
 import resource
+import select
 import signal
 import sys
 import time
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
     from tribunal.wire import Answerer, Reply, Reporter, Settings
 
 MEMORY = 2 << 30
-OUT_OF_TIME, DIED = (b"fault", b"out of time"), (b"fault", b"it died")
+OUT_OF_TIME, DIED = (b"timed-out", b"out of time"), (b"crashed", b"it died")
 
 
 def load(settings: Settings, mutant: int) -> Answerer:
@@ -61,7 +62,7 @@ def profile(settings: Settings, call: Callable[[], Reply]) -> Reply:
 
 
 def live(settings: Settings, mutant: int, requests: BinaryIO, replies: BinaryIO) -> NoReturn:
-    """The child's whole life. The timers' signals kill it, even inside a regular expression."""
+    """The child's whole life. The timer's signal kills it, even inside a regular expression."""
     try:
         silence = os.open(os.devnull, os.O_WRONLY)
         os.dup2(silence, 1)
@@ -78,10 +79,8 @@ def live(settings: Settings, mutant: int, requests: BinaryIO, replies: BinaryIO)
         while True:
             body, order = receive(requests)
             signal.setitimer(signal.ITIMER_PROF, order["microseconds"] / 1e6)
-            signal.setitimer(signal.ITIMER_REAL, settings["timeout"])
             reply = profile(settings, call) if order["profile"] else call()
             signal.setitimer(signal.ITIMER_PROF, 0)
-            signal.setitimer(signal.ITIMER_REAL, 0)
             send(replies, reply)
     finally:
         os._exit(1)
@@ -99,7 +98,7 @@ def receive(pipe: BinaryIO) -> Any:
 
 class Child:
     def __init__(self, settings: Settings, order: Settings) -> None:
-        self.instance = order["instance"]
+        self.instance, self.timeout = order["instance"], settings["timeout"]
         (their_requests, requests), (replies, their_replies) = os.pipe(), os.pipe()
         self.pid = os.fork()
         for unused in (their_requests, their_replies) if self.pid else (requests, replies):
@@ -114,17 +113,31 @@ class Child:
         if not self.last_words:
             try:
                 send(self.requests, (body, order))
-                kind, reply = receive(self.replies)
-                return kind, reply
+                if self.replies_in_time():
+                    kind, reply = receive(self.replies)
+                    return kind, reply
+                self.end()
+                self.last_words = OUT_OF_TIME
             except (EOFError, OSError):
                 self.end()
         return self.last_words or DIED
+
+    def replies_in_time(self) -> bool:
+        """A child that only waits for a processor is given longer. Its own timer ends it if it spins."""
+        while not select.select([self.replies], [], [], min(self.timeout, 1e6))[0]:
+            try:
+                with open(f"/proc/{self.pid}/stat") as status:
+                    if status.read().rpartition(")")[2].split()[0] != "R":
+                        return False
+            except OSError:  # Only Linux says.
+                return False
+        return True
 
     def end(self) -> None:
         if not self.last_words:
             os.kill(self.pid, signal.SIGKILL)
             code = os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
-            self.last_words = OUT_OF_TIME if -code in (signal.SIGPROF, signal.SIGALRM) else DIED
+            self.last_words = OUT_OF_TIME if -code == signal.SIGPROF else DIED
             self.replies.close()
             with contextlib.suppress(OSError):
                 self.requests.close()

@@ -108,7 +108,7 @@ impl Freeze {
         rewritten: Vec<(usize, Option<Detail>)>,
     ) -> Result<bool> {
         let (old_version, changes) = match Lock::read(suite) {
-            Ok(Some(old)) => (Some(old.version), old.changes_to(new)),
+            Ok(Some(old)) => (Some(old.version), old.changes_to(new, suite)),
             Ok(None) => (None, Vec::new()),
             Err(damage @ Error::File { .. }) => {
                 self.changes.push((format!("replaced: {}", escape::prose(damage.to_string())), None));

@@ -5,7 +5,7 @@
 //! ```text
 //! let stock = Stock::gather(&suite, &cases)?;    // once for any number of searches; it drops hidden cases
 //! let plan = Plan { seed: 1, runs: Some(20_000), time: None, jobs: 1, goal: Goal::FirstWrongAnswer };
-//! let harvest = search(&stock, [&oracle, &suspect], &plan, &|_progress| {})?;
+//! let harvest = search(&stock, [&oracle, &suspect], &plan, &|_progress| {});
 //! let request = harvest.findings.first().map(|finding| &finding.request);
 //! ```
 //!

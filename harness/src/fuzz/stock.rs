@@ -8,7 +8,7 @@ use super::behaviour::Vocabulary;
 use super::dictionary::{Dictionary, Sources};
 use super::outline::{json_values, lines};
 use crate::error::refuse;
-use crate::lock::{Material, Part};
+use crate::lock::{Lock, Material, Part};
 use crate::suite::source::read_bytes;
 use crate::suite::{Case, Suite, files};
 use crate::{Error, Result};
@@ -65,7 +65,13 @@ impl<'a> Stock<'a> {
 
 /// The files that are locked with the oracle, but for any case or hidden file that a glob takes in.
 fn oracle_files(suite: &Suite) -> Result<Vec<PathBuf>> {
-    let names = Material::of(suite)?.0.into_keys().filter(|(part, _)| *part == Part::Oracle);
+    let names = Lock::read_one(suite, "")
+        .ok()
+        .flatten()
+        .map_or_else(|| Material::of(suite), |lock| Ok(lock.material))?
+        .0
+        .into_keys()
+        .filter(|(part, _)| *part == Part::Oracle);
     let paths = names.filter_map(|(_, name)| suite.root.join(name).canonicalize().ok());
     Ok(paths.filter(|path| !path.starts_with(suite.root.join("cases")) && !suite.is_hidden(path)).collect())
 }

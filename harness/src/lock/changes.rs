@@ -3,8 +3,10 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
+use super::material::shown_name;
 use super::{Entry, Lock, Part};
 use crate::escape;
+use crate::suite::Suite;
 
 /// One difference. Its text is safe to show, and names a hidden case only by its id.
 #[derive(Debug)]
@@ -88,10 +90,10 @@ impl Change {
 
 impl Lock {
     /// The changes to the material come first, then those to cases in order of id.
-    pub fn changes_to(&self, new: &Self) -> Vec<Change> {
+    pub fn changes_to(&self, new: &Self, suite: &Suite) -> Vec<Change> {
         let names: BTreeSet<_> = self.material.0.keys().chain(new.material.0.keys()).collect();
         let mut changes: Vec<_> =
-            names.into_iter().filter_map(|name| self.material_change(new, name)).collect();
+            names.into_iter().filter_map(|name| self.material_change(new, name, suite)).collect();
         let (mut olds, mut news) = (self.cases.iter().peekable(), new.cases.iter().peekable());
         while let Some(key) = olds.peek().into_iter().chain(news.peek()).map(|entry| entry.key()).min() {
             let is_next = |entry: &&Entry| entry.key() == key;
@@ -100,7 +102,7 @@ impl Lock {
         changes
     }
 
-    fn material_change(&self, new: &Self, key: &(Part, String)) -> Option<Change> {
+    fn material_change(&self, new: &Self, key: &(Part, String), suite: &Suite) -> Option<Change> {
         let action = match (self.material.0.get(key), new.material.0.get(key)) {
             (old, new) if old == new => return None,
             (None, _) => Action::Added,
@@ -110,7 +112,7 @@ impl Lock {
         let what = match key {
             (Part::Setting, name) => format!("`{name}` in suite.toml"),
             (Part::Spec, name) => format!("the SPEC, {name}"),
-            (Part::Oracle, name) => format!("the oracle's file {name}"),
+            (Part::Oracle, name) => format!("the oracle's file {}", shown_name(suite, name)),
         };
         let is_of_oracles_setting = key.0 == Part::Setting && key.1.starts_with("oracle.");
         Some(Change {

@@ -72,7 +72,10 @@ impl Material {
         let full_path = suite.dir.join(path);
         let bytes = match read_bytes(&full_path) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(()),
-            other => other.map_err(Error::reading(&full_path))?,
+            Err(error) => {
+                return Err(Error::reading(&suite.dir.join(shown_name(suite, &file_name(path))))(error));
+            }
+            Ok(bytes) => bytes,
         };
         let is_source = part == Part::Spec || files::has_extension(path, "py");
         entry.insert(if is_source { source_digest(&bytes) } else { Digest::of([bytes]) });
@@ -108,6 +111,11 @@ pub(super) fn file_name(path: &Path) -> String {
 
 pub(super) fn file_path(name: &str) -> PathBuf {
     name.replace("\\\\", "\\").into()
+}
+
+/// What a message calls one of the oracle's files. An older lock may name one that is hidden.
+pub(super) fn shown_name<'a>(suite: &Suite, name: &'a str) -> &'a str {
+    if suite.shows_file(&suite.dir.join(file_path(name))) { name } else { "(hidden; --reveal names it)" }
 }
 
 /// The settings that bear on what an answer is. Deadlines and candidates do not.
@@ -152,19 +160,19 @@ fn oracle_files(suite: &Suite) -> Result<Vec<PathBuf>> {
         paths.extend(sources.into_iter().filter(|path| suite.dir.join(path).is_file()));
     }
     for pattern in oracle.files.iter().flatten() {
-        // A wide glob must not take in the lock itself, or name a hidden case's file, which is locked with
-        // its case. A file that the lock already names stays in it, so that the lock still matches.
-        let stored = super::Lock::read_one(suite, "").ok().flatten().unwrap_or_default().material;
-        let is_locked_otherwise = |path: &PathBuf| {
-            let is_named = stored.0.contains_key(&(Part::Oracle, escape::name(&path.to_string_lossy())));
-            [super::FILE, CONFIG, "cases"].iter().any(|own| path.starts_with(own))
-                || (!is_named && suite.is_hidden_case_file(&suite.dir.join(path)))
-        };
+        let is_locked_otherwise = |path: &PathBuf| is_locked_otherwise(suite, &suite.root.join(path));
         paths.extend(
             files::matching(&suite.dir, pattern)?.into_iter().filter(|path| !is_locked_otherwise(path)),
         );
     }
     Ok(paths)
+}
+
+/// Whether a file is the lock itself, the settings or a case's, and so is never one of the oracle's files. The
+/// name of a hidden case's file must not stand in the lock.
+pub(super) fn is_locked_otherwise(suite: &Suite, path: &Path) -> bool {
+    [super::FILE, CONFIG, "cases"].iter().any(|own| path.starts_with(suite.root.join(own)))
+        || suite.is_hidden_case_file(path)
 }
 
 /// The same whether or not an editor or a checkout added CRs or a byte-order mark.

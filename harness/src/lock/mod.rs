@@ -150,7 +150,7 @@ impl Trust {
         };
         match stored {
             Ok(Some(stored)) => {
-                trust.changes = stored.changes_to(&now);
+                trust.changes = stored.changes_to(&now, suite);
                 trust.changes.retain(|change| change.case.is_none() || !matches!(scope, Scope::Outside));
                 (trust.version, trust.stored) = (Some(stored.version), Some(stored));
             }

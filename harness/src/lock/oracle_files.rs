@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 
 use tribunal_bridge::{Facts, Loaded};
 
-use super::material::{Material, Part, file_name, file_path};
-use crate::suite::{CONFIG, Suite};
+use super::material::{Material, Part, file_name, file_path, is_locked_otherwise};
+use crate::suite::Suite;
 use crate::{Result, escape};
 
 /// The oracle's files as one lock has them.
 pub struct OracleFiles {
-    root: PathBuf,
+    suite: Suite,
     /// Whether `suite.toml` names the oracle by an absolute path, so that the suite cannot move with it.
     is_absolute: bool,
     /// By real path.
@@ -33,7 +33,7 @@ impl OracleFiles {
         });
         let is_absolute =
             suite.config.oracle.python.as_ref().is_some_and(|it| Path::new(&it.place).is_absolute());
-        Self { root: suite.root.clone(), is_absolute, files: files.collect() }
+        Self { suite: suite.clone(), is_absolute, files: files.collect() }
     }
 
     /// What is wrong with what the oracle has loaded for the suite's own cases, as lines that are safe to show.
@@ -76,23 +76,24 @@ impl OracleFiles {
 
     /// The loaded files that a lock should have, each with its real path.
     fn own_files<'a>(&'a self, facts: &'a Facts) -> impl Iterator<Item = (&'a Loaded, PathBuf)> {
-        let is_suites = |path: &Path| {
-            [super::FILE, CONFIG, "cases"].iter().any(|own| path.starts_with(self.root.join(own)))
-        };
         // What the oracle writes is its own state, and no part of the contract.
-        let is_input = move |path: &PathBuf| !facts.written.contains(path) && !is_suites(path);
+        let is_input = move |path: &PathBuf| !facts.written.contains(path);
         let own = facts
             .loaded
             .iter()
             .filter(move |loaded| loaded.is_own && loaded.path.as_ref().is_some_and(is_input));
-        own.filter_map(|loaded| Some((loaded, real_path(loaded)?)))
+        let own = own.filter_map(|loaded| Some((loaded, real_path(loaded)?)));
+        own.filter(|(loaded, real)| {
+            self.files.contains_key(real)
+                || loaded.path.as_ref().is_some_and(|path| !is_locked_otherwise(&self.suite, path))
+        })
     }
 
     fn name_of(&self, loaded: &Loaded) -> Option<String> {
         let path = loaded.path.as_ref()?;
-        let is_portable = loaded.is_own && (!self.is_absolute || path.starts_with(&self.root));
+        let is_portable = loaded.is_own && (!self.is_absolute || path.starts_with(&self.suite.root));
         Some(file_name(
-            &pathdiff::diff_paths(path, &self.root).filter(|_| is_portable).unwrap_or(path.clone()),
+            &pathdiff::diff_paths(path, &self.suite.root).filter(|_| is_portable).unwrap_or(path.clone()),
         ))
     }
 }

@@ -230,7 +230,10 @@ fn message_of(outcome: &Outcome) -> String {
 }
 
 fn symptom(sides: &[Testimony<'_>], outputs: &[&[u8]], offset: Option<usize>, path: Option<&str>) -> String {
-    if let Some((who, outcome, _)) = sides.iter().find(|(_, outcome, _)| !outcome.is_answer()) {
+    let unanswered = || sides.iter().filter(|(_, outcome, _)| !outcome.is_answer());
+    if let Some((who, outcome, _)) =
+        unanswered().find(|(_, outcome, _)| outcome.fault_kind().is_some()).or(unanswered().next())
+    {
         return format!("{who}: {}", gist(&message_of(outcome)).unwrap_or(kind_of(outcome).to_owned()));
     }
     if !outputs.is_empty() && outputs.len() < sides.len() {

@@ -19,12 +19,13 @@ use tribunal_bridge::Closure;
 
 use crate::check::Check;
 use crate::check::select::Filter;
-use crate::cli::output::{complain, print};
+use crate::cli::output::{complain, print, require_printed};
 use crate::error::refuse;
 use crate::lock::Corpus;
 use crate::party::Choice;
 use crate::settings::Settings;
 use crate::suite::Suite;
+use crate::suite::discover::is_suite;
 use crate::{Result, interrupt, render};
 
 /// The `main` of a test target with `harness = false`.
@@ -116,7 +117,9 @@ impl Runner {
             None => self.test(&arguments),
         };
         // Not a failing test, which a filter could leave out.
-        result.unwrap_or_else(|error| complain(&error).into())
+        result
+            .and_then(|code| require_printed().map(|()| code))
+            .unwrap_or_else(|error| complain(&error).into())
     }
 
     fn open(&self, arguments: &Arguments) -> Result<Vec<(Suite, &Entry)>> {
@@ -124,7 +127,11 @@ impl Runner {
         let settings = Settings { jobs: arguments.jobs()?.unwrap_or(usual.jobs), ..usual }.validated()?;
         let mut suites = Vec::new();
         for entry in &self.entries {
-            let found = Suite::open_all(std::slice::from_ref(&entry.dir), settings)?;
+            let found = match entry.closure {
+                // A closure is for one suite, and not for those inside it.
+                Some(_) if is_suite(&entry.dir) => vec![Suite::open_with(&entry.dir, settings)?],
+                _ => Suite::open_all(std::slice::from_ref(&entry.dir), settings)?,
+            };
             suites.extend(found.into_iter().map(|suite| (suite, entry)));
         }
         if suites.is_empty() {

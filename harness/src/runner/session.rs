@@ -167,7 +167,11 @@ impl Session {
             if let Some(closure) = &self.debugged {
                 debugger::call_here(closure, &self.suite, &cases)?;
             }
-            self.panel()?.judge(&self.suite, &cases, &|_| ())
+            let results = self.panel()?.judge(&self.suite, &cases, &|_| ())?;
+            match self.corpus.trust.problems_with_loaded(&self.suite, &self.panel()?.oracle_facts()) {
+                problems if problems.is_empty() => Ok(results),
+                problems => Err(Error::Untrusted(lock::explain(&self.suite.name, &problems))),
+            }
         };
         let result = &share(&batch.results, judge).map_err(failed)?[index][0];
         let report = || CaseReport::new(&self.suite, case, Vec::new());

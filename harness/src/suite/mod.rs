@@ -34,7 +34,7 @@ const CONTROLS: &str = "controls";
 const KNOWN_FAILURES: &str = "known-failures";
 
 /// A folder with a `suite.toml`, an oracle, cases and a lock.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Suite {
     /// The folder's name, escaped as the first part of an id.
     pub(crate) name: String,
@@ -42,7 +42,7 @@ pub struct Suite {
     pub(crate) dir: PathBuf,
     /// The folder's absolute path.
     pub(crate) root: PathBuf,
-    pub(crate) config: Config,
+    pub(crate) config: std::sync::Arc<Config>,
     pub(crate) settings: Settings,
     /// Which function the oracle is, once it has been loaded.
     pub(crate) oracle_function: crate::party::OracleFunction,
@@ -64,7 +64,7 @@ impl Suite {
             name: case::segment(&name),
             dir: dir.to_owned(),
             root,
-            config,
+            config: config.into(),
             settings: settings.bounded(),
             oracle_function: Default::default(),
         })

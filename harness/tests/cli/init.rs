@@ -135,10 +135,13 @@ fn each_kind_of_candidate_is_stored_even_before_it_is_built() {
         ("a --worker -- a/port -x", r#"worker = ["./port", "-x"]"#),
         ("a -- /bin/cat", r#"command = ["/bin/cat"]"#),
         ("a --python port.py:upper", r#"python = "../port.py:upper""#),
-        ("a --python lib.words:upper", r#"python = "../lib/words.py:upper""#),
+        ("a --python lib.fast:upper", r#"python = "../lib/fast.py:upper""#),
     ] {
         let sandbox = with_oracle();
-        sandbox.run(&format!("init --oracle lib/words.py:upper {arguments}")).exits(0);
+        sandbox
+            .write("lib/fast.py", UPPER)
+            .run(&format!("init --oracle lib/words.py:upper {arguments}"))
+            .exits(0);
         let text = sandbox.read("a/suite.toml");
         assert!(text.ends_with(&format!("[candidates.port]\n{stored}\n")), "{text}");
     }

@@ -39,6 +39,10 @@ pub enum Kind {
     Abstained,
     /// The implementation raised an exception or panicked.
     Fault,
+    /// A process that the worker had started for the request died.
+    Crashed,
+    /// Such a process ran out of time.
+    TimedOut,
     /// The input could not be turned into what the implementation takes.
     Undecodable,
     /// The result could not be turned into bytes.
@@ -48,13 +52,15 @@ pub enum Kind {
 }
 
 impl Kind {
-    const ALL: [Self; 9] = [
+    const ALL: [Self; 11] = [
         Self::Ready,
         Self::Output,
         Self::Rejected,
         Self::Raised,
         Self::Abstained,
         Self::Fault,
+        Self::Crashed,
+        Self::TimedOut,
         Self::Undecodable,
         Self::Unencodable,
         Self::Facts,
@@ -69,6 +75,8 @@ impl Kind {
             Self::Facts => "facts",
             Self::Abstained => "abstained",
             Self::Fault => "fault",
+            Self::Crashed => "crashed",
+            Self::TimedOut => "timed-out",
             Self::Undecodable => "undecodable",
             Self::Unencodable => "unencodable",
         }
@@ -87,6 +95,8 @@ impl Kind {
             Self::Raised => read_exception(&text()),
             Self::Abstained => Outcome::Abstained(text()),
             Self::Fault => Outcome::fault(FaultKind::Exception, text()),
+            Self::Crashed => Outcome::fault(FaultKind::Crash, text()),
+            Self::TimedOut => Outcome::fault(FaultKind::Timeout, text()),
             Self::Undecodable => Outcome::fault(FaultKind::Undecodable, text()),
             Self::Unencodable => Outcome::fault(FaultKind::BadOutput, text()),
             Self::Ready | Self::Facts => {

@@ -68,7 +68,7 @@ fn fill(dir: &Path, typed: Plan, settings: Settings) -> Result<NewSuite> {
     let draft = |files: &[String]| {
         let text = template::config(&plan, files);
         let source = Source { label: CONFIG.to_owned(), text, mark: "" };
-        let (name, config) = (dir.display().to_string(), Config::parse(&source)?);
+        let (name, config) = (dir.display().to_string(), Config::parse(&source)?.into());
         Ok::<_, Error>((
             Suite {
                 name,

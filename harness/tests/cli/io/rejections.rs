@@ -11,7 +11,7 @@ fn a_listed_exception_or_its_subclass_is_a_rejection() {
     for input in ["raise LookupError", "{}[0]", "raise Bad", "json.loads('')"] {
         assert_eq!(frozen(&sandbox, "", input), None);
     }
-    assert_eq!(sandbox.read("s/cases/published/added.json").matches("\"expected_reject\": true").count(), 4);
+    assert_eq!(sandbox.read("s/cases/published/added.json").matches("\"expected_reject\": \"").count(), 4);
     sandbox.run("check s --python s/oracle.py:f").exits(0);
     sandbox.run("check s -- true").exits(1).ends_with("0 passed, 4 failed");
 }

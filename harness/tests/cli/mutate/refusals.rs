@@ -12,10 +12,10 @@ fn a_lock_that_does_not_match_is_exit_3() {
 
 #[test]
 fn an_oracle_that_fails_a_frozen_case_is_exit_3() {
-    let sandbox = draft(CONFIG, "from unlocked import answer\n", &["abc"]);
-    sandbox.write("s/unlocked.py", LIMIT);
+    let sandbox = draft(CONFIG, "exec(open('.machine/code').read())\n", &["abc"]);
+    sandbox.write("s/.machine/code", LIMIT);
     let sandbox = freeze(sandbox);
-    sandbox.edit("s/unlocked.py", "3", "2");
+    sandbox.edit("s/.machine/code", "3", "2");
     sandbox.run("mutate s").exits(3).says("does not give the frozen answer of s::published::all::case-0");
 }
 

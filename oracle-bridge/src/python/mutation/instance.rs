@@ -72,8 +72,8 @@ impl Instance {
         while let deaths @ ..DEATHS = self.deaths.load(Relaxed) {
             let orders: Vec<_> =
                 requests[done..].iter().map(|it| self.order(it, deaths, is_profile)).collect();
-            for mut answer in self.hosts.run_all(&orders)? {
-                let death = death(&mut answer.outcome);
+            for answer in self.hosts.run_all(&orders)? {
+                let death = is_death(&answer.outcome);
                 each(done, answer);
                 done += 1;
                 if death {
@@ -92,15 +92,9 @@ impl Instance {
     }
 }
 
-/// Whether the outcome cost the mutant its process. If so, it is given its proper kind.
-fn death(outcome: &mut Outcome) -> bool {
-    let Outcome::Fault(fault) = outcome else { return false };
-    fault.kind = match fault.message.as_str() {
-        "out of time" => FaultKind::Timeout,
-        "it died" => FaultKind::Crash,
-        _ => fault.kind,
-    };
-    matches!(fault.kind, FaultKind::Timeout | FaultKind::Crash | FaultKind::TooMuchOutput)
+/// Whether the outcome cost the mutant its process.
+fn is_death(outcome: &Outcome) -> bool {
+    matches!(outcome.fault_kind(), Some(FaultKind::Timeout | FaultKind::Crash | FaultKind::TooMuchOutput))
 }
 
 impl Implementation for Instance {
