@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 FunctionType = type(lambda: None)
 MAX_WRAPPERS = 100
+THREAD_STARTERS = ("start_new_thread", "start_joinable_thread")
 
 
 class RanOracle(BaseException):
@@ -100,8 +101,6 @@ class Guard:
         if event == "exec" and not self.is_watching:
             self.is_watching = real_path(getattr(arguments[0], "co_filename", "<>")) in self.files
             self.keep_watching()
-        elif self.is_watching and event.startswith("_thread.start") and "threading" in sys.modules:
-            sys.modules["threading"].setprofile(self.profile)
 
     def keep_watching(self) -> None:
         """Python drops a profiler that raises, as any function does at the limit of recursion."""
@@ -111,12 +110,12 @@ class Guard:
     def profile(self, frame: FrameType, event: str, argument: Any) -> None:
         if event == "call":
             is_oracle = frame.f_code.co_name in self.names and self.is_oracles_code(frame.f_code)
+        elif event == "c_call":
+            is_oracle = argument.__name__ == self.native_ending and native_name(argument) == self.native
+            if argument.__name__ in THREAD_STARTERS and "threading" in sys.modules:
+                sys.modules["threading"].setprofile(self.profile)
         else:
-            is_oracle = (
-                event == "c_call"
-                and argument.__name__ == self.native_ending
-                and native_name(argument) == self.native
-            )
+            return
         if is_oracle and self.is_candidates_call(frame):
             self.refuse()
 
