@@ -1,10 +1,67 @@
 //! Every decision that two or three outcomes agree. All of it is pure.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 use tribunal_bridge::{FaultKind, Outcome};
 
+/// Compares outcomes by the rules of one suite.
+#[derive(Clone, Debug, Default)]
+pub struct Judge {}
+
+impl Judge {
+    /// Whether `actual` is right, given that `expected` is. A fault or an abstention agrees with nothing.
+    pub fn agrees(&self, expected: &Outcome, actual: &Outcome) -> bool {
+        expected.agrees_with(actual)
+    }
+
+    /// Whether an implementation ended in the same way when it was asked again.
+    pub fn is_repeat(&self, first: &Outcome, second: &Outcome) -> bool {
+        match (first, second) {
+            (Outcome::Abstained(_), Outcome::Abstained(_)) | (Outcome::Fault(_), Outcome::Fault(_)) => true,
+            _ => self.agrees(first, second) && self.agrees(second, first),
+        }
+    }
+
+    /// Judges a candidate on an input that has no frozen answer.
+    pub fn agreement(&self, oracle: &Outcome, candidate: &Outcome) -> Agreement {
+        let candidate_breaks = candidate.fault_kind().is_some() && is_valid_input(candidate);
+        match oracle {
+            _ if !is_valid_input(oracle) => Agreement::PassedOver,
+            Outcome::Abstained(_) if !candidate_breaks => Agreement::PassedOver,
+            _ if self.agrees(oracle, candidate) => Agreement::Same,
+            _ => Agreement::Different,
+        }
+    }
+
+    /// Judges a candidate on a case. `oracle` is `None` when it was not asked.
+    pub fn verdict(
+        &self,
+        frozen: Option<&Outcome>,
+        oracle: Option<&Outcome>,
+        candidate: &Outcome,
+    ) -> Verdict {
+        let Some(frozen) = frozen else { return Verdict::Unfrozen };
+        let meets_frozen = self.agrees(frozen, candidate);
+        // The oracle can name an exception's class where the frozen answer does not, so both must be met.
+        let meets_oracle = oracle.is_none_or(|oracle| self.agrees(oracle, candidate));
+        match oracle.filter(|oracle| !self.agrees(frozen, oracle)) {
+            None if meets_frozen && meets_oracle => Verdict::Pass,
+            None if candidate.is_answer() => Verdict::CandidateWrong,
+            None if candidate.fault_kind().is_some() => Verdict::CandidateFault,
+            None => Verdict::CandidateAbstained,
+            Some(oracle) if !oracle.is_answer() => Verdict::OracleFault,
+            Some(_) if meets_frozen => Verdict::OracleDrifted,
+            Some(_) if meets_oracle => Verdict::FrozenStale,
+            Some(_) => Verdict::AllDisagree,
+        }
+    }
+}
+
 /// How a candidate's outcome relates to the oracle's, on an input that has no frozen answer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Agreement {
     /// The candidate gives the oracle's answer.
     Same,
@@ -14,23 +71,34 @@ pub enum Agreement {
     PassedOver,
 }
 
-impl Agreement {
-    pub fn of(oracle: &Outcome, candidate: &Outcome) -> Self {
-        let candidate_breaks = candidate.fault_kind().is_some() && is_valid_input(candidate);
-        match oracle {
-            _ if !is_valid_input(oracle) => Self::PassedOver,
-            Outcome::Abstained(_) if !candidate_breaks => Self::PassedOver,
-            _ if oracle.agrees_with(candidate) => Self::Same,
-            _ => Self::Different,
-        }
-    }
+/// Where an outcome in a comparison comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Who {
+    /// A case's frozen answer.
+    Frozen,
+    /// The live oracle.
+    Oracle,
+    /// The candidate.
+    Candidate,
+    /// A mutant of the oracle.
+    Mutant,
+    /// An answer that was worked out from the specification.
+    Pinned,
+    /// A frozen answer that `freeze` would replace.
+    Stored,
+    /// The answer that a new case gets.
+    Answer,
+    /// The first of the oracle's answers to one request.
+    First,
+    /// A later one.
+    Again,
 }
 
-/// Whether an implementation ended in the same way when it was asked again.
-pub fn is_repeat(first: &Outcome, second: &Outcome) -> bool {
-    match (first, second) {
-        (Outcome::Abstained(_), Outcome::Abstained(_)) | (Outcome::Fault(_), Outcome::Fault(_)) => true,
-        _ => first.agrees_with(second) && second.agrees_with(first),
+impl fmt::Display for Who {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
     }
 }
 
@@ -43,6 +111,7 @@ pub fn is_valid_input(outcome: &Outcome) -> bool {
 /// Who, if anyone, is the odd one out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Verdict {
     /// All agree.
     Pass,
@@ -65,20 +134,14 @@ pub enum Verdict {
 }
 
 impl Verdict {
-    /// Judges a candidate. `oracle` is `None` when it was not asked.
-    pub fn of(frozen: Option<&Outcome>, oracle: Option<&Outcome>, candidate: &Outcome) -> Self {
-        let Some(frozen) = frozen else { return Self::Unfrozen };
-        // The oracle can name an exception's class where the frozen answer does not, so both must be met.
-        let meets_oracle = oracle.is_none_or(|oracle| oracle.agrees_with(candidate));
-        match oracle.filter(|oracle| !frozen.agrees_with(oracle)) {
-            None if frozen.agrees_with(candidate) && meets_oracle => Self::Pass,
-            None if candidate.is_answer() => Self::CandidateWrong,
-            None if candidate.fault_kind().is_some() => Self::CandidateFault,
-            None => Self::CandidateAbstained,
-            Some(oracle) if !oracle.is_answer() => Self::OracleFault,
-            Some(_) if frozen.agrees_with(candidate) => Self::OracleDrifted,
-            Some(_) if meets_oracle => Self::FrozenStale,
-            Some(_) => Self::AllDisagree,
+    /// Whether `who` is the odd one out, or one of several.
+    pub fn blames(self, who: Who) -> bool {
+        match self {
+            Self::Pass | Self::Unfrozen => false,
+            Self::CandidateWrong | Self::CandidateFault | Self::CandidateAbstained => who == Who::Candidate,
+            Self::OracleDrifted | Self::OracleFault => who == Who::Oracle,
+            Self::FrozenStale => who == Who::Frozen,
+            Self::AllDisagree => true,
         }
     }
 
@@ -140,7 +203,7 @@ mod tests {
             rows.iter().flat_map(|(expected, rows)| rows.iter().map(move |row| (expected, row)))
         {
             let sides: Vec<_> = row.chars().map(outcome).collect();
-            assert_eq!(Agreement::of(&sides[0], &sides[1]), *expected, "{row}");
+            assert_eq!(Judge::default().agreement(&sides[0], &sides[1]), *expected, "{row}");
         }
     }
 
@@ -173,7 +236,8 @@ mod tests {
         ];
         for (row, expected) in rows {
             let sides: Vec<_> = row.chars().map(|letter| (letter != '-').then(|| outcome(letter))).collect();
-            let verdict = Verdict::of(sides[0].as_ref(), sides[1].as_ref(), sides[2].as_ref().unwrap());
+            let verdict =
+                Judge::default().verdict(sides[0].as_ref(), sides[1].as_ref(), sides[2].as_ref().unwrap());
             assert_eq!(verdict, expected, "{row}");
             let oracle_is_sound = sides[0]
                 .as_ref()

@@ -1,7 +1,7 @@
 //! Tribunal proves that two implementations of one contract give the same bytes.
 //!
-//! Each case of a [`Suite`] is put before three judges: its frozen answer, a live oracle and a candidate.
-//! It passes only if all three agree, and its [`Verdict`] names the odd one out.
+//! Each case of a [`Suite`] has a frozen answer, and is put before a live oracle and a candidate. It passes only
+//! if all three agree, and its [`Verdict`] names the odd one out.
 //!
 //! [`Runner`] makes one `cargo test` of each case. In a test target with `harness = false`:
 //!
@@ -13,47 +13,52 @@
 //! }
 //! ```
 //!
+//! Every verb of the `tribunal` command is also a function in [`ops`], which returns its report.
+//!
 //! # Limits
 //!
 //! - Unix only.
 //! - A suite runs code, as a build script does. Run only suites that you trust.
-//! - A [`Closure`] cannot be interrupted, and an abort or a stack overflow in it ends the test process.
 
-mod check;
-#[doc(hidden)]
-pub mod cli;
-mod compare;
-mod controls;
-mod coverage;
-mod curate;
-mod digest;
-mod error;
-mod escape;
-mod exit;
-mod fuzz;
-mod interrupt;
-mod json;
+// The layers. Each uses only those above it.
+mod util;
+
+mod codec;
+
 mod judge;
-mod lock;
-mod mutate;
-mod parallel;
-mod party;
-mod render;
-mod report;
-mod runner;
-mod settings;
+
 mod suite;
 
-pub use digest::Digest;
-pub use error::{Error, Result};
-pub use judge::Verdict;
+mod target;
+
+mod report;
+
+mod fuzz;
+
+pub mod ops;
+
+mod render;
+
+mod console;
+
+#[doc(hidden)]
+pub mod cli;
+mod runner;
+
+pub use codec::Io;
+pub use judge::{Agreement, Verdict, Who};
 pub use report::{
-    CaseReport, CaseResult, ControlReport, Detail, Digests, Excerpt, Location, Participant, Report, Shard,
-    Side, Standing, SuiteReport,
+    AddReport, Addition, CandidateDiff, CandidateResult, CaseDiff, CaseReport, CaseResult, CaseStatus,
+    Comparison, ContractChange, ControlReport, ControlResult, ControlsCaught, ControlsReport, CoverageReport,
+    Detail, DiffReport, Digests, Ending, Excerpt, Extent, Fate, FindingReport, FreezeReport, FuzzReport,
+    InitReport, InputDiff, Location, MergedReport, MutantReport, MutationReport, Objection, Problem, Repeat,
+    Report, Requirement, Shard, Side, SuiteReport, Tally, TargetReport,
 };
 pub use runner::Runner;
-pub use suite::{Case, CaseId, Suite};
+pub use suite::{Case, CaseId, Suite, Zone};
+pub use target::Candidate;
 pub use tribunal_bridge::{
-    Answer, Closure, Exception, Fault, FaultKind, Implementation, IntoOutcome, Json, OptionValue, Options,
-    Outcome, Request, serve,
+    Answer, Closure, Encoding, Exception, Fault, FaultKind, Implementation, Interpreter, IntoOutcome, Json,
+    OptionValue, Options, Outcome, PythonTarget, Request, serve,
 };
+pub use util::{Cancel, Context, Digest, Error, Progress, Result, Status};

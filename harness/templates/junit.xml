@@ -8,7 +8,7 @@
     </properties>
   {%- for (name, text) in suite.problems() %}
     <testcase name="{{ name }}" classname="{{ suite.name }}">
-      <failure message="{{ text.lines().next().unwrap_or_default() }}">{{ crate::render::message(text) }}</failure>
+      <failure message="{{ text.lines().next().unwrap_or_default() }}">{{ super::message(text) }}</failure>
     </testcase>
   {%- endfor %}
   {%- for row in suite.rows() %}
@@ -17,7 +17,7 @@
     {%- if row.result.is_failure() %}>
       <failure message="{{ row.result.headline() }}">{{ self.explanation(row) }}</failure>
     </testcase>
-    {%- else if row.result.standing == Standing::KnownFailure %}>
+    {%- else if row.result.status == CaseStatus::KnownFailure %}>
       <skipped message="known failure{% if let Some(reason) = row.result.known_reason %}: {{ reason }}{% endif %}"/>
     </testcase>
     {%- else %}/>{% endif %}

@@ -4,6 +4,7 @@ use std::io;
 
 /// What stops a run. A wrong or missing answer is not an error: it is an [`Outcome`](crate::Outcome).
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum Error {
     /// The program is not on the `PATH`, or not at the path given.
     #[error("the program `{0}` was not found; install it, or give its path, such as `./name`")]

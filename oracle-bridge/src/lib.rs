@@ -14,7 +14,7 @@
 //!
 //! - Unix only: deadlines and clean-up rest on `poll` and process groups.
 //! - A child that leaves its process group is not killed with it.
-//! - Code that runs in this process cannot be interrupted, and can end the process.
+//! - Code that runs in this process, as a [`Closure`] does when it is called directly, cannot be interrupted, and can end the process.
 
 mod cancel;
 mod cargo;
@@ -26,12 +26,12 @@ pub mod json;
 mod load;
 mod log;
 mod outcome;
-mod patience;
 mod platform;
 mod process;
 pub mod protocol;
 mod python;
 mod request;
+mod restart_limit;
 mod timer;
 mod worker;
 
@@ -46,9 +46,9 @@ pub use outcome::{Answer, Exception, Fault, FaultKind, Outcome};
 pub use process::Program;
 pub use protocol::serve;
 pub use python::{
-    Encoding, Facts, FunctionFacts, JsonInput, Loaded, Parameter, PythonFunction, PythonTarget, Role,
-    embedded_python_executable, installed_packages, mutation, observe_program, python_executable,
-    source_constants, split_installed,
+    Encoding, Facts, FunctionFacts, Interpreter, JsonInput, Loaded, Parameter, PythonFunction, PythonTarget,
+    Role, embedded_python_executable, installed_packages, mutation, observe_program, source_constants,
+    split_installed,
 };
 pub use request::{OptionValue, Options, Request};
 pub use worker::Worker;

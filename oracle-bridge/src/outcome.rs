@@ -112,6 +112,7 @@ impl Fault {
 /// The sorts of [`Fault`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum FaultKind {
     /// The process died, or exited with a code that means neither an answer nor a rejection.
     Crash,
@@ -132,6 +133,11 @@ pub enum FaultKind {
 }
 
 impl FaultKind {
+    /// Whether the process that reported it goes on working.
+    pub fn spares_process(self) -> bool {
+        matches!(self, Self::Exception | Self::BadOutput | Self::Undecodable)
+    }
+
     /// The kind in a few words.
     pub fn describe(self) -> &'static str {
         match self {

@@ -1,10 +1,13 @@
-//! All that running a child asks of the operating system: process groups, pipes, limits and scheduling.
+//! All that this crate asks of the operating system: process groups, pipes, limits and scheduling.
 
 use std::fs;
 use std::io;
 use std::os::fd::AsFd;
+use std::os::unix::ffi::OsStringExt;
+use std::os::unix::fs::DirBuilderExt;
+pub(crate) use std::os::unix::process::parent_id;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
 use std::sync::{Mutex, Once};
 use std::time::Duration;
@@ -71,6 +74,24 @@ pub(crate) fn is_executable(path: &Path) -> bool {
     path.is_file() && access(path, Access::EXEC_OK).is_ok()
 }
 
+pub(crate) fn path_from_bytes(bytes: Vec<u8>) -> PathBuf {
+    std::ffi::OsString::from_vec(bytes).into()
+}
+
+/// Makes a folder that only this user can enter.
+pub(crate) fn create_private_dir(path: &Path) -> io::Result<()> {
+    fs::DirBuilder::new().mode(0o700).create(path)
+}
+
+pub(crate) fn unbuffered_stdout() -> io::Result<fs::File> {
+    Ok(io::stdout().as_fd().try_clone_to_owned()?.into())
+}
+
+/// Where Linux keeps this fact about a process. Other systems have no such file.
+pub(crate) fn process_entry(process: u32, name: &str) -> PathBuf {
+    format!("/proc/{process}/{name}").into()
+}
+
 /// Our ends of some of a child's pipes.
 pub(crate) struct Pipes<'a> {
     pub stdin: Option<&'a ChildStdin>,
@@ -113,7 +134,7 @@ pub(crate) fn is_shortage(error: &io::Error) -> bool {
 pub(crate) fn time_kept_waiting(process: u32) -> Duration {
     let (mut total, mut processes) = (Duration::ZERO, vec![process]);
     while let Some(process) = processes.pop() {
-        for thread in fs::read_dir(format!("/proc/{process}/task")).into_iter().flatten().flatten() {
+        for thread in fs::read_dir(process_entry(process, "task")).into_iter().flatten().flatten() {
             let read = |name| fs::read_to_string(thread.path().join(name)).unwrap_or_default();
             let nanoseconds = read("schedstat").split(' ').nth(1).and_then(|field| field.parse().ok());
             total += Duration::from_nanos(nanoseconds.unwrap_or(0));

@@ -60,6 +60,14 @@ impl fmt::Display for OptionValue {
 pub struct Options(Arc<(BTreeMap<String, OptionValue>, String)>);
 
 impl Options {
+    /// Those whose value is not the one in `defaults`.
+    pub fn differing_from<'a>(
+        &'a self,
+        defaults: &'a Self,
+    ) -> impl Iterator<Item = (&'a String, &'a OptionValue)> {
+        self.values().iter().filter(|(name, value)| defaults.values().get(*name) != Some(value))
+    }
+
     /// Options with these values.
     pub fn new(values: BTreeMap<String, OptionValue>) -> Self {
         let json = serde_json::to_string(&values).expect("a map of strings to scalars is JSON");

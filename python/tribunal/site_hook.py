@@ -24,7 +24,9 @@ def main(settings_json: str) -> None:
 
     sys.path[:] = [folder for folder in sys.path if folder != os.path.dirname(settings["facts"])]
     loader.ignore_own_bytecode()
-    import_next_hook()
+    is_imported = getattr(sys.modules.get("sitecustomize"), "__file__", None) == settings["hook"]
+    if is_imported:
+        import_next_hook()
     tracker = Tracker([settings["dir"]], report)
     # A program does not say when it has finished loading.
     tracker.is_late = True
@@ -35,6 +37,23 @@ def main(settings_json: str) -> None:
         sys.addaudithook(tracker.hear)
     if settings["oracle"]:
         Guard(settings["oracle"], "__main__", report)
+    if not is_imported:
+        run_program()
+
+
+def run_program() -> None:
+    """Run what the arguments name, for a Python whose options kept it from importing this and that got `-c`."""
+    import runpy
+
+    del sys.argv[0]
+    if sys.argv[0] == "-c":
+        exec(compile(sys.argv.pop(1), "<string>", "exec", dont_inherit=True), vars(sys.modules["__main__"]))
+    elif sys.argv[0] == "-m":
+        runpy.run_module(sys.argv.pop(1), run_name="__main__", alter_sys=True)
+    else:
+        if sys.path[0] == "":
+            sys.path[0] = os.path.dirname(os.path.realpath(sys.argv[0]))
+        runpy.run_path(sys.argv[0], run_name="__main__")
 
 
 def import_next_hook() -> None:

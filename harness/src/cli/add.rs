@@ -7,20 +7,10 @@ use tribunal_bridge::Request;
 
 use super::arguments::Candidates;
 use super::inputs::{self, Input, Purpose};
-use super::output::{print, say};
-use crate::compare::testimony;
-use crate::controls::{Control, Trial};
-use crate::curate::add::{Addition, Destination, Proposal};
-use crate::error::refuse;
-use crate::exit::Status;
-use crate::party::{Choice, Party};
-use crate::render::{self, BAD, GOOD, WARNING, count, some_of};
-use crate::report::{Detail, Extent};
-use crate::settings::Settings;
-use crate::{Case, Result, Suite, parallel};
-
-/// How many cases any list names.
-const SHOWN: usize = 10;
+use crate::console::output::{print, print_objections};
+use crate::suite::{Suite, Zone};
+use crate::util::{Context, Result, Status, refuse};
+use crate::{ops, render};
 
 /// Add cases, with their answers from the oracle
 #[derive(clap::Args)]
@@ -61,40 +51,19 @@ pub struct Arguments {
     candidates: Candidates,
 }
 
-pub fn run(arguments: Arguments, settings: Settings) -> Result<Status> {
-    let suite = Suite::open_with(&arguments.suite, settings)?;
-    let destination = Destination { manifest: &arguments.manifest, is_hidden: arguments.hidden };
-    let addition = Addition::prepare(&suite, proposals(&suite, &arguments)?, &destination)?;
-    if let (None, Some((_, holder))) = (addition.cases.first(), addition.repeats.first()) {
-        refuse!("{holder} already has this input and these options; nothing was written");
-    }
-    let cases: Vec<_> = addition.cases.iter().collect();
-    let mut remarks = String::new();
-    if !addition.repeats.is_empty() {
-        let repeats = addition.repeats.iter().map(|(id, holder)| format!("{id} (as {holder})"));
-        remarks += &format!("{WARNING}refused{WARNING:#} as repeats: {}\n", some_of(repeats, SHOWN));
-    }
-    // A candidate that was asked for must run. The suite's own may well be broken while cases are added.
-    let given = arguments.candidates.given();
-    for choice in &given {
-        remarks += &agreement(&suite, choice, &cases)?;
-    }
-    if given.is_empty() && !suite.config.candidates.is_empty() {
-        remarks += &agreement(&suite, &Choice::Default, &cases).unwrap_or_else(not_tried);
-    }
-    remarks += &caught_controls(&suite, &cases).unwrap_or_else(not_tried);
-
-    let cases = addition.commit()?;
-    say!("{GOOD}added{GOOD:#} {}", some_of(cases.iter().map(|case| &case.id), SHOWN));
-    if let [case @ Case { frozen: Some(answer), .. }] = &cases[..] {
-        let detail = Detail::of_case(&suite, case, &[("answer", answer, &[])], Extent::Window);
-        print(&detail.as_ref().map(render::detail).unwrap_or_default());
-    }
-    print(&remarks);
-    Ok(Status::Success)
+pub fn run(arguments: Arguments, context: &Context) -> Result<Status> {
+    let suite = Suite::open_with(&arguments.suite, context)?;
+    let cases = new_cases(&suite, &arguments)?;
+    let zone = if arguments.hidden { Zone::Hidden } else { Zone::Published };
+    let options =
+        ops::AddOptions { manifest: arguments.manifest, zone, candidates: arguments.candidates.given() };
+    let report = ops::add(&suite, cases, &options)?;
+    print(&render::curation::add(&report));
+    print_objections(&report.addition);
+    Ok(report.status())
 }
 
-fn proposals(suite: &Suite, arguments: &Arguments) -> Result<Vec<Proposal>> {
+fn new_cases(suite: &Suite, arguments: &Arguments) -> Result<Vec<ops::NewCase>> {
     let options = inputs::options(suite, &arguments.set)?;
     if arguments.input.is_none() && std::io::stdin().is_terminal() {
         refuse!("give the input with --input PATH, or on stdin");
@@ -121,47 +90,12 @@ fn proposals(suite: &Suite, arguments: &Arguments) -> Result<Vec<Proposal>> {
     }
     let expect =
         arguments.expect.as_deref().map(|path| inputs::read_one(suite, path, purpose)).transpose()?;
-    let proposal = |Input { label, bytes }| Proposal {
+    let new_case = |Input { label, bytes }| ops::NewCase {
         name: if label.is_empty() { arguments.name.clone() } else { format!("{}-{label}", arguments.name) },
         request: Request::new(bytes, options.clone()),
         expect: expect.clone(),
         covers: arguments.covers.clone(),
         note: arguments.note.clone(),
     };
-    Ok(inputs.into_iter().map(proposal).collect())
-}
-
-fn not_tried(error: crate::Error) -> String {
-    format!("{WARNING}not tried:{WARNING:#} {}\n", render::message(&error.to_string()))
-}
-
-/// Says whether a candidate gives the new answers, and shows the first that it does not.
-fn agreement(suite: &Suite, choice: &Choice, cases: &[&Case]) -> Result<String> {
-    let candidate = Party::candidate(suite, choice)?;
-    let details = candidate.answer(cases, suite.settings.jobs, |case, answer| {
-        let frozen = case.frozen.as_ref().filter(|frozen| !frozen.agrees_with(&answer.outcome))?;
-        let sides = [("oracle", frozen, &[][..]), testimony("candidate", &answer)];
-        Some((case.id.clone(), Detail::of_case(suite, case, &sides, Extent::Window)))
-    })?;
-    let differing: Vec<_> = details.into_iter().flatten().collect();
-    let Some((_, first)) = differing.first() else {
-        return Ok(format!("the candidate {} {GOOD}agrees{GOOD:#}\n", candidate.name));
-    };
-    let ids = some_of(differing.iter().map(|(id, _)| id), SHOWN);
-    let detail = first.as_ref().map(render::detail).unwrap_or_default();
-    Ok(format!("the candidate {} {BAD}differs{BAD:#} on {ids}\n{detail}", candidate.name))
-}
-
-fn caught_controls(suite: &Suite, cases: &[&Case]) -> Result<String> {
-    let controls = Control::all(suite)?;
-    if controls.is_empty() {
-        return Ok(String::new());
-    }
-    let caught = parallel::map(&controls, suite.settings.jobs, |control| {
-        let trial = Trial::run(&Party::control(suite, control)?, cases, 1)?;
-        Ok((!trial.caught_by.is_empty()).then(|| control.name.clone()))
-    })?;
-    let caught: Vec<_> = caught.into_iter().flatten().collect();
-    let names = if caught.is_empty() { String::new() } else { format!(": {}", caught.join(", ")) };
-    Ok(format!("this catches {} of {}{names}\n", caught.len(), count(controls.len(), "control")))
+    Ok(inputs.into_iter().map(new_case).collect())
 }

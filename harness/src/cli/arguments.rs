@@ -6,11 +6,10 @@ use std::time::Duration;
 use clap::{Args, ColorChoice};
 use tribunal_bridge::PythonTarget;
 
-use crate::Result;
-use crate::error::refuse;
-use crate::party::Choice;
-use crate::settings::Settings;
-use crate::suite::{Definition, duration};
+use crate::console;
+use crate::suite::duration;
+use crate::target::Candidate;
+use crate::util::{Context, Result, refuse};
 
 #[derive(Args)]
 #[command(next_help_heading = "Common options")]
@@ -33,18 +32,21 @@ pub struct Common {
 }
 
 impl Common {
-    /// Sets the colour choice, and gives the other settings.
-    pub fn apply(self) -> Result<Settings> {
+    /// Sets the colour choice, and gives the context for the rest.
+    pub fn apply(self) -> Result<Context> {
         let colour = match self.color {
             ColorChoice::Auto => anstream::ColorChoice::Auto,
             ColorChoice::Always => anstream::ColorChoice::Always,
             ColorChoice::Never => anstream::ColorChoice::Never,
         };
         colour.write_global();
-        let usual = Settings::from_environment()?;
-        let (embed, reveal) = (self.embed || usual.embed, self.reveal || usual.reveal);
-        Settings { jobs: self.jobs.map_or(usual.jobs, usize::from), timeout: self.timeout, embed, reveal }
-            .validated()
+        let mut context = console::context()?;
+        context.jobs = self.jobs.map_or(context.jobs, usize::from);
+        context.timeout = self.timeout;
+        context.embed |= self.embed;
+        context.reveal |= self.reveal;
+        context.on_progress(console::progress::listener());
+        context.validated()
     }
 }
 
@@ -73,34 +75,24 @@ pub struct Candidates {
 
 impl Candidates {
     /// Those that the command line gives, which may be none.
-    pub fn given(self) -> Vec<Choice> {
-        let given = |definition| {
-            Choice::Given(Box::new(Definition { calls_oracle: self.calls_oracle, ..definition }))
-        };
+    pub fn given(self) -> Vec<Candidate> {
         let mut seen = std::collections::HashSet::new();
-        let names = self.candidate.into_iter().filter(|name| seen.insert(name.clone()));
-        let mut choices: Vec<_> = names.map(Choice::Named).collect();
-        choices.extend(self.control.map(Choice::Control));
-        choices.extend(
-            self.python.map(|target| given(Definition { python: Some(target), ..Definition::default() })),
-        );
-        if !self.program.is_empty() {
-            let (worker, command) =
-                if self.worker { (Some(self.program), None) } else { (None, Some(self.program)) };
-            choices.push(given(Definition { worker, command, ..Definition::default() }));
-        }
-        choices
+        let named = self.candidate.into_iter().filter(|name| seen.insert(name.clone())).map(Candidate::named);
+        let kind = if self.worker { Candidate::worker } else { Candidate::command };
+        let program = Some(self.program).filter(|words| !words.is_empty()).map(kind);
+        let all = named
+            .chain(self.control.map(Candidate::control))
+            .chain(self.python.map(Candidate::python))
+            .chain(program);
+        all.map(|candidate| if self.calls_oracle { candidate.calling_oracle() } else { candidate }).collect()
     }
 
-    pub fn or_default(self) -> Vec<Choice> {
-        Some(self.given()).filter(|choices| !choices.is_empty()).unwrap_or_else(|| vec![Choice::Default])
-    }
-
-    /// For a verb that takes only one.
-    pub fn single(self) -> Result<Choice> {
-        match <[Choice; 1]>::try_from(self.or_default()) {
-            Ok([choice]) => Ok(choice),
-            Err(_) => refuse!("this command takes one candidate at a time"),
+    /// For a verb that takes one at most.
+    pub fn single(self) -> Result<Option<Candidate>> {
+        let mut given = self.given();
+        if given.len() > 1 {
+            refuse!("this command takes one candidate at a time");
         }
+        Ok(given.pop())
     }
 }

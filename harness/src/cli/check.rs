@@ -3,15 +3,13 @@
 use std::path::PathBuf;
 
 use super::arguments::Candidates;
-use super::output::{print, progress_bar};
-use super::publish::Destinations;
-use crate::check::Check;
-use crate::check::select::Filter;
-use crate::exit::Status;
-use crate::render::terminal;
-use crate::settings::Settings;
+use super::publish::{Destinations, OldShards};
+use crate::console::output::print;
+use crate::report::Shard;
+use crate::suite::Suite;
 use crate::suite::discover::is_suite;
-use crate::{Result, Shard, Suite};
+use crate::util::{Context, Result, Status};
+use crate::{ops, render};
 
 /// Put each case before its frozen answer, the oracle and the candidate
 #[derive(clap::Args)]
@@ -47,33 +45,21 @@ pub struct Arguments {
     candidates: Candidates,
 }
 
-pub fn run(arguments: Arguments, settings: Settings) -> Result<Status> {
-    let runs_controls =
+pub fn run(arguments: Arguments, context: &Context) -> Result<Status> {
+    let run_controls =
         arguments.controls.unwrap_or(arguments.destinations.html.is_some() && !arguments.no_oracle);
-    let publisher = arguments.destinations.open(arguments.cases.as_deref().as_slice(), false)?;
+    let publisher = arguments.destinations.open(arguments.cases.as_deref().as_slice(), OldShards::Replace)?;
     let suites = match (&arguments.cases, &arguments.suites[..]) {
         // Outside cases are for one suite, and not for those inside it.
-        (Some(_), [dir]) if is_suite(dir) => vec![Suite::open_with(dir, settings)?],
-        _ => Suite::open_all(&arguments.suites, settings)?,
+        (Some(_), [dir]) if is_suite(dir) => vec![Suite::open_with(dir, context)?],
+        _ => Suite::open_all(&arguments.suites, context)?,
     };
-    let check = Check {
-        candidates: arguments.candidates.or_default(),
-        filters: arguments.filter.iter().map(|text| Filter::new(text, settings.reveal)).collect(),
-        outside: arguments.cases,
-        has_oracle: !arguments.no_oracle,
-        shard: arguments.shard,
-        record_failures: arguments.record_failures,
-        runs_controls,
-    };
-    let prepared = check.prepare(&suites)?;
-    let bar = progress_bar(prepared.count(), "cases");
-    let is_shown = !bar.is_hidden();
-    let (report, lists) = prepared.run(&|done| {
-        if is_shown {
-            bar.inc(done as u64);
-        }
-    })?;
-    drop(bar);
-    print(&terminal::recorded(&lists));
-    publisher.publish(&report, None)
+    let Arguments { filter: filters, cases, no_oracle, shard, record_failures, .. } = arguments;
+    let candidates = arguments.candidates.given();
+    let options =
+        ops::CheckOptions { candidates, filters, cases, no_oracle, shard, record_failures, run_controls };
+    let report = ops::check(&suites, &options)?;
+    print(&render::terminal::recorded(&report));
+    publisher.publish(&report, None, &context.cancel)?;
+    Ok(report.status())
 }

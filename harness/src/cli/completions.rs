@@ -3,9 +3,8 @@
 use clap::CommandFactory;
 use clap_complete::Shell;
 
-use super::output::print;
-use crate::Result;
-use crate::exit::Status;
+use crate::console::output::print;
+use crate::util::{Result, Status};
 
 /// Print a shell's completion script
 #[derive(clap::Args)]

@@ -2,15 +2,12 @@
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, ErrorKind, Write};
-use std::os::fd::{AsFd, BorrowedFd};
-use std::os::unix::fs::FileTypeExt;
 use std::path::{Path, PathBuf};
 
-use crate::error::refuse;
-use crate::suite::files::FileId;
-use crate::suite::replace::{replace, resolve};
-use crate::suite::source::read_start;
-use crate::{Error, Result, interrupt};
+use crate::console::output::unless_closed;
+use crate::util::replace::{replace, resolve};
+use crate::util::source::read_start;
+use crate::util::{Cancel, Error, Result, platform, refuse};
 
 /// How each format starts, whatever the run, with blanks and digits left out.
 const OPENINGS: [&str; 3] = [
@@ -61,7 +58,7 @@ impl Destination {
     }
 
     /// Writes the whole report, or leaves a file as it was.
-    pub fn write(&self, render: &dyn Fn(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    pub fn write(&self, cancel: &Cancel, render: &dyn Fn(&mut dyn Write) -> io::Result<()>) -> Result<()> {
         let fill = |file: &mut File| {
             let mut out = BufWriter::with_capacity(64 << 10, file);
             render(&mut out).and_then(|()| out.flush())
@@ -69,7 +66,10 @@ impl Destination {
         // A run can be long, and a file may have been saved there since it began.
         let written = match occupant(&self.path)? {
             Occupant::Stream => write_stream(&self.path, fill),
-            _ => write_file(&self.path, fill),
+            _ => {
+                let _uninterrupted = cancel.lock_writing();
+                write_file(&self.path, fill)
+            }
         };
         written.map_err(Error::writing(&self.path))
     }
@@ -79,8 +79,7 @@ fn occupant(path: &Path) -> Result<Occupant> {
     let Ok(kind) = fs::metadata(path).map(|metadata| metadata.file_type()) else {
         return Ok(Occupant::Nothing);
     };
-    let is_descriptor = path.starts_with("/dev/fd") || path.starts_with("/proc/self/fd");
-    if kind.is_fifo() || kind.is_char_device() || is_descriptor || own_stream(path).is_some() {
+    if platform::is_stream(path) {
         return Ok(Occupant::Stream);
     } else if kind.is_file() {
         let start = read_start(path, START).map_err(Error::reading(path))?;
@@ -99,24 +98,14 @@ fn occupant(path: &Path) -> Result<Occupant> {
     refuse!("{} is not a report, so it is left as it is; give the report another name", path.display())
 }
 
-/// Our own stdout or stderr, if that is what `path` leads to. Opened afresh, a file that the shell has sent
-/// them to would be written over from its start.
-fn own_stream(path: &Path) -> Option<File> {
-    let id = FileId::of(path)?;
-    let copy = |descriptor: BorrowedFd<'_>| descriptor.try_clone_to_owned().map(File::from);
-    let streams = [copy(io::stdout().as_fd()), copy(io::stderr().as_fd())];
-    streams.into_iter().flatten().find(|file| file.metadata().is_ok_and(|it| FileId::from(&it) == id))
-}
-
 fn write_stream(path: &Path, fill: impl Fn(&mut File) -> io::Result<()>) -> io::Result<()> {
-    match own_stream(path) {
-        Some(mut stream) => super::output::unless_closed(fill(&mut stream)),
+    match platform::own_stream(path) {
+        Some(mut stream) => unless_closed(fill(&mut stream)),
         None => fill(&mut File::options().append(true).open(path)?),
     }
 }
 
 fn write_file(path: &Path, fill: impl Fn(&mut File) -> io::Result<()>) -> io::Result<()> {
-    let _uninterrupted = interrupt::postpone();
     resolve(path).parent().map_or(Ok(()), fs::create_dir_all)?;
     let is_fixed = |error: &io::Error| {
         use ErrorKind::{PermissionDenied, ReadOnlyFilesystem, ResourceBusy};

@@ -4,10 +4,9 @@ use std::path::Path;
 
 use tribunal_bridge::{OptionValue, Options};
 
-use crate::error::refuse;
 use crate::suite::Suite;
-use crate::suite::source::{read_bytes, read_file_or_stream, read_limited};
-use crate::{Error, Result};
+use crate::util::source::{read_bytes, read_file_or_stream, read_limited};
+use crate::util::{Error, Result, platform, refuse};
 
 /// Exact bytes, and where they came from.
 pub struct Input {
@@ -42,7 +41,7 @@ impl Purpose {
 pub fn read_one(suite: &Suite, path: &Path, purpose: Purpose) -> Result<Vec<u8>> {
     if path == "-" {
         // The shell may have opened a hidden file for us.
-        purpose.permit(suite, Path::new("/dev/stdin"))?;
+        purpose.permit(suite, Path::new(platform::STDIN_PATH))?;
         read_limited(std::io::stdin().lock(), 0).map_err(Error::reading(Path::new("stdin")))
     } else {
         purpose.permit(suite, path)?;

@@ -13,7 +13,6 @@ mod fuzz;
 mod init;
 mod inputs;
 mod mutate;
-pub(crate) mod output;
 mod publish;
 mod report;
 
@@ -21,8 +20,8 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::exit::Status;
-use crate::{Result, interrupt};
+use crate::console::output;
+use crate::util::{Result, Status};
 
 /// Proves that two implementations of one contract give the same bytes.
 #[derive(Parser)]
@@ -59,10 +58,7 @@ enum Verb {
 /// The whole of the `tribunal` program.
 pub fn main() -> ExitCode {
     let result = match Cli::try_parse() {
-        Ok(cli) => {
-            interrupt::install();
-            run(cli)
-        }
+        Ok(cli) => run(cli),
         Err(mistake) if mistake.use_stderr() => mistake.exit(),
         Err(help) => {
             output::record(help.print());
@@ -74,18 +70,18 @@ pub fn main() -> ExitCode {
 }
 
 fn run(Cli { verb, common }: Cli) -> Result<Status> {
-    let settings = common.apply()?;
+    let context = &common.apply()?;
     match verb {
-        Verb::Check(arguments) => check::run(arguments, settings),
-        Verb::Diff(arguments) => diff::run(arguments, settings),
-        Verb::Add(arguments) => add::run(arguments, settings),
-        Verb::Freeze(arguments) => freeze::run(arguments, settings),
-        Verb::Controls(arguments) => controls::run(arguments, settings),
-        Verb::Coverage(arguments) => coverage::run(arguments, settings),
-        Verb::Fuzz(arguments) => fuzz::run(arguments, settings),
-        Verb::Mutate(arguments) => mutate::run(arguments, settings),
-        Verb::Init(arguments) => init::run(arguments, settings),
-        Verb::Report(arguments) => report::run(arguments),
+        Verb::Check(arguments) => check::run(arguments, context),
+        Verb::Diff(arguments) => diff::run(arguments, context),
+        Verb::Add(arguments) => add::run(arguments, context),
+        Verb::Freeze(arguments) => freeze::run(arguments, context),
+        Verb::Controls(arguments) => controls::run(arguments, context),
+        Verb::Coverage(arguments) => coverage::run(arguments, context),
+        Verb::Fuzz(arguments) => fuzz::run(arguments, context),
+        Verb::Mutate(arguments) => mutate::run(arguments, context),
+        Verb::Init(arguments) => init::run(arguments, context),
+        Verb::Report(arguments) => report::run(arguments, context),
         Verb::Completions(arguments) => completions::run(arguments),
     }
 }

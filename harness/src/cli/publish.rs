@@ -1,17 +1,15 @@
 //! Sends a report everywhere it is wanted: to files, to GitHub Actions and to the terminal.
 
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use super::destination::Destination;
-use super::output::print;
-use crate::error::refuse;
-use crate::exit::Status;
+use crate::console::output::print;
 use crate::render::{github, html, junit, terminal};
-use crate::report::baseline::Comparison;
-use crate::suite::replace::resolve;
-use crate::{Error, Report, Result};
+use crate::report::{Comparison, Report};
+use crate::util::replace::resolve;
+use crate::util::{Cancel, Error, Result, refuse};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reports")]
@@ -27,6 +25,14 @@ pub struct Destinations {
     pub html: Option<PathBuf>,
 }
 
+/// What to do about a shard's report that lies where a report is to be written.
+#[derive(Clone, Copy, PartialEq)]
+pub enum OldShards {
+    Replace,
+    /// Refuse: it is most likely one of those that were to be merged.
+    Keep,
+}
+
 /// Destinations that hold nothing from an earlier run.
 pub struct Publisher {
     json: Option<Destination>,
@@ -36,8 +42,8 @@ pub struct Publisher {
 
 impl Destinations {
     /// Removes earlier reports at once, so that a run that stops short leaves none to be taken for its own.
-    /// `inputs` are the files that the command reads. With `keeps_shards`, no shard's report is replaced.
-    pub fn open(self, inputs: &[&Path], keeps_shards: bool) -> Result<Publisher> {
+    /// `inputs` are the files that the command reads.
+    pub fn open(self, inputs: &[&Path], shards: OldShards) -> Result<Publisher> {
         let mut taken: Vec<_> = inputs.iter().map(|path| resolve(path)).collect();
         let mut claim = |path: Option<PathBuf>| {
             let Some(path) = path else { return Ok(None) };
@@ -46,7 +52,7 @@ impl Destinations {
             }
             taken.push(resolve(&path));
             let destination = Destination::new(&path)?;
-            if keeps_shards && destination.holds_a_shard() {
+            if shards == OldShards::Keep && destination.holds_a_shard() {
                 refuse!(
                     "{} holds a shard's report; give the merged report a name of its own",
                     path.display()
@@ -62,14 +68,14 @@ impl Destinations {
 
 impl Publisher {
     /// The terminal gets the report even if a file cannot be written.
-    pub fn publish(self, report: &Report, comparison: Option<&Comparison>) -> Result<Status> {
+    pub fn publish(self, report: &Report, comparison: Option<&Comparison>, cancel: &Cancel) -> Result<()> {
         let is_on_github = std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true");
         print(&comparison.map(terminal::comparison).unwrap_or_default());
         if is_on_github {
             let repository = std::env::var_os("GITHUB_WORKSPACE").unwrap_or_else(|| ".".into());
             print(&github::annotations(report, Path::new(&repository)));
         }
-        let written = self.write_files(report, comparison);
+        let written = self.write_files(report, comparison, cancel);
         print(&terminal::report(report));
         written?;
         if let Some(path) =
@@ -80,16 +86,12 @@ impl Publisher {
                 file.and_then(|mut file| file.write_all(github::summary(report, comparison).as_bytes()));
             appended.map_err(Error::writing(Path::new(&path)))?;
         }
-        Ok(report.status())
+        Ok(())
     }
 
-    fn write_files(&self, report: &Report, comparison: Option<&Comparison>) -> Result<()> {
-        write(&self.json, |mut out| report.write_json(&mut out))?;
-        write(&self.junit, |out| junit::write(report, out))?;
-        write(&self.html, |out| html::write(report, comparison, out))
+    fn write_files(&self, report: &Report, comparison: Option<&Comparison>, cancel: &Cancel) -> Result<()> {
+        self.json.iter().try_for_each(|it| it.write(cancel, &|mut out| report.write_json(&mut out)))?;
+        self.junit.iter().try_for_each(|it| it.write(cancel, &|out| junit::write(report, out)))?;
+        self.html.iter().try_for_each(|it| it.write(cancel, &|out| html::write(report, comparison, out)))
     }
-}
-
-fn write(destination: &Option<Destination>, render: impl Fn(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-    destination.as_ref().map_or(Ok(()), |destination| destination.write(&render))
 }

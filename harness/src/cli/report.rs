@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use super::publish::Destinations;
-use crate::exit::Status;
-use crate::report::baseline::Comparison;
-use crate::{Report, Result};
+use super::publish::{Destinations, OldShards};
+use crate::console::output::print_problems;
+use crate::ops;
+use crate::util::{Context, Result, Status};
 
 /// Render saved JSON reports, merging shards; exits as the run itself would have
 #[derive(clap::Args)]
@@ -24,18 +24,11 @@ pub struct Arguments {
     destinations: Destinations,
 }
 
-pub fn run(arguments: Arguments) -> Result<Status> {
+pub fn run(arguments: Arguments, context: &Context) -> Result<Status> {
     let inputs: Vec<_> = arguments.reports.iter().chain(&arguments.baseline).map(PathBuf::as_path).collect();
-    let publisher = arguments.destinations.open(&inputs, true)?;
-    let reports = arguments.reports.iter().map(|path| Report::read(path)).collect::<Result<Vec<_>>>()?;
-    if let ([only], None) = (&reports[..], &arguments.baseline)
-        && only.shard.is_some_and(|shard| shard.count > 1)
-    {
-        // One shard is worth looking at, but must not pass for the whole run: merging it then fails.
-        publisher.publish(only, None)?;
-        return Report::merge(reports).map(|whole| whole.status());
-    }
-    let report = Report::merge(reports)?;
-    let baseline = arguments.baseline.map(|path| Report::merge(vec![Report::read(&path)?])).transpose()?;
-    publisher.publish(&report, baseline.map(|baseline| Comparison::new(&baseline, &report)).as_ref())
+    let publisher = arguments.destinations.open(&inputs, OldShards::Keep)?;
+    let merged = ops::report(&arguments.reports, &ops::ReportOptions { baseline: arguments.baseline })?;
+    publisher.publish(&merged.report, merged.comparison.as_ref(), &context.cancel)?;
+    print_problems(&merged.problems);
+    Ok(merged.status())
 }

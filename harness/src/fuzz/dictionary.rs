@@ -6,9 +6,7 @@ use fastrand::Rng;
 use foldhash::HashMap;
 
 use super::outline::{Kind, outline};
-use super::{pick, tables};
-use crate::Outcome;
-use crate::suite::Case;
+use super::{Seed, pick, tables};
 
 /// No edit adds more bytes than this, nor is a greater number taken for a length.
 pub const MAX_LENGTH: usize = (1 << 20) + 64;
@@ -23,10 +21,10 @@ pub struct Sources<'a> {
     /// The suite's own list.
     pub given: &'a [String],
     /// From the oracle's Python source.
-    pub constants: Vec<Vec<u8>>,
+    pub constants: &'a [Vec<u8>],
     /// The oracle's other files.
-    pub files: Vec<Vec<u8>>,
-    pub seeds: &'a [&'a Case],
+    pub files: &'a [Vec<u8>],
+    pub seeds: Vec<Seed<'a>>,
 }
 
 impl Sources<'_> {
@@ -36,9 +34,9 @@ impl Sources<'_> {
 
     /// Each seed's input and output.
     pub fn seed_starts(&self) -> impl Iterator<Item = [&[u8]; 2]> {
-        self.seeds.iter().map(|case| {
-            let output = case.frozen.as_ref().and_then(Outcome::output).unwrap_or_default();
-            [&case.request.input[..], output].map(|text| &text[..text.len().min(MAX_CASE)])
+        self.seeds.iter().map(|seed| {
+            [&seed.request.input[..], seed.output().unwrap_or_default()]
+                .map(|text| &text[..text.len().min(MAX_CASE)])
         })
     }
 }
@@ -98,7 +96,7 @@ impl Dictionary {
         let edges =
             code_points.flat_map(|code| code - 1..=code + 1).filter_map(|it| char::from_u32(it as u32));
         let own = [&given[..], &constants].concat();
-        let seed_lengths = sources.seeds.iter().map(|case| case.request.input.len());
+        let seed_lengths = sources.seeds.iter().map(|seed| seed.request.input.len());
         let seen = seed_lengths.chain(seeds.iter().map(|word| word.len())).filter(|it| *it < MAX_LENGTH - 2);
         let mentioned = lengths(&files).into_iter().chain(lengths(&seeds)).filter(|it| *it <= MAX_CASE);
         let mut short_keys: Vec<_> = sources.seed_starts().flat_map(|[input, _]| keys(input)).collect();

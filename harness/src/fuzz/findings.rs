@@ -4,17 +4,15 @@ use tribunal_bridge::{Answer, Request};
 
 use super::behaviour::{Gist, ingredients};
 use super::shrink::size;
-use super::{Stock, hash};
-use crate::compare::testimony;
-use crate::report::{Detail, Extent};
-use crate::suite::Suite;
+use super::{Pair, SeedCorpus, hash};
+use crate::judge::Who;
+use crate::report::{Attributed, symptom};
 
 /// A request on which the oracle and the candidate differ, or one of them faults.
 #[derive(Clone)]
 pub struct Finding {
     pub request: Request,
-    /// The oracle's and the candidate's.
-    pub answers: [Answer; 2],
+    pub answers: Pair<Answer>,
     /// False if shrinking was cut short: by the time, by Ctrl-C, or because it took too many tries.
     pub is_shrunk: bool,
     /// Whether it shows again when it is asked alone. If not, earlier inputs or chance play a part.
@@ -40,37 +38,41 @@ impl Look {
 }
 
 impl Finding {
-    pub(super) fn new(stock: &Stock<'_>, request: Request, answers: [Answer; 2]) -> Self {
+    pub(super) fn new(corpus: &SeedCorpus<'_>, request: Request, answers: Pair<Answer>) -> Self {
         let mut finding =
             Self { request, answers, is_shrunk: false, is_repeatable: true, look: Look::default() };
         // A timeout's message holds its length, which is not the same while shrinking.
-        finding.look.symptom = hash((!finding.hangs()).then(|| finding.detail(stock.suite).symptom));
+        finding.look.symptom =
+            hash((!finding.hangs()).then(|| symptom(&corpus.judge, &finding.sides(Who::Candidate))));
         // A fault is one mistake, whatever the other side says.
         if finding.is_wrong_answer() {
-            let gist = |answer: &Answer| stock.vocabulary.behaviour(&finding.request, &answer.outcome).gist;
-            finding.look.gists = finding.answers.each_ref().map(gist);
+            let gist = |answer: &Answer| corpus.vocabulary.behaviour(&finding.request, &answer.outcome).gist;
+            finding.look.gists = finding.answers.both().map(gist);
         }
         finding
     }
 
-    pub fn detail(&self, suite: &Suite) -> Detail {
-        let sides = [testimony("oracle", &self.answers[0]), testimony("candidate", &self.answers[1])];
-        Detail::new(suite, &self.request, &sides, Extent::Window)
+    /// The oracle's answer, and the other as that of `who`.
+    pub fn sides(&self, who: Who) -> [Attributed<'_>; 2] {
+        [
+            Attributed::answer(Who::Oracle, &self.answers.oracle),
+            Attributed::answer(who, &self.answers.candidate),
+        ]
     }
 
     /// Whether neither side faults.
     pub fn is_wrong_answer(&self) -> bool {
-        self.answers.iter().all(|answer| answer.outcome.is_answer())
+        self.answers.both().into_iter().all(|answer| answer.outcome.is_answer())
     }
 
     pub fn hangs(&self) -> bool {
-        self.answers.iter().any(super::arena::is_hang)
+        self.answers.both().into_iter().any(super::executor::is_hang)
     }
 
     /// Whether this, which was shrunk from `larger` without regard to its look, is likely the same mistake.
     /// Shrinking can also stumble on another one, as when it cuts a character in two.
-    pub(super) fn explains(&self, larger: &Self, stock: &Stock<'_>) -> bool {
-        let is_akin = stock.vocabulary.is_guessed()
+    pub(super) fn explains(&self, larger: &Self, corpus: &SeedCorpus<'_>) -> bool {
+        let is_akin = corpus.vocabulary.is_guessed()
             || self.look.symptom == larger.look.symptom
             || self.look.sides_like(&larger.look) > 0;
         is_akin && ingredients(&self.request.input) & !ingredients(&larger.request.input) == 0
@@ -84,14 +86,14 @@ impl Finding {
 }
 
 /// Adds a shrunk finding to the list, where only the least of each kind stays.
-pub fn file(stock: &Stock<'_>, list: &mut Vec<Finding>, finding: Finding) {
+pub fn file(corpus: &SeedCorpus<'_>, list: &mut Vec<Finding>, finding: Finding) {
     let is_familiar = list.iter().any(|known| known.look.symptom == finding.look.symptom);
     match list.iter_mut().find(|known| known.is_of_a_kind_with(&finding)) {
-        Some(known) if size(stock, &finding.request) < size(stock, &known.request) => *known = finding,
+        Some(known) if size(corpus, &finding.request) < size(corpus, &known.request) => *known = finding,
         Some(_) => {}
         // One that is half shrunk cannot be told from those that are known.
         None if !finding.is_shrunk && is_familiar => {}
         None => list.push(finding),
     }
-    list.sort_by_key(|finding| size(stock, &finding.request));
+    list.sort_by_key(|finding| size(corpus, &finding.request));
 }

@@ -8,7 +8,7 @@ use super::budget::Budget;
 use super::edit::Editor;
 use super::outline::json_values;
 use super::pool::Pool;
-use super::{Stock, hash};
+use super::{SeedCorpus, hash};
 
 /// How many inputs are remembered, so as not to be made again.
 const MEMORY: usize = 1 << 18;
@@ -20,12 +20,12 @@ const VAST: usize = 32 << 10;
 
 pub struct Round {
     pub requests: Vec<Request>,
-    /// The places in the stock of the seeds that the round starts with.
+    /// The indices in the corpus of the seeds that the round starts with.
     pub seeds: std::ops::Range<usize>,
 }
 
 pub struct Generator<'a> {
-    stock: &'a Stock<'a>,
+    corpus: &'a SeedCorpus<'a>,
     rng: Rng,
     seeds_tried: usize,
     recent: Vec<u32>,
@@ -33,17 +33,23 @@ pub struct Generator<'a> {
 }
 
 impl<'a> Generator<'a> {
-    pub fn new(stock: &'a Stock<'a>, seed: u64) -> Self {
+    pub fn new(corpus: &'a SeedCorpus<'a>, seed: u64) -> Self {
         let rng = Rng::with_seed(hash(seed));
-        Self { stock, rng, seeds_tried: 0, recent: vec![0; MEMORY], budget: Budget::new(stock.usual_length) }
+        Self {
+            corpus,
+            rng,
+            seeds_tried: 0,
+            recent: vec![0; MEMORY],
+            budget: Budget::new(corpus.usual_length),
+        }
     }
 
     /// Seeds fill half a round at most, so that a slow or short run does more than repeat them.
     pub fn round(&mut self, size: usize, pool: &Pool) -> Round {
-        let seeds = self.seeds_tried..self.stock.seeds.len().min(self.seeds_tried + size.div_ceil(2));
+        let seeds = self.seeds_tried..self.corpus.seeds.len().min(self.seeds_tried + size.div_ceil(2));
         self.seeds_tried = seeds.end;
         let mut requests = Vec::with_capacity(size);
-        requests.extend(self.stock.seeds[seeds.clone()].iter().map(|case| case.request.clone()));
+        requests.extend(self.corpus.seeds[seeds.clone()].iter().map(|seed| seed.request.clone()));
         let mut bytes = 0;
         while requests.len() < size && bytes < ROUND_BYTES {
             requests.push(self.next(pool));
@@ -56,10 +62,10 @@ impl<'a> Generator<'a> {
         self.budget.earn();
         let mut tries = 0;
         loop {
-            let (request, is_aimed) = Editor::new(self.stock, pool, &mut self.rng, &self.budget).edit();
+            let (request, is_aimed) = Editor::new(self.corpus, pool, &mut self.rng, &self.budget).edit();
             let length = request.input.len();
             // A vast limit is most often on the whole input, and few tries at it can be afforded.
-            let is_whole = || self.stock.dictionary.limits.iter().any(|limit| limit.abs_diff(length) <= 1);
+            let is_whole = || self.corpus.dictionary.limits.iter().any(|limit| limit.abs_diff(length) <= 1);
             let is_aimed = is_aimed && (length < VAST || is_whole() || self.rng.u8(..8) == 0);
             tries += 1;
             let is_good = tries > TRIES || (self.suits_adapter(&request.input) && self.is_new(&request));
@@ -71,7 +77,7 @@ impl<'a> Generator<'a> {
 
     /// Few inputs are let through that the suite's `io` cannot decode, since they are likely passed over.
     fn suits_adapter(&mut self, input: &[u8]) -> bool {
-        let is_decodable = match self.stock.suite.config.io.input {
+        let is_decodable = match self.corpus.io.input {
             Encoding::Bytes => true,
             Encoding::Text => str::from_utf8(input).is_ok(),
             Encoding::Json => json_values(input) == Some(1),

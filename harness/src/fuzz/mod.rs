@@ -1,36 +1,28 @@
-//! Differential fuzzing: derives inputs from cases, and shrinks those on which two parties disagree.
+//! Differential fuzzing: derives inputs from seeds, and shrinks those on which two targets disagree.
 //!
-//! To get one small request that tells `suspect` from `oracle`, both a [`Party`](crate::party::Party):
-//!
-//! ```text
-//! let stock = Stock::gather(&suite, &cases)?;    // once for any number of searches; it drops hidden cases
-//! let plan = Plan { seed: 1, runs: Some(20_000), time: None, jobs: 1, goal: Goal::FirstWrongAnswer };
-//! let harvest = search(&stock, [&oracle, &suspect], &plan, &|_progress| {});
-//! let request = harvest.findings.first().map(|finding| &finding.request);
-//! ```
-//!
+//! It knows no suite. A [`SeedCorpus`] holds all that it starts from, and serves any number of searches.
 //! Inputs are made in rounds of fixed sizes and judged in order, so the number of jobs changes nothing.
 
-mod arena;
 mod behaviour;
 mod budget;
+mod corpus;
 mod cuts;
 mod dictionary;
 mod edit;
+mod executor;
 mod findings;
 mod generator;
 mod outline;
 mod pool;
-mod replay;
 mod search;
 mod shrink;
-mod stock;
 mod tables;
 
+pub use corpus::{Seed, SeedCorpus};
+pub use dictionary::Sources;
+pub use executor::Pair;
 pub use findings::Finding;
-pub use replay::replay;
-pub use search::{Ending, Goal, Harvest, Plan, Tally, search};
-pub use stock::Stock;
+pub use search::{Goal, Hooks, Plan, SearchResult, search};
 
 use std::hash::{BuildHasher, Hash};
 

@@ -5,7 +5,7 @@ use foldhash::{HashMap, HashSet};
 use tribunal_bridge::Request;
 
 use super::behaviour::{Behaviour, Gist, MARK_SETS};
-use super::{Stock, pick};
+use super::{SeedCorpus, pick};
 
 // These bound its memory, however long a search runs.
 const MAX_FAMILIES: usize = 1024;
@@ -86,16 +86,16 @@ impl Pool {
 
     /// A seed or a kept input, and the place in it that it was kept for. A large one is chosen less often,
     /// in proportion to what it costs.
-    pub fn choose<'a>(&'a self, stock: &'a Stock<'_>, rng: &mut Rng) -> (&'a Request, Option<usize>) {
+    pub fn choose<'a>(&'a self, corpus: &'a SeedCorpus<'_>, rng: &mut Rng) -> (&'a Request, Option<usize>) {
         loop {
             let (request, mark) = if self.tickets.is_empty() || rng.u8(..4) == 0 {
-                (&pick(rng, &stock.seeds).request, None)
+                (pick(rng, &corpus.seeds).request, None)
             } else {
                 let (family, mark) = self.draw(rng);
                 (&family.holders[usize::from(family.places[mark]) - 1], Some(mark))
             };
-            if rng.usize(..=request.input.len()) <= 2 * stock.usual_length {
-                return (request, mark.and_then(|mark| stock.vocabulary.locate(mark, &request.input)));
+            if rng.usize(..=request.input.len()) <= 2 * corpus.usual_length {
+                return (request, mark.and_then(|mark| corpus.vocabulary.locate(mark, &request.input)));
             }
         }
     }

@@ -5,11 +5,10 @@ use std::time::Instant;
 use foldhash::HashSet;
 use tribunal_bridge::{OptionValue, Options, Request};
 
-use super::arena::{Arena, Bout, Limits, kills};
 use super::cuts::{self, PASSES};
+use super::executor::{Execution, Executor, Limits, kills};
 use super::findings::Finding;
-use super::{Stock, hash};
-use crate::interrupt;
+use super::{SeedCorpus, hash};
 
 /// The most tries for one request, and the most bytes in them all.
 const MAX_TRIES: usize = 8000;
@@ -18,8 +17,8 @@ const MAX_BYTES: usize = 96 << 20;
 const WIDEST: usize = 64;
 
 pub struct Shrinker<'a> {
-    stock: &'a Stock<'a>,
-    arena: &'a Arena<'a>,
+    corpus: &'a SeedCorpus<'a>,
+    executor: &'a Executor<'a>,
     limits: Limits,
     /// The requests that were found not to differ.
     useless: HashSet<u64>,
@@ -28,8 +27,8 @@ pub struct Shrinker<'a> {
 }
 
 /// Less is better.
-pub fn size(stock: &Stock<'_>, request: &Request) -> (usize, usize, u64, usize) {
-    let chosen = || stock.suite.config.chosen(&request.options);
+pub fn size(corpus: &SeedCorpus<'_>, request: &Request) -> (usize, usize, u64, usize) {
+    let chosen = || request.options.differing_from(&corpus.defaults);
     let weight = |(_, value): (_, &OptionValue)| match value {
         OptionValue::Boolean(_) => 0,
         OptionValue::Integer(number) => number.unsigned_abs(),
@@ -42,15 +41,15 @@ pub fn size(stock: &Stock<'_>, request: &Request) -> (usize, usize, u64, usize) 
 type Test<'t> = &'t dyn Fn(&Finding) -> bool;
 
 impl<'a> Shrinker<'a> {
-    pub fn new(stock: &'a Stock<'a>, arena: &'a Arena<'a>, limits: Limits) -> Self {
-        Self { stock, arena, limits, useless: HashSet::default(), tries: 0, bytes: 0 }
+    pub fn new(corpus: &'a SeedCorpus<'a>, executor: &'a Executor<'a>, limits: Limits) -> Self {
+        Self { corpus, executor, limits, useless: HashSet::default(), tries: 0, bytes: 0 }
     }
 
     /// The least finding that can be reached from `best` through findings that pass `is_wanted`.
     pub fn shrink(&mut self, mut best: Finding, is_wanted: Test<'_>) -> Finding {
         // Those that differ in a way that is not wanted here.
         let mut unwanted = HashSet::default();
-        let defaults = &self.stock.suite.config.options;
+        let defaults = &self.corpus.defaults;
         loop {
             let before = best.request.clone();
             self.sweep(&mut best, is_wanted, &mut unwanted, &|request, passed| {
@@ -61,7 +60,7 @@ impl<'a> Shrinker<'a> {
                     let Request { input, options } = request.clone();
                     let apply = move |cut| Request::new(cuts::apply(&input, &cut), options.clone());
                     Box::new(
-                        pass(&request.input, &self.stock.dictionary.short_keys)
+                        pass(&request.input, &self.corpus.dictionary.short_keys)
                             .into_iter()
                             .skip(passed)
                             .map(apply),
@@ -78,8 +77,8 @@ impl<'a> Shrinker<'a> {
     fn must_stop(&self) -> bool {
         self.tries >= MAX_TRIES
             || self.bytes >= MAX_BYTES
-            || interrupt::is_requested()
-            || self.arena.has_failed()
+            || self.executor.plan.cancel.is_requested()
+            || self.executor.has_failed()
             || self.limits.deadline.is_some_and(|deadline| Instant::now() > deadline)
     }
 
@@ -92,14 +91,14 @@ impl<'a> Shrinker<'a> {
         propose: &dyn Fn(&Request, usize) -> Box<dyn Iterator<Item = Request>>,
     ) {
         // A try that ends in a dead process is dear, and the first of them makes the others needless.
-        let widest = if best.answers.iter().any(kills) { 1 } else { WIDEST };
+        let widest = if best.answers.both().into_iter().any(kills) { 1 } else { WIDEST };
         let (mut passed, mut width) = (0, 1);
         let mut proposals = propose(&best.request, passed).zip(passed..);
         while !self.must_stop() {
-            let bar = size(self.stock, &best.request);
+            let bar = size(self.corpus, &best.request);
             let is_worth_trying = |(request, _): &(Request, usize)| {
                 let sum = hash(request);
-                size(self.stock, request) < bar && !self.useless.contains(&sum) && !unwanted.contains(&sum)
+                size(self.corpus, request) < bar && !self.useless.contains(&sum) && !unwanted.contains(&sum)
             };
             let (batch, places): (Vec<_>, Vec<_>) =
                 proposals.by_ref().filter(is_worth_trying).take(width).unzip();
@@ -109,15 +108,15 @@ impl<'a> Shrinker<'a> {
             self.tries += batch.len();
             self.bytes += batch.iter().map(|request| request.input.len()).sum::<usize>();
             width = widest.min(width * 2);
-            let bouts = self.arena.hold(&batch, self.limits, |_, _| ());
-            for ((request, place), bout) in batch.into_iter().zip(places).zip(bouts) {
-                let Some((bout, ())) = bout else { break };
+            let executions = self.executor.execute(&batch, self.limits, |_, _| ());
+            for ((request, place), execution) in batch.into_iter().zip(places).zip(executions) {
+                let Some((execution, ())) = execution else { break };
                 let sum = hash(&request);
-                let Bout::Differs(answers) = bout else {
+                let Execution::Differs(answers) = execution else {
                     self.useless.insert(sum);
                     continue;
                 };
-                let finding = Finding::new(self.stock, request, *answers);
+                let finding = Finding::new(self.corpus, request, *answers);
                 if is_wanted(&finding) {
                     (*best, passed, width) = (finding, place, widest.min(2));
                     proposals = propose(&best.request, passed).zip(passed..);

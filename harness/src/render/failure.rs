@@ -5,7 +5,7 @@ use std::fmt::Write;
 use unicode_width::UnicodeWidthStr;
 
 use super::{BAD, FAINT, STRONG, count};
-use crate::report::{CaseReport, CaseResult, Detail, Side, Standing};
+use crate::report::{CaseReport, CaseResult, CaseStatus, Detail, Side};
 
 const LABEL_WIDTH: usize = 10;
 
@@ -37,7 +37,7 @@ pub fn failure(case: &CaseReport, result: &CaseResult) -> String {
     }
     if let Some(reason) = &result.known_reason {
         let remark =
-            if result.standing == Standing::Failed { " (which does not excuse this failure)" } else { "" };
+            if result.status == CaseStatus::Failed { " (which does not excuse this failure)" } else { "" };
         out += &field("listed as", format_args!("{reason}{remark}"));
     }
     out.extend(result.detail.as_deref().map(detail));
@@ -77,13 +77,16 @@ pub fn detail(detail: &Detail) -> String {
 fn outcome(side: &Side, offset: Option<usize>) -> String {
     if let Some(it) = &side.output {
         let size = size(it.length, if Some(it.length) == offset { ", ends here" } else { "" });
-        return field(&side.who, format_args!("{}{BAD}{}{BAD:#}{}{size}", it.before, it.differing, it.after));
+        return field(
+            &side.who.to_string(),
+            format_args!("{}{BAD}{}{BAD:#}{}{size}", it.before, it.differing, it.after),
+        );
     }
     let kind = format!("{STRONG}<{}>{STRONG:#}", side.outcome);
     if !side.message.contains('\n') {
-        return field(&side.who, format!("{kind} {}", side.message).trim_end());
+        return field(&side.who.to_string(), format!("{kind} {}", side.message).trim_end());
     }
-    let mut out = field(&side.who, kind);
+    let mut out = field(&side.who.to_string(), kind);
     quote(&mut out, &side.message);
     out
 }

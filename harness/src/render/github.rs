@@ -4,8 +4,7 @@ use std::fmt::Write;
 use std::path::Path;
 
 use super::{failure, plain, terminal};
-use crate::report::baseline::Comparison;
-use crate::report::{Location, Report, Standing};
+use crate::report::{CaseStatus, Comparison, Location, Report};
 
 /// GitHub shows no more than this for a job.
 const MAX_ANNOTATIONS: usize = 50;
@@ -29,7 +28,7 @@ pub fn annotations(report: &Report, repository: &Path) -> String {
 fn place(at: &Location, repository: &Path) -> String {
     let real = Path::new(&at.file).canonicalize().ok().zip(repository.canonicalize().ok());
     let inside = real.as_ref().and_then(|(file, repository)| file.strip_prefix(repository).ok()?.to_str());
-    format!("file={},line={},", property(&crate::escape::prose(inside.unwrap_or(&at.file))), at.line)
+    format!("file={},line={},", property(&crate::util::escape::prose(inside.unwrap_or(&at.file))), at.line)
 }
 
 fn command(place: String, title: &str, text: &str) -> String {
@@ -55,7 +54,7 @@ pub fn summary(report: &Report, comparison: Option<&Comparison>) -> String {
         let oracle =
             suite.oracle.as_ref().map_or("not run", |oracle| oracle.runtime.as_deref().unwrap_or("run"));
         for (column, candidate) in suite.candidates.iter().enumerate() {
-            let [passed, failed, new, known] = Standing::ALL.map(|standing| suite.count(column, standing));
+            let [passed, failed, new, known] = CaseStatus::ALL.map(|status| suite.count(column, status));
             let [suite, candidate, oracle] = [&suite.name, &candidate.name, oracle].map(cell);
             let _ =
                 writeln!(out, "| {suite} | {candidate} | {passed} | {} | {known} | {oracle} |", failed + new);

@@ -5,12 +5,12 @@ use std::io::{self, Write};
 
 use askama::Template;
 
-use crate::Verdict;
-use crate::exit::Status;
-use crate::report::baseline::Comparison;
+use crate::judge::Verdict;
 use crate::report::{
-    CaseReport, CaseResult, ControlReport, Detail, Report, Row, Side, Standing, SuiteReport, group_by,
+    CaseReport, CaseResult, CaseStatus, Comparison, ControlReport, Report, Row, SuiteReport, TargetReport,
+    group_by,
 };
+use crate::util::Status;
 
 /// How many rows of each list show before "show more", so that a page of any size is laid out at once.
 const FAILURES_SHOWN: usize = 5;
@@ -37,7 +37,7 @@ struct Tally {
 
 impl Tally {
     fn add(&mut self, results: &[CaseResult]) {
-        match results.iter().map(|result| result.standing).find(|standing| *standing != Standing::Passed) {
+        match results.iter().map(|result| result.status).find(|status| *status != CaseStatus::Passed) {
             None => self.passed += 1,
             Some(_) if results.iter().any(CaseResult::is_failure) => self.failed += 1,
             Some(_) => self.known += 1,
@@ -63,7 +63,7 @@ impl Page<'_> {
         if self.report.status() == Status::Success { "good" } else { "bad" }
     }
 
-    fn candidates<'s>(&self, suite: &'s SuiteReport) -> Vec<(&'s crate::Participant, Tally)> {
+    fn candidates<'s>(&self, suite: &'s SuiteReport) -> Vec<(&'s TargetReport, Tally)> {
         let tally = |column: usize| {
             let mut tally = Tally::default();
             suite.cases.iter().for_each(|case| tally.add(&case.results[column..=column]));
@@ -73,7 +73,7 @@ impl Page<'_> {
     }
 
     /// The oracle and the candidates whose file or packages are known, each with its role.
-    fn located<'s>(&self, suite: &'s SuiteReport) -> Vec<(&'static str, &'s crate::Participant)> {
+    fn located<'s>(&self, suite: &'s SuiteReport) -> Vec<(&'static str, &'s TargetReport)> {
         let oracle = suite.oracle.iter().map(|it| ("oracle", it));
         let all = oracle.chain(suite.candidates.iter().map(|it| ("candidate", it)));
         all.filter(|(_, it)| it.file.is_some() || !it.packages.is_empty()).collect()
@@ -94,7 +94,7 @@ impl Page<'_> {
     /// Those that some candidate does not pass come first.
     fn cases<'s>(&self, suite: &'s SuiteReport) -> Vec<&'s CaseReport> {
         let mut cases: Vec<_> = suite.cases.iter().collect();
-        cases.sort_by_key(|case| case.results.iter().all(|result| result.standing == Standing::Passed));
+        cases.sort_by_key(|case| case.results.iter().all(|result| result.status == CaseStatus::Passed));
         cases
     }
 
@@ -110,27 +110,14 @@ impl Page<'_> {
         counts.chain([control.caught_by_hidden]).map(|count| (count, shade(count))).collect()
     }
 
-    fn is_caught(&self, control: &ControlReport) -> bool {
-        control.passed > 0 && (control.caught_by_hidden > 0 || !control.caught_by.is_empty())
-    }
-
-    /// Whether no other side ended as this one did. Of two that differ, the frozen answer is not the odd one.
-    fn is_odd(&self, detail: &Detail, side: &Side) -> bool {
-        let is_alike = |other: &&Side| other.outcome == side.outcome && other.output == side.output;
-        let is_answer = side.output.is_some() || side.outcome == "rejected";
-        !is_answer
-            || (detail.sides.iter().filter(is_alike).count() == 1
-                && (detail.sides.len(), &*side.who) != (2, "frozen"))
-    }
-
     /// A result as a word and a tone.
     fn mark(&self, result: &CaseResult) -> (&'static str, &'static str) {
-        match (result.standing, result.verdict) {
-            (Standing::Passed, _) => ("pass", "good"),
-            (Standing::KnownFailure, _) => ("known", "warn"),
-            (Standing::NewPass, _) => ("new pass", "bad"),
-            (Standing::Failed, Verdict::CandidateFault) => ("fault", "bad"),
-            (Standing::Failed, _) => ("fail", "bad"),
+        match (result.status, result.verdict) {
+            (CaseStatus::Passed, _) => ("pass", "good"),
+            (CaseStatus::KnownFailure, _) => ("known", "warn"),
+            (CaseStatus::NewPass, _) => ("new pass", "bad"),
+            (CaseStatus::Failed, Verdict::CandidateFault) => ("fault", "bad"),
+            (CaseStatus::Failed, _) => ("fail", "bad"),
         }
     }
 
@@ -153,8 +140,8 @@ impl Page<'_> {
 }
 
 pub fn write(report: &Report, comparison: Option<&Comparison>, out: &mut dyn Write) -> io::Result<()> {
-    let is_known = |row: &Row<'_>| row.result.standing == Standing::KnownFailure;
-    let notable = report.rows().filter(|row| row.result.standing != Standing::Passed);
+    let is_known = |row: &Row<'_>| row.result.status == CaseStatus::KnownFailure;
+    let notable = report.rows().filter(|row| row.result.status != CaseStatus::Passed);
     let mut causes = group_by(notable, |row| {
         let cause = if is_known(row) { "known failures".to_owned() } else { row.result.cause() };
         format!("{}{}: {cause}", row.suite.name, row.whose())

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use askama::Template;
 
-use crate::report::{Report, Row, Standing, SuiteReport};
+use crate::report::{CaseStatus, Report, Row, SuiteReport};
 
 #[derive(Template)]
 #[template(path = "junit.xml")]
@@ -20,7 +20,7 @@ impl Document<'_> {
             suites.iter().flat_map(SuiteReport::rows).filter(is_counted).count()
         };
         let (tests, failures) = (count(|_| true) + problems, count(|row| row.result.is_failure()) + problems);
-        let skipped = count(|row| row.result.standing == Standing::KnownFailure);
+        let skipped = count(|row| row.result.status == CaseStatus::KnownFailure);
         format!(r#"tests="{tests}" failures="{failures}" errors="0" skipped="{skipped}""#)
     }
 

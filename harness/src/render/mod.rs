@@ -1,19 +1,34 @@
 //! Lays results out as text. Colours are ANSI codes, which the printer strips where they are not wanted.
 
+pub mod controls;
+pub mod coverage;
+pub mod curation;
+pub mod diff;
 mod failure;
+pub mod fuzz;
 pub mod github;
 pub mod html;
+pub mod init;
 pub mod junit;
+pub mod mutation;
 pub mod terminal;
 
 use anstyle::{AnsiColor, Style};
 pub use failure::{detail, failure, field, heading};
+
+use crate::util::escape;
 
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
 pub const WARNING: Style = AnsiColor::Yellow.on_default().bold();
 pub const STRONG: Style = Style::new().bold();
 pub const FAINT: Style = Style::new().dimmed();
+
+/// Adds a formatted line to a `String`.
+macro_rules! put {
+    ($out:expr, $($text:tt)*) => { $out.push_str(&(format!($($text)*) + "\n")) };
+}
+use put;
 
 /// The text without colours.
 pub fn plain(text: &str) -> String {
@@ -35,5 +50,5 @@ pub fn some_of<T: ToString>(items: impl ExactSizeIterator<Item = T>, shown: usiz
 /// A message of any number of lines, escaped. Lines after the first stand behind a bar, so that none
 /// starts with users' text, which a CI runner might take for a command.
 pub fn message(text: &str) -> String {
-    crate::escape::lines(text).replace('\n', "\n  | ")
+    escape::lines(text).replace('\n', "\n  | ")
 }

@@ -4,9 +4,8 @@ use std::collections::HashSet;
 use std::fmt::Write;
 
 use super::{BAD, FAINT, GOOD, STRONG, WARNING, count, failure, message, some_of};
-use crate::report::baseline::Comparison;
-use crate::report::{Report, Row, Standing, SuiteReport, group_by};
-use crate::{Verdict, lock};
+use crate::judge::Verdict;
+use crate::report::{CaseResult, CaseStatus, Comparison, Report, Row, SuiteReport, TargetReport, group_by};
 
 /// Up to this many failures are all shown in full. With more, this many are, spread over their causes.
 const IN_FULL: usize = 10;
@@ -16,7 +15,7 @@ const LISTED: usize = 30;
 
 pub fn report(report: &Report) -> String {
     let mut out = String::new();
-    failures(&mut out, report.rows().filter(|row| row.result.standing == Standing::Failed).collect());
+    failures(&mut out, report.rows().filter(|row| row.result.status == CaseStatus::Failed).collect());
     for suite in &report.suites {
         stale_entries(&mut out, suite);
         matrix(&mut out, suite);
@@ -29,12 +28,8 @@ pub fn report(report: &Report) -> String {
             report.suites.iter().fold((0, 0), |sum, it| (sum.0 + it.cases.len(), sum.1 + it.selected));
         let _ = writeln!(out, "shard {shard}: {ran} of {}", count(selected, "case"));
     }
-    for suite in report.suites.iter().filter(|suite| !suite.lock_problems.is_empty()) {
-        let _ = writeln!(
-            out,
-            "{BAD}UNTRUSTED{BAD:#} {}",
-            message(&lock::explain(&suite.name, &suite.lock_problems))
-        );
+    for mismatch in report.suites.iter().filter_map(|suite| suite.check_lock().err()) {
+        let _ = writeln!(out, "{BAD}UNTRUSTED{BAD:#} {}", message(&mismatch.to_string()));
     }
     let style = if report.is_success() { GOOD } else { BAD };
     out + &format!("{style}{}{style:#}\n", report.totals())
@@ -98,7 +93,7 @@ fn list(out: &mut String, title: &str, lines: Vec<String>) {
 /// What a list of known failures says that is no longer so.
 fn stale_entries(out: &mut String, suite: &SuiteReport) {
     let advice = "remove them, or run again with --record-failures REASON";
-    let passes = suite.rows().filter(|row| row.result.standing == Standing::NewPass);
+    let passes = suite.rows().filter(|row| row.result.status == CaseStatus::NewPass);
     let title =
         format!("{WARNING}NEW PASS{WARNING:#} these are listed as known failures, but pass; {advice}:");
     list(out, &title, passes.map(|row| format!("{}{}", row.case.id, row.whose())).collect());
@@ -117,20 +112,20 @@ fn matrix(out: &mut String, suite: &SuiteReport) {
         return;
     }
     let line = |cells: Vec<(&str, anstyle::Style)>, last: &str| {
-        let cell = |((text, style), candidate): (&(&str, anstyle::Style), &crate::Participant)| {
+        let cell = |((text, style), candidate): (&(&str, anstyle::Style), &TargetReport)| {
             format!("{style}{text:width$}{style:#}  ", width = candidate.name.chars().count().max(5))
         };
         cells.iter().zip(&suite.candidates).map(cell).collect::<String>() + last
     };
-    let mark = |result: &crate::CaseResult| match (result.standing, result.verdict) {
-        (Standing::Passed, _) => ("ok", GOOD),
-        (Standing::KnownFailure, _) => ("known", WARNING),
-        (Standing::NewPass, _) => ("NEW", WARNING),
-        (Standing::Failed, Verdict::CandidateFault) => ("FAULT", BAD),
-        (Standing::Failed, _) => ("FAIL", BAD),
+    let mark = |result: &CaseResult| match (result.status, result.verdict) {
+        (CaseStatus::Passed, _) => ("ok", GOOD),
+        (CaseStatus::KnownFailure, _) => ("known", WARNING),
+        (CaseStatus::NewPass, _) => ("NEW", WARNING),
+        (CaseStatus::Failed, Verdict::CandidateFault) => ("FAULT", BAD),
+        (CaseStatus::Failed, _) => ("FAIL", BAD),
     };
     let notable =
-        suite.cases.iter().filter(|case| case.results.iter().any(|it| it.standing != Standing::Passed));
+        suite.cases.iter().filter(|case| case.results.iter().any(|it| it.status != CaseStatus::Passed));
     let title = line(suite.candidates.iter().map(|it| (it.name.as_str(), STRONG)).collect(), "case");
     list(
         out,
@@ -148,17 +143,17 @@ fn summary(out: &mut String, suite: &SuiteReport) {
         None => " (no oracle: only the frozen answers were replayed)".to_owned(),
     };
     for (column, candidate) in suite.candidates.iter().enumerate() {
-        let with = |standing| suite.count(column, standing);
-        let has_list = with(Standing::KnownFailure) + with(Standing::NewPass) > 0;
+        let with = |status| suite.count(column, status);
+        let has_list = with(CaseStatus::KnownFailure) + with(CaseStatus::NewPass) > 0;
         let counts = [
-            (with(Standing::Failed), if has_list { "newly failing" } else { "failing" }),
-            (with(Standing::NewPass), "newly passing"),
-            (with(Standing::KnownFailure), "known to fail"),
+            (with(CaseStatus::Failed), if has_list { "newly failing" } else { "failing" }),
+            (with(CaseStatus::NewPass), "newly passing"),
+            (with(CaseStatus::KnownFailure), "known to fail"),
             (candidate.unmatched_known_failures.len(), "listed but missing"),
         ];
         let others: String =
             counts.iter().filter(|it| it.0 > 0).map(|(n, what)| format!(", {n} {what}")).collect();
-        let (name, ok, ran) = (&suite.name, with(Standing::Passed), suite.cases.len());
+        let (name, ok, ran) = (&suite.name, with(CaseStatus::Passed), suite.cases.len());
         let _ = writeln!(
             out,
             "{STRONG}{name}{STRONG:#}{version}, {}: {ok} of {ran} ok{others}{oracle}",
@@ -168,11 +163,8 @@ fn summary(out: &mut String, suite: &SuiteReport) {
 }
 
 /// Says which lists of known failures were written.
-pub fn recorded(lists: &[std::path::PathBuf]) -> String {
-    lists
-        .iter()
-        .map(|path| format!("wrote {}\n", crate::escape::prose(path.as_os_str().as_encoded_bytes())))
-        .collect()
+pub fn recorded(report: &Report) -> String {
+    report.recorded.iter().map(|path| format!("wrote {path}\n")).collect()
 }
 
 /// What a reviewer asks first, whether the contract moved, and then which results did.

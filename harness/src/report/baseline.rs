@@ -5,28 +5,34 @@ use std::collections::HashMap;
 
 use super::mask::find_keys;
 use super::{CaseReport, Report, SuiteReport};
-use crate::Verdict;
+use crate::judge::Verdict;
 
-/// Lines for a reviewer. They are safe to show.
-#[derive(Default)]
+/// What changed since an earlier report, as lines for a reviewer.
+#[derive(Clone, Debug, Default, serde::Serialize)]
+#[non_exhaustive]
 pub struct Comparison {
     /// Changes to the oracle, the SPEC, the settings, and cases that are in both reports.
     pub contract: Vec<String>,
-    newly_failing: Vec<String>,
-    newly_passing: Vec<String>,
-    added: Vec<String>,
-    removed: Vec<String>,
+    /// The cases that fail and did not.
+    pub newly_failing: Vec<String>,
+    /// The cases that pass and did not.
+    pub newly_passing: Vec<String>,
+    /// The cases that only the later report has.
+    pub added: Vec<String>,
+    /// The cases that only the earlier report has.
+    pub removed: Vec<String>,
     /// Changes to the runtime, the file and the packages of the oracle and the candidates.
     pub environment: Vec<String>,
 }
 
 impl Comparison {
-    pub const SAME_CONTRACT: &str = "The oracle, the SPEC and the frozen answers are as in the baseline.";
-    pub const CHANGED_CONTRACT: &str = "The contract changed since the baseline";
-    pub const SAME_RESULTS: &str = "No case newly fails, newly passes, was added or was removed.";
-    pub const CHANGED_ENVIRONMENT: &str = "What ran changed since the baseline";
+    pub(crate) const SAME_CONTRACT: &str =
+        "The oracle, the SPEC and the frozen answers are as in the baseline.";
+    pub(crate) const CHANGED_CONTRACT: &str = "The contract changed since the baseline";
+    pub(crate) const SAME_RESULTS: &str = "No case newly fails, newly passes, was added or was removed.";
+    pub(crate) const CHANGED_ENVIRONMENT: &str = "What ran changed since the baseline";
 
-    pub fn new(baseline: &Report, report: &Report) -> Self {
+    pub(crate) fn new(baseline: &Report, report: &Report) -> Self {
         fn named<'a>(report: &'a Report, name: &str) -> Option<&'a SuiteReport> {
             report.suites.iter().find(|suite| suite.name == name)
         }
@@ -43,7 +49,7 @@ impl Comparison {
     }
 
     /// The lists of results that are not empty, with their titles.
-    pub fn sections(&self) -> Vec<(&'static str, &[String])> {
+    pub(crate) fn sections(&self) -> Vec<(&'static str, &[String])> {
         let titles = ["Newly failing", "Newly passing", "Added", "Removed"];
         let lists = [&self.newly_failing, &self.newly_passing, &self.added, &self.removed].map(Vec::as_slice);
         titles.into_iter().zip(lists).filter(|(_, lines)| !lines.is_empty()).collect()

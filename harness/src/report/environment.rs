@@ -1,14 +1,14 @@
-//! What a participant ran as: its runtime, its file and its packages. Shards may differ in these, so each
+//! What the oracle or a candidate ran as: its runtime, its file and its packages. Shards may differ in these, so each
 //! is a list of values with `; ` between them.
 
 use std::collections::BTreeSet;
 
-use super::Participant;
+use super::TargetReport;
 
 const SEPARATOR: &str = "; ";
 
-impl Participant {
-    /// Takes in what the same participant ran as in another shard. An empty shard starts nothing.
+impl TargetReport {
+    /// Takes in what the same one ran as in another shard. An empty shard starts nothing.
     pub(super) fn absorb_environment(&mut self, other: &Self) {
         for (ours, theirs) in [(&mut self.runtime, &other.runtime), (&mut self.file, &other.file)] {
             if let Some(theirs) = theirs {

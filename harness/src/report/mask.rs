@@ -7,9 +7,9 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::{CaseReport, SuiteReport};
-use crate::digest::Digest;
 use crate::suite::discover::find_suites;
-use crate::{Case, CaseId, Suite};
+use crate::suite::{Case, CaseId, Suite};
+use crate::util::Digest;
 
 /// What masks one case's digests.
 #[derive(Clone, Copy)]

@@ -1,11 +1,21 @@
 //! Joins the reports of shards, or of different suites, into the report of one whole run.
 
-use super::{Digests, FORMAT, Report, Shard, SuiteReport, group_by};
-use crate::Result;
-use crate::digest::Digest;
-use crate::error::refuse;
+use super::{Comparison, Digests, FORMAT, Problem, Report, Shard, SuiteReport, group_by};
+use crate::util::{Digest, Result, refuse};
 
 const WHOLE: Shard = Shard { index: 1, count: 1 };
+
+/// What `report` returns.
+#[derive(Clone, Debug, serde::Serialize)]
+#[non_exhaustive]
+pub struct MergedReport {
+    /// The saved reports as one.
+    pub report: Report,
+    /// What changed since the baseline, if one was given.
+    pub comparison: Option<Comparison>,
+    /// Says which shard is missing, if the report is that of a lone shard.
+    pub problems: Vec<Problem>,
+}
 
 impl Report {
     /// Every suite must be there in full: each of its shards once, all from the same lock and selection.
@@ -17,7 +27,7 @@ impl Report {
         let suites = group_by(parts, |(_, suite)| suite.name.clone())
             .into_iter()
             .map(|(name, parts)| merge_suite(&name, parts));
-        Ok(Self { format: FORMAT, shard: None, suites: suites.collect::<Result<_>>()? })
+        Ok(Self { format: FORMAT, shard: None, recorded: Vec::new(), suites: suites.collect::<Result<_>>()? })
     }
 }
 

@@ -7,10 +7,11 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use serde_json::ser::{CharEscape, Formatter, Serializer};
 
-use super::{FORMAT, Report, Standing, SuiteReport};
-use crate::error::refuse;
-use crate::suite::source::{Source, read_limited};
-use crate::{Result, Verdict, escape, json};
+use super::{CaseStatus, FORMAT, Report, SuiteReport};
+use crate::codec::json;
+use crate::judge::Verdict;
+use crate::util::source::{Source, read_limited};
+use crate::util::{Result, escape, refuse};
 
 impl Report {
     /// Writes the JSON form.
@@ -64,10 +65,10 @@ fn read_whole(path: &Path) -> io::Result<Vec<u8>> {
 }
 
 fn is_consistent(suite: &SuiteReport) -> bool {
-    let is_true = |standing, verdict: Verdict| match standing {
-        Standing::Passed | Standing::NewPass => verdict == Verdict::Pass,
-        Standing::Failed => verdict != Verdict::Pass,
-        Standing::KnownFailure => verdict != Verdict::Pass && !verdict.blames_suite(),
+    let is_true = |status, verdict: Verdict| match status {
+        CaseStatus::Passed | CaseStatus::NewPass => verdict == Verdict::Pass,
+        CaseStatus::Failed => verdict != Verdict::Pass,
+        CaseStatus::KnownFailure => verdict != Verdict::Pass && !verdict.blames_suite(),
     };
     // A folder's name may be blank. A line can then start with an id's `::`, so what follows that is fixed.
     let prefixes = ["published", "hidden"].map(|zone| format!("{}::{zone}::", suite.name));
@@ -78,7 +79,7 @@ fn is_consistent(suite: &SuiteReport) -> bool {
             .cases
             .iter()
             .all(|case| is_its_own(case.id.as_str()) && case.results.len() == suite.candidates.len())
-        && suite.rows().all(|row| is_true(row.result.standing, row.result.verdict))
+        && suite.rows().all(|row| is_true(row.result.status, row.result.verdict))
 }
 
 /// Sees every string as it is serialized, and fails on one that [`escape`] could not have made.

@@ -5,8 +5,8 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use crate::CaseId;
-use crate::digest::Digest;
+use crate::suite::CaseId;
+use crate::util::{Digest, Result};
 
 /// Part `index` of `count`, written `K/N`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

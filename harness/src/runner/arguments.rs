@@ -6,8 +6,7 @@ use std::num::NonZeroUsize;
 use clap::Parser;
 use libtest_mimic::{ColorSetting, FormatSetting, Trial};
 
-use crate::Result;
-use crate::error::refuse;
+use crate::util::{Result, refuse};
 
 /// The name of every test that the filters leave out. No real test has it.
 const LEFT_OUT: &str = "";

@@ -4,22 +4,18 @@
 //! the same runners, and the runner that has the closure named in that variable serves it instead of testing.
 
 use std::collections::BTreeMap;
-use std::fs::File;
 use std::io;
-use std::os::fd::AsFd;
-use std::os::unix::fs::MetadataExt;
-use std::os::unix::process::parent_id;
 use std::panic::Location;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 
 use tribunal_bridge::{Closure, Program, Worker};
 
-use super::start;
-use crate::party::Choice;
+use crate::target::Candidate;
+use crate::util::platform;
 
-/// Its value is `PARENT BUILD KEY`: the process that wants the copy, its [`build_stamp`], and a closure's key.
+/// Its value is `PARENT BUILD KEY`: the process that wants the copy, its build stamp, and a closure's key.
 const VARIABLE: &str = "TRIBUNAL_CLOSURE_WORKER";
 
 /// Once a copy serves its closure, a runner that the closure itself starts is an ordinary one.
@@ -43,11 +39,13 @@ impl KeyedClosure {
     }
 
     /// The candidate whose workers are copies of this program.
-    pub fn choice(&self) -> Choice {
-        let mut program = Program::new(executable(), std::env::args_os().skip(1), start::folder());
-        let order = format!("{} {} {}", std::process::id(), build_stamp(), self.key);
+    pub fn candidate(&self) -> Candidate {
+        // A copy runs `main` from its beginning, so it starts where this program did, even if `main` has moved on.
+        let mut program =
+            Program::new(platform::executable(), std::env::args_os().skip(1), platform::start_folder());
+        let order = format!("{} {} {}", std::process::id(), platform::build_stamp(), self.key);
         program.env.push((VARIABLE.into(), Some(order.into())));
-        Choice::Closure(Arc::new(move |deadlines| Arc::new(Worker::new(program.clone(), deadlines))))
+        Candidate::launched_by(move |deadlines| Arc::new(Worker::new(program.clone(), deadlines)))
     }
 }
 
@@ -62,7 +60,7 @@ impl Assignment {
     /// their parent, so it means nothing to them.
     pub fn of_this_process() -> Option<Self> {
         let order = std::env::var(VARIABLE).ok().filter(|_| !IS_SERVING.load(SeqCst))?;
-        let (build, key) = order.strip_prefix(&format!("{} ", parent_id()))?.split_once(' ')?;
+        let (build, key) = order.strip_prefix(&format!("{} ", platform::parent_id()))?.split_once(' ')?;
         Some(Self { build: build.to_owned(), key: key.to_owned() })
     }
 
@@ -73,8 +71,8 @@ impl Assignment {
     /// Answers requests until they end, and then exits: the rest of `main` is for the test program alone.
     pub fn serve(&self, closure: &KeyedClosure) -> ! {
         IS_SERVING.store(true, SeqCst);
-        let result = if self.build == build_stamp() {
-            take_stdin().and_then(|requests| closure.closure.serve(requests))
+        let result = if self.build == platform::build_stamp() {
+            platform::take_stdin().and_then(|requests| closure.closure.serve(requests))
         } else {
             Err(io::Error::other("the test program was rebuilt while it ran; run it again"))
         };
@@ -83,28 +81,4 @@ impl Assignment {
         }
         std::process::exit(i32::from(result.is_err()))
     }
-}
-
-/// Takes the pipe of requests for itself, and leaves an empty stdin to the closure and its children.
-fn take_stdin() -> io::Result<File> {
-    let requests = io::stdin().as_fd().try_clone_to_owned()?;
-    rustix::stdio::dup2_stdin(File::open("/dev/null")?)?;
-    Ok(requests.into())
-}
-
-/// This program's file. Linux has a link that leads to it even after a new build has taken its name.
-fn executable() -> PathBuf {
-    let link = PathBuf::from("/proc/self/exe");
-    let inode = |path: &Path| path.metadata().map(|file| file.ino()).ok();
-    // Other systems have no such link, and under an emulator it leads to the emulator.
-    std::env::current_exe()
-        .ok()
-        .filter(|named| named.exists() && inode(named) != inode(&link))
-        .unwrap_or(link)
-}
-
-/// Tells one build of this program from the next, on systems where a copy must be started by name.
-fn build_stamp() -> String {
-    let stamp = |file: std::fs::Metadata| format!("{}.{}.{}", file.size(), file.mtime(), file.mtime_nsec());
-    executable().metadata().map(stamp).unwrap_or_default()
 }

@@ -6,15 +6,13 @@ use std::time::Duration;
 
 use tribunal_bridge::{Closure, Implementation};
 
-use crate::error::refuse;
 use crate::suite::{Case, Suite};
-use crate::{Error, Result};
+use crate::util::{Error, Result, platform, refuse};
 
 /// A closure in this process could end it with a success, so the flag is refused where nobody is watching.
 /// Only Linux says whether somebody is.
 pub fn require_attached() -> Result<()> {
-    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    if status.lines().any(|line| line.split_whitespace().eq(["TracerPid:", "0"])) {
+    if platform::is_debugged() == Some(false) {
         refuse!("--debug-closure needs a debugger; try `gdb --args TEST-PROGRAM --debug-closure FILTER`");
     }
     Ok(())
@@ -22,8 +20,8 @@ pub fn require_attached() -> Result<()> {
 
 /// Calls the closure on each case that may be shown, with no deadline.
 pub fn call_here(closure: &Closure, suite: &Suite, cases: &[&Case]) -> Result<()> {
-    let shown = cases.iter().filter(|case| suite.settings.reveal || !case.is_hidden());
+    let shown = cases.iter().filter(|case| suite.context.reveal || !case.is_hidden());
     let requests: Vec<_> = shown.map(|case| case.request.clone()).collect();
     let result = closure.clone().with_timeout(Duration::MAX).run(&requests, &mut |_, _| ());
-    result.map_err(|cause| Error::Implementation { who: format!("the closure of {}", suite.name), cause })
+    result.map_err(Error::running(format!("the closure of {}", suite.name)))
 }

@@ -4,7 +4,6 @@ mod arguments;
 mod copies;
 mod debugger;
 mod session;
-mod start;
 
 use std::panic::Location;
 use std::path::PathBuf;
@@ -17,16 +16,13 @@ use copies::{Assignment, KeyedClosure};
 use session::Session;
 use tribunal_bridge::Closure;
 
-use crate::check::Check;
-use crate::check::select::Filter;
-use crate::cli::output::{complain, print, require_printed};
-use crate::error::refuse;
-use crate::lock::Corpus;
-use crate::party::Choice;
-use crate::settings::Settings;
+use crate::console::output::{complain, print, require_printed};
 use crate::suite::Suite;
 use crate::suite::discover::is_suite;
-use crate::{Result, interrupt, render};
+use crate::suite::lock::Corpus;
+use crate::target::Candidate;
+use crate::util::{Result, refuse};
+use crate::{console, ops, render};
 
 /// The `main` of a test target with `harness = false`.
 ///
@@ -34,7 +30,7 @@ use crate::{Result, interrupt, render};
 ///
 /// | name | passes if |
 /// |---|---|
-/// | a case's id | its own digest and the oracle's match the lock, and all three judges agree |
+/// | a case's id | its own digest and the oracle's match the lock, and the frozen answer, the oracle and the candidate agree |
 /// | `SUITE::lock` | the whole suite matches its lock |
 /// | `SUITE::coverage`, if it names a SPEC | every requirement has a case |
 /// | `SUITE::control::NAME` | the cases catch that control |
@@ -51,8 +47,8 @@ pub struct Runner {
 /// A folder of suites, and their candidate.
 struct Entry {
     dir: PathBuf,
-    choice: Choice,
-    /// The function behind `choice`, if it is a closure.
+    candidate: Candidate,
+    /// The function behind `candidate`, if it is a closure.
     closure: Option<KeyedClosure>,
 }
 
@@ -72,18 +68,18 @@ impl Runner {
     pub fn suite(mut self, dir: impl Into<PathBuf>, candidate: Closure) -> Self {
         let dir = dir.into();
         let closure = KeyedClosure::new(candidate, &dir, Location::caller());
-        self.entries.push(Entry { dir, choice: closure.choice(), closure: Some(closure) });
+        self.entries.push(Entry { dir, candidate: closure.candidate(), closure: Some(closure) });
         self
     }
 
     /// Adds every suite in or below `dir`, each with the first candidate in its `suite.toml`.
     pub fn suites(self, dir: impl Into<PathBuf>) -> Self {
-        self.with(dir.into(), Choice::Default)
+        self.with(dir.into(), Candidate::default())
     }
 
     /// Adds every suite in or below `dir`, each with the candidate of this name in its `suite.toml`.
     pub fn suites_with(self, dir: impl Into<PathBuf>, candidate: &str) -> Self {
-        self.with(dir.into(), Choice::Named(candidate.to_owned()))
+        self.with(dir.into(), Candidate::named(candidate))
     }
 
     /// Only replays the frozen answers, as `check --no-oracle` does, and says so. Controls are left out, so
@@ -92,8 +88,8 @@ impl Runner {
         Self { skips_oracle: true, ..self }
     }
 
-    fn with(mut self, dir: PathBuf, choice: Choice) -> Self {
-        self.entries.push(Entry { dir, choice, closure: None });
+    fn with(mut self, dir: PathBuf, candidate: Candidate) -> Self {
+        self.entries.push(Entry { dir, candidate, closure: None });
         self
     }
 
@@ -110,7 +106,6 @@ impl Runner {
                 None => return ExitCode::SUCCESS,
             }
         }
-        interrupt::install();
         let arguments = Arguments::parse();
         let result = match &arguments.record_failures {
             Some(reason) => self.record_failures(reason, &arguments),
@@ -123,14 +118,14 @@ impl Runner {
     }
 
     fn open(&self, arguments: &Arguments) -> Result<Vec<(Suite, &Entry)>> {
-        let usual = Settings::from_environment()?;
-        let settings = Settings { jobs: arguments.jobs()?.unwrap_or(usual.jobs), ..usual }.validated()?;
+        let mut context = console::context()?;
+        context.jobs = arguments.jobs()?.unwrap_or(context.jobs);
         let mut suites = Vec::new();
         for entry in &self.entries {
             let found = match entry.closure {
                 // A closure is for one suite, and not for those inside it.
-                Some(_) if is_suite(&entry.dir) => vec![Suite::open_with(&entry.dir, settings)?],
-                _ => Suite::open_all(std::slice::from_ref(&entry.dir), settings)?,
+                Some(_) if is_suite(&entry.dir) => vec![Suite::open_with(&entry.dir, &context)?],
+                _ => Suite::open_all(std::slice::from_ref(&entry.dir), &context)?,
             };
             suites.extend(found.into_iter().map(|suite| (suite, entry)));
         }
@@ -161,14 +156,15 @@ impl Runner {
         let mut statuses = Vec::new();
         for (suite, entry) in self.open(arguments)? {
             let Some(filters) = selected_cases(&suite, arguments)? else { continue };
-            let check = Check {
+            let options = ops::CheckOptions {
+                candidates: vec![entry.candidate.clone()],
                 filters,
                 record_failures: Some(reason.to_owned()),
-                has_oracle: !self.skips_oracle,
-                ..Check::whole(entry.choice.clone())
+                no_oracle: self.skips_oracle,
+                ..ops::CheckOptions::default()
             };
-            let (report, lists) = check.prepare(std::slice::from_ref(&suite))?.run(&|_| ())?;
-            print(&render::terminal::recorded(&lists));
+            let report = ops::check(&[suite], &options)?;
+            print(&render::terminal::recorded(&report));
             print(&render::terminal::report(&report));
             statuses.push(report.status());
         }
@@ -180,12 +176,12 @@ impl Runner {
 }
 
 /// The filters with which a check judges the cases that the command line selects, or `None` if it selects none.
-fn selected_cases(suite: &Suite, arguments: &Arguments) -> Result<Option<Vec<Filter>>> {
+fn selected_cases(suite: &Suite, arguments: &Arguments) -> Result<Option<Vec<String>>> {
     if !arguments.has_selection() {
         return Ok(Some(Vec::new()));
     }
     let cases = Corpus::load(suite, None)?.cases;
     let ids = cases.iter().map(|case| case.id.as_str()).filter(|id| arguments.selects(id));
-    let filters: Vec<_> = ids.map(|id| Filter::new(id, false)).collect();
+    let filters: Vec<_> = ids.map(str::to_owned).collect();
     Ok(Some(filters).filter(|filters| !filters.is_empty()))
 }

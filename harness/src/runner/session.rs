@@ -9,15 +9,14 @@ use tribunal_bridge::Closure;
 
 use super::arguments::{Arguments, left_out};
 use super::{Entry, debugger};
-use crate::check::Panel;
-use crate::check::known::KnownFailures;
-use crate::controls::{self, Control};
-use crate::coverage::Coverage;
-use crate::lock::{self, Corpus, Scope, Trust};
-use crate::party::{Choice, Party};
-use crate::report::{CaseReport, CaseResult, Standing};
-use crate::suite::{Access, Case, Suite, key_of};
-use crate::{Error, Result, escape, render};
+use crate::ops::Checker;
+use crate::report::{CaseReport, CaseResult, CaseStatus};
+use crate::suite::known_failures::KnownFailures;
+use crate::suite::lock::{Corpus, LockStatus, Scope};
+use crate::suite::{Access, Case, Control, Suite, key_of};
+use crate::target::{Candidate, Target};
+use crate::util::{Error, Result, escape};
+use crate::{ops, render};
 
 /// The first test of each run of this many judges them all, with the pipelining that `check` has.
 const BATCH: usize = 2048;
@@ -27,7 +26,7 @@ type Shared<T> = OnceLock<Result<T, String>>;
 
 pub struct Session {
     suite: Suite,
-    choice: Choice,
+    candidate: Candidate,
     has_oracle: bool,
     /// The closure, if it is also to be called in this process for a debugger.
     debugged: Option<Closure>,
@@ -35,12 +34,12 @@ pub struct Session {
     corpus: ManuallyDrop<Corpus>,
     /// The id, if this process runs one case and has read only its manifest.
     only: Option<String>,
-    panel: Shared<Panel>,
+    checker: Shared<Checker>,
     baseline: Shared<()>,
 }
 
 struct Batch {
-    places: Vec<usize>,
+    indices: Vec<usize>,
     results: Shared<Vec<Vec<CaseResult>>>,
 }
 
@@ -79,7 +78,7 @@ impl Session {
                 let access = Access::read(&suite.dir)?;
                 let case = suite.find_case(id, &access)?;
                 Corpus {
-                    trust: Trust::of(&suite, Scope::One(id, case.as_ref()), &access)?,
+                    lock: LockStatus::of(&suite, Scope::One(id, case.as_ref()), &access)?,
                     cases: Vec::from_iter(case),
                 }
             }
@@ -87,12 +86,12 @@ impl Session {
         let only = only.map(str::to_owned);
         Ok(Some(Self {
             suite,
-            choice: entry.choice.clone(),
+            candidate: entry.candidate.clone(),
             has_oracle,
             debugged: entry.closure.as_ref().filter(|_| arguments.debug_closure).map(|it| it.closure.clone()),
             corpus: ManuallyDrop::new(corpus),
             only,
-            panel: Shared::new(),
+            checker: Shared::new(),
             baseline: Shared::new(),
         }))
     }
@@ -103,7 +102,7 @@ impl Session {
         let mut trials = self.case_trials(arguments);
         // A case that is locked but gone fails, so that a filter cannot pass by matching nothing.
         for key in
-            self.corpus.trust.changes.iter().filter(|change| change.is_removal()).flat_map(|it| &it.case)
+            self.corpus.lock.changes.iter().filter(|change| change.is_removal()).flat_map(|it| &it.case)
         {
             trials.push(self.trial(arguments, key, Self::require_lock));
         }
@@ -115,7 +114,7 @@ impl Session {
             trials.push(self.trial(arguments, "coverage", Self::coverage));
         }
         if self
-            .choice
+            .candidate
             .list_name(&self.suite)
             .is_some_and(|name| KnownFailures::path(&self.suite, name).exists())
         {
@@ -143,82 +142,78 @@ impl Session {
 
     fn case_trials(self: &Arc<Self>, arguments: &Arguments) -> Vec<Trial> {
         let (selected, others): (Vec<_>, Vec<_>) = (0..self.corpus.cases.len())
-            .partition(|place| arguments.selects(self.corpus.cases[*place].id.as_str()));
+            .partition(|index| arguments.selects(self.corpus.cases[*index].id.as_str()));
         let mut trials: Vec<_> = others.iter().map(|_| left_out()).collect();
-        for places in selected.chunks(BATCH) {
-            let batch = Arc::new(Batch { places: places.to_vec(), results: Shared::new() });
-            for (index, place) in places.iter().enumerate() {
+        for indices in selected.chunks(BATCH) {
+            let batch = Arc::new(Batch { indices: indices.to_vec(), results: Shared::new() });
+            for (position, index) in indices.iter().enumerate() {
                 let (this, batch) = (self.clone(), batch.clone());
-                trials.push(Trial::ignorable_test(self.corpus.cases[*place].id.as_str(), move || {
-                    this.case(&batch, index)
+                trials.push(Trial::ignorable_test(self.corpus.cases[*index].id.as_str(), move || {
+                    this.case(&batch, position)
                 }));
             }
         }
         trials
     }
 
-    fn case(&self, batch: &Batch, index: usize) -> Result<Completion, Failed> {
-        let case = &self.corpus.cases[batch.places[index]];
-        let lock_problems = self.corpus.trust.problems_for(case);
-        let untrusted = (!lock_problems.is_empty())
-            .then(|| render::message(&lock::explain(&self.suite.name, &lock_problems)));
+    fn case(&self, batch: &Batch, position: usize) -> Result<Completion, Failed> {
+        let case = &self.corpus.cases[batch.indices[position]];
+        let mismatch = Error::check_lock(&self.suite.name, self.corpus.lock.problems_for(case));
+        let untrusted = mismatch.err().map(|error| render::message(&error.to_string()));
         let judge = || {
-            let cases: Vec<_> = batch.places.iter().map(|place| &self.corpus.cases[*place]).collect();
+            let cases: Vec<_> = batch.indices.iter().map(|index| &self.corpus.cases[*index]).collect();
             if let Some(closure) = &self.debugged {
                 debugger::call_here(closure, &self.suite, &cases)?;
             }
-            let results = self.panel()?.judge(&self.suite, &cases, &|_| ())?;
-            match self.corpus.trust.problems_with_loaded(&self.suite, &self.panel()?.oracle_facts()) {
-                problems if problems.is_empty() => Ok(results),
-                problems => Err(Error::Untrusted(lock::explain(&self.suite.name, &problems))),
-            }
+            let results = self.checker()?.judge(&cases, &|_| ())?;
+            let problems =
+                self.corpus.lock.problems_with_loaded(&self.suite, &self.checker()?.oracle_facts());
+            Error::check_lock(&self.suite.name, problems).map(|()| results)
         };
-        let result = &share(&batch.results, judge).map_err(failed)?[index][0];
+        let result = &share(&batch.results, judge).map_err(failed)?[position][0];
         let report = || CaseReport::new(&self.suite, case, Vec::new());
         let mismatch = result.is_failure().then(|| render::plain(&render::failure(&report(), result)));
-        match (mismatch, untrusted, result.standing) {
-            (None, None, Standing::KnownFailure) => Ok(Completion::ignored_with("a known failure")),
+        match (mismatch, untrusted, result.status) {
+            (None, None, CaseStatus::KnownFailure) => Ok(Completion::ignored_with("a known failure")),
             (None, None, _) => Ok(Completion::Completed),
             (mismatch, untrusted, _) => Err(mismatch.into_iter().chain(untrusted).collect::<String>().into()),
         }
     }
 
-    fn panel(&self) -> Result<&Panel> {
+    fn checker(&self) -> Result<&Checker> {
         let package = std::env::var("CARGO_PKG_NAME").map(|name| format!("--package={name}"));
-        let rerun = move |case: &Case, _: &Party| {
+        let rerun = move |case: &Case, _: &Target| {
             let words = ["cargo", "test"].into_iter().chain(package.as_deref().ok());
             escape::command(words.chain(["--", "--exact", case.id.as_str()]))
         };
-        share(&self.panel, || {
-            Panel::new(&self.suite, std::slice::from_ref(&self.choice), self.has_oracle, Box::new(rerun))
+        share(&self.checker, || {
+            let oracle = self.has_oracle.then(|| Target::unlocked_oracle(&self.suite)).transpose()?;
+            Checker::new(&self.suite, oracle, std::slice::from_ref(&self.candidate), Box::new(rerun))
         })
     }
 
     fn require_lock(&self) -> Result<()> {
-        self.corpus.trust.require(&self.suite)
+        self.corpus.lock.require(&self.suite)
     }
 
     fn coverage(&self) -> Result<()> {
         self.require_lock()?;
-        let coverage = Coverage::of(&self.suite, &self.corpus.cases, &Control::all(&self.suite)?)?;
-        no_problems("the cases and the SPEC do not match", coverage.problems())
+        let coverage = ops::match_requirements(&self.suite, &self.corpus.cases)?;
+        no_problems("the cases and the SPEC do not match", coverage.gaps)
     }
 
     fn known_failures(&self) -> Result<()> {
-        let known = KnownFailures::load(&self.suite, self.choice.list_name(&self.suite))?;
+        let known = KnownFailures::load(&self.suite, self.candidate.list_name(&self.suite))?;
         no_problems("these known failures match no case; remove them", known.unmatched(&self.corpus.cases))
     }
 
     fn control(&self, name: &str) -> Result<()> {
         self.require_lock()?;
         let cases: Vec<_> = self.corpus.cases.iter().collect();
-        share(&self.baseline, || controls::require_baseline(&self.suite, &cases))?;
-        let control = Control::named(&self.suite, name)?;
-        let trial =
-            controls::Trial::run(&Party::control(&self.suite, &control)?, &cases, self.suite.settings.jobs)?;
-        no_problems(
-            &format!("the control's mistake is: {}", control.mistake),
-            Vec::from_iter(trial.problem()),
-        )
+        share(&self.baseline, || ops::require_baseline(&self.suite, &cases))?;
+        let result =
+            ops::try_control(&self.suite, &Candidate::control(name), &cases, self.suite.context.jobs)?;
+        let title = format!("the control's mistake is: {}", result.mistake.as_deref().unwrap_or_default());
+        no_problems(&title, Vec::from_iter(result.problem()))
     }
 }

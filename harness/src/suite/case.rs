@@ -7,8 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use tribunal_bridge::{Outcome, Request};
 
-use crate::digest::Digest;
-use crate::escape;
+use crate::util::{Digest, escape};
 
 /// A request and its frozen answer.
 #[derive(Clone, Debug)]
@@ -41,17 +40,35 @@ impl Case {
         self.origin.is_hidden || self.origin.reads_hidden_data
     }
 
+    pub(crate) fn zone(&self) -> Zone {
+        if self.is_hidden() { Zone::Hidden } else { Zone::Published }
+    }
+
     pub(crate) fn data_files(&self) -> impl Iterator<Item = &Path> {
         self.input_file.iter().chain(&self.answer_file).map(PathBuf::as_path)
     }
 
-    /// Whether `outcome` is the frozen answer.
+    /// Whether `outcome` is exactly the frozen answer.
     pub fn agrees_with(&self, outcome: &Outcome) -> bool {
         self.frozen.as_ref().is_some_and(|frozen| frozen.agrees_with(outcome))
     }
 }
 
-/// A manifest's place, and its part of its cases' ids.
+/// The two groups of a suite's cases.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Zone {
+    /// Reports show these in full.
+    #[default]
+    Published,
+    /// Reports show only their ids, verdicts and requirement ids.
+    Hidden,
+}
+
+impl Zone {
+    pub(crate) const ALL: [Self; 2] = [Self::Published, Self::Hidden];
+}
+
+/// A manifest's path, and its part of its cases' ids.
 #[derive(Clone, Debug)]
 pub struct Origin {
     pub path: PathBuf,

@@ -6,44 +6,18 @@ use std::sync::OnceLock;
 use std::time::Duration;
 
 use regex_lite::Regex;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use toml::Spanned;
-use tribunal_bridge::{Deadlines, Encoding, ExitRules, JsonInput, OptionValue, Options};
+use tribunal_bridge::{Deadlines, ExitRules, JsonInput, OptionValue, Options};
 
 use super::Definition;
 use super::manifest::CASE_KEYS;
-use super::source::Source;
-use crate::Result;
+use crate::codec::Io;
+use crate::util::Result;
+use crate::util::source::Source;
 
 /// The exit codes of an uncaught Python exception and of a Rust panic.
 const CRASH_CODES: [i32; 2] = [1, 101];
-
-/// What a Python function takes and returns.
-#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
-#[serde(from = "WrittenIo")]
-pub struct Io {
-    pub input: Encoding,
-    pub output: Encoding,
-}
-
-#[derive(Deserialize)]
-#[serde(untagged, deny_unknown_fields)]
-#[serde(
-    expecting = "`io` is \"bytes\", \"text\" or \"json\", or a pair such as { input = \"bytes\", output = \"json\" }"
-)]
-enum WrittenIo {
-    Both(Encoding),
-    Pair { input: Encoding, output: Encoding },
-}
-
-impl From<WrittenIo> for Io {
-    fn from(written: WrittenIo) -> Self {
-        match written {
-            WrittenIo::Both(both) => Self { input: both, output: both },
-            WrittenIo::Pair { input, output } => Self { input, output },
-        }
-    }
-}
 
 /// The file as it is written.
 #[derive(Deserialize)]
@@ -169,11 +143,6 @@ impl Config {
             Some(_) if options.values()[name] == value => Ok(options.clone()),
             Some(_) => Ok(options.with(name, value)),
         }
-    }
-
-    /// The options that are not at their default.
-    pub fn chosen<'a>(&'a self, options: &'a Options) -> impl Iterator<Item = (&'a String, &'a OptionValue)> {
-        options.values().iter().filter(|(name, value)| self.options.values().get(*name) != Some(value))
     }
 }
 

@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use tribunal_bridge::PythonTarget;
 
+use crate::util::Result;
+
 /// One implementation. Exactly one of `python`, `worker` and `command` is set.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]

@@ -3,11 +3,10 @@
 use std::collections::{HashSet, VecDeque};
 use std::path::{Path, PathBuf};
 
-use super::files::{self, FileId};
 use super::hidden::is_hidden_by;
 use super::{CASES, CONFIG};
-use crate::error::refuse;
-use crate::{Error, Result};
+use crate::util::platform::FileId;
+use crate::util::{Error, Result, files, refuse};
 
 /// The suites in and below `paths`, each once. With no path: those in and below the current folder, or only
 /// those under `corpus` if there is such a folder and the current one is no suite.
@@ -28,7 +27,7 @@ pub fn find_suites(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
 
 /// A folder with a lock is a suite even if its settings are gone: that must fail, not be passed over.
 pub fn is_suite(dir: &Path) -> bool {
-    [CONFIG, crate::lock::FILE].iter().any(|name| dir.join(name).symlink_metadata().is_ok())
+    [CONFIG, super::lock::FILE].iter().any(|name| dir.join(name).symlink_metadata().is_ok())
 }
 
 fn search(top: &Path) -> Result<Vec<PathBuf>> {

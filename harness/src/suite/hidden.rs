@@ -9,10 +9,11 @@ use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 
 use walkdir::WalkDir;
 
-use super::files::{self, FileId};
 use super::manifest::data_file_names;
-use super::source::read_bytes;
 use super::{CASES, CONFIG, Case, HIDDEN, PUBLISHED, Suite};
+use crate::util::files;
+use crate::util::platform::FileId;
+use crate::util::source::read_bytes;
 
 /// For each folder that was looked at, by its real path: what it hides, if it is a suite. One suite may be
 /// asked about another's files, so they all share this. Nothing is read until a question needs it.
@@ -101,12 +102,12 @@ impl Suite {
 
     /// Whether the name and content of the file at `path` may be shown.
     pub(crate) fn shows_file(&self, path: &Path) -> bool {
-        self.settings.reveal || !self.is_hidden(path)
+        self.context.reveal || !self.is_hidden(path)
     }
 
     /// Whether the details of `case` may be shown.
     pub(crate) fn shows(&self, case: &Case) -> bool {
-        self.settings.reveal || !self.hides(case)
+        self.context.reveal || !self.hides(case)
     }
 
     /// Whether `case` is hidden, or is published but reads a hidden file.

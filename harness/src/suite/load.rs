@@ -6,10 +6,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::manifest::Manifest;
-use super::source::{Source, read_bytes, read_file_or_stream};
-use super::{Access, CASES, Case, HIDDEN, Origin, PUBLISHED, Suite, files};
-use crate::error::refuse;
-use crate::{Result, parallel};
+use super::{Access, CASES, Case, HIDDEN, Origin, PUBLISHED, Suite};
+use crate::util::source::{Source, read_bytes, read_file_or_stream};
+use crate::util::{Result, files, parallel, refuse};
 
 impl Suite {
     /// Reads all its cases, published and then hidden. They are not compared with the lock.
@@ -58,7 +57,7 @@ impl Suite {
     }
 
     fn parse_manifest(&self, origin: &Origin, read: io::Result<Vec<u8>>) -> Result<Manifest> {
-        let reveal = self.settings.reveal;
+        let reveal = self.context.reveal;
         Manifest::parse_as(Source::decode(read, origin.label(reveal))?, origin.is_hidden && !reveal)
     }
 
@@ -86,16 +85,16 @@ impl Suite {
 
     /// Reads those of the files `found` that are manifests in `folders`, and makes sure that no other is one.
     fn load(&self, found: Vec<PathBuf>, folders: &[PathBuf]) -> Result<Vec<Case>> {
-        let place = |path: &PathBuf| folders.iter().position(|folder| path.parent() == Some(folder));
-        let is_manifest = |path: &PathBuf| place(path).is_some() && files::has_extension(path, "json");
+        let index = |path: &PathBuf| folders.iter().position(|folder| path.parent() == Some(folder));
+        let is_manifest = |path: &PathBuf| index(path).is_some() && files::has_extension(path, "json");
         let (mut manifests, others): (Vec<_>, Vec<_>) = found.into_iter().partition(is_manifest);
-        manifests.sort_by_key(place);
+        manifests.sort_by_key(index);
         let origins: Vec<_> = manifests.into_iter().map(|path| self.origin(path)).collect();
         let mut prefixes = HashSet::new();
         if let Some(origin) = origins.iter().find(|origin| !prefixes.insert(&origin.prefix)) {
-            refuse!("two manifests have the same name: {}", origin.label(self.settings.reveal));
+            refuse!("two manifests have the same name: {}", origin.label(self.context.reveal));
         }
-        let lists = parallel::map(&origins, self.settings.jobs, |origin| self.read_cases(origin))?;
+        let lists = parallel::map(&origins, self.context.jobs, |origin| self.read_cases(origin))?;
         let mut cases = Vec::with_capacity(lists.iter().map(Vec::len).sum());
         cases.extend(lists.into_iter().flatten());
         self.refuse_stray_manifests(&others, &cases)?;

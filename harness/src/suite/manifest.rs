@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
-use tribunal_bridge::{Encoding, Exception, Outcome, Request};
+use tribunal_bridge::{Exception, Outcome, Request};
 
 use super::case::Origin;
-use super::source::{Source, read_bytes};
 use super::{Case, Suite};
-use crate::json::{self, Kind, Node};
-use crate::{Error, Result};
+use crate::codec::json::{Kind, Node};
+use crate::util::source::{Source, read_bytes};
+use crate::util::{Error, Result};
 
 /// The keys of a case, apart from options: three that give the input, then four that give the answer.
 pub const CASE_KEYS: [&str; 11] = [
@@ -32,7 +32,7 @@ pub const CASE_KEYS: [&str; 11] = [
 /// The keys that give a case's input or its answer.
 pub const DATA_KEYS: &[&str] = CASE_KEYS.split_at(7).0;
 
-/// A manifest's text, with the place of each case in it.
+/// A manifest's text, with the position of each case in it.
 pub struct Manifest {
     pub source: Source,
     /// The value of `cases`.
@@ -261,12 +261,9 @@ impl Reader<'_> {
     }
 
     fn output(&self, value: &Node, bytes: Vec<u8>) -> Result<Outcome> {
-        if self.suite.config.io.output != Encoding::Json {
-            return Ok(Outcome::Output(bytes));
-        }
         let wrong =
             |why| self.error(value, format!("the suite's `io` asks for JSON output, and this is not: {why}"));
-        json::canonical(&bytes).map(Outcome::Output).map_err(wrong)
+        self.suite.config.io.canonical_output(bytes).map(Outcome::Output).map_err(wrong)
     }
 
     fn unknown_key(&self, node: &Node, key: &str) -> Error {

@@ -2,29 +2,35 @@
 
 mod case;
 mod config;
+mod controls;
 mod definition;
 pub mod discover;
-pub mod files;
+pub mod equivalents;
 mod hidden;
+pub mod known_failures;
 mod load;
+pub mod lock;
 pub mod manifest;
-pub mod replace;
-pub mod source;
+mod oracle;
+pub mod select;
+pub mod splice;
 mod store;
 mod strays;
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
-pub use case::{Case, CaseId, Origin, key_of};
+pub use case::{Case, CaseId, Origin, Zone, key_of};
 pub use config::{Config, duration, is_plain_name};
+pub use controls::Control;
 pub use definition::Definition;
-use source::Source;
 pub use store::{Access, Store};
+use tribunal_bridge::{Deadlines, FunctionFacts, Options, Outcome, Request};
 
-use crate::error::refuse;
-use crate::settings::Settings;
-use crate::{Error, Result};
+use crate::judge::Judge;
+use crate::util::source::Source;
+use crate::util::{Context, Error, Result, files, refuse};
 
 pub const CONFIG: &str = "suite.toml";
 const CASES: &str = "cases";
@@ -42,21 +48,29 @@ pub struct Suite {
     pub(crate) dir: PathBuf,
     /// The folder's absolute path.
     pub(crate) root: PathBuf,
-    pub(crate) config: std::sync::Arc<Config>,
-    pub(crate) settings: Settings,
-    /// Which function the oracle is, once it has been loaded.
-    pub(crate) oracle_function: crate::party::OracleFunction,
+    pub(crate) config: Arc<Config>,
+    pub(crate) context: Context,
+    pub(crate) judge: Judge,
+    /// Which function the oracle is, once it has been loaded. Candidates are kept from calling it.
+    pub(crate) oracle_function: Arc<OnceLock<Option<FunctionFacts>>>,
 }
 
 impl Suite {
-    /// Reads the settings of the suite in `dir`.
+    /// Reads the settings of the suite in `dir`, to be run in the default [`Context`].
     pub fn open(dir: impl AsRef<Path>) -> Result<Self> {
-        Self::open_with(dir.as_ref(), Settings::from_environment()?)
+        Self::open_with(dir, &Context::default())
     }
 
-    pub(crate) fn open_with(dir: &Path, settings: Settings) -> Result<Self> {
+    /// Reads the settings of the suite in `dir`. Every verb on it runs in `context`.
+    pub fn open_with(dir: impl AsRef<Path>, context: &Context) -> Result<Self> {
+        let dir = dir.as_ref();
         let config = Config::parse(&Source::read(&dir.join(CONFIG))?)?;
         require_ordinary_parts(dir)?;
+        Self::new(dir, config, context)
+    }
+
+    /// The suite in `dir` as it would be with these settings.
+    pub(crate) fn new(dir: &Path, config: Config, context: &Context) -> Result<Self> {
         let root = dir.canonicalize().map_err(Error::reading(dir))?;
         hidden::forget(&root);
         let name = dir.file_name().or(root.file_name()).unwrap_or_default().to_string_lossy();
@@ -64,15 +78,17 @@ impl Suite {
             name: case::segment(&name),
             dir: dir.to_owned(),
             root,
+            judge: Judge::default(),
             config: config.into(),
-            settings: settings.bounded(),
-            oracle_function: Default::default(),
+            context: context.validated()?,
+            oracle_function: Arc::default(),
         })
     }
 
-    /// Opens every suite that `paths` stand for. Their names must differ, since ids start with them.
-    pub(crate) fn open_all(paths: &[PathBuf], settings: Settings) -> Result<Vec<Self>> {
-        let suites = discover::find_suites(paths)?.into_iter().map(|dir| Self::open_with(&dir, settings));
+    /// Opens every suite in and below `paths`, as `tribunal check` finds them. Their names must differ, since
+    /// ids start with them.
+    pub fn open_all(paths: &[PathBuf], context: &Context) -> Result<Vec<Self>> {
+        let suites = discover::find_suites(paths)?.into_iter().map(|dir| Self::open_with(dir, context));
         let suites = suites.collect::<Result<Vec<_>>>()?;
         Self::require_distinct(&suites)?;
         Ok(suites)
@@ -93,12 +109,54 @@ impl Suite {
         &self.name
     }
 
-    pub(crate) fn zone(&self, is_hidden: bool) -> PathBuf {
-        self.dir.join(CASES).join(if is_hidden { HIDDEN } else { PUBLISHED })
+    /// Every option that it declares, at its default. [`Options::with`] changes one for a request.
+    pub fn options(&self) -> &Options {
+        &self.config.options
+    }
+
+    /// Refuses a request from outside the suite's manifests, unless it sets just the options that are declared.
+    pub(crate) fn validate(&self, request: &Request) -> Result<()> {
+        let kinds = |options: &Options| {
+            Vec::from_iter(options.values().iter().map(|(name, value)| (name.clone(), value.type_name())))
+        };
+        if request.options != *self.options() && kinds(&request.options) != kinds(self.options()) {
+            refuse!("a request's options are not those of {}; start from `Suite::options`", self.name);
+        }
+        Ok(())
+    }
+
+    /// The deadlines in `suite.toml`, unless the context has another.
+    pub(crate) fn deadlines(&self) -> Deadlines {
+        let own = self.config.deadlines;
+        Deadlines { request: self.context.timeout.unwrap_or(own.request), ..own }
+    }
+
+    /// Whether `outcome` agrees with the frozen answer of `case`.
+    pub(crate) fn is_right(&self, case: &Case, outcome: &Outcome) -> bool {
+        case.frozen.as_ref().is_some_and(|frozen| self.judge.agrees(frozen, outcome))
+    }
+
+    /// Every match of the suite's pattern in its SPEC, or `None` if it lacks either.
+    pub(crate) fn requirement_ids(&self) -> Result<Option<BTreeSet<String>>> {
+        let (Some(spec), Some(pattern)) = (&self.config.spec, &self.config.requirement_pattern) else {
+            return Ok(None);
+        };
+        let text = Source::read(&self.dir.join(spec))?.text;
+        Ok(Some(pattern.find_iter(&text).map(|found| found.as_str().to_owned()).collect()))
+    }
+
+    /// The folder of a zone's manifests.
+    pub(crate) fn zone(&self, zone: Zone) -> PathBuf {
+        self.dir.join(CASES).join(if zone == Zone::Hidden { HIDDEN } else { PUBLISHED })
     }
 
     fn zones(&self) -> [PathBuf; 2] {
-        [false, true].map(|is_hidden| self.zone(is_hidden))
+        Zone::ALL.map(|zone| self.zone(zone))
+    }
+
+    /// The files that a glob in the oracle's `files` names, as paths from the suite's folder.
+    pub(crate) fn files_matching(&self, pattern: &str) -> Result<Vec<PathBuf>> {
+        files::matching(&self.dir, pattern, |path| self.shows_file(path))
     }
 
     /// Every file in and below `dir`. A missing folder has none, and no error names a hidden file.
@@ -109,7 +167,7 @@ impl Suite {
 
 /// A part that is missing is passed over, so one that is a broken link must not look missing.
 fn require_ordinary_parts(dir: &Path) -> Result<()> {
-    let parts = [crate::lock::FILE, CASES, CONTROLS, KNOWN_FAILURES].map(|name| dir.join(name));
+    let parts = [lock::FILE, CASES, CONTROLS, KNOWN_FAILURES].map(|name| dir.join(name));
     parts.iter().try_for_each(|path| files::require_ordinary(path))?;
     let lists = files::with_extension(&dir.join(KNOWN_FAILURES), "toml")?;
     lists.iter().try_for_each(|path| files::require_ordinary(path))

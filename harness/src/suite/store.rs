@@ -10,11 +10,9 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::replace::{replace, resolve};
-use super::source::{MAX_FILE, read_bytes, too_large};
-use crate::digest::Digest;
-use crate::error::refuse;
-use crate::{Error, Result, escape, interrupt};
+use crate::util::replace::{replace, resolve};
+use crate::util::source::{MAX_FILE, read_bytes, too_large};
+use crate::util::{Cancel, Digest, Error, Result, escape, refuse};
 
 const STAGING: &str = ".tribunal-update";
 const JOURNAL: &str = "journal";
@@ -44,6 +42,7 @@ impl Access {
 pub struct Store {
     pub access: Access,
     dir: PathBuf,
+    cancel: Cancel,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -56,17 +55,17 @@ struct Step {
 
 impl Store {
     /// Waits for readers and writers, then finishes or discards a change that was cut short.
-    pub fn open(dir: &Path) -> Result<Self> {
+    pub fn open(dir: &Path, cancel: &Cancel) -> Result<Self> {
         let lock =
             File::open(dir).and_then(|file| file.lock().map(|()| file)).map_err(Error::reading(dir))?;
-        let store = Self { access: Access { _lock: lock }, dir: dir.to_owned() };
+        let store = Self { access: Access { _lock: lock }, dir: dir.to_owned(), cancel: cancel.clone() };
         store.finish()?;
         Ok(store)
     }
 
     /// Writes all the files, whose paths start with the suite's folder, or none.
     pub fn commit(&self, files: &[(PathBuf, Vec<u8>)]) -> Result<()> {
-        let _uninterrupted = interrupt::postpone();
+        let _uninterrupted = self.cancel.lock_writing();
         if let Err(cause) = self.stage(files) {
             // The journal goes first, or a kill just now would leave it with only some of its files.
             let _ = fs::remove_file(self.dir.join(STAGING).join(JOURNAL));
@@ -167,7 +166,10 @@ mod tests {
         for name in [NAMES[0], NAMES[2]] {
             fs::write(dir.join(name), "old").unwrap();
         }
-        Store::open(dir).unwrap().stage(&NAMES.map(|name| (dir.join(name), b"new".to_vec()))).unwrap();
+        Store::open(dir, &Cancel::default())
+            .unwrap()
+            .stage(&NAMES.map(|name| (dir.join(name), b"new".to_vec())))
+            .unwrap();
         for (index, name) in NAMES.iter().enumerate().take(moved) {
             fs::rename(dir.join(STAGING).join(index.to_string()), dir.join(name)).unwrap();
         }
@@ -184,7 +186,7 @@ mod tests {
         let (dir, staging) = (folder.path(), folder.path().join(STAGING));
         fs::rename(staging.join(JOURNAL), staging.join("draft")).unwrap();
         Access::read(dir).unwrap();
-        Store::open(dir).unwrap();
+        Store::open(dir, &Cancel::default()).unwrap();
         assert_eq!(contents(dir), ["old", "", "old"]);
         assert!(!staging.exists());
     }
@@ -194,7 +196,7 @@ mod tests {
         for moved in 0..=NAMES.len() {
             let folder = cut_short(moved);
             assert!(matches!(Access::read(folder.path()), Err(Error::Untrusted(_))));
-            Store::open(folder.path()).unwrap();
+            Store::open(folder.path(), &Cancel::default()).unwrap();
             assert_eq!(contents(folder.path()), ["new"; 3]);
             assert!(!folder.path().join(STAGING).exists());
         }
@@ -204,7 +206,7 @@ mod tests {
     fn a_file_that_was_already_copied_into_place_is_no_edit() {
         let folder = cut_short(0);
         fs::write(folder.path().join(NAMES[0]), "new").unwrap();
-        Store::open(folder.path()).unwrap();
+        Store::open(folder.path(), &Cancel::default()).unwrap();
         assert_eq!(contents(folder.path()), ["new"; 3]);
     }
 
@@ -212,7 +214,7 @@ mod tests {
     fn an_edit_since_then_stops_all_of_it() {
         let folder = cut_short(0);
         fs::write(folder.path().join(NAMES[2]), "edited").unwrap();
-        let error = Store::open(folder.path()).err().unwrap();
+        let error = Store::open(folder.path(), &Cancel::default()).err().unwrap();
         assert!(error.to_string().contains("has been edited since"));
         assert_eq!(contents(folder.path()), ["old", "", "edited"]);
     }

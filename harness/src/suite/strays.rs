@@ -9,12 +9,11 @@ use regex_lite::Regex;
 use serde_json::Value;
 
 use super::discover::is_suite;
-use super::files::{self, FileId};
 use super::manifest::DATA_KEYS;
-use super::source::{read_bytes, read_start};
 use super::{CASES, CONTROLS, Case, HIDDEN, PUBLISHED, Suite};
-use crate::Result;
-use crate::error::refuse;
+use crate::util::platform::FileId;
+use crate::util::source::{read_bytes, read_start};
+use crate::util::{Result, files, refuse};
 
 /// The extensions that editors, merges and patches give to a copy of a file.
 const BACKUPS: [&str; 9] = ["bak", "backup", "old", "orig", "rej", "save", "swo", "swp", "tmp"];
@@ -61,7 +60,7 @@ impl Suite {
             .unwrap_or(stray)
             .parent()
             .is_some_and(|folder| folder.iter().any(|part| part.eq_ignore_ascii_case(HIDDEN)));
-        let what = if !self.settings.reveal && (is_near_hidden || self.is_hidden(stray)) {
+        let what = if !self.context.reveal && (is_near_hidden || self.is_hidden(stray)) {
             "a hidden manifest (--reveal names it)".into()
         } else {
             stray.to_string_lossy()
@@ -100,7 +99,7 @@ impl Suite {
         let mut used: HashSet<_> = used.map(FileId::of).collect();
         for pattern in self.config.oracle.files.iter().flatten() {
             // The oracle's `files` never cover `cases`, however wide the glob.
-            let paths = files::matching(&self.dir, pattern)?.into_iter();
+            let paths = self.files_matching(pattern)?.into_iter();
             let paths = paths.filter(|path| !path.starts_with(CASES) && !path.starts_with(CONTROLS));
             used.extend(paths.map(|path| FileId::of(&self.dir.join(path))));
         }

@@ -19,6 +19,7 @@ mod init;
 mod install;
 mod io;
 mod known_failures;
+mod library;
 mod limits;
 mod lock;
 mod manual;

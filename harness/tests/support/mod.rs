@@ -60,7 +60,9 @@ pub fn workspace() -> PathBuf {
 
 /// The real interpreter, so that no test pays for a version manager's shim.
 pub fn python() -> PathBuf {
-    tribunal_bridge::python_executable().unwrap()
+    static PYTHON: std::sync::LazyLock<tribunal::Interpreter> =
+        std::sync::LazyLock::new(tribunal::Interpreter::from_environment);
+    PYTHON.executable().unwrap()
 }
 
 pub struct Sandbox(tempfile::TempDir);

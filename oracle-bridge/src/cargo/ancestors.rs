@@ -1,12 +1,11 @@
 //! Finds the cargo command that this process runs under. Cargo tells a test nothing of the features that it
 //! was asked for, so its command line is the only record of them.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::Deadlines;
 use crate::command::capture;
+use crate::{Deadlines, platform};
 
 /// A running process.
 pub(super) struct Ancestor {
@@ -21,19 +20,21 @@ pub(super) struct Ancestor {
 
 /// The nearest ancestor that is cargo or nextest. A wrapper, such as a target's runner, may stand between.
 pub(super) fn cargo_command() -> Option<Ancestor> {
-    let read = if Path::new("/proc/self/cmdline").exists() { from_proc } else { from_ps };
+    let read =
+        if platform::process_entry(std::process::id(), "cmdline").exists() { from_proc } else { from_ps };
     let is_cargo = |word: &String| ["cargo", "cargo-nextest"].iter().any(|it| Path::new(word).ends_with(it));
-    std::iter::successors(read(std::os::unix::process::parent_id()), |child| read(child.parent))
+    std::iter::successors(read(platform::parent_id()), |child| read(child.parent))
         .find(|ancestor| ancestor.words.first().is_some_and(is_cargo))
 }
 
 fn from_proc(id: u32) -> Option<Ancestor> {
-    let read =
-        |name| Some(String::from_utf8_lossy(&fs::read(format!("/proc/{id}/{name}")).ok()?).into_owned());
+    let read = |name| {
+        Some(String::from_utf8_lossy(&std::fs::read(platform::process_entry(id, name)).ok()?).into_owned())
+    };
     Some(Ancestor {
         words: read("cmdline")?.split_terminator('\0').map(str::to_owned).collect(),
         is_split_at_spaces: false,
-        dir: fs::read_link(format!("/proc/{id}/cwd")).ok()?,
+        dir: std::fs::read_link(platform::process_entry(id, "cwd")).ok()?,
         parent: read("status")?.lines().find_map(|line| line.strip_prefix("PPid:"))?.trim().parse().ok()?,
     })
 }

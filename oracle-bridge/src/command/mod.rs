@@ -11,8 +11,8 @@ use crash::Stderr;
 pub use exit_rules::ExitRules;
 
 use crate::log::tail;
-use crate::patience::Patience;
 use crate::process::{Process, TICK};
+use crate::restart_limit::RestartLimit;
 use crate::timer::{Failure, Timer};
 use crate::{
     Answer, Error, Fault, FaultKind, Implementation, MAX_OUTPUT, OptionValue, Options, Outcome, Program,
@@ -27,13 +27,13 @@ pub struct Command {
     program: Program,
     rules: ExitRules,
     timeout: Duration,
-    patience: Patience,
+    restart_limit: RestartLimit,
 }
 
 impl Command {
     /// A command that has `timeout` for each request, start-up included.
     pub fn new(program: Program, rules: ExitRules, timeout: Duration) -> Self {
-        Self { program, rules, timeout, patience: Patience::default() }
+        Self { program, rules, timeout, restart_limit: RestartLimit::default() }
     }
 
     fn answer(&self, request: &Request) -> Result<Answer, Error> {
@@ -42,7 +42,7 @@ impl Command {
         let mut tries = 0;
         let attempt = || {
             // Many threads may have waited to confirm a timeout, and the first few have settled it.
-            if let Some(Outcome::Fault(fault)) = self.patience.exhausted() {
+            if let Some(Outcome::Fault(fault)) = self.restart_limit.exhausted() {
                 return Ok(Ended::without_running(fault));
             }
             tries += 1;
@@ -57,9 +57,9 @@ impl Command {
             Err(failure) => Outcome::Fault(failure.fault),
         };
         if outcome.is_answer() {
-            self.patience.answered();
+            self.restart_limit.answered();
         } else {
-            (0..tries).for_each(|_| self.patience.died(time));
+            (0..tries).for_each(|_| self.restart_limit.died(time));
         }
         Ok(Answer::new(outcome, tail(&stderr).to_vec()))
     }
@@ -69,11 +69,11 @@ impl Implementation for Command {
     fn run(&self, requests: &[Request], each: &mut dyn FnMut(usize, Answer)) -> Result<(), Error> {
         let mut pending: VecDeque<usize> = (0..requests.len()).collect();
         while let Some(index) = pending.pop_front() {
-            match self.patience.exhausted() {
+            match self.restart_limit.exhausted() {
                 Some(fault) => each(index, fault.into()),
                 None => {
                     each(index, self.answer(&requests[index])?);
-                    self.patience.try_elsewhere(&mut pending);
+                    self.restart_limit.try_elsewhere(&mut pending);
                 }
             }
         }

@@ -1,7 +1,6 @@
 //! The worker's end of the protocol, for workers written in Rust.
 
 use std::io::{self, BufRead, Read, Write};
-use std::os::fd::AsFd;
 
 use super::{HELLO, Kind, RUN, write_reply};
 use crate::closure::{STACK, catch_panic};
@@ -34,7 +33,7 @@ fn serve_from(
 ) -> io::Result<()> {
     let mut stdin = io::BufReader::with_capacity(64 << 10, requests);
     // `Stdout` would split a reply into one write per line, and a stray print could land between them.
-    let mut stdout = std::fs::File::from(io::stdout().as_fd().try_clone_to_owned()?);
+    let mut stdout = crate::platform::unbuffered_stdout()?;
     let (mut line, mut body, mut reply) = (String::new(), Vec::new(), Vec::new());
     let mut options = Options::default();
     while stdin.by_ref().take(crate::MAX_OUTPUT as u64).read_line(&mut line)? > 0 {

@@ -1,19 +1,43 @@
-//! Finds the Python executable, once per process.
+//! Finds the Python executable.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::Read;
-use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
+use std::sync::{Arc, OnceLock};
 
 use crate::command::capture;
-use crate::{Deadlines, Error, Program};
+use crate::{Deadlines, Error, Program, platform};
 
-/// The interpreter that `TRIBUNAL_PYTHON` names, or else `python3` on the `PATH`.
-pub fn python_executable() -> Result<PathBuf, Error> {
-    static PYTHON: LazyLock<Result<PathBuf, String>> = LazyLock::new(find);
-    PYTHON.clone().map_err(Error::NoPython)
+/// A Python by its name or path. It is looked for on first use, and its clones share what was found.
+#[derive(Clone, Debug)]
+pub struct Interpreter {
+    name: OsString,
+    found: Arc<OnceLock<Result<PathBuf, String>>>,
+}
+
+impl Default for Interpreter {
+    /// `python3` on the `PATH`.
+    fn default() -> Self {
+        Self::new("python3")
+    }
+}
+
+impl Interpreter {
+    /// A name with a slash is a path from the current folder. Any other is looked up on the `PATH`.
+    pub fn new(name: impl Into<OsString>) -> Self {
+        Self { name: name.into(), found: Arc::default() }
+    }
+
+    /// The one that `TRIBUNAL_PYTHON` names, or else the default.
+    pub fn from_environment() -> Self {
+        std::env::var_os("TRIBUNAL_PYTHON").filter(|name| !name.is_empty()).map(Self::new).unwrap_or_default()
+    }
+
+    /// Its absolute path.
+    pub fn executable(&self) -> Result<PathBuf, Error> {
+        self.found.get_or_init(|| find(&self.name)).clone().map_err(Error::NoPython)
+    }
 }
 
 /// The executable of the installation that an embedded oracle runs in, if this build can embed one.
@@ -21,11 +45,9 @@ pub fn embedded_python_executable() -> Option<PathBuf> {
     option_env!("EMBEDDED_PYTHON_EXECUTABLE").map(PathBuf::from)
 }
 
-fn find() -> Result<PathBuf, String> {
-    let chosen = std::env::var_os("TRIBUNAL_PYTHON").filter(|name| !name.is_empty());
-    let name = chosen.unwrap_or_else(|| "python3".into());
+fn find(name: &OsStr) -> Result<PathBuf, String> {
     let path =
-        Program::locate(&name, Path::new(".")).map_err(|_| format!("`{}` was not found", name.display()))?;
+        Program::locate(name, Path::new(".")).map_err(|_| format!("`{}` was not found", name.display()))?;
     if !is_version_manager_shim(&path) {
         return Ok(path);
     }
@@ -35,7 +57,7 @@ fn find() -> Result<PathBuf, String> {
     ask.args(["-S", "-c", "import os, sys; os.write(1, os.fsencode(sys.executable))"]);
     let real = capture(&mut ask, Deadlines::default().startup)
         .map_err(|cause| format!("`{}`: {cause}", path.display()))?;
-    Some(PathBuf::from(OsString::from_vec(real)))
+    Some(platform::path_from_bytes(real))
         .filter(|real| real.is_file())
         .ok_or_else(|| format!("`{}` does not behave as Python", path.display()))
 }

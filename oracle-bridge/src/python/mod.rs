@@ -16,7 +16,7 @@ use std::sync::Arc;
 
 use facts::{FactLog, Observed};
 pub use facts::{Facts, FunctionFacts, Loaded, Parameter};
-pub use interpreter::{embedded_python_executable, python_executable};
+pub use interpreter::{Interpreter, embedded_python_executable};
 pub use packages::{installed_packages, split_installed};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};

@@ -1,9 +1,9 @@
 //! Reaches into any Python that a command or a worker starts, through a `sitecustomize` on its search path.
 
 use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader};
-use std::os::unix::fs::DirBuilderExt;
 use std::path::PathBuf;
 use std::sync::Mutex;
 
@@ -13,6 +13,8 @@ use super::environment::variables;
 use super::facts::{FactLog, Observed};
 use super::{Role, script};
 use crate::{Error, Implementation, Program};
+
+const HOOK: &str = "sitecustomize.py";
 
 /// The folders that exist, so that an interruption can remove them.
 static FOLDERS: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
@@ -29,8 +31,37 @@ pub fn observe_program<I: Implementation + 'static>(
         Error::Start(format!("cannot write in {}: {cause}", std::env::temp_dir().display()))
     })?;
     program.env.extend(variables(hash_seed, Some(&hook.folder.0)));
+    if let Some((options, main)) = options_that_skip_hook(&program) {
+        let start =
+            format!("exec(open({}, 'rb').read(), {{}})", json!(hook.folder.0.join(HOOK).to_string_lossy()));
+        program.args = options.into_iter().chain(["-c".into(), start.into()]).chain(main).collect();
+    }
     let collect = Box::new(move |log: &FactLog| hook.collect(log));
     Ok(Box::new(Observed { collect, ..Observed::new(launch(program), FactLog::default()) }))
+}
+
+/// If the program is Python with `-E`, `-I` or `-S`, which keep it from importing the hook: its options, and then
+/// the words that say what it runs.
+fn options_that_skip_hook(program: &Program) -> Option<(Vec<OsString>, Vec<OsString>)> {
+    program.path.file_name()?.to_str()?.strip_prefix("python")?;
+    let (mut options, mut main, mut skips_hook) = (Vec::new(), Vec::new(), false);
+    let mut words = program.args.iter().cloned().peekable();
+    while main.is_empty()
+        && let Some(word) = words.next_if(|word| word.len() > 1 && word.to_string_lossy().starts_with('-'))
+    {
+        let word = word.into_string().ok().filter(|word| !word.starts_with("--"))?;
+        // Letters may be joined. Only these take a value, which is the rest of the word or else the next one.
+        let (letters, last) = word.split_at(word.find(['c', 'm', 'W', 'X']).unwrap_or(word.len()));
+        skips_hook |= letters.contains(['E', 'I', 'S']);
+        options.extend((letters != "-").then(|| letters.into()));
+        if let Some((letter, value)) = last.split_at_checked(1) {
+            let value = if value.is_empty() { words.next()? } else { value.into() };
+            let list = if matches!(letter, "c" | "m") { &mut main } else { &mut options };
+            list.extend([format!("-{letter}").into(), value]);
+        }
+    }
+    main.extend(words);
+    (skips_hook && !main.is_empty()).then_some((options, main))
 }
 
 /// For a program that is about to exit without dropping its implementations.
@@ -49,7 +80,7 @@ impl Folder {
         let path =
             std::path::absolute(std::env::temp_dir())?.join(format!("tribunal-{:016x}", fastrand::u64(..)));
         let mut folders = FOLDERS.lock().unwrap();
-        fs::DirBuilder::new().mode(0o700).create(&path)?;
+        crate::platform::create_private_dir(&path)?;
         folders.insert(path.clone());
         Ok(Self(path))
     }
@@ -74,6 +105,7 @@ impl Hook {
         let facts = folder.0.join("facts");
         let settings = json!({
             "facts": facts.to_string_lossy(),
+            "hook": folder.0.join(HOOK).to_string_lossy(),
             "dir": program.dir.to_string_lossy(),
             "is_oracle": matches!(role, Role::Oracle),
             "oracle": role.guarded_oracle(),
@@ -85,7 +117,7 @@ impl Hook {
              exec(compile({}, '<tribunal/boot.py>', 'exec'), {{}})\n",
             json!(script)
         );
-        fs::write(folder.0.join("sitecustomize.py"), hook)?;
+        fs::write(folder.0.join(HOOK), hook)?;
         let facts = File::options().read(true).append(true).create_new(true).open(facts)?;
         Ok(Self { folder, facts: Mutex::new((BufReader::new(facts), Vec::new())) })
     }

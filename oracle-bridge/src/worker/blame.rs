@@ -27,7 +27,7 @@ impl Worker {
         let (suspect, timeout) = (breakdown.suspect, self.deadlines.request);
         if breakdown.may_be_load {
             // Many threads may have waited to confirm a timeout, and the first few have settled it.
-            if let Some(fault) = self.patience.exhausted() {
+            if let Some(fault) = self.restart_limit.exhausted() {
                 return Ok(Cause::Request(suspect, fault.into()));
             }
         } else if history.is_empty() || cancel::check().is_err() {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::history::History;
-use super::window::Window;
+use super::pipeline::Pipeline;
 use crate::log::Log;
 use crate::process::Process;
 use crate::protocol::{Decoder, Event, HELLO, Kind, RUN, Reply, write_request};
@@ -56,7 +56,7 @@ pub(super) struct Connection {
     log: Log,
     /// Requests with a lower id were in flight together when stderr spoke, so none can claim that text.
     shared_log_below: u64,
-    window: Window,
+    pipeline: Pipeline,
     facts_listener: Option<FactsListener>,
     /// Requests from this id on have not been offered to the worker yet, so their time has not begun.
     first_unoffered: u64,
@@ -96,7 +96,7 @@ impl Connection {
             next_id: 1,
             log: Log::default(),
             shared_log_below: 0,
-            window: Window::default(),
+            pipeline: Pipeline::default(),
             facts_listener: handshake.facts_listener.clone(),
             first_unoffered: 1,
             read_at: Instant::now(),
@@ -134,10 +134,10 @@ impl Connection {
     ) -> Result<(), Box<Breakdown>> {
         let (first_id, count) = (self.next_id, requests.len());
         let (mut sent, mut previous) = (0, None);
-        self.window.start_batch();
+        self.pipeline.start_batch();
         for index in 0..=count {
             while sent < count
-                && sent - index < self.window.size()
+                && sent - index < self.pipeline.size()
                 && (sent == index || self.unwritten().len() < OUTBOX)
             {
                 self.queue(RUN, requests[sent].options.json(), &requests[sent].input);
@@ -146,7 +146,7 @@ impl Connection {
                     self.queue(HELLO, "{}", &[]);
                 }
             }
-            self.window.in_flight = sent - index;
+            self.pipeline.in_flight = sent - index;
             let id = first_id + index as u64;
             let reply = match self.receive(id, timeout) {
                 Ok(reply) if index == count && reply.kind != Kind::Ready => {
@@ -194,7 +194,7 @@ impl Connection {
 
     /// From now on, sends requests without first waiting for a few replies.
     pub fn send_all_at_once(&mut self) {
-        self.window.widen();
+        self.pipeline.widen();
     }
 
     /// Kills the worker.
@@ -223,7 +223,7 @@ impl Connection {
     }
 
     fn log_of(&mut self, id: u64) -> Vec<u8> {
-        self.window.replied(self.log.is_empty());
+        self.pipeline.replied(self.log.is_empty());
         self.log.restart_count();
         // Shared text is kept while its requests are in flight, in case it explains a crash.
         let log = if id + 1 >= self.shared_log_below { self.log.take() } else { Vec::new() };
@@ -277,7 +277,7 @@ impl Connection {
         let away = self.read_at.elapsed();
         self.first_unoffered = self.next_id;
         self.written += self.process.send(&self.outbox[self.written..]);
-        self.window.let_replies_gather();
+        self.pipeline.let_replies_gather();
         // Asked first: after an exit, an empty pipe means that all was read.
         let has_exited = self.process.has_exited();
         if !has_exited {
@@ -290,7 +290,7 @@ impl Connection {
         self.decoder.feed(stdout);
         // Read second, so that all that was logged before a reply is here with the reply.
         let stderr = self.process.read_stderr();
-        if !stderr.is_empty() && self.window.in_flight > 1 {
+        if !stderr.is_empty() && self.pipeline.in_flight > 1 {
             self.shared_log_below = self.next_id;
         }
         self.log.push(stderr);

@@ -3,7 +3,7 @@
 mod blame;
 mod connection;
 mod history;
-mod window;
+mod pipeline;
 
 use std::collections::VecDeque;
 use std::sync::{Mutex, OnceLock};
@@ -13,7 +13,7 @@ use blame::Cause;
 use connection::{Connection, FactsListener, Handshake};
 
 use crate::load::Slot;
-use crate::patience::Patience;
+use crate::restart_limit::RestartLimit;
 use crate::{Answer, Deadlines, Error, Implementation, Program, Request, cancel};
 
 /// A program that speaks the [protocol](crate::protocol). Each calling thread gets a process of its own,
@@ -24,7 +24,7 @@ pub struct Worker {
     deadlines: Deadlines,
     idle: Mutex<Vec<Connection>>,
     runtime: OnceLock<String>,
-    patience: Patience,
+    restart_limit: RestartLimit,
 }
 
 impl Worker {
@@ -36,7 +36,7 @@ impl Worker {
             deadlines,
             idle: Mutex::default(),
             runtime: OnceLock::new(),
-            patience: Patience::default(),
+            restart_limit: RestartLimit::default(),
         }
     }
 
@@ -75,7 +75,7 @@ impl Implementation for Worker {
         let mut pending: VecDeque<usize> = (0..requests.len()).collect();
         loop {
             let _slot = Slot::shared();
-            if let Some(fault) = self.patience.exhausted() {
+            if let Some(fault) = self.restart_limit.exhausted() {
                 pending.into_iter().for_each(|index| each(index, fault.clone().into()));
                 return Ok(());
             }
@@ -83,7 +83,7 @@ impl Implementation for Worker {
             let mut connection = self.idle_or_open()?;
             let batch: Vec<&Request> = pending.iter().map(|index| &requests[*index]).collect();
             let mut deliver = |place: usize, answer| {
-                self.patience.answered();
+                self.restart_limit.answered();
                 each(pending[place], answer);
             };
             let result = if batch.is_empty() {
@@ -106,7 +106,7 @@ impl Implementation for Worker {
                 Ok(Cause::Request(culprit, fault)) => {
                     each(pending[culprit], fault);
                     // A timeout that was confirmed has cost two processes.
-                    (0..=usize::from(breakdown.may_be_load)).for_each(|_| self.patience.died(wasted));
+                    (0..=usize::from(breakdown.may_be_load)).for_each(|_| self.restart_limit.died(wasted));
                     culprit
                 }
                 Ok(Cause::Load(answer)) => {
@@ -128,7 +128,7 @@ impl Implementation for Worker {
             if pending.is_empty() {
                 return Ok(());
             }
-            self.patience.try_elsewhere(&mut pending);
+            self.restart_limit.try_elsewhere(&mut pending);
         }
     }
 

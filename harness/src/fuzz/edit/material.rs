@@ -13,7 +13,7 @@ impl Editor<'_> {
         let options = self.options.values().keys().filter_map(|name| self.options.integer(name));
         let options: Vec<_> =
             options.filter(|_| is_option).filter_map(|it| usize::try_from(it).ok()).collect();
-        let dictionary = &self.stock.dictionary;
+        let dictionary = &self.corpus.dictionary;
         let is_named = options.is_empty() && !dictionary.limits.is_empty() && self.chance(65);
         let limit = match self.rng.choice(options) {
             Some(option) => option,
@@ -35,8 +35,8 @@ impl Editor<'_> {
                 let range = pick(self.rng, tables::RANGES).clone();
                 self.rng.char(range).into()
             }
-            1..3 => self.stock.dictionary.characters.pick(self.rng).to_string(),
-            3..6 if !self.is_json => self.stock.dictionary.characters.pick(self.rng).to_string(),
+            1..3 => self.corpus.dictionary.characters.pick(self.rng).to_string(),
+            3..6 if !self.is_json => self.corpus.dictionary.characters.pick(self.rng).to_string(),
             _ => {
                 let family = *pick(self.rng, tables::AWKWARD);
                 (*pick(self.rng, family)).to_owned()
@@ -74,12 +74,12 @@ impl Editor<'_> {
     }
 
     pub(super) fn word(&mut self) -> Vec<u8> {
-        self.stock.dictionary.words.pick(self.rng).clone()
+        self.corpus.dictionary.words.pick(self.rng).clone()
     }
 
     /// A word that may go with another, such as a value with its key.
     pub(super) fn word_for(&mut self, other: &[u8]) -> Vec<u8> {
-        let neighbour = self.stock.dictionary.neighbour(other, self.rng).filter(|_| self.chance(65));
+        let neighbour = self.corpus.dictionary.neighbour(other, self.rng).filter(|_| self.chance(65));
         neighbour.map_or_else(|| self.word(), <[u8]>::to_vec)
     }
 
@@ -115,7 +115,7 @@ impl Editor<'_> {
     }
 
     pub(super) fn integer(&mut self) -> i128 {
-        self.stock.dictionary.numbers.pick(self.rng) + pick(self.rng, &[-2, -1, -1, 0, 0, 0, 0, 1, 1])
+        self.corpus.dictionary.numbers.pick(self.rng) + pick(self.rng, &[-2, -1, -1, 0, 0, 0, 0, 1, 1])
     }
 
     pub(super) fn number(&mut self) -> Vec<u8> {

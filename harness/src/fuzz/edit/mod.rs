@@ -16,7 +16,7 @@ use super::budget::Budget;
 use super::dictionary::MAX_LENGTH;
 use super::outline::{Node, json_values, outline};
 use super::pool::Pool;
-use super::{Stock, pick};
+use super::{SeedCorpus, pick};
 
 const MAX_TRIES: usize = 64;
 
@@ -24,7 +24,7 @@ const MAX_TRIES: usize = 64;
 type Edit = (u8, fn(&mut Editor<'_>) -> Option<()>);
 
 pub struct Editor<'a> {
-    stock: &'a Stock<'a>,
+    corpus: &'a SeedCorpus<'a>,
     pool: &'a Pool,
     rng: &'a mut Rng,
     budget: &'a Budget,
@@ -41,12 +41,12 @@ pub struct Editor<'a> {
 }
 
 impl<'a> Editor<'a> {
-    pub fn new(stock: &'a Stock<'a>, pool: &'a Pool, rng: &'a mut Rng, budget: &'a Budget) -> Self {
-        let (parent, focus) = pool.choose(stock, rng);
+    pub fn new(corpus: &'a SeedCorpus<'a>, pool: &'a Pool, rng: &'a mut Rng, budget: &'a Budget) -> Self {
+        let (parent, focus) = pool.choose(corpus, rng);
         let (data, options) = (parent.input.to_vec(), parent.options.clone());
-        let is_json = stock.suite.config.io.input == Encoding::Json
+        let is_json = corpus.io.input == Encoding::Json
             || matches!(data.trim_ascii(), [b'{', .., b'}'] | [b'[', .., b']'] | [b'{', b'"', ..]);
-        Self { stock, pool, rng, budget, data, options, is_json, focus, is_intent: false, aim: (0, false) }
+        Self { corpus, pool, rng, budget, data, options, is_json, focus, is_intent: false, aim: (0, false) }
     }
 
     /// Also says whether the request owes its size to a limit that the oracle names.
@@ -65,7 +65,7 @@ impl<'a> Editor<'a> {
         // Broken JSON gets no further than the parser, so most inputs stay whole: one value, or lines of them.
         let values = (self.is_json && self.chance(60)).then(|| json_values(&self.data)).flatten();
         let most_values =
-            values.map(|count| if count > 1 || self.stock.has_json_lines { usize::MAX } else { 1 });
+            values.map(|count| if count > 1 || self.corpus.has_json_lines { usize::MAX } else { 1 });
         if self.chance(25) && self.vary_options().is_some() && self.chance(20) {
             edits_left = 0;
         }
@@ -98,8 +98,7 @@ impl<'a> Editor<'a> {
     /// Starts afresh from two inputs that end differently. With both their faults, the order of checks shows.
     fn cross(&mut self) -> Option<()> {
         let [host, donor] = [self.pool.of_any_family(self.rng)?, self.pool.of_any_family(self.rng)?];
-        let options =
-            if host.options == self.stock.suite.config.options { donor } else { host }.options.clone();
+        let options = if host.options == self.corpus.defaults { donor } else { host }.options.clone();
         (self.data, self.options, self.focus) = (host.input.to_vec(), options, None);
         structure::graft_from(self, &donor.input)
     }
@@ -163,12 +162,12 @@ impl<'a> Editor<'a> {
 
     /// Another input to take parts from, or now and then a frozen answer.
     fn donor(&mut self) -> &'a [u8] {
-        let answer = pick(self.rng, &self.stock.seeds).frozen.as_ref().and_then(|frozen| frozen.output());
-        let answer = answer.filter(|answer| answer.len() <= 4 * self.stock.usual_length && self.chance(10));
+        let answer = pick(self.rng, &self.corpus.seeds).output();
+        let answer = answer.filter(|answer| answer.len() <= 4 * self.corpus.usual_length && self.chance(10));
         answer.unwrap_or_else(|| {
-            let (donor, _) = self.pool.choose(self.stock, self.rng);
+            let (donor, _) = self.pool.choose(self.corpus, self.rng);
             // Its parts may mean something only under its options.
-            if self.options == self.stock.suite.config.options && self.rng.bool() {
+            if self.options == self.corpus.defaults && self.rng.bool() {
                 self.options = donor.options.clone();
             }
             &donor.input

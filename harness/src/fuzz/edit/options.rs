@@ -14,7 +14,9 @@ impl Editor<'_> {
             self.rng.choice(self.options.values()).map(|(name, it)| (name.clone(), it.clone()))?;
         let new = match old {
             OptionValue::Boolean(old) => OptionValue::Boolean(!old),
-            _ if self.chance(25) => pick(self.rng, &self.stock.seeds).request.options.values()[&name].clone(),
+            _ if self.chance(25) => {
+                pick(self.rng, &self.corpus.seeds).request.options.values()[&name].clone()
+            }
             OptionValue::Integer(old) => OptionValue::Integer(match self.rng.u8(..8) {
                 0..2 => old.saturating_add(*pick(self.rng, &[-1, 1])),
                 2 => self.data.len() as i64 + self.rng.i64(-2..=1),

@@ -41,7 +41,7 @@ fn a_limit_in_the_oracle_is_tried_exactly() {
 #[test]
 fn text_that_the_adapter_cannot_decode_is_passed_over() {
     let settings = "io = { input = 'text', output = 'json' }\n[oracle]\npython = 'shlex:split'\nrejects = ['ValueError']";
-    let port = "import shlex\ndef run(text):\n    return shlex.split(text.replace('\\u3000', ' '))";
+    let port = "import shlex\ndef run(text):\n    lexer = shlex.shlex(text.replace('\\u3000', ' '), posix=True)\n    lexer.whitespace_split, lexer.commenters = True, ''\n    return list(lexer)";
     let run = first_finding(settings, r#""input": "ls -l 'a b'""#, "", port).never_says(" 0 passed over");
     assert_eq!(fields(&run, "input"), [r"\u{3000}  (3 bytes)"]);
 }

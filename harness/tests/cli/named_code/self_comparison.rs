@@ -20,7 +20,7 @@ fn every_way_to_the_oracles_function_is_refused() {
         sandbox.write("port.py", port).run("check s --python port.py:f").exits(2).says(REFUSAL);
     }
     for verb in ["check s --no-oracle", "diff s first", "fuzz s --runs 9", "add s more --input ref.py"] {
-        sandbox.run(&format!("{verb} --python port.py:f")).exits(2).says(REFUSAL);
+        sandbox.run(&format!("{verb} --python port.py:f")).exits(2).says(REFUSAL).never_says("FINDING");
     }
 }
 
@@ -49,6 +49,16 @@ fn a_python_program_is_held_to_it_too() {
     sandbox.write("cli.py", "import ref\nprint(ref.f(input()), end='')");
     sandbox.run("check s -- python3 cli.py").exits(2).says(REFUSAL);
     sandbox.run("check s --no-oracle -- python3 -m cli").exits(2).says(REFUSAL);
+    sandbox.write(
+        "isolated.py",
+        "import sys\nassert sys.flags.isolated and sys.argv[1:] == ['-S']\nsys.path.append('.')\nimport cli",
+    );
+    for rest in
+        ["-E cli.py", "-BS -W ignore -m cli", "-X utf8 -I isolated.py -S", "-Ec __import__('cli')", "-Smcli"]
+    {
+        sandbox.run(&format!("check s -- python3 {rest}")).exits(2).says(REFUSAL);
+        sandbox.run(&format!("check s --calls-oracle -- python3 {rest}")).exits(0);
+    }
     sandbox.run("check s --calls-oracle -- python3 cli.py").exits(0);
 }
 

@@ -5,6 +5,7 @@ use std::fmt;
 use tribunal_normalizer::{catalog, context, json, preview};
 use unicode_width::UnicodeWidthStr;
 
+use crate::escape::{at_most, characters, show};
 use crate::hint;
 use crate::input::Input;
 
@@ -79,32 +80,6 @@ impl fmt::Display for Explanation {
     }
 }
 
-/// `bytes` with everything escaped that is invisible, is not UTF-8, or could drive a terminal.
-pub fn visible(bytes: &[u8]) -> String {
-    characters(bytes).map(show).collect()
-}
-
 fn shortened(text: &str) -> String {
     at_most(MAX_QUOTED, text.as_bytes())
-}
-
-fn at_most(count: usize, bytes: &[u8]) -> String {
-    let mut characters = characters(bytes);
-    let shown: String = characters.by_ref().take(count).map(show).collect();
-    if characters.next().is_some() { shown + "..." } else { shown }
-}
-
-/// Each character, or each byte that is part of none.
-fn characters(bytes: &[u8]) -> impl Iterator<Item = Result<char, u8>> {
-    bytes
-        .utf8_chunks()
-        .flat_map(|chunk| chunk.valid().chars().map(Ok).chain(chunk.invalid().iter().copied().map(Err)))
-}
-
-fn show(character: Result<char, u8>) -> String {
-    match character {
-        Ok(plain @ ' '..='~') => plain.to_string(),
-        Ok(other) => other.escape_debug().to_string(),
-        Err(byte) => format!("\\x{byte:02X}"),
-    }
 }

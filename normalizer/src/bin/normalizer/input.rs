@@ -7,7 +7,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use crate::explain::visible;
+use crate::escape::visible;
 
 /// The bytes of an input, cut off one byte past the limit.
 pub struct Input {

@@ -1,6 +1,7 @@
 //! The `normalizer` command: one input to one line, or a worker that answers many.
 
 mod args;
+mod escape;
 mod explain;
 mod hint;
 mod input;

@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::PythonFunction;
-use crate::{Deadlines, Error, Options, Worker};
+use crate::{Deadlines, Error, Worker};
 
 /// A file that holds code which the function can reach.
 #[derive(Debug, Deserialize)]
@@ -22,7 +22,7 @@ pub struct File {
 /// One small edit of one file.
 #[derive(Debug, Deserialize)]
 pub struct Mutant {
-    /// The file's place in [`Survey::files`].
+    /// The file's index in [`Survey::files`].
     pub file: usize,
     /// The first line that it changes, from 1.
     pub line: usize,
@@ -63,9 +63,8 @@ pub struct Mutants {
 }
 
 impl Mutants {
-    /// Finds them. Every request will set `options`, so the function's defaults for those are left alone.
-    pub fn of(function: &PythonFunction, options: &Options, deadlines: Deadlines) -> Result<Self, Error> {
-        let _ = options;
+    /// Finds them. Every request sets the function's options, so its defaults for those are left alone.
+    pub fn of(function: &PythonFunction, deadlines: Deadlines) -> Result<Self, Error> {
         let timeout = deadlines.request.as_secs_f64();
         // The suite's deadlines are for the function. These workers do work of their own besides.
         let [request, startup] = [deadlines.request, deadlines.startup].map(|it| it.saturating_add(SLACK));
@@ -77,7 +76,7 @@ impl Mutants {
         Ok(Self { survey, hosts: Arc::new(hosts) })
     }
 
-    /// The mutant at this place in the survey, or else the function unchanged, with no state from any other.
+    /// The mutant at this index in the survey, or else the function unchanged, with no state from any other.
     pub fn instance(&self, mutant: Option<usize>, allowance: Allowance) -> Instance {
         Instance::new(self.hosts.clone(), mutant, allowance)
     }

@@ -1,0 +1,21 @@
+//! What the bytes of an input and of an answer mean: how they are spelled, compared and pointed into.
+//!
+//! Whatever depends on the kind of `io` is decided here.
+
+mod io;
+pub mod json;
+
+pub use io::Io;
+use tribunal_bridge::Outcome;
+
+/// What identifies an outcome in a lock or a list of known failures: its kind and its content. A fault has
+/// nothing that stays the same.
+pub fn identity(outcome: &Outcome) -> Option<[&[u8]; 2]> {
+    match outcome {
+        Outcome::Output(bytes) => Some([b"output", bytes]),
+        Outcome::Rejected(_) => Some([b"rejected", b""]),
+        Outcome::Raised(exception) => Some([b"rejected", exception.class.as_bytes()]),
+        Outcome::Abstained(_) => Some([b"abstained", b""]),
+        Outcome::Fault(_) => None,
+    }
+}

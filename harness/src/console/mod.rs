@@ -1,0 +1,25 @@
+//! What the command line and the test runner share: the terminal, the environment and signals.
+
+pub mod interrupt;
+pub mod output;
+pub mod progress;
+
+use tribunal_bridge::Interpreter;
+
+use crate::util::{Context, Result, refuse};
+
+/// The context that `TRIBUNAL_PYTHON`, `TRIBUNAL_EMBED` and `TRIBUNAL_REVEAL` ask for, which a signal cancels.
+pub fn context() -> Result<Context> {
+    let mut context = Context::default();
+    (context.embed, context.reveal) = (switch("TRIBUNAL_EMBED")?, switch("TRIBUNAL_REVEAL")?);
+    (context.python, context.cancel) = (Interpreter::from_environment(), interrupt::install());
+    Ok(context)
+}
+
+fn switch(name: &str) -> Result<bool> {
+    match std::env::var_os(name).unwrap_or_default().to_str() {
+        Some("" | "0") => Ok(false),
+        Some("1") => Ok(true),
+        _ => refuse!("{name} must be 1 or 0"),
+    }
+}

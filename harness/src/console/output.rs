@@ -1,0 +1,60 @@
+//! Writes to the terminal. A closed pipe changes neither the run nor its exit code; a full disk is an error.
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::sync::Mutex;
+
+use crate::render;
+use crate::render::BAD;
+use crate::report::{Addition, Problem};
+use crate::util::{Error, Result, Status};
+
+/// The first error in writing to stdout. The run goes on, since it may have files to write.
+static FAILURE: Mutex<Option<io::Error>> = Mutex::new(None);
+
+/// Prints text that is already escaped, with its colours if they are wanted.
+pub fn print(text: &str) {
+    let mut stdout = anstream::stdout();
+    record(stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()));
+}
+
+/// Keeps the result of a write to stdout for [`require_printed`].
+pub fn record(written: io::Result<()>) {
+    if let Err(error) = unless_closed(written) {
+        FAILURE.lock().unwrap().get_or_insert(error);
+    }
+}
+
+/// A reader that has gone away wanted no more, so that is no error.
+pub fn unless_closed(written: io::Result<()>) -> io::Result<()> {
+    written.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
+}
+
+/// Fails if something that was printed is lost. Call it once, just before the exit code is chosen.
+pub fn require_printed() -> Result<()> {
+    FAILURE.lock().unwrap().take().map_or(Ok(()), |cause| Err(Error::writing(Path::new("stdout"))(cause)))
+}
+
+/// Prints a line that is already escaped on stderr.
+pub fn remark(line: &str) {
+    let _ = writeln!(anstream::stderr(), "{line}");
+}
+
+/// Prints the text of an error on stderr.
+pub fn print_error(text: &str) {
+    remark(&format!("{BAD}error:{BAD:#} {}", render::message(text)));
+}
+
+pub fn print_problems(problems: &[Problem]) {
+    problems.iter().for_each(|problem| print_error(&problem.message));
+}
+
+pub fn print_objections(addition: &Addition) {
+    render::curation::objections(&addition.objections).inspect(|text| print_error(text));
+}
+
+/// Reports what stopped the run, and gives the status to exit with.
+pub fn complain(error: &Error) -> Status {
+    print_error(&error.to_string());
+    error.status()
+}

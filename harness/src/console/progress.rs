@@ -1,0 +1,44 @@
+//! Shows a verb's progress on stderr, if that is a terminal.
+
+use std::sync::Mutex;
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use super::{interrupt, output};
+use crate::render;
+use crate::util::Progress;
+
+/// What [`Context::on_progress`](crate::util::Context::on_progress) is given. A bar clears itself when it ends.
+pub fn listener() -> impl Fn(Progress<'_>) + Send + Sync {
+    let current = Mutex::new(None);
+    move |progress| {
+        let mut current = current.lock().unwrap();
+        let shown =
+            |bar: ProgressBar| Some(bar.with_finish(ProgressFinish::AndClear)).filter(|bar| !bar.is_hidden());
+        match progress {
+            Progress::Began { total, unit } => *current = shown(bar(total, unit)),
+            Progress::Advanced(steps) => current.iter().for_each(|bar| bar.inc(steps as u64)),
+            Progress::Ended => *current = None,
+            Progress::KeepsResults => interrupt::keep_results(),
+            Progress::Fuzzing { suite, candidate, seed } => {
+                output::print(&format!("fuzzing {suite} against {candidate} with --seed {seed}\n"));
+                *current = shown(ProgressBar::new_spinner().with_message("starting"));
+                current.iter().for_each(|spinner| spinner.enable_steady_tick(Duration::from_millis(100)));
+            }
+            Progress::Fuzzed { inputs, behaviours, findings, is_shrinking } => {
+                if let Some(spinner) = &*current {
+                    let pace = render::fuzz::pace(inputs, behaviours, spinner.elapsed());
+                    let doing = if is_shrinking { ", shrinking" } else { "" };
+                    spinner.set_message(format!("{pace}, {}{doing}", render::count(findings, "finding")));
+                }
+            }
+        }
+    }
+}
+
+fn bar(total: usize, unit: &'static str) -> ProgressBar {
+    let style =
+        ProgressStyle::with_template("{bar:30} {pos}/{len} {msg}, {elapsed}").expect("the template is valid");
+    ProgressBar::new(total as u64).with_style(style).with_message(unit)
+}

@@ -1,0 +1,97 @@
+//! `add`: adds cases with their answers from the oracle, and says what they show.
+
+use super::curate::{NewCase, Pending};
+use super::try_control;
+use crate::judge::Who;
+use crate::report::{AddReport, Addition, Attributed, CandidateResult, ControlsCaught, Detail, Extent};
+use crate::suite::{Case, Control, Suite, Zone};
+use crate::target::{Candidate, Target};
+use crate::util::{Error, Result, Status, escape, parallel, refuse};
+
+/// Where new cases go, and who is tried on them.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct AddOptions {
+    /// The name of the manifest to add to, which is made if need be. The default is `added`.
+    pub manifest: String,
+    /// Whether the cases are published or hidden.
+    pub zone: Zone,
+    /// Candidates to try on the new cases, which must run. With none, the suite's first is tried if it can be.
+    pub candidates: Vec<Candidate>,
+}
+
+impl Default for AddOptions {
+    fn default() -> Self {
+        Self { manifest: "added".to_owned(), zone: Zone::Published, candidates: Vec::new() }
+    }
+}
+
+/// Adds cases to a suite and to its lock. Either all are written or none, apart from repeats.
+///
+/// ```no_run
+/// use tribunal::ops::{AddOptions, NewCase, add};
+///
+/// let suite = tribunal::Suite::open("suite")?;
+/// let case = NewCase::new("empty", tribunal::Request::new(*b"", suite.options().clone()));
+/// let report = add(&suite, vec![case], &AddOptions::default())?;
+/// assert_eq!(report.status(), tribunal::Status::Success);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn add(suite: &Suite, cases: Vec<NewCase>, options: &AddOptions) -> Result<AddReport> {
+    let mut report = AddReport::default();
+    let pending = match Pending::prepare(suite, cases, &options.manifest, options.zone)? {
+        Ok(pending) => pending,
+        Err(objections) => {
+            return Ok(AddReport { addition: Addition { objections, ..report.addition }, ..report });
+        }
+    };
+    let cases: Vec<_> = pending.cases.iter().collect();
+    match (&cases[..], pending.repeats.first()) {
+        ([], Some(repeat)) => return Err(Error::Duplicate { case: repeat.of.to_string() }),
+        ([], None) => refuse!("there is no case to add"),
+        ([case @ Case { frozen: Some(answer), .. }], _) => {
+            report.detail =
+                Detail::of_case(suite, case, &[Attributed::outcome(Who::Answer, answer)], Extent::Excerpt);
+        }
+        _ => {}
+    }
+    // A candidate that was asked for must run. The suite's own may well be broken while cases are added.
+    for candidate in &options.candidates {
+        report.candidates.push(Ok(try_candidate(suite, candidate, &cases)?));
+    }
+    let in_words = |error: Error| escape::lines(error.to_string());
+    if options.candidates.is_empty() && !suite.config.candidates.is_empty() {
+        report.candidates.push(try_candidate(suite, &Candidate::default(), &cases).map_err(in_words));
+    }
+    report.controls = try_controls(suite, &cases).map_err(in_words).transpose();
+    suite.context.cancel.check()?;
+    Ok(AddReport { addition: pending.commit()?, ..report })
+}
+
+impl AddReport {
+    /// A candidate that differs on a new case is no finding: that is often why the case is added.
+    pub fn status(&self) -> Status {
+        self.addition.status()
+    }
+}
+
+fn try_candidate(suite: &Suite, candidate: &Candidate, cases: &[&Case]) -> Result<CandidateResult> {
+    let candidate = Target::candidate(suite, candidate)?;
+    let differences = candidate.run_cases(cases, suite.context.jobs, |case, answer| {
+        let frozen = case.frozen.as_ref().filter(|_| !suite.is_right(case, &answer.outcome))?;
+        let sides = [Attributed::outcome(Who::Oracle, frozen), Attributed::answer(Who::Candidate, &answer)];
+        Some((case.id.clone(), Detail::of_case(suite, case, &sides, Extent::Excerpt)))
+    })?;
+    let (differing, details): (Vec<_>, Vec<_>) = differences.into_iter().flatten().unzip();
+    Ok(CandidateResult { name: candidate.name, differing, detail: details.into_iter().next().flatten() })
+}
+
+fn try_controls(suite: &Suite, cases: &[&Case]) -> Result<Option<ControlsCaught>> {
+    let names = Control::names(suite)?;
+    let results = parallel::map(&names, suite.context.jobs, |name| {
+        try_control(suite, &Candidate::control(name), cases, 1)
+    })?;
+    let caught =
+        results.into_iter().filter(|result| !result.caught_by.is_empty()).map(|result| result.name).collect();
+    Ok((!names.is_empty()).then_some(ControlsCaught { caught, total: names.len() }))
+}

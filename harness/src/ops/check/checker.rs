@@ -1,0 +1,210 @@
+//! Puts cases before the oracle and the candidates, and turns their answers into redacted results.
+
+use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
+
+use tribunal_bridge::{Answer, Facts, FaultKind, MAX_OUTPUT, Outcome};
+
+use crate::judge::{Verdict, Who};
+use crate::report::{Attributed, CaseResult, CaseStatus, Detail, Extent};
+use crate::suite::known_failures::{Failure, KnownFailures};
+use crate::suite::{Case, Suite};
+use crate::target::{Candidate, Target, batches};
+use crate::util::{Result, escape, parallel};
+
+/// How many failures of a run are replayed in a fresh process, to get their own stderr and to see whether
+/// they depend on earlier cases. Each costs a start-up, so one that does not is dearer than one that does.
+const REPLAY_BUDGET: isize = 200;
+const COST_IF_IT_RECURS: isize = 20;
+
+/// How many bytes of wrong outputs one batch holds back for those replays.
+const REPLAY_BYTES: usize = MAX_OUTPUT / 4;
+
+/// How many bytes of the oracle's differing outputs one batch holds while the candidates answer.
+const ORACLE_BYTES: usize = 2 * MAX_OUTPUT;
+
+/// Gives the command that runs a case again before a candidate.
+pub type Rerun = Box<dyn Fn(&Case, &Target) -> String + Send + Sync>;
+
+/// The oracle and the candidates of one suite, kept running between calls.
+pub struct Checker {
+    suite: Suite,
+    pub(super) oracle: Option<Target>,
+    pub(super) candidates: Vec<(Target, KnownFailures)>,
+    rerun: Rerun,
+    replay_budget: AtomicIsize,
+}
+
+impl Checker {
+    /// With no oracle, only the frozen answers are replayed.
+    pub fn new(
+        suite: &Suite,
+        oracle: Option<Target>,
+        candidates: &[Candidate],
+        rerun: Rerun,
+    ) -> Result<Self> {
+        let load = |candidate: &Candidate| {
+            Ok((
+                Target::candidate(suite, candidate)?,
+                KnownFailures::load(suite, candidate.list_name(suite))?,
+            ))
+        };
+        let candidates = candidates.iter().map(load).collect::<Result<_>>()?;
+        Ok(Self { suite: suite.clone(), oracle, candidates, rerun, replay_budget: REPLAY_BUDGET.into() })
+    }
+
+    /// Sets the candidates' lists of known failures aside.
+    pub fn excuse_nothing(&mut self) {
+        self.candidates.iter_mut().for_each(|(_, known)| *known = KnownFailures::default());
+    }
+
+    /// What the oracle has loaded so far.
+    pub fn oracle_facts(&self) -> Facts {
+        self.oracle.as_ref().map(Target::facts).unwrap_or_default()
+    }
+
+    /// Gives each case a result for each candidate. `progress` hears how many more are done.
+    pub fn judge(&self, cases: &[&Case], progress: &(dyn Fn(usize) + Sync)) -> Result<Vec<Vec<CaseResult>>> {
+        let jobs = self.suite.context.jobs;
+        let lists = parallel::map(&batches(cases, jobs), jobs, |batch| self.judge_batch(batch, progress))?;
+        let mut results = Vec::with_capacity(cases.len());
+        results.extend(lists.into_iter().flatten());
+        Ok(results)
+    }
+
+    fn judge_batch(
+        &self,
+        batch: &[&Case],
+        progress: &(dyn Fn(usize) + Sync),
+    ) -> Result<Vec<Vec<CaseResult>>> {
+        let suite = &self.suite;
+        // An output that is the frozen one is dropped at once, so memory does not grow with outputs.
+        let (mut oracle_answers, mut room) = (vec![None; batch.len()], ORACLE_BYTES);
+        if let Some(oracle) = &self.oracle {
+            let is_right = |index: usize, outcome: &Outcome| suite.is_right(batch[index], outcome);
+            self.ask(oracle, batch, is_right, |index, answer| {
+                // An exception is kept for its class, which the frozen answer may not name.
+                if answer.outcome.output().is_none() || !batch[index].agrees_with(&answer.outcome) {
+                    oracle_answers[index] = Some(within(&mut room, answer));
+                }
+            })?;
+        }
+        let mut results: Vec<_> = batch.iter().map(|_| Vec::with_capacity(self.candidates.len())).collect();
+        for (column, (candidate, known)) in self.candidates.iter().enumerate() {
+            let is_right = |index: usize, outcome: &Outcome| {
+                let oracle = oracle_answers[index].as_ref().map(|answer: &Answer| &answer.outcome);
+                suite.is_right(batch[index], outcome)
+                    && suite.judge.verdict(batch[index].frozen.as_ref(), oracle, outcome)
+                        != Verdict::CandidateWrong
+            };
+            self.ask(candidate, batch, is_right, |index, answer| {
+                let mut result = self.result(batch[index], oracle_answers[index].as_ref(), &answer);
+                set_status(suite, known, batch[index], &mut result);
+                if result.status != CaseStatus::Passed {
+                    result.rerun = Some((self.rerun)(batch[index], candidate));
+                }
+                results[index].push(result);
+                progress(usize::from(column + 1 == self.candidates.len()));
+            })?;
+        }
+        assert!(results.iter().all(|row| row.len() == self.candidates.len()), "a case was skipped");
+        Ok(results)
+    }
+
+    /// Runs a batch, and then replays its first wrong answers alone. A replay in mid-batch would stop the clock
+    /// for the requests in flight.
+    fn ask(
+        &self,
+        target: &Target,
+        batch: &[&Case],
+        is_right: impl Fn(usize, &Outcome) -> bool,
+        mut each: impl FnMut(usize, Answer),
+    ) -> Result<()> {
+        let (mut waiting, mut room) = (Vec::new(), REPLAY_BYTES);
+        target.run_batch(batch, &mut |index, answer| {
+            // A fault that broke the worker has been replayed by the bridge.
+            let worker_survived = answer.outcome.fault_kind().is_none_or(FaultKind::spares_process);
+            let is_wrong = batch[index].frozen.is_some() && !is_right(index, &answer.outcome);
+            if is_wrong && worker_survived && room > 0 && self.replay_budget.load(Relaxed) > 0 {
+                room = room.saturating_sub(answer.outcome.output().map_or(0, <[u8]>::len));
+                waiting.push((index, answer));
+            } else {
+                each(index, answer);
+            }
+        })?;
+        for (index, mut answer) in waiting {
+            self.replay(target, batch[index], &mut answer)?;
+            each(index, answer);
+        }
+        Ok(())
+    }
+
+    fn replay(&self, target: &Target, case: &Case, answer: &mut Answer) -> Result<()> {
+        if self.replay_budget.fetch_sub(1, Relaxed) <= 0 {
+            return Ok(());
+        }
+        let Some(alone) = target.run_alone(case)? else { return Ok(()) };
+        let recurs = self.suite.judge.is_repeat(&answer.outcome, &alone.outcome);
+        if recurs {
+            self.replay_budget.fetch_sub(COST_IF_IT_RECURS, Relaxed);
+            answer.log = alone.log;
+        }
+        answer.order_dependent = !recurs;
+        Ok(())
+    }
+
+    /// `oracle_answer` is the oracle's, unless that is an output and the same bytes as the frozen one.
+    fn result(&self, case: &Case, oracle_answer: Option<&Answer>, answer: &Answer) -> CaseResult {
+        let (suite, frozen) = (&self.suite, case.frozen.as_ref());
+        let oracle = oracle_answer.map(|answer| &answer.outcome).or(frozen).filter(|_| self.oracle.is_some());
+        let verdict = suite.judge.verdict(frozen, oracle, &answer.outcome);
+        let culprit = oracle_answer.filter(|oracle| !suite.is_right(case, &oracle.outcome)).unwrap_or(answer);
+        let detail = || {
+            let log = oracle_answer.map_or(&[][..], |answer| &answer.log);
+            let sides = [
+                frozen.map(|frozen| Attributed::outcome(Who::Frozen, frozen)),
+                oracle.map(|outcome| Attributed { who: Who::Oracle, outcome, log }),
+                Some(Attributed::answer(Who::Candidate, answer)),
+            ];
+            Detail::of_case(suite, case, &Vec::from_iter(sides.into_iter().flatten()), Extent::Excerpt)
+        };
+        // A failure that is the suite's, or that comes and goes, says nothing that a list could hold.
+        let can_be_listed = verdict != Verdict::Pass && !verdict.blames_suite() && !culprit.order_dependent;
+        CaseResult {
+            verdict,
+            // `set_status` decides this and the reason.
+            status: CaseStatus::Failed,
+            known_reason: None,
+            fault: culprit.outcome.fault_kind(),
+            order_dependent: culprit.order_dependent,
+            failure: can_be_listed.then(|| Failure::of(case, &answer.outcome)).flatten(),
+            rerun: None,
+            detail: (verdict != Verdict::Pass).then(detail).flatten().map(Box::new),
+        }
+    }
+}
+
+/// Sets the result's status by the list of known failures, and its reason if the case may be shown.
+pub fn set_status(suite: &Suite, known: &KnownFailures, case: &Case, result: &mut CaseResult) {
+    let entry = known.entry(case);
+    result.known_reason = entry.filter(|_| suite.shows(case)).map(|entry| escape::prose(&entry.reason));
+    result.status = match entry {
+        None if result.verdict == Verdict::Pass => CaseStatus::Passed,
+        Some(_) if result.verdict == Verdict::Pass => CaseStatus::NewPass,
+        Some(entry) if result.failure.is_some_and(|failure| entry.excuses(failure)) => {
+            CaseStatus::KnownFailure
+        }
+        _ => CaseStatus::Failed,
+    };
+}
+
+/// An answer of the oracle's that can be held in what `room` is left. One that cannot still fails its case, as a fault.
+fn within(room: &mut usize, mut answer: Answer) -> Answer {
+    match room.checked_sub(answer.outcome.output().map_or(0, <[u8]>::len)) {
+        Some(left) => *room = left,
+        None => {
+            let message = "it differs from the frozen answer, and too many large outputs do to keep them all";
+            answer.outcome = Outcome::fault(FaultKind::TooMuchOutput, message);
+        }
+    }
+    answer
+}

@@ -1,0 +1,172 @@
+//! One suite's part in a check.
+
+use super::checker::{self, Checker, Rerun};
+use super::{CheckOptions, describe};
+use crate::judge::Verdict;
+use crate::ops::try_control;
+use crate::report::{CaseReport, ControlReport, Digests, SuiteReport, TargetReport};
+use crate::suite::known_failures::KnownFailures;
+use crate::suite::lock::{Corpus, Part};
+use crate::suite::select::Filters;
+use crate::suite::{Case, Control, Suite, known_failures};
+use crate::target::{Candidate, Target};
+use crate::util::{Digest, Error, Result, escape, parallel, platform, refuse};
+
+/// A suite whose cases are loaded and whose implementations are built.
+pub struct SuiteRun<'a> {
+    suite: Suite,
+    options: &'a CheckOptions,
+    candidates: Vec<Candidate>,
+    corpus: Corpus,
+    /// How many cases the filters select, in all shards.
+    selected: usize,
+    /// A digest of their ids.
+    selection: Digest,
+    /// The indices of this shard's cases.
+    indices: Vec<usize>,
+    checker: Checker,
+}
+
+impl<'a> SuiteRun<'a> {
+    pub fn prepare(suite: &Suite, options: &'a CheckOptions, filters: &Filters<'_>) -> Result<Self> {
+        let (outside, candidates) = (options.cases.as_deref(), Candidate::or_default(&options.candidates));
+        let corpus = Corpus::load(suite, outside)?.require_cases(suite, outside)?;
+        if let Some(case) = corpus.cases.iter().find(|case| outside.is_some() && case.frozen.is_none()) {
+            refuse!("{} has no expected output to check against", case.id);
+        }
+        let mut indices: Vec<_> =
+            (0..corpus.cases.len()).filter(|index| filters.select(&corpus.cases[*index])).collect();
+        let selected = indices.len();
+        let selection = Digest::of_set(indices.iter().map(|index| corpus.cases[*index].id.as_str()));
+        indices.retain(|index| options.shard.is_none_or(|shard| shard.holds(&corpus.cases[*index].id)));
+        // What the suite's own cases load is compared with the lock afterwards. Outside cases may load more.
+        let oracle = if outside.is_some() && corpus.lock.is_sound() {
+            Target::oracle
+        } else {
+            Target::unlocked_oracle
+        };
+        let oracle = (!options.no_oracle).then(|| oracle(suite)).transpose()?;
+        let mut checker = Checker::new(suite, oracle, &candidates, rerun(suite, options))?;
+        if outside.is_some() {
+            // An outside case may have the id of a listed one by chance.
+            checker.excuse_nothing();
+        }
+        if options.record_failures.is_some() && candidates.iter().any(|it| it.list_name(suite).is_none()) {
+            refuse!("known failures are listed under a candidate's name, so it must be one from suite.toml");
+        }
+        Ok(Self { suite: suite.clone(), options, candidates, corpus, selected, selection, indices, checker })
+    }
+
+    /// How many cases will be judged.
+    pub fn len(&self) -> usize {
+        self.indices.len()
+    }
+
+    pub fn all_cases(&self) -> &[Case] {
+        &self.corpus.cases
+    }
+
+    /// The cases that this run judges.
+    fn cases(&self) -> Vec<&Case> {
+        self.indices.iter().map(|index| &self.corpus.cases[*index]).collect()
+    }
+
+    pub fn judge(&self, progress: &(dyn Fn(usize) + Sync)) -> Result<SuiteReport> {
+        let (suite, lock, cases) = (&self.suite, &self.corpus.lock, self.cases());
+        let results = self.checker.judge(&cases, progress)?;
+        let mut lock_problems = lock.problems();
+        if self.options.cases.is_none() {
+            lock_problems.extend(lock.problems_with_loaded(suite, &self.checker.oracle_facts()));
+        }
+        let [settings, spec, oracle] = Part::ALL.map(|wanted| lock.fingerprint.digest(|part| part == wanted));
+        let candidate = |(target, known): &(Target, KnownFailures)| TargetReport {
+            unmatched_known_failures: known.unmatched(self.all_cases()),
+            ..describe::target(suite, target)
+        };
+        // A SPEC that cannot be read is among the lock's problems already.
+        let requirements = suite.requirement_ids().ok().flatten().unwrap_or_default();
+        Ok(SuiteReport {
+            name: suite.name.clone(),
+            version: lock.version,
+            digests: Digests { lock: lock.lock_digest(), settings, spec, oracle, selection: self.selection },
+            lock_problems,
+            oracle: self.checker.oracle.as_ref().map(|oracle| describe::target(suite, oracle)),
+            candidates: self.checker.candidates.iter().map(candidate).collect(),
+            selected: self.selected,
+            requirements: requirements.into_iter().map(escape::prose).collect(),
+            controls: self.options.run_controls.then(|| self.try_controls()).transpose()?,
+            cases: cases
+                .iter()
+                .zip(results)
+                .map(|(case, results)| CaseReport::new(suite, case, results))
+                .collect(),
+        })
+    }
+
+    /// One that cannot run shows as not caught: `tribunal controls` is the check, and this only a picture.
+    fn try_controls(&self) -> Result<Vec<ControlReport>> {
+        let (suite, cases) = (&self.suite, self.cases());
+        parallel::map(&Control::names(suite)?, suite.context.jobs, |name| {
+            let mut report = ControlReport { name: name.clone(), ..ControlReport::default() };
+            match try_control(suite, &Candidate::control(name), &cases, 1) {
+                Err(error) => {
+                    report.mistake = format!("It could not run: {}", escape::prose(error.to_string()))
+                }
+                Ok(result) => {
+                    (report.mistake, report.passed) = (result.mistake.unwrap_or_default(), result.passed);
+                    for id in &result.caught_by {
+                        match id.manifest() {
+                            Some(manifest) => *report.caught_by.entry(manifest.to_owned()).or_default() += 1,
+                            None => report.caught_by_hidden += 1,
+                        }
+                    }
+                }
+            }
+            Ok(report)
+        })
+    }
+
+    /// Writes the lists, brings the report into line with them, and gives their paths.
+    pub fn record_failures(&self, report: &mut SuiteReport, reason: &str) -> Result<Vec<String>> {
+        report.check_lock()?;
+        if let Some(row) = report.rows().find(|row| row.result.verdict.blames_suite()) {
+            let (id, verdict) = (&row.case.id, row.result.verdict.describe());
+            return Err(Error::Untrusted(format!("no failures were recorded, because on {id} {verdict}")));
+        }
+        let (suite, cases, mut lists) = (&self.suite, self.cases(), Vec::new());
+        for (column, name) in self.candidates.iter().filter_map(|it| it.list_name(suite)).enumerate() {
+            let results =
+                cases.iter().zip(&report.cases).map(|(case, judged)| (*case, &judged.results[column]));
+            let results =
+                results.filter(|(_, result)| result.verdict == Verdict::Pass || result.failure.is_some());
+            let results: Vec<_> = results.map(|(case, result)| (case, result.failure)).collect();
+            let path = known_failures::record(suite, name, &results, self.all_cases(), reason)?;
+            lists.push(escape::prose(platform::slash_path(&path)));
+            let known = KnownFailures::load(suite, Some(name))?;
+            report.candidates[column].unmatched_known_failures = known.unmatched(self.all_cases());
+            for (case, judged) in cases.iter().zip(&mut report.cases) {
+                checker::set_status(suite, &known, case, &mut judged.results[column]);
+            }
+        }
+        Ok(lists)
+    }
+}
+
+/// Gives the command that checks one case again, in the same way.
+fn rerun(suite: &Suite, options: &CheckOptions) -> Rerun {
+    let mut words = vec!["tribunal".to_owned(), "check".to_owned(), suite.dir.display().to_string()];
+    if let Some(path) = &options.cases {
+        // A hidden manifest's name is hidden too. Its folder serves as well.
+        let is_hidden = path.is_file() && suite.origin(path.clone()).is_hidden;
+        let shown = if is_hidden { path.with_file_name(".") } else { path.clone() };
+        words.extend(["--cases".to_owned(), shown.display().to_string()]);
+    }
+    words.extend(options.no_oracle.then(|| "--no-oracle".to_owned()));
+    words.extend(crate::ops::replay::timeout_flag(suite));
+    let start = escape::command(words);
+    Box::new(move |case: &Case, target: &Target| {
+        let rest =
+            ["--filter", case.id.as_str()].into_iter().chain(target.arguments.iter().map(String::as_str));
+        format!("{start} {}", escape::command(rest))
+    })
+}

@@ -1,0 +1,92 @@
+//! `controls`: shows that the cases catch implementations that are wrong on purpose.
+
+use crate::report::{ControlResult, ControlsReport, Problem};
+use crate::suite::lock::Corpus;
+use crate::suite::{Case, Control, Suite};
+use crate::target::{Candidate, Target};
+use crate::util::{Error, Result, Status, escape, parallel, refuse};
+
+/// Which wrong implementations to try.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ControlsOptions {
+    /// Candidates to judge as controls. With none, the suite's own controls are tried.
+    pub candidates: Vec<Candidate>,
+}
+
+/// Puts the suite's cases before each of its negative controls.
+///
+/// ```no_run
+/// use tribunal::ops::{ControlsOptions, controls};
+///
+/// let report = controls(&tribunal::Suite::open("suite")?, &ControlsOptions::default())?;
+/// assert!(report.controls.iter().all(|control| control.is_caught()));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn controls(suite: &Suite, options: &ControlsOptions) -> Result<ControlsReport> {
+    let corpus = Corpus::load(suite, None)?.require_cases(suite, None)?;
+    let cases: Vec<_> = corpus.cases.iter().collect();
+    let mut suspects = options.candidates.clone();
+    if suspects.is_empty() {
+        suspects = Control::all(suite)?.into_iter().map(|control| Candidate::control(control.name)).collect();
+    }
+    if suspects.is_empty() {
+        refuse!("the suite {} has no controls: they are the .toml files in its controls/ folder", suite.name);
+    }
+    let (jobs, stage) = (suite.context.jobs, suite.context.stage(suspects.len(), "controls"));
+    let controls = parallel::map(&suspects, jobs, |suspect| {
+        try_control(suite, suspect, &cases, (jobs / suspects.len()).max(1)).inspect(|_| stage.advance(1))
+    })?;
+    drop(stage);
+    let distrust = corpus.lock.require(suite).and_then(|()| require_baseline(suite, &cases)).err();
+    Ok(ControlsReport {
+        suite: suite.name.clone(),
+        controls,
+        problems: distrust.into_iter().map(Problem::from).collect(),
+    })
+}
+
+impl ControlsReport {
+    /// A control that is not caught is a finding.
+    pub fn status(&self) -> Status {
+        Problem::worst(&self.problems)
+            .max(Status::Finding.when(!self.controls.iter().all(ControlResult::is_caught)))
+    }
+}
+
+/// Compares a wrong implementation's answers with the frozen ones.
+pub fn try_control(
+    suite: &Suite,
+    suspect: &Candidate,
+    cases: &[&Case],
+    jobs: usize,
+) -> Result<ControlResult> {
+    let control = suspect.control_name().map(|name| Control::named(suite, name)).transpose()?;
+    let target = match &control {
+        Some(control) => Target::control(suite, control)?,
+        None => Target::candidate(suite, suspect)?,
+    };
+    let are_right = target.run_cases(cases, jobs, |case, answer| {
+        (answer.outcome.is_answer() && case.frozen.is_some()).then(|| suite.is_right(case, &answer.outcome))
+    })?;
+    let count = |wanted| are_right.iter().filter(|is_right| **is_right == wanted).count();
+    let wrong = cases.iter().zip(&are_right).filter(|(_, is_right)| **is_right == Some(false));
+    Ok(ControlResult {
+        name: target.name.clone(),
+        covers: control.iter().flat_map(|control| &control.covers).map(escape::prose).collect(),
+        mistake: control.map(|control| control.mistake),
+        caught_by: wrong.map(|(case, _)| case.id.clone()).collect(),
+        passed: count(Some(true)),
+        unanswered: count(None),
+    })
+}
+
+/// Stops the run unless the oracle gives every frozen answer. Otherwise any edit of it would look caught.
+pub fn require_baseline(suite: &Suite, cases: &[&Case]) -> Result<()> {
+    let is_right = |case: &Case, answer: tribunal_bridge::Answer| suite.is_right(case, &answer.outcome);
+    let are_right = Target::oracle(suite)?.run_cases(cases, suite.context.jobs, is_right)?;
+    match cases.iter().zip(are_right).find(|(_, is_right)| !is_right) {
+        Some((case, _)) => Err(Error::OracleDrifted { case: case.id.to_string() }),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,59 @@
+//! Asks the oracle for the answers that are to be frozen, and objects to those that must not be.
+
+use tribunal_bridge::{Answer, FaultKind};
+
+use super::stability;
+use crate::judge::Who;
+use crate::report::{Attributed, Detail, Extent, Objection};
+use crate::suite::{Case, Suite};
+use crate::target::Target;
+use crate::util::Result;
+
+const IF_IT_RAISED: &str = "if that is how it declines an input, list the exception in the oracle's `rejects`; \
+                            if it was passed the wrong type, set `io`";
+
+/// The oracle's answer to each case, or else the objections. It must answer, give a pinned answer, and give any
+/// answer that `is_new` again under other conditions. `others` are the rest of the suite's cases.
+pub fn consult_oracle(
+    suite: &Suite,
+    oracle: &Target,
+    cases: &[&Case],
+    others: &[Case],
+    is_new: impl Fn(&Case, &Answer) -> bool,
+) -> Result<Result<Vec<Answer>, Vec<Objection>>> {
+    let answers = oracle.run_cases(cases, suite.context.jobs, |_, answer| answer)?;
+    let mut objections: Vec<_> =
+        cases.iter().zip(&answers).map(|(case, answer)| vet(suite, case, answer)).collect();
+    let sound = (0..cases.len()).filter(|index| objections[*index].is_none());
+    let (new, old): (Vec<_>, Vec<_>) = sound.partition(|index| is_new(cases[*index], &answers[*index]));
+    let new_answers: Vec<_> = new.iter().map(|index| (cases[*index], &answers[*index].outcome)).collect();
+    let old_cases: Vec<_> = others.iter().chain(old.iter().map(|index| cases[*index])).collect();
+    for unstable in stability::find_unstable(suite, &new_answers, &old_cases)? {
+        let index = new[unstable.index];
+        let sides = [
+            Attributed::answer(Who::First, &answers[index]),
+            Attributed::answer(Who::Again, &unstable.answer),
+        ];
+        let reason = format!("the oracle is not deterministic: it answered differently {}", unstable.when);
+        objections[index] = Some(objection(suite, cases[index], &reason, &sides));
+    }
+    let objections: Vec<_> = objections.into_iter().flatten().collect();
+    Ok(if objections.is_empty() { Ok(answers) } else { Err(objections) })
+}
+
+fn vet(suite: &Suite, case: &Case, answer: &Answer) -> Option<Objection> {
+    let oracle = Attributed::answer(Who::Oracle, answer);
+    if !answer.outcome.is_answer() {
+        let advice =
+            (answer.outcome.fault_kind() == Some(FaultKind::Exception)).then(|| IF_IT_RAISED.to_owned());
+        return Some(Objection { advice, ..objection(suite, case, "the oracle gives no answer", &[oracle]) });
+    }
+    let pinned = case.frozen.as_ref().filter(|_| case.pinned && !suite.is_right(case, &answer.outcome))?;
+    let reason = "the oracle disagrees with the pinned answer, so one of them is wrong";
+    Some(objection(suite, case, reason, &[Attributed::outcome(Who::Pinned, pinned), oracle]))
+}
+
+fn objection(suite: &Suite, case: &Case, reason: &str, sides: &[Attributed<'_>]) -> Objection {
+    let detail = Detail::of_case(suite, case, sides, Extent::Excerpt);
+    Objection { case: case.id.clone(), reason: reason.to_owned(), detail, advice: None }
+}

@@ -1,0 +1,9 @@
+//! What the verbs that write cases share. Every answer written here comes from the oracle or the user.
+
+mod consult;
+pub mod json_input;
+mod pending;
+mod stability;
+
+pub use consult::consult_oracle;
+pub use pending::{NewCase, Pending, save_found};

@@ -1,0 +1,198 @@
+//! Adds cases to a suite, with their answers from the oracle, and brings the lock up to date.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use tribunal_bridge::{Outcome, Request};
+
+use super::{consult_oracle, json_input};
+use crate::report::{Addition, Objection, Repeat};
+use crate::suite::lock::{Corpus, Lock};
+use crate::suite::manifest::Manifest;
+use crate::suite::splice::{EMPTY_MANIFEST, Splice};
+use crate::suite::{Case, Store, Suite, Zone, is_plain_name, lock};
+use crate::target::Target;
+use crate::util::source::{Source, read_bytes};
+use crate::util::{Digest, Result, Status, files, refuse};
+
+/// A case to add.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct NewCase {
+    /// Its name in its manifest.
+    pub name: String,
+    /// Its input and options.
+    pub request: Request,
+    /// An output worked out from the specification. It is pinned, and the oracle must agree.
+    pub expect: Option<Vec<u8>>,
+    /// The ids of the requirements that it tests.
+    pub covers: Vec<String>,
+    /// Why it exists.
+    pub note: Option<String>,
+}
+
+impl NewCase {
+    /// A case whose answer will come from the oracle.
+    pub fn new(name: impl Into<String>, request: Request) -> Self {
+        Self { name: name.into(), request, expect: None, covers: Vec::new(), note: None }
+    }
+
+    /// A case that a search has found. Its name ends in a digest of the request.
+    pub(crate) fn found(prefix: &str, request: &Request, note: String) -> Self {
+        let digest = Digest::of([&request.input[..], request.options.json().as_bytes()]);
+        Self { note: Some(note), ..Self::new(format!("{prefix}-{}", digest.short()), request.clone()) }
+    }
+}
+
+/// Adds what a search has found as published cases, even if the search was cancelled.
+pub fn save_found(suite: &Suite, found: Vec<NewCase>, manifest: &str) -> Result<Addition> {
+    let mut suite = suite.clone();
+    suite.context.cancel = suite.context.cancel.renewed();
+    match Pending::prepare(&suite, found, manifest, Zone::Published)? {
+        Ok(pending) => pending.commit(),
+        Err(objections) => Ok(Addition { objections, ..Addition::default() }),
+    }
+}
+
+impl Addition {
+    /// An objection means that the oracle is not to be trusted.
+    pub fn status(&self) -> Status {
+        Status::Untrusted.when(!self.objections.is_empty())
+    }
+}
+
+/// Cases that have their answers and are ready to be written. The suite is held until then.
+pub struct Pending {
+    pub cases: Vec<Case>,
+    pub repeats: Vec<Repeat>,
+    store: Store,
+    /// The manifest, the lock, and perhaps `suite.toml`.
+    files: Vec<(PathBuf, Vec<u8>)>,
+    /// What the manifest held when it was read, if there was one.
+    original: Option<Vec<u8>>,
+}
+
+impl Pending {
+    /// `manifest` is the name of the one to add to, which is made if need be.
+    pub fn prepare(
+        suite: &Suite,
+        proposals: Vec<NewCase>,
+        manifest: &str,
+        zone: Zone,
+    ) -> Result<Result<Self, Vec<Objection>>> {
+        let stem = manifest.strip_suffix(".json").unwrap_or(manifest);
+        if !is_plain_name(stem) {
+            refuse!("a manifest's name is made of letters, digits, `-`, `_` and `.`");
+        }
+        let store = Store::open(&suite.dir, &suite.context.cancel)?;
+        let Corpus { cases: old, lock: status } = Corpus::own(suite, &store.access)?;
+        status.require(suite)?;
+        require_known_ids(suite, &proposals)?;
+        let zone = suite.zone(zone);
+        let existing = files::with_extension(&zone, "json")?
+            .into_iter()
+            .find(|path| path.file_stem() == Some(stem.as_ref()));
+        let origin = suite.origin(existing.unwrap_or_else(|| zone.join(format!("{stem}.json"))));
+        let case = |proposal: NewCase| {
+            let NewCase { name, request, expect, covers, note } = proposal;
+            suite.validate(&request)?;
+            let frozen = expect.map(|bytes| expected(suite, bytes)).transpose()?;
+            let (id, pinned, origin) = (origin.id_of(&name), frozen.is_some(), origin.clone());
+            Ok(Case {
+                id,
+                name,
+                request,
+                frozen,
+                covers,
+                pinned,
+                note,
+                origin,
+                line: 0,
+                input_file: None,
+                answer_file: None,
+            })
+        };
+        let (mut cases, repeats) = sift(&old, proposals.into_iter().map(case).collect::<Result<_>>()?)?;
+        let new: Vec<_> = cases.iter().collect();
+        let config = json_input::decide(suite, old.iter(), &new)?;
+        let oracle = Target::oracle(suite)?;
+        let answers = match consult_oracle(suite, &oracle, &new, &old, |_, _| true)? {
+            Ok(answers) => answers,
+            Err(objections) => return Ok(Err(objections)),
+        };
+        for (case, answer) in cases.iter_mut().zip(answers) {
+            case.frozen = Some(answer.outcome);
+        }
+
+        let original = read_bytes(&origin.path).ok();
+        let manifest = if origin.path.exists() {
+            suite.reread_manifest(&origin, old.iter().filter(|case| case.origin.prefix == origin.prefix))?
+        } else {
+            Manifest::parse(Source { label: String::new(), text: EMPTY_MANIFEST.to_owned(), mark: "" })?
+        };
+        let mut splice = Splice::new(&manifest);
+        splice.append(suite, &cases);
+        let version = status.version.unwrap_or(1);
+        let all: Vec<_> = old.into_iter().chain(cases.iter().cloned()).collect();
+        // What was compared with the lock stays in it, even if a file has been edited since.
+        let mut lock = Lock { fingerprint: status.fingerprint, ..Lock::of(suite, &all, version)? };
+        lock.fingerprint.add_settings(suite);
+        lock.fingerprint.add_loaded(suite, &oracle.facts())?;
+        let mut files = vec![
+            (origin.path.clone(), splice.finish()),
+            (suite.dir.join(lock::FILE), lock.to_string().into_bytes()),
+        ];
+        files.extend(config);
+        Ok(Ok(Self { cases, repeats, store, files, original }))
+    }
+
+    /// Writes the manifest and the lock, unless every proposal was a repeat.
+    pub fn commit(self) -> Result<Addition> {
+        // Building and trying the candidate can take minutes, and an editor does not wait for the store.
+        if read_bytes(&self.files[0].0).ok() != self.original {
+            refuse!("the manifest was edited while the new cases were tried; nothing was written");
+        } else if !self.cases.is_empty() {
+            self.store.commit(&self.files)?;
+        }
+        let added = self.cases.into_iter().map(|case| case.id).collect();
+        Ok(Addition { added, repeats: self.repeats, objections: Vec::new() })
+    }
+}
+
+fn expected(suite: &Suite, bytes: Vec<u8>) -> Result<Outcome> {
+    suite
+        .config
+        .io
+        .canonical_output(bytes)
+        .map(Outcome::Output)
+        .or_else(|why| refuse!("the expected output is not JSON: {why}"))
+}
+
+fn require_known_ids(suite: &Suite, proposals: &[NewCase]) -> Result<()> {
+    let Some(ids) = suite.requirement_ids()? else { return Ok(()) };
+    match proposals.iter().flat_map(|proposal| &proposal.covers).find(|id| !ids.contains(*id)) {
+        Some(id) => refuse!("{id} is not a requirement id in the SPEC; `tribunal coverage` lists them"),
+        None => Ok(()),
+    }
+}
+
+/// Parts the new requests from the repeated ones. A repeated name is an error.
+fn sift(old: &[Case], proposed: Vec<Case>) -> Result<(Vec<Case>, Vec<Repeat>)> {
+    let mut names: HashMap<_, _> = old.iter().map(|case| (case.name.clone(), case.id.clone())).collect();
+    let mut requests: HashMap<_, _> =
+        old.iter().map(|case| (case.request.clone(), case.id.clone())).collect();
+    let (mut fresh, mut repeats) = (Vec::new(), Vec::new());
+    for case in proposed {
+        if case.name.is_empty() {
+            refuse!("a case needs a name");
+        } else if let Some(holder) = requests.get(&case.request) {
+            repeats.push(Repeat { id: case.id, of: holder.clone() });
+        } else if let Some(holder) = names.insert(case.name.clone(), case.id.clone()) {
+            refuse!("that name is taken, by {holder}; choose another NAME. Nothing was written");
+        } else {
+            requests.insert(case.request.clone(), case.id.clone());
+            fresh.push(case);
+        }
+    }
+    Ok((fresh, repeats))
+}

@@ -1,0 +1,138 @@
+//! Asks the oracle again under other conditions, so that no answer is frozen by chance.
+
+use std::time::{Duration, Instant};
+
+use tribunal_bridge::{Answer, Outcome};
+
+use crate::suite::{Case, Suite, Zone};
+use crate::target::{Conditions, Target};
+use crate::util::{Result, parallel};
+
+/// How many other hash seeds are tried. A set of two strings keeps its order under all of them once in 256 times.
+const SEEDS: u32 = 8;
+/// How long each kind of repetition may go on, apart from the first, which always asks about every case.
+const TIME: Duration = Duration::from_secs(10);
+/// How many of a suite's other cases are answered before the new ones, at most.
+const MAX_OLD: usize = 2048;
+/// How many cases are asked about between two looks at the clock.
+const CHUNK: usize = 32;
+
+/// An answer that was not given again.
+pub struct Unstable {
+    /// Which of the cases.
+    pub index: usize,
+    /// The conditions under which it differed, in words.
+    pub when: &'static str,
+    pub answer: Answer,
+}
+
+/// Those of the `new` answers that depend on the hash seed, on other cases or on chance. It stops at the first
+/// kind of repetition that finds any. `old` are the suite's other cases.
+pub fn find_unstable(suite: &Suite, new: &[(&Case, &Outcome)], old: &[&Case]) -> Result<Vec<Unstable>> {
+    let search = Search { suite, new };
+    let repetitions: [&dyn Fn() -> Result<Vec<Unstable>>; 4] =
+        [&|| search.backwards(), &|| search.alone(), &|| search.after(old), &|| search.under_other_seeds()];
+    for repeat in repetitions.iter().filter(|_| !new.is_empty()) {
+        let unstable = repeat()?;
+        if !unstable.is_empty() {
+            return Ok(unstable);
+        }
+    }
+    Ok(Vec::new())
+}
+
+struct Search<'a> {
+    suite: &'a Suite,
+    new: &'a [(&'a Case, &'a Outcome)],
+}
+
+impl Search<'_> {
+    fn backwards(&self) -> Result<Vec<Unstable>> {
+        let oracle = Target::oracle_under(self.suite, Conditions { hash_seed: 1, forks: false })?;
+        let indices: Vec<_> = (0..self.new.len()).rev().collect();
+        self.ask(&oracle, &indices, self.suite.context.jobs, "under another hash seed and in another order")
+    }
+
+    /// Each case in a process that has seen no other. A fork is the quick way to one.
+    fn alone(&self) -> Result<Vec<Unstable>> {
+        const WHEN: &str = "alone in a fresh process";
+        if self.new.len() == 1 || self.suite.config.oracle.command.is_some() {
+            return Ok(Vec::new());
+        }
+        let (jobs, mut suspects) = (self.suite.context.jobs, Vec::from_iter(0..self.new.len()));
+        if self.suite.config.oracle.python.is_some() {
+            let forking = Target::oracle_under(self.suite, Conditions { hash_seed: 0, forks: true })?;
+            // Not every library survives a fork, so this only says which cases to look at.
+            suspects =
+                self.ask_in_time(&forking, jobs, WHEN, Instant::now())?.iter().map(|it| it.index).collect();
+        }
+        let (oracle, start) = (Target::oracle_under(self.suite, Conditions::default())?, Instant::now());
+        let found = parallel::map(&suspects, jobs, |&index| {
+            let answer = if start.elapsed() < TIME { oracle.run_alone(self.new[index].0)? } else { None };
+            Ok(answer.and_then(|answer| self.compare(index, answer, WHEN)))
+        })?;
+        Ok(found.into_iter().flatten().collect())
+    }
+
+    /// In one process that has answered the suite's other cases first, as it may have in a check.
+    fn after(&self, old: &[&Case]) -> Result<Vec<Unstable>> {
+        let has_new = Zone::ALL.map(|zone| self.new.iter().any(|(case, _)| case.zone() == zone));
+        let old: Vec<_> = old.iter().copied().filter(|case| has_new[case.zone() as usize]).collect();
+        if old.is_empty() || self.suite.config.oracle.command.is_some() {
+            return Ok(Vec::new());
+        }
+        let (oracle, start) = (Target::oracle_under(self.suite, Conditions::default())?, Instant::now());
+        for chunk in old.rchunks(CHUNK).take(MAX_OLD / CHUNK).take_while(|_| start.elapsed() < TIME) {
+            oracle.run_cases(chunk, 1, |_, _| ())?;
+        }
+        self.ask_in_time(&oracle, 1, "after the suite's other cases", Instant::now())
+    }
+
+    fn under_other_seeds(&self) -> Result<Vec<Unstable>> {
+        let start = Instant::now();
+        let found = parallel::map(&Vec::from_iter(2..=SEEDS), self.suite.context.jobs, |&hash_seed| {
+            let oracle = Target::oracle_under(self.suite, Conditions { hash_seed, forks: false })?;
+            self.ask_in_time(&oracle, 1, "under another hash seed", start)
+        })?;
+        Ok(found.into_iter().find(|unstable| !unstable.is_empty()).unwrap_or_default())
+    }
+
+    /// Asks about the cases in order, until the time since `start` is up.
+    fn ask_in_time(
+        &self,
+        oracle: &Target,
+        jobs: usize,
+        when: &'static str,
+        start: Instant,
+    ) -> Result<Vec<Unstable>> {
+        let indices = Vec::from_iter(0..self.new.len());
+        let found = parallel::map(&Vec::from_iter(indices.chunks(CHUNK)), jobs, |chunk| {
+            if start.elapsed() < TIME { self.ask(oracle, chunk, 1, when) } else { Ok(Vec::new()) }
+        })?;
+        Ok(found.into_iter().flatten().collect())
+    }
+
+    fn ask(
+        &self,
+        oracle: &Target,
+        indices: &[usize],
+        jobs: usize,
+        when: &'static str,
+    ) -> Result<Vec<Unstable>> {
+        let cases: Vec<_> = indices.iter().map(|index| self.new[*index].0).collect();
+        let answers = oracle.run_cases(&cases, jobs, |_, answer| answer)?;
+        Ok(indices
+            .iter()
+            .zip(answers)
+            .filter_map(|(index, answer)| self.compare(*index, answer, when))
+            .collect())
+    }
+
+    fn compare(&self, index: usize, answer: Answer, when: &'static str) -> Option<Unstable> {
+        (!self.suite.judge.is_repeat(self.new[index].1, &answer.outcome)).then_some(Unstable {
+            index,
+            when,
+            answer,
+        })
+    }
+}

@@ -1,0 +1,134 @@
+//! `diff`: compares the oracle with candidates on one case in full, or on inputs that have no frozen answer.
+
+use tribunal_bridge::{Answer, Request};
+
+use crate::judge::{Agreement, Verdict, Who};
+use crate::report::{
+    Attributed, CandidateDiff, CaseDiff, CaseReport, Detail, DiffReport, Extent, InputDiff, Problem,
+};
+use crate::suite::lock::Corpus;
+use crate::suite::{Case, Suite, select};
+use crate::target::{Candidate, Target};
+use crate::util::{Error, Result, Status, escape, parallel, refuse};
+
+/// How many inputs go to an implementation at once. They are few, because two answers to each are held.
+const BATCH: usize = 32;
+
+/// What to compare the answers to.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Subject {
+    /// The case with this id, or with an id that ends so.
+    Case(String),
+    /// Inputs, each with a name for the report.
+    Inputs(Vec<(String, Request)>),
+}
+
+/// Whose answers to compare, and how much of them to keep.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct DiffOptions {
+    /// With none, the suite's first candidate is compared.
+    pub candidates: Vec<Candidate>,
+    /// How much of each input, output and log the report keeps.
+    pub extent: Extent,
+}
+
+/// Puts the answers side by side.
+///
+/// ```no_run
+/// use tribunal::ops::{DiffOptions, Subject, diff};
+///
+/// let suite = tribunal::Suite::open("suite")?;
+/// let inputs = vec![("greeting".to_owned(), tribunal::Request::new(*b"hello", suite.options().clone()))];
+/// let report = diff(&suite, &Subject::Inputs(inputs), &DiffOptions::default())?;
+/// assert_eq!(report.candidates[0].inputs[0].agreement, tribunal::Agreement::Same);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn diff(suite: &Suite, subject: &Subject, options: &DiffOptions) -> Result<DiffReport> {
+    let corpus = Corpus::load(suite, None)?;
+    let (case, inputs) = match subject {
+        Subject::Case(name) => (Some(select::one(&corpus.cases, name, suite.context.reveal)?), &[][..]),
+        Subject::Inputs(inputs) => (None, &inputs[..]),
+    };
+    inputs.iter().try_for_each(|(_, request)| suite.validate(request))?;
+    let (oracle, mut report) = (Target::oracle(suite)?, DiffReport::default());
+    let compare = |candidate: &Candidate| {
+        let candidate = Target::candidate(suite, candidate)?;
+        let differ = Differ { suite, oracle: &oracle, candidate: &candidate, extent: options.extent };
+        let case = case.map(|case| differ.case(case)).transpose()?;
+        let result = CandidateDiff { name: candidate.name.clone(), case, inputs: differ.inputs(inputs)? };
+        let is_void = result.case.is_none() && result.count(Agreement::PassedOver) == inputs.len();
+        report.candidates.push(result);
+        if is_void {
+            refuse!("no comparison was made: the oracle abstained on every input, or could not decode it");
+        }
+        Ok(())
+    };
+    let result = Candidate::or_default(&options.candidates).iter().try_for_each(compare);
+    match result.and_then(|()| corpus.lock.require(suite)) {
+        Err(error) if report.candidates.is_empty() => return Err(error),
+        result => report.problems.extend(result.err().map(Problem::from)),
+    }
+    Ok(report)
+}
+
+impl DiffReport {
+    /// A difference is a finding.
+    pub fn status(&self) -> Status {
+        let verdicts = || self.candidates.iter().flat_map(|it| &it.case).map(|case| case.verdict);
+        let differs = verdicts().any(|verdict| verdict != Verdict::Pass)
+            || self.candidates.iter().any(|it| it.count(Agreement::Different) > 0);
+        let distrust = Status::Untrusted.when(verdicts().any(Verdict::blames_suite));
+        Problem::worst(&self.problems).max(distrust).max(Status::Finding.when(differs))
+    }
+}
+
+struct Differ<'a> {
+    suite: &'a Suite,
+    oracle: &'a Target,
+    candidate: &'a Target,
+    extent: Extent,
+}
+
+impl Differ<'_> {
+    fn case(&self, case: &Case) -> Result<CaseDiff> {
+        let ask =
+            |target: &Target| Ok::<_, Error>(target.run_cases(&[case], 1, |_, answer| answer)?.remove(0));
+        let (oracle, candidate) = (ask(self.oracle)?, ask(self.candidate)?);
+        let frozen = case.frozen.iter().map(|frozen| Attributed::outcome(Who::Frozen, frozen));
+        let sides: Vec<_> = frozen.chain(sides(&oracle, &candidate)).collect();
+        Ok(CaseDiff {
+            case: CaseReport::new(self.suite, case, Vec::new()),
+            verdict: self.suite.judge.verdict(
+                case.frozen.as_ref(),
+                Some(&oracle.outcome),
+                &candidate.outcome,
+            ),
+            detail: Detail::of_case(self.suite, case, &sides, self.extent),
+        })
+    }
+
+    fn inputs(&self, inputs: &[(String, Request)]) -> Result<Vec<InputDiff>> {
+        let (suite, jobs) = (self.suite, self.suite.context.jobs);
+        let compare = |((name, request), (oracle, candidate)): (&(String, Request), (Answer, Answer))| {
+            let agreement = suite.judge.agreement(&oracle.outcome, &candidate.outcome);
+            let is_shown = inputs.len() == 1 || agreement == Agreement::Different;
+            let detail =
+                is_shown.then(|| Detail::new(suite, request, &sides(&oracle, &candidate), self.extent));
+            InputDiff { name: escape::prose(name), agreement, detail }
+        };
+        let batches: Vec<_> = inputs.chunks(parallel::batch_size(inputs.len(), jobs).min(BATCH)).collect();
+        let lists = parallel::map(&batches, jobs, |batch| {
+            suite.context.cancel.check()?;
+            let requests: Vec<_> = batch.iter().map(|(_, request)| request.clone()).collect();
+            let answers = self.oracle.run_all(&requests)?.into_iter().zip(self.candidate.run_all(&requests)?);
+            Ok(batch.iter().zip(answers).map(compare).collect::<Vec<_>>())
+        })?;
+        Ok(lists.into_iter().flatten().collect())
+    }
+}
+
+fn sides<'a>(oracle: &'a Answer, candidate: &'a Answer) -> [Attributed<'a>; 2] {
+    [Attributed::answer(Who::Oracle, oracle), Attributed::answer(Who::Candidate, candidate)]
+}

@@ -1,0 +1,218 @@
+//! `freeze`: fills in missing answers from the oracle, and locks the suite. Anything more needs a stated reason.
+
+use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
+
+use tribunal_bridge::{Answer, Facts, Outcome};
+
+use super::curate::{consult_oracle, json_input};
+use crate::judge::Who;
+use crate::report::{Attributed, ContractChange, Detail, Extent, FreezeReport};
+use crate::suite::lock::{Fingerprint, Lock, OracleFiles};
+use crate::suite::splice::Splice;
+use crate::suite::{Case, Store, Suite, lock};
+use crate::target::Target;
+use crate::util::{Error, Result, Status, escape, refuse};
+
+/// What a freeze may change.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct FreezeOptions {
+    /// Why stored answers or locked files and settings may change. The suite's version then rises.
+    pub reason: Option<String>,
+}
+
+/// Fills in missing answers from the oracle, and locks the suite.
+///
+/// ```no_run
+/// use tribunal::ops::{FreezeOptions, freeze};
+///
+/// let report = freeze(&tribunal::Suite::open("suite")?, &FreezeOptions::default())?;
+/// println!("{} answers were filled in", report.filled);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn freeze(suite: &Suite, options: &FreezeOptions) -> Result<FreezeReport> {
+    let reason = options.reason.as_deref().map(str::trim);
+    if reason == Some("") {
+        refuse!("the reason is blank");
+    }
+    let store = Store::open(&suite.dir, &suite.context.cancel)?;
+    let mut cases = suite.own_cases(&store.access)?;
+    Fingerprint::require_files(suite)?;
+    let (answered, new): (Vec<_>, Vec<_>) = cases.iter().partition(|case| case.frozen.is_some());
+    let config = json_input::decide(suite, answered.into_iter(), &new)?;
+    let locked = Lock::stored_fingerprint(suite).unwrap_or_default();
+    let mut before = Fingerprint::of(suite)?;
+    before.add_locked(suite, &locked)?;
+    let oracle = Target::unlocked_oracle(suite)?;
+    if cases.is_empty() {
+        oracle.start()?;
+    }
+    let (name, reason) = (suite.name.clone(), reason.map(escape::prose));
+    let mut report = FreezeReport { suite: name, cases: cases.len(), reason, ..FreezeReport::default() };
+    let is_new = |case: &Case, answer: &Answer| !suite.is_right(case, &answer.outcome);
+    let Update { changed, rewritten } =
+        match consult_oracle(suite, &oracle, &Vec::from_iter(&cases), &[], is_new)? {
+            Ok(answers) => Update::apply(suite, &mut cases, answers),
+            Err(objections) => return Ok(FreezeReport { objections, ..report }),
+        };
+    report.filled = changed.len() - rewritten.len();
+
+    let facts = oracle.facts();
+    // A file that was not loaded this time may be with another Python, so it takes a reason to drop it.
+    let kept = report.reason.is_none().then_some(&locked);
+    let mut lock = new_lock(suite, &cases, kept, &facts, &before)?;
+    report
+        .changes
+        .extend(OracleFiles::new(suite, &locked).stand_ins(&facts).into_iter().map(ContractChange::from));
+    let is_lock_current = report.compare_with_stored(suite, &lock, &cases, rewritten)?;
+    let has_work = !is_lock_current || !changed.is_empty();
+    if has_work && !report.lacks_reason() {
+        lock.version = report.version;
+        let mut files = answer_files(suite, &cases, &changed)?;
+        files.push((suite.dir.join(lock::FILE), lock.to_string().into_bytes()));
+        files.extend(config);
+        store.commit(&files)?;
+        report.was_written = true;
+    }
+    Ok(report)
+}
+
+/// Which cases got a new answer, by index.
+#[derive(Default)]
+struct Update {
+    changed: HashSet<usize>,
+    /// Those that had another, each with the old and the new answer if they may be shown.
+    rewritten: Vec<(usize, Option<Detail>)>,
+}
+
+impl Update {
+    fn apply(suite: &Suite, cases: &mut [Case], answers: Vec<Answer>) -> Self {
+        let mut update = Self::default();
+        for (index, (case, Answer { outcome, .. })) in cases.iter_mut().zip(answers).enumerate() {
+            if suite.is_right(case, &outcome) {
+                continue;
+            } else if let Some(stored) = &case.frozen {
+                let sides =
+                    [Attributed::outcome(Who::Stored, stored), Attributed::outcome(Who::Oracle, &outcome)];
+                update.rewritten.push((index, Detail::of_case(suite, case, &sides, Extent::Excerpt)));
+            }
+            case.frozen = Some(outcome);
+            update.changed.insert(index);
+        }
+        update
+    }
+}
+
+/// The lock for these cases, with the files of `kept` and those that the oracle has loaded. They must all be as
+/// they were `before` it ran.
+fn new_lock(
+    suite: &Suite,
+    cases: &[Case],
+    kept: Option<&Fingerprint>,
+    facts: &Facts,
+    before: &Fingerprint,
+) -> Result<Lock> {
+    let mut lock = Lock::of(suite, cases, 1)?;
+    if let Some(kept) = kept {
+        lock.fingerprint.add_locked(suite, kept)?;
+    }
+    lock.fingerprint.add_loaded(suite, facts)?;
+    if lock
+        .fingerprint
+        .digests
+        .iter()
+        .any(|(name, digest)| before.digests.get(name).is_some_and(|old| old != digest))
+    {
+        return Err(Error::Untrusted(
+            "the oracle's files or the SPEC changed while the oracle ran".to_owned(),
+        ));
+    }
+    Ok(lock)
+}
+
+impl FreezeReport {
+    /// Whether nothing was written because it would change the contract, and no reason was given.
+    pub fn lacks_reason(&self) -> bool {
+        !self.changes.is_empty() && self.reason.is_none()
+    }
+
+    /// A suite that could not be frozen is not to be trusted.
+    pub fn status(&self) -> Status {
+        Status::Untrusted.when(self.lacks_reason() || !self.objections.is_empty())
+    }
+
+    /// Fills in the version and the lists. Says whether the stored lock is already `new`.
+    fn compare_with_stored(
+        &mut self,
+        suite: &Suite,
+        new: &Lock,
+        cases: &[Case],
+        rewritten: Vec<(usize, Option<Detail>)>,
+    ) -> Result<bool> {
+        let (old_version, changes) = match Lock::read(suite) {
+            Ok(Some(old)) => (Some(old.version), old.changes_to(new, suite)),
+            Ok(None) => (None, Vec::new()),
+            Err(damage @ Error::File { .. }) => {
+                self.changes.push(format!("replaced: {}", escape::prose(damage.to_string())).into());
+                (Some(lock::salvage_version(suite)), Vec::new())
+            }
+            Err(error) => return Err(error),
+        };
+        let is_current = old_version.is_some() && changes.is_empty() && self.changes.is_empty();
+        let rewritten_keys: HashSet<_> = rewritten.iter().map(|(index, _)| cases[*index].id.key()).collect();
+        for change in changes {
+            if !change.needs_reason() {
+                self.additions.push(change.to_string());
+                continue;
+            }
+            // A rewritten answer is listed below, with the old and the new one.
+            if !(change.is_only_of_answer
+                && change.case.as_deref().is_some_and(|key| rewritten_keys.contains(key)))
+            {
+                self.changes.push(change.to_string().into());
+            }
+            self.requirements.extend(change.covers.iter().map(escape::prose));
+        }
+        for (index, detail) in rewritten {
+            let covers: Vec<_> = cases[index].covers.iter().map(escape::prose).collect();
+            let ids = if covers.is_empty() { String::new() } else { format!(" ({})", covers.join(", ")) };
+            let summary = format!("changed: the expected output of {}{ids}", cases[index].id);
+            self.changes.push(ContractChange { summary, detail });
+            self.requirements.extend(covers);
+        }
+        self.version = old_version.unwrap_or(1).saturating_add(u32::from(!self.changes.is_empty()));
+        Ok(is_current)
+    }
+}
+
+/// The new contents of the manifests and data files that hold the answers at `indices`.
+fn answer_files(suite: &Suite, cases: &[Case], indices: &HashSet<usize>) -> Result<Vec<(PathBuf, Vec<u8>)>> {
+    let mut uses = HashMap::new();
+    for path in cases.iter().flat_map(|case| case.input_file.iter().chain(&case.answer_file)) {
+        *uses.entry(path.canonicalize().ok()).or_insert(0) += 1;
+    }
+    // A file that another case reads, or that lies outside the suite, is left alone.
+    let is_own = |path: &&PathBuf| {
+        path.canonicalize().is_ok_and(|real| real.starts_with(&suite.root) && uses[&Some(real)] == 1)
+    };
+    let (mut files, mut start) = (Vec::new(), 0);
+    for group in cases.chunk_by(|a, b| a.origin.prefix == b.origin.prefix) {
+        let mut inline = Vec::new();
+        for (index, case) in group.iter().enumerate().filter(|(index, _)| indices.contains(&(start + index)))
+        {
+            match (&case.frozen, case.answer_file.as_ref().filter(is_own)) {
+                (Some(Outcome::Output(bytes)), Some(path)) => files.push((path.clone(), bytes.clone())),
+                (answer, _) => inline.extend(answer.as_ref().map(|answer| (index, answer))),
+            }
+        }
+        if !inline.is_empty() {
+            let manifest = suite.reread_manifest(&group[0].origin, group)?;
+            let mut splice = Splice::new(&manifest);
+            inline.into_iter().for_each(|(index, answer)| splice.set_answer(index, answer));
+            files.push((group[0].origin.path.clone(), splice.finish()));
+        }
+        start += group.len();
+    }
+    Ok(files)
+}

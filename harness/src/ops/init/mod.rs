@@ -1,0 +1,135 @@
+//! `init`: writes a new suite around a Python function, once that function is known to load.
+
+mod paths;
+mod template;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use template::GIT_ATTRIBUTES;
+use tribunal_bridge::PythonTarget;
+
+use crate::codec::Io;
+use crate::report::InitReport;
+use crate::suite::lock::Lock;
+use crate::suite::{CONFIG, Config, Definition, Store, Suite, Zone, lock};
+use crate::target::{Candidate, Target, oracle_function};
+use crate::util::source::Source;
+use crate::util::{Context, Error, Result, escape, refuse};
+
+const ATTRIBUTES: &str = ".gitattributes";
+
+/// What goes into a new `suite.toml`. Paths are relative to the current folder.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct InitOptions {
+    /// The function that gives the right answers.
+    pub oracle: PythonTarget,
+    /// What it takes and returns.
+    pub io: Io,
+    /// The exception classes that mean "input rejected".
+    pub rejects: Vec<String>,
+    /// A function, a command or a worker to store as the suite's candidate.
+    pub candidate: Option<Candidate>,
+}
+
+impl InitOptions {
+    /// For an oracle from bytes to bytes that rejects nothing, and no candidate yet.
+    pub fn new(oracle: PythonTarget) -> Self {
+        Self { oracle, io: Io::default(), rejects: Vec::new(), candidate: None }
+    }
+}
+
+/// The settings to write.
+struct Plan {
+    oracle: PythonTarget,
+    io: Io,
+    rejects: Vec<String>,
+    candidate: Option<Definition>,
+}
+
+/// Writes a new suite in `dir`, once its oracle is known to load. On failure, any folder that it made is removed.
+///
+/// ```no_run
+/// use tribunal::ops::{InitOptions, init};
+///
+/// let options = InitOptions::new("slugs.py:slugify".parse()?);
+/// let report = init("suite".as_ref(), &options, &tribunal::Context::default())?;
+/// println!("the oracle loads in {}", report.runtime);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn init(dir: &Path, options: &InitOptions, context: &Context) -> Result<InitReport> {
+    let candidate = match options.candidate.as_ref().map(Candidate::definition) {
+        Some(None) => refuse!("`init` takes one candidate, as `-- PROGRAM` or `--python FILE:FUNCTION`"),
+        given => given.flatten().cloned(),
+    };
+    let rejects = options.rejects.iter().map(|class| class.trim().to_owned()).collect();
+    let plan = Plan { oracle: options.oracle.clone(), io: options.io, rejects, candidate };
+    let is_new = |folder: &&Path| !folder.as_os_str().is_empty() && !is_taken(folder);
+    let new_folders: Vec<_> = dir.ancestors().take_while(is_new).collect();
+    let result = fs::create_dir_all(dir).map_err(Error::writing(dir));
+    result.and_then(|()| fill(dir, plan, context)).inspect_err(|_| {
+        for folder in new_folders {
+            let _ = fs::remove_dir(folder);
+        }
+    })
+}
+
+fn fill(dir: &Path, typed: Plan, context: &Context) -> Result<InitReport> {
+    let store = Store::open(dir, &context.cancel)?;
+    if let Some(taken) = [CONFIG, lock::FILE].map(|name| dir.join(name)).iter().find(|path| is_taken(path)) {
+        refuse!("{} already exists, and `init` overwrites nothing", taken.display());
+    }
+    let root = dir.canonicalize().map_err(Error::reading(dir))?;
+    let source = typed.oracle.file(Path::new("."));
+    if source.as_ref().is_some_and(|file| !file.is_file()) {
+        refuse!(
+            "the oracle's file {} does not exist; give its path from the current folder",
+            typed.oracle.place
+        );
+    }
+    let plan = paths::rebase(typed, &root, &context.python)?;
+    let draft = |files: &[String]| {
+        let text = template::config(&plan, files);
+        let source = Source { label: CONFIG.to_owned(), text, mark: "" };
+        let suite = Suite::new(dir, Config::parse(&source)?, context)?;
+        Ok::<_, Error>((Suite { name: dir.display().to_string(), ..suite }, source.text))
+    };
+
+    let (suite, _) = draft(&[])?;
+    let oracle = Target::unlocked_oracle(&suite)?;
+    oracle.start()?;
+    let (suite, text) = draft(&imported_files(&suite)?)?;
+    let mut lock = Lock::of(&suite, &[], 1)?;
+    lock.fingerprint.add_loaded(&suite, &oracle.facts())?;
+    let mut contents = vec![(CONFIG, text), (lock::FILE, lock.to_string())];
+    let wrote_attributes = !is_taken(&dir.join(ATTRIBUTES));
+    contents.extend(wrote_attributes.then(|| (ATTRIBUTES, GIT_ATTRIBUTES.to_owned())));
+    store.commit(&Vec::from_iter(contents.into_iter().map(|(name, text)| (dir.join(name), text.into()))))?;
+    Ok(InitReport {
+        suite: escape::prose(&suite.name),
+        runtime: oracle.runtime().unwrap_or_default(),
+        io: suite.config.io,
+        locked: lock.fingerprint.oracle_files().map(escape::prose).collect(),
+        attributes_to_add: GIT_ATTRIBUTES.lines().filter(|_| !wrote_attributes).map(str::to_owned).collect(),
+        has_candidate: plan.candidate.is_some(),
+        has_cases: Zone::ALL.iter().any(|zone| suite.zone(*zone).exists()),
+    })
+}
+
+/// A link that leads nowhere counts too.
+fn is_taken(path: &Path) -> bool {
+    path.symlink_metadata().is_ok()
+}
+
+/// The user's own modules that the oracle imports, as `files` names them.
+fn imported_files(suite: &Suite) -> Result<Vec<String>> {
+    let Some(oracle) = oracle_function(suite)? else { return Ok(Vec::new()) };
+    let found = oracle
+        .own_imports(suite.deadlines())
+        .map_err(Error::running("the search for the oracle's imports"))?;
+    let is_portable = Path::new(&oracle.target.place).is_relative();
+    let name =
+        |file: &PathBuf| if is_portable { paths::seen_from(&suite.root, file) } else { paths::text(file) };
+    found.iter().map(name).collect()
+}

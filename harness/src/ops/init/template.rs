@@ -1,0 +1,74 @@
+//! The text of a new suite's files.
+
+use serde::Serialize;
+
+use super::Plan;
+
+pub const GIT_ATTRIBUTES: &str = "\
+# Inputs, answers and fixtures are exact bytes, so no checkout may change their line ends.
+cases/** -text
+fixtures/** -text
+";
+
+/// A commented `suite.toml`. Each setting that is commented out is valid where it stands.
+pub(super) fn config(plan: &Plan, files: &[String]) -> String {
+    let io = match [plan.io.input, plan.io.output].map(value) {
+        [input, output] if input == output => input,
+        [input, output] => format!("{{ input = {input}, output = {output} }}"),
+    };
+    let (oracle, files, rejects) = (value(&plan.oracle), list(files), list(&plan.rejects));
+    let candidate = match &plan.candidate {
+        None => "# [candidates.port]\n# command = [\"../target/debug/port\"]".to_owned(),
+        Some(candidate) => match (&candidate.python, &candidate.worker, candidate.argv().unwrap_or_default())
+        {
+            (Some(target), ..) => format!("[candidates.port]\npython = {}", value(target)),
+            (_, Some(_), argv) => format!("[candidates.port]\nworker = {}", value(argv)),
+            (_, None, argv) => format!("[candidates.port]\ncommand = {}", value(argv)),
+        },
+    };
+    let permission =
+        plan.candidate.as_ref().filter(|it| it.calls_oracle).map_or("", |_| "\ncalls_oracle = true");
+    format!(
+        r#"# Paths are relative to this folder, and programs run in it.
+# Apart from `timeout` and the candidates, all this is locked: record a change with `tribunal freeze`.
+
+# What a Python function takes and returns: "bytes", "text", "json", or a pair of `input` and `output`.
+io = {io}
+
+# The deadline for one case.
+# timeout = "10s"
+
+# A command's exit codes that mean "input rejected". Any other but 0 is a crash. Since crashes also exit
+# with 1 or 101, those need a pattern for stderr. Under [candidates.NAME], these two leave the lock as it is.
+# reject_exit = [1]
+# reject_stderr = "^invalid input"
+
+# What a case may set, with its default. Python gets `strict=True`; a command gets `--strict`.
+# [options]
+# strict = false
+
+[oracle]
+python = {oracle}
+# Locked along with it, as is every file of yours that it loads for a case. Globs work.
+files = {files}
+# Exception classes that mean "input rejected", such as "ValueError". Any other exception is a fault.
+rejects = {rejects}
+
+# What is on trial: a `command` (stdin to stdout), a `worker` or a `python` function. The first is the default.
+# Beside a command or a worker, `cargo = "PACKAGE"` builds the program before each run.
+{candidate}{permission}
+"#
+    )
+}
+
+fn value(value: impl Serialize) -> String {
+    toml::Value::try_from(value).expect("strings and lists of them are TOML").to_string()
+}
+
+/// A longer list has a line for each item.
+fn list(items: &[String]) -> String {
+    if items.len() <= 2 {
+        return value(items);
+    }
+    format!("[\n{}]", String::from_iter(items.iter().map(|item| format!("    {},\n", value(item)))))
+}

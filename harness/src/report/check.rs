@@ -1,0 +1,345 @@
+//! What `check` returns, which is also the JSON report.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use tribunal_bridge::FaultKind;
+
+use super::{Detail, Shard, mask};
+use crate::judge::Verdict;
+use crate::suite::known_failures::Failure;
+use crate::suite::{Case, CaseId, Suite, lock};
+use crate::util::{Digest, Error, Result, Status, escape, platform};
+
+/// The version of the JSON form.
+pub const FORMAT: u32 = 1;
+
+/// What a `check` found.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// The version of the JSON form.
+    pub format: u32,
+    /// Which part of the selection ran, if not all.
+    pub shard: Option<Shard>,
+    /// In the order given.
+    pub suites: Vec<SuiteReport>,
+    /// The lists of known failures that the run wrote. They are no part of the JSON form.
+    #[serde(skip)]
+    pub recorded: Vec<String>,
+}
+
+/// The results of one suite.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct SuiteReport {
+    /// The first part of its cases' ids.
+    pub name: String,
+    /// The suite's version, from its lock.
+    pub version: Option<u32>,
+    /// What the answers rest on.
+    pub digests: Digests,
+    /// How the suite differs from its lock. Any entry means that it is not to be trusted.
+    pub lock_problems: Vec<String>,
+    /// `None` if only the frozen answers were replayed.
+    pub oracle: Option<TargetReport>,
+    /// In the order of each case's `results`.
+    pub candidates: Vec<TargetReport>,
+    /// How many cases were selected, in all shards together.
+    pub selected: usize,
+    /// The requirement ids in the SPEC.
+    pub requirements: Vec<String>,
+    /// How the cases that ran fared against each control. `None` if the controls were not run.
+    pub controls: Option<Vec<ControlReport>>,
+    /// The cases that ran, by manifest and line, and then the hidden ones by id.
+    pub cases: Vec<CaseReport>,
+}
+
+/// One negative control before the cases. It has no bearing on whether the run passes.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ControlReport {
+    /// Its name.
+    pub name: String,
+    /// What it does wrong.
+    pub mistake: String,
+    /// How many published cases got a wrong answer from it, by manifest.
+    pub caught_by: BTreeMap<String, usize>,
+    /// How many hidden cases did.
+    pub caught_by_hidden: usize,
+    /// How many cases it answered rightly.
+    pub passed: usize,
+}
+
+/// Digests of the lock as it is stored, and of the suite's parts as they were when it ran.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Digests {
+    /// `None` if there is no lock.
+    pub lock: Option<Digest>,
+    /// Of the settings that bear on the contract.
+    pub settings: Digest,
+    /// Of the SPEC.
+    pub spec: Digest,
+    /// Of the oracle and its files.
+    pub oracle: Digest,
+    /// Of the ids of the selected cases, in all shards together.
+    pub selection: Digest,
+}
+
+/// The oracle or a candidate.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct TargetReport {
+    /// Its name in `suite.toml`, or its command line.
+    pub name: String,
+    /// What its handshake reported.
+    pub runtime: Option<String>,
+    /// The file that it was loaded from, or the program that it is.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
+    /// The version of each installed Python package that it imported, by name.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub packages: BTreeMap<String, String>,
+    /// The entries in its list of known failures that match no case. Each fails the run.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unmatched_known_failures: Vec<String>,
+}
+
+/// One case, before every candidate.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct CaseReport {
+    /// The case's id.
+    pub id: CaseId,
+    /// Its requirement ids.
+    pub covers: Vec<String>,
+    /// Where it is written. `None` for a hidden case.
+    pub location: Option<Location>,
+    /// A digest of its input and options.
+    pub request: Digest,
+    /// A digest of its frozen answer.
+    pub answer: Digest,
+    /// Whether those two digests are masked, as a hidden case's are. They then match only the same case's.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub masked: bool,
+    /// One for each candidate.
+    pub results: Vec<CaseResult>,
+}
+
+/// A line in a manifest.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Location {
+    /// The path, from where the run was started.
+    pub file: String,
+    /// From 1.
+    pub line: usize,
+}
+
+/// One case before one candidate.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct CaseResult {
+    /// Who is the odd one out.
+    pub verdict: Verdict,
+    /// What that means, given the list of known failures.
+    #[serde(rename = "standing")]
+    pub status: CaseStatus,
+    /// The sort of fault, if the verdict is one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fault: Option<FaultKind>,
+    /// The outcome was different when the case ran alone.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub order_dependent: bool,
+    /// Why the case is in the list of known failures. `None` for a hidden case.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub known_reason: Option<String>,
+    /// How the candidate failed, if a list of known failures could hold that. It is not saved.
+    #[serde(skip)]
+    pub(crate) failure: Option<Failure>,
+    /// The command that runs this case again. `None` for a pass.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rerun: Option<String>,
+    /// The input and the outcomes. `None` for a pass and for a hidden case.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub detail: Option<Box<Detail>>,
+}
+
+/// What a verdict means for the run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum CaseStatus {
+    /// It passes, and is not listed.
+    Passed,
+    /// It fails, and is not listed as failing in this way.
+    Failed,
+    /// It fails as listed, which does not fail the run.
+    KnownFailure,
+    /// It is listed but passes, which fails the run.
+    NewPass,
+}
+
+impl CaseReport {
+    pub(crate) fn new(suite: &Suite, case: &Case, results: Vec<CaseResult>) -> Self {
+        let file = || escape::prose(platform::slash_path(&case.origin.path));
+        let report = Self {
+            id: case.id.clone(),
+            covers: case.covers.iter().map(escape::prose).collect(),
+            location: suite.shows(case).then(|| Location { file: file(), line: case.line }),
+            request: lock::request_digest(suite, case),
+            answer: lock::answer_digest(case),
+            masked: false,
+            results,
+        };
+        if suite.hides(case) { mask::Key::of(case).mask(report) } else { report }
+    }
+}
+
+impl ControlReport {
+    /// Whether the cases catch it.
+    pub fn is_caught(&self) -> bool {
+        super::controls::is_caught(self.caught_by_hidden > 0 || !self.caught_by.is_empty(), self.passed)
+    }
+}
+
+impl CaseStatus {
+    pub(crate) const ALL: [Self; 4] = [Self::Passed, Self::Failed, Self::NewPass, Self::KnownFailure];
+}
+
+impl CaseResult {
+    /// Whether this result fails the run.
+    pub fn is_failure(&self) -> bool {
+        matches!(self.status, CaseStatus::Failed | CaseStatus::NewPass)
+    }
+
+    /// The verdict in words, with the sort of fault.
+    pub fn headline(&self) -> String {
+        if self.status == CaseStatus::NewPass {
+            return "it passes, but is listed as a known failure".to_owned();
+        }
+        let notes = self
+            .fault
+            .map(FaultKind::describe)
+            .into_iter()
+            .chain(self.order_dependent.then_some("order-dependent"));
+        match notes.collect::<Vec<_>>().join(", ") {
+            notes if notes.is_empty() => self.verdict.describe().to_owned(),
+            notes => format!("{} ({notes})", self.verdict.describe()),
+        }
+    }
+
+    /// Words that failures with one likely cause have in common.
+    pub fn cause(&self) -> String {
+        match &self.detail {
+            Some(detail) => format!("{}: {}", self.headline(), detail.symptom),
+            None => self.headline(),
+        }
+    }
+}
+
+/// One result, with what it belongs to.
+#[derive(Clone, Copy)]
+pub struct Row<'a> {
+    pub suite: &'a SuiteReport,
+    pub case: &'a CaseReport,
+    pub candidate: &'a TargetReport,
+    pub result: &'a CaseResult,
+}
+
+impl Row<'_> {
+    /// The candidate's name in brackets, where there is more than one.
+    pub fn whose(&self) -> String {
+        if self.suite.candidates.len() > 1 { format!(" [{}]", self.candidate.name) } else { String::new() }
+    }
+}
+
+impl SuiteReport {
+    /// Gives the cases an order that depends on nothing but themselves, so that merged shards have it too.
+    pub(crate) fn sort_cases(&mut self) {
+        fn position(case: &CaseReport) -> (bool, Option<(&str, usize)>, &CaseId) {
+            (
+                case.id.manifest().is_none(),
+                case.location.as_ref().map(|at| (at.file.as_str(), at.line)),
+                &case.id,
+            )
+        }
+        self.cases.sort_unstable_by(|a, b| position(a).cmp(&position(b)));
+    }
+
+    /// How many of one candidate's results have this status.
+    pub(crate) fn count(&self, column: usize, status: CaseStatus) -> usize {
+        self.cases.iter().filter(|case| case.results[column].status == status).count()
+    }
+
+    /// An error if the suite differs from its lock.
+    pub(crate) fn check_lock(&self) -> Result<()> {
+        Error::check_lock(&self.name, self.lock_problems.clone())
+    }
+
+    /// What fails the run and belongs to no case: the name of its test under `cargo test`, and its text.
+    pub(crate) fn problems(&self) -> Vec<(String, String)> {
+        let lock = self.check_lock().err().map(|error| error.to_string());
+        let stale = self.candidates.iter().filter(|it| !it.unmatched_known_failures.is_empty()).map(|it| {
+            let title = format!("these known failures of {} match no case; remove them:", it.name);
+            ("known-failures", format!("{title}\n{}", it.unmatched_known_failures.join("\n")))
+        });
+        let problems = lock.map(|text| ("lock", text)).into_iter().chain(stale);
+        problems.map(|(test, text)| (format!("{}::{test}", self.name), text)).collect()
+    }
+
+    pub(crate) fn rows(&self) -> impl Iterator<Item = Row<'_>> {
+        self.cases.iter().flat_map(|case| self.rows_of(case))
+    }
+
+    pub(crate) fn rows_of<'a>(&'a self, case: &'a CaseReport) -> impl Iterator<Item = Row<'a>> {
+        self.candidates.iter().zip(&case.results).map(move |(candidate, result)| Row {
+            suite: self,
+            case,
+            candidate,
+            result,
+        })
+    }
+
+    pub(crate) fn status(&self) -> Status {
+        let is_untrusted =
+            !self.lock_problems.is_empty() || self.rows().any(|row| row.result.verdict.blames_suite());
+        let has_finding = self.rows().any(|row| row.result.is_failure())
+            || self.candidates.iter().any(|candidate| !candidate.unmatched_known_failures.is_empty());
+        Status::Untrusted.when(is_untrusted).max(Status::Finding.when(has_finding))
+    }
+}
+
+impl Report {
+    /// Whether the run had no finding and every suite could be trusted.
+    pub fn is_success(&self) -> bool {
+        self.status() == Status::Success
+    }
+
+    /// How the run ended.
+    pub fn status(&self) -> Status {
+        self.suites.iter().map(SuiteReport::status).max().unwrap_or(Status::CannotRun)
+    }
+
+    /// The outcome in a word or two.
+    pub(crate) fn headline(&self) -> &'static str {
+        match self.status() {
+            Status::Success => "Passed",
+            Status::Untrusted => "Not to be trusted",
+            _ => "Failed",
+        }
+    }
+
+    /// `N passed, N failed`, and then `, N known to fail` if there are any.
+    pub(crate) fn totals(&self) -> String {
+        let [passed, failed, new_passes, known] =
+            CaseStatus::ALL.map(|status| self.rows().filter(|row| row.result.status == status).count());
+        let known = if known > 0 { format!(", {known} known to fail") } else { String::new() };
+        format!("{passed} passed, {} failed{known}", failed + new_passes)
+    }
+
+    pub(crate) fn rows(&self) -> impl Iterator<Item = Row<'_>> {
+        self.suites.iter().flat_map(SuiteReport::rows)
+    }
+}

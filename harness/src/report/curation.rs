@@ -1,0 +1,146 @@
+//! What the verbs that write a suite return: `init`, `add` and `freeze`.
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+
+use super::Detail;
+use crate::codec::Io;
+use crate::suite::CaseId;
+use crate::util::Result;
+
+/// A suite that was just written.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct InitReport {
+    /// The suite's name.
+    pub suite: String,
+    /// The Python that loaded the oracle.
+    pub runtime: String,
+    /// What its implementations take and give.
+    pub io: Io,
+    /// The oracle's files that the lock covers. An installed module has none.
+    pub locked: Vec<String>,
+    /// Lines to add to the `.gitattributes` that the folder already had. There are none if it was written.
+    pub attributes_to_add: Vec<String>,
+    /// Whether `suite.toml` names a candidate.
+    pub has_candidate: bool,
+    /// Whether the folder already had cases, which are not frozen yet.
+    pub has_cases: bool,
+}
+
+/// Why the oracle's answer to a case cannot be frozen.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Objection {
+    /// The case.
+    pub case: CaseId,
+    /// What is wrong with the answer.
+    pub reason: String,
+    /// The input and the outcomes. `None` for a hidden case.
+    pub detail: Option<Detail>,
+    /// What may mend it.
+    pub advice: Option<String>,
+}
+
+/// What came of adding cases to a suite.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Addition {
+    /// The new cases.
+    pub added: Vec<CaseId>,
+    /// The cases that were left out.
+    pub repeats: Vec<Repeat>,
+    /// If there are any, nothing was written.
+    pub objections: Vec<Objection>,
+}
+
+/// A case that was not added, because another has its input and options.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Repeat {
+    /// The id that it would have had.
+    pub id: CaseId,
+    /// The other case.
+    pub of: CaseId,
+}
+
+/// What `add` did, and what the new cases show.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+#[must_use = "nothing was written if there are objections"]
+pub struct AddReport {
+    /// What was added.
+    pub addition: Addition,
+    /// The input and the answer, if one case was added and it may be shown.
+    pub detail: Option<Detail>,
+    /// How each candidate fares on the new cases, or why it could not be tried.
+    pub candidates: Vec<Result<CandidateResult, String>>,
+    /// Which controls they catch, or why those could not be tried. `None` if the suite has no control.
+    pub controls: Option<Result<ControlsCaught, String>>,
+}
+
+/// How a candidate fares on new cases.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct CandidateResult {
+    /// Its name, or its command line.
+    pub name: String,
+    /// The cases on which it does not give the oracle's answer.
+    pub differing: Vec<CaseId>,
+    /// The first of those, unless it is hidden.
+    pub detail: Option<Detail>,
+}
+
+/// Which of a suite's controls new cases catch.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct ControlsCaught {
+    /// The names of those that give a wrong answer.
+    pub caught: Vec<String>,
+    /// How many controls the suite has.
+    pub total: usize,
+}
+
+/// What a freeze did, or would do.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+#[must_use = "nothing was written if there are objections, or changes and no reason"]
+pub struct FreezeReport {
+    /// The suite's name.
+    pub suite: String,
+    /// The suite's version afterwards.
+    pub version: u32,
+    /// How many cases it has.
+    pub cases: usize,
+    /// How many of them got their first answer.
+    pub filled: usize,
+    /// What is locked for the first time. A first lock lists nothing.
+    pub additions: Vec<String>,
+    /// What needs a reason.
+    pub changes: Vec<ContractChange>,
+    /// The requirement ids of the cases among those changes.
+    pub requirements: BTreeSet<String>,
+    /// The reason that was given.
+    pub reason: Option<String>,
+    /// If there are any, nothing else was looked at.
+    pub objections: Vec<Objection>,
+    /// False if there are objections, if there are changes and no reason, or if there was nothing to do.
+    pub was_written: bool,
+}
+
+/// A change to something that was locked.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct ContractChange {
+    /// What changed, in one line.
+    pub summary: String,
+    /// The old and the new answer, if there are such and they may be shown.
+    pub detail: Option<Detail>,
+}
+
+impl From<String> for ContractChange {
+    fn from(summary: String) -> Self {
+        Self { summary, detail: None }
+    }
+}

@@ -1,0 +1,59 @@
+//! What `diff` returns.
+
+use serde::Serialize;
+
+use super::{CaseReport, Detail, Problem};
+use crate::judge::{Agreement, Verdict};
+
+/// The answers to one case, or to some inputs, side by side.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct DiffReport {
+    /// One for each candidate that was compared.
+    pub candidates: Vec<CandidateDiff>,
+    /// What stopped the comparison, or why the suite's lock is not to be trusted.
+    pub problems: Vec<Problem>,
+}
+
+/// One candidate beside the oracle.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct CandidateDiff {
+    /// Its name, or its command line.
+    pub name: String,
+    /// The case, if one was asked for.
+    pub case: Option<CaseDiff>,
+    /// Otherwise the inputs, in the order given.
+    pub inputs: Vec<InputDiff>,
+}
+
+/// One case, whatever its verdict.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct CaseDiff {
+    /// Which case it is. It has no results.
+    pub case: CaseReport,
+    /// Who is the odd one out.
+    pub verdict: Verdict,
+    /// The input and the outcomes. `None` for a hidden case.
+    pub detail: Option<Detail>,
+}
+
+/// One input that has no frozen answer.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct InputDiff {
+    /// The name that it was given.
+    pub name: String,
+    /// Whether the candidate gives the oracle's answer.
+    pub agreement: Agreement,
+    /// The input and the outcomes, if they differ or it is the only input.
+    pub detail: Option<Detail>,
+}
+
+impl CandidateDiff {
+    /// How many inputs ended in this way.
+    pub fn count(&self, agreement: Agreement) -> usize {
+        self.inputs.iter().filter(|input| input.agreement == agreement).count()
+    }
+}

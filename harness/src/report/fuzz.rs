@@ -1,0 +1,91 @@
+//! What `fuzz` returns.
+
+use std::time::Duration;
+
+use serde::Serialize;
+
+use super::{Addition, Detail, Problem};
+
+/// What a search found.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct FuzzReport {
+    /// The suite's name.
+    pub suite: String,
+    /// The candidate's name, or its command line.
+    pub candidate: String,
+    /// The seed that repeats the search.
+    pub seed: u64,
+    /// One of each kind, the shortest first.
+    pub findings: Vec<FindingReport>,
+    /// How the inputs fared.
+    pub tally: Tally,
+    /// How long the search took.
+    pub elapsed: Duration,
+    /// Why it ended.
+    pub ending: Ending,
+    /// Whether the findings were to be saved.
+    pub was_to_save: bool,
+    /// What came of that. Nothing is saved from an oracle that is not to be trusted.
+    pub saved: Option<Addition>,
+    /// What stopped the search or the saving.
+    pub problems: Vec<Problem>,
+}
+
+/// An input on which the oracle and the candidate differ, or one of them faults.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct FindingReport {
+    /// The input and the outcomes.
+    pub detail: Detail,
+    /// Whether both sides answer, so that neither faults or abstains.
+    pub is_wrong_answer: bool,
+    /// Whether the oracle answers, so that the finding can become a case.
+    pub oracle_answers: bool,
+    /// Whether the oracle faults.
+    pub oracle_faults: bool,
+    /// False if shrinking was cut short.
+    pub is_shrunk: bool,
+    /// Whether it shows again when it is asked alone. If not, earlier inputs or chance play a part.
+    pub is_repeatable: bool,
+    /// The shell command that shows it again.
+    pub replay: String,
+}
+
+/// How the inputs of a search fared.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Tally {
+    /// On how many the candidate gave the oracle's answer.
+    pub same: u64,
+    /// On how many they differed, or either side faulted.
+    pub different: u64,
+    /// How many were outside the oracle's domain.
+    pub passed_over: u64,
+    /// How many behaviours of the oracle were seen.
+    pub behaviours: usize,
+}
+
+impl Tally {
+    /// How many inputs were tried, shrinking aside.
+    pub fn inputs(&self) -> u64 {
+        self.same + self.different + self.passed_over
+    }
+}
+
+/// Why a search ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Ending {
+    /// Its runs or its time were used up, or its goal was met.
+    AsPlanned,
+    /// It was cancelled.
+    Interrupted,
+    /// An error stopped it.
+    Failed,
+    /// It met a hang, and each further one would cost a whole timeout.
+    Hang,
+    /// There are findings enough, or most inputs differ.
+    Plenty,
+}

@@ -1,0 +1,133 @@
+//! Compares the files that the oracle really loads with those that the lock has.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use tribunal_bridge::{Facts, Loaded};
+
+use super::fingerprint::{Fingerprint, Part, file_name, file_path, is_locked_otherwise};
+use crate::suite::Suite;
+use crate::util::{Result, escape};
+
+/// The oracle's files as one lock has them.
+pub struct OracleFiles {
+    suite: Suite,
+    /// Whether `suite.toml` names the oracle by an absolute path, so that the suite cannot move with it.
+    is_absolute: bool,
+    /// By real path.
+    files: BTreeMap<PathBuf, LockedFile>,
+}
+
+struct LockedFile {
+    name: String,
+    /// The module that it was imported as, if the lock says.
+    module: Option<String>,
+}
+
+impl OracleFiles {
+    pub fn new(suite: &Suite, fingerprint: &Fingerprint) -> Self {
+        let names = fingerprint.oracle_files();
+        let files = names.filter_map(|name| {
+            let real = suite.root.join(file_path(name)).canonicalize().ok()?;
+            Some((real, LockedFile { name: name.clone(), module: fingerprint.modules.get(name).cloned() }))
+        });
+        let is_absolute =
+            suite.config.oracle.python.as_ref().is_some_and(|it| Path::new(&it.place).is_absolute());
+        Self { suite: suite.clone(), is_absolute, files: files.collect() }
+    }
+
+    /// What is wrong with what the oracle has loaded for the suite's own cases, as lines that are safe to show.
+    pub fn problems(&self, facts: &Facts) -> Vec<String> {
+        self.problems_among(facts, |_| true)
+    }
+
+    /// The same for other inputs. No frozen answer rests on a file that only such an input leads to.
+    pub fn problems_beyond_the_cases(&self, facts: &Facts) -> Vec<String> {
+        self.problems_among(facts, |loaded| !loaded.is_late)
+    }
+
+    fn problems_among(&self, facts: &Facts, must_be_locked: impl Fn(&Loaded) -> bool) -> Vec<String> {
+        let unlocked = self
+            .own_files(facts)
+            .filter(|(loaded, real)| must_be_locked(loaded) && !self.files.contains_key(real));
+        let names: BTreeSet<_> = unlocked.filter_map(|(loaded, _)| self.name_of(loaded)).collect();
+        let additions = names.into_iter().map(|name| format!("added: the oracle's file {name}"));
+        self.stand_ins(facts).into_iter().chain(additions).collect()
+    }
+
+    /// A line for each module that was loaded from somewhere else than its locked file.
+    pub fn stand_ins(&self, facts: &Facts) -> Vec<String> {
+        let describe = |loaded: &Loaded| {
+            let module = loaded.module.as_ref()?;
+            let own_entry = real_path(loaded).and_then(|real| self.files.get(&real));
+            let is_displaced = |file: &&LockedFile| match &file.module {
+                Some(locked) => locked == module && own_entry.is_none_or(|it| it.name != file.name),
+                None => loaded.is_own && own_entry.is_none() && could_hold(&file.name, module),
+            };
+            let displaced = self.files.values().find(is_displaced)?;
+            let other = self.name_of(loaded).unwrap_or_else(|| "a module with no file".to_owned());
+            Some(escape::prose(format!(
+                "changed: {other} stands in for the oracle's file {}",
+                displaced.name
+            )))
+        };
+        facts.loaded.iter().filter_map(describe).collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
+    /// The loaded files that a lock should have, each with its real path.
+    fn own_files<'a>(&'a self, facts: &'a Facts) -> impl Iterator<Item = (&'a Loaded, PathBuf)> {
+        // What the oracle writes is its own state, and no part of the contract.
+        let is_input = move |path: &PathBuf| !facts.written.contains(path);
+        let own = facts
+            .loaded
+            .iter()
+            .filter(move |loaded| loaded.is_own && loaded.path.as_ref().is_some_and(is_input));
+        let own = own.filter_map(|loaded| Some((loaded, real_path(loaded)?)));
+        own.filter(|(loaded, real)| {
+            self.files.contains_key(real)
+                || loaded.path.as_ref().is_some_and(|path| !is_locked_otherwise(&self.suite, path))
+        })
+    }
+
+    fn name_of(&self, loaded: &Loaded) -> Option<String> {
+        let path = loaded.path.as_ref()?;
+        let is_portable = loaded.is_own && (!self.is_absolute || path.starts_with(&self.suite.root));
+        Some(file_name(
+            &pathdiff::diff_paths(path, &self.suite.root).filter(|_| is_portable).unwrap_or(path.clone()),
+        ))
+    }
+}
+
+impl Fingerprint {
+    /// Takes in each file of the user's own that the oracle has loaded, with the module that it was imported as.
+    pub fn add_loaded(&mut self, suite: &Suite, facts: &Facts) -> Result<()> {
+        let locked = OracleFiles::new(suite, self);
+        let entry =
+            suite.config.oracle.python.as_ref().and_then(|it| it.file(&suite.root)?.canonicalize().ok());
+        let mut names: BTreeMap<_, _> =
+            locked.files.iter().map(|(real, it)| (real.clone(), it.name.clone())).collect();
+        for (loaded, real) in locked.own_files(facts) {
+            // A file that is named is loaded as itself, so nothing can stand in for it.
+            let module = loaded.module.as_ref().filter(|_| entry.as_ref() != Some(&real));
+            let name = names.entry(real).or_insert_with(|| locked.name_of(loaded).expect("it has a path"));
+            self.add_file(suite, Part::Oracle, &file_path(name))?;
+            if let Some(module) = module.filter(|module| escape::name(module) == **module) {
+                self.modules.retain(|_, locked| locked != module);
+                self.modules.insert(name.clone(), module.clone());
+            }
+        }
+        Ok(())
+    }
+}
+
+fn real_path(loaded: &Loaded) -> Option<PathBuf> {
+    loaded.path.as_ref()?.canonicalize().ok()
+}
+
+/// Whether a file is where Python would look for a module of this name.
+fn could_hold(file: &str, module: &str) -> bool {
+    let stem = module.replace('.', "/");
+    [format!("{stem}.py"), format!("{stem}/__init__.py")]
+        .iter()
+        .any(|ending| Path::new(file).ends_with(ending))
+}

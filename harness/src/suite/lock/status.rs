@@ -1,0 +1,140 @@
+//! Compares a suite as it stands with its lock.
+
+use tribunal_bridge::Facts;
+
+use super::changes::Change;
+use super::{FILE, Fingerprint, Lock, OracleFiles};
+use crate::suite::{Access, Case, Suite};
+use crate::util::{Digest, Error, Result, escape};
+
+/// How far a suite matches its lock.
+#[derive(Debug)]
+pub struct LockStatus {
+    /// The suite's version, if there is a lock that can be read.
+    pub version: Option<u32>,
+    stored: Option<Lock>,
+    /// The settings, SPEC and oracle as they are now.
+    pub fingerprint: Fingerprint,
+    /// Why the lock cannot be used at all.
+    pub unusable: Option<String>,
+    pub changes: Vec<Change>,
+}
+
+/// Which cases to compare with the lock.
+#[derive(Clone, Copy)]
+pub enum Scope<'a> {
+    /// These are all the suite's cases.
+    All(&'a [Case]),
+    /// Only the case with this id, which the suite may lack. Little of the lock is read.
+    One(&'a str, Option<&'a Case>),
+    /// None: the cases come from elsewhere, and need no lock.
+    Outside,
+}
+
+impl LockStatus {
+    pub fn of(suite: &Suite, scope: Scope<'_>, _: &Access) -> Result<Self> {
+        let cases = match scope {
+            Scope::All(cases) => cases,
+            Scope::One(_, case) => case.map(std::slice::from_ref).unwrap_or_default(),
+            Scope::Outside => &[],
+        };
+        let read =
+            || if let Scope::One(id, _) = scope { Lock::read_one(suite, id) } else { Lock::read(suite) };
+        let (stored, now) = std::thread::scope(|threads| {
+            let stored = threads.spawn(read);
+            let now = Lock::of(suite, cases, 0);
+            (stored.join().expect("reading a lock does not panic"), now)
+        });
+        let mut now = now?;
+        if let Ok(Some(stored)) = &stored {
+            now.fingerprint.add_locked(suite, &stored.fingerprint)?;
+        }
+        let mut status = Self {
+            version: None,
+            stored: None,
+            fingerprint: now.fingerprint.clone(),
+            unusable: None,
+            changes: Vec::new(),
+        };
+        match stored {
+            Ok(Some(stored)) => {
+                status.changes = stored.changes_to(&now, suite);
+                status.changes.retain(|change| change.case.is_none() || !matches!(scope, Scope::Outside));
+                (status.version, status.stored) = (Some(stored.version), Some(stored));
+            }
+            Ok(None) if matches!(scope, Scope::Outside) => {}
+            Ok(None) => {
+                status.unusable = Some(format!(
+                    "{FILE} is missing; if the suite ever had one, restore it from version control"
+                ))
+            }
+            Err(error @ Error::File { .. }) => status.unusable = Some(escape::prose(error.to_string())),
+            Err(error) => return Err(error),
+        }
+        Ok(status)
+    }
+
+    /// A digest of the lock as it is stored.
+    pub fn lock_digest(&self) -> Option<Digest> {
+        self.stored.as_ref().map(Lock::digest)
+    }
+
+    /// Each thing that is wrong, as a line that is safe to show.
+    pub fn problems(&self) -> Vec<String> {
+        self.unusable.iter().cloned().chain(self.changes.iter().map(Change::to_string)).collect()
+    }
+
+    /// What is wrong with the files that the oracle loaded for the suite's own cases.
+    pub fn problems_with_loaded(&self, suite: &Suite, facts: &Facts) -> Vec<String> {
+        self.stored.iter().flat_map(|_| OracleFiles::new(suite, &self.fingerprint).problems(facts)).collect()
+    }
+
+    /// Those problems that touch one case: its own, and those of the lock and the fingerprint.
+    pub fn problems_for(&self, case: &Case) -> Vec<String> {
+        let (fingerprint, cases) =
+            self.changes.split_at(self.changes.partition_point(|change| change.case.is_none()));
+        let own = cases.binary_search_by_key(&Some(case.id.key()), |change| change.case.as_deref());
+        let changes = fingerprint.iter().chain(own.ok().map(|index| &cases[index]));
+        self.unusable.iter().cloned().chain(changes.map(Change::to_string)).collect()
+    }
+
+    pub fn is_sound(&self) -> bool {
+        self.unusable.is_none() && self.changes.is_empty()
+    }
+
+    /// Stops the run unless the lock matches.
+    pub fn require(&self, suite: &Suite) -> Result<()> {
+        Error::check_lock(&suite.name, self.problems())
+    }
+}
+
+/// A suite's cases, and how far they match its lock, as of one moment.
+pub struct Corpus {
+    pub cases: Vec<Case>,
+    pub lock: LockStatus,
+}
+
+impl Corpus {
+    /// The suite's own cases, or those at `outside` in their index.
+    pub fn load(suite: &Suite, outside: Option<&std::path::Path>) -> Result<Self> {
+        let access = Access::read(&suite.dir)?;
+        let Some(path) = outside else { return Self::own(suite, &access) };
+        Ok(Self { cases: suite.cases_at(path)?, lock: LockStatus::of(suite, Scope::Outside, &access)? })
+    }
+
+    pub fn own(suite: &Suite, access: &Access) -> Result<Self> {
+        let cases = suite.own_cases(access)?;
+        Ok(Self { lock: LockStatus::of(suite, Scope::All(&cases), access)?, cases })
+    }
+
+    /// An empty corpus is an error, never a pass.
+    pub fn require_cases(self, suite: &Suite, outside: Option<&std::path::Path>) -> Result<Self> {
+        match outside {
+            _ if !self.cases.is_empty() => Ok(self),
+            Some(path) => Err(Error::Usage(format!("no cases are in {}", path.display()))),
+            None => {
+                Err(Error::Usage(format!("the suite {} has no cases; `tribunal add` makes one", suite.name)))
+            }
+        }
+    }
+}

@@ -1,0 +1,29 @@
+//! Finds a Python oracle's interpreter and source.
+
+use std::path::PathBuf;
+
+use tribunal_bridge::embedded_python_executable;
+
+use super::Suite;
+use crate::util::{Error, Result};
+
+impl Suite {
+    /// What errors call the oracle.
+    pub(crate) fn oracle_name(&self) -> String {
+        format!("the oracle of {}", self.name)
+    }
+
+    /// The Python that the oracle runs in. Where it is embedded, its workers use the same installation.
+    pub(crate) fn oracle_interpreter(&self) -> Result<PathBuf> {
+        let embedded = embedded_python_executable().filter(|_| self.context.embed);
+        embedded
+            .map_or_else(|| self.context.python.executable(), Ok)
+            .map_err(Error::running(self.oracle_name()))
+    }
+
+    /// The file of an oracle that is a Python function, unless that is an installed module.
+    pub(crate) fn oracle_file(&self) -> Result<Option<PathBuf>> {
+        let Some(target) = &self.config.oracle.python else { return Ok(None) };
+        target.local_file(&self.oracle_interpreter()?, &self.root).map_err(Error::running(self.oracle_name()))
+    }
+}

@@ -1,0 +1,114 @@
+//! Says which implementation is to be compared with the oracle.
+
+use std::fmt;
+use std::sync::Arc;
+
+use tribunal_bridge::{Deadlines, Implementation, PythonTarget};
+
+use crate::suite::{Definition, Suite};
+
+/// What a Rust function is called in reports, and the name of its list of known failures.
+pub(super) const CLOSURE: &str = "closure";
+
+/// Which implementation to compare with the oracle. The default is the first candidate in `suite.toml`.
+///
+/// Paths are relative to the current folder.
+#[derive(Clone, Debug, Default)]
+pub struct Candidate(pub(super) Kind);
+
+#[derive(Clone, Debug, Default)]
+pub(super) enum Kind {
+    #[default]
+    First,
+    Named(String),
+    Control(String),
+    Given(Box<Definition>),
+    Closure(Launcher),
+}
+
+/// Gives a fresh implementation that keeps to these deadlines.
+#[derive(Clone)]
+pub(super) struct Launcher(pub Arc<dyn Fn(Deadlines) -> Arc<dyn Implementation> + Send + Sync>);
+
+impl fmt::Debug for Launcher {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Launcher")
+    }
+}
+
+impl Candidate {
+    /// The one of this name in `suite.toml`.
+    pub fn named(name: impl Into<String>) -> Self {
+        Self(Kind::Named(name.into()))
+    }
+
+    /// One of the suite's negative controls.
+    pub fn control(name: impl Into<String>) -> Self {
+        Self(Kind::Control(name.into()))
+    }
+
+    /// A Python function, such as `"port.py:slugify".parse()?`.
+    pub fn python(function: PythonTarget) -> Self {
+        Self::given(Definition { python: Some(function), ..Definition::default() })
+    }
+
+    /// A program and its arguments. It is run once for each input, from stdin to stdout.
+    pub fn command(words: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self::given(Definition {
+            command: Some(words.into_iter().map(Into::into).collect()),
+            ..Definition::default()
+        })
+    }
+
+    /// A program that speaks the worker protocol, and its arguments.
+    pub fn worker(words: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self::given(Definition {
+            worker: Some(words.into_iter().map(Into::into).collect()),
+            ..Definition::default()
+        })
+    }
+
+    /// Lets a function, command or worker call the oracle's own function.
+    #[must_use]
+    pub fn calling_oracle(mut self) -> Self {
+        if let Kind::Given(definition) = &mut self.0 {
+            definition.calls_oracle = true;
+        }
+        self
+    }
+
+    fn given(definition: Definition) -> Self {
+        Self(Kind::Given(Box::new(definition)))
+    }
+
+    /// A Rust function, as what starts it.
+    pub(crate) fn launched_by(
+        launch: impl Fn(Deadlines) -> Arc<dyn Implementation> + Send + Sync + 'static,
+    ) -> Self {
+        Self(Kind::Closure(Launcher(Arc::new(launch))))
+    }
+
+    /// Its definition, unless that is in a suite or it has none.
+    pub(crate) fn definition(&self) -> Option<&Definition> {
+        if let Kind::Given(definition) = &self.0 { Some(definition) } else { None }
+    }
+
+    pub(crate) fn control_name(&self) -> Option<&str> {
+        if let Kind::Control(name) = &self.0 { Some(name) } else { None }
+    }
+
+    /// The name that its list of known failures is filed under, if it can have one.
+    pub(crate) fn list_name<'a>(&'a self, suite: &'a Suite) -> Option<&'a str> {
+        match &self.0 {
+            Kind::First => suite.config.candidates.first().map(|(name, _)| name.as_str()),
+            Kind::Named(name) => Some(name),
+            Kind::Closure(_) => Some(CLOSURE),
+            Kind::Control(_) | Kind::Given(_) => None,
+        }
+    }
+
+    /// `candidates`, or the default if there are none.
+    pub(crate) fn or_default(candidates: &[Self]) -> Vec<Self> {
+        if candidates.is_empty() { vec![Self::default()] } else { candidates.to_vec() }
+    }
+}

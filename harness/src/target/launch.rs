@@ -1,0 +1,108 @@
+//! Finds or builds what a definition names, and starts it.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use tribunal_bridge::{
+    Command, Deadlines, Encoding, Error, ExitRules, Implementation, Program, PythonFunction, PythonTarget,
+    Role, Worker, cargo_build, observe_program,
+};
+
+use crate::suite::{Definition, Suite};
+use crate::util::Result;
+
+/// All that is needed to start an implementation, once its role is known.
+#[derive(Clone)]
+pub enum Launch {
+    Function(Box<PythonFunction>),
+    Worker(Program),
+    Command(Program, ExitRules),
+}
+
+impl Launch {
+    /// Paths in `definition` are from `dir`.
+    pub fn of(suite: &Suite, definition: &Definition, dir: &Path) -> Result<Self, Error> {
+        Ok(match &definition.python {
+            Some(target) => {
+                let interpreter = suite.context.python.executable()?;
+                Self::Function(Box::new(function(suite, definition, target, dir, interpreter)))
+            }
+            None if definition.worker.is_some() => Self::Worker(program(suite, definition, dir)?),
+            None => {
+                let rules = suite.config.exit_rules_of(definition).map_err(Error::Start)?;
+                Self::Command(program(suite, definition, dir)?, rules)
+            }
+        })
+    }
+
+    pub fn takes_json(&self) -> bool {
+        matches!(self, Self::Function(function) if function.input == Encoding::Json)
+    }
+
+    /// The executable of a command or a worker.
+    pub fn program(&self) -> Option<PathBuf> {
+        match self {
+            Self::Function(_) => None,
+            Self::Worker(program) | Self::Command(program, _) => Some(program.path.clone()),
+        }
+    }
+
+    pub fn start(
+        self,
+        role: Role,
+        hash_seed: u32,
+        deadlines: Deadlines,
+    ) -> Result<Arc<dyn Implementation>, Error> {
+        Ok(Arc::from(match self {
+            Self::Function(it) => PythonFunction { role, hash_seed, ..*it }.workers(deadlines),
+            Self::Worker(it) => observe_program(it, &role, hash_seed, |it| Worker::new(it, deadlines))?,
+            Self::Command(it, rules) => {
+                observe_program(it, &role, hash_seed, |it| Command::new(it, rules, deadlines.request))?
+            }
+        }))
+    }
+}
+
+/// How to call the oracle, if it is a Python function.
+pub fn oracle_function(suite: &Suite) -> Result<Option<PythonFunction>> {
+    let definition = &suite.config.oracle;
+    let Some(target) = &definition.python else { return Ok(None) };
+    let function = function(suite, definition, target, &suite.root, suite.oracle_interpreter()?);
+    Ok(Some(PythonFunction { names_class: true, role: Role::Oracle, ..function }))
+}
+
+fn function(
+    suite: &Suite,
+    definition: &Definition,
+    target: &PythonTarget,
+    dir: &Path,
+    interpreter: PathBuf,
+) -> PythonFunction {
+    let config = &suite.config;
+    PythonFunction {
+        interpreter,
+        target: target.clone(),
+        dir: dir.to_owned(),
+        input: config.io.input,
+        output: config.io.output,
+        json_input: config.json_input.get().copied(),
+        options: config.options.values().keys().cloned().collect(),
+        rejects: definition.rejects.as_ref().or(config.oracle.rejects.as_ref()).cloned().unwrap_or_default(),
+        // Classes of its own cannot be compared with the oracle's.
+        names_class: definition.rejects.is_none(),
+        source: None,
+        role: Role::Candidate { oracle: None, may_call_oracle: true },
+        hash_seed: 0,
+        forks: false,
+    }
+}
+
+fn program(suite: &Suite, definition: &Definition, dir: &Path) -> Result<Program, Error> {
+    let (name, args) = definition.argv().and_then(<[_]>::split_first).expect("the definition was validated");
+    let path = match &definition.cargo {
+        Some(package) => cargo_build(package, name, dir)?,
+        None if name == "python3" => suite.context.python.executable()?,
+        None => Program::locate(name, dir)?,
+    };
+    Ok(Program::new(path, args, dir.to_owned()))
+}

@@ -1,0 +1,161 @@
+//! A target is an implementation that runs: the oracle, a candidate, a control or a mutant.
+
+mod candidate;
+mod launch;
+mod setup;
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+
+pub use candidate::Candidate;
+pub use launch::oracle_function;
+pub use setup::Conditions;
+use tribunal_bridge::{Answer, Facts, Implementation, Request};
+
+use crate::suite::lock::OracleFiles;
+use crate::suite::{Case, Suite, Zone};
+use crate::util::{Error, Result, escape, parallel};
+
+type Launched = Result<Arc<dyn Implementation>, tribunal_bridge::Error>;
+
+/// One implementation in a run. Its processes start on first use, and end when it is dropped.
+pub struct Target {
+    /// What reports call it. It is safe to show.
+    pub name: String,
+    /// The arguments that choose it on the command line.
+    pub arguments: Vec<String>,
+    /// The executable, if it is a command or a worker.
+    pub program: Option<PathBuf>,
+    /// What errors call it.
+    who: String,
+    suite: Suite,
+    launch: Box<dyn Fn() -> Launched + Send + Sync>,
+    /// One for each [`Zone`]. They share no process, so nothing that a hidden case leaves behind, printed late
+    /// or remembered, can surface under a published one.
+    zones: [Mutex<Option<Arc<dyn Implementation>>>; 2],
+    is_oracle: bool,
+    /// For an oracle that must keep to the lock.
+    locked_files: Option<OracleFiles>,
+}
+
+impl Target {
+    /// `launch` is called once for each zone that is used.
+    fn new(
+        suite: &Suite,
+        name: &str,
+        who: String,
+        launch: impl Fn() -> Launched + Send + Sync + 'static,
+    ) -> Self {
+        Self {
+            name: escape::prose(name),
+            arguments: Vec::new(),
+            program: None,
+            who,
+            suite: suite.clone(),
+            launch: Box::new(launch),
+            zones: Default::default(),
+            is_oracle: false,
+            locked_files: None,
+        }
+    }
+
+    /// Starts it, so that a failure to start is known before any request.
+    pub fn start(&self) -> Result<()> {
+        self.run(Zone::Published, &[], &mut |_, _| ())
+    }
+
+    /// Calls `each` once for every request, with its index, in any order. They are all from `zone`.
+    pub fn run(&self, zone: Zone, requests: &[Request], each: &mut dyn FnMut(usize, Answer)) -> Result<()> {
+        let mut deliver = |index, answer| each(index, self.decode(answer));
+        self.in_zone(zone, |it| it.run(requests, &mut deliver))
+    }
+
+    /// The answers to requests that may be shown, in order.
+    pub fn run_all(&self, requests: &[Request]) -> Result<Vec<Answer>> {
+        let mut answers = vec![None; requests.len()];
+        self.run(Zone::Published, requests, &mut |index, answer| answers[index] = Some(answer))?;
+        Ok(answers.into_iter().map(|answer| answer.expect("every request is answered")).collect())
+    }
+
+    /// The answer from a process that has seen nothing else, if this kind has such a thing.
+    pub fn run_alone(&self, case: &Case) -> Result<Option<Answer>> {
+        Ok(self.in_zone(case.zone(), |it| it.run_alone(&case.request))?.map(|answer| self.decode(answer)))
+    }
+
+    /// Asks about every case, on `jobs` threads, and gives what `keep` makes of each answer, in order.
+    pub fn run_cases<T: Send>(
+        &self,
+        cases: &[&Case],
+        jobs: usize,
+        keep: impl Fn(&Case, Answer) -> T + Sync,
+    ) -> Result<Vec<T>> {
+        let results = parallel::map(&batches(cases, jobs), jobs, |batch| {
+            let mut results: Vec<_> = batch.iter().map(|_| None).collect();
+            self.run_batch(batch, &mut |index, answer| results[index] = Some(keep(batch[index], answer)))?;
+            Ok(results)
+        })?;
+        Ok(results.into_iter().flatten().map(|result| result.expect("every request is answered")).collect())
+    }
+
+    /// [`run`](Self::run) for one of the [`batches`].
+    pub fn run_batch(&self, batch: &[&Case], each: &mut dyn FnMut(usize, Answer)) -> Result<()> {
+        self.suite.context.cancel.check()?;
+        let requests: Vec<_> = batch.iter().map(|case| case.request.clone()).collect();
+        self.run(batch.first().map(|case| case.zone()).unwrap_or_default(), &requests, each)
+    }
+
+    /// What its Python processes have reported, in both zones.
+    pub fn facts(&self) -> Facts {
+        let mut all = Facts::default();
+        for running in self.running() {
+            running.with_facts(&mut |facts| {
+                all.function = all.function.take().or(facts.function.clone());
+                all.loaded.extend(facts.loaded.iter().cloned());
+                all.written.extend(facts.written.iter().cloned());
+            });
+        }
+        all
+    }
+
+    /// What the implementation says of its runtime, once it has started.
+    pub fn runtime(&self) -> Option<String> {
+        self.running().find_map(|it| it.runtime()).map(escape::prose)
+    }
+
+    /// Does `work` with one zone's implementation, and then looks at what an oracle has loaded meanwhile.
+    fn in_zone<T>(
+        &self,
+        zone: Zone,
+        work: impl FnOnce(&dyn Implementation) -> Result<T, tribunal_bridge::Error>,
+    ) -> Result<T> {
+        let mut slot = self.zones[zone as usize].lock().unwrap();
+        let running = slot.clone().map_or_else(&self.launch, Ok).map_err(Error::running(&self.who))?;
+        *slot = Some(running.clone());
+        drop(slot);
+        let result = work(&*running).map_err(Error::running(&self.who))?;
+        let mut problems = Vec::new();
+        if self.is_oracle {
+            running.with_facts(&mut |facts| {
+                self.suite.oracle_function.get_or_init(|| facts.function.clone());
+                problems.extend(
+                    self.locked_files.iter().flat_map(|files| files.problems_beyond_the_cases(facts)),
+                );
+            });
+        }
+        Error::check_lock(&self.suite.name, problems).map(|()| result)
+    }
+
+    fn running(&self) -> impl Iterator<Item = Arc<dyn Implementation>> {
+        self.zones.iter().filter_map(|zone| zone.lock().unwrap().clone())
+    }
+
+    fn decode(&self, answer: Answer) -> Answer {
+        Answer { outcome: self.suite.config.io.decode(answer.outcome), ..answer }
+    }
+}
+
+/// Cuts cases into batches for `jobs` threads. No batch mixes published and hidden cases.
+pub fn batches<'a, 'c>(cases: &'a [&'c Case], jobs: usize) -> Vec<&'a [&'c Case]> {
+    let size = parallel::batch_size(cases.len(), jobs);
+    cases.chunk_by(|a, b| a.zone() == b.zone()).flat_map(|zone| zone.chunks(size)).collect()
+}

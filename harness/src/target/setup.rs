@@ -1,0 +1,181 @@
+//! Makes a target of the oracle, a candidate or a control, each with the rules that hold for it.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use tribunal_bridge::{FunctionFacts, Implementation, PythonFunction, Role};
+
+use super::candidate::{CLOSURE, Kind, Launcher};
+use super::launch::{Launch, oracle_function};
+use super::{Candidate, Target};
+use crate::suite::lock::{Lock, OracleFiles};
+use crate::suite::{Control, Definition, Suite};
+use crate::util::{Error, Result, refuse};
+
+/// How the oracle's processes are set up. Only the search for unstable answers varies it.
+#[derive(Clone, Copy, Default)]
+pub struct Conditions {
+    pub hash_seed: u32,
+    /// Whether a Python function answers each request in a forked copy of its worker.
+    pub forks: bool,
+}
+
+impl Target {
+    /// The oracle. It stops the run if it loads a file that the lock should have and lacks.
+    pub fn oracle(suite: &Suite) -> Result<Self> {
+        let locked_files = Lock::stored_fingerprint(suite).map(|locked| OracleFiles::new(suite, &locked));
+        Ok(Self { locked_files, ..Self::unlocked_oracle(suite)? })
+    }
+
+    /// The oracle, for a caller that will itself look at what it has loaded.
+    pub fn unlocked_oracle(suite: &Suite) -> Result<Self> {
+        match oracle_function(suite)?.filter(|_| suite.context.embed) {
+            Some(function) => {
+                let embedded =
+                    function.embedded(suite.deadlines()).map_err(Error::running(suite.oracle_name()))?;
+                Ok(Self {
+                    is_oracle: true,
+                    ..Self::shared(suite, "oracle", suite.oracle_name(), embedded.into())
+                })
+            }
+            None => Self::oracle_under(suite, Conditions::default()),
+        }
+    }
+
+    /// The oracle in processes of its own, even if it is otherwise embedded.
+    pub fn oracle_under(suite: &Suite, Conditions { hash_seed, forks }: Conditions) -> Result<Self> {
+        let who = suite.oracle_name();
+        let launch = match oracle_function(suite)? {
+            Some(function) => Launch::Function(Box::new(PythonFunction { forks, ..function })),
+            None => Launch::of(suite, &suite.config.oracle, &suite.root).map_err(Error::running(&who))?,
+        };
+        Ok(Self {
+            is_oracle: true,
+            ..Self::defined(suite, "oracle", who, launch, hash_seed, || Role::Oracle)
+        })
+    }
+
+    pub fn candidate(suite: &Suite, candidate: &Candidate) -> Result<Self> {
+        match &candidate.0 {
+            Kind::First => match suite.config.candidates.first() {
+                Some((name, _)) => Self::named(suite, name),
+                None => refuse!(
+                    "the suite {} has no candidate; give one as `-- PROGRAM` or `--python FILE:FUNCTION`, or \
+                     add [candidates.NAME] to its suite.toml",
+                    suite.name
+                ),
+            },
+            Kind::Named(name) => Self::named(suite, name),
+            Kind::Control(name) => Self::control(suite, &Control::named(suite, name)?),
+            Kind::Given(definition) => Self::given(suite, definition),
+            Kind::Closure(Launcher(launch)) => {
+                let (launch, deadlines) = (launch.clone(), suite.deadlines());
+                Ok(Self::new(suite, CLOSURE, candidate_name(suite, CLOSURE), move || Ok(launch(deadlines))))
+            }
+        }
+    }
+
+    fn named(suite: &Suite, name: &str) -> Result<Self> {
+        let candidates = &suite.config.candidates;
+        let Some((_, definition)) = candidates.iter().find(|(known, _)| known == name) else {
+            let names: Vec<_> = candidates.iter().map(|(known, _)| known.as_str()).collect();
+            refuse!("the suite {} has no candidate `{name}`; it has: {}", suite.name, names.join(", "));
+        };
+        let arguments = vec!["--candidate".into(), name.into()];
+        Ok(Self { arguments, ..Self::guarded(suite, name, definition, &suite.root)? })
+    }
+
+    /// A candidate that is not in `suite.toml`. Its paths are from the current folder.
+    fn given(suite: &Suite, definition: &Definition) -> Result<Self> {
+        definition.validate().or_else(|why| refuse!("the candidate: {why}"))?;
+        let here = std::env::current_dir().map_err(Error::reading(Path::new(".")))?;
+        let (flags, words): (&[&str], _) = match (&definition.python, &definition.worker) {
+            (Some(target), _) => (&["--python"], vec![target.to_string()]),
+            (_, Some(argv)) => (&["--worker", "--"], argv.clone()),
+            _ => (&["--"], definition.command.clone().unwrap_or_default()),
+        };
+        let target = Self::guarded(suite, &words.join(" "), definition, &here)?;
+        let permission = definition.calls_oracle.then_some("--calls-oracle");
+        let arguments = permission.iter().chain(flags).map(|flag| flag.to_string()).chain(words).collect();
+        Ok(Self { arguments, ..target })
+    }
+
+    pub fn control(suite: &Suite, control: &Control) -> Result<Self> {
+        let who = format!("the control `{}` of {}", control.name, suite.name);
+        let mut launch = Launch::of(suite, &control.definition, &suite.root).map_err(Error::running(&who))?;
+        if let (Launch::Function(function), Some(source)) = (&mut launch, &control.source) {
+            // An edited oracle raises the oracle's classes, and its own signature is the oracle's.
+            function.names_class = true;
+            function.source = suite.oracle_file()?.map(|file| (file, source.clone()));
+        }
+        let needs_parameters = control.source.is_none() && launch.takes_json();
+        let oracle = describe_oracle(suite, needs_parameters);
+        let role = move || Role::Candidate { oracle: oracle(), may_call_oracle: true };
+        let arguments = vec!["--control".into(), control.name.clone()];
+        Ok(Self { arguments, ..Self::defined(suite, &control.name, who, launch, 0, role) })
+    }
+
+    /// A candidate, which may call the oracle's function only if its definition shows that to be meant.
+    fn guarded(suite: &Suite, name: &str, definition: &Definition, dir: &Path) -> Result<Self> {
+        let who = candidate_name(suite, name);
+        let launch = Launch::of(suite, definition, dir).map_err(Error::running(&who))?;
+        let oracle = describe_oracle(suite, definition.python.is_some());
+        let words = definition.argv().unwrap_or_default().iter().map(|word| dir.join(word));
+        let named = words.chain(definition.python.as_ref().and_then(|target| target.file(dir)));
+        let named: Vec<_> = named.filter_map(|path| path.canonicalize().ok()).collect();
+        let calls_oracle = definition.calls_oracle;
+        let role = move || {
+            let oracle = oracle();
+            let file = oracle.as_ref().and_then(|oracle| oracle.file.as_ref()?.canonicalize().ok());
+            Role::Candidate {
+                oracle,
+                may_call_oracle: calls_oracle || file.is_some_and(|it| named.contains(&it)),
+            }
+        };
+        Ok(Self::defined(suite, name, who, launch, 0, role))
+    }
+
+    /// `role` is asked as late as can be, since by then the oracle may have said which function it is.
+    fn defined(
+        suite: &Suite,
+        name: &str,
+        who: String,
+        launch: Launch,
+        hash_seed: u32,
+        role: impl Fn() -> Role + Send + Sync + 'static,
+    ) -> Self {
+        let (deadlines, program) = (suite.deadlines(), launch.program());
+        Self {
+            program,
+            ..Self::new(suite, name, who, move || launch.clone().start(role(), hash_seed, deadlines))
+        }
+    }
+
+    /// An implementation that is running already, and serves both zones.
+    pub fn shared(suite: &Suite, name: &str, who: String, running: Arc<dyn Implementation>) -> Self {
+        Self::new(suite, name, who, move || Ok(running.clone()))
+    }
+}
+
+/// What errors call a candidate.
+fn candidate_name(suite: &Suite, name: &str) -> String {
+    format!("the candidate `{name}` of {}", suite.name)
+}
+
+/// Gives what will say which function the oracle is. If the oracle has not run by then, it is loaded just for
+/// this if `may_load`. Failing that, its function is taken to be defined in the file that is named.
+fn describe_oracle(
+    suite: &Suite,
+    may_load: bool,
+) -> impl Fn() -> Option<FunctionFacts> + Send + Sync + use<> {
+    let (known, deadlines) = (suite.oracle_function.clone(), suite.deadlines());
+    let function = may_load.then(|| oracle_function(suite).ok()).flatten().flatten();
+    let guess = suite.config.oracle.python.as_ref().and_then(|target| target.guess(&suite.root));
+    move || {
+        let loaded = match &function {
+            Some(function) => known.get_or_init(|| function.describe(deadlines).ok()).clone(),
+            None => known.get().cloned().flatten(),
+        };
+        loaded.or(guess.clone())
+    }
+}

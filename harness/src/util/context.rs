@@ -1,0 +1,139 @@
+//! What a caller says about any run, whatever the verb.
+
+use std::fmt;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use tribunal_bridge::Interpreter;
+
+use super::progress::{Progress, Stage};
+use super::{Error, Result};
+
+/// However few the cores, this many jobs may be asked for: an implementation may spend its time waiting.
+const JOBS_ALWAYS_ALLOWED: usize = 32;
+/// Beyond that, more jobs than this for each core would only use up processes, memory and descriptors.
+const MAX_JOBS_PER_CORE: usize = 2;
+
+/// How to run, as opposed to what to run. The default takes nothing from the environment.
+///
+/// ```no_run
+/// let mut context = tribunal::Context::default();
+/// context.python = tribunal::Interpreter::new(".venv/bin/python");
+/// let suite = tribunal::Suite::open_with("suite", &context)?;
+/// # Ok::<(), tribunal::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Context {
+    /// How many threads ask implementations at once. The default is one for each core.
+    pub jobs: usize,
+    /// The deadline for one case, in place of the suite's own.
+    pub timeout: Option<Duration>,
+    /// Whether a Python oracle runs in this process. It needs the feature `embed`.
+    pub embed: bool,
+    /// Whether reports and messages show hidden cases.
+    pub reveal: bool,
+    /// The Python that functions run in.
+    pub python: Interpreter,
+    /// Ends the run early.
+    pub cancel: Cancel,
+    listener: Listener,
+}
+
+#[derive(Clone)]
+struct Listener(Arc<dyn Fn(Progress<'_>) + Send + Sync>);
+
+impl fmt::Debug for Listener {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Listener")
+    }
+}
+
+impl Default for Context {
+    fn default() -> Self {
+        Self {
+            jobs: cores(),
+            timeout: None,
+            embed: false,
+            reveal: false,
+            python: Interpreter::default(),
+            cancel: Cancel::default(),
+            listener: Listener(Arc::new(|_| ())),
+        }
+    }
+}
+
+impl Context {
+    /// Has `listener` told how a verb is getting on. It is called from any thread.
+    pub fn on_progress(&mut self, listener: impl Fn(Progress<'_>) + Send + Sync + 'static) {
+        self.listener = Listener(Arc::new(listener));
+    }
+
+    pub(crate) fn announce(&self, progress: Progress<'_>) {
+        (self.listener.0)(progress);
+    }
+
+    /// Announces a stage of `total` steps, which ends when the result is dropped.
+    pub(crate) fn stage(&self, total: usize, unit: &'static str) -> Stage<'_> {
+        Stage::begin(&*self.listener.0, total, unit)
+    }
+
+    /// A copy with no more jobs than the machine can use. It is an error to ask for embedding of a build that
+    /// lacks it.
+    pub(crate) fn validated(&self) -> Result<Self> {
+        if self.embed && !cfg!(feature = "embed") {
+            return Err(Error::Usage(tribunal_bridge::Error::NoEmbedding.to_string()));
+        }
+        let jobs = match self.jobs {
+            0..=JOBS_ALWAYS_ALLOWED => self.jobs.max(1),
+            _ => self.jobs.min(JOBS_ALWAYS_ALLOWED.max(cores() * MAX_JOBS_PER_CORE)),
+        };
+        Ok(Self { jobs, ..self.clone() })
+    }
+}
+
+fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
+/// Asks a run to end, from another thread. Clones stand for the same request.
+///
+/// Once `fuzz` or `mutate` has begun its search, it returns what it has found so far. Anything else stops after
+/// the cases that are under way, with [`Error::Cancelled`].
+#[derive(Clone, Debug, Default)]
+pub struct Cancel {
+    is_requested: Arc<AtomicBool>,
+    writing: Arc<Mutex<()>>,
+}
+
+impl Cancel {
+    /// Makes the request. It cannot be taken back.
+    pub fn request(&self) {
+        self.is_requested.store(true, SeqCst);
+    }
+
+    /// Whether the request has been made.
+    pub fn is_requested(&self) -> bool {
+        self.is_requested.load(SeqCst)
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        if self.is_requested() { Err(Error::Cancelled) } else { Ok(()) }
+    }
+
+    /// Held during a write that must not be cut short, and by whoever is about to end the program.
+    pub(crate) fn lock_writing(&self) -> MutexGuard<'_, ()> {
+        self.writing.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// A token on which nothing has been requested, for saving what a cancelled search has found.
+    pub(crate) fn renewed(&self) -> Self {
+        Self { is_requested: Arc::default(), writing: self.writing.clone() }
+    }
+
+    /// Does `work`, and has the implementations that it runs on this thread give up at the request.
+    pub(crate) fn interrupting<T>(&self, work: impl FnOnce() -> T) -> T {
+        let this = self.clone();
+        tribunal_bridge::until(move || this.is_requested(), work)
+    }
+}

@@ -1,0 +1,119 @@
+//! Finds things on disk: the files of a folder, and the files that a glob names.
+
+use std::ffi::OsStr;
+use std::fs::FileType;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use globset::GlobBuilder;
+use walkdir::WalkDir;
+
+use super::source::require_readable;
+use super::{Error, Result, refuse};
+
+/// Whether there is something at `path`. A link that leads nowhere is an error: something was meant to be.
+pub fn exists(path: &Path) -> Result<bool> {
+    match path.metadata() {
+        Ok(_) => Ok(true),
+        Err(cause) if path.is_symlink() => Err(Error::reading(path)(broken_link(&cause))),
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(false),
+        Err(cause) => Err(Error::reading(path)(cause)),
+    }
+}
+
+fn broken_link(cause: &io::Error) -> io::Error {
+    io::Error::other(format!("{cause}; it is a link that leads nowhere"))
+}
+
+/// Refuses a link that leads nowhere, a pipe, a device and a file over the limit. Nothing need be there.
+pub fn require_ordinary(path: &Path) -> Result<()> {
+    if exists(path)? { require_readable(path).map_err(Error::reading(path)) } else { Ok(()) }
+}
+
+/// What is directly in `dir`, in order of name, dot-files aside.
+pub fn entries(dir: &Path) -> Result<Vec<PathBuf>> {
+    entries_where(dir, |_| true)
+}
+
+/// The same, for only the folders and the links.
+pub fn folders_and_links(dir: &Path) -> Result<Vec<PathBuf>> {
+    entries_where(dir, |kind| kind.is_dir() || kind.is_symlink())
+}
+
+fn entries_where(dir: &Path, is_wanted: fn(FileType) -> bool) -> Result<Vec<PathBuf>> {
+    let mut paths = Vec::new();
+    for entry in std::fs::read_dir(dir).map_err(Error::reading(dir))? {
+        let entry = entry.map_err(Error::reading(dir))?;
+        paths.extend(entry.file_type().map_or(true, is_wanted).then(|| entry.path()));
+    }
+    paths.retain(|path| !is_litter(path));
+    paths.sort_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
+    Ok(paths)
+}
+
+/// The files directly in `dir` that have this extension. A missing folder has none.
+pub fn with_extension(dir: &Path, extension: &str) -> Result<Vec<PathBuf>> {
+    let paths = if exists(dir)? { entries(dir)? } else { Vec::new() };
+    Ok(paths.into_iter().filter(|path| has_extension(path, extension)).collect())
+}
+
+pub fn has_extension(path: &Path, wanted: &str) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
+}
+
+/// Every file in and below `dir`, in order of path, dot-files aside. An error names nothing for which
+/// `is_shown` is false.
+pub fn below(dir: &Path, is_shown: impl Fn(&Path) -> bool) -> Result<Vec<PathBuf>> {
+    let walk = WalkDir::new(dir).follow_links(true).into_iter();
+    let mut files = Vec::new();
+    for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_litter(entry.path())) {
+        match entry {
+            Ok(entry) if entry.file_type().is_dir() => {}
+            Ok(entry) => files.push(entry.path().to_owned()),
+            // Emacs marks a file that is being edited with a dot-file that is a link to nowhere.
+            Err(error) if error.depth() > 0 && error.path().is_some_and(is_litter) => {}
+            Err(error) => return Err(unreadable(dir, error, is_shown)),
+        }
+    }
+    files.sort();
+    Ok(files)
+}
+
+/// Names what could not be read, or else the outermost hidden folder that it is in.
+fn unreadable(dir: &Path, error: walkdir::Error, is_shown: impl Fn(&Path) -> bool) -> Error {
+    let path = error.path().unwrap_or(dir).to_owned();
+    let shown = match path.ancestors().take_while(|it| it.starts_with(dir)).filter(|it| !is_shown(it)).last()
+    {
+        Some(folder) if folder != path => PathBuf::from(format!("a file in {}", folder.display())),
+        _ => path.clone(),
+    };
+    Error::reading(&shown)(match error.into_io_error() {
+        Some(cause) if path.is_symlink() && !path.exists() => broken_link(&cause),
+        Some(cause) => cause,
+        None => io::Error::other("it is a link that makes a loop"),
+    })
+}
+
+/// What tools and file managers leave about.
+fn is_litter(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b".") || name == "__pycache__")
+}
+
+/// The files that `pattern` names, as paths from `dir`. A folder that matches stands for all below it.
+/// An error names nothing for which `is_shown` is false.
+pub fn matching(dir: &Path, pattern: &str, is_shown: impl Fn(&Path) -> bool) -> Result<Vec<PathBuf>> {
+    let pattern = pattern.trim_start_matches("./").trim_end_matches('/');
+    if dir.join(pattern).is_file() {
+        return Ok(vec![pattern.into()]);
+    }
+    let glob = match GlobBuilder::new(pattern).literal_separator(true).build() {
+        Ok(glob) => glob.compile_matcher(),
+        Err(error) => refuse!("the oracle's `files` has a bad pattern: {error}"),
+    };
+    let is_literal = |part: &&OsStr| !part.to_string_lossy().contains(['*', '?', '[', '{']);
+    let base: PathBuf = Path::new(pattern).iter().take_while(is_literal).collect();
+    let start = dir.join(&base);
+    let found = if start.is_dir() { below(&start, is_shown)? } else { Vec::new() };
+    let relative = found.iter().filter_map(|path| Some(base.join(path.strip_prefix(&start).ok()?)));
+    Ok(relative.filter(|path| path.ancestors().any(|part| glob.is_match(part))).collect())
+}

@@ -1,0 +1,20 @@
+//! What every other layer stands on. Nothing here knows of suites or cases.
+
+mod context;
+mod digest;
+mod error;
+pub mod escape;
+pub mod files;
+pub mod parallel;
+pub mod platform;
+mod progress;
+pub mod replace;
+pub mod source;
+mod status;
+
+pub use context::{Cancel, Context};
+pub use digest::Digest;
+pub(crate) use error::refuse;
+pub use error::{Error, Result};
+pub use progress::Progress;
+pub use status::Status;

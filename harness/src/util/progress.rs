@@ -1,0 +1,60 @@
+//! What a verb says while it works.
+
+/// One piece of news from a verb that is under way. Its text is safe to show.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Progress<'a> {
+    /// A stage with a known number of steps has begun.
+    Began {
+        /// The number of steps.
+        total: usize,
+        /// What a step is, such as "cases".
+        unit: &'static str,
+    },
+    /// This many more steps are done.
+    Advanced(usize),
+    /// The stage or the search is over.
+    Ended,
+    /// From here on, a cancelled verb still returns its report.
+    KeepsResults,
+    /// The fuzzer's search has begun.
+    Fuzzing {
+        /// The suite's name.
+        suite: &'a str,
+        /// The candidate's name.
+        candidate: &'a str,
+        /// The seed that repeats the search.
+        seed: u64,
+    },
+    /// How far the search has come.
+    Fuzzed {
+        /// How many inputs were tried.
+        inputs: u64,
+        /// How many behaviours of the oracle were seen.
+        behaviours: usize,
+        /// How many findings there are.
+        findings: usize,
+        /// Whether one is being shrunk.
+        is_shrinking: bool,
+    },
+}
+
+/// A stage that has begun. Dropping it ends the stage.
+pub struct Stage<'a>(&'a (dyn Fn(Progress<'_>) + Sync));
+
+impl<'a> Stage<'a> {
+    pub fn begin(listener: &'a (dyn Fn(Progress<'_>) + Sync), total: usize, unit: &'static str) -> Self {
+        listener(Progress::Began { total, unit });
+        Self(listener)
+    }
+
+    pub fn advance(&self, steps: usize) {
+        (self.0)(Progress::Advanced(steps));
+    }
+}
+
+impl Drop for Stage<'_> {
+    fn drop(&mut self) {
+        (self.0)(Progress::Ended);
+    }
+}

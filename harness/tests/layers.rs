@@ -1,0 +1,74 @@
+//! Holds the source to the layers in `docs/architecture.md`.
+
+use std::path::Path;
+
+use regex_lite::Regex;
+use walkdir::WalkDir;
+
+/// Each may use only those before it. The last two are siblings, and neither may use the other.
+const LAYERS: [&str; 12] = [
+    "util", "codec", "judge", "suite", "target", "report", "fuzz", "ops", "render", "console", "runner",
+    "cli",
+];
+const SIBLINGS: usize = 10;
+/// From this one on, a layer may print, read the environment and end the program.
+const FIRST_DOOR: usize = 9;
+
+/// What is wrong with the file at `path`, which is from `src`.
+fn violations(path: &str, source: &str) -> Vec<String> {
+    let rank_of = |name: &str| LAYERS.iter().position(|layer| *layer == name);
+    let Some(own) = rank_of(path.split(['/', '.']).next().unwrap()) else {
+        return vec![format!("{path} is in no layer")];
+    };
+    let source = source.split("#[cfg(test)]\nmod tests").next().unwrap();
+    let code: String = source.lines().filter(|line| !line.trim_start().starts_with("//")).collect();
+    // A path that starts at the crate's root, directly or through enough `super`s.
+    let depth = path.trim_end_matches("/mod.rs").split('/').count();
+    let from_root = Regex::new(&format!(r"\b(?:crate::|(?:super::){{{depth}}})(\w*)")).unwrap();
+    let is_allowed = |name: &str| rank_of(name).is_some_and(|rank| rank == own || rank < own.min(SIBLINGS));
+    let imports = from_root
+        .captures_iter(&code)
+        .filter(|found| !is_allowed(&found[1]))
+        .map(|found| found[0].to_owned());
+    let effects = Regex::new(r"\be?print(ln)?!|\benv::var|process::exit|anstream::std").unwrap();
+    let effects =
+        effects.find_iter(&code).filter(|_| own < FIRST_DOOR).map(|found| found.as_str().to_owned());
+    imports.chain(effects).map(|found| format!("{path} uses `{found}`")).collect()
+}
+
+#[test]
+fn each_layer_uses_only_those_before_it() {
+    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    let files =
+        WalkDir::new(&source).into_iter().map(Result::unwrap).filter(|entry| entry.file_type().is_file());
+    let files: Vec<_> = files
+        .filter(|entry| !["lib.rs", "main.rs"].iter().any(|name| entry.path() == source.join(name)))
+        .collect();
+    assert!(files.len() > LAYERS.len());
+    let check = |path: &Path| {
+        violations(
+            path.strip_prefix(&source).unwrap().to_str().unwrap(),
+            &std::fs::read_to_string(path).unwrap(),
+        )
+    };
+    assert_eq!(Vec::from_iter(files.iter().flat_map(|file| check(file.path()))), [""; 0]);
+}
+
+#[test]
+fn each_way_round_the_order_is_noticed() {
+    for (path, source) in [
+        ("suite/case.rs", "use crate::report::Detail;"),
+        ("suite/case.rs", "fn f() { super::super::ops::check() }"),
+        ("suite/mod.rs", "use super::target::Target;"),
+        ("judge.rs", "use crate::{util, suite};"),
+        ("judge.rs", "use crate::Suite;"),
+        ("cli/mod.rs", "use crate::runner::Runner;"),
+        ("runner/mod.rs", "use crate::cli::main;"),
+        ("ops/add.rs", "fn f() { std::env::var(\"A\"); }"),
+        ("render/mod.rs", "fn f() { eprintln!(); }"),
+        ("helpers.rs", ""),
+    ] {
+        assert_eq!(violations(path, source).len(), 1, "{path}: {source}");
+    }
+    assert_eq!(violations("ops/add.rs", "use crate::suite::Case;\nuse super::check;"), [""; 0]);
+}
