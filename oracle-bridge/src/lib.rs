@@ -33,6 +33,7 @@ pub mod protocol;
 mod python;
 mod request;
 mod timer;
+pub mod value;
 mod worker;
 
 pub use cancel::until;

@@ -1,0 +1,99 @@
+//! What a case asks of an implementation: one or more steps.
+
+use super::Value;
+
+/// The steps of one case. There is at least one.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Calls(pub Vec<Step>);
+
+/// `value`, or `name = value`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Step {
+    /// The name that later steps know the result by. A step that binds one answers only that it did not raise.
+    pub binds: Option<String>,
+    /// What to work out.
+    pub value: Value,
+}
+
+/// Something that the implementation works out. Operands are worked out first, from left to right.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Operation {
+    /// `name(...)` or `on.name(...)`
+    Call {
+        /// The object whose method it is. With `None`, it is one of the implementation's own names.
+        on: Option<Value>,
+        /// The function, class or method.
+        name: String,
+        /// What it is given.
+        arguments: Arguments,
+    },
+    /// `name` or `on.name`
+    Get {
+        /// The object whose attribute it is. With `None`, it is one of the implementation's own names.
+        on: Option<Value>,
+        /// The attribute.
+        name: String,
+    },
+    /// An operator, or one of the built-in functions that a case may use. Only [`Operator::Call`] has keywords.
+    Apply(Operator, Arguments),
+}
+
+/// The arguments of a call, as they are written.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Arguments {
+    /// Those given by position.
+    pub positional: Vec<Value>,
+    /// Those given by keyword.
+    pub keywords: Vec<(String, Value)>,
+}
+
+/// On the wire each is its name in lower case, which is also its name in Python's `operator` module or among the
+/// built-in functions, less any final `_`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[allow(missing_docs)]
+pub enum Operator {
+    Lt,
+    Le,
+    Eq,
+    Ne,
+    Gt,
+    Ge,
+    Is,
+    /// `item in container`. The operands are the container and then the item.
+    Contains,
+    Add,
+    Sub,
+    Mul,
+    MatMul,
+    TrueDiv,
+    FloorDiv,
+    Mod,
+    Pow,
+    And,
+    Or,
+    Xor,
+    LShift,
+    RShift,
+    Neg,
+    Pos,
+    Invert,
+    Not,
+    /// `container[key]`
+    GetItem,
+    /// `container[start:stop:step]`, with `None` for each part that is left out.
+    GetSlice,
+    /// `container[key] = value`, which is a whole step.
+    SetItem,
+    /// `del container[key]`, which is a whole step.
+    DelItem,
+    /// `object.name = value`, which is a whole step. The name is the second operand, as a string.
+    SetAttr,
+    /// `object(...)`. The object is the first operand.
+    Call,
+    Len,
+    Str,
+    Repr,
+    Bool,
+    List,
+}

@@ -1,0 +1,151 @@
+//! Python's values, the calls that take them, and the answers that hold them.
+//!
+//! They have two spellings. People and manifests use Python's own notation. Implementations get and give JSON,
+//! in which a plain JSON value stands for itself.
+
+mod call;
+mod reply;
+
+pub use call::{Arguments, Calls, Operation, Operator, Step};
+pub use num_bigint::BigInt;
+pub use reply::{Ending, ExceptionClass, Reply, StepResult};
+
+/// The most containers that may be open at once in a value.
+pub const MAX_DEPTH: usize = 256;
+
+/// A Python value.
+///
+/// Two values are `==` only if nothing tells them apart: `0.0` is not `-0.0`, and NaN is NaN.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Value {
+    /// `None`
+    None,
+    /// `bool`
+    Bool(bool),
+    /// `int`, of any size.
+    Int(BigInt),
+    /// `float`
+    Float(Float),
+    /// `complex`: the real part and the imaginary one.
+    Complex(Float, Float),
+    /// `str`
+    Str(Text),
+    /// `bytes`
+    Bytes(Vec<u8>),
+    /// `bytearray`
+    ByteArray(Vec<u8>),
+    /// `list`
+    List(Vec<Value>),
+    /// `tuple`
+    Tuple(Vec<Value>),
+    /// `set`. The readers sort the items by their notation, and so does the writer.
+    Set(Vec<Value>),
+    /// `frozenset`, in the same order.
+    FrozenSet(Vec<Value>),
+    /// `dict`, in its own order.
+    Dict(Vec<(Value, Value)>),
+    /// `decimal.Decimal`, as `str` gives it.
+    Decimal(String),
+    /// `fractions.Fraction`, in its lowest terms: the numerator and the denominator.
+    Fraction(BigInt, BigInt),
+    /// `datetime.date`
+    Date(Date),
+    /// `datetime.time`
+    Time(Time),
+    /// `datetime.datetime`
+    DateTime(Date, Time),
+    /// `datetime.timedelta`
+    TimeDelta(TimeDelta),
+    /// Only in an answer: an instance of any other class.
+    Object(Box<Object>),
+    /// Only in an answer: an iterator's items, and the exception that ended it, if one did.
+    Iterator(Vec<Value>, Option<ExceptionClass>),
+    /// Only in a call: what an earlier step bound to this name.
+    Variable(String),
+    /// Only in a call: the result of an operation.
+    Operation(Box<Operation>),
+}
+
+/// A float that is equal to another only if Python prints them alike.
+#[derive(Clone, Copy, Debug)]
+pub struct Float(pub f64);
+
+impl PartialEq for Float {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.to_bits() == other.0.to_bits() || (self.0.is_nan() && other.0.is_nan())
+    }
+}
+
+/// The text of a `str`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Text {
+    /// Text with no surrogate in it.
+    Unicode(String),
+    /// Code points, of which at least one is a surrogate.
+    CodePoints(Vec<u32>),
+}
+
+/// A day in the Gregorian calendar.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub struct Date {
+    pub year: u16,
+    pub month: u8,
+    pub day: u8,
+}
+
+/// A time of day.
+#[derive(Clone, Debug, PartialEq)]
+#[allow(missing_docs)]
+pub struct Time {
+    pub hour: u8,
+    pub minute: u8,
+    pub second: u8,
+    pub microsecond: u32,
+    pub fold: bool,
+    pub zone: Option<Zone>,
+}
+
+/// A `tzinfo`.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Zone {
+    /// `datetime.timezone`: its offset from UTC, and its name if it was given one.
+    Fixed(TimeDelta, Option<String>),
+    /// `zoneinfo.ZoneInfo`, by its key.
+    Named(String),
+    /// Only in an answer: any other class's bare name, and the offset that it gives for this time.
+    Other(String, Option<TimeDelta>),
+}
+
+/// A length of time, normalized as Python does it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub struct TimeDelta {
+    pub days: i32,
+    pub seconds: u32,
+    pub microseconds: u32,
+}
+
+/// An instance of a class that has no notation of its own.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Object {
+    /// The name of its class, without its module.
+    pub class: String,
+    /// What can be seen of it.
+    pub state: State,
+}
+
+/// What stands for an [`Object`]'s contents.
+#[derive(Clone, Debug, PartialEq)]
+pub enum State {
+    /// The fields of a dataclass or a named tuple, in their order.
+    Fields(Vec<(String, Value)>),
+    /// An enum's member: its name and its value.
+    Member(String, Value),
+    /// For a subclass of a standard type, such as `OrderedDict`: the plain value that it holds.
+    Base(Value),
+    /// What its own `repr` gives.
+    Repr(Text),
+    /// Its public attributes, in order of name.
+    Attributes(Vec<(String, Value)>),
+}
