@@ -11,7 +11,7 @@ from tribunal.loader import look_up
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from inspect import Signature
+    from inspect import Parameter, Signature
     from types import ModuleType
     from typing import Any
 
@@ -35,11 +35,27 @@ def is_rejection(error: BaseException, names: list[str], module: ModuleType) -> 
     return False
 
 
+def has_begun(function: Callable[..., Any], error: BaseException) -> bool:
+    """With no frame of the function's own, the arguments did not fit and it never began."""
+    is_python = isinstance(getattr(function, "__func__", function), type(has_begun))
+    return not is_python or getattr(error.__traceback__, "tb_next", None) is not None
+
+
+def class_names(error: BaseException) -> list[str]:
+    return ["_".join(cls.__name__.split()) for cls in type(error).__mro__[:-1]]
+
+
+def text_of(error: BaseException) -> str:
+    try:
+        return str(error)
+    except Exception:  # It may hold an integer with more digits than Python will print.
+        return "(its message cannot be printed)"
+
+
 def rejection(error: BaseException, names_class: bool) -> Reply:
     if not names_class:
-        return b"rejected", message(f"{type(error).__name__}: {error}")
-    classes = " ".join("_".join(cls.__name__.split()) for cls in type(error).__mro__[:-1])
-    return b"raised", message(f"{classes}\n{error}")
+        return b"rejected", message(f"{type(error).__name__}: {text_of(error)}")
+    return b"raised", message(f"{' '.join(class_names(error))}\n{text_of(error)}")
 
 
 def describe(error: BaseException) -> bytes:
@@ -57,7 +73,7 @@ def message(text: object) -> bytes:
     return str(text).encode(errors="backslashreplace")
 
 
-def signature_of(function: Callable[..., Any]) -> Signature:
+def known_signature(function: Callable[..., Any]) -> Signature | None:
     with own_imports:
         import inspect
 
@@ -70,16 +86,23 @@ def signature_of(function: Callable[..., Any]) -> Signature:
         try:
             return inspect.signature(function, **options)
         except (TypeError, ValueError):  # Some built-in functions have none.
-            return inspect.signature(lambda value, /, **options: None)
+            return None
+
+
+def signature_of(function: Callable[..., Any]) -> Signature:
+    """A function that has no signature is supposed to take one value, and any options."""
+    return known_signature(function) or import_own("inspect").signature(lambda value, /, **options: None)
+
+
+def is_required(parameter: Parameter) -> bool:
+    is_variadic = parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
+    return parameter.default is parameter.empty and not is_variadic
 
 
 def parameters_of(function: Callable[..., Any], options: list[str]) -> list[Settings]:
     """The function's parameters, apart from those that the suite's options set."""
     return [
-        {
-            "name": name,
-            "is_required": it.default is it.empty and it.kind not in (it.VAR_POSITIONAL, it.VAR_KEYWORD),
-        }
+        {"name": name, "is_required": is_required(it)}
         for name, it in signature_of(function).parameters.items()
         if name not in options or it.kind == it.VAR_KEYWORD
     ]
@@ -142,6 +165,10 @@ def encoder(kind: str) -> Callable[[Any], bytes]:
 
 
 def function_in(module: ModuleType, settings: Settings) -> Any:
+    if not settings["function"]:
+        raise LookupError(
+            f'a whole module needs io = "values"; or name a function, as {settings["module"]}:FUNCTION'
+        )
     function = look_up(module, settings["function"])
     if not callable(function):
         raise LookupError(f"{settings['module']} has no function called {settings['function']}")
@@ -152,6 +179,11 @@ def adapt(
     module: ModuleType, settings: Settings, describe: Callable[[BaseException], bytes] = describe
 ) -> Answerer:
     """The module's function, as one that takes a request and never raises."""
+    if settings["output"] == "values":
+        adapted: Answerer = import_own("tribunal.values").adapt(module, settings, describe)
+        return adapted
+    if settings["input"] == "values":
+        raise ValueError('where the input is "values", the output must be "values" too')
     function = function_in(module, settings)
     decode, encode = decoder(function, settings), encoder(settings["output"])
 
@@ -165,10 +197,7 @@ def adapt(
         except NotImplementedError as error:
             return b"abstained", message(error)
         except BaseException as error:
-            # With no frame of the function's own, the arguments did not fit and it never began.
-            is_python = isinstance(getattr(function, "__func__", function), type(adapt))
-            has_begun = not is_python or getattr(error.__traceback__, "tb_next", None)
-            if has_begun and is_rejection(error, settings["rejects"], module):
+            if has_begun(function, error) and is_rejection(error, settings["rejects"], module):
                 return rejection(error, settings["names_class"])
             return b"fault", describe(error)
         try:

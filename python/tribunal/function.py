@@ -6,7 +6,7 @@ import marshal
 import os
 import sys
 
-from tribunal import calls, guard, loader
+from tribunal import calls, guard, identity, loader
 from tribunal.tracking import Tracker
 
 TYPE_CHECKING = False
@@ -28,15 +28,16 @@ def start(
         add_audit_hook(tracker.hear)
     if settings["source"] is not None:
         loader.replacements[os.path.realpath(settings["source"]["file"])] = settings["source"]["text"]
-    watch = guard.Guard(oracle, target.name, report) if settings["is_guarded"] else None
+    watch = guard.start(oracle, target.name, report) if settings["is_guarded"] else None
 
     module = target.load()
-    function = calls.function_in(module, settings)
-    if watch:
-        watch.require_another(function)
-    parameters = calls.parameters_of(function, settings["options"]) if settings["input"] == "json" else []
-    report({"function": {**guard.describe(module, settings["function"]), "parameters": parameters}})
     call = calls.adapt(module, settings)
+    if watch:
+        call = watch.protect(call, module, settings)
+    parameters = []
+    if settings["input"] == "json":
+        parameters = calls.parameters_of(calls.function_in(module, settings), settings["options"])
+    report({"function": {**identity.describe(module, settings["function"]), "parameters": parameters}})
     tracker.note_modules()
     tracker.is_late = True
 

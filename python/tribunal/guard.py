@@ -1,104 +1,64 @@
-"""Keeps a candidate from running the oracle's function, which would compare the oracle with itself.
+"""Keeps a candidate from running the oracle's function or class, which would compare the oracle with itself.
 
-The oracle's process describes its function. The candidate's process watches for a call of it with a profiler,
-which is switched on only once the function's file has been run there.
+The oracle's process describes it. The candidate's process watches for a call of it with a profiler, which is
+switched on only once its file has been run there.
 """
 
 from __future__ import annotations
 
-import os
 import sys
 
-from tribunal.boot import file_of, is_standard
-from tribunal.loader import is_own, look_up
+from tribunal.boot import file_of, import_own, is_standard
+from tribunal.identity import FunctionType, native_name, real_path
+from tribunal.loader import look_up
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
     from types import CodeType, FrameType, ModuleType
     from typing import Any
 
-    from tribunal.wire import Reporter, Settings
-
-FunctionType = type(lambda: None)
-MAX_WRAPPERS = 100
+    from tribunal.wire import Answerer, Reporter, Settings
 
 
 class RanOracle(BaseException):
     """The candidate called the oracle's function."""
 
 
-def real_path(path: str) -> str:
-    return path if path.startswith("<") else os.path.realpath(path)
-
-
-def unwrap(function: Any, name: str) -> Any:
-    """The function inside any decorators. A decorator's own code may well serve the candidate too."""
-    for _ in range(MAX_WRAPPERS):
-        inner = getattr(function, "__wrapped__", None) or getattr(function, "__func__", None)
-        if inner is None and isinstance(function, FunctionType) and function.__code__.co_name != name:
-            cells = (cell for cell in function.__closure__ or () if cell != type(cell)())
-            held = (cell.cell_contents for cell in cells if isinstance(cell.cell_contents, FunctionType))
-            inner = next((it for it in held if it.__name__ == name), None)
-        if inner is None:
-            break
-        function = inner
-    return function
-
-
-def code_of(function: Any) -> list[CodeType]:
-    """The Python code that is particular to this callable."""
-    if isinstance(function, FunctionType):
-        return [function.__code__]
-    if isinstance(function, type):
-        members = (unwrap(getattr(it, "fget", it), name) for name, it in vars(function).items())
-        return [it.__code__ for it in members if isinstance(it, FunctionType)]
-    # A `partial` or a callable object often runs library code that any port may use, such as `re.sub`.
-    inner = getattr(function, "func", None) or type(function).__call__
-    return [inner.__code__] if isinstance(inner, FunctionType) and is_own(inner.__code__.co_filename) else []
-
-
-def native_name(function: Any) -> str | None:
-    """The full name of a function that is not written in Python. A method of some object has none."""
-    owner = getattr(function, "__self__", None)
-    if isinstance(function, (FunctionType, type)) or not (owner is None or isinstance(owner, type(sys))):
-        return None
-    name = getattr(function, "__qualname__", None)
-    return name and f"{getattr(function, '__module__', None)}:{name}"
-
-
-def describe(module: ModuleType, name: str) -> Settings:
-    """What another process needs to recognise this function."""
-    function, path = unwrap(look_up(module, name), name.rpartition(".")[2]), file_of(module)
-    return {
-        "file": path and os.path.abspath(path),
-        "module": module.__name__,
-        "name": name,
-        "native": native_name(function),
-        # Generated code, such as a dataclass's `__init__`, has no file to tell it from other such code.
-        "code": [
-            {"file": real_path(code.co_filename), "name": code.co_name, "line": code.co_firstlineno}
-            for code in code_of(function)
-            if code.co_filename != "<string>"
-        ],
-    }
+def start(oracle: Settings, candidate_module: str, report: Reporter) -> Guard:
+    cls: type[Guard] = import_own("tribunal.module_guard").ModuleGuard if oracle["is_whole_module"] else Guard
+    return cls(oracle, candidate_module, report)
 
 
 class Guard:
+    """Refuses a call of any of the oracle's members."""
+
     def __init__(self, oracle: Settings, candidate_module: str, report: Reporter) -> None:
         self.oracle, self.candidate_module, self.report = oracle, candidate_module, report
-        self.names = {code["name"] for code in oracle["code"]}
-        self.files = {code["file"] for code in oracle["code"]}
-        self.native = oracle["native"]
-        self.native_ending = self.native and self.native.replace(":", ".").rpartition(".")[2]
-        loaded = {real_path(path) for path in map(file_of, list(sys.modules.values())) if path}
+        self.file: str | None = oracle["file"] and real_path(oracle["file"])
+        # Each piece of code by its own name, with the name of the member that it belongs to.
+        self.code: dict[str, list[tuple[str, Settings]]] = {}
+        # The names of the members that are not written in Python, by their full names.
+        self.natives: dict[str, list[str]] = {}
+        for name, member in oracle["members"].items():
+            for code in member["code"]:
+                self.code.setdefault(code["name"], []).append((name, code))
+            if member["native"]:
+                self.natives.setdefault(member["native"], []).append(name)
+        self.native_endings = {name.replace(":", ".").rpartition(".")[2] for name in self.natives}
+        self.files = {code["file"] for pieces in self.code.values() for _, code in pieces}
+        loaded = filter(None, map(file_of, list(sys.modules.values())))
         is_frozen = any(file.startswith("<") for file in self.files)
-        self.is_watching = bool(self.native or is_frozen or self.files & loaded)
+        self.is_watching = bool(self.natives) or is_frozen or any(map(self.is_oracles_file, loaded))
         sys.addaudithook(self.hear)
         self.keep_watching()
 
+    def is_oracles_file(self, path: str) -> bool:
+        return real_path(path) in self.files
+
     def hear(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event == "exec" and not self.is_watching:
-            self.is_watching = real_path(getattr(arguments[0], "co_filename", "<>")) in self.files
+            self.is_watching = self.is_oracles_file(getattr(arguments[0], "co_filename", "<>"))
             self.keep_watching()
         elif self.is_watching and event.startswith("_thread.start") and "threading" in sys.modules:
             sys.modules["threading"].setprofile(self.profile)
@@ -110,23 +70,45 @@ class Guard:
 
     def profile(self, frame: FrameType, event: str, argument: Any) -> None:
         if event == "call":
-            is_oracle = frame.f_code.co_name in self.names and self.is_oracles_code(frame.f_code)
+            names = self.members_running(frame)
+        elif event == "c_call" and self.natives:
+            names = self.native_members_running(argument)
         else:
-            is_oracle = (
-                event == "c_call"
-                and argument.__name__ == self.native_ending
-                and native_name(argument) == self.native
-            )
-        if is_oracle and self.is_candidates_call(frame):
-            self.refuse()
+            return
+        if names and self.is_candidates_call(frame):
+            self.note_run(names)
 
-    def is_oracles_code(self, code: CodeType) -> bool:
-        return any(
-            it["name"] == code.co_name
-            and it["line"] in (None, code.co_firstlineno)
-            and it["file"] == real_path(code.co_filename)
-            for it in self.oracle["code"]
-        )
+    def members_running(self, frame: FrameType) -> Sequence[str]:
+        """The oracle's members whose code this frame runs."""
+        if frame.f_code.co_name not in self.code:
+            return ()
+        return [
+            name
+            for name, code in self.pieces_like(frame.f_code)
+            if not code["is_inherited"] or self.is_called_on(name, frame)
+        ]
+
+    def pieces_like(self, code: CodeType) -> list[tuple[str, Settings]]:
+        return [
+            (name, it)
+            for name, it in self.code.get(code.co_name, ())
+            if it["line"] in (None, code.co_firstlineno) and it["file"] == real_path(code.co_filename)
+        ]
+
+    def is_called_on(self, name: str, frame: FrameType) -> bool:
+        """Whether a method's first argument is the oracle's class of this name, or an instance of it."""
+        first = frame.f_locals.get(frame.f_code.co_varnames[0]) if frame.f_code.co_argcount else None
+        return self.is_oracles(first if isinstance(first, type) else type(first), name)
+
+    def native_members_running(self, function: Any) -> Sequence[str]:
+        """The oracle's members of which this native function is one, or is a method."""
+        if function.__name__ in self.native_endings and (name := native_name(function)) in self.natives:
+            return self.natives[name]
+        owner = function.__self__
+        cls = owner if isinstance(owner, type) else type(owner)
+        if cls.__name__ in self.native_endings:
+            return self.natives.get(native_name(cls) or "", ())
+        return ()
 
     def is_candidates_call(self, frame: FrameType | None) -> bool:
         """False for a call that another module makes as it is imported, or that we make ourselves."""
@@ -141,20 +123,39 @@ class Guard:
             frame = frame.f_back
         return has_users_code
 
-    def require_another(self, function: Any) -> None:
-        """Refuse a candidate that is the oracle's function under any name."""
-        oracle, path = self.oracle, self.oracle["file"] and os.path.realpath(self.oracle["file"])
-        homes = [
-            module
-            for name, module in list(sys.modules.items())
-            if (os.path.realpath(file_of(module) or "/") == path if path else name == oracle["module"])
-        ]
-        if (
-            any(look_up(module, oracle["name"]) is function for module in homes)
-            or (isinstance(function, FunctionType) and self.is_oracles_code(function.__code__))
-            or (self.native and native_name(function) == self.native)
+    def protect(self, call: Answerer, module: ModuleType, settings: Settings) -> Answerer:
+        """Takes the candidate once it has been loaded, and gives what is to answer its requests."""
+        for name in self.oracle["members"]:
+            if self.is_oracles(look_up(module, settings["function"] or name), name):
+                self.refuse()
+        return call
+
+    def is_oracles(self, member: Any, name: str) -> bool:
+        """Whether this is the oracle's member of that name, or a class that derives from it."""
+        if isinstance(member, FunctionType) and any(
+            it == name and not code["is_inherited"] for it, code in self.pieces_like(member.__code__)
         ):
-            self.refuse()
+            return True
+        originals = [it for it in self.originals(name) if it is not None]
+        return any(
+            name in self.natives.get(native_name(it) or "", ()) or any(it is other for other in originals)
+            for it in (member.__mro__ if isinstance(member, type) else [member])
+        )
+
+    def originals(self, name: str) -> list[object]:
+        """What the oracle's module has under this name, wherever this process has loaded that module."""
+        return [
+            look_up(module, name)
+            for module_name, module in list(sys.modules.items())
+            if (
+                real_path(file_of(module) or "/") == self.file
+                if self.file
+                else module_name == self.oracle["module"]
+            )
+        ]
+
+    def note_run(self, names: Sequence[str]) -> None:
+        self.refuse()
 
     def refuse(self) -> None:
         # The fact stands even if the candidate catches the exception.

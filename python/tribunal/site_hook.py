@@ -10,8 +10,7 @@ import atexit
 import os
 import sys
 
-from tribunal import loader, wire
-from tribunal.guard import Guard
+from tribunal import guard, loader, wire
 from tribunal.tracking import Tracker
 
 
@@ -34,7 +33,7 @@ def main(settings_json: str) -> None:
     if settings["is_oracle"]:
         sys.addaudithook(tracker.hear)
     if settings["oracle"]:
-        Guard(settings["oracle"], "__main__", report)
+        guard.start(settings["oracle"], "__main__", report)
 
 
 def import_next_hook() -> None:

@@ -1,6 +1,6 @@
 //! What a Python process says about itself: which function it runs, and which files it has loaded.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
@@ -34,7 +34,7 @@ pub struct Loaded {
     pub is_late: bool,
 }
 
-/// A Python function, described so that another process can recognise it.
+/// A Python function, class or module, described so that another process can recognise it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct FunctionFacts {
     /// The file of the module that it was looked up in.
@@ -42,7 +42,14 @@ pub struct FunctionFacts {
     /// Its parameters apart from the suite's options. They are listed only where the input is JSON.
     pub parameters: Vec<Parameter>,
     module: String,
-    name: String,
+    is_whole_module: bool,
+    /// The function or class by its name, or each of those that a whole module offers.
+    members: BTreeMap<String, Member>,
+}
+
+/// What a function or a class runs.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Member {
     /// Its full name, if it is not written in Python.
     native: Option<String>,
     code: Vec<Code>,
@@ -63,19 +70,24 @@ struct Code {
     file: PathBuf,
     name: String,
     line: Option<u32>,
+    /// Whether it is a method of a base class, which may serve other classes too.
+    is_inherited: bool,
 }
 
 impl FunctionFacts {
     /// What can be said of a function without loading it, supposing that it is defined in `file`.
-    pub(super) fn guess(file: PathBuf, name: &str) -> Self {
-        let own_name = name.rsplit('.').next().unwrap_or(name).to_owned();
+    pub(super) fn guess(file: PathBuf, name: Option<&str>) -> Self {
+        let member = name.map(|name| {
+            let own_name = name.rsplit('.').next().unwrap_or(name).to_owned();
+            let code = Code { file: file.clone(), name: own_name, line: None, is_inherited: false };
+            (name.to_owned(), Member { native: None, code: vec![code] })
+        });
         Self {
-            code: vec![Code { file: file.clone(), name: own_name, line: None }],
             file: Some(file),
             parameters: Vec::new(),
             module: String::new(),
-            name: name.to_owned(),
-            native: None,
+            is_whole_module: name.is_none(),
+            members: member.into_iter().collect(),
         }
     }
 }

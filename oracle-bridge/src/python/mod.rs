@@ -38,6 +38,8 @@ pub enum Encoding {
     Text,
     /// Any value that the `json` module reads or writes.
     Json,
+    /// Python's own values, in the JSON of [`crate::value`]. As an input, it is the steps of a case.
+    Values,
 }
 
 /// How a JSON input reaches a function.
@@ -81,6 +83,8 @@ pub struct PythonFunction {
     pub interpreter: PathBuf,
     /// Where it is.
     pub target: PythonTarget,
+    /// The oracle's function or class, if it is one. Calls use this name for the target's own.
+    pub oracle_name: Option<String>,
     /// The absolute path of the folder that the target is relative to, and that workers run in.
     pub dir: PathBuf,
     /// What it takes.
@@ -142,6 +146,16 @@ impl PythonFunction {
         self.analyze("imports", deadlines)
     }
 
+    /// The parameters of each function, class and method that calls can name, as `f`, `Stack` or `Stack.push`.
+    pub fn signatures(&self, deadlines: Deadlines) -> Result<Value, Error> {
+        self.analyze("signatures", deadlines)
+    }
+
+    /// Whether it is a class, a whole module, or a function whose signature calls for [`Encoding::Values`].
+    pub fn suits_values(&self, deadlines: Deadlines) -> Result<bool, Error> {
+        self.analyze("suits_values", deadlines)
+    }
+
     fn analyze<T: DeserializeOwned>(&self, analysis: &str, deadlines: Deadlines) -> Result<T, Error> {
         result_of(self.worker("analysis", json!({ "analysis": analysis }), deadlines))
     }
@@ -163,6 +177,7 @@ impl PythonFunction {
             "file": self.target.file(&self.dir).as_deref().map(Path::to_string_lossy),
             "module": self.target.place,
             "function": self.target.function,
+            "oracle_name": self.oracle_name,
             "input": self.input,
             "output": self.output,
             "json_input": self.json_input,
@@ -181,7 +196,7 @@ impl PythonFunction {
 impl PythonTarget {
     /// What can be said of the function without loading it. That is nothing unless its file is named.
     pub fn guess(&self, dir: &Path) -> Option<FunctionFacts> {
-        Some(FunctionFacts::guess(self.file(dir)?.canonicalize().ok()?, &self.function))
+        Some(FunctionFacts::guess(self.file(dir)?.canonicalize().ok()?, self.function.as_deref()))
     }
 
     /// The file that is named, or else that of the module, if Python finds it in `dir` itself.

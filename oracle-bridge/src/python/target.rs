@@ -1,4 +1,4 @@
-//! How a Python function is named.
+//! How a Python function, class or module is named.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -6,14 +6,14 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-/// Where a function is: `FILE:FUNCTION` or `MODULE:FUNCTION`.
+/// Where an implementation is: `FILE:NAME`, `MODULE:NAME`, or a whole `FILE` or `MODULE`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct PythonTarget {
     /// A path, if it ends in `.py` or holds a slash, or else a module's name.
     pub place: String,
-    /// The function's name. It may hold dots.
-    pub function: String,
+    /// The name of the function or class, which may hold dots. With `None`, it is the whole module.
+    pub function: Option<String>,
 }
 
 impl PythonTarget {
@@ -27,12 +27,16 @@ impl FromStr for PythonTarget {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        match text.rsplit_once(':') {
-            Some((place, function)) if !place.is_empty() && !function.is_empty() => {
-                Ok(Self { place: place.to_owned(), function: function.to_owned() })
-            }
-            _ => Err("a Python function is named as FILE:FUNCTION or MODULE:FUNCTION".to_owned()),
+        let (place, function) =
+            text.rsplit_once(':').map_or((text, None), |(place, name)| (place, Some(name)));
+        if place.is_empty() || function == Some("") {
+            return Err(
+                "a Python function is named as FILE:FUNCTION or MODULE:FUNCTION, and a whole module as \
+                        FILE or MODULE"
+                    .to_owned(),
+            );
         }
+        Ok(Self { place: place.to_owned(), function: function.map(str::to_owned) })
     }
 }
 
@@ -52,6 +56,9 @@ impl From<PythonTarget> for String {
 
 impl fmt::Display for PythonTarget {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}", self.place, self.function)
+        match &self.function {
+            Some(function) => write!(f, "{}:{function}", self.place),
+            None => f.write_str(&self.place),
+        }
     }
 }

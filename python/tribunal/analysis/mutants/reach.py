@@ -120,7 +120,7 @@ class Module(Source):
 
 
 class Reach:
-    """Follows names from one function."""
+    """Follows names from one function, or from all of a module if that is `EVERYTHING`."""
 
     def __init__(self, entry: ModuleType, path: str, function: str) -> None:
         self.entry = Module(entry.__name__, entry.__package__ or "", path)

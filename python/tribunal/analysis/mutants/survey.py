@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from tribunal.analysis.mutants.edits import Editor, Place
-from tribunal.analysis.mutants.reach import Module, Reach
+from tribunal.analysis.mutants.reach import EVERYTHING, Module, Reach
 from tribunal.analysis.mutants.source import DEFINITIONS, Edit
 from tribunal.boot import file_of
 from tribunal.loader import Target
@@ -30,13 +30,14 @@ def analyze(settings: dict[str, Any]) -> dict[str, Any]:
         return NOTHING
     paths = {name: file_of(it) for name, it in sys.modules.items() if name not in loaded}
     warnings.simplefilter("ignore")
-    reach = Reach(entry, path, settings["function"])
+    reach = Reach(entry, path, settings["function"] or EVERYTHING)
     modules = sorted(reach.modules.values(), key=lambda it: (it is not reach.entry, it.name))
     mutants, size = [], 0
     for number, module in enumerate(modules):
         editor = Editor(module, settings["rejects"], settings["options"])
         if module is reach.entry:
-            editor.spare_options_of(settings["function"])
+            for function in [settings["function"]] if settings["function"] else module.definitions:
+                editor.spare_options_of(function)
         for mutant in mutants_of(module, editor):
             mutants.append({"file": number, **mutant})
             size += sum(map(len, mutant["text"][0]))

@@ -1,0 +1,62 @@
+"""Calls with Python values, which arrive and leave as JSON in which a plain JSON value stands for itself.
+
+Every start compiles what it imports, so `objects` and `standard` are imported only once a value needs them.
+"""
+
+from __future__ import annotations
+
+from tribunal import calls
+from tribunal.values.endings import Raised, Stop, invoke
+from tribunal.values.implementation import Implementation
+from tribunal.values.steps import Runner
+from tribunal.values.writing import to_reply, write
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from types import ModuleType
+
+    from tribunal.wire import Answerer, Reply, Settings
+
+
+def adapt(module: ModuleType, settings: Settings, describe: Callable[[BaseException], bytes]) -> Answerer:
+    """The implementation, as a function that takes a request and never raises."""
+    implementation = Implementation(module, settings)
+    run = Runner(implementation).run if settings["input"] == "values" else one_call(implementation, settings)
+
+    def answer(body: bytes, options: Settings) -> Reply:
+        try:
+            return run(body, options)
+        except Stop as stop:
+            return stop.kind, calls.message(stop.text)
+        except Raised as raised:
+            if implementation.is_answer(raised):
+                return calls.rejection(raised.error, settings["names_class"])
+            if isinstance(raised.error, NotImplementedError):
+                return b"abstained", calls.message(calls.text_of(raised.error))
+            return b"fault", describe(raised.error)
+        except Exception as error:
+            # What the user's code raises arrives as `Raised`, so this came from building the arguments.
+            text = f"the input cannot be passed as {settings['input']}: {calls.text_of(error)}"
+            return b"undecodable", calls.message(text)
+        except BaseException as error:
+            return b"fault", describe(error)
+
+    return answer
+
+
+def one_call(implementation: Implementation, settings: Settings) -> Answerer:
+    """For a function whose input is of another kind, and whose result alone is a value."""
+    function = calls.function_in(implementation.module, settings)
+    decode = calls.decoder(function, settings)
+
+    def run(body: bytes, options: Settings) -> Reply:
+        try:
+            result = invoke(function, *decode(body, options))
+        except Raised as raised:
+            if raised.has_begun:
+                raise
+            raise Stop(b"fault", f"the function cannot be called so: {raised.error}") from None
+        return to_reply(write(result, implementation))
+
+    return run

@@ -1,0 +1,47 @@
+"""The two ways in which a step ends early. They keep the user's exceptions apart from our own."""
+
+from __future__ import annotations
+
+from tribunal import calls
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+    from typing import Any
+
+    from tribunal.wire import Settings
+
+NO_KEYWORDS: Settings = {}
+
+
+class Raised(BaseException):
+    """The user's code raised `error`. `has_begun` is false if a function refused its arguments unrun."""
+
+    def __init__(self, error: BaseException, has_begun: bool = True) -> None:
+        self.error, self.has_begun = error, has_begun
+
+
+class Stop(BaseException):
+    """The whole request gets a reply of this kind, whatever its earlier steps gave."""
+
+    def __init__(self, kind: bytes, text: str) -> None:
+        self.kind, self.text = kind, text
+
+
+def invoke(function: Callable[..., Any], arguments: Sequence[Any], keywords: Settings = NO_KEYWORDS) -> Any:
+    """Call what may be the user's code."""
+    try:
+        return function(*arguments, **keywords)
+    except BaseException as error:
+        raise Raised(error, calls.has_begun(function, error)) from None
+
+
+def is_ordinary(error: BaseException) -> bool:
+    """Whether an exception is neither a crash nor an abstention. A panic derives only from BaseException."""
+    return isinstance(error, Exception) and not isinstance(error, (*calls.CRASHES, NotImplementedError))
+
+
+def class_names(error: BaseException) -> list[str]:
+    """The name of an exception's class, and those of its bases that do not go without saying."""
+    own, *bases = calls.class_names(error)
+    return [own, *(name for name in bases if name not in ("Exception", "BaseException"))]

@@ -1,0 +1,90 @@
+"""What a case may reach of a function, a class or a whole module, and which of its exceptions are answers."""
+
+from __future__ import annotations
+
+import sys
+
+from tribunal import calls, public
+from tribunal.boot import import_own
+from tribunal.values.endings import Raised, Stop, invoke, is_ordinary
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, NoReturn
+
+    from tribunal.wire import Settings
+
+ModuleType = type(sys)
+# These lead to every global of the process.
+INTERNALS = (ModuleType, type(sys._getframe()), type(invoke.__code__))
+
+
+class Implementation:
+    def __init__(self, module: Any, settings: Settings) -> None:
+        self.module, self.settings = module, settings
+        # For one function or class: the name that calls know it by, and the thing itself.
+        self.own_name, self.own = None, None
+        if settings["function"]:
+            self.own_name = (settings["oracle_name"] or settings["function"]).rpartition(".")[2]
+            self.own = calls.function_in(module, settings)
+        self.known_public: set[tuple[str, str]] = set()
+        self.submodules: list[object] = []
+
+    def get(self, name: str) -> Any:
+        """One of the implementation's own names."""
+        if name == self.own_name:
+            return self.own
+        if self.own_name:
+            self.lacks(name, f"it is only {self.own_name}; name its whole module to use more of it", [])
+        return self.member(self.module, name)
+
+    def member(self, module: Any, name: str) -> Any:
+        """A public name of the implementation's module, or of one of its submodules."""
+        key = (module.__name__, name)
+        if key not in self.known_public:
+            invoke(public.import_submodule, (module, name))
+            why_not = invoke(public.why_not_public, (module, name))
+            if why_not is not None:
+                self.lacks(name, why_not, public.names(module))
+            self.known_public.add(key)
+            if isinstance(value := getattr(module, name), ModuleType):
+                self.submodules.append(value)
+        return invoke(getattr, (module, name))
+
+    def lacks(self, name: str, why: str, others: list[str]) -> NoReturn:
+        text = f"it has no {name}" + (f" ({why})" if why else "")
+        if not self.settings["is_oracle"]:
+            raise Stop(b"abstained", f"not ported: {text}")
+        if close := import_own("difflib").get_close_matches(name, others):
+            text += f"; did you mean {' or '.join(close)}?"
+        raise Stop(b"undecodable", text)
+
+    def attribute(self, holder: object, name: str) -> Any:
+        if isinstance(holder, ModuleType) and holder in self.submodules:
+            return self.member(holder, name)
+        self.require_open(holder, name)
+        value = invoke(getattr, (holder, name))
+        if isinstance(value, INTERNALS):
+            raise Stop(b"undecodable", f"{name} is a {type(value).__name__}, which a case may not use")
+        return value
+
+    @staticmethod
+    def require_open(holder: object, name: str) -> None:
+        """Refuse an attribute that a case may neither read nor set."""
+        if name.startswith("_"):
+            raise Stop(b"undecodable", f"{name} is private, and a case may use only public attributes")
+        if isinstance(holder, INTERNALS):
+            raise Stop(b"undecodable", f"a case may not use the attributes of a {type(holder).__name__}")
+        # A format string can name any attribute, however private.
+        if name in ("format", "format_map"):
+            cls = holder if isinstance(holder, type) else type(holder)
+            if getattr(cls, name, None) is getattr(str, name):
+                raise Stop(b"undecodable", f"a case may not use str.{name}")
+
+    def is_answer(self, raised: Raised) -> bool:
+        if not is_ordinary(raised.error):
+            return False
+        # An exception with no class agrees with any, so only those that were listed may count.
+        return self.settings["names_class"] or (
+            raised.has_begun and calls.is_rejection(raised.error, self.settings["rejects"], self.module)
+        )

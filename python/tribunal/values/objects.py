@@ -1,0 +1,202 @@
+"""Writes an instance of any class that is not built in, so that what a caller could tell apart differs."""
+
+from __future__ import annotations
+
+import sys
+
+from tribunal import wire
+from tribunal.values import attributes, reprs, standard
+from tribunal.values.endings import Raised, class_names
+from tribunal.values.implementation import INTERNALS
+from tribunal.values.writing import MAX_ITEMS, MAX_SIZE, too_large, unwritable, write_str
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+    from typing import Any
+
+    from tribunal.values.writing import Writer
+
+    Named = list[tuple[str, object]]
+
+
+def items_of(container: Any) -> list[Any]:
+    """A container's items, in the order in which it gives them."""
+    length = len(container)
+    if 2 * length > MAX_SIZE:
+        raise too_large()
+    items = [item for _, item in zip(range(length + 1), container)]
+    if len(items) > length:
+        raise unwritable(f"an instance of {type(container).__name__} gives more items than its length")
+    return items
+
+
+def dict_of(mapping: Any) -> dict[Any, Any]:
+    return {key: mapping[key] for key in items_of(mapping)}
+
+
+# What gives the plain value in an instance of each of these classes, or of a subclass.
+PLAIN: dict[type, Callable[[Any], object]] = {
+    int: int.__index__,
+    float: lambda value: float.__mul__(value, 1.0),
+    complex: lambda value: complex(value.real, value.imag),
+    str: str.__str__,
+    bytes: lambda value: bytes(memoryview(value)),
+    bytearray: lambda value: bytearray(memoryview(value)),
+    list: items_of,
+    tuple: lambda value: tuple(items_of(value)),
+    set: set,
+    frozenset: frozenset,
+    dict: dict_of,
+    type(vars(object)): dict_of,
+    **dict.fromkeys((type({}.keys()), type({}.values()), type({}.items())), items_of),
+}
+# What tells arrays and tables with the same items apart.
+ARRAY_TRAITS = ("columns", "dtype", "dtypes", "format", "index", "name", "shape", "typecode")
+
+
+def write(value: Any, writer: Writer) -> str:
+    cls = type(value)
+    if isinstance(value, INTERNALS):
+        raise unwritable(f"it holds a {cls.__name__}")
+    if isinstance(value, type):
+        # A class's own repr names its module, which a port cannot share.
+        return tagged("type", "repr", write_str(value.__name__))
+    if isinstance(value, getattr(sys.modules.get("enum"), "Enum", ())):
+        return write_member(value, writer)
+    if isinstance(value, tuple) and len(getattr(cls, "_fields", ())) == tuple.__len__(value) > 0:
+        fields = list(zip(cls._fields, tuple.__iter__(value)))
+        return write_named(cls, "fields", fields + attributes.added(value, tuple), writer)
+    if (text := write_standard(value, writer)) is not None:
+        return text
+    # A file in memory is an iterator too, but over only the lines that lie ahead.
+    if hasattr(cls, "getvalue") and hasattr(cls, "tell"):
+        return write_named(cls, "fields", [("value", value.getvalue()), ("position", value.tell())], writer)
+    if hasattr(cls, "__next__"):
+        return write_iterator(value, writer)
+    if (declared := attributes.fields(value)) is not None:
+        return write_named(cls, "fields", declared, writer)
+    if hasattr(cls, "tolist") or hasattr(cls, "__array__"):
+        return write_named(cls, "fields", array_fields(value), writer)
+    return write_other(value, writer)
+
+
+def tagged(class_name: str, kind: str, text: str) -> str:
+    return f'{{"$object":{{"class":{write_str(class_name)},"{kind}":{text}}}}}'
+
+
+def write_named(
+    cls: type, kind: str, named: Named, writer: Writer, written: dict[str, str] | None = None
+) -> str:
+    """An object by its fields or attributes, of which some may be `written` already."""
+    pairs = list(zip([name for name, _ in named], writer.write_all([value for _, value in named])))
+    pairs += (written or {}).items()
+    texts = [f"[{write_str(name)},{text}]" for name, text in (pairs if kind == "fields" else sorted(pairs))]
+    return tagged(cls.__name__, kind, f"[{','.join(texts)}]")
+
+
+def write_member(member: Any, writer: Writer) -> str:
+    (text,) = writer.write_all([member._value_])
+    return tagged(type(member).__name__, "member", f"[{write_str(member_name(member))},{text}]")
+
+
+def member_name(member: Any) -> str:
+    """Versions of Python differ in how they name a mix of flags, so here it is named by the bits in it."""
+    members, bits = type(member).__members__, member._value_
+    if members.get(member._name_) is member or not isinstance(member, sys.modules["enum"].Flag):
+        return member._name_ or ""
+    flags = {it._name_: it._value_ for it in members.values()}
+    return "|".join(name for name, bit in flags.items() if bit & bits and bit & (bit - 1) == 0)
+
+
+def write_standard(value: Any, writer: Writer) -> str | None:
+    """An instance of a standard type, or of a subclass of one. None for any other."""
+    cls, deque = type(value), getattr(sys.modules.get("_collections"), "deque", None)
+    for base in cls.__mro__:
+        if base in PLAIN or base is deque:
+            added = attributes.added(value, base)
+            if base is deque and value.maxlen is not None:
+                added.append(("maxlen", value.maxlen))
+            plain = PLAIN.get(base, items_of)(value)
+            if added:
+                return write_named(cls, "attributes", [*added, ("_base", plain)], writer)
+            return tagged(cls.__name__, "base", writer.write_all([plain])[0])
+        name = standard.name_of(base, writer.implementation)
+        if name and (text := standard.write(name, value, writer.implementation)):
+            if base is cls:
+                return text
+            if added := attributes.added(value, base):
+                return write_named(cls, "attributes", added, writer, {"_base": text})
+            return tagged(cls.__name__, "base", text)
+    return None
+
+
+def write_iterator(iterator: Any, writer: Writer) -> str:
+    if writer.is_snapshot:
+        return tagged("iterator", "repr", '"unread"')
+    ending = ""
+
+    # Each item is written before the next is asked for, which may change it.
+    def items() -> Iterator[object]:
+        nonlocal ending
+        for _ in range(MAX_ITEMS + 1):
+            try:
+                item = next(iterator)
+            except StopIteration as stop:
+                if stop.value is not None:
+                    returned.append(stop.value)
+                return
+            except BaseException as error:
+                if not writer.implementation.is_answer(Raised(error)):
+                    raise Raised(error) from None
+                ending = f',"raised":{wire.dumps(class_names(error)).decode()}'
+                return
+            finally:
+                writer.seen.clear()
+                writer.repeated.clear()
+            yield item
+        raise unwritable(f"an iterator has more than {MAX_ITEMS:,} items")
+
+    returned: list[object] = []
+    text = f'{{"$iterator":{{"items":[{",".join(writer.write_all(items()))}]{ending}}}}}'
+    # What a generator returns reaches a caller through `yield from`.
+    if returned:
+        return write_named(type(iterator), "fields", [("returns", returned[0])], writer, {"items": text})
+    return text
+
+
+def array_fields(array: Any) -> Named:
+    """An array's repr leaves out items and rounds numbers, so it is never used."""
+    cls = type(array)
+    size = getattr(array, "size", None)
+    if isinstance(size, int) and 2 * size > MAX_SIZE:
+        raise too_large()
+    fields: Named = [("items", (array if hasattr(cls, "tolist") else array.__array__()).tolist())]
+    for name in ARRAY_TRAITS:
+        trait = getattr(array, name, None) if hasattr(cls, name) else None
+        if name == "dtypes" and hasattr(cls, "dtype"):
+            continue
+        if trait is not None and not callable(trait):
+            fields.append((name, str(trait) if name == "dtype" else trait))
+    return fields
+
+
+def write_other(value: Any, writer: Writer) -> str:
+    cls = type(value)
+    text = reprs.own_repr(value)
+    if text is not None and not reprs.is_partial(text, value):
+        return tagged(cls.__name__, "repr", write_str(text))
+    named = attributes.public(value)
+    # The names that are added here start with an underscore, so that no public attribute has them.
+    if hasattr(cls, "__len__") and hasattr(cls, "__iter__"):
+        is_mapping = hasattr(cls, "keys") and hasattr(cls, "__getitem__")
+        named.append(("_items", dict_of(value) if is_mapping else items_of(value)))
+    if not named:
+        lack = "no repr of its own" if text is None else "a repr that leaves something out"
+        raise unwritable(
+            f"an instance of {cls.__name__} has {lack}, and no public attribute; "
+            "bind it to a name and ask for what its methods give"
+        )
+    if text is not None:
+        named.append(("_repr", text))
+    return write_named(cls, "attributes", named, writer)

@@ -1,0 +1,157 @@
+"""Runs the steps of a case, and notes what each gave and which arguments it changed."""
+
+from __future__ import annotations
+
+import _operator
+
+from tribunal import wire
+from tribunal.values.endings import NO_KEYWORDS, Raised, class_names, invoke
+from tribunal.values.reading import Reader, parse_beyond_limits
+from tribunal.values.writing import IMMUTABLE, MAX_SIZE, snapshot, to_reply, too_large, write
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from tribunal.values.implementation import Implementation
+    from tribunal.wire import Reply, Settings
+
+    # An argument's label, the argument, and its snapshot from before the call.
+    Watched = tuple[str, object, "str | None"]
+
+OPERATORS: dict[str, Callable[..., Any]] = {
+    **{
+        name.rstrip("_"): getattr(_operator, name)
+        for name in """lt le eq ne gt ge is_ contains add sub mul matmul truediv floordiv mod pow and_ or_ xor
+        lshift rshift neg pos invert not_ getitem setitem delitem""".split()
+    },
+    **{function.__name__: function for function in (len, str, repr, bool, list, setattr)},
+    "getslice": lambda container, start, stop, step: container[start:stop:step],
+}
+
+
+class Runner(Reader):
+    """Answers one request at a time."""
+
+    def __init__(self, implementation: Implementation) -> None:
+        super().__init__(implementation)
+        self.options = NO_KEYWORDS
+        self.variables: dict[str, object] = {}
+        # The changes that the present step has made, each as the JSON of a label and a value.
+        self.changes: list[str] = []
+
+    def run(self, body: bytes, options: Settings) -> Reply:
+        try:
+            request = wire.scan(body.decode(), 0)[0]
+        except (RecursionError, ValueError):
+            request = parse_beyond_limits(body)
+        self.options = options
+        steps = request["steps"] if "steps" in request else (request,)
+        results, size = [], 0
+        try:
+            for step in steps:
+                text, raised = self.run_step(step)
+                if len(steps) == 1 and not self.changes:
+                    if raised:
+                        raise raised
+                    if text:
+                        return to_reply(text)
+                results.append(self.result(text, raised))
+                size += len(results[-1])
+                if size > MAX_SIZE:
+                    raise too_large()
+                if raised and "bind" in step:
+                    break
+        finally:
+            if self.variables or self.changes:
+                self.variables, self.changes = {}, []
+        return to_reply(f'{{"$steps":[{",".join(results)}]}}')
+
+    def run_step(self, step: Settings) -> tuple[str | None, Raised | None]:
+        """The step's written value, or the exception that is its answer, or neither if it bound a name."""
+        text, raised = None, None
+        watched: list[Watched] = []
+        try:
+            value = self.build(step["value"]) if "value" in step else self.operate(step, watched)
+        except Raised as it:
+            if not self.implementation.is_answer(it):
+                raise
+            raised = it
+        else:
+            if "bind" in step:
+                self.variables[step["bind"]] = value
+            else:
+                text = write(value, self.implementation)
+        # This comes last, because a generator does its work only as it is written.
+        if watched:
+            self.note_changes(watched)
+        return text, raised
+
+    def result(self, text: str | None, raised: Raised | None) -> str:
+        if raised:
+            names = class_names(raised.error) if self.implementation.settings["names_class"] else []
+            ending = f'"raised":{wire.dumps(names).decode()}'
+        else:
+            ending = f'"value":{text}' if text else '"bound":true'
+        changes, self.changes = self.changes, []
+        return f'{{{ending},"changed":[{",".join(changes)}]}}' if changes else f"{{{ending}}}"
+
+    def compute(self, tag: str, content: Any) -> Any:
+        if tag == "$variable":
+            if content not in self.variables:
+                raise NameError(f"no earlier step binds {content}")
+            return self.variables[content]
+        watched: list[Watched] = []
+        try:
+            return self.operate(content, watched)
+        finally:
+            self.note_changes(watched, f"{content.get('call', 'call')}.")
+
+    def operate(self, operation: Settings, watched: list[Watched]) -> Any:
+        """Work an operation out. If it is a call, the arguments that it could change are put in `watched`."""
+        options = NO_KEYWORDS
+        if "operator" in operation:
+            arguments = self.build_all(operation["args"])
+            if operation["operator"] != "call":
+                if operation["operator"] == "setattr":
+                    self.implementation.require_open(*arguments[:2])
+                return invoke(OPERATORS[operation["operator"]], arguments)
+            function = arguments.pop(0)
+        else:
+            name = operation["call"] if "call" in operation else operation["get"]
+            if "on" in operation:
+                function = self.implementation.attribute(self.build(operation["on"]), name)
+            else:
+                function, options = self.implementation.get(name), self.options
+            if "get" in operation:
+                return function
+            arguments = self.build_all(operation["args"])
+
+        keywords = self.build_keywords(operation["kwargs"], options) if "kwargs" in operation else options
+        number = 0
+        for argument in arguments:
+            number += 1
+            if type(argument) not in IMMUTABLE:
+                watched.append((f"arg{number}", argument, snapshot(argument, self.implementation)))
+        if keywords is not options:
+            for keyword, argument in keywords.items():
+                if type(argument) not in IMMUTABLE:
+                    watched.append((keyword, argument, snapshot(argument, self.implementation)))
+        return invoke(function, arguments, keywords)
+
+    def build_keywords(self, pairs: list[Any], options: Settings) -> Settings:
+        keywords = {}
+        for name, node in pairs:
+            if name in keywords or name in options:
+                raise TypeError(f"{name} is given twice, or is one of the suite's options")
+            keywords[name] = self.build(node)
+        return {**keywords, **options}
+
+    def note_changes(self, watched: list[Watched], prefix: str = "") -> None:
+        for label, argument, before in watched:
+            after = snapshot(argument, self.implementation)
+            if after != before:
+                # An argument that can no longer be written has changed too, and this says what is wrong.
+                after = after or write(argument, self.implementation, is_snapshot=True)
+                self.changes.append(f"[{wire.dumps(prefix + label).decode()},{after}]")
