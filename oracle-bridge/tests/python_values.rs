@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
+use std::process::Command;
+use std::sync::LazyLock;
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -13,13 +15,15 @@ use tribunal_bridge::{
 };
 
 /// The usual Python, and each other supported version that can be found.
-fn pythons() -> Vec<PathBuf> {
+static PYTHONS: LazyLock<Vec<PathBuf>> = LazyLock::new(|| {
     let folders: Vec<_> = std::env::split_paths(&std::env::var_os("PATH").unwrap()).collect();
-    let find = |minor| folders.iter().map(|it| it.join(format!("python3.{minor}"))).find(|it| it.is_file());
+    // A version manager may leave a stand-in that does not run.
+    let runs = |path: &PathBuf| Command::new(path).arg("-V").output().is_ok_and(|it| it.status.success());
+    let find = |minor| folders.iter().map(|it| it.join(format!("python3.{minor}"))).find(runs);
     let usual = python_executable().unwrap();
     let others = (9..=14).filter_map(find).filter(|it| it.canonicalize().ok() != usual.canonicalize().ok());
     others.chain([usual.clone()]).collect()
-}
+});
 
 struct Project(TempDir);
 
@@ -86,7 +90,7 @@ fn ask(implementation: &dyn Implementation, request: &str) -> String {
 #[track_caller]
 fn check<R: AsRef<str>, E: AsRef<str>>(function: &PythonFunction, cases: &[(R, E)]) {
     let mut failures = Vec::new();
-    for interpreter in pythons() {
+    for interpreter in PYTHONS.clone() {
         let python = interpreter.display().to_string();
         let workers = PythonFunction { interpreter, ..function.clone() }.workers(Deadlines::default());
         for (request, expected) in cases {
@@ -238,7 +242,8 @@ class Mode(enum.IntFlag):
 #[test]
 fn other_objects_are_their_repr_only_if_it_shows_all() {
     let source = "
-import array, io, re, reprlib
+import array, email, hashlib, io, re, reprlib
+from xml.etree import ElementTree
 class Shown:
     def __init__(self, text): self._text = text
     def __repr__(self): return self._text.replace('ID', hex(id(self)))
@@ -283,6 +288,9 @@ class Many:
             ("Short('a' * 30 + 'b' + 'a' * 30)", object("Short", "attributes", "*aba*")),
             ("Many()", object("Many", "attributes", r#"[["_items",[1,2]],["_repr","Many(1, ...)"]]"#)),
             ("re.match('(a)*', 'a' * 99)", object("Match", "attributes", r#"*{"$tuple":[98,99]}*"#)),
+            ("ElementTree.fromstring('<a><inner/></a>')", object("Element", "attributes", "*inner*")),
+            (r"email.message_from_string('\nbody')", object("Message", "attributes", "*body*")),
+            ("hashlib.sha256(b'a')", "*ca978112*".to_owned()),
             ("array.array('h', [1])", object("array", "fields", r#"[["items",[1]],["typecode","h"]]"#)),
             ("io.StringIO('a')", object("StringIO", "fields", r#"[["value","a"],["position",0]]"#)),
         ],
@@ -495,13 +503,14 @@ fn a_case_reaches_only_public_names() {
     let project = Project::new(&[
         ("o.py", STACK),
         ("pack/__init__.py", "__all__ = ['shown']\nimport o\ndef shown(): return 1\ndef unlisted(): pass"),
+        ("pack/broken.py", "raise KeyError"),
         ("pack/inner.py", "import os\ndef f(): return 2"),
     ]);
     let get = |name: &str, on: &str| format!(r#"{{"get":"{name}","on":{{"$operation":{on}}}}}"#);
     check(
         &project.oracle("o.py"),
         &[
-            (call("twise", "1"), "Undecodable it has no twise; did you mean twice?"),
+            (call("spoyl", "1"), "Undecodable it has no spoyl; did you mean spoil?"),
             (call("_private", ""), "Undecodable *private*"),
             (call("system", r#""true""#), "Undecodable *imported from the standard library*"),
             (r#"{"get":"environ"}"#.to_owned(), "Undecodable *imported from the standard library*"),
@@ -517,6 +526,7 @@ fn a_case_reaches_only_public_names() {
         &project.oracle("pack"),
         &[
             (call("shown", ""), "1"),
+            (r#"{"get":"broken"}"#.to_owned(), "Exception *KeyError*"),
             (call("unlisted", ""), "Undecodable *__all__*"),
             (r#"{"call":"f","on":{"$operation":{"get":"inner"}},"args":[]}"#.to_owned(), "2"),
             (get("os", r#"{"get":"inner"}"#), "Undecodable *a module which it imports*"),
@@ -725,7 +735,7 @@ class Stack:
         "Stack.of": [parameter("item", "either", true)],
     });
     let project = Project::new(&[("o.py", source)]);
-    for interpreter in pythons() {
+    for interpreter in PYTHONS.clone() {
         let module = PythonFunction { interpreter, ..project.oracle("o.py") };
         assert_eq!(module.signatures(Deadlines::default()).unwrap(), expected);
     }

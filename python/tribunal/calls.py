@@ -176,11 +176,17 @@ def function_in(module: ModuleType, settings: Settings) -> Any:
 
 
 def adapt(
-    module: ModuleType, settings: Settings, describe: Callable[[BaseException], bytes] = describe
+    module: ModuleType,
+    settings: Settings,
+    describe: Callable[[BaseException], bytes] = describe,
+    note_use: Callable[[str, object], None] | None = None,
 ) -> Answerer:
-    """The module's function, as one that takes a request and never raises."""
+    """The module's function, as one that takes a request and never raises.
+
+    Where the requests are steps, `note_use` is told of each of the implementation's names that they use.
+    """
     if settings["output"] == "values":
-        adapted: Answerer = import_own("tribunal.values").adapt(module, settings, describe)
+        adapted: Answerer = import_own("tribunal.values").adapt(module, settings, describe, note_use)
         return adapted
     if settings["input"] == "values":
         raise ValueError('where the input is "values", the output must be "values" too')

@@ -6,7 +6,8 @@ import marshal
 import os
 import sys
 
-from tribunal import calls, guard, identity, loader
+from tribunal import calls, identity, loader
+from tribunal.boot import import_own
 from tribunal.tracking import Tracker
 
 TYPE_CHECKING = False
@@ -28,12 +29,12 @@ def start(
         add_audit_hook(tracker.hear)
     if settings["source"] is not None:
         loader.replacements[os.path.realpath(settings["source"]["file"])] = settings["source"]["text"]
-    watch = guard.start(oracle, target.name, report) if settings["is_guarded"] else None
+    watch = (
+        import_own("tribunal.guard").start(oracle, target.name, report) if settings["is_guarded"] else None
+    )
 
     module = target.load()
-    call = calls.adapt(module, settings)
-    if watch:
-        call = watch.protect(call, module, settings)
+    call = watch.protect(module, settings) if watch else calls.adapt(module, settings)
     parameters = []
     if settings["input"] == "json":
         parameters = calls.parameters_of(calls.function_in(module, settings), settings["options"])

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import sys
 
+from tribunal import calls
 from tribunal.boot import file_of, import_own, is_standard
 from tribunal.identity import FunctionType, native_name, real_path
 from tribunal.loader import look_up
@@ -123,8 +124,9 @@ class Guard:
             frame = frame.f_back
         return has_users_code
 
-    def protect(self, call: Answerer, module: ModuleType, settings: Settings) -> Answerer:
+    def protect(self, module: ModuleType, settings: Settings) -> Answerer:
         """Takes the candidate once it has been loaded, and gives what is to answer its requests."""
+        call = calls.adapt(module, settings)
         for name in self.oracle["members"]:
             if self.is_oracles(look_up(module, settings["function"] or name), name):
                 self.refuse()

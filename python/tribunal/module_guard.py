@@ -7,69 +7,23 @@ from __future__ import annotations
 
 import os
 
-from tribunal import identity
+from tribunal import calls, identity
 from tribunal.guard import Guard
-from tribunal.loader import look_up
-from tribunal.values.reading import parse_beyond_limits
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
     from types import CodeType, FrameType, ModuleType
-    from typing import Any
 
     from tribunal.wire import Answerer, Reply, Reporter, Settings
-
-
-def names_in(body: bytes) -> set[str]:
-    """The implementation's names that a request uses, and the dotted names that start with them."""
-    names: set[str] = set()
-    try:
-        request = parse_beyond_limits(body)
-    except (ValueError, StopIteration):  # Nothing is run for such a request.
-        return names
-    pending = [{"$operation": step} for step in request.get("steps", [request])][::-1]
-    # A submodule may be bound to a variable, and used through that.
-    variables: dict[str, str | None] = {}
-    while pending:
-        node = pending.pop()
-        operation = operation_in(node)
-        if operation is not None and (name := dotted_name(operation, variables)):
-            names.add(name)
-        if operation is not None and "bind" in operation:
-            variables[operation["bind"]] = dotted_name(
-                operation_in(operation.get("value")) or operation, variables
-            )
-        pending += node.values() if isinstance(node, dict) else node if isinstance(node, list) else ()
-    return names
-
-
-def operation_in(node: object) -> Settings | None:
-    found = node.get("$operation") if isinstance(node, dict) and len(node) == 1 else None
-    return found if isinstance(found, dict) else None
-
-
-def dotted_name(operation: Settings, variables: dict[str, str | None]) -> str | None:
-    name: str | None = operation.get("call") or operation.get("get")
-    if name is None or "on" not in operation:
-        return name
-    on = operation["on"]
-    if inner := operation_in(on):
-        holder = dotted_name(inner, variables) if "get" in inner else None
-    else:
-        holder = variables.get(on.get("$variable", "")) if isinstance(on, dict) else None
-    return holder and f"{holder}.{name}"
 
 
 class ModuleGuard(Guard):
     def __init__(self, oracle: Settings, candidate_module: str, report: Reporter) -> None:
         file = identity.real_path(oracle["file"] or "<none>")
         self.folder = os.path.join(os.path.dirname(file), "") if file.endswith("/__init__.py") else None
-        # A program's requests are not seen, so it may run no public name at all.
-        self.is_program = candidate_module == "__main__"
-        self.request: bytes | None = None
-        self.used: set[str] | None = None
-        self.run_while_loading: set[str] = set()
+        # The oracle's names that the present request has run.
+        self.run: set[str] = set()
         self.found_in_globals: dict[tuple[str, CodeType], list[str]] = {}
         super().__init__(oracle, candidate_module, report)
 
@@ -110,46 +64,34 @@ class ModuleGuard(Guard):
             and frame.f_code in identity.code_of(identity.unwrap(it, name))
         ]
 
-    def names_used(self) -> set[str]:
-        if self.used is None:
-            self.used = names_in(self.request or b"")
-        return self.used
-
     def note_run(self, names: Sequence[str]) -> None:
-        if self.is_program:
+        # A program's requests are not seen, so it may run no public name at all.
+        if self.candidate_module == "__main__":
             self.refuse()
-        elif self.request is None:
-            self.run_while_loading.update(names)
-        elif not self.names_used().isdisjoint(names):
-            self.refuse()
+        self.run.update(names)
 
-    def protect(self, call: Answerer, module: ModuleType, settings: Settings) -> Answerer:
+    def protect(self, module: ModuleType, settings: Settings) -> Answerer:
+        # What was run as the candidate loaded may have filled a table, and so counts for every request.
+        borrowed = set(self.run)
+        used: set[str] = set()
         checked: set[str] = set()
 
-        def member(name: str) -> Any:
-            own_name = settings["function"]
-            if own_name is None:
-                return look_up(module, name)
-            return look_up(module, own_name) if name == own_name.rpartition(".")[2] else None
+        def note_use(name: str, member: object) -> None:
+            used.add(name)
+            if name not in checked:
+                checked.add(name)
+                if identity.has_behaviour(member) and self.is_oracles(member, name):
+                    borrowed.add(name)
 
-        def is_borrowed(name: str) -> bool:
-            try:
-                found = member(name)
-            except Exception:  # The request has met the same exception.
-                return False
-            return name in self.run_while_loading or (
-                identity.has_behaviour(found) and self.is_oracles(found, name)
-            )
+        call = calls.adapt(module, settings, note_use=note_use)
 
         def answer(body: bytes, options: Settings) -> Reply:
-            self.request, self.used = body, None
+            used.clear()
+            self.run.clear()
             reply = call(body, options)
-            # This comes after the call, which may have imported a submodule.
-            for name in self.names_used() - checked if self.is_watching else ():
-                if is_borrowed(name):
-                    self.report("ran_oracle")
-                    return b"fault", b"it ran the oracle"
-                checked.add(name)
-            return reply
+            if used.isdisjoint(self.run) and used.isdisjoint(borrowed):
+                return reply
+            self.report("ran_oracle")
+            return b"fault", b"it ran the oracle"
 
         return answer

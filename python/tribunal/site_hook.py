@@ -10,7 +10,8 @@ import atexit
 import os
 import sys
 
-from tribunal import guard, loader, wire
+from tribunal import loader, wire
+from tribunal.boot import import_own
 from tribunal.tracking import Tracker
 
 
@@ -33,7 +34,7 @@ def main(settings_json: str) -> None:
     if settings["is_oracle"]:
         sys.addaudithook(tracker.hear)
     if settings["oracle"]:
-        guard.start(settings["oracle"], "__main__", report)
+        import_own("tribunal.guard").start(settings["oracle"], "__main__", report)
 
 
 def import_next_hook() -> None:

@@ -19,9 +19,14 @@ if TYPE_CHECKING:
     from tribunal.wire import Answerer, Reply, Settings
 
 
-def adapt(module: ModuleType, settings: Settings, describe: Callable[[BaseException], bytes]) -> Answerer:
+def adapt(
+    module: ModuleType,
+    settings: Settings,
+    describe: Callable[[BaseException], bytes],
+    note_use: Callable[[str, object], None] | None,
+) -> Answerer:
     """The implementation, as a function that takes a request and never raises."""
-    implementation = Implementation(module, settings)
+    implementation = Implementation(module, settings, note_use)
     run = Runner(implementation).run if settings["input"] == "values" else one_call(implementation, settings)
 
     def answer(body: bytes, options: Settings) -> Reply:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import sys
 
-from tribunal import calls, public
+from tribunal import calls
 from tribunal.boot import import_own
 from tribunal.values.endings import Raised, Stop, invoke, is_ordinary
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any, NoReturn
 
     from tribunal.wire import Settings
@@ -20,36 +21,47 @@ INTERNALS = (ModuleType, type(sys._getframe()), type(invoke.__code__))
 
 
 class Implementation:
-    def __init__(self, module: Any, settings: Settings) -> None:
-        self.module, self.settings = module, settings
+    def __init__(
+        self, module: Any, settings: Settings, note_use: Callable[[str, object], None] | None = None
+    ) -> None:
+        self.module, self.settings, self.note_use = module, settings, note_use
         # For one function or class: the name that calls know it by, and the thing itself.
         self.own_name, self.own = None, None
         if settings["function"]:
             self.own_name = (settings["oracle_name"] or settings["function"]).rpartition(".")[2]
             self.own = calls.function_in(module, settings)
-        self.known_public: set[tuple[str, str]] = set()
-        self.submodules: list[object] = []
+        self.known_public: set[str] = set()
+        # What calls put before the names in each submodule that they have reached.
+        self.prefixes: dict[object, str] = {}
 
     def get(self, name: str) -> Any:
         """One of the implementation's own names."""
         if name == self.own_name:
+            if self.note_use:
+                self.note_use(name, self.own)
             return self.own
         if self.own_name:
             self.lacks(name, f"it is only {self.own_name}; name its whole module to use more of it", [])
-        return self.member(self.module, name)
+        return self.member(self.module, name, name)
 
-    def member(self, module: Any, name: str) -> Any:
+    def member(self, module: Any, name: str, dotted_name: str) -> Any:
         """A public name of the implementation's module, or of one of its submodules."""
-        key = (module.__name__, name)
-        if key not in self.known_public:
-            invoke(public.import_submodule, (module, name))
-            why_not = invoke(public.why_not_public, (module, name))
+        if dotted_name not in self.known_public:
+            public = import_own("tribunal.public")
+            try:
+                public.import_submodule(module, name)
+                why_not = public.why_not_public(module, name)
+            except Exception as error:  # A module that fails to load has given no answer.
+                raise Stop(b"fault", calls.describe(error).decode()) from None
             if why_not is not None:
                 self.lacks(name, why_not, public.names(module))
-            self.known_public.add(key)
-            if isinstance(value := getattr(module, name), ModuleType):
-                self.submodules.append(value)
-        return invoke(getattr, (module, name))
+            self.known_public.add(dotted_name)
+        value = invoke(getattr, (module, name))
+        if isinstance(value, ModuleType):
+            self.prefixes[value] = f"{dotted_name}."
+        elif self.note_use:
+            self.note_use(dotted_name, value)
+        return value
 
     def lacks(self, name: str, why: str, others: list[str]) -> NoReturn:
         text = f"it has no {name}" + (f" ({why})" if why else "")
@@ -60,8 +72,8 @@ class Implementation:
         raise Stop(b"undecodable", text)
 
     def attribute(self, holder: object, name: str) -> Any:
-        if isinstance(holder, ModuleType) and holder in self.submodules:
-            return self.member(holder, name)
+        if isinstance(holder, ModuleType) and holder in self.prefixes:
+            return self.member(holder, name, self.prefixes[holder] + name)
         self.require_open(holder, name)
         value = invoke(getattr, (holder, name))
         if isinstance(value, INTERNALS):

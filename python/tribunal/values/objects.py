@@ -181,6 +181,23 @@ def array_fields(array: Any) -> Named:
     return fields
 
 
+def contents_of(value: Any) -> object:
+    """The items of a container of any class. What has no length is left alone, as reading may use it up."""
+    cls = type(value)
+    if not hasattr(cls, "__len__"):
+        return None
+    if hasattr(cls, "__iter__"):
+        if not (hasattr(cls, "items") and hasattr(cls, "keys") and hasattr(cls, "__getitem__")):
+            return items_of(value)
+        # A mapping such as the headers of a message may have a key twice.
+        mapping = dict_of(value)
+        return mapping if len(mapping) == len(value) else list(value.items())
+    try:
+        return items_of(value) if hasattr(cls, "__getitem__") else None
+    except (KeyError, TypeError):  # It is not indexed by position.
+        return None
+
+
 def write_other(value: Any, writer: Writer) -> str:
     cls = type(value)
     text = reprs.own_repr(value)
@@ -188,15 +205,17 @@ def write_other(value: Any, writer: Writer) -> str:
         return tagged(cls.__name__, "repr", write_str(text))
     named = attributes.public(value)
     # The names that are added here start with an underscore, so that no public attribute has them.
-    if hasattr(cls, "__len__") and hasattr(cls, "__iter__"):
-        is_mapping = hasattr(cls, "keys") and hasattr(cls, "__getitem__")
-        named.append(("_items", dict_of(value) if is_mapping else items_of(value)))
+    if (items := contents_of(value)) is not None:
+        named.append(("_items", items))
     if not named:
         lack = "no repr of its own" if text is None else "a repr that leaves something out"
         raise unwritable(
             f"an instance of {cls.__name__} has {lack}, and no public attribute; "
             "bind it to a name and ask for what its methods give"
         )
-    if text is not None:
-        named.append(("_repr", text))
+    shown = {"_repr": text, "_str": reprs.own_str(value)}
+    named += [(name, it) for name, it in shown.items() if it is not None]
+    # The attributes of a hash say only what kind it is.
+    if hasattr(cls, "hexdigest"):
+        named.append(("_hexdigest", value.hexdigest()))
     return write_named(cls, "attributes", named, writer)

@@ -44,7 +44,15 @@ def own_repr(value: object) -> str | None:
     """None if it has only the default repr, or one with an address, which differs from run to run."""
     if type(value).__repr__ is object.__repr__:
         return None
-    text = str.__str__(unlimited_repr(value))
+    return without_address(str.__str__(unlimited_repr(value)), value)
+
+
+def own_str(value: object) -> str | None:
+    has_own = type(value).__str__ is not object.__str__
+    return without_address(str.__str__(str(value)), value) if has_own else None
+
+
+def without_address(text: str, value: object) -> str | None:
     has_own_address = f"{id(value):x}" in text.lower() or str(id(value)) in text
     return None if has_own_address or (" at 0x" in text and " at 0x" in split_at_quotes(text)[0]) else text
 
