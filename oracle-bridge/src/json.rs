@@ -45,8 +45,13 @@ pub struct SyntaxError {
 impl Node {
     /// Maps `text`, which must be one JSON value.
     pub fn parse(text: &str) -> Result<Self, SyntaxError> {
+        Self::parse_to_depth(text, MAX_DEPTH)
+    }
+
+    /// The same, with another limit than [`MAX_DEPTH`].
+    pub(crate) fn parse_to_depth(text: &str, max_depth: usize) -> Result<Self, SyntaxError> {
         serde_json::from_str::<IgnoredAny>(text).map_err(|error| explain(text, &error))?;
-        Mapper { bytes: text.as_bytes(), at: 0 }.value(0)
+        Mapper { bytes: text.as_bytes(), at: 0, max_depth }.value(0)
     }
 
     /// The value as it is written in `text`.
@@ -98,6 +103,7 @@ pub fn explain(text: &str, error: &serde_json::Error) -> SyntaxError {
 struct Mapper<'t> {
     bytes: &'t [u8],
     at: usize,
+    max_depth: usize,
 }
 
 impl Mapper<'_> {
@@ -116,8 +122,8 @@ impl Mapper<'_> {
         let start = self.at;
         self.at += 1;
         let kind = match first {
-            b'{' | b'[' if depth == MAX_DEPTH => {
-                return Err(SyntaxError { offset: start, message: format!("nested over {MAX_DEPTH} deep") });
+            b'{' | b'[' if depth == self.max_depth => {
+                return Err(SyntaxError { offset: start, message: format!("nested over {depth} deep") });
             }
             b'{' => {
                 Kind::Object(self.until(b'}', |this| Ok((this.value(depth + 1)?, this.value(depth + 1)?)))?)

@@ -97,3 +97,35 @@ pub enum Operator {
     Bool,
     List,
 }
+
+impl Operator {
+    /// Whether it can only be a whole step, as `x[k] = v` is.
+    pub fn is_statement(self) -> bool {
+        matches!(self, Self::SetItem | Self::DelItem | Self::SetAttr)
+    }
+
+    /// Whether it can be applied to these operands.
+    pub(super) fn takes(self, arguments: &Arguments) -> bool {
+        let count = match self {
+            Self::Call => return !arguments.positional.is_empty(),
+            Self::Neg | Self::Pos | Self::Invert | Self::Not => 1,
+            Self::Len | Self::Str | Self::Repr | Self::Bool | Self::List => 1,
+            Self::SetItem | Self::SetAttr => 3,
+            Self::GetSlice => 4,
+            _ => 2,
+        };
+        arguments.positional.len() == count && arguments.keywords.is_empty()
+    }
+}
+
+impl From<Vec<Value>> for Arguments {
+    fn from(positional: Vec<Value>) -> Self {
+        Self { positional, keywords: Vec::new() }
+    }
+}
+
+impl From<Operation> for Value {
+    fn from(operation: Operation) -> Self {
+        Self::Operation(Box::new(operation))
+    }
+}

@@ -4,14 +4,29 @@
 //! in which a plain JSON value stands for itself.
 
 mod call;
+mod keys;
+mod notation;
 mod reply;
+mod standard;
+mod text;
+mod walk;
+mod wire;
 
 pub use call::{Arguments, Calls, Operation, Operator, Step};
 pub use num_bigint::BigInt;
 pub use reply::{Ending, ExceptionClass, Reply, StepResult};
 
-/// The most containers that may be open at once in a value.
+/// The most containers that may be open at once in a value. An operation counts as one, unless it is a whole step.
 pub const MAX_DEPTH: usize = 256;
+
+/// The most items that an iterator may give.
+pub const MAX_ITEMS: usize = 100_000;
+
+/// The most bytes that a call or a reply may take on the wire.
+pub const MAX_SIZE: usize = 64 << 20;
+
+/// The most decimal digits that an integer may have.
+pub const MAX_DIGITS: usize = 1_000_000;
 
 /// A Python value.
 ///

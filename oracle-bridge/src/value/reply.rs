@@ -35,3 +35,17 @@ pub struct ExceptionClass {
     /// The classes that it derives from, nearest first. `Exception` and `BaseException` go without saying.
     pub bases: Vec<String>,
 }
+
+impl ExceptionClass {
+    /// The class with this name and these bases, less those that go without saying.
+    pub fn new(name: String, mut bases: Vec<String>) -> Self {
+        bases.retain(|base| !matches!(base.as_str(), "Exception" | "BaseException" | "object"));
+        Self { name, bases }
+    }
+}
+
+impl From<Ending> for StepResult {
+    fn from(ending: Ending) -> Self {
+        Self { ending, changed: Vec::new() }
+    }
+}

@@ -1,0 +1,185 @@
+//! Writes calls in their canonical notation, with only the parentheses that they need.
+
+use std::fmt::{self, Display};
+
+use super::names;
+use super::operators::{FUNCTIONS, INFIX, PREFIX, Precedence};
+use super::write::Writer;
+use crate::value::{Arguments, BigInt, Calls, Operation, Operator, Step, Value};
+
+impl Display for Calls {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let bound = self.0.iter().filter_map(|step| step.binds.as_deref());
+        let shadowed = self.names().into_iter().chain(bound).filter(|name| names::module_of(name).is_some());
+        let mut writer = Writer { out: String::new(), shadowed: shadowed.map(str::to_owned).collect() };
+        f.pad(&writer.separated(&self.0, "; ", Writer::step).out)
+    }
+}
+
+impl Display for Step {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Calls(vec![self.clone()]).fmt(f)
+    }
+}
+
+/// An operator that is written between or before its operands.
+enum Form<'v> {
+    Infix(&'v Value, &'static str, &'v Value),
+    Prefix(&'static str, &'v Value),
+}
+
+fn as_operation(value: &Value) -> Option<&Operation> {
+    match value {
+        Value::Operation(operation) => Some(operation),
+        _ => None,
+    }
+}
+
+fn operands(operation: &Operation) -> Option<(Operator, &[Value])> {
+    match operation {
+        Operation::Apply(operator, arguments) => Some((*operator, &arguments.positional)),
+        _ => None,
+    }
+}
+
+fn form(operation: &Operation) -> Option<(Form<'_>, Precedence)> {
+    match operands(operation)? {
+        (operator, [operand]) => match (operator, as_operation(operand).and_then(operands)) {
+            (Operator::Not, Some((Operator::Is, [left, right]))) => {
+                Some((Form::Infix(left, "is not", right), Precedence::Comparison))
+            }
+            (Operator::Not, Some((Operator::Contains, [container, item]))) => {
+                Some((Form::Infix(item, "not in", container), Precedence::Comparison))
+            }
+            _ => {
+                let (symbol, _, precedence) = PREFIX.into_iter().find(|entry| entry.1 == operator)?;
+                Some((Form::Prefix(symbol, operand), precedence))
+            }
+        },
+        (operator, [first, second]) => {
+            let (symbol, _, precedence) = INFIX.into_iter().find(|entry| entry.1 == operator)?;
+            let (left, right) =
+                if operator == Operator::Contains { (second, first) } else { (first, second) };
+            Some((Form::Infix(left, symbol, right), precedence))
+        }
+        _ => None,
+    }
+}
+
+fn precedence(value: &Value) -> Precedence {
+    match value {
+        Value::Int(integer) if *integer < BigInt::ZERO => Precedence::Sign,
+        Value::Float(float) if float.0.is_sign_negative() && !float.0.is_nan() => Precedence::Sign,
+        _ => as_operation(value).and_then(form).map_or(Precedence::Primary, |(_, precedence)| precedence),
+    }
+}
+
+fn is_number(value: &Value) -> bool {
+    matches!(value, Value::Int(_) | Value::Float(_) | Value::Complex(..))
+}
+
+impl Writer {
+    fn step(&mut self, step: &Step) -> &mut Self {
+        if let Some(name) = &step.binds {
+            self.raw(name).raw(" = ");
+        }
+        self.value(&step.value)
+    }
+
+    pub(super) fn operation(&mut self, operation: &Operation) -> &mut Self {
+        match (operation, form(operation)) {
+            (_, Some((Form::Infix(left, symbol, right), level))) => {
+                self.operand(left, level.left()).raw(" ").raw(symbol).raw(" ").operand(right, level.right())
+            }
+            (_, Some((Form::Prefix("not", operand), level))) => {
+                self.raw("not ").operand(operand, level.right())
+            }
+            // Without parentheses the sign would be read as part of the number.
+            (_, Some((Form::Prefix(sign, number), _))) if is_number(number) => {
+                self.raw(sign).in_parentheses(number)
+            }
+            (_, Some((Form::Prefix(sign, operand), level))) => self.raw(sign).operand(operand, level.right()),
+            (Operation::Call { on, name, arguments }, _) => {
+                self.member(on.as_ref(), name).arguments(&arguments.positional, arguments)
+            }
+            (Operation::Get { on, name }, _) => self.member(on.as_ref(), name),
+            (Operation::Apply(operator, arguments), _) => self.apply(*operator, arguments),
+        }
+    }
+
+    fn apply(&mut self, operator: Operator, arguments: &Arguments) -> &mut Self {
+        match (operator, arguments.positional.as_slice()) {
+            (Operator::GetItem, [container, key]) => self.item(container, key),
+            (Operator::SetItem, [container, key, value]) => self.item(container, key).raw(" = ").value(value),
+            (Operator::DelItem, [container, key]) => self.raw("del ").item(container, key),
+            (Operator::SetAttr, [object, name, value]) => {
+                self.member(Some(object), name.as_str().unwrap_or_default()).raw(" = ").value(value)
+            }
+            (Operator::GetSlice, [container, bounds @ ..]) => {
+                let bounds = match bounds {
+                    [start_and_stop @ .., Value::None] => start_and_stop,
+                    _ => bounds,
+                };
+                self.operand(container, Precedence::Primary).raw("[");
+                self.separated(
+                    bounds,
+                    ":",
+                    |writer, bound| if *bound == Value::None { writer } else { writer.value(bound) },
+                )
+                .raw("]")
+            }
+            (Operator::Call, [callee, positional @ ..]) => {
+                // Without parentheses this would be read as a call by name.
+                match as_operation(callee) {
+                    Some(Operation::Get { .. }) => self.in_parentheses(callee),
+                    _ => self.operand(callee, Precedence::Primary),
+                }
+                .arguments(positional, arguments)
+            }
+            (_, positional) => match FUNCTIONS.into_iter().find(|entry| entry.1 == operator) {
+                Some((name, _)) => self.standard(name),
+                // The operands do not fit the operator. No reader builds this, so it only has to be shown.
+                None => self.raw(&format!("<{operator:?}>")),
+            }
+            .arguments(positional, arguments),
+        }
+    }
+
+    fn in_parentheses(&mut self, value: &Value) -> &mut Self {
+        self.raw("(").value(value).raw(")")
+    }
+
+    fn operand(&mut self, value: &Value, loosest: Precedence) -> &mut Self {
+        if precedence(value) < loosest { self.in_parentheses(value) } else { self.value(value) }
+    }
+
+    fn item(&mut self, container: &Value, key: &Value) -> &mut Self {
+        self.operand(container, Precedence::Primary).raw("[").value(key).raw("]")
+    }
+
+    fn member(&mut self, on: Option<&Value>, name: &str) -> &mut Self {
+        let Some(on) = on else { return self.raw(name) };
+        // `1.real` would be read as a float, and `datetime.date` as the standard type.
+        let would_be_misread = match (on, as_operation(on)) {
+            (Value::Int(_), _) => true,
+            (Value::Variable(owner), _) | (_, Some(Operation::Get { on: None, name: owner })) => {
+                names::module_of(name) == Some(owner)
+            }
+            _ => false,
+        };
+        if would_be_misread { self.in_parentheses(on) } else { self.operand(on, Precedence::Primary) }
+            .raw(".")
+            .raw(name)
+    }
+
+    /// Writes `positional` and then the keywords of `arguments`.
+    fn arguments(&mut self, positional: &[Value], Arguments { keywords, .. }: &Arguments) -> &mut Self {
+        self.raw("(").values(positional).raw(if positional.is_empty() || keywords.is_empty() {
+            ""
+        } else {
+            ", "
+        });
+        self.separated(keywords, ", ", |writer, (name, value)| writer.raw(name).raw("=").value(value))
+            .raw(")")
+    }
+}
