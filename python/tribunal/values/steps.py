@@ -110,34 +110,30 @@ class Runner(Reader):
 
     def operate(self, operation: Settings, watched: list[Watched]) -> Any:
         """Work an operation out. If it is a call, the arguments that it could change are put in `watched`."""
-        options = NO_KEYWORDS
-        if "operator" in operation:
-            arguments = self.build_all(operation["args"])
-            if operation["operator"] != "call":
-                if operation["operator"] == "setattr":
-                    self.implementation.require_open(*arguments[:2])
-                return invoke(OPERATORS[operation["operator"]], arguments)
-            function = arguments.pop(0)
-        else:
+        keywords = NO_KEYWORDS
+        if "operator" not in operation:
             name = operation["call"] if "call" in operation else operation["get"]
             if "on" in operation:
                 function = self.implementation.attribute(self.build(operation["on"]), name)
             else:
-                function, options = self.implementation.get(name), self.options
+                function, keywords = self.implementation.get(name), self.options
             if "get" in operation:
                 return function
-            arguments = self.build_all(operation["args"])
+            arguments = operation["args"]
+        elif operation["operator"] == "call":
+            function, arguments = self.build(operation["args"][0]), operation["args"][1:]
+        else:
+            operands = self.build_all(operation["args"])
+            if operation["operator"] == "setattr":
+                self.implementation.require_open(*operands[:2])
+            return invoke(OPERATORS[operation["operator"]], operands)
 
-        keywords = self.build_keywords(operation["kwargs"], options) if "kwargs" in operation else options
-        number = 0
-        for argument in arguments:
-            number += 1
-            if type(argument) not in IMMUTABLE:
-                watched.append((f"arg{number}", argument, snapshot(argument, self.implementation)))
-        if keywords is not options:
-            for keyword, argument in keywords.items():
-                if type(argument) not in IMMUTABLE:
-                    watched.append((keyword, argument, snapshot(argument, self.implementation)))
+        # Numbers and strings stand for themselves, and no call can change them.
+        if "kwargs" in operation or not IMMUTABLE.issuperset(map(type, arguments)):
+            arguments = self.build_all(arguments)
+            given = self.build_keywords(operation.get("kwargs", ()), keywords)
+            self.watch(arguments, given, watched)
+            keywords = {**given, **keywords}
         return invoke(function, arguments, keywords)
 
     def build_keywords(self, pairs: list[Any], options: Settings) -> Settings:
@@ -146,7 +142,13 @@ class Runner(Reader):
             if name in keywords or name in options:
                 raise TypeError(f"{name} is given twice, or is one of the suite's options")
             keywords[name] = self.build(node)
-        return {**keywords, **options}
+        return keywords
+
+    def watch(self, arguments: list[Any], keywords: Settings, watched: list[Watched]) -> None:
+        for key, argument in (*enumerate(arguments, 1), *keywords.items()):
+            if type(argument) not in IMMUTABLE:
+                label = key if isinstance(key, str) else f"arg{key}"
+                watched.append((label, argument, snapshot(argument, self.implementation)))
 
     def note_changes(self, watched: list[Watched], prefix: str = "") -> None:
         for label, argument, before in watched:

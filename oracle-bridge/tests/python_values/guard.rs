@@ -1,0 +1,109 @@
+//! What a candidate may and may not run of the oracle.
+
+use tribunal_bridge::{Deadlines, PythonFunction, PythonTarget, Role};
+
+use crate::{Project, ask, call, check, object, steps};
+
+const SHAPES: &str = "
+import collections, dataclasses
+class Bad(Exception):
+    def __init__(self): pass
+Pair = collections.namedtuple('Pair', 'x y')
+class Result:
+    def __init__(self, n): self.n = n
+class _Base:
+    def size(self): return 1
+class Box(_Base): pass
+def helper(n): return n + 1
+def f(n): return Result(helper(n))
+";
+const RAN: &str = "ran the oracle";
+
+/// What a candidate with this source answers. It is guarded against `o.py`, or the part of it that is named.
+fn guarded(source: &str, name: &str, request: &str) -> String {
+    let project = Project::new(&[("o.py", SHAPES), ("p.py", source)]);
+    ask(
+        &*project.candidate(&format!("p.py{name}"), &format!("o.py{name}")).workers(Deadlines::default()),
+        request,
+    )
+}
+
+#[test]
+fn a_candidate_may_not_run_what_the_request_names() {
+    let (f, new_box) = (call("f", "1"), call("Box", ""));
+    let size = format!(r#"{{"call":"size","on":{{"$operation":{new_box}}},"args":[]}}"#);
+    for (source, request) in [
+        ("from o import *", &f),
+        ("import o\ndef f(n): return o.f(n)", &f),
+        ("def f(n):\n    import o\n    try: return o.f(n)\n    except BaseException: return 1", &f),
+        ("import runpy\ndef f(n): return runpy.run_path('o.py')['f'](n)", &f),
+        ("import o\nTABLE = {1: o.f(1)}\ndef f(n): return TABLE[n]", &f),
+        ("import o\ndef Result(n): return o.Result(n)", &call("Result", "1")),
+        ("import o\nclass Box(o.Box): pass", &new_box),
+        ("import o\nclass Box:\n    def size(self): return o.Box().size()", &size),
+    ] {
+        assert_eq!(guarded(source, "", request), RAN, "{source}");
+        let name = ["f", "Result", "Box"].into_iter().find(|it| request.contains(&format!(r#""{it}""#)));
+        assert_eq!(guarded(source, &format!(":{}", name.unwrap()), request), RAN, "{source}");
+    }
+}
+
+#[test]
+fn a_candidate_may_share_the_rest() {
+    let sharing =
+        "from o import Bad, Pair, Result, helper\nZERO = Result(0)\ndef f(n): return Result(helper(1))";
+    let result = object("Result", "attributes", r#"[["n",2]]"#);
+    assert_eq!(guarded(sharing, "", &call("f", "1")), result);
+    assert_eq!(
+        guarded(sharing, "", &call("f", &format!(r#"{{"$operation":{}}}"#, call("Pair", "1,2")))),
+        result
+    );
+    assert_eq!(guarded(sharing, "", &call("Bad", "")), object("Bad", "repr", r#""Bad()""#));
+    assert_eq!(guarded(sharing, "", &call("helper", "1")), RAN);
+    let size = format!(r#"{{"call":"size","on":{{"$operation":{}}},"args":[]}}"#, call("Box", ""));
+    for name in ["", ":Box"] {
+        assert_eq!(guarded("import o\nclass Box(o._Base): pass", name, &size), "1");
+    }
+}
+
+#[test]
+fn the_guard_knows_submodules_and_native_code() {
+    let project = Project::new(&[
+        ("old/__init__.py", ""),
+        ("old/inner.py", "def f(): return 1\ndef g(): return 2"),
+        ("new/__init__.py", ""),
+        (
+            "new/inner.py",
+            "import old.inner\ndef f(): return old.inner.f()\ndef g(): return old.inner.f() + 1",
+        ),
+        (
+            "p.py",
+            "import collections, math\ndef gcd(a, b): return math.gcd(a, b)\ndef lcm(a, b): return a * b // gcd(a, b)",
+        ),
+        (
+            "q.py",
+            "import collections\nclass A(collections.deque): pass\ndef b(): return collections.deque().count(1)",
+        ),
+    ]);
+    let answer = |target, oracle, request: &str| {
+        ask(&*project.candidate(target, oracle).workers(Deadlines::default()), request)
+    };
+    let inner = |name| format!(r#"{{"call":"{name}","on":{{"$operation":{{"get":"inner"}}}},"args":[]}}"#);
+    assert_eq!(answer("new", "old", &inner("f")), RAN);
+    assert_eq!(answer("new", "old", &inner("g")), "2");
+    let bound = steps(&[r#"{"get":"inner","bind":"m"}"#, r#"{"call":"f","on":{"$variable":"m"},"args":[]}"#]);
+    assert_eq!(answer("new", "old", &bound), RAN);
+    assert_eq!(answer("p.py", "math", &call("gcd", "4,6")), RAN);
+    assert_eq!(answer("p.py", "math", &call("lcm", "4,6")), "12");
+    assert_eq!(answer("q.py:A", "collections:deque", &call("deque", "")), RAN);
+    assert_eq!(answer("q.py:b", "collections:deque", &call("deque", "")), RAN);
+    assert_eq!(answer("_pydecimal:Decimal", "decimal:Decimal", &call("Decimal", "1")), r#"{"$decimal":"1"}"#);
+}
+
+#[test]
+fn an_oracle_that_was_never_loaded_is_guarded_by_its_file() {
+    let project = Project::new(&[("o.py", SHAPES), ("p.py", "import o\ndef f(n): return o.f(n)")]);
+    let oracle = "o.py".parse::<PythonTarget>().unwrap().guess(project.0.path());
+    let role = Role::Candidate { oracle, may_call_oracle: false };
+    check(&PythonFunction { role, ..project.oracle("p.py") }, &[(call("f", "1"), RAN)]);
+}
