@@ -33,6 +33,7 @@ mod python;
 mod request;
 mod restart_limit;
 mod timer;
+pub mod value;
 mod worker;
 
 pub use cancel::until;

@@ -11,7 +11,7 @@ import os
 import sys
 
 from tribunal import loader, wire
-from tribunal.guard import Guard
+from tribunal.boot import import_own
 from tribunal.tracking import Tracker
 
 
@@ -36,7 +36,7 @@ def main(settings_json: str) -> None:
     if settings["is_oracle"]:
         sys.addaudithook(tracker.hear)
     if settings["oracle"]:
-        Guard(settings["oracle"], "__main__", report)
+        import_own("tribunal.guard").start(settings["oracle"], "__main__", report)
     if not is_imported:
         run_program()
 
