@@ -13,6 +13,7 @@ mod walk;
 mod wire;
 
 pub use call::{Arguments, Calls, Operation, Operator, Step};
+pub use notation::SyntaxError;
 pub use num_bigint::BigInt;
 pub use reply::{Ending, ExceptionClass, Reply, StepResult};
 

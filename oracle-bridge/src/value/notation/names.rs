@@ -61,3 +61,12 @@ pub fn check_name(name: &str) -> Result<(), &'static str> {
         Ok(())
     }
 }
+
+/// Checks a name that a step binds.
+pub fn check_binding(name: &str) -> Result<(), &'static str> {
+    // After `datetime = f()`, `datetime.time()` could be a method of the variable or a type from the module.
+    if module_of(name) == Some(name) {
+        return Err("a step cannot bind a name that is both a standard type and its module; choose another");
+    }
+    check_name(name)
+}

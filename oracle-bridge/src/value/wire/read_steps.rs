@@ -2,7 +2,7 @@
 
 use super::read::{Dialect, Reader, Result, array};
 use crate::json::Node;
-use crate::value::notation::check_name;
+use crate::value::notation::{check_binding, check_name};
 use crate::value::{
     Arguments, Calls, Ending, MAX_DEPTH, Operation, Operator, Reply, Step, StepResult, Value,
 };
@@ -58,7 +58,9 @@ impl Reader<'_> {
         if bind.is_some() && is_statement(&value) {
             return Err("an assignment or a deletion has no result to bind".to_owned());
         }
-        Ok(Step { binds: bind.map(|name| self.name(name)).transpose()?, value })
+        let binds = bind.map(|name| self.name(name)).transpose()?;
+        binds.as_deref().map(check_binding).transpose()?;
+        Ok(Step { binds, value })
     }
 
     /// An operation that is not a whole step.
@@ -102,6 +104,7 @@ impl Reader<'_> {
     fn arguments(&self, args: &Node, kwargs: Option<&Node>, room: usize) -> Result<Arguments> {
         let positional = self.values(args, room)?;
         let keywords = kwargs.map_or(Ok(Vec::new()), |kwargs| self.named(kwargs, room))?;
+        keywords.iter().try_for_each(|(name, _)| check_name(name))?;
         Ok(Arguments { positional, keywords })
     }
 
