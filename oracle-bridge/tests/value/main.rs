@@ -1,0 +1,8 @@
+//! Values, calls and replies in their two spellings: the notation and the wire.
+
+mod against_python;
+mod generate;
+mod limits;
+mod notation;
+mod round_trips;
+mod wire;
