@@ -51,7 +51,7 @@ impl Node {
     /// The same, with another limit than [`MAX_DEPTH`].
     pub(crate) fn parse_to_depth(text: &str, max_depth: usize) -> Result<Self, SyntaxError> {
         serde_json::from_str::<IgnoredAny>(text).map_err(|error| explain(text, &error))?;
-        Mapper { bytes: text.as_bytes(), at: 0, max_depth }.value(0)
+        Mapper { bytes: text.as_bytes(), at: 0 }.value(max_depth)
     }
 
     /// The value as it is written in `text`.
@@ -103,7 +103,6 @@ pub fn explain(text: &str, error: &serde_json::Error) -> SyntaxError {
 struct Mapper<'t> {
     bytes: &'t [u8],
     at: usize,
-    max_depth: usize,
 }
 
 impl Mapper<'_> {
@@ -117,28 +116,52 @@ impl Mapper<'_> {
         self.bytes[self.at]
     }
 
-    fn value(&mut self, depth: usize) -> Result<Node, SyntaxError> {
-        let first = self.peek();
-        let start = self.at;
-        self.at += 1;
-        let kind = match first {
-            b'{' | b'[' if depth == self.max_depth => {
-                return Err(SyntaxError { offset: start, message: format!("nested over {depth} deep") });
+    /// It keeps its own stack, because a debug build has too little of the thread's for so many levels.
+    fn value(&mut self, max_depth: usize) -> Result<Node, SyntaxError> {
+        // Each container that is open, with the key that still lacks its value.
+        let mut open: Vec<(Node, Option<Node>)> = Vec::new();
+        loop {
+            let first = self.peek();
+            let mut start = self.at;
+            self.at += 1;
+            let kind = match first {
+                b'{' | b'[' if open.len() == max_depth => {
+                    return Err(SyntaxError {
+                        offset: start,
+                        message: format!("nested over {max_depth} deep"),
+                    });
+                }
+                b'{' | b'[' => {
+                    let kind = if first == b'{' { Kind::Object(Vec::new()) } else { Kind::Array(Vec::new()) };
+                    open.push((Node { span: start..start, kind }, None));
+                    continue;
+                }
+                b'}' | b']' => {
+                    let (container, _) = open.pop().expect("valid brackets are balanced");
+                    start = container.span.start;
+                    container.kind
+                }
+                b'"' => {
+                    self.skip_string();
+                    Kind::String
+                }
+                _ => {
+                    self.skip_while(|byte| {
+                        byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'-' | b'.')
+                    });
+                    if first.is_ascii_alphabetic() { Kind::Literal } else { Kind::Number }
+                }
+            };
+            let node = Node { span: start..self.at, kind };
+            match open.last_mut() {
+                Some((Node { kind: Kind::Array(items), .. }, _)) => items.push(node),
+                Some((Node { kind: Kind::Object(entries), .. }, key)) => match key.take() {
+                    Some(key) => entries.push((key, node)),
+                    None => *key = Some(node),
+                },
+                _ => return Ok(node),
             }
-            b'{' => {
-                Kind::Object(self.until(b'}', |this| Ok((this.value(depth + 1)?, this.value(depth + 1)?)))?)
-            }
-            b'[' => Kind::Array(self.until(b']', |this| this.value(depth + 1))?),
-            b'"' => {
-                self.skip_string();
-                Kind::String
-            }
-            _ => {
-                self.skip_while(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'-' | b'.'));
-                if first.is_ascii_alphabetic() { Kind::Literal } else { Kind::Number }
-            }
-        };
-        Ok(Node { span: start..self.at, kind })
+        }
     }
 
     /// Moves past the next quote that follows an even number of backslashes.
@@ -147,18 +170,5 @@ impl Mapper<'_> {
         let backslashes = |at: usize| rest[..at].iter().rev().take_while(|byte| **byte == b'\\').count();
         let end = memchr::memchr_iter(b'"', rest).find(|at| backslashes(*at) % 2 == 0);
         self.at += end.expect("a valid string ends") + 1;
-    }
-
-    fn until<T>(
-        &mut self,
-        closer: u8,
-        item: impl Fn(&mut Self) -> Result<T, SyntaxError>,
-    ) -> Result<Vec<T>, SyntaxError> {
-        let mut items = Vec::new();
-        while self.peek() != closer {
-            items.push(item(self)?);
-        }
-        self.at += 1;
-        Ok(items)
     }
 }

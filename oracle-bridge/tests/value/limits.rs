@@ -63,7 +63,7 @@ fn the_depth_of_a_call() {
                 assert!(error.message.contains("256 deep"), "{shape}");
             }
         }
-        for shape in ["(@)", "-@", "date(@)", "time(tzinfo=timezone(@))"] {
+        for shape in ["(@)", "-@", "date(@)", "time(tzinfo=timezone(@))", "a.b(a[@])", "a.b({@})"] {
             assert!(
                 Calls::parse(&nested(shape, 5000, "1"), None).unwrap_err().message.contains("256 deep"),
                 "{shape}"

@@ -5,4 +5,5 @@ mod generate;
 mod limits;
 mod notation;
 mod round_trips;
+mod through_python;
 mod wire;

@@ -7,7 +7,15 @@ use super::tokens::Token;
 use super::{Dialect, Expression, Parser};
 use crate::value::notation::error::{Mistake, Result};
 use crate::value::notation::names::check_name;
-use crate::value::{Arguments, TimeDelta, Value, Zone};
+use crate::value::standard::too_deep;
+use crate::value::{Arguments, MAX_DEPTH, TimeDelta, Value, Zone};
+
+/// Arguments take the most stack, so they have a limit of their own. It leaves room for a step's own call around
+/// the deepest value, and for a time with a zone within it.
+const MAX_OPEN_CALLS: usize = MAX_DEPTH + 8;
+
+/// The keywords that a list of arguments or attributes has had so far.
+pub type Keywords = HashSet<String>;
 
 /// A zone is not a value of its own, and only `time` and `datetime` take one.
 pub enum Argument {
@@ -85,7 +93,7 @@ impl Given {
 impl Parser<'_> {
     /// `arguments: '(' [argument (',' argument)* [',']] ')'`, where `argument: [NAME '='] (zone | expression)`
     pub(super) fn arguments(&mut self, takes_zone: bool) -> Result<Given> {
-        self.expect("(")?;
+        self.open_call()?;
         let (mut given, mut keywords) = (Given::default(), Keywords::new());
         let mut has_more = !self.eat(")");
         while has_more {
@@ -97,7 +105,16 @@ impl Parser<'_> {
             }
             has_more = self.has_more(")")?;
         }
+        self.open_calls -= 1;
         Ok(given)
+    }
+
+    fn open_call(&mut self) -> Result<()> {
+        if self.open_calls == MAX_OPEN_CALLS {
+            return Err(self.mistake(&too_deep()));
+        }
+        self.open_calls += 1;
+        self.expect("(")
     }
 
     /// `[NAME '=']`. It is added to the `earlier` ones.
@@ -146,5 +163,3 @@ impl Parser<'_> {
         Ok(())
     }
 }
-
-pub type Keywords = HashSet<String>;

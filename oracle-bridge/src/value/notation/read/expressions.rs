@@ -54,7 +54,7 @@ impl Parser<'_> {
 
     /// `expression: (PREFIX expression | primary) (INFIX expression)*`, with no operator looser than `loosest`.
     ///
-    /// Every cycle in the grammar passes through here, so this alone guards the stack.
+    /// Every cycle in the grammar passes through here, so the stack is guarded here.
     fn operand(&mut self, loosest: Precedence) -> Result<Expression> {
         if self.nesting == MAX_NESTING {
             return Err(self.mistake(&too_deep()));

@@ -55,8 +55,15 @@ fn read<'t, T>(
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
     let mut tokens = tokenize(text, dialect).map_err(|mistake| mistake.locate(text))?;
     tokens.reverse();
-    let mut parser =
-        Parser { tokens, dialect, own_name, bound: HashSet::new(), nesting: 0, spare_bytes: MAX_SIZE };
+    let mut parser = Parser {
+        tokens,
+        dialect,
+        own_name,
+        bound: HashSet::new(),
+        nesting: 0,
+        open_calls: 0,
+        spare_bytes: MAX_SIZE,
+    };
     rule(&mut parser).map_err(|mistake| mistake.locate(text))
 }
 
@@ -76,6 +83,8 @@ struct Parser<'t> {
     bound: HashSet<&'t str>,
     /// How many expressions are being read at once.
     nesting: usize,
+    /// How many lists of arguments are being read at once.
+    open_calls: usize,
     /// How many more bytes `bytes(n)` may make.
     spare_bytes: usize,
 }
