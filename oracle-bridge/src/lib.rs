@@ -38,6 +38,7 @@ mod worker;
 
 pub use cancel::until;
 pub use cargo::cargo_build;
+pub use closure::values::{self as port, Values};
 pub use closure::{Closure, IntoOutcome, Json};
 pub use command::{Command, ExitRules};
 pub use error::Error;

@@ -4,6 +4,7 @@ mod adapters;
 mod exit;
 mod finite;
 mod panic;
+pub mod values;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};

@@ -1,0 +1,171 @@
+//! Calls a plain Rust function with a case's arguments.
+
+use serde::de::DeserializeOwned;
+
+use super::Raise;
+use super::from_value::from_value;
+use super::objects::Objects;
+use super::parameter::Parameter;
+use super::returned::{Failure, Finish, Halves, Returned};
+use super::routes::{ArgumentRoutes, FallibleRoutes, NoClass, ResultRoutes, Route};
+use crate::value::Value;
+
+/// One call in progress.
+pub struct Call<'a> {
+    /// The function's name, for messages.
+    pub(super) name: &'a str,
+    /// A method's first argument is its object.
+    pub(super) arguments: &'a [Value],
+    pub(super) is_method: bool,
+    /// How many of the arguments the case itself gives. The others are the oracle's defaults.
+    pub(super) given: usize,
+    pub(super) objects: &'a mut Objects,
+    /// Each plain argument that the function changed: its index, and its value now.
+    pub(super) changed: Vec<(usize, Value)>,
+}
+
+impl Call<'_> {
+    /// An argument as a serde type. One that is missing is `None`.
+    pub(super) fn decode<T: DeserializeOwned>(&self, index: usize) -> Result<T, Raise> {
+        from_value(self.arguments.get(index).unwrap_or(&Value::None)).map_err(|why| self.misfit(index, &why))
+    }
+
+    /// An argument that holds objects.
+    pub(super) fn read<T>(
+        &mut self,
+        index: usize,
+        reader: impl FnOnce(&mut Objects, &Value) -> Result<T, String>,
+    ) -> Result<T, Raise> {
+        reader(self.objects, self.arguments.get(index).unwrap_or(&Value::None))
+            .map_err(|why| self.misfit(index, &why))
+    }
+
+    fn misfit(&self, index: usize, why: &str) -> Raise {
+        let (name, number) = (self.name, index + 1 - usize::from(self.is_method));
+        Raise::undecodable(match number {
+            0 => format!("the object of `{name}` does not fit its Rust type: {why}"),
+            _ if index < self.arguments.len() => {
+                format!("argument {number} of `{name}` does not fit its Rust type: {why}")
+            }
+            _ => format!("argument {number} of `{name}` is missing, and its Rust type is no `Option`"),
+        })
+    }
+
+    /// Makes sure that the function will see every argument that the case sets. For each of its parameters,
+    /// `is_rest` says whether it takes all the remaining arguments.
+    fn check_count(&self, is_rest: &[bool]) -> Result<(), Raise> {
+        let name = self.name;
+        match is_rest.iter().position(|&is_rest| is_rest) {
+            Some(index) if index + 1 < is_rest.len() => {
+                Err(Raise::undecodable(format!("`Rest` must be the last parameter of `{name}`")))
+            }
+            None if self.given > is_rest.len() => {
+                let number = self.given - usize::from(self.is_method);
+                Err(Raise::not_ported(format!("the case sets argument {number} of `{name}`, which takes fewer")))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// A Rust function that can stand for a Python one. The [module's documentation](super) lists what it may
+/// take and return.
+///
+/// The compiler works out `Ways`. `A`, `B` and `C` are the registered classes that the function may use.
+#[diagnostic::on_unimplemented(
+    message = "this cannot stand for a Python function",
+    label = "not a function of up to 12 arguments that Tribunal can convert",
+    note = "it must be `Fn + Send + Sync + 'static`, and a closure must name its parameters' types",
+    note = "it may take serde types, references to them, `&str`, `&[T]`, `Option<&str>` and `&mut Vec<T>`",
+    note = "it may return a type with `Serialize`, or a `Result` of one whose error has `Display`",
+    note = "to take or return another registered class, name it first with `.using::<TheClass>()`"
+)]
+pub trait Function<Ways, A = NoClass<0>, B = NoClass<1>, C = NoClass<2>>: Send + Sync + 'static {
+    #[doc(hidden)]
+    fn answer(&self, call: &mut Call<'_>) -> Result<Value, Raise>;
+}
+
+pub type AnyFunction = Box<dyn Fn(&mut Call<'_>) -> Result<Value, Raise> + Send + Sync>;
+
+pub(super) fn erase<Ways, A, B, C>(function: impl Function<Ways, A, B, C>) -> AnyFunction {
+    Box::new(move |call| function.answer(call))
+}
+
+/// A function that makes a `T`, or a `Result` of one, from plain values.
+#[diagnostic::on_unimplemented(
+    message = "this cannot stand for a Python constructor",
+    label = "not a function of up to 12 arguments that Tribunal can convert",
+    note = "it may take serde types, references to them, `&str`, `&[T]` and `Option<&str>`",
+    note = "it must return the class's type, or a `Result` of it whose error has `Display`",
+    note = "if it takes objects, write `Class::named(name).using::<TheirClass>().constructor(function)`"
+)]
+pub trait Constructor<Ways, T> {
+    #[doc(hidden)]
+    fn erase(self) -> AnyFunction;
+}
+
+/// A function that takes these arguments. Its result's type is left unnamed, so that it may borrow from them.
+pub trait Takes<Arguments, Ways> {
+    /// Calls it.
+    fn take(&self, arguments: Arguments, objects: &mut Objects) -> Result<Value, Raise>;
+}
+
+/// Implements the traits for functions of these parameters, and of each shorter list.
+macro_rules! functions {
+    ([$($done:tt)*]) => { functions!(@ $($done)*); };
+    ([$($done:tt)*] $next:tt $($rest:tt)*) => {
+        functions!(@ $($done)*);
+        functions!([$($done)* $next] $($rest)*);
+    };
+    (@ $(($index:tt $P:ident $Way:ident))*) => {
+        impl<F, R, Way, OkWay, ErrWay, $($P),*> Takes<($($P,)*), (Way, OkWay, ErrWay)> for F
+        where
+            F: Fn($($P),*) -> R,
+            R: Finish<Way, OkWay, ErrWay>,
+        {
+            fn take(&self, _arguments: ($($P,)*), objects: &mut Objects) -> Result<Value, Raise> {
+                self($(_arguments.$index),*).finish(objects)
+            }
+        }
+
+        impl<F, A, B, C, R, T, E, Way, OkWay, ErrWay, $($P, $Way),*>
+            Function<(R, T, E, Way, OkWay, ErrWay, $(($P, $Way)),*), A, B, C> for F
+        where
+            // This bound tells the compiler the types, and the last one lets them borrow for only the call.
+            F: Fn($($P),*) -> R + Send + Sync + 'static,
+            A: 'static,
+            B: 'static,
+            C: 'static,
+            $(dyn ArgumentRoutes<A, B, C>: Route<$P, $Way>, $P: Parameter<$Way>,)*
+            dyn FallibleRoutes<T, E>: Route<R, Way>,
+            R: Halves<Way, T, E>,
+            dyn ResultRoutes<A, B, C>: Route<T, OkWay>,
+            T: Returned<OkWay>,
+            E: Failure<ErrWay>,
+            F: for<'a> Takes<($($P::Lent<'a>,)*), (Way, OkWay, ErrWay)>,
+        {
+            fn answer(&self, call: &mut Call<'_>) -> Result<Value, Raise> {
+                call.check_count(&[$($P::IS_REST),*])?;
+                let mut _held = ($($P::hold(call, $index)?,)*);
+                let result = self.take(($($P::lend(&mut _held.$index, &mut Vec::new()),)*), call.objects);
+                $($P::release(_held.$index, call, $index)?;)*
+                result
+            }
+        }
+
+        impl<F, R, T, E, Way, Ways, $($P),*> Constructor<(R, E, Way, Ways, $($P),*), T> for F
+        where
+            F: Fn($($P),*) -> R + Function<Ways, T>,
+            dyn FallibleRoutes<T, E>: Route<R, Way>,
+            R: Halves<Way, T, E>,
+        {
+            fn erase(self) -> AnyFunction {
+                erase::<Ways, T, NoClass<1>, NoClass<2>>(self)
+            }
+        }
+    };
+}
+
+// There are thirteen, so that a method has twelve beside its object.
+functions!([] (0 P0 W0) (1 P1 W1) (2 P2 W2) (3 P3 W3) (4 P4 W4) (5 P5 W5) (6 P6 W6) (7 P7 W7) (8 P8 W8)
+    (9 P9 W9) (10 P10 W10) (11 P11 W11) (12 P12 W12));

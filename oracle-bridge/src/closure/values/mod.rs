@@ -1,0 +1,168 @@
+//! Rust functions and types as ports of Python ones, for `io = "values"`.
+//!
+//! [`Closure::values`] takes one function. A [`Module`] takes several, and [`Class`]es.
+//!
+//! # Values
+//!
+//! | Rust | as a result | as an argument, it also takes |
+//! |---|---|---|
+//! | `bool`, integers, `String`, `char` | `bool`, `int`, `str` | |
+//! | `f64`, `f32` | `float` | an `int`; both are rounded to the nearest |
+//! | `()`, `None` | `None` | for an `Option`, a missing last argument |
+//! | a tuple, an array, a tuple struct | `tuple` | a `list` of that length |
+//! | `Vec`, a slice, a set, any other sequence | `list`, even of `u8` | `tuple`, `set`, `frozenset`, `bytes` |
+//! | a map | `dict`, in the map's own order | |
+//! | a struct | an object with fields, as a dataclass is | a `dict` with no other keys |
+//! | a newtype struct, `Some`, `Box` | what it holds | |
+//! | a unit variant | its name, as a `str` | |
+//! | a struct variant | an object of the variant's name | `{'Variant': {...}}` |
+//! | any other variant | `{'Variant': contents}` | |
+//! | [`Value`](crate::value::Value) | itself | |
+//!
+//! Serde's attributes, such as `rename_all` and `untagged`, apply. For what serde cannot say there are
+//! [`Bytes`], [`ByteArray`], [`Tuple`], [`Set`], [`FrozenSet`], [`Dict`], [`Iter`], [`Int`], [`Complex`],
+//! [`Decimal`], [`Fraction`], [`DateTime`], [`Date`], [`Time`], [`TimeDelta`] and [`Text`].
+//!
+//! An argument that does not fit its type is a fault, never a rejection.
+//!
+//! # Functions
+//!
+//! A function takes up to 12 arguments. Each is a type from the table, or `&T`, `&[T]`, `&str`, `&Path`,
+//! `&[&str]`, `Vec<&str>`, `Option<&T>`, `Option<&[T]>` or `Option<&str>`, or last of all a [`Rest`]. It may
+//! also be `&mut T` or `&mut [T]`, and then a change to it is part of the answer.
+//!
+//! It returns a type from the table, which may borrow from its arguments, or a `Result` of one. An `Err`
+//! agrees with any exception, unless it is a [`Raise`] that names a class.
+//!
+//! Keywords arrive in the oracle's order, with its defaults filled in. A function may leave out the oracle's
+//! last parameters. It then abstains from any case that sets one.
+//!
+//! # As a worker or a command
+//!
+//! ```no_run
+//! fn main() -> std::io::Result<()> {
+//!     tribunal_bridge::Closure::values(str::repeat).serve(std::io::stdin())
+//! }
+//! ```
+//!
+//! A module has [`Module::serve`] for a worker, and [`Module::command`] for a command.
+//!
+//! # Limits
+//!
+//! - Plain values are copied, where Python would share them. After `b = a`, a change to `a` is not one to `b`.
+//!   An object that a function returns is always a new one.
+//! - On plain values there are only `len`, `bool`, `not`, `list`, indexing, `is None`, `str` of a `str` or an
+//!   `int`, and comparisons of two scalars of one type. Other operators, and their methods, abstain.
+
+mod evaluate;
+mod from_value;
+mod function;
+mod module;
+mod objects;
+mod operators;
+mod parameter;
+mod raise;
+mod returned;
+mod routes;
+mod show;
+mod to_value;
+mod wrappers;
+
+use std::io::{self, Read, Write};
+
+use serde::Serialize;
+
+pub use function::{Constructor, Function};
+pub use module::{Class, Module};
+pub use parameter::Rest;
+pub use raise::Raise;
+pub use wrappers::{
+    ByteArray, Bytes, Complex, DateTime, Decimal, Dict, Fraction, FrozenSet, Int, Iter, Set, Tuple,
+};
+
+pub use crate::value::{Date, Text, Time, TimeDelta};
+use crate::value::{Ending, Reply};
+use crate::{Closure, IntoOutcome, Outcome};
+use module::Names;
+use raise::Cause;
+
+/// A result to be written as a Python value, for `io = { input = "text", output = "values" }`.
+///
+/// ```
+/// use tribunal_bridge::{Closure, Values};
+///
+/// let port = Closure::text(|text| text.parse::<f64>().map(|number| Values((number, number.is_nan()))));
+/// ```
+pub struct Values<T>(pub T);
+
+impl<T: Serialize> IntoOutcome for Values<T> {
+    fn into_outcome(self) -> Outcome {
+        to_value::to_value(&self.0).map(|value| value.to_json()).into_outcome()
+    }
+}
+
+impl Closure {
+    /// A plain function as the port of one Python function. [`port`](crate::port) lists what it may take and
+    /// return.
+    ///
+    /// It answers to whatever name a case calls. If the oracle is a whole module, use a [`Module`].
+    ///
+    /// ```
+    /// use tribunal_bridge::Closure;
+    ///
+    /// fn field<'a>(line: &'a str, index: usize, separator: Option<&str>) -> Result<&'a str, String> {
+    ///     line.split(separator.unwrap_or(",")).nth(index).ok_or(format!("there is no field {index}"))
+    /// }
+    /// let port = Closure::values(field);
+    /// let sort = Closure::values(|items: &mut Vec<i64>| items.sort());
+    /// ```
+    ///
+    /// A type that cannot be converted is refused as the port is compiled.
+    ///
+    /// ```compile_fail,E0277
+    /// tribunal_bridge::Closure::values(|file: std::fs::File| 1);
+    /// ```
+    pub fn values<Ways>(function: impl Function<Ways>) -> Self {
+        Names { unnamed: Some(function::erase(function)), ..Names::default() }.into_closure()
+    }
+}
+
+impl Names {
+    fn into_closure(self) -> Closure {
+        Closure::bytes(move |request| evaluate::answer(&self, request).map(|reply| reply.to_json()))
+    }
+}
+
+impl<A, B, C> From<Module<A, B, C>> for Closure {
+    fn from(module: Module<A, B, C>) -> Self {
+        module.names.into_closure()
+    }
+}
+
+impl<A, B, C> Module<A, B, C> {
+    /// Makes this process a worker, which answers on stdin and stdout until stdin ends.
+    ///
+    /// ```no_run
+    /// fn main() -> std::io::Result<()> {
+    ///     tribunal_bridge::port::Module::new().function("repeat", str::repeat).serve()
+    /// }
+    /// ```
+    pub fn serve(self) -> io::Result<()> {
+        Closure::from(self).serve(io::stdin())
+    }
+
+    /// Makes this process a command, which answers the one case on stdin.
+    ///
+    /// An exception is an answer on stdout. A command cannot abstain, so a case that is not ported is an `Err`,
+    /// as a fault is. Return it from `main`.
+    pub fn command(self) -> io::Result<()> {
+        let mut request = Vec::new();
+        io::stdin().read_to_end(&mut request)?;
+        let reply = evaluate::answer(&self.names, &request).or_else(|raise| match *raise.0 {
+            Cause::Error(class, _) => Ok(Reply(vec![Ending::Raised(class).into()])),
+            Cause::Abstained(why) | Cause::Fault(_, why) => Err(io::Error::other(why)),
+        })?;
+        io::stdout().write_all(&reply.to_json())?;
+        io::stdout().flush()
+    }
+}
