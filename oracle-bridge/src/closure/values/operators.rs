@@ -40,7 +40,7 @@ impl Case<'_> {
         let members = self.members(&values[0])?;
         if let Some(method) = members.and_then(|members| members.methods.get(&name)) {
             return match operator {
-                Operator::Call => self.call(method, &name, true, operands),
+                Operator::Call => self.call(method, "call", true, operands),
                 _ => finish(operator, self.send(method, &name, values)?),
             };
         }
