@@ -186,12 +186,13 @@ fn no_argument_is_ignored_or_made_up() {
 
 #[test]
 fn every_sort_of_error_is_a_rejection_and_only_ours_has_a_class() {
-    #[derive(Debug, Serialize, thiserror::Error)]
-    #[error("both")]
-    struct Both;
+    #[derive(Serialize)]
+    enum Data {
+        Bad,
+    }
     let port = Module::new()
         .function("std", str::parse::<u8>)
-        .function("both", || Err::<u8, _>(Both))
+        .function("data", || Err::<u8, _>(Data::Bad))
         .function("boxed", || Err::<u8, Box<dyn Error>>("boxed".into()))
         .function("unit", || Err::<u8, _>(()))
         .function("converted", |text: &str| -> Result<u8, Raise> { Ok(text.parse()?) })
@@ -200,8 +201,8 @@ fn every_sort_of_error_is_a_rejection_and_only_ours_has_a_class() {
     check(
         port,
         &[
-            ("std('7'); std('x'); both(); boxed(); unit(); converted('')", "7; raises; raises; raises; raises; raises"),
-            ("both()", "rejected: both"),
+            ("std('7'); std('x'); data(); boxed(); unit(); converted('')", "7; raises; raises; raises; raises; raises"),
+            ("data()", "rejected: Bad"),
             ("named('KeyError')", r#"raised KeyError ["LookupError"]: why"#),
             ("x = named('KeyError'); std('1')", "raises KeyError(LookupError)"),
             ("named('Key Error')", UNUSABLE),
@@ -267,7 +268,7 @@ impl Stack {
 }
 
 fn module() -> Closure {
-    let version = Class::new("Version", |text: &str| text.parse().map(Version))
+    let version = Class::<Version>::new("Version", |text: &str| text.parse().map(Version))
         .attribute("major", |it: &Version| it.0)
         .setter("major", |it: &mut Version, major: u32| it.0 = major)
         .method("next", |it: Version| Version(it.0 + 1))
@@ -332,18 +333,19 @@ fn what_a_class_lacks_is_never_an_answer() {
 
 #[test]
 fn an_object_is_shown_or_is_a_fault() {
-    fn port(class: impl FnOnce(Class<Cell<u8>>) -> Class<Cell<u8>>) -> Module {
-        Module::new().class(class(Class::new("C", || Cell::new(1_u8))))
+    fn port<K>(class: Class<Cell<u8>, K>) -> Module {
+        Module::new().class(class)
     }
-    let fields = |class: Class<Cell<u8>>| class.attribute("b", Cell::<u8>::get).attribute("a", |_: &Cell<u8>| 0);
-    check(port(fields), &[("C()", "<C a=0 b=1>")]);
-    check(port(|it| fields(it).dataclass()), &[("C()", "C(b=1, a=0)")]);
-    check(port(|it| it), &[("C()", UNUSABLE), ("c = C(); 1", "bound; 1")]);
-    check(port(|it| it.method("__repr__", |_: &Cell<u8>| Err::<String, _>("no"))), &[("C()", UNUSABLE)]);
-    check(port(|it| it.attribute("me", |it: Cell<u8>| it)), &[("C()", UNUSABLE)]);
+    let bare = || Class::new("C", || Cell::new(1_u8));
+    let fields = || bare().attribute("b", Cell::<u8>::get).attribute("a", |_: &Cell<u8>| 0);
+    check(port(fields()), &[("C()", "<C a=0 b=1>")]);
+    check(port(fields().dataclass()), &[("C()", "C(b=1, a=0)")]);
+    check(port(bare()), &[("C()", UNUSABLE), ("c = C(); 1", "bound; 1")]);
+    check(port(bare().method("__repr__", |_: &Cell<u8>| Err::<String, _>("no"))), &[("C()", UNUSABLE)]);
+    check(port(bare().attribute("me", |it: Cell<u8>| it)), &[("C()", UNUSABLE)]);
     let bump = |_: &Cell<u8>, other: &Cell<u8>| other.set(2);
-    check(port(|it| fields(it).method("bump", bump)), &[("C().bump(C())", "None with arg1=<C a=0 b=2>")]);
-    check(port(|it| it).function("keep", |it: Value| it), &[("keep([C()])", "undecodable...")]);
+    check(port(fields().method("bump", bump)), &[("C().bump(C())", "None with arg1=<C a=0 b=2>")]);
+    check(port(bare()).function("keep", |it: Value| it), &[("keep([C()])", "undecodable...")]);
 }
 
 #[test]

@@ -45,6 +45,9 @@ pub struct Arguments {
     pub positional: Vec<Value>,
     /// Those given by keyword.
     pub keywords: Vec<(String, Value)>,
+    /// How many of the last positional ones the case does not set. They are the oracle's defaults, which
+    /// [`Signatures::arrange`](super::Signatures::arrange) has filled in.
+    pub defaults: usize,
 }
 
 /// On the wire each is its name in lower case, which is also its name in Python's `operator` module or among the
@@ -120,7 +123,7 @@ impl Operator {
 
 impl From<Vec<Value>> for Arguments {
     fn from(positional: Vec<Value>) -> Self {
-        Self { positional, keywords: Vec::new() }
+        Self { positional, ..Self::default() }
     }
 }
 

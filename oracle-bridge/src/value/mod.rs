@@ -7,6 +7,7 @@ mod call;
 mod keys;
 mod notation;
 mod reply;
+mod signature;
 mod standard;
 mod text;
 mod walk;
@@ -15,6 +16,7 @@ mod wire;
 pub use call::{Arguments, Calls, Operation, Operator, Step};
 pub use num_bigint::BigInt;
 pub use reply::{Ending, ExceptionClass, Reply, StepResult};
+pub use signature::Signatures;
 
 /// The most containers that may be open at once in a value. An operation counts as one, unless it is a whole step.
 pub const MAX_DEPTH: usize = 256;

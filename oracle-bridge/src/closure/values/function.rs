@@ -6,8 +6,8 @@ use super::Raise;
 use super::from_value::from_value;
 use super::objects::Objects;
 use super::parameter::Parameter;
-use super::returned::{Failure, Finish, Halves, Returned};
-use super::routes::{ArgumentRoutes, FallibleRoutes, NoClass, ResultRoutes, Route};
+use super::returned::Returned;
+use super::routes::{NoClasses, Route};
 use crate::value::Value;
 
 /// One call in progress.
@@ -71,41 +71,28 @@ impl Call<'_> {
 /// A Rust function that can stand for a Python one. The [module's documentation](super) lists what it may
 /// take and return.
 ///
-/// The compiler works out `Ways`. `A`, `B` and `C` are the registered classes that the function may use.
+/// The compiler works out `Ways`. `In` and `Out` list the registered classes that it may take and return.
 #[diagnostic::on_unimplemented(
     message = "this cannot stand for a Python function",
     label = "not a function of up to 12 arguments that Tribunal can convert",
     note = "it must be `Fn + Send + Sync + 'static`, and a closure must name its parameters' types",
     note = "it may take serde types, references to them, `&str`, `&[T]`, `Option<&str>` and `&mut Vec<T>`",
-    note = "it may return a type with `Serialize`, or a `Result` of one whose error has `Display`",
+    note = "it may return a type with `Serialize`, or a `Result` of one whose error has `Error` or `Serialize`",
     note = "to take or return another registered class, name it first with `.using::<TheClass>()`"
 )]
-pub trait Function<Ways, A = NoClass<0>, B = NoClass<1>, C = NoClass<2>>: Send + Sync + 'static {
+pub trait Function<Ways, In = NoClasses, Out = In>: Send + Sync + 'static {
     #[doc(hidden)]
     fn answer(&self, call: &mut Call<'_>) -> Result<Value, Raise>;
 }
 
-pub type AnyFunction = Box<dyn Fn(&mut Call<'_>) -> Result<Value, Raise> + Send + Sync>;
+pub(super) type AnyFunction = Box<dyn Fn(&mut Call<'_>) -> Result<Value, Raise> + Send + Sync>;
 
-pub(super) fn erase<Ways, A, B, C>(function: impl Function<Ways, A, B, C>) -> AnyFunction {
+pub(super) fn erase<Ways, In, Out>(function: impl Function<Ways, In, Out>) -> AnyFunction {
     Box::new(move |call| function.answer(call))
 }
 
-/// A function that makes a `T`, or a `Result` of one, from plain values.
-#[diagnostic::on_unimplemented(
-    message = "this cannot stand for a Python constructor",
-    label = "not a function of up to 12 arguments that Tribunal can convert",
-    note = "it may take serde types, references to them, `&str`, `&[T]` and `Option<&str>`",
-    note = "it must return the class's type, or a `Result` of it whose error has `Display`",
-    note = "if it takes objects, write `Class::named(name).using::<TheirClass>().constructor(function)`"
-)]
-pub trait Constructor<Ways, T> {
-    #[doc(hidden)]
-    fn erase(self) -> AnyFunction;
-}
-
 /// A function that takes these arguments. Its result's type is left unnamed, so that it may borrow from them.
-pub trait Takes<Arguments, Ways> {
+pub trait Takes<Arguments, Way, Out> {
     /// Calls it.
     fn take(&self, arguments: Arguments, objects: &mut Objects) -> Result<Value, Raise>;
 }
@@ -118,31 +105,24 @@ macro_rules! functions {
         functions!([$($done)* $next] $($rest)*);
     };
     (@ $(($index:tt $P:ident $Way:ident))*) => {
-        impl<F, R, Way, OkWay, ErrWay, $($P),*> Takes<($($P,)*), (Way, OkWay, ErrWay)> for F
+        impl<F, R, Way, Out, $($P),*> Takes<($($P,)*), Way, Out> for F
         where
             F: Fn($($P),*) -> R,
-            R: Finish<Way, OkWay, ErrWay>,
+            R: Returned<Way, Out>,
         {
             fn take(&self, _arguments: ($($P,)*), objects: &mut Objects) -> Result<Value, Raise> {
-                self($(_arguments.$index),*).finish(objects)
+                self($(_arguments.$index),*).into_value(objects)
             }
         }
 
-        impl<F, A, B, C, R, T, E, Way, OkWay, ErrWay, $($P, $Way),*>
-            Function<(R, T, E, Way, OkWay, ErrWay, $(($P, $Way)),*), A, B, C> for F
+        impl<F, In, Out, R, Way, $($P, $Way),*> Function<(R, Way, $(($P, $Way)),*), In, Out> for F
         where
             // This bound tells the compiler the types, and the last one lets them borrow for only the call.
             F: Fn($($P),*) -> R + Send + Sync + 'static,
-            A: 'static,
-            B: 'static,
-            C: 'static,
-            $(dyn ArgumentRoutes<A, B, C>: Route<$P, $Way>, $P: Parameter<$Way>,)*
-            dyn FallibleRoutes<T, E>: Route<R, Way>,
-            R: Halves<Way, T, E>,
-            dyn ResultRoutes<A, B, C>: Route<T, OkWay>,
-            T: Returned<OkWay>,
-            E: Failure<ErrWay>,
-            F: for<'a> Takes<($($P::Lent<'a>,)*), (Way, OkWay, ErrWay)>,
+            $(In: Route<$P, $Way>, $P: Parameter<$Way>,)*
+            Out: Route<R, Way>,
+            R: Returned<Way, Out>,
+            F: for<'a> Takes<($($P::Lent<'a>,)*), Way, Out>,
         {
             fn answer(&self, call: &mut Call<'_>) -> Result<Value, Raise> {
                 call.check_count(&[$($P::IS_REST),*])?;
@@ -153,16 +133,6 @@ macro_rules! functions {
             }
         }
 
-        impl<F, R, T, E, Way, Ways, $($P),*> Constructor<(R, E, Way, Ways, $($P),*), T> for F
-        where
-            F: Fn($($P),*) -> R + Function<Ways, T>,
-            dyn FallibleRoutes<T, E>: Route<R, Way>,
-            R: Halves<Way, T, E>,
-        {
-            fn erase(self) -> AnyFunction {
-                erase::<Ways, T, NoClass<1>, NoClass<2>>(self)
-            }
-        }
     };
 }
 

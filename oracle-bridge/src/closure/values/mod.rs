@@ -60,6 +60,7 @@ mod function;
 mod module;
 mod objects;
 mod operators;
+mod owned;
 mod parameter;
 mod raise;
 mod returned;
@@ -72,7 +73,7 @@ use std::io::{self, Read, Write};
 
 use serde::Serialize;
 
-pub use function::{Constructor, Function};
+pub use function::Function;
 pub use module::{Class, Module};
 pub use parameter::Rest;
 pub use raise::Raise;
@@ -133,13 +134,13 @@ impl Names {
     }
 }
 
-impl<A, B, C> From<Module<A, B, C>> for Closure {
-    fn from(module: Module<A, B, C>) -> Self {
+impl<K> From<Module<K>> for Closure {
+    fn from(module: Module<K>) -> Self {
         module.names.into_closure()
     }
 }
 
-impl<A, B, C> Module<A, B, C> {
+impl<K> Module<K> {
     /// Makes this process a worker, which answers on stdin and stdout until stdin ends.
     ///
     /// ```no_run

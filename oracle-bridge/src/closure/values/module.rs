@@ -8,9 +8,10 @@ use std::marker::PhantomData;
 use serde::Serialize;
 
 use super::Raise;
-use super::function::{AnyFunction, Constructor, Function, erase};
-use super::routes::NoClass;
-use super::to_value::to_value;
+use super::function::{AnyFunction, Call, Function, erase};
+use super::objects::Objects;
+use super::routes::{AllClasses, ClassRoutes, Makes, NoClasses};
+use super::to_value::{string, to_value};
 use crate::value::Value;
 
 /// All that a port has registered.
@@ -67,9 +68,9 @@ fn insert<T>(map: &mut BTreeMap<String, T>, name: &str, item: T) {
 ///     .method("__len__", |stack: &Stack| stack.0.len());
 /// let port: Closure = Module::new().function("twice", |n: i64| 2 * n).class(stack).into();
 /// ```
-pub struct Module<A = NoClass<0>, B = NoClass<1>, C = NoClass<2>> {
+pub struct Module<K = NoClasses> {
     pub(super) names: Names,
-    classes: PhantomData<fn(A, B, C)>,
+    classes: PhantomData<fn(K)>,
 }
 
 impl Module {
@@ -85,10 +86,10 @@ impl Default for Module {
     }
 }
 
-impl<A, B, C> Module<A, B, C> {
+impl<K> Module<K> {
     /// Adds a function.
     #[track_caller]
-    pub fn function<Ways>(mut self, name: &str, function: impl Function<Ways, A, B, C>) -> Self {
+    pub fn function<Ways>(mut self, name: &str, function: impl Function<Ways, K>) -> Self {
         insert(&mut self.names.functions, name, erase(function));
         self
     }
@@ -102,7 +103,7 @@ impl<A, B, C> Module<A, B, C> {
 
     /// Adds a class. One Rust type can stand for only one.
     #[track_caller]
-    pub fn class<T: Any, U, V>(mut self, class: Class<T, U, V>) -> Self {
+    pub fn class<T: Any, L>(mut self, class: Class<T, L>) -> Self {
         for (name, function) in class.functions {
             insert(&mut self.names.functions, &name, function);
         }
@@ -112,11 +113,14 @@ impl<A, B, C> Module<A, B, C> {
         self
     }
 
-    /// Lets the functions that follow take and return objects of the registered class `T`.
-    ///
-    /// The last three classes that are named count, and they must differ.
-    pub fn using<T>(self) -> Module<T, A, B> {
-        Module { names: self.names, classes: PhantomData }
+    /// Lets the functions that follow, until the next `using`, take and return objects of the class `U`.
+    pub fn using<U: Any>(self) -> Module<impl ClassRoutes<U>> {
+        Module::<AllClasses> { names: self.names, classes: PhantomData }
+    }
+
+    /// The same for two different classes.
+    pub fn using_both<U: Any, V: Any>(self) -> Module<impl ClassRoutes<U> + ClassRoutes<V>> {
+        Module::<AllClasses> { names: self.names, classes: PhantomData }
     }
 }
 
@@ -124,6 +128,8 @@ impl<A, B, C> Module<A, B, C> {
 ///
 /// Its methods may take and return `T`, a reference to one, or an `Option`, a `Vec` or a slice of them.
 /// Operators and built-in functions are methods with Python's names, such as `__add__` and `__len__`.
+///
+/// `K` lists the classes that its methods may use. A function that returns a class writes `impl Sized` for it.
 ///
 /// An object in an answer is shown as its `__repr__`, or failing that as its attributes.
 ///
@@ -133,7 +139,7 @@ impl<A, B, C> Module<A, B, C> {
 ///
 /// struct Range(Ipv4Addr, Ipv4Addr);
 ///
-/// let address = Class::new("IPv4Address", str::parse::<Ipv4Addr>)
+/// let address = Class::<Ipv4Addr>::new("IPv4Address", str::parse::<Ipv4Addr>)
 ///     .attribute("is_loopback", Ipv4Addr::is_loopback)
 ///     .method("__add__", |it: Ipv4Addr, n: u32| Ipv4Addr::from(u32::from(it) + n))
 ///     .method("__repr__", |it: &Ipv4Addr| format!("IPv4Address('{it}')"))
@@ -145,52 +151,57 @@ impl<A, B, C> Module<A, B, C> {
 ///     .method("__contains__", |range: &Range, it: Ipv4Addr| (range.0..=range.1).contains(&it));
 /// let port = Module::new().class(address).class(range);
 /// ```
-pub struct Class<T, A = NoClass<1>, B = NoClass<2>> {
+pub struct Class<T, K = NoClasses> {
     functions: BTreeMap<String, AnyFunction>,
     members: Members,
-    classes: PhantomData<fn(T, A, B)>,
+    classes: PhantomData<fn(T, K)>,
 }
 
 impl<T: Any> Class<T> {
-    /// A class with this constructor, which returns `T` or a `Result` of it.
-    pub fn new<Ways>(name: &str, constructor: impl Constructor<Ways, T>) -> Self {
+    /// A class with this constructor, which takes plain values.
+    ///
+    /// If it returns a `Result`, the compiler needs to be told the type: `Class::<Version>::new`.
+    pub fn new<Ways, F: Function<Ways, NoClasses, Makes<T>>>(
+        name: &str,
+        constructor: F,
+    ) -> Class<T, impl ClassRoutes<T> + use<T, Ways, F>> {
         let mut class = Self::named(name);
-        class.functions.insert(name.to_owned(), constructor.erase());
+        class.functions.insert(name.to_owned(), erase(constructor));
         class
     }
 
-    /// A class with no constructor yet, whose objects only other functions make.
-    pub fn named(name: &str) -> Self {
+    /// A class with no constructor yet.
+    pub fn named(name: &str) -> Class<T, impl ClassRoutes<T> + use<T>> {
         let members = Members { class: name.to_owned(), ..Members::default() };
-        Self { functions: BTreeMap::new(), members, classes: PhantomData }
+        Class::<T, AllClasses> { functions: BTreeMap::new(), members, classes: PhantomData }
     }
 }
 
-impl<T: Any, A, B> Class<T, A, B> {
+impl<T: Any, K> Class<T, K> {
     /// Adds the constructor, for one that takes objects.
     #[track_caller]
-    pub fn constructor<Ways>(mut self, constructor: impl Function<Ways, T, A, B>) -> Self {
+    pub fn constructor<Ways>(mut self, constructor: impl Function<Ways, K, Makes<T>>) -> Self {
         insert(&mut self.functions, &self.members.class, erase(constructor));
         self
     }
 
     /// Adds a method. It takes `&T`, `&mut T` or a clone of `T` first.
     #[track_caller]
-    pub fn method<Ways>(mut self, name: &str, method: impl Function<Ways, T, A, B>) -> Self {
+    pub fn method<Ways>(mut self, name: &str, method: impl Function<Ways, K>) -> Self {
         insert(&mut self.members.methods, name, erase(method));
         self
     }
 
     /// Adds a static method or a class method, which cases call as `Class.name(...)`.
     #[track_caller]
-    pub fn static_method<Ways>(mut self, name: &str, function: impl Function<Ways, T, A, B>) -> Self {
+    pub fn static_method<Ways>(mut self, name: &str, function: impl Function<Ways, K>) -> Self {
         insert(&mut self.functions, &format!("{}.{name}", self.members.class), erase(function));
         self
     }
 
     /// Adds an attribute or a property, given a function of `&T` that reads it.
     #[track_caller]
-    pub fn attribute<Ways>(mut self, name: &str, getter: impl Function<Ways, T, A, B>) -> Self {
+    pub fn attribute<Ways>(mut self, name: &str, getter: impl Function<Ways, K>) -> Self {
         assert!(self.members.attributes.iter().all(|(it, _)| it != name), "`{name}` is registered twice");
         self.members.attributes.push((name.to_owned(), erase(getter)));
         self
@@ -198,7 +209,7 @@ impl<T: Any, A, B> Class<T, A, B> {
 
     /// Lets cases assign to an attribute, given a function of `&mut T` and the new value.
     #[track_caller]
-    pub fn setter<Ways>(mut self, name: &str, setter: impl Function<Ways, T, A, B>) -> Self {
+    pub fn setter<Ways>(mut self, name: &str, setter: impl Function<Ways, K>) -> Self {
         insert(&mut self.members.setters, name, erase(setter));
         self
     }
@@ -209,11 +220,14 @@ impl<T: Any, A, B> Class<T, A, B> {
         self
     }
 
-    /// Lets the methods that follow also take and return objects of the registered class `U`.
-    ///
-    /// The last two classes that are named count. They must differ from each other and from `T`.
-    pub fn using<U>(self) -> Class<T, U, A> {
-        Class { functions: self.functions, members: self.members, classes: PhantomData }
+    /// Lets the methods that follow, until the next `using`, also take and return objects of another class.
+    pub fn using<U: Any>(self) -> Class<T, impl ClassRoutes<T> + ClassRoutes<U>> {
+        Class::<T, AllClasses> { functions: self.functions, members: self.members, classes: PhantomData }
+    }
+
+    /// The same for two other classes.
+    pub fn using_both<U: Any, V: Any>(self) -> Class<T, impl ClassRoutes<T> + ClassRoutes<U> + ClassRoutes<V>> {
+        Class::<T, AllClasses> { functions: self.functions, members: self.members, classes: PhantomData }
     }
 
     /// Adds `==` and `!=`.
@@ -241,13 +255,18 @@ impl<T: Any, A, B> Class<T, A, B> {
     where
         T: Display,
     {
-        insert(&mut self.members.methods, "__str__", erase::<_, T, NoClass<1>, NoClass<2>>(T::to_string));
+        let show = |call: &mut Call<'_>| Ok(string(call.read(0, Objects::share::<T>)?.to_string()));
+        insert(&mut self.members.methods, "__str__", Box::new(show));
         self
     }
 
     #[track_caller]
     fn comparison(mut self, name: &str, compare: fn(&T, &T) -> bool) -> Self {
-        insert(&mut self.members.methods, name, erase::<_, T, NoClass<1>, NoClass<2>>(compare));
+        let method = move |call: &mut Call<'_>| {
+            let (left, right) = (call.read(0, Objects::share)?, call.read(1, Objects::share)?);
+            Ok(Value::Bool(compare(&left, &right)))
+        };
+        insert(&mut self.members.methods, name, Box::new(method));
         self
     }
 }

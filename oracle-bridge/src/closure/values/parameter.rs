@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use serde::Serialize;
-use serde::de::DeserializeOwned;
 
 use super::Raise;
 use super::from_value::{from_value, mismatch};
 use super::function::Call;
 use super::objects::Objects;
-use super::routes::{Borrowed, Data, Instance, InstanceRef, Instances};
+use super::owned::Owned;
+use super::routes::{Data, Instance, InstanceRef, Instances};
 use super::to_value::to_value;
 use crate::value::Value;
 
@@ -45,11 +45,12 @@ pub trait Parameter<Way> {
     }
 }
 
-pub struct Owned;
+pub struct Moved;
+pub struct Borrowed;
 pub struct Shared;
 pub struct Unique;
 
-impl<T: DeserializeOwned + 'static> Parameter<Data<Owned>> for T {
+impl<T: Owned> Parameter<Data<Moved>> for T {
     type Held = Option<T>;
     type Lent<'a> = T;
 
@@ -62,7 +63,7 @@ impl<T: DeserializeOwned + 'static> Parameter<Data<Owned>> for T {
     }
 }
 
-impl<T: DeserializeOwned + 'static> Parameter<Data<Owned>> for Rest<T> {
+impl<T: Owned> Parameter<Data<Moved>> for Rest<T> {
     type Held = Vec<T>;
     type Lent<'a> = Self;
     const IS_REST: bool = true;
@@ -79,7 +80,7 @@ impl<T: DeserializeOwned + 'static> Parameter<Data<Owned>> for Rest<T> {
 /// Each row gives a way, a parameter's type, that type as it is lent, and the serde type that holds it.
 macro_rules! shared {
     ($($way:ty, $([$item:ident])? for $type:ty as $lent:ty, |$held:ident: $owner:ty| $lend:expr;)*) => {$(
-        impl<$($item: DeserializeOwned + 'static)?> Parameter<$way> for $type {
+        impl<$($item: Owned)?> Parameter<$way> for $type {
             type Held = $owner;
             type Lent<'a> = $lent;
 
@@ -99,15 +100,13 @@ shared! {
     Data<Shared>, [T] for &[T] as &'a [T], |held: Vec<T>| held;
     Data<Shared>, [T] for Option<&T> as Option<&'a T>, |held: Option<T>| held.as_ref();
     Data<Shared>, [T] for Option<&[T]> as Option<&'a [T]>, |held: Option<Vec<T>>| held.as_deref();
-    Borrowed, for &str as &'a str, |held: String| held;
-    Borrowed, for &[u8] as &'a [u8], |held: Vec<u8>| held;
-    Borrowed, for &Path as &'a Path, |held: PathBuf| held;
-    Borrowed, for Option<&str> as Option<&'a str>, |held: Option<String>| held.as_deref();
-    Borrowed, for Option<&[u8]> as Option<&'a [u8]>, |held: Option<Vec<u8>>| held.as_deref();
-    Borrowed, for Vec<&str> as Vec<&'a str>, |held: Vec<String>| held.iter().map(String::as_str).collect();
+    Data<Borrowed>, for &str as &'a str, |held: String| held;
+    Data<Borrowed>, for &Path as &'a Path, |held: PathBuf| held;
+    Data<Borrowed>, for Option<&str> as Option<&'a str>, |held: Option<String>| held.as_deref();
+    Data<Borrowed>, for Vec<&str> as Vec<&'a str>, |held: Vec<String>| held.iter().map(String::as_str).collect();
 }
 
-impl Parameter<Borrowed> for &[&str] {
+impl Parameter<Data<Borrowed>> for &[&str] {
     type Held = Vec<String>;
     type Lent<'a> = &'a [&'a str];
 
@@ -127,7 +126,7 @@ pub struct Watched<T> {
     before: Value,
 }
 
-impl<T: Serialize + DeserializeOwned> Watched<T> {
+impl<T: Serialize + Owned> Watched<T> {
     fn new(call: &Call<'_>, index: usize) -> Result<Self, Raise> {
         let now = call.decode(index)?;
         // The argument itself will not do, since an int may have become a float, or a dict a struct.
@@ -152,7 +151,7 @@ impl<T: Serialize + DeserializeOwned> Watched<T> {
 
 macro_rules! unique {
     ($($target:ty, $owner:ty;)*) => {$(
-        impl<T: Serialize + DeserializeOwned + 'static> Parameter<Data<Unique>> for &mut $target {
+        impl<T: Serialize + Owned> Parameter<Data<Unique>> for &mut $target {
             type Held = Watched<$owner>;
             type Lent<'a> = &'a mut $target;
 

@@ -9,9 +9,16 @@ use super::Raise;
 use super::wrappers::{DICT, FROZEN_SET, ITERATOR, SET, TUPLE, VALUE};
 use crate::value::{Float, MAX_DEPTH, MAX_SIZE, Object, State, Text, Value};
 
+/// A `Result` that is the whole value is not data: its `Err` is an exception with no class.
 pub(super) fn to_value<T: Serialize + ?Sized>(value: &T) -> Result<Value, Raise> {
-    let writer = Writer { depth: 0, are_structs_dicts: false, size: &Cell::new(0) };
-    value.serialize(writer).map_err(Raise::unencodable)
+    let (size, is_error) = (&Cell::new(0), &Cell::new(false));
+    let writer = Writer { depth: 0, are_structs_dicts: false, size, is_error };
+    let value = value.serialize(writer).map_err(Raise::unencodable)?;
+    match value {
+        Value::Str(Text::Unicode(message)) if is_error.get() => Err(Raise::classless(message)),
+        _ if is_error.get() => Err(Raise::classless(value)),
+        _ => Ok(value),
+    }
 }
 
 pub(super) fn string(text: impl Into<String>) -> Value {
@@ -24,6 +31,8 @@ struct Writer<'a> {
     are_structs_dicts: bool,
     /// No more than the bytes that the wire needs for what has been written so far.
     size: &'a Cell<usize>,
+    /// Whether the whole value has turned out to be an `Err`.
+    is_error: &'a Cell<bool>,
 }
 
 impl<'a> Writer<'a> {
@@ -129,11 +138,15 @@ impl<'a> Serializer for Writer<'a> {
 
     fn serialize_newtype_variant<T: Serialize + ?Sized>(
         self,
-        _: Name,
+        name: Name,
         _: u32,
         variant: Name,
         value: &T,
     ) -> Result<Value, Error> {
+        if let (0, "Result", "Ok" | "Err") = (self.depth, name, variant) {
+            self.is_error.set(self.is_error.get() || variant == "Err");
+            return value.serialize(self);
+        }
         let mut map = self.open(Shape::Map)?;
         map.push(variant)?;
         map.push(value)?;

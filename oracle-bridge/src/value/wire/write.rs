@@ -245,6 +245,9 @@ impl Writer {
 
     fn arguments(&mut self, arguments: &Arguments) -> &mut Self {
         self.raw(r#","args":"#).values(&arguments.positional);
+        if arguments.defaults > 0 {
+            self.raw(r#","defaults":"#).json(&arguments.defaults);
+        }
         if arguments.keywords.is_empty() {
             self
         } else {
