@@ -7,6 +7,7 @@ mod call;
 mod keys;
 mod notation;
 mod reply;
+mod signature;
 mod standard;
 mod text;
 mod walk;
@@ -16,6 +17,7 @@ pub use call::{Arguments, Calls, Operation, Operator, Step};
 pub use notation::SyntaxError;
 pub use num_bigint::BigInt;
 pub use reply::{Ending, ExceptionClass, Reply, StepResult};
+pub use signature::Signatures;
 
 /// The most containers that may be open at once in a value. An operation counts as one, unless it is a whole step.
 pub const MAX_DEPTH: usize = 256;

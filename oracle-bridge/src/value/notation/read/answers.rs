@@ -151,7 +151,7 @@ fn object(offset: usize, inner_depth: usize, class: String, state: State) -> Res
 
 fn constructed_object(offset: usize, class: String, given: Given) -> Result<Expression> {
     let depth = given.depth;
-    let Arguments { mut positional, keywords } = given.into_arguments();
+    let Arguments { mut positional, keywords, .. } = given.into_arguments();
     let state = match positional.pop() {
         None => State::Fields(keywords),
         Some(base) if positional.is_empty() && keywords.is_empty() => State::Base(base),

@@ -159,7 +159,7 @@ fn items(given: Given, is_unordered: bool) -> Result<Vec<Value>> {
     }
 }
 
-fn dict(Arguments { mut positional, keywords }: Arguments) -> Result<Value> {
+fn dict(Arguments { mut positional, keywords, .. }: Arguments) -> Result<Value> {
     let wrong = || expected("keywords, a dict, or a list of pairs");
     let entry = |item| match item {
         Value::List(pair) | Value::Tuple(pair) => {
