@@ -52,13 +52,13 @@ pub use report::{
     Comparison, ContractChange, ControlReport, ControlResult, ControlsCaught, ControlsReport, CoverageReport,
     Detail, DiffReport, Digests, Ending, Excerpt, Extent, Fate, FindingReport, FreezeReport, FuzzReport,
     InitReport, InputDiff, Location, MergedReport, MutantReport, MutationReport, Objection, Problem, Repeat,
-    Report, Requirement, Shard, Side, SuiteReport, Tally, TargetReport,
+    Report, Requirement, Shard, Side, SuiteReport, Tally, TargetReport, ValueMismatch,
 };
 pub use runner::Runner;
 pub use suite::{Case, CaseId, Suite, Zone};
 pub use target::Candidate;
 pub use tribunal_bridge::{
     Answer, Closure, Encoding, Exception, Fault, FaultKind, Implementation, Interpreter, IntoOutcome, Json,
-    OptionValue, Options, Outcome, PythonTarget, Request, serve,
+    OptionValue, Options, Outcome, PythonTarget, Request, Values, port, serve, value,
 };
 pub use util::{Cancel, Context, Digest, Error, Progress, Result, Status};

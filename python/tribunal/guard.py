@@ -10,7 +10,7 @@ import sys
 
 from tribunal import calls
 from tribunal.boot import file_of, import_own, is_standard
-from tribunal.identity import FunctionType, native_name, real_path
+from tribunal.identity import FunctionType, full_name, native_name, real_path
 from tribunal.loader import look_up
 
 TYPE_CHECKING = False
@@ -154,7 +154,7 @@ class Guard:
             if (
                 real_path(file_of(module) or "/") == self.file
                 if self.file
-                else module_name == self.oracle["module"]
+                else full_name(module_name) == self.oracle["module"]
             )
         ]
 

@@ -25,7 +25,8 @@ real_paths: dict[str, str] = {}
 
 def real_path(path: str) -> str:
     if path.startswith("<"):
-        return path
+        # Another Python has a frozen module of the same name.
+        return f"{path} of {sys.prefix}"
     path = os.path.abspath(path)
     if path not in real_paths:
         real_paths[path] = os.path.realpath(path)
@@ -95,15 +96,21 @@ def is_native_class(cls: type) -> bool:
     )
 
 
+def full_name(module: str | None, name: str = "") -> str:
+    """A name that tells apart two installations of one module, such as its versions in two virtualenvs."""
+    path = file_of(sys.modules[module]) if module in sys.modules else None
+    return f"{real_path(path) if path else sys.prefix}:{module}:{name}"
+
+
 def native_name(function: Any) -> str | None:
     """The full name of a function or class that is not written in Python. An object's method has none."""
     if isinstance(function, type):
-        return f"{function.__module__}:{function.__qualname__}" if is_native_class(function) else None
+        return full_name(function.__module__, function.__qualname__) if is_native_class(function) else None
     owner = getattr(function, "__self__", None)
     if isinstance(function, FunctionType) or not (owner is None or isinstance(owner, type(sys))):
         return None
     name = getattr(function, "__qualname__", None)
-    return name and f"{getattr(function, '__module__', None)}:{name}"
+    return name and full_name(getattr(function, "__module__", None), name)
 
 
 def has_behaviour(member: object) -> bool:
@@ -142,7 +149,7 @@ def describe(module: ModuleType, name: str | None) -> Settings:
     path = file_of(module)
     return {
         "file": path and os.path.abspath(path),
-        "module": module.__name__,
+        "module": full_name(module.__name__),
         "is_whole_module": not name,
         "members": {name: describe_member(member, name) for name, member in members.items()},
     }

@@ -59,9 +59,12 @@ pub struct Candidates {
     /// One of the suite's negative controls
     #[arg(long, value_name = "NAME")]
     control: Option<String>,
-    /// A Python function
+    /// A Python function or class, or with `io = "values"` a whole module
     #[arg(long, value_name = "FILE:FUNCTION")]
     python: Option<PythonTarget>,
+    /// A Python of its own for that, such as another virtualenv's
+    #[arg(long, value_name = "PATH", requires = "python")]
+    interpreter: Option<String>,
     /// Let that function or PROGRAM call the oracle's own function
     #[arg(long)]
     calls_oracle: bool,
@@ -80,10 +83,10 @@ impl Candidates {
         let named = self.candidate.into_iter().filter(|name| seen.insert(name.clone())).map(Candidate::named);
         let kind = if self.worker { Candidate::worker } else { Candidate::command };
         let program = Some(self.program).filter(|words| !words.is_empty()).map(kind);
-        let all = named
-            .chain(self.control.map(Candidate::control))
-            .chain(self.python.map(Candidate::python))
-            .chain(program);
+        let python = self
+            .python
+            .map(|it| self.interpreter.into_iter().fold(Candidate::python(it), Candidate::with_interpreter));
+        let all = named.chain(self.control.map(Candidate::control)).chain(python).chain(program);
         all.map(|candidate| if self.calls_oracle { candidate.calling_oracle() } else { candidate }).collect()
     }
 

@@ -11,21 +11,26 @@ use crate::console::output::print;
 use crate::util::{Context, Result, Status, refuse};
 use crate::{ops, render};
 
-/// Write a new suite for a Python function
+/// Write a new suite for a Python function, class or module
 #[derive(clap::Args)]
 #[command(mut_args = adapt_candidate_flags, after_help = "\
 Examples:
   tribunal init suite --oracle slugs.py:slugify --io text -- target/debug/slugify
-  tribunal init suite --oracle shlex:split --io text,json --rejects ValueError")]
+  tribunal init suite --oracle shlex:split --io text,json --rejects ValueError
+  tribunal init suite --oracle difflib:SequenceMatcher --io values --python cydifflib:SequenceMatcher")]
 pub struct Arguments {
     /// The suite's folder, which may exist already
     dir: PathBuf,
-    /// The function that gives the right answers; a module's name works in place of FILE
+    /// The function or class that gives the right answers, or a whole FILE; a module's name works in place of FILE
     #[arg(long, value_name = "FILE:FUNCTION")]
     oracle: PythonTarget,
-    /// What it takes and returns: bytes, text or json, or a pair such as text,json
-    #[arg(long, value_name = "KIND", default_value = "bytes", value_parser = io)]
-    io: Io,
+    /// A Python of its own for the oracle, such as another virtualenv's
+    #[arg(long, value_name = "PATH")]
+    oracle_interpreter: Option<String>,
+    /// What it takes and returns: bytes, text, json or values, or a pair such as text,json [default: bytes, or
+    /// values for a whole module]
+    #[arg(long, value_name = "KIND", value_parser = io)]
+    io: Option<Io>,
     /// An exception class that means "input rejected"; may be repeated
     #[arg(long, value_name = "CLASS", value_delimiter = ',', value_parser = NonEmptyStringValueParser::new())]
     rejects: Vec<String>,
@@ -37,7 +42,7 @@ pub struct Arguments {
 fn adapt_candidate_flags(flag: clap::Arg) -> clap::Arg {
     match flag.get_id().as_str() {
         "candidate" | "control" => flag.hide(true),
-        "python" | "calls_oracle" | "worker" | "program" => {
+        "python" | "interpreter" | "calls_oracle" | "worker" | "program" => {
             flag.help_heading("Candidate, to be stored in suite.toml")
         }
         _ => flag,
@@ -48,16 +53,18 @@ fn io(text: &str) -> Result<Io, &'static str> {
     let (input, output) = text.split_once(',').unwrap_or((text, text));
     match [input, output].map(|word| serde_json::from_value(word.trim().into())) {
         [Ok(input), Ok(output)] => Ok(Io { input, output }),
-        _ => Err("give bytes, text or json, or a pair such as text,json"),
+        _ => Err("give bytes, text, json or values, or a pair such as text,json"),
     }
 }
 
 pub fn run(arguments: Arguments, context: &Context) -> Result<Status> {
-    let Arguments { dir, oracle, io, rejects, candidates } = arguments;
+    let Arguments { dir, oracle, oracle_interpreter: interpreter, io, rejects, candidates } = arguments;
     let Ok(candidate) = candidates.single() else {
         refuse!("`init` takes one candidate, as `-- PROGRAM` or `--python FILE:FUNCTION`");
     };
-    let report = ops::init(&dir, &ops::InitOptions { oracle, io, rejects, candidate }, context)?;
+    let usual = ops::InitOptions::new(oracle);
+    let options = ops::InitOptions { interpreter, io: io.unwrap_or(usual.io), rejects, candidate, ..usual };
+    let report = ops::init(&dir, &options, context)?;
     print(&render::init::report(&report, &dir));
     Ok(Status::Success)
 }

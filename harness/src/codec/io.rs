@@ -1,7 +1,8 @@
 //! The kinds of input and output, and the one spelling of each answer.
 
 use serde::{Deserialize, Serialize};
-use tribunal_bridge::{Encoding, FaultKind, Outcome};
+use tribunal_bridge::value::{Ending, ExceptionClass, Reply, StepResult, SyntaxError, Value};
+use tribunal_bridge::{Encoding, Exception, FaultKind, Outcome};
 
 use super::json;
 use crate::util::Result;
@@ -19,7 +20,7 @@ pub struct Io {
 #[derive(Deserialize)]
 #[serde(untagged, deny_unknown_fields)]
 #[serde(
-    expecting = "`io` is \"bytes\", \"text\" or \"json\", or a pair such as { input = \"bytes\", output = \"json\" }"
+    expecting = "`io` is \"bytes\", \"text\", \"json\" or \"values\", or a pair such as { input = \"bytes\", output = \"json\" }"
 )]
 enum WrittenIo {
     Both(Encoding),
@@ -36,19 +37,71 @@ impl From<WrittenIo> for Io {
 }
 
 impl Io {
-    /// An output in the spelling that is frozen and compared, or else what is wrong with it.
-    pub(crate) fn canonical_output(self, bytes: Vec<u8>) -> Result<Vec<u8>, String> {
+    /// An answer as a manifest or a person spells it, or else what is wrong with it. That quotes nothing from it.
+    pub(crate) fn read_answer(self, bytes: Vec<u8>) -> Result<Outcome, String> {
         match self.output {
-            Encoding::Bytes | Encoding::Text => Ok(bytes),
-            Encoding::Json => json::canonical(&bytes),
+            Encoding::Bytes | Encoding::Text => Ok(Outcome::Output(bytes)),
+            Encoding::Json => {
+                json::canonical(&bytes).map(Outcome::Output).map_err(|why| format!("is not JSON: {why}"))
+            }
+            Encoding::Values => read_notation(&bytes, Reply::parse)
+                .map(outcome_of)
+                .map_err(|why| format!("is not a value: {why}")),
         }
     }
 
-    /// What an implementation gave, made ready to compare.
-    pub(crate) fn decode(self, outcome: Outcome) -> Outcome {
+    /// What an implementation gave, made ready to compare. `adjust` may change a reply of values first.
+    pub(crate) fn decode(self, outcome: Outcome, adjust: impl FnOnce(&mut Reply)) -> Outcome {
         let Outcome::Output(bytes) = outcome else { return outcome };
         let unusable =
-            |why| Outcome::fault(FaultKind::BadOutput, format!("the output is not one JSON value: {why}"));
-        self.canonical_output(bytes).map_or_else(unusable, Outcome::Output)
+            |what, why| Outcome::fault(FaultKind::BadOutput, format!("the output is not {what}: {why}"));
+        match self.output {
+            Encoding::Bytes | Encoding::Text => Outcome::Output(bytes),
+            Encoding::Json => {
+                json::canonical(&bytes).map_or_else(|why| unusable("one JSON value", why), Outcome::Output)
+            }
+            Encoding::Values => match Reply::from_json(&bytes) {
+                Ok(mut reply) => {
+                    adjust(&mut reply);
+                    outcome_of(reply)
+                }
+                Err(why) => unusable("a value as the protocol spells it", why),
+            },
+        }
     }
+
+    /// The values in a canonical output, if it is of a kind that has any.
+    pub(crate) fn structure(self, output: &[u8]) -> Option<Reply> {
+        match self.output {
+            Encoding::Bytes | Encoding::Text => None,
+            Encoding::Json => {
+                Some(Reply(vec![Ending::Returned(Value::from_plain_json(output).ok()?).into()]))
+            }
+            Encoding::Values => read_notation(output, Reply::parse).ok(),
+        }
+    }
+}
+
+/// A lone exception is a rejection, as it is for every other kind, however it was spelled.
+pub(crate) fn outcome_of(mut reply: Reply) -> Outcome {
+    match &mut reply.0[..] {
+        [StepResult { ending: Ending::Raised(class), changed }] if changed.is_empty() => match class.take() {
+            Some(ExceptionClass { name, bases }) => {
+                Outcome::Raised(Exception { class: name, bases, message: String::new() })
+            }
+            None => Outcome::Rejected(String::new()),
+        },
+        _ => Outcome::Output(reply.to_string().into_bytes()),
+    }
+}
+
+pub(super) fn read_notation<T>(
+    bytes: &[u8],
+    parse: impl FnOnce(&str) -> Result<T, SyntaxError>,
+) -> Result<T, String> {
+    if matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) {
+        return Err("it is UTF-16; save it as UTF-8".to_owned());
+    }
+    let text = str::from_utf8(bytes).map_err(|error| format!("byte {} is not UTF-8", error.valid_up_to()))?;
+    parse(text).map_err(|error| error.to_string())
 }

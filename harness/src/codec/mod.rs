@@ -2,10 +2,18 @@
 //!
 //! Whatever depends on the kind of `io` is decided here.
 
+mod calls;
+mod difference;
 mod io;
 pub mod json;
+mod loosening;
+mod pairing;
 
+pub use calls::{Codec, Names};
+pub use difference::{Mismatch, Route};
 pub use io::Io;
+pub(crate) use io::outcome_of;
+pub use loosening::{Loosening, Remedy};
 use tribunal_bridge::Outcome;
 
 /// What identifies an outcome in a lock or a list of known failures: its kind and its content. A fault has

@@ -5,7 +5,7 @@ use tribunal_bridge::{Options, Outcome, Request};
 use super::behaviour::Vocabulary;
 use super::dictionary::{Dictionary, Sources};
 use super::outline::{json_values, lines};
-use crate::codec::Io;
+use crate::codec::{Codec, Names};
 use crate::judge::Judge;
 
 /// Of more seeds than this, an even sample is taken.
@@ -27,7 +27,9 @@ impl Seed<'_> {
 
 /// All that a search knows of a contract.
 pub struct SeedCorpus<'a> {
-    pub(super) io: Io,
+    pub(super) codec: Codec,
+    /// What the seeds call, if they are calls.
+    names: Names,
     /// Every option, at its default.
     pub(super) defaults: Options,
     pub(super) judge: Judge,
@@ -43,7 +45,7 @@ pub struct SeedCorpus<'a> {
 
 impl<'a> SeedCorpus<'a> {
     /// There must be one seed at least.
-    pub fn new(mut sources: Sources<'a>, io: Io, defaults: Options, judge: Judge) -> Self {
+    pub fn new(mut sources: Sources<'a>, codec: Codec, defaults: Options, judge: Judge) -> Self {
         sources.seeds =
             sources.seeds.iter().copied().step_by(sources.seeds.len().div_ceil(MAX_SEEDS)).collect();
         let inputs = || sources.seeds.iter().map(|seed| &seed.request.input[..]);
@@ -54,7 +56,10 @@ impl<'a> SeedCorpus<'a> {
                 && (input.ends_with(b"\n") || lines(input).len() > 1)
         };
         Self {
-            io,
+            names: Names::of(
+                inputs().filter(|_| codec.takes_calls()).filter_map(|input| codec.read_calls(input).ok()),
+            ),
+            codec,
             defaults,
             judge,
             has_json_lines: inputs().filter(is_lines).count() * 4 >= lengths.len(),
@@ -63,5 +68,11 @@ impl<'a> SeedCorpus<'a> {
             usual_length: lengths[lengths.len() / 2].max(64),
             seeds: sources.seeds,
         }
+    }
+
+    /// Whether an input may be tried at all. A call must be valid, and name only what some seed does: a module's
+    /// other functions may well delete files.
+    pub fn admits(&self, input: &[u8]) -> bool {
+        !self.codec.takes_calls() || self.codec.read_calls(input).is_ok_and(|calls| self.names.cover(&calls))
     }
 }

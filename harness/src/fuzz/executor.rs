@@ -34,6 +34,8 @@ impl<T> Pair<T> {
 /// How one request ended.
 pub enum Execution {
     Same,
+    /// They agree only through the suite's loosening.
+    Loosened,
     /// The oracle's adapter cannot decode it, or the oracle abstains and the candidate does not break.
     PassedOver,
     Differs(Box<Pair<Answer>>),
@@ -194,6 +196,9 @@ impl<'a> Executor<'a> {
                 Some(None) => return None,
             };
             let execution = match self.judge.agreement(&wanted.outcome, &given.outcome) {
+                Agreement::Same if self.judge.is_loosened(&wanted.outcome, &given.outcome) => {
+                    Execution::Loosened
+                }
                 Agreement::Same => Execution::Same,
                 Agreement::PassedOver => Execution::PassedOver,
                 Agreement::Different => {
@@ -239,7 +244,7 @@ impl<'a> Executor<'a> {
             }
             if answer.outcome.fault_kind() != Some(FaultKind::NotRun) {
                 let seen = observe(index, &answer.outcome);
-                if !turn.limits.is_whole {
+                if !turn.limits.is_whole && self.judge.is_bytewise() {
                     abridge(&mut answer.outcome);
                 }
                 answers[index] = Some((answer, seen));

@@ -63,6 +63,9 @@ impl<'a> Generator<'a> {
         let mut tries = 0;
         loop {
             let (request, is_aimed) = Editor::new(self.corpus, pool, &mut self.rng, &self.budget).edit();
+            if !self.corpus.admits(&request.input) {
+                continue;
+            }
             let length = request.input.len();
             // A vast limit is most often on the whole input, and few tries at it can be afforded.
             let is_whole = || self.corpus.dictionary.limits.iter().any(|limit| limit.abs_diff(length) <= 1);
@@ -77,8 +80,8 @@ impl<'a> Generator<'a> {
 
     /// Few inputs are let through that the suite's `io` cannot decode, since they are likely passed over.
     fn suits_adapter(&mut self, input: &[u8]) -> bool {
-        let is_decodable = match self.corpus.io.input {
-            Encoding::Bytes => true,
+        let is_decodable = match self.corpus.codec.io.input {
+            Encoding::Bytes | Encoding::Values => true,
             Encoding::Text => str::from_utf8(input).is_ok(),
             Encoding::Json => json_values(input) == Some(1),
         };

@@ -147,7 +147,8 @@ impl Search<'_> {
                     break;
                 }
                 match execution {
-                    Execution::Same => {
+                    Execution::Same | Execution::Loosened => {
+                        self.tally.loosened += u64::from(matches!(execution, Execution::Loosened));
                         self.tally.same += 1;
                         pool.offer(&request, &behaviour);
                     }

@@ -98,7 +98,10 @@ impl<'a> Shrinker<'a> {
             let bar = size(self.corpus, &best.request);
             let is_worth_trying = |(request, _): &(Request, usize)| {
                 let sum = hash(request);
-                size(self.corpus, request) < bar && !self.useless.contains(&sum) && !unwanted.contains(&sum)
+                size(self.corpus, request) < bar
+                    && !self.useless.contains(&sum)
+                    && !unwanted.contains(&sum)
+                    && self.corpus.admits(&request.input)
             };
             let (batch, places): (Vec<_>, Vec<_>) =
                 proposals.by_ref().filter(is_worth_trying).take(width).unzip();

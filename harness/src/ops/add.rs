@@ -38,6 +38,7 @@ impl Default for AddOptions {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn add(suite: &Suite, cases: Vec<NewCase>, options: &AddOptions) -> Result<AddReport> {
+    let suite = &suite.ready()?;
     let mut report = AddReport::default();
     let pending = match Pending::prepare(suite, cases, &options.manifest, options.zone)? {
         Ok(pending) => pending,

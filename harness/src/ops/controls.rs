@@ -24,6 +24,7 @@ pub struct ControlsOptions {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn controls(suite: &Suite, options: &ControlsOptions) -> Result<ControlsReport> {
+    let suite = &suite.ready()?;
     let corpus = Corpus::load(suite, None)?.require_cases(suite, None)?;
     let cases: Vec<_> = corpus.cases.iter().collect();
     let mut suspects = options.candidates.clone();
@@ -41,6 +42,7 @@ pub fn controls(suite: &Suite, options: &ControlsOptions) -> Result<ControlsRepo
     let distrust = corpus.lock.require(suite).and_then(|()| require_baseline(suite, &cases)).err();
     Ok(ControlsReport {
         suite: suite.name.clone(),
+        loosening: suite.loosening(),
         controls,
         problems: distrust.into_iter().map(Problem::from).collect(),
     })

@@ -1,5 +1,7 @@
 //! `diff`: compares the oracle with candidates on one case in full, or on inputs that have no frozen answer.
 
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
 use tribunal_bridge::{Answer, Request};
 
 use crate::judge::{Agreement, Verdict, Who};
@@ -46,18 +48,33 @@ pub struct DiffOptions {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn diff(suite: &Suite, subject: &Subject, options: &DiffOptions) -> Result<DiffReport> {
+    let suite = &suite.ready()?;
     let corpus = Corpus::load(suite, None)?;
     let (case, inputs) = match subject {
         Subject::Case(name) => (Some(select::one(&corpus.cases, name, suite.context.reveal)?), &[][..]),
         Subject::Inputs(inputs) => (None, &inputs[..]),
     };
-    inputs.iter().try_for_each(|(_, request)| suite.validate(request))?;
-    let (oracle, mut report) = (Target::oracle(suite)?, DiffReport::default());
+    let inputs = inputs.iter().map(|(name, request)| Ok((name.clone(), suite.admit(name, request)?)));
+    let inputs = &inputs.collect::<Result<Vec<_>>>()?;
+    let (oracle, mut report) =
+        (Target::oracle(suite)?, DiffReport { loosening: suite.loosening(), ..DiffReport::default() });
     let compare = |candidate: &Candidate| {
         let candidate = Target::candidate(suite, candidate)?;
-        let differ = Differ { suite, oracle: &oracle, candidate: &candidate, extent: options.extent };
+        let differ = Differ {
+            suite,
+            oracle: &oracle,
+            candidate: &candidate,
+            extent: options.extent,
+            loosened: 0.into(),
+        };
         let case = case.map(|case| differ.case(case)).transpose()?;
-        let result = CandidateDiff { name: candidate.name.clone(), case, inputs: differ.inputs(inputs)? };
+        let compared = differ.inputs(inputs)?;
+        let result = CandidateDiff {
+            name: candidate.name.clone(),
+            case,
+            loosened: differ.loosened.into_inner(),
+            inputs: compared,
+        };
         let is_void = result.case.is_none() && result.count(Agreement::PassedOver) == inputs.len();
         report.candidates.push(result);
         if is_void {
@@ -89,13 +106,23 @@ struct Differ<'a> {
     oracle: &'a Target,
     candidate: &'a Target,
     extent: Extent,
+    loosened: AtomicUsize,
 }
 
 impl Differ<'_> {
+    fn count_if_loosened(&self, oracle: &Answer, candidate: &Answer) {
+        let (judge, oracle, candidate) = (&self.suite.judge, &oracle.outcome, &candidate.outcome);
+        self.loosened.fetch_add(
+            usize::from(judge.is_loosened(oracle, candidate) && judge.agrees(oracle, candidate)),
+            Relaxed,
+        );
+    }
+
     fn case(&self, case: &Case) -> Result<CaseDiff> {
         let ask =
             |target: &Target| Ok::<_, Error>(target.run_cases(&[case], 1, |_, answer| answer)?.remove(0));
         let (oracle, candidate) = (ask(self.oracle)?, ask(self.candidate)?);
+        self.count_if_loosened(&oracle, &candidate);
         let frozen = case.frozen.iter().map(|frozen| Attributed::outcome(Who::Frozen, frozen));
         let sides: Vec<_> = frozen.chain(sides(&oracle, &candidate)).collect();
         Ok(CaseDiff {
@@ -113,6 +140,7 @@ impl Differ<'_> {
         let (suite, jobs) = (self.suite, self.suite.context.jobs);
         let compare = |((name, request), (oracle, candidate)): (&(String, Request), (Answer, Answer))| {
             let agreement = suite.judge.agreement(&oracle.outcome, &candidate.outcome);
+            self.count_if_loosened(&oracle, &candidate);
             let is_shown = inputs.len() == 1 || agreement == Agreement::Different;
             let detail =
                 is_shown.then(|| Detail::new(suite, request, &sides(&oracle, &candidate), self.extent));

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use tribunal_bridge::{Answer, Facts, Outcome};
 
-use super::curate::{consult_oracle, json_input};
+use super::curate::{consult_oracle, json_input, signatures};
 use crate::judge::Who;
 use crate::report::{Attributed, ContractChange, Detail, Extent, FreezeReport};
 use crate::suite::lock::{Fingerprint, Lock, OracleFiles};
@@ -32,6 +32,7 @@ pub struct FreezeOptions {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn freeze(suite: &Suite, options: &FreezeOptions) -> Result<FreezeReport> {
+    let suite = &suite.ready()?;
     let reason = options.reason.as_deref().map(str::trim);
     if reason == Some("") {
         refuse!("the reason is blank");
@@ -66,7 +67,8 @@ pub fn freeze(suite: &Suite, options: &FreezeOptions) -> Result<FreezeReport> {
         .changes
         .extend(OracleFiles::new(suite, &locked).stand_ins(&facts).into_iter().map(ContractChange::from));
     let is_lock_current = report.compare_with_stored(suite, &lock, &cases, rewritten)?;
-    let has_work = !is_lock_current || !changed.is_empty();
+    let has_work =
+        !is_lock_current || lock.fingerprint.signatures != locked.signatures || !changed.is_empty();
     if has_work && !report.lacks_reason() {
         lock.version = report.version;
         let mut files = answer_files(suite, &cases, &changed)?;
@@ -118,6 +120,10 @@ fn new_lock(
         lock.fingerprint.add_locked(suite, kept)?;
     }
     lock.fingerprint.add_loaded(suite, facts)?;
+    if let Some(normalizer) = &suite.judge.normalizer {
+        lock.fingerprint.add_loaded(suite, &normalizer.facts())?;
+    }
+    lock.fingerprint.signatures = signatures(suite)?;
     if lock
         .fingerprint
         .digests
@@ -150,8 +156,13 @@ impl FreezeReport {
         cases: &[Case],
         rewritten: Vec<(usize, Option<Detail>)>,
     ) -> Result<bool> {
+        // Nothing rests yet on a lock that has no case.
+        let mut is_blank = false;
         let (old_version, changes) = match Lock::read(suite) {
-            Ok(Some(old)) => (Some(old.version), old.changes_to(new, suite)),
+            Ok(Some(old)) => {
+                is_blank = old.cases.is_empty();
+                (Some(old.version), old.changes_to(new, suite))
+            }
             Ok(None) => (None, Vec::new()),
             Err(damage @ Error::File { .. }) => {
                 self.changes.push(format!("replaced: {}", escape::prose(damage.to_string())).into());
@@ -162,7 +173,7 @@ impl FreezeReport {
         let is_current = old_version.is_some() && changes.is_empty() && self.changes.is_empty();
         let rewritten_keys: HashSet<_> = rewritten.iter().map(|(index, _)| cases[*index].id.key()).collect();
         for change in changes {
-            if !change.needs_reason() {
+            if is_blank || !change.needs_reason() {
                 self.additions.push(change.to_string());
                 continue;
             }

@@ -51,6 +51,7 @@ pub struct FuzzOptions {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn fuzz(suite: &Suite, options: &FuzzOptions) -> Result<FuzzReport> {
+    let suite = &suite.ready()?;
     let (context, outside) = (&suite.context, options.cases.as_deref());
     let corpus = Corpus::load(suite, outside)?.require_cases(suite, outside)?;
     let words = OracleWords::read(suite)?;
@@ -91,6 +92,7 @@ pub fn fuzz(suite: &Suite, options: &FuzzOptions) -> Result<FuzzReport> {
         suite: suite.name.clone(),
         candidate: candidate.name.clone(),
         seed: plan.seed,
+        loosening: suite.loosening(),
         findings: findings.iter().map(|finding| describe(suite, &candidate, finding)).collect(),
         tally,
         elapsed,

@@ -41,7 +41,7 @@ impl OracleWords {
         let config = &suite.config;
         let sources =
             Sources { given: &config.fuzz.dictionary, constants: &self.constants, files: &self.files, seeds };
-        Ok(SeedCorpus::new(sources, config.io, config.options.clone(), suite.judge.clone()))
+        Ok(SeedCorpus::new(sources, suite.codec.clone(), config.options.clone(), suite.judge.clone()))
     }
 }
 
@@ -54,7 +54,7 @@ fn oracle_files(suite: &Suite) -> Result<Vec<PathBuf>> {
 
 fn python_constants(suite: &Suite, paths: &[PathBuf]) -> Result<Vec<Vec<u8>>> {
     let installed = suite.config.oracle.python.iter().filter(|target| target.file(&suite.root).is_none());
-    let modules: Vec<_> = installed.map(|target| target.place.as_str()).collect();
+    let modules: Vec<_> = installed.map(|target| target.module.as_str()).collect();
     if paths.is_empty() && modules.is_empty() {
         return Ok(Vec::new());
     }

@@ -25,7 +25,7 @@ pub fn report(report: &ControlsReport, shown: usize) -> String {
         }
         out.extend(control.problem().map(|problem| field("problem", problem)));
     }
-    out
+    out + &super::loosening(&report.loosening, None)
 }
 
 /// The last line, for all suites together.

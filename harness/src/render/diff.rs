@@ -12,7 +12,11 @@ const LISTED: usize = 500;
 pub fn report(report: &DiffReport, extent: Extent, names_candidates: bool) -> String {
     let one = |candidate: &CandidateDiff| {
         let whose = if names_candidates { format!(" [{}]", candidate.name) } else { String::new() };
-        candidate.case.as_ref().map_or_else(|| inputs(candidate, extent, &whose), |it| case(it, &whose))
+        let loosening = super::loosening(&report.loosening, Some(candidate.loosened.to_string()));
+        match &candidate.case {
+            Some(it) => case(it, &whose) + &loosening,
+            None => inputs(candidate, extent, &whose) + &loosening + &totals(candidate, &whose),
+        }
     };
     report.candidates.iter().map(one).collect()
 }
@@ -43,9 +47,12 @@ fn inputs(candidate: &CandidateDiff, extent: Extent, whose: &str) -> String {
             put!(out, "{}", detail(it));
         }
     }
+    out
+}
+
+fn totals(candidate: &CandidateDiff, whose: &str) -> String {
     let [same, different, passed_over] =
         [Agreement::Same, Agreement::Different, Agreement::PassedOver].map(|it| candidate.count(it));
     let abstentions = if passed_over > 0 { format!(", {passed_over} passed over") } else { String::new() };
-    put!(out, "{same} agree, {different} differ{abstentions}{whose}");
-    out
+    format!("{same} agree, {different} differ{abstentions}{whose}\n")
 }

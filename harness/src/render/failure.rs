@@ -58,6 +58,10 @@ pub fn detail(detail: &Detail) -> String {
         let path = detail.path.as_ref().map(|path| format!(", in {path}")).unwrap_or_default();
         out += &field("differs", format_args!("at byte {offset}{path}"));
     }
+    out.extend(detail.mismatch.as_ref().map(|mismatch| field("differs", mismatch.describe())));
+    if detail.is_normalized {
+        out += &field("shown", "as `normalize` leaves them");
+    }
     let last_output = detail.sides.iter().rposition(|side| side.output.is_some());
     for (index, side) in detail.sides.iter().enumerate() {
         out += &outcome(side, detail.offset);
@@ -66,6 +70,12 @@ pub fn detail(detail: &Detail) -> String {
         {
             out += &field("", format_args!("{}{BAD}^{BAD:#}", " ".repeat(excerpt.before.width())));
         }
+    }
+    if !detail.accepted_by.is_empty() {
+        out += &field(
+            "to accept",
+            format_args!("under [compare] in suite.toml, set {}", detail.accepted_by.join(" and ")),
+        );
     }
     for side in detail.sides.iter().filter(|side| !side.log.is_empty()) {
         out += &field("stderr", format_args!("of the {}:", side.who));

@@ -28,6 +28,7 @@ pub fn report(report: &FuzzReport) -> String {
             put!(out, "{WARNING}ended early{WARNING:#}, with much going wrong: fix these, then run again")
         }
     }
+    out += &super::loosening(&report.loosening, Some(count(report.tally.loosened as usize, "input")));
     let Tally { same, different, passed_over, .. } = report.tally;
     put!(
         out,

@@ -126,7 +126,11 @@ impl Page<'_> {
         let (mut pieces, mut rest) = (Vec::new(), text);
         while let Some(start) = rest.find('\\') {
             let length = match rest.as_bytes().get(start + 1) {
-                Some(b'u') => rest[start..].find('}').map_or(2, |end| end + 1),
+                Some(b'u') if rest[start + 2..].starts_with('{') => {
+                    rest[start..].find('}').map_or(2, |end| end + 1)
+                }
+                Some(b'u') => 6,
+                Some(b'U') => 10,
                 Some(b'x') => 4,
                 _ => 2,
             };

@@ -5,7 +5,6 @@ use std::path::Path;
 use tribunal_bridge::Encoding;
 
 use super::{GOOD, STRONG, WARNING, put, some_of};
-use crate::codec::Io;
 use crate::report::InitReport;
 use crate::util::escape;
 
@@ -24,7 +23,18 @@ pub fn report(report: &InitReport, dir: &Path) -> String {
         put!(out, "{WARNING}kept{WARNING:#} the .gitattributes that was there; add these lines to it:");
         report.attributes_to_add.iter().for_each(|line| put!(out, "  {line}"));
     }
-    out + &next_steps(report, dir) + &under_cargo_test(report.io, dir)
+    if report.suggests_values {
+        put!(
+            out,
+            "{WARNING}its signature calls for io = \"values\"{WARNING:#}, with which a case is a call with any arguments;"
+        );
+        put!(
+            out,
+            "set that in suite.toml, and run `tribunal freeze {}`",
+            escape::command([dir.to_string_lossy()])
+        );
+    }
+    out + &next_steps(report, dir) + &under_cargo_test(report, dir)
 }
 
 fn next_steps(report: &InitReport, dir: &Path) -> String {
@@ -34,22 +44,38 @@ fn next_steps(report: &InitReport, dir: &Path) -> String {
     if report.has_cases {
         put!(out, "  tribunal freeze {dir}");
     }
-    put!(out, "  tribunal add {dir} sample --input samples.txt --lines");
+    if report.io.input == Encoding::Values {
+        put!(
+            out,
+            "  echo \"{}(ARGUMENTS)\" | tribunal add {dir} first",
+            report.oracle_name.as_deref().unwrap_or("NAME")
+        );
+    } else {
+        put!(out, "  tribunal add {dir} sample --input samples.txt --lines");
+    }
     put!(out, "  tribunal check {dir}{candidate}\n  tribunal fuzz {dir}{candidate}");
     out
 }
 
-fn under_cargo_test(io: Io, dir: &Path) -> String {
+fn under_cargo_test(report: &InitReport, dir: &Path) -> String {
+    let io = report.io;
     let (takes, adapter) = match io.input {
+        Encoding::Values => ("A, B, ...", "values"),
         Encoding::Text => ("&str", "text"),
         Encoding::Json if io.output == Encoding::Json => ("T", "json"),
         Encoding::Bytes | Encoding::Json => ("&[u8]", "bytes"),
     };
     let returns = match io.output {
+        Encoding::Values if adapter == "values" => "T, or a Result of that, for serde types",
+        Encoding::Values => "tribunal::Values<T>, or a Result of that",
         Encoding::Json if adapter == "json" => "Result<U, E>, for serde types T and U",
         Encoding::Json => "tribunal::Json<T>, or a Result of that",
         Encoding::Text => "String, or a Result of that",
         Encoding::Bytes => "Vec<u8>, or a Result of that",
+    };
+    let port = match report.oracle_name {
+        Some(_) => format!("Closure::{adapter}(my_crate::port)"),
+        None => r#"Closure::from(tribunal::port::Module::new().function("NAME", my_crate::port))"#.to_owned(),
     };
     let dir = escape::prose(format!("{:?}", dir.to_string_lossy()));
     format!(
@@ -69,7 +95,7 @@ and write tests/conformance.rs:
 
   fn main() -> std::process::ExitCode {{
       // Your function is fn({takes}) -> {returns}. Err means rejected.
-      Runner::new().suite({dir}, Closure::{adapter}(my_crate::port)).run()
+      Runner::new().suite({dir}, {port}).run()
   }}
 "#
     )

@@ -35,6 +35,16 @@ pub fn plain(text: &str) -> String {
     anstream::adapter::strip_str(text).to_string()
 }
 
+/// The line that names a suite's loosening, if it has any, and says how many `passed` only through it.
+pub fn loosening(settings: &[String], passed: Option<String>) -> String {
+    let passed = passed.map(|passed| format!("; {passed} passed only through it")).unwrap_or_default();
+    if settings.is_empty() {
+        String::new()
+    } else {
+        format!("{WARNING}[compare]{WARNING:#} {}{passed}\n", settings.join(", "))
+    }
+}
+
 /// "1 case", "2 cases".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

@@ -20,7 +20,7 @@ pub fn report(report: &MutationReport, extent: Extent) -> String {
     } else if shown > 0 && !report.was_to_save {
         put!(out, "--save adds cases that catch {}", count(shown, "survivor"));
     }
-    out + &summary(report)
+    out + &super::loosening(&report.loosening, None) + &summary(report)
 }
 
 fn mutant(it: &MutantReport) -> String {

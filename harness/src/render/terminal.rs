@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::fmt::Write;
 
-use super::{BAD, FAINT, GOOD, STRONG, WARNING, count, failure, message, some_of};
+use super::{BAD, FAINT, GOOD, STRONG, WARNING, count, failure, loosening, message, some_of};
 use crate::judge::Verdict;
 use crate::report::{CaseResult, CaseStatus, Comparison, Report, Row, SuiteReport, TargetReport, group_by};
 
@@ -159,6 +159,7 @@ fn summary(out: &mut String, suite: &SuiteReport) {
             "{STRONG}{name}{STRONG:#}{version}, {}: {ok} of {ran} ok{others}{oracle}",
             candidate.name
         );
+        *out += &loosening(&suite.loosening, Some(count(suite.loosened(column), "case")));
     }
 }
 

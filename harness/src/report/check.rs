@@ -41,6 +41,9 @@ pub struct SuiteReport {
     pub digests: Digests,
     /// How the suite differs from its lock. Any entry means that it is not to be trusted.
     pub lock_problems: Vec<String>,
+    /// The settings under `[compare]` that the answers were compared by.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub loosening: Vec<String>,
     /// `None` if only the frozen answers were replayed.
     pub oracle: Option<TargetReport>,
     /// In the order of each case's `results`.
@@ -152,6 +155,9 @@ pub struct CaseResult {
     /// The outcome was different when the case ran alone.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub order_dependent: bool,
+    /// Whether it passes only through `[compare]`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub loosened: bool,
     /// Why the case is in the list of known failures. `None` for a hidden case.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub known_reason: Option<String>,
@@ -271,6 +277,11 @@ impl SuiteReport {
     /// How many of one candidate's results have this status.
     pub(crate) fn count(&self, column: usize, status: CaseStatus) -> usize {
         self.cases.iter().filter(|case| case.results[column].status == status).count()
+    }
+
+    /// How many of one candidate's results pass only through `[compare]`.
+    pub(crate) fn loosened(&self, column: usize) -> usize {
+        self.cases.iter().filter(|case| case.results[column].loosened).count()
     }
 
     /// An error if the suite differs from its lock.

@@ -11,6 +11,8 @@ use crate::suite::CaseId;
 pub struct ControlsReport {
     /// The suite's name.
     pub suite: String,
+    /// The settings under `[compare]` that the answers were compared by.
+    pub loosening: Vec<String>,
     /// One for each control.
     pub controls: Vec<ControlResult>,
     /// Why the suite's lock or oracle is not to be trusted.

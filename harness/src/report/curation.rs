@@ -23,6 +23,10 @@ pub struct InitReport {
     pub locked: Vec<String>,
     /// Lines to add to the `.gitattributes` that the folder already had. There are none if it was written.
     pub attributes_to_add: Vec<String>,
+    /// Whether the oracle's signature calls for `io = "values"`, which it was not given.
+    pub suggests_values: bool,
+    /// What calls name the oracle by, if it is one function or class.
+    pub oracle_name: Option<String>,
     /// Whether `suite.toml` names a candidate.
     pub has_candidate: bool,
     /// Whether the folder already had cases, which are not frozen yet.
@@ -115,7 +119,7 @@ pub struct FreezeReport {
     pub cases: usize,
     /// How many of them got their first answer.
     pub filled: usize,
-    /// What is locked for the first time. A first lock lists nothing.
+    /// What needs no reason: new things, and any change while no case is locked. A first lock lists nothing.
     pub additions: Vec<String>,
     /// What needs a reason.
     pub changes: Vec<ContractChange>,

@@ -1,10 +1,11 @@
 //! What a person needs to understand one comparison: a window on each outcome, at the first difference.
 
 use serde::{Deserialize, Serialize};
-use tribunal_bridge::{Answer, Outcome, Request};
+use tribunal_bridge::{Answer, Encoding, Outcome, Request};
 
-use super::excerpt::{Difference, Excerpt, Extent, INPUT, abridge, show_final_space};
-use super::symptom::{kind_of, message_of, symptom_at};
+use super::ValueMismatch;
+use super::excerpt::{Excerpt, Extent, INPUT, abridge, show_final_space};
+use super::symptom::{Analysis, first_disagreement, kind_of, message_of};
 use crate::judge::Who;
 use crate::suite::{Case, Suite};
 use crate::util::escape;
@@ -34,6 +35,15 @@ pub struct Detail {
     pub offset: Option<usize>,
     /// The JSON path there, if the outputs are JSON.
     pub path: Option<String>,
+    /// Where outputs that are made of values first differ.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mismatch: Option<ValueMismatch>,
+    /// The settings under `[compare]` with which they would agree.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub accepted_by: Vec<String>,
+    /// Whether the outputs are shown as `normalize` leaves them.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_normalized: bool,
     /// How the outcomes differ, in words that hold no input and no offset.
     pub symptom: String,
     /// Frozen, oracle and candidate, or those of them that there are.
@@ -97,11 +107,23 @@ impl Detail {
 
     /// For an input that is no case.
     pub(crate) fn new(suite: &Suite, request: &Request, sides: &[Attributed<'_>], extent: Extent) -> Self {
-        let difference = Difference::of(sides);
+        let (judge, io) = (&suite.judge, suite.config.io);
+        let normalized: Vec<_> = sides.iter().map(|side| judge.normalized(side.outcome)).collect();
+        let is_normalized = judge.normalizer.is_some() && first_disagreement(judge, sides).is_some();
+        let sides = &Vec::from_iter(sides.iter().zip(&normalized).map(|(side, outcome)| Attributed {
+            outcome: if is_normalized { outcome } else { side.outcome },
+            ..*side
+        }));
+        let analysis = Analysis::of(judge, sides);
+        let show =
+            |kind| if kind == Encoding::Values { |bytes: &[u8]| escape::python(bytes) } else { escape::data };
+        let difference = &analysis.bytes;
         let side = |Attributed { who, outcome, log }: &Attributed<'_>| Side {
             who: *who,
             outcome: kind_of(outcome).to_owned(),
-            output: outcome.output().map(|output| Excerpt::new(output, difference.as_ref(), extent)),
+            output: outcome
+                .output()
+                .map(|output| Excerpt::new(output, difference.as_ref(), extent, show(io.output))),
             message: abridge(message_of(outcome).as_bytes(), MESSAGE, extent, |text| escape::lines(text)),
             log: abridge(log, LOG, extent, |text| escape::lines(text)),
         };
@@ -109,10 +131,21 @@ impl Detail {
         Self {
             name: None,
             note: None,
-            input: show_final_space(abridge(&request.input, INPUT, extent, escape::data)),
+            input: show_final_space(abridge(&request.input, INPUT, extent, show(io.input))),
             input_length: request.input.len(),
             options: request.options.differing_from(&suite.config.options).map(option).collect(),
-            symptom: symptom_at(&suite.judge, sides, difference.as_ref()),
+            symptom: analysis.symptom(judge, sides),
+            mismatch: analysis
+                .values
+                .as_ref()
+                .map(|it| ValueMismatch::new(&suite.codec, request, it, extent)),
+            accepted_by: first_disagreement(judge, sides)
+                .and_then(|(a, b)| judge.settings_that_accept(a, b))
+                .into_iter()
+                .flatten()
+                .map(escape::prose)
+                .collect(),
+            is_normalized,
             offset: difference.as_ref().map(|difference| difference.offset),
             path: difference.as_ref().and_then(|difference| difference.path.clone()),
             sides: sides.iter().map(side).collect(),

@@ -9,6 +9,8 @@ use crate::judge::{Agreement, Verdict};
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct DiffReport {
+    /// The settings under `[compare]` that the answers were compared by.
+    pub loosening: Vec<String>,
     /// One for each candidate that was compared.
     pub candidates: Vec<CandidateDiff>,
     /// What stopped the comparison, or why the suite's lock is not to be trusted.
@@ -23,6 +25,8 @@ pub struct CandidateDiff {
     pub name: String,
     /// The case, if one was asked for.
     pub case: Option<CaseDiff>,
+    /// How many comparisons passed only through `[compare]`.
+    pub loosened: usize,
     /// Otherwise the inputs, in the order given.
     pub inputs: Vec<InputDiff>,
 }

@@ -68,10 +68,16 @@ impl Difference {
 }
 
 impl Excerpt {
-    pub(super) fn new(output: &[u8], difference: Option<&Difference>, extent: Extent) -> Self {
+    /// `show` spells an output that has no byte to point at.
+    pub(super) fn new(
+        output: &[u8],
+        difference: Option<&Difference>,
+        extent: Extent,
+        show: fn(&[u8]) -> String,
+    ) -> Self {
         let length = output.len();
         let Some(&Difference { start, common_end, .. }) = difference else {
-            let before = show_final_space(abridge(output, INPUT, extent, escape::data));
+            let before = show_final_space(abridge(output, INPUT, extent, show));
             return Self { before, differing: String::new(), after: String::new(), length };
         };
         let (from, to) = match extent {

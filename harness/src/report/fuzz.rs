@@ -16,6 +16,8 @@ pub struct FuzzReport {
     pub candidate: String,
     /// The seed that repeats the search.
     pub seed: u64,
+    /// The settings under `[compare]` that the answers were compared by.
+    pub loosening: Vec<String>,
     /// One of each kind, the shortest first.
     pub findings: Vec<FindingReport>,
     /// How the inputs fared.
@@ -58,6 +60,8 @@ pub struct FindingReport {
 pub struct Tally {
     /// On how many the candidate gave the oracle's answer.
     pub same: u64,
+    /// How many of those agree only through `[compare]`.
+    pub loosened: u64,
     /// On how many they differed, or either side faulted.
     pub different: u64,
     /// How many were outside the oracle's domain.

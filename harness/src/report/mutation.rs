@@ -11,6 +11,8 @@ use crate::suite::CaseId;
 pub struct MutationReport {
     /// The mutants that were tried, in the order of the oracle's source.
     pub mutants: Vec<MutantReport>,
+    /// The settings under `[compare]` that the answers were compared by.
+    pub loosening: Vec<String>,
     /// How many the oracle has.
     pub total: usize,
     /// Where each entry of `equivalent-mutants.toml` is that names no mutant.

@@ -1,9 +1,11 @@
 //! Puts a disagreement into a few words, which failures with one likely cause have in common.
 
-use tribunal_bridge::Outcome;
+use tribunal_bridge::{Encoding, Outcome};
 
 use super::Attributed;
 use super::excerpt::Difference;
+use super::mismatch::general_path;
+use crate::codec::Mismatch;
 use crate::judge::Judge;
 use crate::util::escape;
 
@@ -28,31 +30,72 @@ pub fn message_of(outcome: &Outcome) -> String {
 
 /// How the outcomes differ, in words that hold no input and no offset.
 pub fn symptom(judge: &Judge, sides: &[Attributed<'_>]) -> String {
-    symptom_at(judge, sides, Difference::of(sides).as_ref())
+    Analysis::of(judge, sides).symptom(judge, sides)
 }
 
-/// The same, where the outputs' difference is already known.
-pub fn symptom_at(judge: &Judge, sides: &[Attributed<'_>], difference: Option<&Difference>) -> String {
+/// The first two outcomes that do not agree, the one that should be right first.
+pub fn first_disagreement<'a>(judge: &Judge, sides: &[Attributed<'a>]) -> Option<(&'a Outcome, &'a Outcome)> {
+    let mut pairs = (0..sides.len())
+        .flat_map(|first| sides[first + 1..].iter().map(move |later| (sides[first].outcome, later.outcome)));
+    pairs.find(|(expected, actual)| !judge.agrees(expected, actual))
+}
+
+/// Where outputs differ. At most one of the two is known.
+pub struct Analysis {
+    pub bytes: Option<Difference>,
+    pub values: Option<Mismatch>,
+}
+
+impl Analysis {
+    pub fn of(judge: &Judge, sides: &[Attributed<'_>]) -> Self {
+        if judge.is_bytewise() {
+            return Self { bytes: Difference::of(sides), values: None };
+        }
+        // The first byte that differs may be one that does not matter.
+        let pair = first_disagreement(judge, sides);
+        let values = pair.and_then(|(expected, actual)| judge.first_mismatch(expected, actual));
+        let is_of_bytes = pair.is_some() && values.is_none() && judge.io.output != Encoding::Values;
+        Self { bytes: is_of_bytes.then(|| Difference::of(sides)).flatten(), values }
+    }
+
+    pub fn symptom(&self, judge: &Judge, sides: &[Attributed<'_>]) -> String {
+        symptom_of_kinds(judge, sides).unwrap_or_else(|| match (&self.values, &self.bytes) {
+            (Some(mismatch), _) => match general_path(judge.io, &mismatch.path) {
+                path if path.is_empty() => format!("they differ in {}", mismatch.what),
+                path => format!("they differ in {}, at {path}", mismatch.what),
+            },
+            (None, Some(difference)) => symptom_of_bytes(sides, difference),
+            (None, None) => "they agree".to_owned(),
+        })
+    }
+}
+
+/// The symptom, unless every side has an output or they all reject alike.
+fn symptom_of_kinds(judge: &Judge, sides: &[Attributed<'_>]) -> Option<String> {
     let faulty = sides.iter().find(|side| side.outcome.fault_kind().is_some());
     if let Some(Attributed { who, outcome, .. }) =
         faulty.or(sides.iter().find(|side| !side.outcome.is_answer()))
     {
-        return format!("{who}: {}", gist(&message_of(outcome)).unwrap_or(kind_of(outcome).to_owned()));
+        return Some(format!("{who}: {}", gist(&message_of(outcome)).unwrap_or(kind_of(outcome).to_owned())));
     }
     let outputs: Vec<_> = sides.iter().filter_map(|side| side.outcome.output()).collect();
     if !outputs.is_empty() && outputs.len() < sides.len() {
         let rejecting =
             sides.iter().filter(|side| side.outcome.is_rejection()).map(|side| side.who.to_string());
-        return format!("rejected only by: {}", rejecting.collect::<Vec<_>>().join(", "));
+        return Some(format!("rejected only by: {}", rejecting.collect::<Vec<_>>().join(", ")));
     }
     let raised =
         || sides.iter().map(|side| side.outcome).filter(|outcome| matches!(outcome, Outcome::Raised(_)));
     if let Some((Outcome::Raised(wanted), Outcome::Raised(given))) =
         raised().zip(raised().skip(1)).find(|(wanted, given)| !judge.agrees(wanted, given))
     {
-        return escape::prose(format!("{} is raised in place of {}", given.class, wanted.class));
+        return Some(escape::prose(format!("{} is raised in place of {}", given.class, wanted.class)));
     }
-    let Some(&Difference { offset, ref path, .. }) = difference else { return "they agree".to_owned() };
+    None
+}
+
+fn symptom_of_bytes(sides: &[Attributed<'_>], &Difference { offset, ref path, .. }: &Difference) -> String {
+    let outputs: Vec<_> = sides.iter().filter_map(|side| side.outcome.output()).collect();
     match path {
         _ if outputs.iter().any(|output| output.is_empty()) => "an output is empty".to_owned(),
         _ if outputs.iter().all(|output| matches!(output[offset..], [] | [b'\n'] | [b'\r', b'\n'])) => {

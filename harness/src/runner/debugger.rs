@@ -2,12 +2,14 @@
 //!
 //! These calls are for the debugger alone. Their answers are dropped, and the copies give the verdict.
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use tribunal_bridge::{Closure, Implementation};
+use tribunal_bridge::Closure;
 
 use crate::suite::{Case, Suite};
-use crate::util::{Error, Result, platform, refuse};
+use crate::target::{Candidate, Target};
+use crate::util::{Result, platform, refuse};
 
 /// A closure in this process could end it with a success, so the flag is refused where nobody is watching.
 /// Only Linux says whether somebody is.
@@ -20,8 +22,9 @@ pub fn require_attached() -> Result<()> {
 
 /// Calls the closure on each case that may be shown, with no deadline.
 pub fn call_here(closure: &Closure, suite: &Suite, cases: &[&Case]) -> Result<()> {
-    let shown = cases.iter().filter(|case| suite.context.reveal || !case.is_hidden());
-    let requests: Vec<_> = shown.map(|case| case.request.clone()).collect();
-    let result = closure.clone().with_timeout(Duration::MAX).run(&requests, &mut |_, _| ());
-    result.map_err(Error::running(format!("the closure of {}", suite.name)))
+    let shown: Vec<_> =
+        cases.iter().copied().filter(|case| suite.context.reveal || !case.is_hidden()).collect();
+    let closure = closure.clone().with_timeout(Duration::MAX);
+    let here = Candidate::launched_by(move |_| Arc::new(closure.clone()));
+    Target::candidate(suite, &here)?.run_cases(&shown, 1, |_, _| ()).map(drop)
 }

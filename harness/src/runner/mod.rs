@@ -142,6 +142,9 @@ impl Runner {
         }
         let mut trials = Vec::new();
         for (suite, entry) in self.open(arguments)? {
+            if !arguments.list && !suite.config.compare.is_exact() {
+                print(&format!("{} {}", suite.name, render::loosening(&suite.loosening(), None)));
+            }
             if let Some(session) = Session::open(suite, entry, !self.skips_oracle, arguments)? {
                 trials.extend(Arc::new(session).into_trials(arguments)?);
             }

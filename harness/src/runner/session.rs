@@ -2,6 +2,7 @@
 //! started ends with the last selected test.
 
 use std::mem::ManuallyDrop;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, OnceLock};
 
 use libtest_mimic::{Completion, Failed, Trial};
@@ -21,8 +22,10 @@ use crate::{ops, render};
 /// The first test of each run of this many judges them all, with the pipelining that `check` has.
 const BATCH: usize = 2048;
 
+const NO_START: &str = "an implementation cannot run, as the failing test says";
+
 /// A result that several tests share, or why there is none.
-type Shared<T> = OnceLock<Result<T, String>>;
+type Shared<T> = OnceLock<Result<T, Arc<Error>>>;
 
 pub struct Session {
     suite: Suite,
@@ -34,7 +37,11 @@ pub struct Session {
     corpus: ManuallyDrop<Corpus>,
     /// The id, if this process runs one case and has read only its manifest.
     only: Option<String>,
+    /// The suite, once it is ready to judge.
+    ready: Shared<Suite>,
     checker: Shared<Checker>,
+    /// Set once a test has said that an implementation does not start.
+    has_said_no_start: AtomicBool,
     baseline: Shared<()>,
 }
 
@@ -43,13 +50,16 @@ struct Batch {
     results: Shared<Vec<Vec<CaseResult>>>,
 }
 
-fn share<T>(cell: &Shared<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
-    cell.get_or_init(|| make().map_err(|error| error.to_string()))
-        .as_ref()
-        .map_err(|text| Error::Usage(text.clone()))
+fn share<T>(cell: &Shared<T>, make: impl FnOnce() -> Result<T, Arc<Error>>) -> Result<&T, Arc<Error>> {
+    cell.get_or_init(make).as_ref().map_err(Arc::clone)
 }
 
-fn failed(error: Error) -> Failed {
+/// All that a failing test needs of an error is its text.
+fn unshared(error: Arc<Error>) -> Error {
+    Error::Usage(error.to_string())
+}
+
+fn failed(error: impl ToString) -> Failed {
     render::message(&error.to_string()).into()
 }
 
@@ -91,7 +101,9 @@ impl Session {
             debugged: entry.closure.as_ref().filter(|_| arguments.debug_closure).map(|it| it.closure.clone()),
             corpus: ManuallyDrop::new(corpus),
             only,
+            ready: Shared::new(),
             checker: Shared::new(),
+            has_said_no_start: AtomicBool::new(false),
             baseline: Shared::new(),
         }))
     }
@@ -160,7 +172,10 @@ impl Session {
         let case = &self.corpus.cases[batch.indices[position]];
         let mismatch = Error::check_lock(&self.suite.name, self.corpus.lock.problems_for(case));
         let untrusted = mismatch.err().map(|error| render::message(&error.to_string()));
-        let judge = || {
+        if self.has_said_no_start.load(SeqCst) && batch.results.get().is_none() {
+            return Ok(Completion::ignored_with(NO_START));
+        }
+        let judge = || -> Result<_, Arc<Error>> {
             let cases: Vec<_> = batch.indices.iter().map(|index| &self.corpus.cases[*index]).collect();
             if let Some(closure) = &self.debugged {
                 debugger::call_here(closure, &self.suite, &cases)?;
@@ -168,9 +183,19 @@ impl Session {
             let results = self.checker()?.judge(&cases, &|_| ())?;
             let problems =
                 self.corpus.lock.problems_with_loaded(&self.suite, &self.checker()?.oracle_facts());
-            Error::check_lock(&self.suite.name, problems).map(|()| results)
+            Ok(Error::check_lock(&self.suite.name, problems).map(|()| results)?)
         };
-        let result = &share(&batch.results, judge).map_err(failed)?[position][0];
+        let result = match share(&batch.results, judge) {
+            Ok(results) => &results[position][0],
+            // One failing test is enough to fail the run.
+            Err(error)
+                if matches!(*error, Error::Implementation { .. })
+                    && self.has_said_no_start.swap(true, SeqCst) =>
+            {
+                return Ok(Completion::ignored_with(NO_START));
+            }
+            Err(error) => return Err(failed(error)),
+        };
         let report = || CaseReport::new(&self.suite, case, Vec::new());
         let mismatch = result.is_failure().then(|| render::plain(&render::failure(&report(), result)));
         match (mismatch, untrusted, result.status) {
@@ -180,15 +205,20 @@ impl Session {
         }
     }
 
-    fn checker(&self) -> Result<&Checker> {
+    fn ready(&self) -> Result<&Suite, Arc<Error>> {
+        share(&self.ready, || Ok(self.suite.ready()?))
+    }
+
+    fn checker(&self) -> Result<&Checker, Arc<Error>> {
         let package = std::env::var("CARGO_PKG_NAME").map(|name| format!("--package={name}"));
         let rerun = move |case: &Case, _: &Target| {
             let words = ["cargo", "test"].into_iter().chain(package.as_deref().ok());
             escape::command(words.chain(["--", "--exact", case.id.as_str()]))
         };
         share(&self.checker, || {
-            let oracle = self.has_oracle.then(|| Target::unlocked_oracle(&self.suite)).transpose()?;
-            Checker::new(&self.suite, oracle, std::slice::from_ref(&self.candidate), Box::new(rerun))
+            let suite = self.ready()?;
+            let oracle = self.has_oracle.then(|| Target::unlocked_oracle(suite)).transpose()?;
+            Ok(Checker::new(suite, oracle, std::slice::from_ref(&self.candidate), Box::new(rerun))?)
         })
     }
 
@@ -210,9 +240,9 @@ impl Session {
     fn control(&self, name: &str) -> Result<()> {
         self.require_lock()?;
         let cases: Vec<_> = self.corpus.cases.iter().collect();
-        share(&self.baseline, || ops::require_baseline(&self.suite, &cases))?;
-        let result =
-            ops::try_control(&self.suite, &Candidate::control(name), &cases, self.suite.context.jobs)?;
+        let suite = self.ready().map_err(unshared)?;
+        share(&self.baseline, || Ok(ops::require_baseline(suite, &cases)?)).map_err(unshared)?;
+        let result = ops::try_control(suite, &Candidate::control(name), &cases, self.suite.context.jobs)?;
         let title = format!("the control's mistake is: {}", result.mistake.as_deref().unwrap_or_default());
         no_problems(&title, Vec::from_iter(result.problem()))
     }

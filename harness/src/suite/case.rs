@@ -26,6 +26,8 @@ pub struct Case {
     pub pinned: bool,
     /// Why it exists.
     pub note: Option<String>,
+    /// The input as implementations get it, if that is another spelling and is at hand.
+    pub(crate) wire: Option<Arc<[u8]>>,
     pub(crate) origin: Arc<Origin>,
     /// The line of the manifest on which it starts.
     pub(crate) line: usize,

@@ -8,11 +8,11 @@ use std::time::Duration;
 use regex_lite::Regex;
 use serde::Deserialize;
 use toml::Spanned;
-use tribunal_bridge::{Deadlines, ExitRules, JsonInput, OptionValue, Options};
+use tribunal_bridge::{Deadlines, Encoding, ExitRules, JsonInput, OptionValue, Options};
 
 use super::Definition;
 use super::manifest::CASE_KEYS;
-use crate::codec::Io;
+use crate::codec::{Io, Loosening};
 use crate::util::Result;
 use crate::util::source::Source;
 
@@ -27,8 +27,7 @@ struct Written {
     requirement_pattern: Option<Spanned<String>>,
     timeout: Option<Spanned<String>>,
     startup_timeout: Option<Spanned<String>>,
-    #[serde(default)]
-    io: Io,
+    io: Option<Spanned<Io>>,
     json_input: Option<JsonInput>,
     accept_exit: Option<Vec<i32>>,
     reject_exit: Option<Spanned<Vec<i32>>>,
@@ -40,6 +39,7 @@ struct Written {
     candidates: BTreeMap<Spanned<String>, Definition>,
     #[serde(default)]
     fuzz: Fuzz,
+    compare: Option<Spanned<Loosening>>,
 }
 
 /// The `[fuzz]` table.
@@ -66,6 +66,7 @@ pub struct Config {
     /// In the order written: the first is the default.
     pub candidates: Vec<(String, Definition)>,
     pub fuzz: Fuzz,
+    pub compare: Loosening,
 }
 
 impl Config {
@@ -79,6 +80,15 @@ impl Config {
             reject_stderr: convert(source, written.reject_stderr, pattern)?,
         };
         validate_exit_rules(&exit_rules).map_err(|message| source.error(reject_exit_at, message))?;
+        let (io_at, io) = located(written.io);
+        let (compare_at, compare) = located(written.compare);
+        compare.validate(io.output).map_err(|message| source.error(compare_at, message))?;
+        if io.input == Encoding::Values && io.output != Encoding::Values {
+            return Err(source.error(io_at, "where the input is \"values\", the output is too"));
+        } else if let Some(name) = written.options.keys().next().filter(|_| io.input == Encoding::Values) {
+            return Err(source
+                .error(name.span().start, "a suite of calls has no options; write a keyword in the call"));
+        }
         let mut candidates: Vec<_> = written.candidates.into_iter().collect();
         candidates.sort_by_key(|(name, _)| name.span().start);
         let config = Self {
@@ -88,7 +98,8 @@ impl Config {
                 request: convert(source, written.timeout, duration)?.unwrap_or(usual.request),
                 startup: convert(source, written.startup_timeout, duration)?.unwrap_or(usual.startup),
             },
-            io: written.io,
+            io,
+            compare,
             json_input: written.json_input.map(OnceLock::from).unwrap_or_default(),
             fuzz: written.fuzz,
             exit_rules,
@@ -114,6 +125,13 @@ impl Config {
 
     fn validate(&self, definition: &Definition) -> Result<(), String> {
         definition.validate()?;
+        if self.io.input != Encoding::Values
+            && definition.python.as_ref().is_some_and(|it| it.function.is_none())
+        {
+            return Err(
+                "a whole module needs io = \"values\"; or name a function, as FILE:FUNCTION".to_owned()
+            );
+        }
         self.exit_rules_of(definition).map(drop)
     }
 
@@ -165,6 +183,11 @@ fn pattern(text: &str) -> Result<Regex, String> {
         Ok(regex) if regex.is_match("") => Err("this pattern matches even when there is no text".to_owned()),
         other => other.map_err(|error| format!("not a regular expression: {error}")),
     }
+}
+
+/// A setting's offset and its value, or else the default.
+fn located<T: Default>(written: Option<Spanned<T>>) -> (usize, T) {
+    written.map(|it| (it.span().start, it.into_inner())).unwrap_or_default()
 }
 
 fn convert<T>(

@@ -19,6 +19,7 @@ struct Written {
     #[serde(default)]
     edit: Vec<Edit>,
     python: Option<PythonTarget>,
+    interpreter: Option<String>,
     worker: Option<Vec<String>>,
     command: Option<Vec<String>>,
     cargo: Option<String>,
@@ -66,8 +67,9 @@ impl Control {
             );
         }
         let file = Source::read(&path)?;
-        let Written { mistake, covers, edit, python, worker, command, cargo } = file.parse_toml()?;
-        let own = Definition { python, worker, command, cargo, ..Definition::default() };
+        let Written { mistake, covers, edit, python, interpreter, worker, command, cargo } =
+            file.parse_toml()?;
+        let own = Definition { python, interpreter, worker, command, cargo, ..Definition::default() };
         let (definition, source) = match (edit.first(), own.python.is_some() || own.argv().is_some()) {
             (None, _) => (own, None),
             (Some(_), false) => (suite.config.oracle.clone(), Some(edited_oracle(suite, &file, &edit)?)),

@@ -1,7 +1,9 @@
 //! How `suite.toml` and a control's file describe an implementation.
 
+use std::path::Path;
+
 use serde::{Deserialize, Serialize};
-use tribunal_bridge::PythonTarget;
+use tribunal_bridge::{Interpreter, PythonTarget};
 
 use crate::util::Result;
 
@@ -10,6 +12,8 @@ use crate::util::Result;
 #[serde(deny_unknown_fields)]
 pub struct Definition {
     pub python: Option<PythonTarget>,
+    /// The Python that it runs in, in place of the usual one.
+    pub interpreter: Option<String>,
     pub worker: Option<Vec<String>>,
     pub command: Option<Vec<String>>,
     /// A package to build; its binary stands for the program named in `worker` or `command`.
@@ -33,10 +37,18 @@ impl Definition {
         self.worker.as_deref().or(self.command.as_deref())
     }
 
+    /// Its own Python, if it names one. A path is from `dir`.
+    pub fn own_interpreter(&self, dir: &Path) -> Option<Interpreter> {
+        self.interpreter.as_ref().map(|name| {
+            if name.contains('/') { Interpreter::new(dir.join(name)) } else { Interpreter::new(name) }
+        })
+    }
+
     pub fn validate(&self) -> Result<(), &'static str> {
         match (&self.python, &self.worker, &self.command) {
             (Some(_), None, None) if self.cargo.is_some() => Err("`cargo` goes with `worker` or `command`"),
             (Some(_), None, None) => Ok(()),
+            (None, ..) if self.interpreter.is_some() => Err("`interpreter` goes with `python`"),
             (None, Some(argv), None) | (None, None, Some(argv)) if argv.is_empty() => {
                 Err("the list is empty; it must start with the program's name")
             }

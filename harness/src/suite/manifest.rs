@@ -182,7 +182,11 @@ impl Reader<'_> {
                 "input" | "input_hex" | "input_file" if input.is_some() => {
                     return Err(conflict(&CASE_KEYS[..3]));
                 }
-                "input" | "input_hex" | "input_file" => input = Some(self.data(value, key)?),
+                "input" | "input_hex" | "input_file" => {
+                    let (bytes, file) = self.data(value, key)?;
+                    let read = self.suite.codec.read_input(bytes);
+                    input = Some((read.map_err(|why| self.error(value, format!("this input {why}")))?, file));
+                }
                 "expected_reject" if value.raw(&self.source.text) == "false" => {}
                 _ if is_answer_key(key) && frozen.is_some() => return Err(conflict(&CASE_KEYS[3..7])),
                 "expected_reject" => frozen = Some(self.rejection(value, key)?),
@@ -209,8 +213,21 @@ impl Reader<'_> {
             return Err(self.error(item, "the case is `pinned` but gives no answer"));
         }
         let (id, origin, request) =
-            (self.origin.id_of(&name), self.origin.clone(), Request::new(input, options));
-        Ok(Case { id, name, request, frozen, covers, pinned, note, origin, line, input_file, answer_file })
+            (self.origin.id_of(&name), self.origin.clone(), Request::new(input.canonical, options));
+        Ok(Case {
+            id,
+            name,
+            request,
+            frozen,
+            covers,
+            pinned,
+            note,
+            wire: input.wire,
+            origin,
+            line,
+            input_file,
+            answer_file,
+        })
     }
 
     fn typed<T: DeserializeOwned>(&self, value: &Node, key: &str, wanted: &str) -> Result<T> {
@@ -261,9 +278,8 @@ impl Reader<'_> {
     }
 
     fn output(&self, value: &Node, bytes: Vec<u8>) -> Result<Outcome> {
-        let wrong =
-            |why| self.error(value, format!("the suite's `io` asks for JSON output, and this is not: {why}"));
-        self.suite.config.io.canonical_output(bytes).map(Outcome::Output).map_err(wrong)
+        let wrong = |why| self.error(value, format!("the suite's `io` asks for another output: this {why}"));
+        self.suite.config.io.read_answer(bytes).map_err(wrong)
     }
 
     fn unknown_key(&self, node: &Node, key: &str) -> Error {

@@ -26,11 +26,12 @@ pub use config::{Config, duration, is_plain_name};
 pub use controls::Control;
 pub use definition::Definition;
 pub use store::{Access, Store};
-use tribunal_bridge::{Deadlines, FunctionFacts, Options, Outcome, Request};
+use tribunal_bridge::{Deadlines, FunctionFacts, Interpreter, Options, Outcome, Request};
 
+use crate::codec::Codec;
 use crate::judge::Judge;
 use crate::util::source::Source;
-use crate::util::{Context, Error, Result, files, refuse};
+use crate::util::{Context, Error, Result, escape, files, refuse};
 
 pub const CONFIG: &str = "suite.toml";
 const CASES: &str = "cases";
@@ -50,7 +51,9 @@ pub struct Suite {
     pub(crate) root: PathBuf,
     pub(crate) config: Arc<Config>,
     pub(crate) context: Context,
+    pub(crate) codec: Codec,
     pub(crate) judge: Judge,
+    oracle_python: Interpreter,
     /// Which function the oracle is, once it has been loaded. Candidates are kept from calling it.
     pub(crate) oracle_function: Arc<OnceLock<Option<FunctionFacts>>>,
 }
@@ -77,8 +80,10 @@ impl Suite {
         Ok(Self {
             name: case::segment(&name),
             dir: dir.to_owned(),
+            oracle_python: config.oracle.own_interpreter(&root).unwrap_or_else(|| context.python.clone()),
             root,
-            judge: Judge::default(),
+            codec: Codec::new(config.io, config.oracle.python.as_ref()),
+            judge: Judge::new(config.io, config.compare.clone()),
             config: config.into(),
             context: context.validated()?,
             oracle_function: Arc::default(),
@@ -114,21 +119,30 @@ impl Suite {
         &self.config.options
     }
 
-    /// Refuses a request from outside the suite's manifests, unless it sets just the options that are declared.
-    pub(crate) fn validate(&self, request: &Request) -> Result<()> {
+    /// The canonical form of a request from outside the suite's manifests, which messages call `name`. It must be
+    /// a valid input, and set just the options that are declared.
+    pub(crate) fn admit(&self, name: &str, request: &Request) -> Result<Request> {
         let kinds = |options: &Options| {
             Vec::from_iter(options.values().iter().map(|(name, value)| (name.clone(), value.type_name())))
         };
         if request.options != *self.options() && kinds(&request.options) != kinds(self.options()) {
             refuse!("a request's options are not those of {}; start from `Suite::options`", self.name);
         }
-        Ok(())
+        match self.codec.read_input(request.input.to_vec()) {
+            Ok(input) => Ok(Request::new(input.canonical, request.options.clone())),
+            Err(why) => refuse!("the input `{name}` {why}"),
+        }
     }
 
     /// The deadlines in `suite.toml`, unless the context has another.
     pub(crate) fn deadlines(&self) -> Deadlines {
         let own = self.config.deadlines;
         Deadlines { request: self.context.timeout.unwrap_or(own.request), ..own }
+    }
+
+    /// The settings under `[compare]`, as reports name them.
+    pub(crate) fn loosening(&self) -> Vec<String> {
+        self.config.compare.settings().into_iter().map(escape::prose).collect()
     }
 
     /// Whether `outcome` agrees with the frozen answer of `case`.

@@ -13,11 +13,16 @@ impl Suite {
         format!("the oracle of {}", self.name)
     }
 
+    /// Whether the oracle runs in this process. One that has a Python of its own never does.
+    pub(crate) fn embeds_oracle(&self) -> bool {
+        self.context.embed && self.config.oracle.interpreter.is_none()
+    }
+
     /// The Python that the oracle runs in. Where it is embedded, its workers use the same installation.
     pub(crate) fn oracle_interpreter(&self) -> Result<PathBuf> {
-        let embedded = embedded_python_executable().filter(|_| self.context.embed);
+        let embedded = embedded_python_executable().filter(|_| self.embeds_oracle());
         embedded
-            .map_or_else(|| self.context.python.executable(), Ok)
+            .map_or_else(|| self.oracle_python.executable(), Ok)
             .map_err(Error::running(self.oracle_name()))
     }
 

@@ -47,7 +47,7 @@ impl Candidate {
         Self(Kind::Control(name.into()))
     }
 
-    /// A Python function, such as `"port.py:slugify".parse()?`.
+    /// A Python function, class or module, such as `"port.py:slugify".parse()?`.
     pub fn python(function: PythonTarget) -> Self {
         Self::given(Definition { python: Some(function), ..Definition::default() })
     }
@@ -73,6 +73,15 @@ impl Candidate {
     pub fn calling_oracle(mut self) -> Self {
         if let Kind::Given(definition) = &mut self.0 {
             definition.calls_oracle = true;
+        }
+        self
+    }
+
+    /// Gives a Python function a Python of its own, by name or by path.
+    #[must_use]
+    pub fn with_interpreter(mut self, interpreter: impl Into<String>) -> Self {
+        if let Kind::Given(definition) = &mut self.0 {
+            definition.interpreter = Some(interpreter.into());
         }
         self
     }

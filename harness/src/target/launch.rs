@@ -24,7 +24,8 @@ impl Launch {
     pub fn of(suite: &Suite, definition: &Definition, dir: &Path) -> Result<Self, Error> {
         Ok(match &definition.python {
             Some(target) => {
-                let interpreter = suite.context.python.executable()?;
+                let interpreter =
+                    definition.own_interpreter(dir).as_ref().unwrap_or(&suite.context.python).executable()?;
                 Self::Function(Box::new(function(suite, definition, target, dir, interpreter)))
             }
             None if definition.worker.is_some() => Self::Worker(program(suite, definition, dir)?),
@@ -71,7 +72,7 @@ pub fn oracle_function(suite: &Suite) -> Result<Option<PythonFunction>> {
     Ok(Some(PythonFunction { names_class: true, role: Role::Oracle, ..function }))
 }
 
-fn function(
+pub fn function(
     suite: &Suite,
     definition: &Definition,
     target: &PythonTarget,
@@ -82,6 +83,7 @@ fn function(
     PythonFunction {
         interpreter,
         target: target.clone(),
+        oracle_name: suite.codec.own_name.clone(),
         dir: dir.to_owned(),
         input: config.io.input,
         output: config.io.output,

@@ -2,7 +2,9 @@
 
 mod candidate;
 mod launch;
+mod normalizer;
 mod setup;
+mod wire;
 
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
@@ -10,7 +12,9 @@ use std::sync::{Arc, Mutex};
 pub use candidate::Candidate;
 pub use launch::oracle_function;
 pub use setup::Conditions;
+use tribunal_bridge::value::Signatures;
 use tribunal_bridge::{Answer, Facts, Implementation, Request};
+pub use wire::Outgoing;
 
 use crate::suite::lock::OracleFiles;
 use crate::suite::{Case, Suite, Zone};
@@ -36,6 +40,8 @@ pub struct Target {
     is_oracle: bool,
     /// For an oracle that must keep to the lock.
     locked_files: Option<OracleFiles>,
+    /// The oracle's, for an implementation that is not Python and so has no keywords.
+    signatures: Option<Signatures>,
 }
 
 impl Target {
@@ -56,6 +62,7 @@ impl Target {
             zones: Default::default(),
             is_oracle: false,
             locked_files: None,
+            signatures: None,
         }
     }
 
@@ -66,8 +73,9 @@ impl Target {
 
     /// Calls `each` once for every request, with its index, in any order. They are all from `zone`.
     pub fn run(&self, zone: Zone, requests: &[Request], each: &mut dyn FnMut(usize, Answer)) -> Result<()> {
-        let mut deliver = |index, answer| each(index, self.decode(answer));
-        self.in_zone(zone, |it| it.run(requests, &mut deliver))
+        let mut outgoing = self.outgoing();
+        requests.iter().for_each(|request| outgoing.push(request));
+        self.send(zone, outgoing, each)
     }
 
     /// The answers to requests that may be shown, in order.
@@ -79,7 +87,10 @@ impl Target {
 
     /// The answer from a process that has seen nothing else, if this kind has such a thing.
     pub fn run_alone(&self, case: &Case) -> Result<Option<Answer>> {
-        Ok(self.in_zone(case.zone(), |it| it.run_alone(&case.request))?.map(|answer| self.decode(answer)))
+        let mut outgoing = self.outgoing();
+        outgoing.push_case(case);
+        let Some(request) = outgoing.requests.first() else { return Ok(None) };
+        Ok(self.in_zone(case.zone(), |it| it.run_alone(request))?.map(|answer| outgoing.receive(0, answer).1))
     }
 
     /// Asks about every case, on `jobs` threads, and gives what `keep` makes of each answer, in order.
@@ -100,8 +111,27 @@ impl Target {
     /// [`run`](Self::run) for one of the [`batches`].
     pub fn run_batch(&self, batch: &[&Case], each: &mut dyn FnMut(usize, Answer)) -> Result<()> {
         self.suite.context.cancel.check()?;
-        let requests: Vec<_> = batch.iter().map(|case| case.request.clone()).collect();
-        self.run(batch.first().map(|case| case.zone()).unwrap_or_default(), &requests, each)
+        let mut outgoing = self.outgoing();
+        batch.iter().for_each(|case| outgoing.push_case(case));
+        self.send(batch.first().map(|case| case.zone()).unwrap_or_default(), outgoing, each)
+    }
+
+    fn outgoing(&self) -> Outgoing<'_> {
+        Outgoing::new(&self.suite.codec, self.signatures.as_ref())
+    }
+
+    fn send(
+        &self,
+        zone: Zone,
+        mut outgoing: Outgoing<'_>,
+        each: &mut dyn FnMut(usize, Answer),
+    ) -> Result<()> {
+        outgoing.refused.drain(..).for_each(|(index, answer)| each(index, answer));
+        let mut deliver = |position, answer| {
+            let (index, answer) = outgoing.receive(position, answer);
+            each(index, answer);
+        };
+        self.in_zone(zone, |it| it.run(&outgoing.requests, &mut deliver))
     }
 
     /// What its Python processes have reported, in both zones.
@@ -147,10 +177,6 @@ impl Target {
 
     fn running(&self) -> impl Iterator<Item = Arc<dyn Implementation>> {
         self.zones.iter().filter_map(|zone| zone.lock().unwrap().clone())
-    }
-
-    fn decode(&self, answer: Answer) -> Answer {
-        Answer { outcome: self.suite.config.io.decode(answer.outcome), ..answer }
     }
 }
 

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use tribunal_bridge::value::Signatures;
 use tribunal_bridge::{FunctionFacts, Implementation, PythonFunction, Role};
 
 use super::candidate::{CLOSURE, Kind, Launcher};
@@ -29,7 +30,7 @@ impl Target {
 
     /// The oracle, for a caller that will itself look at what it has loaded.
     pub fn unlocked_oracle(suite: &Suite) -> Result<Self> {
-        match oracle_function(suite)?.filter(|_| suite.context.embed) {
+        match oracle_function(suite)?.filter(|_| suite.embeds_oracle()) {
             Some(function) => {
                 let embedded =
                     function.embedded(suite.deadlines()).map_err(Error::running(suite.oracle_name()))?;
@@ -70,7 +71,9 @@ impl Target {
             Kind::Given(definition) => Self::given(suite, definition),
             Kind::Closure(Launcher(launch)) => {
                 let (launch, deadlines) = (launch.clone(), suite.deadlines());
-                Ok(Self::new(suite, CLOSURE, candidate_name(suite, CLOSURE), move || Ok(launch(deadlines))))
+                let target =
+                    Self::new(suite, CLOSURE, candidate_name(suite, CLOSURE), move || Ok(launch(deadlines)));
+                Ok(Self { signatures: stored_signatures(suite), ..target })
             }
         }
     }
@@ -96,7 +99,9 @@ impl Target {
         };
         let target = Self::guarded(suite, &words.join(" "), definition, &here)?;
         let permission = definition.calls_oracle.then_some("--calls-oracle");
-        let arguments = permission.iter().chain(flags).map(|flag| flag.to_string()).chain(words).collect();
+        let interpreter = definition.interpreter.iter().flat_map(|name| ["--interpreter", name]);
+        let flags = permission.into_iter().chain(interpreter).chain(flags.iter().copied());
+        let arguments = flags.map(str::to_owned).chain(words).collect();
         Ok(Self { arguments, ..target })
     }
 
@@ -145,8 +150,10 @@ impl Target {
         role: impl Fn() -> Role + Send + Sync + 'static,
     ) -> Self {
         let (deadlines, program) = (suite.deadlines(), launch.program());
+        let signatures = program.as_ref().and_then(|_| stored_signatures(suite));
         Self {
             program,
+            signatures,
             ..Self::new(suite, name, who, move || launch.clone().start(role(), hash_seed, deadlines))
         }
     }
@@ -155,6 +162,10 @@ impl Target {
     pub fn shared(suite: &Suite, name: &str, who: String, running: Arc<dyn Implementation>) -> Self {
         Self::new(suite, name, who, move || Ok(running.clone()))
     }
+}
+
+fn stored_signatures(suite: &Suite) -> Option<Signatures> {
+    suite.codec.takes_calls().then(|| Lock::stored_fingerprint(suite)?.signatures())?
 }
 
 /// What errors call a candidate.

@@ -16,6 +16,17 @@ pub fn prose(text: impl AsRef<[u8]>) -> String {
     escape(text.as_ref(), is_unsafe)
 }
 
+/// Text in Python's notation. What cannot be seen is spelled as Python would, so that it can be pasted back.
+pub fn python(bytes: impl AsRef<[u8]>) -> String {
+    let spell = |c: char| match u32::from(c) {
+        _ if !is_invisible(c) => c.to_string(),
+        code @ ..0x100 => format!("\\x{code:02x}"),
+        code @ ..0x1_0000 => format!("\\u{code:04x}"),
+        code => format!("\\U{code:08x}"),
+    };
+    prose(String::from_utf8_lossy(bytes.as_ref()).trim_ascii_end().chars().map(spell).collect::<String>())
+}
+
 /// A name as it stands in ids and locks. The set escaped is fixed, so no Unicode update changes an id.
 pub fn name(text: &str) -> String {
     escape(text.as_bytes(), |c| c == '\\' || is_unsafe(c))

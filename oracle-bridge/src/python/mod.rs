@@ -175,7 +175,7 @@ impl PythonFunction {
         json!({
             "dir": self.dir.to_string_lossy(),
             "file": self.target.file(&self.dir).as_deref().map(Path::to_string_lossy),
-            "module": self.target.place,
+            "module": self.target.module,
             "function": self.target.function,
             "oracle_name": self.oracle_name,
             "input": self.input,
@@ -203,7 +203,7 @@ impl PythonTarget {
     pub fn local_file(&self, interpreter: &Path, dir: &Path) -> Result<Option<PathBuf>, Error> {
         match self.file(dir) {
             Some(file) => Ok(Some(file)),
-            None => analyze(interpreter, dir, json!({ "analysis": "location", "module": self.place })),
+            None => analyze(interpreter, dir, json!({ "analysis": "location", "module": self.module })),
         }
     }
 }

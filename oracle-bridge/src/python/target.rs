@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 #[serde(try_from = "String", into = "String")]
 pub struct PythonTarget {
     /// A path, if it ends in `.py` or holds a slash, or else a module's name.
-    pub place: String,
+    pub module: String,
     /// The name of the function or class, which may hold dots. With `None`, it is the whole module.
     pub function: Option<String>,
 }
@@ -19,7 +19,7 @@ pub struct PythonTarget {
 impl PythonTarget {
     /// The file, seen from `dir`, if the target names one. Only Python can say where a module is.
     pub fn file(&self, dir: &Path) -> Option<PathBuf> {
-        (self.place.ends_with(".py") || self.place.contains('/')).then(|| dir.join(&self.place))
+        (self.module.ends_with(".py") || self.module.contains('/')).then(|| dir.join(&self.module))
     }
 }
 
@@ -27,16 +27,16 @@ impl FromStr for PythonTarget {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let (place, function) =
-            text.rsplit_once(':').map_or((text, None), |(place, name)| (place, Some(name)));
-        if place.is_empty() || function == Some("") {
+        let (module, function) =
+            text.rsplit_once(':').map_or((text, None), |(module, name)| (module, Some(name)));
+        if module.is_empty() || function == Some("") {
             return Err(
                 "a Python function is named as FILE:FUNCTION or MODULE:FUNCTION, and a whole module as \
                         FILE or MODULE"
                     .to_owned(),
             );
         }
-        Ok(Self { place: place.to_owned(), function: function.map(str::to_owned) })
+        Ok(Self { module: module.to_owned(), function: function.map(str::to_owned) })
     }
 }
 
@@ -57,8 +57,8 @@ impl From<PythonTarget> for String {
 impl fmt::Display for PythonTarget {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.function {
-            Some(function) => write!(f, "{}:{function}", self.place),
-            None => f.write_str(&self.place),
+            Some(function) => write!(f, "{}:{function}", self.module),
+            None => f.write_str(&self.module),
         }
     }
 }

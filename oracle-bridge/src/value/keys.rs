@@ -23,6 +23,18 @@ pub(super) fn dict(entries: Vec<(Value, Value)>) -> Result<Value, BadKey> {
     Ok(Value::Dict(entries))
 }
 
+impl Value {
+    /// Whether both are numbers, `bool` aside, and Python's `==` holds between them.
+    pub fn is_same_number(&self, other: &Self) -> bool {
+        fn number(value: &Value) -> Option<Identity<'_>> {
+            use Value::{Complex, Decimal, Float, Fraction, Int};
+            matches!(value, Int(_) | Float(_) | Complex(..) | Decimal(_) | Fraction(..))
+                .then(|| identity(value).ok()?)?
+        }
+        number(self).is_some_and(|ours| Some(ours) == number(other))
+    }
+}
+
 /// Whether two of these keywords or fields have one name.
 pub(super) fn has_repeated_name(named: &[(String, Value)]) -> bool {
     let mut seen = HashSet::new();

@@ -39,7 +39,8 @@ fn descend(text: &str, offset: usize) -> Option<String> {
     Some(path)
 }
 
-fn key_step(quoted: &str) -> String {
+/// The part of a path that leads to the member with this key, which is given as JSON.
+pub fn key_step(quoted: &str) -> String {
     let key = &quoted[1..quoted.len() - 1];
     if key.len() > MAX_KEY {
         format!("[\"{}…\"]", escape::prose(&key[..key.floor_char_boundary(MAX_KEY)]))

@@ -44,7 +44,7 @@ impl<'a> Editor<'a> {
     pub fn new(corpus: &'a SeedCorpus<'a>, pool: &'a Pool, rng: &'a mut Rng, budget: &'a Budget) -> Self {
         let (parent, focus) = pool.choose(corpus, rng);
         let (data, options) = (parent.input.to_vec(), parent.options.clone());
-        let is_json = corpus.io.input == Encoding::Json
+        let is_json = corpus.codec.io.input == Encoding::Json
             || matches!(data.trim_ascii(), [b'{', .., b'}'] | [b'[', .., b']'] | [b'{', b'"', ..]);
         Self { corpus, pool, rng, budget, data, options, is_json, focus, is_intent: false, aim: (0, false) }
     }

@@ -175,6 +175,11 @@ impl Checker {
             status: CaseStatus::Failed,
             known_reason: None,
             fault: culprit.outcome.fault_kind(),
+            loosened: verdict == Verdict::Pass
+                && frozen
+                    .iter()
+                    .chain(&oracle)
+                    .any(|expected| suite.judge.is_loosened(expected, &answer.outcome)),
             order_dependent: culprit.order_dependent,
             failure: can_be_listed.then(|| Failure::of(case, &answer.outcome)).flatten(),
             rerun: None,

@@ -29,6 +29,7 @@ pub struct SuiteRun<'a> {
 
 impl<'a> SuiteRun<'a> {
     pub fn prepare(suite: &Suite, options: &'a CheckOptions, filters: &Filters<'_>) -> Result<Self> {
+        let suite = &suite.ready()?;
         let (outside, candidates) = (options.cases.as_deref(), Candidate::or_default(&options.candidates));
         let corpus = Corpus::load(suite, outside)?.require_cases(suite, outside)?;
         if let Some(case) = corpus.cases.iter().find(|case| outside.is_some() && case.frozen.is_none()) {
@@ -90,6 +91,7 @@ impl<'a> SuiteRun<'a> {
             version: lock.version,
             digests: Digests { lock: lock.lock_digest(), settings, spec, oracle, selection: self.selection },
             lock_problems,
+            loosening: suite.loosening(),
             oracle: self.checker.oracle.as_ref().map(|oracle| describe::target(suite, oracle)),
             candidates: self.checker.candidates.iter().map(candidate).collect(),
             selected: self.selected,

@@ -1,13 +1,15 @@
 //! Asks the oracle for the answers that are to be frozen, and objects to those that must not be.
 
-use tribunal_bridge::{Answer, FaultKind};
+use std::collections::BTreeMap;
+
+use tribunal_bridge::{Answer, Encoding, FaultKind};
 
 use super::stability;
 use crate::judge::Who;
 use crate::report::{Attributed, Detail, Extent, Objection};
 use crate::suite::{Case, Suite};
-use crate::target::Target;
-use crate::util::Result;
+use crate::target::{Target, oracle_function};
+use crate::util::{Error, Result, escape};
 
 const IF_IT_RAISED: &str = "if that is how it declines an input, list the exception in the oracle's `rejects`; \
                             if it was passed the wrong type, set `io`";
@@ -44,8 +46,9 @@ pub fn consult_oracle(
 fn vet(suite: &Suite, case: &Case, answer: &Answer) -> Option<Objection> {
     let oracle = Attributed::answer(Who::Oracle, answer);
     if !answer.outcome.is_answer() {
-        let advice =
-            (answer.outcome.fault_kind() == Some(FaultKind::Exception)).then(|| IF_IT_RAISED.to_owned());
+        let advice = (answer.outcome.fault_kind() == Some(FaultKind::Exception)
+            && suite.config.io.output != Encoding::Values)
+            .then(|| IF_IT_RAISED.to_owned());
         return Some(Objection { advice, ..objection(suite, case, "the oracle gives no answer", &[oracle]) });
     }
     let pinned = case.frozen.as_ref().filter(|_| case.pinned && !suite.is_right(case, &answer.outcome))?;
@@ -56,4 +59,14 @@ fn vet(suite: &Suite, case: &Case, answer: &Answer) -> Option<Objection> {
 fn objection(suite: &Suite, case: &Case, reason: &str, sides: &[Attributed<'_>]) -> Objection {
     let detail = Detail::of_case(suite, case, sides, Extent::Excerpt);
     Objection { case: case.id.clone(), reason: reason.to_owned(), detail, advice: None }
+}
+
+/// The parameters of what a suite of calls can name, as its lock holds them.
+pub fn signatures(suite: &Suite) -> Result<BTreeMap<String, String>> {
+    let Some(oracle) = oracle_function(suite)?.filter(|_| suite.codec.takes_calls()) else {
+        return Ok(BTreeMap::new());
+    };
+    let found = oracle.signatures(suite.deadlines()).map_err(Error::running(suite.oracle_name()))?;
+    let named = found.as_object().into_iter().flatten().filter(|(name, _)| escape::name(name) == **name);
+    Ok(named.map(|(name, parameters)| (name.clone(), parameters.to_string())).collect())
 }

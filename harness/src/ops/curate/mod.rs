@@ -5,5 +5,5 @@ pub mod json_input;
 mod pending;
 mod stability;
 
-pub use consult::consult_oracle;
+pub use consult::{consult_oracle, signatures};
 pub use pending::{NewCase, Pending, save_found};

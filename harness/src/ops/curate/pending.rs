@@ -95,7 +95,7 @@ impl Pending {
         let origin = suite.origin(existing.unwrap_or_else(|| zone.join(format!("{stem}.json"))));
         let case = |proposal: NewCase| {
             let NewCase { name, request, expect, covers, note } = proposal;
-            suite.validate(&request)?;
+            let request = suite.admit(&name, &request)?;
             let frozen = expect.map(|bytes| expected(suite, bytes)).transpose()?;
             let (id, pinned, origin) = (origin.id_of(&name), frozen.is_some(), origin.clone());
             Ok(Case {
@@ -106,6 +106,7 @@ impl Pending {
                 covers,
                 pinned,
                 note,
+                wire: None,
                 origin,
                 line: 0,
                 input_file: None,
@@ -160,12 +161,7 @@ impl Pending {
 }
 
 fn expected(suite: &Suite, bytes: Vec<u8>) -> Result<Outcome> {
-    suite
-        .config
-        .io
-        .canonical_output(bytes)
-        .map(Outcome::Output)
-        .or_else(|why| refuse!("the expected output is not JSON: {why}"))
+    suite.config.io.read_answer(bytes).or_else(|why| refuse!("the expected output {why}"))
 }
 
 fn require_known_ids(suite: &Suite, proposals: &[NewCase]) -> Result<()> {

@@ -7,7 +7,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use template::GIT_ATTRIBUTES;
-use tribunal_bridge::PythonTarget;
+use tribunal_bridge::{Encoding, PythonTarget};
 
 use crate::codec::Io;
 use crate::report::InitReport;
@@ -25,6 +25,8 @@ const ATTRIBUTES: &str = ".gitattributes";
 pub struct InitOptions {
     /// The function that gives the right answers.
     pub oracle: PythonTarget,
+    /// A Python of its own to run it in.
+    pub interpreter: Option<String>,
     /// What it takes and returns.
     pub io: Io,
     /// The exception classes that mean "input rejected".
@@ -34,15 +36,23 @@ pub struct InitOptions {
 }
 
 impl InitOptions {
-    /// For an oracle from bytes to bytes that rejects nothing, and no candidate yet.
+    /// For an oracle that rejects nothing, and no candidate yet. A function takes bytes, and a whole module values.
     pub fn new(oracle: PythonTarget) -> Self {
-        Self { oracle, io: Io::default(), rejects: Vec::new(), candidate: None }
+        let kind = if oracle.function.is_some() { Encoding::Bytes } else { Encoding::Values };
+        Self {
+            oracle,
+            interpreter: None,
+            io: Io { input: kind, output: kind },
+            rejects: Vec::new(),
+            candidate: None,
+        }
     }
 }
 
 /// The settings to write.
 struct Plan {
     oracle: PythonTarget,
+    interpreter: Option<String>,
     io: Io,
     rejects: Vec<String>,
     candidate: Option<Definition>,
@@ -63,8 +73,17 @@ pub fn init(dir: &Path, options: &InitOptions, context: &Context) -> Result<Init
         Some(None) => refuse!("`init` takes one candidate, as `-- PROGRAM` or `--python FILE:FUNCTION`"),
         given => given.flatten().cloned(),
     };
+    if let Some(Err(why)) = candidate.as_ref().map(Definition::validate) {
+        refuse!("the candidate: {why}");
+    }
     let rejects = options.rejects.iter().map(|class| class.trim().to_owned()).collect();
-    let plan = Plan { oracle: options.oracle.clone(), io: options.io, rejects, candidate };
+    let plan = Plan {
+        oracle: options.oracle.clone(),
+        interpreter: options.interpreter.clone(),
+        io: options.io,
+        rejects,
+        candidate,
+    };
     let is_new = |folder: &&Path| !folder.as_os_str().is_empty() && !is_taken(folder);
     let new_folders: Vec<_> = dir.ancestors().take_while(is_new).collect();
     let result = fs::create_dir_all(dir).map_err(Error::writing(dir));
@@ -85,15 +104,16 @@ fn fill(dir: &Path, typed: Plan, context: &Context) -> Result<InitReport> {
     if source.as_ref().is_some_and(|file| !file.is_file()) {
         refuse!(
             "the oracle's file {} does not exist; give its path from the current folder",
-            typed.oracle.place
+            typed.oracle.module
         );
     }
     let plan = paths::rebase(typed, &root, &context.python)?;
     let draft = |files: &[String]| {
         let text = template::config(&plan, files);
         let source = Source { label: CONFIG.to_owned(), text, mark: "" };
-        let suite = Suite::new(dir, Config::parse(&source)?, context)?;
-        Ok::<_, Error>((Suite { name: dir.display().to_string(), ..suite }, source.text))
+        let mut suite = Suite::new(dir, Config::parse(&source)?, context)?;
+        suite.name = dir.display().to_string();
+        Ok::<_, Error>((suite, source.text))
     };
 
     let (suite, _) = draft(&[])?;
@@ -102,6 +122,7 @@ fn fill(dir: &Path, typed: Plan, context: &Context) -> Result<InitReport> {
     let (suite, text) = draft(&imported_files(&suite)?)?;
     let mut lock = Lock::of(&suite, &[], 1)?;
     lock.fingerprint.add_loaded(&suite, &oracle.facts())?;
+    lock.fingerprint.signatures = super::curate::signatures(&suite)?;
     let mut contents = vec![(CONFIG, text), (lock::FILE, lock.to_string())];
     let wrote_attributes = !is_taken(&dir.join(ATTRIBUTES));
     contents.extend(wrote_attributes.then(|| (ATTRIBUTES, GIT_ATTRIBUTES.to_owned())));
@@ -112,9 +133,18 @@ fn fill(dir: &Path, typed: Plan, context: &Context) -> Result<InitReport> {
         io: suite.config.io,
         locked: lock.fingerprint.oracle_files().map(escape::prose).collect(),
         attributes_to_add: GIT_ATTRIBUTES.lines().filter(|_| !wrote_attributes).map(str::to_owned).collect(),
+        suggests_values: suggests_values(&suite),
+        oracle_name: suite.codec.own_name.as_ref().map(escape::prose),
         has_candidate: plan.candidate.is_some(),
         has_cases: Zone::ALL.iter().any(|zone| suite.zone(*zone).exists()),
     })
+}
+
+/// JSON is left alone, since whoever chose it has thought about the types.
+fn suggests_values(suite: &Suite) -> bool {
+    let is_plain = |kind| matches!(kind, Encoding::Bytes | Encoding::Text);
+    let oracle = oracle_function(suite).ok().flatten().filter(|it| is_plain(it.input) && is_plain(it.output));
+    oracle.is_some_and(|oracle| oracle.suits_values(suite.deadlines()).unwrap_or(false))
 }
 
 /// A link that leads nowhere counts too.
@@ -128,7 +158,7 @@ fn imported_files(suite: &Suite) -> Result<Vec<String>> {
     let found = oracle
         .own_imports(suite.deadlines())
         .map_err(Error::running("the search for the oracle's imports"))?;
-    let is_portable = Path::new(&oracle.target.place).is_relative();
+    let is_portable = Path::new(&oracle.target.module).is_relative();
     let name =
         |file: &PathBuf| if is_portable { paths::seen_from(&suite.root, file) } else { paths::text(file) };
     found.iter().map(name).collect()

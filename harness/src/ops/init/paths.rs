@@ -9,6 +9,10 @@ use crate::util::{Error, Result, refuse};
 
 /// The plan as seen from `root`, the suite's real path. Absolute paths stay as they were typed.
 pub(super) fn rebase(mut plan: Plan, root: &Path, python: &Interpreter) -> Result<Plan> {
+    let candidates = plan.candidate.iter_mut().flat_map(|candidate| &mut candidate.interpreter);
+    for interpreter in plan.interpreter.iter_mut().chain(candidates) {
+        *interpreter = program(interpreter, root)?;
+    }
     let oracle_file = local_file(&plan.oracle, python)?;
     rebase_target(&mut plan.oracle, oracle_file.as_deref(), root)?;
     if let Some(candidate) = &mut plan.candidate {
@@ -28,9 +32,9 @@ pub(super) fn rebase(mut plan: Plan, root: &Path, python: &Interpreter) -> Resul
 
 /// A module in the current folder could not be imported from the suite's, so it is named by its file.
 fn rebase_target(target: &mut PythonTarget, file: Option<&Path>, root: &Path) -> Result<()> {
-    if let Some(file) = file.filter(|_| Path::new(&target.place).is_relative()) {
+    if let Some(file) = file.filter(|_| Path::new(&target.module).is_relative()) {
         let path = seen_from(root, file)?;
-        target.place = if path.ends_with(".py") { path } else { with_slash(path) };
+        target.module = if path.ends_with(".py") { path } else { with_slash(path) };
     }
     Ok(())
 }
@@ -38,7 +42,7 @@ fn rebase_target(target: &mut PythonTarget, file: Option<&Path>, root: &Path) ->
 fn local_file(target: &PythonTarget, python: &Interpreter) -> Result<Option<PathBuf>> {
     let here = std::env::current_dir().map_err(Error::reading(Path::new(".")))?;
     let found = python.executable().and_then(|python| target.local_file(&python, &here));
-    found.map_err(Error::running(format!("the search for {}", target.place)))
+    found.map_err(Error::running(format!("the search for {}", target.module)))
 }
 
 fn is_same_file(file: &Path, other: Option<&Path>) -> bool {

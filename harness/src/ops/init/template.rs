@@ -1,6 +1,7 @@
 //! The text of a new suite's files.
 
 use serde::Serialize;
+use tribunal_bridge::Encoding;
 
 use super::Plan;
 
@@ -9,6 +10,15 @@ pub const GIT_ATTRIBUTES: &str = "\
 cases/** -text
 fixtures/** -text
 ";
+
+const OPTIONS: &str = "\
+# What a case may set, with its default. Python gets `strict=True`; a command gets `--strict`.
+# [options]
+# strict = false
+
+";
+
+const REJECTS: &str = "# Exception classes that mean \"input rejected\", such as \"ValueError\". Any other exception is a fault.\n";
 
 /// A commented `suite.toml`. Each setting that is commented out is valid where it stands.
 pub(super) fn config(plan: &Plan, files: &[String]) -> String {
@@ -28,11 +38,21 @@ pub(super) fn config(plan: &Plan, files: &[String]) -> String {
     };
     let permission =
         plan.candidate.as_ref().filter(|it| it.calls_oracle).map_or("", |_| "\ncalls_oracle = true");
+    let interpreter = |name: Option<&String>| {
+        name.map(|name| format!("\ninterpreter = {}", value(name))).unwrap_or_default()
+    };
+    let oracles_python = interpreter(plan.interpreter.as_ref());
+    let candidates_python = interpreter(plan.candidate.as_ref().and_then(|it| it.interpreter.as_ref()));
+    let (options, rejects) = match plan.io.input {
+        Encoding::Values if plan.rejects.is_empty() => ("", String::new()),
+        Encoding::Values => ("", format!("rejects = {rejects}\n")),
+        _ => (OPTIONS, format!("{REJECTS}rejects = {rejects}\n")),
+    };
     format!(
         r#"# Paths are relative to this folder, and programs run in it.
 # Apart from `timeout` and the candidates, all this is locked: record a change with `tribunal freeze`.
 
-# What a Python function takes and returns: "bytes", "text", "json", or a pair of `input` and `output`.
+# What a Python function takes and returns: "bytes", "text", "json", "values", or a pair of `input` and `output`.
 io = {io}
 
 # The deadline for one case.
@@ -43,20 +63,14 @@ io = {io}
 # reject_exit = [1]
 # reject_stderr = "^invalid input"
 
-# What a case may set, with its default. Python gets `strict=True`; a command gets `--strict`.
-# [options]
-# strict = false
-
-[oracle]
-python = {oracle}
+{options}[oracle]
+python = {oracle}{oracles_python}
 # Locked along with it, as is every file of yours that it loads for a case. Globs work.
 files = {files}
-# Exception classes that mean "input rejected", such as "ValueError". Any other exception is a fault.
-rejects = {rejects}
-
+{rejects}
 # What is on trial: a `command` (stdin to stdout), a `worker` or a `python` function. The first is the default.
 # Beside a command or a worker, `cargo = "PACKAGE"` builds the program before each run.
-{candidate}{permission}
+{candidate}{candidates_python}{permission}
 "#
     )
 }

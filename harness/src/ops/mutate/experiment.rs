@@ -55,8 +55,8 @@ impl<'a> Experiment<'a> {
             );
         }
         let samples = cases.iter().filter_map(|case| Sample::of_case(case)).collect();
-        let schedule =
-            Schedule::measure(&mutants, samples, suite.deadlines().request).map_err(blame(suite))?;
+        let schedule = Schedule::measure(&suite.codec, &mutants, samples, suite.deadlines().request)
+            .map_err(blame(suite))?;
         let experiment = Self { suite, mutants, schedule };
         // Otherwise every mutant would look killed.
         if experiment.run(None, experiment.schedule.order(None))?.fate != Fate::Survived {
@@ -93,7 +93,8 @@ impl<'a> Experiment<'a> {
 
     /// The order in which mutants are to meet other inputs than the cases.
     pub fn schedule<'s>(&self, samples: Vec<Sample<'s>>) -> Result<Schedule<'s>> {
-        Schedule::measure(&self.mutants, samples, self.suite.deadlines().request).map_err(blame(self.suite))
+        Schedule::measure(&self.suite.codec, &self.mutants, samples, self.suite.deadlines().request)
+            .map_err(blame(self.suite))
     }
 
     /// The second group of cases is for a mutant that passes all of the first.

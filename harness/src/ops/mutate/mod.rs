@@ -51,6 +51,7 @@ impl Default for MutateOptions {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn mutate(suite: &Suite, options: &MutateOptions) -> Result<MutationReport> {
+    let suite = &suite.ready()?;
     let equivalents = Equivalents::read(suite)?;
     let corpus = Corpus::load(suite, None)?.require_cases(suite, None)?;
     let cases: Vec<_> = corpus.cases.iter().collect();
@@ -94,6 +95,7 @@ pub fn mutate(suite: &Suite, options: &MutateOptions) -> Result<MutationReport> 
     let orphans = equivalents.0.iter().filter(|listing| !keys.contains(&listing.key));
     Ok(MutationReport {
         mutants: mutants.collect(),
+        loosening: suite.loosening(),
         total: keys.len(),
         orphans: orphans.map(|listing| escape::prose(&listing.location)).collect(),
         is_cut_short,

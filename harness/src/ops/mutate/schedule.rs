@@ -8,7 +8,9 @@ use memchr::memmem;
 use tribunal_bridge::mutation::{Allowance, Mutant, Mutants};
 use tribunal_bridge::{Error, Outcome, Request};
 
+use crate::codec::Codec;
 use crate::suite::Case;
+use crate::target::Outgoing;
 use crate::util::Result;
 
 /// A mutant hangs if it uses this many times the oracle's processor time, and this much besides.
@@ -42,12 +44,16 @@ pub struct Schedule<'a> {
 
 impl<'a> Schedule<'a> {
     pub fn measure(
+        codec: &Codec,
         mutants: &Mutants,
         mut samples: Vec<Sample<'a>>,
         timeout: Duration,
     ) -> Result<Self, Error> {
         samples.sort_by_key(|sample| sample.request.input.len());
-        let requests: Vec<_> = samples.iter().map(|sample| sample.request.clone()).collect();
+        let mut outgoing = Outgoing::new(codec, None);
+        samples.iter().for_each(|sample| outgoing.push(sample.request));
+        // The oracle has answered each of them, so each can be sent.
+        let requests = outgoing.requests;
         let profiles = mutants.instance(None, Arc::new(move |_| timeout)).profile(&requests)?;
 
         let (mut slowest, mut costs) = (Duration::ZERO, Vec::new());

@@ -143,6 +143,10 @@ impl<'a> WitnessSearch<'a> {
 
     /// Tries each character that the edit concerns at each position in each case. Chance would seldom do so.
     fn sweep(&self, mutant: usize, near: &[&Case], most: u64) -> Result<Option<Request>> {
+        if near.is_empty() || self.experiment.mutants()[mutant].characters.is_empty() {
+            return Ok(None);
+        }
+        let corpus = self.words.corpus(self.experiment.suite, seeds::of_cases(near.iter().copied()))?;
         let mut pieces = Vec::new();
         for code in &self.experiment.mutants()[mutant].characters {
             pieces.extend(char::from_u32(*code).map(|it| it.to_string().into_bytes()));
@@ -156,11 +160,12 @@ impl<'a> WitnessSearch<'a> {
             let edited = cuts.flat_map(|(start, end)| {
                 pieces.iter().map(move |piece| [&input[..start], piece, &input[end..]].concat())
             });
+            let edited = edited.filter(|input| corpus.admits(input));
             let requests: Vec<_> =
                 edited.take(left).map(|input| Request::new(input, options.clone())).collect();
             left -= requests.len();
             if requests.is_empty() {
-                break;
+                continue;
             }
             let answers = self.oracle.run_all(&requests)?.into_iter().zip(target.run_all(&requests)?);
             let telling = requests.into_iter().zip(answers).filter(|(_, (wanted, given))| {

@@ -17,7 +17,7 @@ pub struct Change {
     pub case: Option<String>,
     /// Whether the case's answer is all that changed.
     pub is_only_of_answer: bool,
-    is_of_oracles_setting: bool,
+    changes_meaning: bool,
     /// The requirement ids that the case had or has.
     pub covers: BTreeSet<String>,
 }
@@ -72,7 +72,7 @@ impl Change {
             what,
             case: Some(new.or(old)?.key().to_owned()),
             is_only_of_answer,
-            is_of_oracles_setting: false,
+            changes_meaning: false,
             covers: covers.collect(),
         })
     }
@@ -82,9 +82,9 @@ impl Change {
     }
 
     /// Whether something that was locked would be lost. A new case, option or file takes nothing away, but a
-    /// new setting of the oracle can change what old answers mean.
+    /// new setting of the oracle or under `[compare]` can change what old answers mean.
     pub fn needs_reason(&self) -> bool {
-        self.action != Action::Added || self.is_of_oracles_setting
+        self.action != Action::Added || self.changes_meaning
     }
 }
 
@@ -115,11 +115,12 @@ impl Lock {
             (Part::Spec, name) => format!("the SPEC, {name}"),
             (Part::Oracle, name) => format!("the oracle's file {}", shown_name(suite, name)),
         };
-        let is_of_oracles_setting = key.0 == Part::Setting && key.1.starts_with("oracle.");
+        let changes_meaning =
+            key.0 == Part::Setting && ["oracle.", "compare."].iter().any(|table| key.1.starts_with(table));
         Some(Change {
             action,
             what,
-            is_of_oracles_setting,
+            changes_meaning,
             case: None,
             is_only_of_answer: false,
             covers: BTreeSet::new(),

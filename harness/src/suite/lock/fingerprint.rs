@@ -6,6 +6,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
+use tribunal_bridge::value::Signatures;
 
 use crate::suite::{CONFIG, Config, Suite};
 use crate::util::source::read_bytes;
@@ -38,6 +39,9 @@ pub struct Fingerprint {
     pub digests: BTreeMap<(Part, String), Digest>,
     /// The module that each of the oracle's files was imported as, by name.
     pub modules: BTreeMap<String, String>,
+    /// The parameters of what a suite of calls can name, as JSON. With these a port that has no keywords can be
+    /// called where there is no Python. They follow from the oracle, so they are stored and never compared.
+    pub signatures: BTreeMap<String, String>,
 }
 
 impl Fingerprint {
@@ -63,6 +67,7 @@ impl Fingerprint {
         for name in locked.oracle_files() {
             self.add_file(suite, Part::Oracle, &file_path(name))?;
         }
+        self.signatures.clone_from(&locked.signatures);
         let is_there =
             |(name, _): &(String, String)| self.digests.contains_key(&(Part::Oracle, name.clone()));
         self.modules = locked.modules.clone().into_iter().filter(is_there).collect();
@@ -98,6 +103,14 @@ impl Fingerprint {
             }
         }
         Ok(())
+    }
+
+    pub fn signatures(&self) -> Option<Signatures> {
+        let entries =
+            self.signatures.iter().map(|(name, json)| Some((name.clone(), serde_json::from_str(json).ok()?)));
+        serde_json::from_value(Value::Object(entries.collect::<Option<_>>()?))
+            .ok()
+            .filter(|_| !self.signatures.is_empty())
     }
 
     /// The names of the oracle's files.
@@ -137,6 +150,7 @@ fn settings(suite: &Suite) -> impl Iterator<Item = (String, Value)> {
         exit_rules: rules,
         options,
         oracle,
+        compare,
         deadlines: _,
         candidates: _,
         fuzz: _,
@@ -151,18 +165,30 @@ fn settings(suite: &Suite) -> impl Iterator<Item = (String, Value)> {
     ];
     let Value::Object(oracle) = json!(oracle) else { unreachable!("a struct is an object") };
     // An empty list says the same as no list, except for the codes that stand in for the suite's.
-    let is_said =
-        |(key, value): &(String, Value)| !value.is_null() && (key.ends_with("_exit") || *value != json!([]));
+    let is_said = |(key, value): &(String, Value)| {
+        !value.is_null() && (key.ends_with("_exit") || ![json!([]), json!({})].contains(value))
+    };
     let oracle = oracle.into_iter().filter(is_said).map(|(key, value)| (format!("oracle.{key}"), value));
     let options = options.values().iter().map(|(name, value)| (format!("options.{name}"), json!(value)));
+    let Value::Object(compare) = json!(compare) else { unreachable!("a struct is an object") };
+    let compare = compare.into_iter().filter(is_said).map(|(key, value)| (format!("compare.{key}"), value));
     let json_input = json_input.get().map(|way| ("json_input", json!(way)));
-    own.into_iter().chain(json_input).map(|(key, value)| (key.to_owned(), value)).chain(oracle).chain(options)
+    own.into_iter()
+        .chain(json_input)
+        .map(|(key, value)| (key.to_owned(), value))
+        .chain(oracle)
+        .chain(options)
+        .chain(compare)
 }
 
-/// Its source file, any file that its command line names, and its `files`.
+/// Its source file and that of `normalize`, any file that its command line names, and its `files`.
 fn oracle_files(suite: &Suite) -> Result<Vec<PathBuf>> {
     let oracle = &suite.config.oracle;
-    let source = oracle.python.iter().filter_map(|target| target.file(&suite.root));
+    let source = oracle
+        .python
+        .iter()
+        .chain(&suite.config.compare.normalize)
+        .filter_map(|target| target.file(&suite.root));
     let mut paths: Vec<_> =
         source.map(|path| path.strip_prefix(&suite.root).unwrap_or(&path).to_owned()).collect();
     for (index, word) in oracle.argv().unwrap_or_default().iter().enumerate() {

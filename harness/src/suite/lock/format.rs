@@ -25,6 +25,9 @@ impl fmt::Display for Lock {
             }
             f.write_char('\n')?;
         }
+        for (name, parameters) in &self.fingerprint.signatures {
+            writeln!(f, "signature\t{name}\t{parameters}")?;
+        }
         for Entry { id, request, answer, remarks, covers } in &self.cases {
             write!(f, "{CASE}{id}\t{request}\t{answer}\t{remarks}")?;
             if !covers.is_empty() {
@@ -86,6 +89,12 @@ impl Lock {
         let mut digest = || fields.next()?.parse().ok();
         match word {
             "version" => self.version = name.parse().ok()?,
+            "signature" => {
+                let parameters = fields
+                    .next()
+                    .filter(|json| serde_json::from_str::<serde::de::IgnoredAny>(json).is_ok())?;
+                self.fingerprint.signatures.insert(name.to_owned(), parameters.to_owned());
+            }
             "case" => {
                 let (request, answer, remarks) = (digest()?, digest()?, digest()?);
                 let covers = fields.next().unwrap_or_default().to_owned();

@@ -32,7 +32,7 @@ impl OracleFiles {
             Some((real, LockedFile { name: name.clone(), module: fingerprint.modules.get(name).cloned() }))
         });
         let is_absolute =
-            suite.config.oracle.python.as_ref().is_some_and(|it| Path::new(&it.place).is_absolute());
+            suite.config.oracle.python.as_ref().is_some_and(|it| Path::new(&it.module).is_absolute());
         Self { suite: suite.clone(), is_absolute, files: files.collect() }
     }
 
@@ -102,13 +102,13 @@ impl Fingerprint {
     /// Takes in each file of the user's own that the oracle has loaded, with the module that it was imported as.
     pub fn add_loaded(&mut self, suite: &Suite, facts: &Facts) -> Result<()> {
         let locked = OracleFiles::new(suite, self);
-        let entry =
-            suite.config.oracle.python.as_ref().and_then(|it| it.file(&suite.root)?.canonicalize().ok());
+        let named = suite.config.oracle.python.iter().chain(&suite.config.compare.normalize);
+        let entries: Vec<_> = named.filter_map(|it| it.file(&suite.root)?.canonicalize().ok()).collect();
         let mut names: BTreeMap<_, _> =
             locked.files.iter().map(|(real, it)| (real.clone(), it.name.clone())).collect();
         for (loaded, real) in locked.own_files(facts) {
             // A file that is named is loaded as itself, so nothing can stand in for it.
-            let module = loaded.module.as_ref().filter(|_| entry.as_ref() != Some(&real));
+            let module = loaded.module.as_ref().filter(|_| !entries.contains(&real));
             let name = names.entry(real).or_insert_with(|| locked.name_of(loaded).expect("it has a path"));
             self.add_file(suite, Part::Oracle, &file_path(name))?;
             if let Some(module) = module.filter(|module| escape::name(module) == **module) {

@@ -226,7 +226,9 @@ impl<T: Any, K> Class<T, K> {
     }
 
     /// The same for two other classes.
-    pub fn using_both<U: Any, V: Any>(self) -> Class<T, impl ClassRoutes<T> + ClassRoutes<U> + ClassRoutes<V>> {
+    pub fn using_both<U: Any, V: Any>(
+        self,
+    ) -> Class<T, impl ClassRoutes<T> + ClassRoutes<U> + ClassRoutes<V>> {
         Class::<T, AllClasses> { functions: self.functions, members: self.members, classes: PhantomData }
     }
 

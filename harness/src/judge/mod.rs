@@ -1,18 +1,111 @@
-//! Every decision that two or three outcomes agree. All of it is pure.
+//! Every decision that two or three outcomes agree. It depends on nothing but them and the suite's settings.
 
+mod verdict;
+
+use std::borrow::Cow;
 use std::fmt;
+use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-use tribunal_bridge::{FaultKind, Outcome};
+use tribunal_bridge::{Encoding, Facts, FaultKind, Outcome};
+pub use verdict::{Agreement, Verdict, Who};
+
+use crate::codec::{Io, Loosening, Mismatch, Remedy};
+
+/// How many settings are tried together, at most, to make a failure pass.
+const MAX_REMEDIES: usize = 8;
+
+/// The function that `normalize` names, once it runs.
+pub trait Normalizer: Send + Sync + fmt::Debug {
+    /// What it makes of an output. If it fails, that is a fault.
+    fn normalize(&self, output: &[u8]) -> Outcome;
+
+    /// What it has loaded.
+    fn facts(&self) -> Facts;
+}
 
 /// Compares outcomes by the rules of one suite.
 #[derive(Clone, Debug, Default)]
-pub struct Judge {}
+pub struct Judge {
+    pub io: Io,
+    pub loosening: Loosening,
+    /// Until it is set, `normalize` has no effect, which can only fail a case.
+    pub normalizer: Option<Arc<dyn Normalizer>>,
+}
 
 impl Judge {
+    pub fn new(io: Io, loosening: Loosening) -> Self {
+        Self { io, loosening, normalizer: None }
+    }
+
+    /// Whether two outcomes that agree would not without `[compare]`.
+    pub fn is_loosened(&self, expected: &Outcome, actual: &Outcome) -> bool {
+        !self.loosening.is_exact() && !Self::new(self.io, Loosening::default()).agrees(expected, actual)
+    }
+
+    /// Whether two outputs agree only if they are the same bytes.
+    pub fn is_bytewise(&self) -> bool {
+        self.io.output != Encoding::Values && self.loosening.is_exact()
+    }
+
     /// Whether `actual` is right, given that `expected` is. A fault or an abstention agrees with nothing.
     pub fn agrees(&self, expected: &Outcome, actual: &Outcome) -> bool {
-        expected.agrees_with(actual)
+        let can_be_normalized =
+            || self.normalizer.is_some() && expected.output().and(actual.output()).is_some();
+        self.agrees_as_given(expected, actual)
+            || (can_be_normalized()
+                && self.agrees_as_given(&self.normalized(expected), &self.normalized(actual)))
+    }
+
+    fn agrees_as_given(&self, expected: &Outcome, actual: &Outcome) -> bool {
+        match (expected, actual) {
+            (Outcome::Raised(wanted), Outcome::Raised(given)) => {
+                self.loosening.accepts_exception(&wanted.class, &given.class, &given.bases)
+            }
+            _ if expected.agrees_with(actual) => true,
+            _ => !self.is_bytewise() && matches!(self.compare_values(expected, actual), Some(None)),
+        }
+    }
+
+    /// The outcome as it is compared if it does not agree as given.
+    pub fn normalized<'o>(&self, outcome: &'o Outcome) -> Cow<'o, Outcome> {
+        match self.normalizer.as_ref().zip(outcome.output()) {
+            Some((normalizer, output)) => Cow::Owned(normalizer.normalize(output)),
+            None => Cow::Borrowed(outcome),
+        }
+    }
+
+    /// Where two outputs that are made of values first differ.
+    pub fn first_mismatch(&self, expected: &Outcome, actual: &Outcome) -> Option<Mismatch> {
+        self.compare_values(expected, actual).flatten()
+    }
+
+    /// `None` unless both are made of values.
+    fn compare_values(&self, expected: &Outcome, actual: &Outcome) -> Option<Option<Mismatch>> {
+        let (expected, actual) =
+            (self.io.structure(expected.output()?)?, self.io.structure(actual.output()?)?);
+        Some(self.loosening.first_mismatch(&expected, &actual))
+    }
+
+    /// The settings under `[compare]` with which these two would agree, if there are any.
+    pub fn settings_that_accept(&self, expected: &Outcome, actual: &Outcome) -> Option<Vec<String>> {
+        let mut looser = Self::new(self.io, self.loosening.clone());
+        for _ in 0..MAX_REMEDIES {
+            let remedy = match (expected, actual) {
+                (Outcome::Raised(wanted), Outcome::Raised(given)) => {
+                    Remedy::Exception { candidate: given.class.clone(), oracle: wanted.class.clone() }
+                }
+                _ => looser.first_mismatch(expected, actual)?.remedy?,
+            };
+            if !looser.loosening.adopt(remedy) {
+                return None;
+            } else if looser.agrees(expected, actual) {
+                let present = self.loosening.settings();
+                return Some(
+                    looser.loosening.settings().into_iter().filter(|it| !present.contains(it)).collect(),
+                );
+            }
+        }
+        None
     }
 
     /// Whether an implementation ended in the same way when it was asked again.
@@ -29,6 +122,10 @@ impl Judge {
         match oracle {
             _ if !is_valid_input(oracle) => Agreement::PassedOver,
             Outcome::Abstained(_) if !candidate_breaks => Agreement::PassedOver,
+            // A typed port cannot even be given most of the calls that the oracle refuses.
+            _ if self.io.input == Encoding::Values && oracle.is_rejection() && !is_valid_input(candidate) => {
+                Agreement::PassedOver
+            }
             _ if self.agrees(oracle, candidate) => Agreement::Same,
             _ => Agreement::Different,
         }
@@ -58,112 +155,10 @@ impl Judge {
     }
 }
 
-/// How a candidate's outcome relates to the oracle's, on an input that has no frozen answer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Agreement {
-    /// The candidate gives the oracle's answer.
-    Same,
-    /// It gives another answer or none, or either side breaks.
-    Different,
-    /// The input is outside the oracle's domain, and the candidate does not break on it.
-    PassedOver,
-}
-
-/// Where an outcome in a comparison comes from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Who {
-    /// A case's frozen answer.
-    Frozen,
-    /// The live oracle.
-    Oracle,
-    /// The candidate.
-    Candidate,
-    /// A mutant of the oracle.
-    Mutant,
-    /// An answer that was worked out from the specification.
-    Pinned,
-    /// A frozen answer that `freeze` would replace.
-    Stored,
-    /// The answer that a new case gets.
-    Answer,
-    /// The first of the oracle's answers to one request.
-    First,
-    /// A later one.
-    Again,
-}
-
-impl fmt::Display for Who {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
-}
-
 /// Whether the input that led to this outcome was of the form that the suite's `io` asks for. If the oracle
 /// says that it was not, the candidate owes nothing, and need not be asked.
 pub fn is_valid_input(outcome: &Outcome) -> bool {
     outcome.fault_kind() != Some(FaultKind::Undecodable)
-}
-
-/// Who, if anyone, is the odd one out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Verdict {
-    /// All agree.
-    Pass,
-    /// The oracle and the frozen answer agree, and the candidate answers otherwise.
-    CandidateWrong,
-    /// The oracle and the frozen answer agree, and the candidate broke.
-    CandidateFault,
-    /// The oracle and the frozen answer agree, and the candidate abstained.
-    CandidateAbstained,
-    /// The candidate and the frozen answer agree, and the oracle answers otherwise.
-    OracleDrifted,
-    /// The oracle and the candidate agree, and the frozen answer differs.
-    FrozenStale,
-    /// No two agree.
-    AllDisagree,
-    /// The oracle broke or abstained.
-    OracleFault,
-    /// The case has no frozen answer.
-    Unfrozen,
-}
-
-impl Verdict {
-    /// Whether `who` is the odd one out, or one of several.
-    pub fn blames(self, who: Who) -> bool {
-        match self {
-            Self::Pass | Self::Unfrozen => false,
-            Self::CandidateWrong | Self::CandidateFault | Self::CandidateAbstained => who == Who::Candidate,
-            Self::OracleDrifted | Self::OracleFault => who == Who::Oracle,
-            Self::FrozenStale => who == Who::Frozen,
-            Self::AllDisagree => true,
-        }
-    }
-
-    /// Whether the trouble is in the suite, so that it says nothing sure about the candidate.
-    pub fn blames_suite(self) -> bool {
-        !matches!(self, Self::Pass | Self::CandidateWrong | Self::CandidateFault | Self::CandidateAbstained)
-    }
-
-    /// The verdict in words.
-    pub fn describe(self) -> &'static str {
-        match self {
-            Self::Pass => "all agree",
-            Self::CandidateWrong => "the candidate is wrong",
-            Self::CandidateFault => "the candidate faults",
-            Self::CandidateAbstained => "the candidate abstains",
-            Self::OracleDrifted => "the oracle has drifted",
-            Self::FrozenStale => "the frozen answer is stale or was edited",
-            Self::AllDisagree => "all three disagree",
-            Self::OracleFault => "the oracle faults or abstains",
-            Self::Unfrozen => "the case has no frozen answer; run `tribunal freeze`",
-        }
-    }
 }
 
 #[cfg(test)]

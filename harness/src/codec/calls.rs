@@ -1,0 +1,96 @@
+//! The inputs of one suite: which are valid, and their one spelling.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use tribunal_bridge::value::{Calls, Operation, Operator, Value};
+use tribunal_bridge::{Encoding, PythonTarget};
+
+use super::Io;
+use super::io::read_notation;
+
+/// A suite's `io`, with what is needed to read its inputs.
+#[derive(Clone, Debug, Default)]
+pub struct Codec {
+    pub io: Io,
+    /// What calls name the oracle by, if it is one function or class.
+    pub own_name: Option<String>,
+}
+
+/// An input as it is locked, and as implementations get it if that is not the same.
+pub struct Input {
+    pub canonical: Vec<u8>,
+    pub wire: Option<Arc<[u8]>>,
+}
+
+impl Codec {
+    pub fn new(io: Io, oracle: Option<&PythonTarget>) -> Self {
+        let name = oracle.and_then(|oracle| oracle.function.as_deref()?.rsplit('.').next());
+        Self { io, own_name: name.map(str::to_owned) }
+    }
+
+    pub fn takes_calls(&self) -> bool {
+        self.io.input == Encoding::Values
+    }
+
+    /// An input as a manifest or a person spells it, or else what is wrong with it. That quotes nothing from it.
+    /// Any bytes will do but for calls: what the other kinds cannot decode is for the implementation to say.
+    pub fn read_input(&self, bytes: Vec<u8>) -> Result<Input, String> {
+        match self.io.input {
+            Encoding::Bytes | Encoding::Text | Encoding::Json => Ok(Input { canonical: bytes, wire: None }),
+            Encoding::Values => {
+                let calls = self.read_calls(&bytes)?;
+                Ok(Input { canonical: calls.to_string().into_bytes(), wire: Some(calls.to_json().into()) })
+            }
+        }
+    }
+
+    /// The steps of a case. They must use the implementation, and no name that it cannot have.
+    pub fn read_calls(&self, bytes: &[u8]) -> Result<Calls, String> {
+        let own_name = self.own_name.as_deref();
+        let calls = read_notation(bytes, |text| Calls::parse(text, own_name))
+            .map_err(|why| format!("is not a call: {why}"))?;
+        match (&calls.names()[..], own_name) {
+            ([], Some(own)) => Err(format!("does not call `{own}`; write it as {own}(...)")),
+            ([], None) => {
+                Err("uses none of the implementation's names, so it would compare nothing".to_owned())
+            }
+            (names, Some(own)) if names != [own] => Err(format!(
+                "uses a name other than `{own}`, the oracle's; it is never run as code, and for a module's other \
+                 names the oracle must be the whole module"
+            )),
+            _ => Ok(calls),
+        }
+    }
+}
+
+/// The functions, methods and attributes that some calls name.
+#[derive(Default)]
+pub struct Names(BTreeSet<String>);
+
+impl Names {
+    pub fn of(calls: impl IntoIterator<Item = Calls>) -> Self {
+        Self(
+            calls.into_iter().flat_map(|calls| Vec::from_iter(names_in(&calls).map(str::to_owned))).collect(),
+        )
+    }
+
+    /// Whether `calls` names no other.
+    pub fn cover(&self, calls: &Calls) -> bool {
+        names_in(calls).all(|name| self.0.contains(name))
+    }
+}
+
+fn names_in(calls: &Calls) -> impl Iterator<Item = &str> {
+    calls.0.iter().flat_map(|step| step.value.walk()).filter_map(|value| match value {
+        Value::Operation(operation) => match &**operation {
+            Operation::Call { name, .. } | Operation::Get { name, .. } => Some(name.as_str()),
+            Operation::Apply(Operator::SetAttr, arguments) => match &arguments.positional[1] {
+                Value::Str(name) => name.as_str(),
+                _ => None,
+            },
+            Operation::Apply(..) => None,
+        },
+        _ => None,
+    })
+}
