@@ -41,7 +41,8 @@ fn check_with(signatures: &Signatures, port: impl Into<Closure>, cases: &[(&str,
         let written = Calls::parse(case, None).unwrap();
         let mut calls = written.clone();
         signatures.arrange(&mut calls);
-        let found = describe(run(&port, &calls.to_json()), |reply| signatures.restore_labels(&written, reply));
+        let found =
+            describe(run(&port, &calls.to_json()), |reply| signatures.restore_labels(&written, reply));
         match expected.strip_suffix("...") {
             Some(start) => assert!(found.starts_with(start), "{case} gave {found}"),
             None => assert_eq!(found, *expected, "{case}"),
@@ -201,7 +202,10 @@ fn every_sort_of_error_is_a_rejection_and_only_ours_has_a_class() {
     check(
         port,
         &[
-            ("std('7'); std('x'); data(); boxed(); unit(); converted('')", "7; raises; raises; raises; raises; raises"),
+            (
+                "std('7'); std('x'); data(); boxed(); unit(); converted('')",
+                "7; raises; raises; raises; raises; raises",
+            ),
             ("data()", "rejected: Bad"),
             ("named('KeyError')", r#"raised KeyError ["LookupError"]: why"#),
             ("x = named('KeyError'); std('1')", "raises KeyError(LookupError)"),
@@ -245,7 +249,10 @@ fn a_result_may_be_a_value_when_the_input_is_text() {
         _ => Ok(Values((text.parse::<f64>()?, Bytes(vec![1])))),
     });
     let answers = ["nan", "", "x"].map(|text| describe(run(&port, text.as_bytes()), |_| ()));
-    assert_eq!(answers, ["(float('nan'), b'\\x01')", "raised ValueError []: empty", "rejected: invalid float literal"]);
+    assert_eq!(
+        answers,
+        ["(float('nan'), b'\\x01')", "raised ValueError []: empty", "rejected: invalid float literal"]
+    );
 }
 
 /// It has serde's traits too, which must not make it a plain value.
@@ -286,7 +293,8 @@ fn module() -> Closure {
         .method("__len__", |it: &Stack| it.0.len())
         .method("__iter__", |it: &Stack| it.0.clone())
         .method("__repr__", |it: &Stack| format!("Stack of {}", it.0.len()));
-    let module = Module::new().class(version).class(stack).constant("Order.UP", "up").constant("SIZES", [1, 2]);
+    let module =
+        Module::new().class(version).class(stack).constant("Order.UP", "up").constant("SIZES", [1, 2]);
     module.using::<Version>().function("last", |all: &[Version]| all.last().cloned()).into()
 }
 
@@ -295,12 +303,21 @@ fn objects_keep_their_state_for_one_case() {
     check(
         module(),
         &[
-            ("s = Stack(); s.push(Version('1')); len(s); s.pop().major; s.pop()", "bound; None; 1; 1; raises IndexError"),
-            ("s = Stack(); t = s; t.push(Version('2')); list(s); not s", "bound; bound; None; [<Version major=2>]; False"),
+            (
+                "s = Stack(); s.push(Version('1')); len(s); s.pop().major; s.pop()",
+                "bound; None; 1; 1; raises IndexError",
+            ),
+            (
+                "s = Stack(); t = s; t.push(Version('2')); list(s); not s",
+                "bound; bound; None; [<Version major=2>]; False",
+            ),
             ("s = Stack(); s.top(); bool(s); str(s)", "bound; None; False; 'Stack of 0'"),
             ("v = Version('1'); v.major = 5; str(v.next()); v(2); (1 + v).major", "bound; None; 'v6'; 10; 6"),
             ("v = Version('x'); v.major", "raises"),
-            ("v = Version('1'); v < Version('2'); v >= v; v != v; v is None", "bound; True; True; False; False"),
+            (
+                "v = Version('1'); v < Version('2'); v >= v; v != v; v is None",
+                "bound; True; True; False; False",
+            ),
             ("last([Version.zero(), Version('3')]); last([])", "<Version major=3>; None"),
             ("Order.UP; SIZES[1]", "'up'; 2"),
             (
@@ -362,7 +379,10 @@ fn operators_on_plain_values_answer_as_python_does_or_abstain() {
             ("len(f('é€')); f([1, 2])[-1]; f('aé')[1]; f(b'a')[0]; f({'a': 1})['a']", "2; 2; 'é'; 97; 1"),
             ("f([1])[-2]; f((1,))[1]", "raises IndexError(LookupError); raises IndexError(LookupError)"),
             ("f({'a': 1})['b']; 0", "raises KeyError(LookupError); 0"),
-            ("f(0.0) == -0.0; f('b') > 'a'; not f([]); list(f({1: 2})); str(f(7))", "True; True; True; [1]; '7'"),
+            (
+                "f(0.0) == -0.0; f('b') > 'a'; not f([]); list(f({1: 2})); str(f(7))",
+                "True; True; True; [1]; '7'",
+            ),
             ("f(1) == 1.0", NOT_PORTED),
             ("f({1: 2})[1.0]", NOT_PORTED),
             ("f({})[[]]", NOT_PORTED),
@@ -382,7 +402,10 @@ fn what_grows_without_end_is_refused() {
     let doubling = format!("a = f(); {}a", "a = [a, a]; ".repeat(60));
     let deepening = format!("a = f(); {}a", "a = [a]; ".repeat(300));
     let port = Closure::values(|| "a".repeat(1 << 16));
-    check(port, &[(&doubling, "undecodable input: one step uses..."), (&deepening, "undecodable input: a var...")]);
+    check(
+        port,
+        &[(&doubling, "undecodable input: one step uses..."), (&deepening, "undecodable input: a var...")],
+    );
 }
 
 /// Each parameter is `KIND NAME`, and then its default, or `?` for one that is not known.
@@ -392,7 +415,8 @@ fn signatures(all: &[(&str, &[&str])]) -> Signatures {
         let (is_required, default) = (words.len() == 2, words.get(2).filter(|it| **it != "?"));
         json!({"kind": words[0], "name": words[1], "is_required": is_required, "default": default})
     };
-    let all: BTreeMap<_, Vec<_>> = all.iter().map(|(name, it)| (name, it.iter().map(parameter).collect())).collect();
+    let all: BTreeMap<_, Vec<_>> =
+        all.iter().map(|(name, it)| (name, it.iter().map(parameter).collect())).collect();
     serde_json::from_value(json!(all)).unwrap()
 }
 

@@ -81,8 +81,10 @@ impl Signatures {
     /// Pass the reply through [`restore_labels`](Self::restore_labels).
     pub fn arrange(&self, calls: &mut Calls) {
         self.each_call(calls, |_, _, arguments, sources| {
-            let mut keywords: Vec<_> = std::mem::take(&mut arguments.keywords).into_iter().map(Some).collect();
-            arguments.defaults += sources.iter().rev().take_while(|it| matches!(it, Source::Default(_))).count();
+            let mut keywords: Vec<_> =
+                std::mem::take(&mut arguments.keywords).into_iter().map(Some).collect();
+            arguments.defaults +=
+                sources.iter().rev().take_while(|it| matches!(it, Source::Default(_))).count();
             arguments.positional.extend(sources.iter().filter_map(|source| match *source {
                 Source::Keyword(index) => keywords[index].take().map(|(_, value)| value),
                 Source::Default(value) => Some(value.clone()),
@@ -223,8 +225,10 @@ fn bind<'s>(parameters: &'s [Parameter], arguments: &Arguments) -> Option<Vec<So
 
 /// An operation may change what a later one sees, as in `f(b=s.pop(), a=s.pop())`.
 fn keeps_order_of_operations(sources: &[Source<'_>], arguments: &Arguments) -> bool {
-    let moved = || sources.iter().filter_map(|it| if let Source::Keyword(index) = it { Some(*index) } else { None });
+    let moved =
+        || sources.iter().filter_map(|it| if let Source::Keyword(index) = it { Some(*index) } else { None });
     let left = (0..arguments.keywords.len()).filter(|index| !moved().any(|it| it == *index));
-    let operates = |index: &usize| arguments.keywords[*index].1.walk().any(|it| matches!(it, Value::Operation(_)));
+    let operates =
+        |index: &usize| arguments.keywords[*index].1.walk().any(|it| matches!(it, Value::Operation(_)));
     moved().chain(left).filter(operates).is_sorted()
 }

@@ -18,7 +18,9 @@ pub(super) fn answer(names: &Names, request: &[u8]) -> Result<Reply, Raise> {
     })?;
     let is_single = calls.0.len() == 1;
     if names.unnamed.is_some() && calls.names().len() > 1 {
-        return Err(Raise::not_ported("the case uses several names, and this is one function; use a `Module`"));
+        return Err(Raise::not_ported(
+            "the case uses several names, and this is one function; use a `Module`",
+        ));
     }
     let mut case = Case {
         names,
@@ -33,7 +35,9 @@ pub(super) fn answer(names: &Names, request: &[u8]) -> Result<Reply, Raise> {
         let ending = match case.step(step.binds, step.value) {
             Ok(ending) => ending,
             Err(raise) => match &*raise.0 {
-                Cause::Error(class, _) if !is_single || !case.changed.is_empty() => Ending::Raised(class.clone()),
+                Cause::Error(class, _) if !is_single || !case.changed.is_empty() => {
+                    Ending::Raised(class.clone())
+                }
                 _ => return Err(raise),
             },
         };
@@ -138,7 +142,12 @@ impl<'p> Case<'p> {
         (!self.names.constants.contains_key(&owner)).then(|| format!("{owner}.{name}"))
     }
 
-    fn operands(&mut self, on: Option<Value>, arguments: Arguments, is_outermost: bool) -> Result<Operands, Raise> {
+    fn operands(
+        &mut self,
+        on: Option<Value>,
+        arguments: Arguments,
+        is_outermost: bool,
+    ) -> Result<Operands, Raise> {
         if let Some((keyword, _)) = arguments.keywords.first() {
             return Err(Raise::not_ported(format!(
                 "Rust has no keywords, and the oracle's signature gives `{keyword}` no position in this call"
@@ -147,7 +156,8 @@ impl<'p> Case<'p> {
         let mut values = arguments.positional;
         let given = usize::from(on.is_some()) + values.len() - arguments.defaults;
         values.splice(0..0, on);
-        let variable = |value: &Value| if let Value::Variable(name) = value { Some(name.clone()) } else { None };
+        let variable =
+            |value: &Value| if let Value::Variable(name) = value { Some(name.clone()) } else { None };
         let variables = values.iter().map(variable).collect();
         values.iter_mut().try_for_each(|value| self.evaluate(value))?;
         Ok(Operands { values, variables, given, is_outermost })
@@ -195,7 +205,12 @@ impl<'p> Case<'p> {
     }
 
     /// Calls a method with no arguments but these, of which the first is its object.
-    pub(super) fn send(&mut self, method: &AnyFunction, name: &str, arguments: &[Value]) -> Result<Value, Raise> {
+    pub(super) fn send(
+        &mut self,
+        method: &AnyFunction,
+        name: &str,
+        arguments: &[Value],
+    ) -> Result<Value, Raise> {
         let (given, objects) = (arguments.len(), &mut self.objects);
         method(&mut Call { name, arguments, is_method: true, given, objects, changed: Vec::new() })
     }
@@ -208,7 +223,8 @@ impl<'p> Case<'p> {
             return Ok(field.clone());
         }
         let members = self.members_for(&on, name)?;
-        let (_, getter) = members.attributes.iter().find(|(it, _)| it == name).ok_or_else(|| members.lacks(name))?;
+        let (_, getter) =
+            members.attributes.iter().find(|(it, _)| it == name).ok_or_else(|| members.lacks(name))?;
         self.send(getter, name, &[on])
     }
 
@@ -253,7 +269,10 @@ fn measure(value: &Value, depth: usize, total: &mut usize) -> Result<(), Raise> 
     if depth > MAX_DEPTH {
         return Err(Raise::undecodable(format!("a variable is nested more than {MAX_DEPTH} deep")));
     } else if *total > MAX_SIZE {
-        return Err(Raise::undecodable(format!("one step uses more than {} MiB of variables", MAX_SIZE >> 20)));
+        return Err(Raise::undecodable(format!(
+            "one step uses more than {} MiB of variables",
+            MAX_SIZE >> 20
+        )));
     }
     value.children().into_iter().try_for_each(|child| measure(child, depth + 1, total))
 }

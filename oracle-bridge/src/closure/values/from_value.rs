@@ -69,7 +69,9 @@ impl<'de> Reader<'de> {
     }
 }
 
-fn entries(pairs: &[(Value, Value)]) -> MapDeserializer<'_, impl Iterator<Item = (Reader<'_>, Reader<'_>)>, Error> {
+fn entries(
+    pairs: &[(Value, Value)],
+) -> MapDeserializer<'_, impl Iterator<Item = (Reader<'_>, Reader<'_>)>, Error> {
     MapDeserializer::new(pairs.iter().map(|(key, value)| (Reader(key), Reader(value))))
 }
 
@@ -112,7 +114,9 @@ impl<'de> Deserializer<'de> for Reader<'de> {
             | Value::Tuple(items)
             | Value::Set(items)
             | Value::FrozenSet(items)
-            | Value::Iterator(items, None) => SeqDeserializer::new(items.iter().map(Reader)).deserialize_any(visitor),
+            | Value::Iterator(items, None) => {
+                SeqDeserializer::new(items.iter().map(Reader)).deserialize_any(visitor)
+            }
             Value::Dict(pairs) => entries(pairs).deserialize_any(visitor),
             other => Err(mismatch(other, &visitor)),
         }
@@ -164,7 +168,12 @@ impl<'de> Deserializer<'de> for Reader<'de> {
         }
     }
 
-    fn deserialize_tuple_struct<V: Visitor<'de>>(self, _: Name, n: usize, visitor: V) -> Result<V::Value, Error> {
+    fn deserialize_tuple_struct<V: Visitor<'de>>(
+        self,
+        _: Name,
+        n: usize,
+        visitor: V,
+    ) -> Result<V::Value, Error> {
         self.deserialize_tuple(n, visitor)
     }
 
@@ -190,7 +199,9 @@ impl<'de> Deserializer<'de> for Reader<'de> {
         visitor: V,
     ) -> Result<V::Value, Error> {
         match self.0 {
-            Value::Object(object) if let (true, State::Fields(fields)) = (object.class == name, &object.state) => {
+            Value::Object(object)
+                if let (true, State::Fields(fields)) = (object.class == name, &object.state) =>
+            {
                 let fields = fields.iter().map(|(name, value)| (name.as_str(), Reader(value)));
                 MapDeserializer::new(fields).deserialize_any(visitor)
             }
@@ -206,7 +217,9 @@ impl<'de> Deserializer<'de> for Reader<'de> {
     ) -> Result<V::Value, Error> {
         match self.0 {
             Value::Str(Text::Unicode(variant)) => visitor.visit_enum(variant.as_str().into_deserializer()),
-            Value::Dict(pairs) if pairs.len() == 1 => visitor.visit_enum(MapAccessDeserializer::new(entries(pairs))),
+            Value::Dict(pairs) if pairs.len() == 1 => {
+                visitor.visit_enum(MapAccessDeserializer::new(entries(pairs)))
+            }
             Value::Object(object) if let State::Member(variant, _) = &object.state => {
                 visitor.visit_enum(variant.as_str().into_deserializer())
             }

@@ -61,7 +61,9 @@ impl Call<'_> {
             }
             None if self.given > is_rest.len() => {
                 let number = self.given - usize::from(self.is_method);
-                Err(Raise::not_ported(format!("the case sets argument {number} of `{name}`, which takes fewer")))
+                Err(Raise::not_ported(format!(
+                    "the case sets argument {number} of `{name}`, which takes fewer"
+                )))
             }
             _ => Ok(()),
         }

@@ -51,6 +51,9 @@
 //!
 //! - Plain values are copied, where Python would share them. After `b = a`, a change to `a` is not one to `b`.
 //!   An object that a function returns is always a new one.
+//! - The compiler cannot choose a way for an error type that has both `Error` and `Serialize`, and asks for
+//!   type annotations. Add `.map_err(Raise::from)`.
+//! - A closure cannot return a part of its argument, though a `fn` can. That is a rule of Rust's.
 //! - On plain values there are only `len`, `bool`, `not`, `list`, indexing, `is None`, `str` of a `str` or an
 //!   `int`, and comparisons of two scalars of one type. Other operators, and their methods, abstain.
 

@@ -127,6 +127,7 @@ impl<K> Module<K> {
 /// A port of a Python class, whose objects are of the Rust type `T`.
 ///
 /// Its methods may take and return `T`, a reference to one, or an `Option`, a `Vec` or a slice of them.
+/// Inside any other type, such as a tuple, a `T` goes through serde as plain data.
 /// Operators and built-in functions are methods with Python's names, such as `__add__` and `__len__`.
 ///
 /// `K` lists the classes that its methods may use. A function that returns a class writes `impl Sized` for it.
@@ -226,7 +227,9 @@ impl<T: Any, K> Class<T, K> {
     }
 
     /// The same for two other classes.
-    pub fn using_both<U: Any, V: Any>(self) -> Class<T, impl ClassRoutes<T> + ClassRoutes<U> + ClassRoutes<V>> {
+    pub fn using_both<U: Any, V: Any>(
+        self,
+    ) -> Class<T, impl ClassRoutes<T> + ClassRoutes<U> + ClassRoutes<V>> {
         Class::<T, AllClasses> { functions: self.functions, members: self.members, classes: PhantomData }
     }
 

@@ -27,7 +27,8 @@ fn index(value: &Value) -> Option<usize> {
 }
 
 pub(super) fn holds_handle(value: &Value) -> bool {
-    matches!(value, Value::Variable(_) | Value::Operation(_)) || value.children().into_iter().any(holds_handle)
+    matches!(value, Value::Variable(_) | Value::Operation(_))
+        || value.children().into_iter().any(holds_handle)
 }
 
 impl Objects {

@@ -108,9 +108,10 @@ fn on_plain_values(operator: Operator, operands: &[Value]) -> Option<Result<Valu
         (List, [Value::List(items) | Value::Tuple(items)]) => Value::List(items.clone()),
         (List, [Value::Dict(entries)]) => Value::List(entries.iter().map(|(key, _)| key.clone()).collect()),
         (List, [Value::Iterator(items, None)]) => Value::List(items.clone()),
-        (Is, [one @ (Value::None | Value::Bool(_)), other] | [other, one @ (Value::None | Value::Bool(_))]) => {
-            Value::Bool(one == other)
-        }
+        (
+            Is,
+            [one @ (Value::None | Value::Bool(_)), other] | [other, one @ (Value::None | Value::Bool(_))],
+        ) => Value::Bool(one == other),
         (Lt, [left, right]) => Value::Bool(order(left, right)?.is_lt()),
         (Le, [left, right]) => Value::Bool(order(left, right)?.is_le()),
         (Gt, [left, right]) => Value::Bool(order(left, right)?.is_gt()),
@@ -157,7 +158,9 @@ fn item(container: &Value, key: &Value) -> Option<Result<Value, Raise>> {
     let index = if index < 0 { length.checked_add_signed(index).unwrap_or(length) } else { index as usize };
     let found = match container {
         Value::List(items) | Value::Tuple(items) => items.get(index).cloned(),
-        Value::Bytes(bytes) | Value::ByteArray(bytes) => bytes.get(index).map(|&byte| Value::Int(byte.into())),
+        Value::Bytes(bytes) | Value::ByteArray(bytes) => {
+            bytes.get(index).map(|&byte| Value::Int(byte.into()))
+        }
         Value::Str(Text::Unicode(text)) => text.chars().nth(index).map(string),
         _ => return None,
     };

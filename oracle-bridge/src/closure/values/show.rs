@@ -16,7 +16,9 @@ impl Case<'_> {
         if let Some(members) = self.members(value)? {
             // The step itself did not raise, so an error here must not pass for its answer.
             let state = self.state(members, value).map_err(|raise| match &*raise.0 {
-                Cause::Error(_, why) => Raise::unencodable(format!("showing a {} failed: {why}", members.class)),
+                Cause::Error(_, why) => {
+                    Raise::unencodable(format!("showing a {} failed: {why}", members.class))
+                }
                 _ => raise,
             })?;
             *value = Value::Object(Box::new(Object { class: members.class.clone(), state }));
@@ -46,4 +48,3 @@ impl Case<'_> {
         }
     }
 }
-

@@ -124,7 +124,9 @@ impl<'a> Serializer for Writer<'a> {
     fn serialize_newtype_struct<T: Serialize + ?Sized>(self, name: Name, value: &T) -> Result<Value, Error> {
         let are_structs_dicts = self.are_structs_dicts || name == DICT;
         match (name, value.serialize(Self { are_structs_dicts, ..self })?) {
-            (VALUE, Value::Str(Text::Unicode(json))) => Value::from_json(json.as_bytes()).map_err(Error::custom),
+            (VALUE, Value::Str(Text::Unicode(json))) => {
+                Value::from_json(json.as_bytes()).map_err(Error::custom)
+            }
             (TUPLE, Value::List(items) | Value::Tuple(items)) => Ok(Value::Tuple(items)),
             (SET, Value::List(items) | Value::Tuple(items)) => Ok(Value::Set(items)),
             (FROZEN_SET, Value::List(items) | Value::Tuple(items)) => Ok(Value::FrozenSet(items)),

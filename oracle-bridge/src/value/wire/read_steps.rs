@@ -48,8 +48,8 @@ fn is_statement(value: &Value) -> bool {
 
 impl Reader<'_> {
     fn step(&self, node: &Node) -> Result<Step> {
-        let [bind, value, operation @ ..] =
-            self.keys(node, ["bind", "value", "call", "get", "operator", "on", "args", "kwargs", "defaults"])?;
+        let [bind, value, operation @ ..] = self
+            .keys(node, ["bind", "value", "call", "get", "operator", "on", "args", "kwargs", "defaults"])?;
         let value = match (value, operation) {
             (Some(value), [None, None, None, None, None, None, None]) => self.value(value, MAX_DEPTH)?,
             (Some(_), _) => return Err("a step is either a `value` or an operation".to_owned()),
@@ -65,8 +65,10 @@ impl Reader<'_> {
 
     /// An operation that is not a whole step.
     pub(super) fn inner_operation(&self, node: &Node, room: usize) -> Result<Value> {
-        let value =
-            self.operation(self.keys(node, ["call", "get", "operator", "on", "args", "kwargs", "defaults"])?, room)?;
+        let value = self.operation(
+            self.keys(node, ["call", "get", "operator", "on", "args", "kwargs", "defaults"])?,
+            room,
+        )?;
         if is_statement(&value) {
             Err("an assignment or a deletion must be a whole step".to_owned())
         } else {
@@ -94,20 +96,32 @@ impl Reader<'_> {
             (None, Some(name), None, None) if kwargs.or(defaults).is_none() => {
                 self.name(name).map(|name| Operation::Get { on, name }.into())
             }
-            (None, None, Some(operator), Some(arguments)) if on.is_none() && defaults.is_none() => self.apply(operator, arguments),
+            (None, None, Some(operator), Some(arguments)) if on.is_none() && defaults.is_none() => {
+                self.apply(operator, arguments)
+            }
             _ => {
                 Err("an operation is a `call` with `args`, a `get`, or an `operator` with `args`".to_owned())
             }
         }
     }
 
-    fn arguments(&self, args: &Node, kwargs: Option<&Node>, defaults: Option<&Node>, room: usize) -> Result<Arguments> {
+    fn arguments(
+        &self,
+        args: &Node,
+        kwargs: Option<&Node>,
+        defaults: Option<&Node>,
+        room: usize,
+    ) -> Result<Arguments> {
         let positional = self.values(args, room)?;
         let keywords = kwargs.map_or(Ok(Vec::new()), |kwargs| self.named(kwargs, room))?;
         keywords.iter().try_for_each(|(name, _)| check_name(name))?;
         let defaults = defaults.map_or(Some(0), |count| count.raw(self.text).parse().ok());
         let defaults = defaults.filter(|count| *count <= positional.len());
-        Ok(Arguments { positional, keywords, defaults: defaults.ok_or("`defaults` must count some of the `args`")? })
+        Ok(Arguments {
+            positional,
+            keywords,
+            defaults: defaults.ok_or("`defaults` must count some of the `args`")?,
+        })
     }
 
     fn apply(&self, operator: &Node, arguments: Arguments) -> Result<Value> {
