@@ -238,6 +238,7 @@ impl Generator {
 
     fn arguments(&mut self, depth: usize) -> Arguments {
         Arguments {
+            defaults: 0,
             positional: self.several(2, |this| this.expression(depth)),
             keywords: self.named(NAMES, |this| this.expression(depth)),
         }
