@@ -3,6 +3,7 @@
 //! Any other value is an object with one key, its tag, such as `{"$tuple": [1, 2]}`.
 
 mod read;
+mod read_scalars;
 mod read_steps;
 mod write;
 

@@ -5,11 +5,8 @@ use std::collections::HashSet;
 
 use super::TAGS;
 use crate::json::{Kind, Node, decode_string};
-use crate::value::standard::{self, Decimal, Ratio, parse_integer, too_deep};
-use crate::value::{
-    BigInt, Date, ExceptionClass, Float, MAX_DEPTH, MAX_SIZE, Object, State, Text, Time, TimeDelta, Value,
-    Zone, keys,
-};
+use crate::value::standard::{self, parse_integer, too_deep};
+use crate::value::{ExceptionClass, Float, MAX_DEPTH, MAX_SIZE, Object, State, Text, Value, keys};
 
 /// One level of a value takes up to four of JSON. The steps around it and a time's zone within it take a few more.
 const MAX_JSON_DEPTH: usize = 4 * MAX_DEPTH + 16;
@@ -41,7 +38,7 @@ pub(super) enum Dialect {
 /// Its methods take `room`, the number of containers that may still be opened.
 pub(super) struct Reader<'t> {
     pub text: &'t str,
-    dialect: Dialect,
+    pub dialect: Dialect,
     /// The names that earlier steps have bound.
     pub bound: HashSet<String>,
 }
@@ -58,7 +55,7 @@ pub(super) fn array(node: &Node) -> Result<&[Node]> {
     }
 }
 
-fn array_of<const N: usize>(node: &Node) -> Result<&[Node; N]> {
+pub(super) fn array_of<const N: usize>(node: &Node) -> Result<&[Node; N]> {
     array(node)?.try_into().map_err(|_| format!("expected an array of {N} items"))
 }
 
@@ -164,7 +161,7 @@ impl<'t> Reader<'t> {
         Ok(Some(ExceptionClass::new(name?, names.collect::<Result<_>>()?)))
     }
 
-    fn scalar(&self, node: &Node) -> Result<Value> {
+    pub fn scalar(&self, node: &Node) -> Result<Value> {
         Ok(match (&node.kind, node.raw(self.text)) {
             (Kind::String, raw) => Value::Str(match self.string(node) {
                 Ok(text) => Text::Unicode(text.into_owned()),
@@ -207,127 +204,6 @@ impl<'t> Reader<'t> {
             ("$operation", Dialect::Call) => self.inner_operation(content, inside(room)?),
             _ => self.tagged_scalar(tag, content).map_err(|cause| format!("in `{tag}`: {cause}")),
         }
-    }
-
-    fn tagged_scalar(&self, tag: &str, content: &Node) -> Result<Value> {
-        Ok(match tag {
-            "$int" => Value::Int(parse_integer(&self.string(content)?, 16)?),
-            "$float" => Value::Float(Float(match &*self.string(content)? {
-                "nan" => f64::NAN,
-                "inf" => f64::INFINITY,
-                "-inf" => f64::NEG_INFINITY,
-                _ => return Err(r#"expected "nan", "inf" or "-inf""#.to_owned()),
-            })),
-            "$complex" => {
-                let [real, imaginary] = array_of(content)?;
-                Value::Complex(self.float(real)?, self.float(imaginary)?)
-            }
-            "$str" => {
-                let points: Option<_> =
-                    array(content)?.iter().map(|point| point.raw(self.text).parse().ok()).collect();
-                Value::Str(points.and_then(Text::from_code_points).ok_or("expected code points")?)
-            }
-            "$bytes" => Value::Bytes(self.hex(content)?),
-            "$bytearray" => Value::ByteArray(self.hex(content)?),
-            "$decimal" => Decimal::parse(&self.string(content)?)?.into(),
-            "$fraction" => {
-                let [numerator, denominator] = array_of(content)?;
-                Ratio::new(self.integer(numerator)?, self.integer(denominator)?)?.into()
-            }
-            "$date" => Value::Date(Date::new(self.small_integers(array_of(content)?)?)?),
-            "$time" => Value::Time(self.time(array_of(content)?)?),
-            "$datetime" => {
-                let (date, time) =
-                    array_of::<9>(content)?.split_first_chunk().expect("nine is more than three");
-                Value::DateTime(
-                    Date::new(self.small_integers(date)?)?,
-                    self.time(time.try_into().expect("six are left"))?,
-                )
-            }
-            "$timedelta" => Value::TimeDelta(self.delta(content)?),
-            "$variable" if self.dialect == Dialect::Call => Value::Variable(
-                self.bound.get(&*self.string(content)?).ok_or("no earlier step binds the name")?.clone(),
-            ),
-            _ => return Err("this tag cannot stand here".to_owned()),
-        })
-    }
-
-    /// A part of a number. It cannot be a number with parts of its own, so nothing nests here.
-    fn part(&self, node: &Node) -> Result<Value> {
-        match self.tag(node) {
-            Some((tag @ ("$int" | "$float"), content)) => self.tagged_scalar(tag, content),
-            None if matches!(node.kind, Kind::Number) => self.scalar(node),
-            _ => Err("expected a number".to_owned()),
-        }
-    }
-
-    fn integer(&self, node: &Node) -> Result<BigInt> {
-        match self.part(node)? {
-            Value::Int(integer) => Ok(integer),
-            _ => Err("expected an integer".to_owned()),
-        }
-    }
-
-    /// Where only a float can stand, a language that prints `2.0` as `2` is understood.
-    fn float(&self, node: &Node) -> Result<Float> {
-        match self.part(node)? {
-            Value::Float(float) => Ok(float),
-            _ => node
-                .raw(self.text)
-                .parse()
-                .ok()
-                .filter(|float: &f64| float.is_finite())
-                .map(Float)
-                .ok_or_else(|| "expected a float".to_owned()),
-        }
-    }
-
-    fn small_integers<const N: usize>(&self, nodes: &[Node; N]) -> Result<[i64; N]> {
-        let mut integers = [0; N];
-        for (integer, node) in integers.iter_mut().zip(nodes) {
-            *integer = node.raw(self.text).parse().map_err(|_| "expected a small integer")?;
-        }
-        Ok(integers)
-    }
-
-    fn hex(&self, node: &Node) -> Result<Vec<u8>> {
-        let digit = |byte: Option<&u8>| char::from(*byte?).to_digit(16);
-        let byte = |pair: &[u8]| Some((digit(pair.first())? << 4 | digit(pair.get(1))?) as u8);
-        let bytes: Option<_> = self.string(node)?.as_bytes().chunks(2).map(byte).collect();
-        bytes.ok_or_else(|| "expected pairs of hex digits".to_owned())
-    }
-
-    fn delta(&self, node: &Node) -> Result<TimeDelta> {
-        TimeDelta::new(self.small_integers(array_of(node)?)?)
-    }
-
-    fn time(&self, [parts @ .., zone]: &[Node; 6]) -> Result<Time> {
-        Time::new(
-            self.small_integers(parts)?,
-            self.unless_null(zone).map(|zone| self.zone(zone)).transpose()?,
-        )
-    }
-
-    fn unless_null<'n>(&self, node: &'n Node) -> Option<&'n Node> {
-        (node.raw(self.text) != "null").then_some(node)
-    }
-
-    fn zone(&self, node: &Node) -> Result<Zone> {
-        let string = |node| self.string(node).map(Cow::into_owned);
-        Ok(match self.keys(node, ["offset", "name", "key", "class"])? {
-            [Some(offset), name, None, None] => {
-                Zone::Fixed(self.delta(offset)?, name.map(string).transpose()?)
-            }
-            [None, None, Some(key), None] => Zone::Named(string(key)?),
-            [Some(offset), None, None, Some(class)] if self.dialect == Dialect::Answer => Zone::Other(
-                string(class)?,
-                self.unless_null(offset).map(|offset| self.delta(offset)).transpose()?,
-            ),
-            _ => {
-                return Err("a zone has an `offset`, or a `key`, or in an answer a `class` and an `offset`"
-                    .to_owned());
-            }
-        })
     }
 
     fn object(&self, node: &Node, room: usize) -> Result<Value> {
