@@ -69,7 +69,7 @@ impl Explanation {
 
 impl fmt::Display for Explanation {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}\n  at {}", self.cause, self.module)?;
+        write!(f, "{}\n  at {}", self.cause, self.place)?;
         if let Some(pointer) = &self.pointer {
             write!(f, "\n  field: {pointer}")?;
         }
