@@ -94,6 +94,22 @@ def scaling(suites: Suites) -> list[str]:
     return ["`check`, 100,000 cases", ours, f"10,000: {show(small.seconds)}", ratio]
 
 
+def small_calls(scratch: Path) -> list[str]:
+    """The same trivial function, given text and given calls."""
+    jobs = {}
+    for kind in ("values", "text"):
+        process(HERE, sys.executable, "suites.py", kind, scratch / kind, "100000")()
+        process(scratch, TRIBUNAL, "freeze", kind)()
+        jobs[kind] = process(scratch, TRIBUNAL, "check", kind, says="100000 passed, 0 failed")
+    values, text = (cost.seconds for cost in race(jobs, 9).values())
+    return [
+        "`check`, 100,000 small calls",
+        show(values),
+        f"as text: {show(text)}",
+        f"{values / text:.2f}× the time",
+    ]
+
+
 def verbs(suites: Suites, size: int) -> dict[str, Job]:
     def tribunal(*words: str, says: str = "", code: int = 0) -> Job:
         return process(suites[size], TRIBUNAL, *words, says=says, code=code)
@@ -154,6 +170,7 @@ def main() -> None:
             process(HERE, sys.executable, "suites.py", "make", folder, str(size))()
             process(folder, TRIBUNAL, "freeze", "catalog")()
         rows = [row(suites) for row in (against_pytest, against_datatest, steady_state, one_case, scaling)]
+        rows.append(small_calls(Path(scratch)))
         table("Harness", ["what", "Tribunal", "compared with", "ratio"], rows)
         every_verb(suites)
 

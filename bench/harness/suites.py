@@ -1,6 +1,6 @@
-"""Generates catalog suites of any size, from a fixed seed.
+"""Generates suites of any size, from a fixed seed.
 
-Usage: suites.py make FOLDER COUNT, or suites.py loop FOLDER to time the oracle alone on those cases.
+Usage: suites.py make|text|values FOLDER COUNT, or suites.py loop FOLDER to time the oracle alone on those cases.
 These run in processes of their own, because a child's peak memory starts at its parent's.
 """
 
@@ -65,6 +65,34 @@ def make(folder: Path, count: int) -> None:
         (manifests / f"part-{start // PER_MANIFEST}.json").write_text(json.dumps({"cases": cases}, indent=2))
 
 
+def make_small(kind: str, folder: Path, count: int) -> None:
+    """Write a suite of that kind of `io`, in which the oracle and a Python port upper-case a few words."""
+    (folder / "cases" / "published").mkdir(parents=True)
+    for name in ("oracle.py", "port.py"):
+        (folder / name).write_text("def shout(text): return text.upper()\n")
+    settings = (
+        f'io = "{kind}"\n[oracle]\npython = "oracle.py:shout"\n[candidates.port]\npython = "port.py:shout"\n'
+    )
+    (folder / "suite.toml").write_text(settings)
+    rng = random.Random(1)
+    for start in range(0, count, PER_MANIFEST):
+        texts = {
+            number: f"{rng.choice(WORDS)} {number}"
+            for number in range(start, min(start + PER_MANIFEST, count))
+        }
+        cases = [
+            {
+                "name": f"case-{number}",
+                "input": f"shout({text!r})" if kind == "values" else text,
+                "expected_output": repr(text.upper()) if kind == "values" else text.upper(),
+            }
+            for number, text in texts.items()
+        ]
+        (folder / "cases" / "published" / f"part-{start}.json").write_text(
+            json.dumps({"cases": cases}, indent=2)
+        )
+
+
 def loop(folder: Path) -> None:
     """Print the seconds that the oracle takes for all the suite's inputs, in a bare loop."""
     manifests = (folder / "catalog" / "cases" / "published").glob("*.json")
@@ -78,5 +106,7 @@ def loop(folder: Path) -> None:
 if __name__ == "__main__":
     if sys.argv[1] == "make":
         make(Path(sys.argv[2]), int(sys.argv[3]))
+    elif sys.argv[1] in ("text", "values"):
+        make_small(sys.argv[1], Path(sys.argv[2]), int(sys.argv[3]))
     else:
         loop(Path(sys.argv[2]))

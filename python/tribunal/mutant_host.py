@@ -149,6 +149,8 @@ def start(settings: Settings, report: Reporter) -> Answerer:
         import_own("json")
     if settings["input"] == "json":
         import_own("inspect")
+    if settings["output"] == "values":
+        import_own("tribunal.values.objects")
     for name in settings["survey"]["libraries"]:
         with contextlib.suppress(Exception):
             __import__(name)

@@ -1,6 +1,6 @@
 //! The inputs of one suite: which are valid, and their one spelling.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use tribunal_bridge::value::{Calls, Operation, Operator, Value};
@@ -64,33 +64,36 @@ impl Codec {
     }
 }
 
-/// The functions, methods and attributes that some calls name.
+/// The functions, methods, attributes and operators that some calls use.
 #[derive(Default)]
-pub struct Names(BTreeSet<String>);
+pub struct Names(HashSet<Name>);
+
+#[derive(PartialEq, Eq, Hash)]
+enum Name {
+    Member(String),
+    Operator(Operator),
+}
 
 impl Names {
     pub fn of(calls: impl IntoIterator<Item = Calls>) -> Self {
-        Self(
-            calls.into_iter().flat_map(|calls| Vec::from_iter(names_in(&calls).map(str::to_owned))).collect(),
-        )
+        Self(calls.into_iter().flat_map(|calls| Vec::from_iter(names_in(&calls))).collect())
     }
 
-    /// Whether `calls` names no other.
+    /// Whether `calls` uses no other.
     pub fn cover(&self, calls: &Calls) -> bool {
-        names_in(calls).all(|name| self.0.contains(name))
+        names_in(calls).all(|name| self.0.contains(&name))
     }
 }
 
-fn names_in(calls: &Calls) -> impl Iterator<Item = &str> {
-    calls.0.iter().flat_map(|step| step.value.walk()).filter_map(|value| match value {
-        Value::Operation(operation) => match &**operation {
-            Operation::Call { name, .. } | Operation::Get { name, .. } => Some(name.as_str()),
-            Operation::Apply(Operator::SetAttr, arguments) => match &arguments.positional[1] {
-                Value::Str(name) => name.as_str(),
-                _ => None,
-            },
-            Operation::Apply(..) => None,
-        },
-        _ => None,
+fn names_in(calls: &Calls) -> impl Iterator<Item = Name> {
+    calls.0.iter().flat_map(|step| step.value.walk()).filter_map(|value| {
+        let Value::Operation(operation) = value else { return None };
+        Some(match &**operation {
+            Operation::Call { name, .. } | Operation::Get { name, .. } => Name::Member(name.clone()),
+            Operation::Apply(Operator::SetAttr, arguments) => {
+                Name::Member(arguments.positional[1].as_str()?.to_owned())
+            }
+            Operation::Apply(operator, _) => Name::Operator(*operator),
+        })
     })
 }

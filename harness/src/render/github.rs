@@ -61,6 +61,11 @@ pub fn summary(report: &Report, comparison: Option<&Comparison>) -> String {
         }
     }
     out.push('\n');
+    for suite in report.suites.iter().filter(|suite| !suite.loosening.is_empty()) {
+        let loosened: usize = (0..suite.candidates.len()).map(|column| suite.loosened(column)).sum();
+        let [name, settings] = [&suite.name, &suite.loosening.join(", ")].map(|text| cell(text));
+        let _ = writeln!(out, "{name} is compared with {settings}; {loosened} passed only through that.\n");
+    }
     out.extend((!report.is_success()).then(|| block(&terminal::report(report))));
     out
 }

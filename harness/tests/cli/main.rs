@@ -31,3 +31,4 @@ mod protocol;
 mod reports;
 mod stored;
 mod surroundings;
+mod values;

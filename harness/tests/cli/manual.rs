@@ -26,11 +26,16 @@ fn the_readme_is_true() {
 }
 
 #[test]
+fn the_page_on_values_is_true() {
+    follow(&Sandbox::new(), "docs/values.md", &[]);
+}
+
+#[test]
 fn the_porting_guide_is_true_and_leads_to_the_example() {
     let (sandbox, kept) = (Sandbox::new(), workspace().join("examples/shlex"));
     sandbox.copy(kept.join("samples.txt"), "samples.txt").copy(kept.join("suite"), "kept");
-    let page = follow(&sandbox, "docs/porting.md", &[example("shlex-port")]);
-    for name in ["port.rs", "conformance.rs"] {
+    let page = follow(&sandbox, "docs/porting.md", &["shlex-port", "close-matches-port"].map(example));
+    for name in ["port.rs", "conformance.rs", "../close-matches/port.rs"] {
         let source = fs::read_to_string(kept.join(name)).unwrap();
         assert!(page.contains(&format!("```rust\n{source}```\n")), "{name} differs");
     }

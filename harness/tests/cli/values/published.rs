@@ -1,0 +1,62 @@
+//! Published ports against their originals, with no adapter.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
+
+use crate::support::{Run, Sandbox, python};
+
+const PACKAGES: [&str; 3] = ["jellyfish==1.3.0", "cydifflib==1.2.0", "ujson==6.1.0"];
+
+/// A Python that has those packages. It is kept among cargo's files, so that they are fetched once.
+static PYTHON: LazyLock<PathBuf> = LazyLock::new(|| {
+    let venv = Path::new(env!("CARGO_TARGET_TMPDIR")).join("published-ports");
+    Run::of(Command::new(python()).args(["-m", "venv"]).arg(&venv)).exits(0);
+    Run::of(Command::new(venv.join("bin/pip")).args(["install", "-q"]).args(PACKAGES)).exits(0);
+    venv.join("bin/python")
+});
+
+/// Makes a suite of `calls` for the two, and checks it.
+fn check(oracle: &str, port: &str, calls: &[&str]) -> Run {
+    let (sandbox, python) = (Sandbox::new(), PYTHON.display());
+    sandbox.run(&format!("init s --io values --oracle {oracle} --oracle-interpreter {python} --python {port} --interpreter {python}")).exits(0);
+    sandbox.feed("add s c --lines", calls.join("\n")).exits(0);
+    sandbox.run("check s")
+}
+
+#[test]
+#[ignore = "installs packages with pip"]
+fn jellyfish_in_rust_counts_graphemes_where_its_python_counts_code_points() {
+    let calls = [
+        "jaro_winkler_similarity('martha', 'marhta', long_tolerance=True)",
+        "jaro_winkler_similarity('a\\u0301', 'a')",
+    ];
+    let run =
+        check("jellyfish._jellyfish:jaro_winkler_similarity", "jellyfish:jaro_winkler_similarity", &calls);
+    run.exits(1)
+        .says("FAIL s::published::added::c-2")
+        .says("0.0 in place of 0.85")
+        .ends_with("1 passed, 1 failed");
+}
+
+#[test]
+#[ignore = "installs packages with pip"]
+fn cydifflib_agrees_with_difflib_over_several_steps() {
+    let steps = "m = SequenceMatcher(None, 'ab', 'b'); m.set_seq1('xb'); m.ratio(); m.a; m.get_opcodes(); m.get_matching_blocks()";
+    check("difflib:SequenceMatcher", "cydifflib:SequenceMatcher", &[steps])
+        .exits(0)
+        .ends_with("1 passed, 0 failed");
+}
+
+#[test]
+#[ignore = "installs packages with pip"]
+fn ujson_takes_the_same_calls_as_json() {
+    let calls = [
+        "dumps('caf\\xe9')",
+        "dumps({'b': (1, None), 'a': 0.5}, sort_keys=True, indent=2)",
+        "dumps({1, 2})",
+        "dumps([1, 2])",
+    ];
+    let run = check("json:dumps", "ujson:dumps", &calls).exits(1);
+    run.says("'[1,2]' in place of '[1, 2]'").ends_with("3 passed, 1 failed");
+}
