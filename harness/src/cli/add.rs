@@ -8,9 +8,10 @@ use tribunal_bridge::Request;
 use super::arguments::Candidates;
 use super::inputs::{self, Input, Purpose};
 use crate::console::output::{print, print_objections};
+use crate::ops;
+use crate::render;
 use crate::suite::{Suite, Zone};
 use crate::util::{Context, Result, Status, refuse};
-use crate::{ops, render};
 
 /// Add cases, with their answers from the oracle
 #[derive(clap::Args)]

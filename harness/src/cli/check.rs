@@ -5,11 +5,12 @@ use std::path::PathBuf;
 use super::arguments::Candidates;
 use super::publish::{Destinations, OldShards};
 use crate::console::output::print;
+use crate::ops;
+use crate::render;
 use crate::report::Shard;
 use crate::suite::Suite;
 use crate::suite::discover::is_suite;
 use crate::util::{Context, Result, Status};
-use crate::{ops, render};
 
 /// Put each case before its frozen answer, the oracle and the candidate
 #[derive(clap::Args)]

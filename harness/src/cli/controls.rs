@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 use super::arguments::Candidates;
 use crate::console::output::{print, print_problems};
+use crate::ops;
+use crate::render;
 use crate::report::ControlsReport;
 use crate::suite::Suite;
 use crate::util::{Context, Result, Status};
-use crate::{ops, render};
 
 /// Show that the cases catch each negative control; given a candidate, judge that one as a control
 #[derive(clap::Args)]

@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use crate::console::output::{print, print_problems};
+use crate::ops;
+use crate::render;
 use crate::suite::Suite;
 use crate::util::{Context, Result, Status};
-use crate::{ops, render};
 
 /// List each requirement id in the SPEC with its cases and controls
 #[derive(clap::Args)]

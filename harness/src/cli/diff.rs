@@ -7,10 +7,11 @@ use tribunal_bridge::{Options, Request};
 use super::arguments::Candidates;
 use super::inputs::{self, Purpose};
 use crate::console::output::{print, print_problems};
+use crate::ops;
+use crate::render;
 use crate::report::Extent;
 use crate::suite::Suite;
 use crate::util::{Context, Result, Status};
-use crate::{ops, render};
 
 /// Show the answers side by side, for one case or for any input
 #[derive(clap::Args)]

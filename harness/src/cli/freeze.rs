@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use clap::builder::NonEmptyStringValueParser;
 
 use crate::console::output::{print, print_error};
+use crate::ops;
+use crate::render;
 use crate::suite::Suite;
 use crate::util::{Context, Result, Status};
-use crate::{ops, render};
 
 /// Fill in missing answers from the oracle, and lock the suite
 #[derive(clap::Args)]

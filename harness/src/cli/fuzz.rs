@@ -6,9 +6,10 @@ use std::time::Duration;
 
 use super::arguments::Candidates;
 use crate::console::output::{print, print_objections, print_problems, remark};
+use crate::ops;
+use crate::render;
 use crate::suite::{Suite, duration};
 use crate::util::{Context, Result, Status};
-use crate::{ops, render};
 
 /// Search beyond the cases for inputs on which the candidate and the oracle disagree
 #[derive(clap::Args)]

@@ -8,8 +8,9 @@ use tribunal_bridge::PythonTarget;
 use super::arguments::Candidates;
 use crate::codec::Io;
 use crate::console::output::print;
+use crate::ops;
+use crate::render;
 use crate::util::{Context, Result, Status, refuse};
-use crate::{ops, render};
 
 /// Write a new suite for a Python function, class or module
 #[derive(clap::Args)]

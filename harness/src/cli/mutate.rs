@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use crate::console::output::{print, print_objections, print_problems};
+use crate::ops;
+use crate::render;
 use crate::report::Extent;
 use crate::suite::Suite;
 use crate::util::{Context, Result, Status};
-use crate::{ops, render};
 
 /// Score the cases against small wrong versions of a Python oracle, and find inputs for those that survive
 #[derive(clap::Args)]

@@ -70,7 +70,9 @@ pub struct Names(HashSet<Name>);
 
 #[derive(PartialEq, Eq, Hash)]
 enum Name {
-    Member(String),
+    Called(String),
+    Read(String),
+    Set(String),
     Operator(Operator),
 }
 
@@ -89,9 +91,10 @@ fn names_in(calls: &Calls) -> impl Iterator<Item = Name> {
     calls.0.iter().flat_map(|step| step.value.walk()).filter_map(|value| {
         let Value::Operation(operation) = value else { return None };
         Some(match &**operation {
-            Operation::Call { name, .. } | Operation::Get { name, .. } => Name::Member(name.clone()),
+            Operation::Call { name, .. } => Name::Called(name.clone()),
+            Operation::Get { name, .. } => Name::Read(name.clone()),
             Operation::Apply(Operator::SetAttr, arguments) => {
-                Name::Member(arguments.positional[1].as_str()?.to_owned())
+                Name::Set(arguments.positional[1].as_str()?.to_owned())
             }
             Operation::Apply(operator, _) => Name::Operator(*operator),
         })

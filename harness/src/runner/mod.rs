@@ -16,13 +16,15 @@ use copies::{Assignment, KeyedClosure};
 use session::Session;
 use tribunal_bridge::Closure;
 
+use crate::console;
 use crate::console::output::{complain, print, require_printed};
+use crate::ops;
+use crate::render;
 use crate::suite::Suite;
 use crate::suite::discover::is_suite;
 use crate::suite::lock::Corpus;
 use crate::target::Candidate;
 use crate::util::{Result, refuse};
-use crate::{console, ops, render};
 
 /// The `main` of a test target with `harness = false`.
 ///

@@ -10,14 +10,15 @@ use tribunal_bridge::Closure;
 
 use super::arguments::{Arguments, left_out};
 use super::{Entry, debugger};
+use crate::ops;
 use crate::ops::Checker;
+use crate::render;
 use crate::report::{CaseReport, CaseResult, CaseStatus};
 use crate::suite::known_failures::KnownFailures;
 use crate::suite::lock::{Corpus, LockStatus, Scope};
 use crate::suite::{Access, Case, Control, Suite, key_of};
 use crate::target::{Candidate, Target};
 use crate::util::{Error, Result, escape};
-use crate::{ops, render};
 
 /// The first test of each run of this many judges them all, with the pipelining that `check` has.
 const BATCH: usize = 2048;

@@ -51,11 +51,15 @@ fn a_python_program_is_held_to_it_too() {
     sandbox.run("check s --no-oracle -- python3 -m cli").exits(2).says(REFUSAL);
     sandbox.write(
         "isolated.py",
-        "import sys\nassert sys.flags.isolated and sys.argv[1:] == ['-S']\nsys.path.append('.')\nimport cli",
+        "import sys\nassert sys.flags.isolated and sys.argv[1:] == ['-S']\nsys.path.append('.')\nimport ref\nprint(ref.f(input()), end='')",
     );
-    for rest in
-        ["-E cli.py", "-BS -W ignore -m cli", "-X utf8 -I isolated.py -S", "-Ec __import__('cli')", "-Smcli"]
-    {
+    for rest in [
+        "-E cli.py",
+        "-BS -W ignore -m cli",
+        "-X utf8 -I isolated.py -S",
+        "-Ec \"exec(open('cli.py').read())\"",
+        "-Smcli",
+    ] {
         sandbox.run(&format!("check s -- python3 {rest}")).exits(2).says(REFUSAL);
         sandbox.run(&format!("check s --calls-oracle -- python3 {rest}")).exits(0);
     }
