@@ -83,7 +83,7 @@ fn two_versions_of_a_package_each_run_in_their_own_virtualenv() {
     assert_eq!(lost.text().matches("gone/bin/python").count(), 1);
     sandbox
         .edit("s/suite.toml", "../old/", "../new/")
-        .run("check s --no-oracle")
+        .run("freeze s")
         .exits(3)
         .says("oracle.interpreter");
 }
