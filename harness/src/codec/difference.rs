@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use tribunal_bridge::value::{Ending, ExceptionClass, Object, Reply, State, StepResult, Text, Value};
+use tribunal_bridge::value::{
+    Ending, ExceptionClass, Object, Reply, State, StepResult, Text, Time, Value, Zone,
+};
 
 use super::loosening::{Ignore, Loosening, Remedy, Tolerance};
 use super::pairing::pair_up;
@@ -171,6 +173,9 @@ impl Loosening {
                 .filter(|(ours, theirs)| ours != theirs)
                 .try_for_each(|(ours, theirs)| self.floats(ours.0, theirs.0, expected, actual)),
             _ if expected == actual => Ok(()),
+            _ if is_in_zone_of_another_class(expected, actual) => {
+                unless(Ignore::ClassName, "the class of the zone")
+            }
             _ if is_one_kind(expected, actual) => differ("the value", expected, actual, None),
             _ if self.is_number_of_another_type(expected, actual) => {
                 unless(Ignore::NumberType, "the type of number")
@@ -214,9 +219,6 @@ impl Loosening {
             || match (expected, actual) {
                 (Value::Float(float), Value::Int(integer)) => rounded(integer)
                     .is_some_and(|it| it.is_finite() && (it == float.0 || is_near(it, float.0))),
-                (Value::Int(integer), Value::Float(float)) => {
-                    rounded(integer).is_some_and(|it| is_near(it, float.0))
-                }
                 _ => false,
             }
     }
@@ -297,6 +299,10 @@ impl Loosening {
             })
         };
         match (&expected.state, &actual.state) {
+            // A named tuple is also read by position, so no setting accepts fields in another order.
+            (State::Fields(ours), State::Fields(theirs)) if names(ours) != names(theirs) => {
+                Some(differ("the fields", names(ours), names(theirs), None))
+            }
             (State::Fields(ours), State::Fields(theirs))
             | (State::Attributes(ours), State::Attributes(theirs)) => {
                 Some(self.entries(&as_entries(ours), &as_entries(theirs), field))
@@ -341,6 +347,24 @@ fn all(items: &[Value]) -> Vec<&Value> {
 
 fn or_nothing(it: Option<impl fmt::Display>) -> String {
     it.map_or(NOTHING.to_owned(), |it| it.to_string())
+}
+
+fn names(named: &[(String, Value)]) -> Value {
+    Value::List(named.iter().map(|(name, _)| Value::Str(Text::Unicode(name.clone()))).collect())
+}
+
+/// Whether two times read the same and have one offset from UTC, in zones of two classes.
+fn is_in_zone_of_another_class(expected: &Value, actual: &Value) -> bool {
+    let (ours, theirs) = match (expected, actual) {
+        (Value::Time(ours), Value::Time(theirs)) => (ours, theirs),
+        (Value::DateTime(date, ours), Value::DateTime(other, theirs)) if date == other => (ours, theirs),
+        _ => return false,
+    };
+    let (Some(zone), Some(other)) = (&ours.zone, &theirs.zone) else { return false };
+    let class = |zone: &Zone| if let Zone::Other(zone) = zone { Some(zone.class.clone()) } else { None };
+    class(zone) != class(other)
+        && zone.offset().is_some_and(|offset| other.offset() == Some(offset))
+        && *ours == Time { zone: ours.zone.clone(), ..theirs.clone() }
 }
 
 fn as_entries(named: &[(String, Value)]) -> Vec<(Value, Value)> {

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use tribunal_bridge::value::{Calls, Ending, Operation, Reply, State, Step, Text, Value};
+use tribunal_bridge::value::{Calls, Ending, Operation, Reply, State, Step, Text, Value, Zone};
 use tribunal_bridge::{
     Encoding, Facts, FaultKind, Implementation, JsonInput, Options, Outcome, PythonFunction, Request, Role,
 };
@@ -131,14 +131,30 @@ fn as_plain_data(value: &mut Value) {
                 State::Repr(repr) => vec![("repr".to_owned(), Value::Str(repr))],
             },
         ),
-        plain => {
-            *value = plain;
-            (None, Vec::new())
-        }
+        mut plain => match take_other_zone(&mut plain) {
+            Some((class, zone)) => {
+                (Some(class.to_owned()), vec![("value".to_owned(), plain), ("tzinfo".to_owned(), zone)])
+            }
+            None => {
+                *value = plain;
+                (None, Vec::new())
+            }
+        },
     };
     if let Some(class) = class {
         let entries = entries.into_iter().map(|(name, value)| (text(&name), value));
         *value = Value::Dict([(text("__class__"), text(&class))].into_iter().chain(entries).collect());
     }
     value.children_mut().into_iter().for_each(as_plain_data);
+}
+
+/// Takes a zone that a call cannot hold out of a time. Gives the class of the time too.
+fn take_other_zone(value: &mut Value) -> Option<(&'static str, Value)> {
+    let (class, time) = match value {
+        Value::Time(time) => ("time", time),
+        Value::DateTime(_, time) => ("datetime", time),
+        _ => return None,
+    };
+    let Zone::Other(zone) = time.zone.take_if(|zone| matches!(zone, Zone::Other(_)))? else { return None };
+    Some((class, zone.to_object()))
 }

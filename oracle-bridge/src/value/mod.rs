@@ -131,8 +131,48 @@ pub enum Zone {
     Fixed(TimeDelta, Option<String>),
     /// `zoneinfo.ZoneInfo`, by its key.
     Named(String),
-    /// Only in an answer: any other class's bare name, and the offset that it gives for this time.
-    Other(String, Option<TimeDelta>),
+    /// Only in an answer: one of any other class.
+    Other(Box<OtherZone>),
+}
+
+/// A `tzinfo` of a library's own class, by what it says of one time.
+#[derive(Clone, Debug, PartialEq)]
+pub struct OtherZone {
+    /// The name of its class, without its module.
+    pub class: String,
+    /// What `utcoffset` gives.
+    pub offset: Option<TimeDelta>,
+    /// What `dst` gives.
+    pub dst: Option<TimeDelta>,
+    /// What `tzname` gives.
+    pub name: Option<String>,
+}
+
+impl Zone {
+    /// How far it is ahead of UTC, if that is known without a table of zones.
+    pub fn offset(&self) -> Option<TimeDelta> {
+        match self {
+            Self::Fixed(offset, _) => Some(*offset),
+            Self::Named(_) => None,
+            Self::Other(zone) => zone.offset,
+        }
+    }
+}
+
+impl OtherZone {
+    /// The zone as an object with attributes.
+    pub fn to_object(&self) -> Value {
+        let attributes = [
+            ("dst", self.dst.map(Value::TimeDelta)),
+            ("name", self.name.clone().map(|name| Value::Str(Text::Unicode(name)))),
+            ("offset", Some(self.offset.map_or(Value::None, Value::TimeDelta))),
+        ];
+        let present = attributes.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?)));
+        Value::Object(Box::new(Object {
+            class: self.class.clone(),
+            state: State::Attributes(present.collect()),
+        }))
+    }
 }
 
 /// A length of time, normalized as Python does it.

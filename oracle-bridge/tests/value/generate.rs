@@ -2,8 +2,8 @@
 
 use fastrand::Rng;
 use tribunal_bridge::value::{
-    Arguments, BigInt, Calls, Date, Ending, ExceptionClass, Float, Object, Operation, Operator, Reply, State,
-    Step, StepResult, Text, Time, TimeDelta, Value, Zone,
+    Arguments, BigInt, Calls, Date, Ending, ExceptionClass, Float, Object, Operation, Operator, OtherZone,
+    Reply, State, Step, StepResult, Text, Time, TimeDelta, Value, Zone,
 };
 
 /// Each kind includes those before it.
@@ -125,7 +125,12 @@ impl Generator {
     fn time(&mut self) -> Time {
         let zone = self.maybe(|this| match this.rng.u8(..4) {
             0 => Zone::Named(this.pick(&["Europe/Oslo", "UTC"]).to_owned()),
-            1 if this.kinds == Kinds::Answers => Zone::Other(this.odd_name(), this.maybe(Self::offset)),
+            1 if this.kinds == Kinds::Answers => Zone::Other(Box::new(OtherZone {
+                class: this.odd_name(),
+                offset: this.maybe(Self::offset),
+                dst: this.maybe(Self::offset),
+                name: this.maybe(Self::odd_name),
+            })),
             _ => Zone::Fixed(
                 this.offset(),
                 this.maybe(|this| this.pick(&["CET", "UTC", "", "it's"]).to_owned()),

@@ -135,5 +135,18 @@ def zone_of(value: Any, implementation: Implementation) -> object:
         return {"offset": length(offset), **({"name": given_name[0]} if given_name else {})}
     if name == "ZoneInfo" and zone.key is not None:
         return {"key": zone.key}
-    offset = value.utcoffset()
-    return {"class": type(zone).__name__, "offset": None if offset is None else length(offset)}
+    offset, dst, label = value.utcoffset(), if_implemented(value.dst), if_implemented(value.tzname)
+    return {
+        "class": type(zone).__name__,
+        "offset": None if offset is None else length(offset),
+        **({} if dst is None else {"dst": length(dst)}),
+        **({} if label is None else {"name": label}),
+    }
+
+
+def if_implemented(method: Any) -> Any:
+    """A class of zone need not say more than its offset."""
+    try:
+        return method()
+    except NotImplementedError:
+        return None

@@ -47,7 +47,10 @@ impl<'a> Experiment<'a> {
                 function.target
             );
         } else if mutants.survey.files.is_empty() {
-            refuse!("the oracle {} cannot be mutated: its module has no Python source", function.target);
+            refuse!(
+                "the oracle {} cannot be mutated: its module is native code, with no Python source to change; name a pure Python version as the oracle",
+                function.target
+            );
         } else if mutants.survey.mutants.is_empty() {
             refuse!(
                 "the oracle {} has no mutant: its own files hold no comparison, constant or check that it reaches",

@@ -81,9 +81,5 @@ fn two_versions_of_a_package_each_run_in_their_own_virtualenv() {
         .says("the oracle's own function");
     let lost = sandbox.run("check s --python package --interpreter gone/bin/python").exits(2);
     assert_eq!(lost.text().matches("gone/bin/python").count(), 1);
-    sandbox
-        .edit("s/suite.toml", "../old/", "../new/")
-        .run("freeze s")
-        .exits(3)
-        .says("oracle.interpreter");
+    sandbox.edit("s/suite.toml", "../old/", "../new/").run("freeze s").exits(3).says("oracle.interpreter");
 }

@@ -4,7 +4,11 @@ use super::{PRELUDE, loosen, pair, returning};
 use crate::support::Sandbox;
 
 /// No setting accepts these.
-const WRONG: [[&str; 2]; 14] = [
+const WRONG: [[&str; 2]; 18] = [
+    ["Pair(a=1, b=2)", "Swapped(a=1, b=2)"],
+    ["10 ** 15 + 1", "1e15"],
+    ["time(tzinfo=Zone(1, 'a'))", "time(tzinfo=Zone(1, 'b'))"],
+    ["time(tzinfo=Zone(1, 'a'))", "time(tzinfo=timezone.utc)"],
     ["[1, 2]", "(2, 1)"],
     ["[1, 2]", "(1, 2, 3)"],
     ["[1]", "{1}"],
@@ -50,6 +54,7 @@ fn each_setting_is_suggested_and_accepts_only_its_own_difference() {
             "ignore = [\"class-name\"]",
             &[
                 ["Pair(1, 2)", "Other(1, 2)"],
+                ["time(tzinfo=Zone(0, 'Z'))", "time(tzinfo=timezone.utc)"],
                 ["Pair(1, 2)", "{'a': 1, 'b': 2}"],
                 ["collections.OrderedDict(a=1)", "{'a': 1}"],
             ],
@@ -167,6 +172,7 @@ fn normalize_sees_every_answer_and_is_locked() {
         PRELUDE,
         &[
             ["['b', 'a']", "['a', 'b']"],
+            ["[time(tzinfo=Zone(1, 'a'))]", "[time(tzinfo=Zone(1, 'b'))]"],
             ["[Pair(1, 2)]", "[Other(1, 2)]"],
             ["[1]", "1"],
             ["['b', 'a']", "['c', 'a']"],
@@ -177,7 +183,7 @@ fn normalize_sees_every_answer_and_is_locked() {
         .write("s/order.py", "key = repr");
     loosen(&sandbox, "normalize = 'canon.py:canon'");
     let run =
-        sandbox.run("check s").exits(1).ends_with("1 passed, 3 failed").says("1 case passed only through it");
+        sandbox.run("check s").exits(1).ends_with("1 passed, 4 failed").says("1 case passed only through it");
     run.says("`normalize` fails on it")
         .says("at [1], in the value: 'c' in place of 'b'")
         .says("'Other' in place of 'Pair'");

@@ -42,6 +42,11 @@ from fractions import Fraction
 Pair, Other = collections.namedtuple('Pair', 'a b'), collections.namedtuple('Other', 'a b')
 Color = enum.IntEnum('Color', 'RED GREEN')
 nan, inf = float('nan'), float('inf')
+Swapped = collections.namedtuple('Pair', 'b a')
+class Zone(tzinfo):
+    def __init__(self, hours, name): self.hours, self.name = hours, name
+    def utcoffset(self, moment): return timedelta(hours=self.hours)
+    def tzname(self, moment): return self.name
 def failing():
     yield 1
     raise KeyError

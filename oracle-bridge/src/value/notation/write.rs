@@ -202,12 +202,7 @@ impl Writer {
                 self.standard("timezone").raw("(").delta(*offset).raw(", ").string(name).raw(")")
             }
             Zone::Named(key) => self.standard("ZoneInfo").raw("(").string(key).raw(")"),
-            Zone::Other(class, offset) => self
-                .raw("<")
-                .name(class)
-                .raw(" offset=")
-                .value(&offset.map_or(Value::None, Value::TimeDelta))
-                .raw(">"),
+            Zone::Other(zone) => self.value(&zone.to_object()),
         }
     }
 

@@ -44,7 +44,7 @@ impl Time {
         [hour, minute, second, microsecond, fold]: [i64; 5],
         zone: Option<Zone>,
     ) -> Result<Self, String> {
-        if let Some(Zone::Fixed(offset, _) | Zone::Other(_, Some(offset))) = &zone
+        if let Some(offset) = zone.as_ref().and_then(Zone::offset)
             && offset.total_microseconds().abs() >= DAY
         {
             return Err("a time zone's offset must be less than a day".to_owned());

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::read::{Dialect, Reader, Result, array, array_of};
 use crate::json::{Kind, Node};
 use crate::value::standard::{Decimal, Ratio, parse_integer};
-use crate::value::{BigInt, Date, Float, Text, Time, TimeDelta, Value, Zone};
+use crate::value::{BigInt, Date, Float, OtherZone, Text, Time, TimeDelta, Value, Zone};
 
 impl Reader<'_> {
     pub(super) fn tagged_scalar(&self, tag: &str, content: &Node) -> Result<Value> {
@@ -113,15 +113,19 @@ impl Reader<'_> {
 
     fn zone(&self, node: &Node) -> Result<Zone> {
         let string = |node| self.string(node).map(Cow::into_owned);
-        Ok(match self.keys(node, ["offset", "name", "key", "class"])? {
-            [Some(offset), name, None, None] => {
+        Ok(match self.keys(node, ["offset", "name", "key", "class", "dst"])? {
+            [Some(offset), name, None, None, None] => {
                 Zone::Fixed(self.delta(offset)?, name.map(string).transpose()?)
             }
-            [None, None, Some(key), None] => Zone::Named(string(key)?),
-            [Some(offset), None, None, Some(class)] if self.dialect == Dialect::Answer => Zone::Other(
-                string(class)?,
-                self.unless_null(offset).map(|offset| self.delta(offset)).transpose()?,
-            ),
+            [None, None, Some(key), None, None] => Zone::Named(string(key)?),
+            [Some(offset), name, None, Some(class), dst] if self.dialect == Dialect::Answer => {
+                Zone::Other(Box::new(OtherZone {
+                    class: string(class)?,
+                    offset: self.unless_null(offset).map(|offset| self.delta(offset)).transpose()?,
+                    dst: dst.map(|dst| self.delta(dst)).transpose()?,
+                    name: name.map(string).transpose()?,
+                }))
+            }
             _ => {
                 return Err("a zone has an `offset`, or a `key`, or in an answer a `class` and an `offset`"
                     .to_owned());

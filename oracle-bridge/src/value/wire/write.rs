@@ -190,11 +190,18 @@ impl Writer {
                 self.raw(r#"{"offset":"#).delta(*offset).raw(r#","name":"#).json(name)
             }
             Some(Zone::Named(key)) => self.raw(r#"{"key":"#).json(key),
-            Some(Zone::Other(class, offset)) => {
-                self.raw(r#"{"class":"#).json(class).raw(r#","offset":"#);
-                match offset {
-                    Some(offset) => self.delta(*offset),
+            Some(Zone::Other(zone)) => {
+                self.raw(r#"{"class":"#).json(&zone.class).raw(r#","offset":"#);
+                match zone.offset {
+                    Some(offset) => self.delta(offset),
                     None => self.raw("null"),
+                };
+                if let Some(dst) = zone.dst {
+                    self.raw(r#","dst":"#).delta(dst);
+                }
+                match &zone.name {
+                    Some(name) => self.raw(r#","name":"#).json(name),
+                    None => self,
                 }
             }
         }

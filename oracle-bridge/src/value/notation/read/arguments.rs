@@ -144,7 +144,7 @@ impl Parser<'_> {
             || (self.dialect == Dialect::Answer && self.spelling(0) == "<")
     }
 
-    /// `zone: 'UTC' | 'timezone' '.' 'utc' | ('timezone' | 'ZoneInfo') arguments | '<' NAME 'offset' '=' expression '>'`
+    /// `zone: 'UTC' | 'timezone' '.' 'utc' | ('timezone' | 'ZoneInfo') arguments | object`
     fn zone(&mut self, keyword: Option<String>, given: &mut Given) -> Result<()> {
         let offset = self.offset();
         let (name, length) = self.standard_name().unwrap_or_default();

@@ -127,7 +127,10 @@ impl<'t> Parser<'t> {
             "infj" => Value::Complex(Float(0.0), Float(f64::INFINITY)),
             "nanj" => Value::Complex(Float(0.0), Float(f64::NAN)),
             "timezone" | "UTC" | "ZoneInfo" => {
-                return refuse("a time zone can only be the `tzinfo` of a time or a datetime");
+                return refuse(
+                    "this is the standard library's name for a time zone, which can only be the `tzinfo` of a time \
+                     or a datetime",
+                );
             }
             _ if self.spelling(0) == "(" => return None,
             _ => {

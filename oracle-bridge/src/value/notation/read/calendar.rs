@@ -2,7 +2,7 @@
 
 use super::arguments::{Argument, Given};
 use super::constructors::small_integer;
-use crate::value::{Date, State, Text, Time, TimeDelta, Value, Zone};
+use crate::value::{Date, OtherZone, State, Text, Time, TimeDelta, Value, Zone};
 
 type Result<T> = std::result::Result<T, String>;
 
@@ -115,20 +115,25 @@ pub fn named_zone(given: Given) -> Result<Zone> {
     Ok(Zone::Named(key.as_ref().and_then(Value::as_str).ok_or("`ZoneInfo` takes a string")?.to_owned()))
 }
 
-/// A zone of any other class is written as an object whose one attribute is `offset`.
+/// A zone of any other class is written as an object with attributes.
 pub fn other_zone(value: &Value) -> Result<Zone> {
-    if let Value::Object(object) = value
-        && let State::Attributes(attributes) = &object.state
-        && let [(name, offset)] = attributes.as_slice()
-    {
-        match (name.as_str(), offset) {
-            ("offset", Value::None) => return Ok(Zone::Other(object.class.clone(), None)),
-            ("offset", Value::TimeDelta(offset)) => {
-                return Ok(Zone::Other(object.class.clone(), Some(*offset)));
+    let read = || {
+        let Value::Object(object) = value else { return None };
+        let State::Attributes(attributes) = &object.state else { return None };
+        let mut zone = OtherZone { class: object.class.clone(), offset: None, dst: None, name: None };
+        for (name, value) in attributes {
+            match (name.as_str(), value) {
+                ("offset", Value::TimeDelta(offset)) => zone.offset = Some(*offset),
+                ("dst", Value::TimeDelta(dst)) => zone.dst = Some(*dst),
+                ("name", name) => zone.name = Some(name.as_str()?.to_owned()),
+                _ => {}
             }
-            _ => {}
         }
-    }
-    Err("a zone of another class is written `<Class offset=timedelta(...)>` or `<Class offset=None>`"
-        .to_owned())
+        (zone.to_object() == *value).then(|| Zone::Other(Box::new(zone)))
+    };
+    read().ok_or_else(|| {
+        "a zone of another class is written `<Class dst=timedelta(...) name='...' offset=timedelta(...)>`; \
+         `dst` and `name` may be left out, and `offset` may be None"
+            .to_owned()
+    })
 }
