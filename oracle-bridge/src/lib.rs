@@ -49,7 +49,7 @@ pub use process::Program;
 pub use protocol::serve;
 pub use python::{
     Encoding, Facts, FunctionFacts, Interpreter, JsonInput, Loaded, Parameter, PythonFunction, PythonTarget,
-    Role, embedded_python_executable, installed_packages, mutation, observe_program, source_constants,
+    Role, embedded_python_executable, installed_packages, mutation, observe_program, probe, source_constants,
     split_installed,
 };
 pub use request::{OptionValue, Options, Request};

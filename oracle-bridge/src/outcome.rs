@@ -5,6 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::MAX_OUTPUT;
+use crate::probe::Observation;
 
 /// How one request ended.
 ///
@@ -93,11 +94,19 @@ pub struct Fault {
     pub kind: FaultKind,
     /// What happened. It may quote the input.
     pub message: String,
+    /// The name of the exception's class, without its module, if it is an exception and the worker has said.
+    pub class: Option<String>,
 }
 
 impl Fault {
+    /// Whether the implementation ran out of stack, memory or time.
+    pub fn is_exhaustion(&self) -> bool {
+        self.kind == FaultKind::Timeout
+            || matches!(self.class.as_deref(), Some("RecursionError" | "MemoryError"))
+    }
+
     pub(crate) fn new(kind: FaultKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into() }
+        Self { kind, message: message.into(), class: None }
     }
 
     pub(crate) fn timeout(limit: Duration) -> Self {
@@ -162,11 +171,13 @@ pub struct Answer {
     pub log: Vec<u8>,
     /// The outcome was different when the request ran alone in a fresh process.
     pub order_dependent: bool,
+    /// What the probes saw, if the implementation has probes and its process lived to say.
+    pub observation: Option<Box<Observation>>,
 }
 
 impl Answer {
     pub(crate) fn new(outcome: Outcome, log: Vec<u8>) -> Self {
-        Self { outcome, log, order_dependent: false }
+        Self { outcome, log, order_dependent: false, observation: None }
     }
 }
 

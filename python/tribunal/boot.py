@@ -55,8 +55,12 @@ class OwnImports:
         self.set_aside: dict[str, ModuleType] = {}
         self.added: list[str] = []
         self.thread = 0
+        # In a probed worker, a context in which no probe fires.
+        self.pause: Any = None
 
     def __enter__(self) -> None:
+        if self.pause:
+            self.pause.__enter__()
         names = list(sys.modules)
         taken = {name for name in STANDARD_NAMES.intersection(names) if self.is_users(name)} | {"tribunal"}
         self.set_aside = {name: sys.modules.pop(name) for name in names if name.partition(".")[0] in taken}
@@ -69,6 +73,8 @@ class OwnImports:
         sys.meta_path.remove(self)
         self.ours.update({name: sys.modules.pop(name) for name in self.added if name in sys.modules})
         sys.modules.update(self.set_aside)
+        if self.pause:
+            self.pause.__exit__()
 
     @staticmethod
     def is_users(name: str) -> bool:

@@ -63,10 +63,21 @@ def describe(error: BaseException) -> bytes:
     frames = error.__traceback__
     while frames and frames.tb_frame.f_code.co_filename.startswith(("<tribunal/", "<frozen importlib")):
         frames = frames.tb_next
+    # A probe's hook stands between two of the user's frames, or after the last.
+    entry = frames
+    while entry:
+        while entry.tb_next and entry.tb_next.tb_frame.f_code.co_filename.startswith("<tribunal/probes/"):
+            entry.tb_next = entry.tb_next.tb_next
+        entry = entry.tb_next
     with own_imports:
         import traceback
 
         return message("".join(traceback.format_exception(type(error), error, frames, limit=-20)))
+
+
+def uncaught(error: BaseException, describe: Callable[[BaseException], bytes] = describe) -> Reply:
+    """The fault of an exception that is no answer."""
+    return b"uncaught", message(f"{class_names(error)[0]}\n") + describe(error)
 
 
 def message(text: object) -> bytes:
@@ -108,6 +119,18 @@ def parameters_of(function: Callable[..., Any], options: list[str]) -> list[Sett
     ]
 
 
+def unprobed(function: Callable[..., Any]) -> Callable[..., Any]:
+    """One of our own functions, kept from firing the probes in a library that the oracle uses too."""
+
+    def call(*arguments: Any, **keywords: Any) -> Any:
+        if not own_imports.pause:
+            return function(*arguments, **keywords)
+        with own_imports.pause:
+            return function(*arguments, **keywords)
+
+    return call
+
+
 def refuse_constant(name: str) -> None:
     raise ValueError(f"{name} is not JSON")
 
@@ -145,14 +168,14 @@ def decoder(function: Callable[..., Any], settings: Settings) -> Decoder:
         return lambda body, options: ((body,), options)
     if settings["input"] == "text":
         return lambda body, options: ((body.decode(),), options)
-    return json_decoder(function, settings)
+    return unprobed(json_decoder(function, settings))
 
 
 def encoder(kind: str) -> Callable[[Any], bytes]:
     """What turns the function's result into bytes."""
     if kind == "json":
         write = import_own("json").JSONEncoder(allow_nan=False).encode
-        return lambda result: write(result).encode()
+        return unprobed(lambda result: write(result).encode())
 
     def to_bytes(result: Any) -> bytes:
         if kind == "text" and isinstance(result, str):
@@ -205,7 +228,7 @@ def adapt(
         except BaseException as error:
             if has_begun(function, error) and is_rejection(error, settings["rejects"], module):
                 return rejection(error, settings["names_class"])
-            return b"fault", describe(error)
+            return uncaught(error, describe)
         try:
             return b"output", encode(result)
         except Exception as error:

@@ -42,7 +42,7 @@ def main(settings_json: str) -> None:
 
 
 def run_program() -> None:
-    """Run what the arguments name, for a Python whose options kept it from importing this and that got `-c`."""
+    """Run what the arguments name, in a Python that got `-c` because its options kept this module out."""
     import runpy
 
     del sys.argv[0]

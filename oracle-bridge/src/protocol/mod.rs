@@ -8,6 +8,7 @@
 //! `MARK` is random for each process, so no stray print and no echoed input can pass for a reply.
 
 mod decoder;
+mod observed;
 mod serve;
 
 pub use decoder::{Decoder, Event, Reply};
@@ -15,7 +16,7 @@ pub use serve::serve;
 
 use std::borrow::Cow;
 
-use crate::{Exception, FaultKind, Outcome};
+use crate::{Answer, Exception, Fault, FaultKind, Outcome};
 
 /// Asks a worker to say that it is ready. It opens a conversation and closes every batch.
 pub(crate) const HELLO: &str = "hello";
@@ -39,6 +40,8 @@ pub enum Kind {
     Abstained,
     /// The implementation raised an exception or panicked.
     Fault,
+    /// The same, with the exception's class on the body's first line.
+    Uncaught,
     /// A process that the worker had started for the request died.
     Crashed,
     /// Such a process ran out of time.
@@ -49,21 +52,25 @@ pub enum Kind {
     Unencodable,
     /// No answer yet: the body says what the worker has loaded, and the reply itself follows.
     Facts,
+    /// The body holds a reply of another kind, and what the probes saw meanwhile.
+    Observed,
 }
 
 impl Kind {
-    const ALL: [Self; 11] = [
+    const ALL: [Self; 13] = [
         Self::Ready,
         Self::Output,
         Self::Rejected,
         Self::Raised,
         Self::Abstained,
         Self::Fault,
+        Self::Uncaught,
         Self::Crashed,
         Self::TimedOut,
         Self::Undecodable,
         Self::Unencodable,
         Self::Facts,
+        Self::Observed,
     ];
 
     fn word(self) -> &'static str {
@@ -75,6 +82,8 @@ impl Kind {
             Self::Facts => "facts",
             Self::Abstained => "abstained",
             Self::Fault => "fault",
+            Self::Uncaught => "uncaught",
+            Self::Observed => "observed",
             Self::Crashed => "crashed",
             Self::TimedOut => "timed-out",
             Self::Undecodable => "undecodable",
@@ -87,19 +96,34 @@ impl Kind {
     }
 
     /// What a reply of this kind means as the answer to `run`.
-    pub(crate) fn outcome(self, body: Vec<u8>) -> Outcome {
+    pub(crate) fn answer(self, body: Vec<u8>, log: Vec<u8>) -> Answer {
+        if self == Self::Observed
+            && let Some((outcome, observation)) = observed::read(&body)
+        {
+            return Answer { observation: Some(Box::new(observation)), ..Answer::new(outcome, log) };
+        }
+        Answer::new(self.outcome(body), log)
+    }
+
+    fn outcome(self, body: Vec<u8>) -> Outcome {
         let text = || String::from_utf8_lossy(&body[..body.len().min(crate::MAX_LOG)]).into_owned();
         match self {
             Self::Output => Outcome::Output(body),
             Self::Rejected => Outcome::Rejected(text()),
-            Self::Raised => read_exception(&text()),
+            Self::Raised => read_exception(&text(), self),
             Self::Abstained => Outcome::Abstained(text()),
             Self::Fault => Outcome::fault(FaultKind::Exception, text()),
+            Self::Uncaught => match read_exception(&text(), self) {
+                Outcome::Raised(Exception { class, message, .. }) => {
+                    Outcome::Fault(Fault { kind: FaultKind::Exception, message, class: Some(class) })
+                }
+                violation => violation,
+            },
             Self::Crashed => Outcome::fault(FaultKind::Crash, text()),
             Self::TimedOut => Outcome::fault(FaultKind::Timeout, text()),
             Self::Undecodable => Outcome::fault(FaultKind::Undecodable, text()),
             Self::Unencodable => Outcome::fault(FaultKind::BadOutput, text()),
-            Self::Ready | Self::Facts => {
+            Self::Ready | Self::Facts | Self::Observed => {
                 Outcome::fault(FaultKind::Protocol, format!("it replied `{}` to `run`", self.word()))
             }
         }
@@ -113,6 +137,9 @@ impl Kind {
             }
             Outcome::Rejected(message) => (Self::Rejected, message),
             Outcome::Abstained(message) => (Self::Abstained, message),
+            Outcome::Fault(Fault { class: Some(class), message, .. }) => {
+                return (Self::Uncaught, format!("{class}\n{message}").into_bytes().into());
+            }
             Outcome::Fault(fault) => match fault.kind {
                 FaultKind::Undecodable => (Self::Undecodable, &fault.message),
                 FaultKind::BadOutput => (Self::Unencodable, &fault.message),
@@ -124,14 +151,17 @@ impl Kind {
 }
 
 /// `CLASS *(SP BASE) LF MESSAGE`
-fn read_exception(body: &str) -> Outcome {
+fn read_exception(body: &str, kind: Kind) -> Outcome {
     let (classes, message) = body.split_once('\n').unwrap_or((body, ""));
     let mut classes = classes.split_whitespace().map(str::to_owned);
     match classes.next() {
         Some(class) => {
             Outcome::Raised(Exception { class, bases: classes.collect(), message: message.to_owned() })
         }
-        None => Outcome::fault(FaultKind::Protocol, "a `raised` reply must start with the name of a class"),
+        None => Outcome::fault(
+            FaultKind::Protocol,
+            format!("a `{}` reply must start with the name of a class", kind.word()),
+        ),
     }
 }
 

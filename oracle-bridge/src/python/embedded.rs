@@ -90,7 +90,7 @@ fn call(guest: &Bound<'_, PyAny>, request: &Request, log: &FactLog) -> PyResult<
         guest.call_method1(intern!(guest.py(), "run"), arguments)?.extract()?;
     log.take_in(&facts);
     let kind = Kind::from_word(&kind).expect("our Python knows the protocol");
-    Ok(Answer::new(kind.outcome(body), tail(&printed).to_vec()))
+    Ok(kind.answer(body, tail(&printed).to_vec()))
 }
 
 fn host(py: Python<'_>) -> PyResult<Result<Host, String>> {

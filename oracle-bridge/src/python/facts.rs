@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use serde::{Deserialize, Serialize};
 
+use super::probe::Survey;
 use crate::{Answer, Error, Implementation, Request};
 
 /// All that an implementation's processes have reported so far.
@@ -18,6 +19,8 @@ pub struct Facts {
     pub loaded: BTreeSet<Loaded>,
     /// The user's own files that an oracle opened for writing.
     pub written: BTreeSet<PathBuf>,
+    /// Where the probes are, if it has them and was asked to say.
+    pub survey: Option<Survey>,
     ran_oracle: bool,
 }
 
@@ -98,6 +101,7 @@ enum Fact {
     Function(FunctionFacts),
     Loaded(Loaded),
     Written(PathBuf),
+    Survey(Survey),
     RanOracle,
 }
 
@@ -116,6 +120,7 @@ impl FactLog {
                 Fact::Function(function) => facts.function = Some(function),
                 Fact::Loaded(loaded) => _ = facts.loaded.insert(loaded),
                 Fact::Written(path) => _ = facts.written.insert(path),
+                Fact::Survey(survey) => facts.survey = Some(survey),
                 Fact::RanOracle => facts.ran_oracle = true,
             }
         }

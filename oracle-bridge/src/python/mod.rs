@@ -7,6 +7,7 @@ mod facts;
 mod interpreter;
 pub mod mutation;
 mod packages;
+pub mod probe;
 mod script;
 mod site_hook;
 mod target;
@@ -108,14 +109,36 @@ pub struct PythonFunction {
     pub hash_seed: u32,
     /// Whether each request is answered in a forked copy of the worker, which has seen no other.
     pub forks: bool,
+    /// Whether a worker, once it has loaded the function, limits its address space to what it uses plus 1 GiB.
+    pub limits_memory: bool,
 }
 
 impl PythonFunction {
     /// Runs the function in persistent worker processes.
     pub fn workers(&self, deadlines: Deadlines) -> Box<dyn Implementation> {
+        self.function_workers(json!({}), deadlines)
+    }
+
+    /// As [`workers`](Self::workers), but each answer comes with a [`probe::Observation`].
+    ///
+    /// The workers limit their memory, and a call that runs too long is cut short as a timeout. With
+    /// `reports_survey`, the facts have a [`probe::Survey`] once a worker has started.
+    pub fn probed(&self, reports_survey: bool, deadlines: Deadlines) -> Box<dyn Implementation> {
+        let probes = json!({ "reports_survey": reports_survey, "study_option": probe::STUDY, "confine_option": probe::CONFINE });
+        self.function_workers(json!({ "probes": probes, "limits_memory": true }), deadlines)
+    }
+
+    /// Runs the target as a `make(rng)` that makes inputs of the kind [`input`](Self::input).
+    ///
+    /// A request is a seed in decimal, and its output is the input. For values, that is in the call notation.
+    pub fn generator(&self, deadlines: Deadlines) -> Box<dyn Implementation> {
+        Box::new(self.worker("generator", json!({}), deadlines))
+    }
+
+    fn function_workers(&self, more: Value, deadlines: Deadlines) -> Box<dyn Implementation> {
         let log = FactLog::default();
         let listener = log.clone();
-        let worker = self.worker("function", json!({}), deadlines);
+        let worker = self.worker("function", more, deadlines);
         Box::new(Observed::new(
             worker.with_facts_listener(Arc::new(move |lines| listener.take_in(lines))),
             log,
@@ -189,6 +212,8 @@ impl PythonFunction {
             "oracle": oracle,
             "is_guarded": self.role.guarded_oracle().is_some(),
             "forks": self.forks,
+            "limits_memory": self.limits_memory,
+            "probes": null,
         })
     }
 }

@@ -170,8 +170,7 @@ impl Connection {
                     return Err(Box::new(breakdown));
                 }
             };
-            let answer =
-                (index < count).then(|| Answer::new(reply.kind.outcome(reply.body), self.log_of(id)));
+            let answer = (index < count).then(|| reply.kind.answer(reply.body, self.log_of(id)));
             if let Some(answer) = std::mem::replace(&mut previous, answer) {
                 each(index - 1, answer);
             }

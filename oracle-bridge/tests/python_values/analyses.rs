@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 use tribunal_bridge::mutation::Mutants;
-use tribunal_bridge::{Deadlines, Options, PythonFunction, PythonTarget};
+use tribunal_bridge::{Deadlines, PythonFunction, PythonTarget};
 
 use crate::{PYTHONS, Project, ask, call};
 
@@ -65,7 +65,7 @@ class Stack: pass
 fn a_whole_module_has_the_mutants_of_all_its_names() {
     let project =
         Project::new(&[("o.py", "def f(n): return n + 1\nclass A:\n    def g(self): return 2 < 3\n")]);
-    let mutants = Mutants::of(&project.oracle("o.py"), &Options::default(), Deadlines::default()).unwrap();
+    let mutants = Mutants::of(&project.oracle("o.py"), Deadlines::default()).unwrap();
     for scope in ["f", "A.g"] {
         assert!(mutants.survey.mutants.iter().any(|it| it.scope == scope), "{scope}");
     }

@@ -13,8 +13,7 @@ use std::sync::LazyLock;
 use tempfile::TempDir;
 use tribunal_bridge::value::Reply;
 use tribunal_bridge::{
-    Deadlines, Encoding, Error, Implementation, Options, Outcome, PythonFunction, Request, Role,
-    python_executable,
+    Deadlines, Encoding, Error, Implementation, Interpreter, Options, Outcome, PythonFunction, Request, Role,
 };
 
 /// The usual Python, and each other supported version that can be found.
@@ -23,7 +22,7 @@ static PYTHONS: LazyLock<Vec<PathBuf>> = LazyLock::new(|| {
     // A version manager may leave a stand-in that does not run.
     let runs = |path: &PathBuf| Command::new(path).arg("-V").output().is_ok_and(|it| it.status.success());
     let find = |minor| folders.iter().map(|it| it.join(format!("python3.{minor}"))).find(runs);
-    let usual = python_executable().unwrap();
+    let usual = Interpreter::from_environment().executable().unwrap();
     let others = (9..=14).filter_map(find).filter(|it| it.canonicalize().ok() != usual.canonicalize().ok());
     others.chain([usual.clone()]).collect()
 });
@@ -43,7 +42,7 @@ impl Project {
 
     fn oracle(&self, target: &str) -> PythonFunction {
         PythonFunction {
-            interpreter: python_executable().unwrap(),
+            interpreter: Interpreter::from_environment().executable().unwrap(),
             target: target.parse().unwrap(),
             oracle_name: None,
             dir: self.0.path().to_owned(),
@@ -57,6 +56,7 @@ impl Project {
             role: Role::Oracle,
             hash_seed: 0,
             forks: false,
+            limits_memory: false,
         }
     }
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use tribunal_bridge::value::{Calls, MAX_DEPTH, Reply, Value};
-use tribunal_bridge::{Deadlines, Encoding, Options, PythonFunction, Request, Role, python_executable};
+use tribunal_bridge::{Deadlines, Encoding, Interpreter, Options, PythonFunction, Request, Role};
 
 use crate::generate::{Generator, Kinds};
 
@@ -25,6 +25,7 @@ fn assert_values_survive(interpreter: PathBuf) {
         role: Role::Oracle,
         hash_seed: 0,
         forks: false,
+        limits_memory: false,
     };
     let mut texts = Generator::samples(3000, Kinds::Standard, |it| it.value(4).to_string());
     for (before, after) in [("[", "]"), ("(", ",)"), ("{'a': ", "}"), ("{1: ", "}"), ("frozenset({", "})")] {
@@ -45,7 +46,7 @@ fn assert_values_survive(interpreter: PathBuf) {
 
 #[test]
 fn any_value_survives_python() {
-    assert_values_survive(python_executable().unwrap());
+    assert_values_survive(Interpreter::from_environment().executable().unwrap());
 }
 
 #[test]

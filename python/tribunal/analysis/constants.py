@@ -3,42 +3,19 @@
 from __future__ import annotations
 
 import ast
-import operator
 import re
 import sys
-from collections.abc import Callable
 from typing import Any
 
+from tribunal.analysis.integers import integer
 from tribunal.loader import find_file
 
 # With fewer constants than this, a source only wraps the modules that it imports, so those are read too.
 WRAPPER = 12
-WIDEST_POWER = 128
 # How many of a global's constants are repeated where it is used.
 NEIGHBOURS = 16
 
-OPERATORS: dict[type, Callable[[int, int], int]] = {
-    ast.Add: operator.add,
-    ast.Sub: operator.sub,
-    ast.Mult: operator.mul,
-    ast.Pow: operator.pow,
-    ast.LShift: operator.lshift,
-}
 REGEX_ESCAPE = re.compile(r"\\(?:x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U000[0-9a-fA-F]{5}|[tnrfv])")
-
-
-def integer(node: ast.AST) -> int | None:
-    """The value of a constant expression such as `2**53 - 1`."""
-    if isinstance(node, ast.Constant) and type(node.value) is int:
-        return node.value if node.value.bit_length() <= WIDEST_POWER else None
-    if not isinstance(node, ast.BinOp) or type(node.op) not in OPERATORS:
-        return None
-    left, right = integer(node.left), integer(node.right)
-    if left is None or right is None or left.bit_length() > WIDEST_POWER:
-        return None
-    if isinstance(node.op, (ast.Pow, ast.LShift)) and not 0 <= right <= WIDEST_POWER:
-        return None
-    return OPERATORS[type(node.op)](left, right)
 
 
 def fragments(pattern: str) -> list[str]:

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Iterator
-from typing import Any
 
 from tribunal import calls, public, wire
 from tribunal.loader import Target
 from tribunal.values.implementation import Implementation
 from tribunal.values.writing import snapshot
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
 
 Parameter = inspect.Parameter
 KINDS = {
@@ -27,29 +30,48 @@ def analyze(settings: dict[str, Any]) -> dict[str, Any]:
     for name, function, takes_self in callables(implementation):
         signature = calls.known_signature(function)
         if signature is not None:
-            parameters = list(signature.parameters.values())
-            if takes_self and parameters and parameters[0].kind < Parameter.VAR_POSITIONAL:
-                del parameters[0]
-            found[name] = [describe(parameter, implementation) for parameter in parameters]
+            found[name] = [describe(it, implementation) for it in parameters(signature, takes_self)]
     return found
+
+
+def members(implementation: Implementation) -> dict[str, Any]:
+    """What calls can name without a dot."""
+    if implementation.own_name:
+        return {implementation.own_name: implementation.own}
+    return {name: getattr(implementation.module, name) for name in public.names(implementation.module)}
 
 
 def callables(implementation: Implementation) -> Iterator[tuple[str, Any, bool]]:
     """Each function, class and method by its name in calls, and whether its first parameter is `self`."""
-    module = implementation.module
-    if implementation.own_name:
-        members = {implementation.own_name: implementation.own}
-    else:
-        members = {name: getattr(module, name) for name in public.names(module)}
-    for name, member in members.items():
+    for name, member in members(implementation).items():
         if callable(member):
             yield name, member, False
-        for inner in dir(member) if isinstance(member, type) else ():
-            method = None if inner.startswith("_") else getattr(member, inner, None)
-            if callable(method):
-                stored = inspect.getattr_static(member, inner, None)
-                is_bound = isinstance(stored, staticmethod) or getattr(method, "__self__", None) is not None
-                yield f"{name}.{inner}", method, hasattr(type(stored), "__get__") and not is_bound
+        if isinstance(member, type):
+            for inner, method, takes_self in methods(member, public_names(member)):
+                yield f"{name}.{inner}", method, takes_self
+
+
+def public_names(cls: type) -> list[str]:
+    return [name for name in dir(cls) if not name.startswith("_")]
+
+
+def methods(cls: type, names: list[str]) -> Iterator[tuple[str, Any, bool]]:
+    """Those of the names that are methods, each with the method and whether its first parameter is `self`."""
+    for name in names:
+        try:
+            method = getattr(cls, name)
+        except Exception:  # A descriptor may work only on an instance.
+            continue
+        if callable(method):
+            stored = inspect.getattr_static(cls, name, None)
+            is_bound = isinstance(stored, staticmethod) or getattr(method, "__self__", None) is not None
+            yield name, method, hasattr(type(stored), "__get__") and not is_bound
+
+
+def parameters(signature: inspect.Signature, takes_self: bool) -> list[Parameter]:
+    """The parameters that a call gives, which `self` is not."""
+    found = list(signature.parameters.values())
+    return found[1:] if takes_self and found and found[0].kind < Parameter.VAR_POSITIONAL else found
 
 
 def describe(parameter: Parameter, implementation: Implementation) -> dict[str, Any]:
@@ -58,10 +80,16 @@ def describe(parameter: Parameter, implementation: Implementation) -> dict[str, 
         "kind": KINDS[parameter.kind],
         "is_required": calls.is_required(parameter),
     }
-    default = None if parameter.default is parameter.empty else snapshot(parameter.default, implementation)
-    if default is not None and not holds_object(wire.loads(default.encode())):
+    default = None if parameter.default is parameter.empty else argument(parameter.default, implementation)
+    if default is not None:
         found["default"] = default
     return found
+
+
+def argument(value: object, implementation: Implementation) -> str | None:
+    """The wire JSON of a value, if a call can hold it."""
+    text = snapshot(value, implementation)
+    return None if text is None or holds_object(wire.loads(text.encode())) else text
 
 
 def holds_object(node: object) -> bool:

@@ -39,13 +39,13 @@ def adapt(
                 return calls.rejection(raised.error, settings["names_class"])
             if isinstance(raised.error, NotImplementedError):
                 return b"abstained", calls.message(calls.text_of(raised.error))
-            return b"fault", describe(raised.error)
+            return calls.uncaught(raised.error, describe)
         except Exception as error:
             # What the user's code raises arrives as `Raised`, so this came from building the arguments.
             text = f"the input cannot be passed as {settings['input']}: {calls.text_of(error)}"
             return b"undecodable", calls.message(text)
         except BaseException as error:
-            return b"fault", describe(error)
+            return calls.uncaught(error, describe)
 
     return answer
 

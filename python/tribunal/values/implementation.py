@@ -52,7 +52,8 @@ class Implementation:
                 public.import_submodule(module, name)
                 why_not = public.why_not_public(module, name)
             except Exception as error:  # A module that fails to load has given no answer.
-                raise Stop(b"fault", calls.describe(error).decode()) from None
+                kind, body = calls.uncaught(error)
+                raise Stop(kind, body.decode()) from None
             if why_not is not None:
                 self.lacks(name, why_not, public.names(module))
             self.known_public.add(dotted_name)

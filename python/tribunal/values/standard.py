@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import sys
 
-from tribunal import public, wire
+from tribunal import calls, public, wire
 from tribunal.values.writing import write_int, write_str
 
 TYPE_CHECKING = False
@@ -48,8 +48,9 @@ def name_of(cls: type, implementation: Implementation) -> str | None:
 
 def build(tag: str, content: Any, implementation: Implementation) -> Any:
     def make(name: str, *arguments: object, **keywords: object) -> Any:
-        cls = own_class(name, implementation) or getattr(__import__(HOMES[name]), name)
-        return cls(*arguments, **keywords)
+        if cls := own_class(name, implementation):
+            return cls(*arguments, **keywords)
+        return calls.unprobed(getattr(__import__(HOMES[name]), name))(*arguments, **keywords)
 
     if tag == "$decimal":
         return make("Decimal", content)
@@ -72,7 +73,7 @@ def build(tag: str, content: Any, implementation: Implementation) -> Any:
 def write(name: str, value: Any, implementation: Implementation) -> str | None:
     """A value of the standard type with this name. None if its class only shares the name."""
     try:
-        content = None if name in ZONES else contents(name, value, implementation)
+        content = None if name in ZONES else calls.unprobed(contents)(name, value, implementation)
     except (AttributeError, TypeError):
         return None
     return content and f'{{"${name.lower()}":{content}}}'

@@ -1,0 +1,121 @@
+//! What calls can name in an implementation, and the types that its hints, stubs and defaults give.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Deserializer};
+
+use crate::value::{Operator, Value};
+use crate::{Deadlines, Error, PythonFunction};
+
+impl PythonFunction {
+    /// Loads the implementation in a worker of its own, and reads its types.
+    pub fn interface(&self, deadlines: Deadlines) -> Result<Interface, Error> {
+        self.analyze("interface", deadlines)
+    }
+}
+
+/// An implementation's public functions, classes and methods.
+#[derive(Clone, Debug, Default, Deserialize)]
+pub struct Interface {
+    /// By names such as `f`, `Stack` and `Stack.push`. A class stands for its constructor.
+    pub callables: BTreeMap<String, Callable>,
+    /// The public properties and attributes of each class. Every class is listed, even if it has none.
+    pub attributes: BTreeMap<String, Vec<String>>,
+    /// The operators and built-in functions that each class defines for itself.
+    pub operators: BTreeMap<String, Vec<Operator>>,
+}
+
+/// A function, a constructor or a method.
+#[derive(Clone, Debug, Default, Deserialize)]
+pub struct Callable {
+    /// Without `self`. `None` if neither it nor a stub says.
+    pub parameters: Option<Vec<ParameterHint>>,
+    /// What it returns.
+    pub returns: Option<Hint>,
+}
+
+/// One parameter.
+#[derive(Clone, Debug, Deserialize)]
+pub struct ParameterHint {
+    /// Its name.
+    pub name: String,
+    /// How it is given.
+    pub kind: ParameterKind,
+    /// Whether every call must give it.
+    pub is_required: bool,
+    /// Its default, if that is a standard value.
+    #[serde(default, deserialize_with = "optional_value")]
+    pub default: Option<Value>,
+    /// Its type, if anything says. For `*args` and `**kwargs` it is that of each.
+    pub hint: Option<Hint>,
+}
+
+/// How an argument is given.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ParameterKind {
+    /// By position only.
+    Positional,
+    /// By position or by keyword.
+    Either,
+    /// `*args`
+    Rest,
+    /// By keyword only.
+    Keyword,
+    /// `**kwargs`
+    Keywords,
+}
+
+/// A type, as far as a value of it can be written in a call.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[allow(missing_docs)]
+pub enum Hint {
+    /// Any value at all: `Any`, `object`, a free type variable, or a container's items where nothing is said.
+    Any,
+    /// No value of it can be written, as with a callable or a file.
+    Opaque,
+    None,
+    Bool,
+    Int,
+    Float,
+    Complex,
+    Str,
+    Bytes,
+    ByteArray,
+    Decimal,
+    Fraction,
+    Date,
+    Time,
+    DateTime,
+    TimeDelta,
+    /// Also for `Sequence`, `Iterable` and the like.
+    List(Box<Hint>),
+    /// `tuple[T, ...]`
+    TupleOf(Box<Hint>),
+    Tuple(Vec<Hint>),
+    Set(Box<Hint>),
+    FrozenSet(Box<Hint>),
+    /// Also for `Mapping`.
+    Dict(Box<Hint>, Box<Hint>),
+    /// A `TypedDict`: each key, its type, and whether it is required.
+    Record(Vec<(String, Hint, bool)>),
+    Union(Vec<Hint>),
+    /// One of these values.
+    Literal(#[serde(deserialize_with = "values")] Vec<Value>),
+    /// An instance of the implementation's own class of this name.
+    Object(String),
+}
+
+/// Values are sent as strings of their wire JSON.
+fn value<E: serde::de::Error>(json: String) -> Result<Value, E> {
+    Value::from_json(json.as_bytes()).map_err(E::custom)
+}
+
+fn optional_value<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Value>, D::Error> {
+    Option::<String>::deserialize(deserializer)?.map(value).transpose()
+}
+
+fn values<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Value>, D::Error> {
+    Vec::<String>::deserialize(deserializer)?.into_iter().map(value).collect()
+}

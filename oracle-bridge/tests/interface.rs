@@ -1,0 +1,213 @@
+//! The types that are read from a Python implementation, in every Python on the `PATH`.
+
+use std::fs;
+use std::process::Command;
+
+use tribunal_bridge::probe::{Hint, Interface, ParameterKind};
+use tribunal_bridge::value::Operator;
+use tribunal_bridge::{Deadlines, Encoding, Interpreter, PythonFunction, Role};
+
+/// The interface of `target` in each Python from 3.`oldest` on. The suite has one option, `strict`.
+fn interfaces(oldest: u32, target: &str, files: &[(&str, &str)]) -> Vec<Interface> {
+    let dir = tempfile::TempDir::new().unwrap();
+    for (name, text) in files {
+        let path = dir.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+    let check = format!("import sys; assert sys.version_info >= (3, {oldest})");
+    let pythons = (oldest..=14).map(|minor| format!("python3.{minor}").into());
+    let found = pythons
+        .chain([Interpreter::from_environment().executable().unwrap()])
+        .filter(|it| Command::new(it).args(["-c", &check]).output().is_ok_and(|it| it.status.success()))
+        .map(|interpreter| PythonFunction {
+            interpreter,
+            target: target.parse().unwrap(),
+            oracle_name: None,
+            dir: dir.path().to_owned(),
+            input: Encoding::Values,
+            output: Encoding::Values,
+            json_input: None,
+            options: vec!["strict".to_owned()],
+            rejects: Vec::new(),
+            names_class: true,
+            source: None,
+            role: Role::Oracle,
+            hash_seed: 0,
+            forks: false,
+        })
+        .map(|it| it.interface(Deadlines::default()).unwrap())
+        .collect();
+    assert!(!dir.path().join("ran").exists(), "an annotation was run");
+    found
+}
+
+/// The hint of each parameter, with `?` for none.
+fn hints(interface: &Interface, name: &str) -> String {
+    let parameters = interface.callables[name].parameters.iter().flatten();
+    let shown = parameters.map(|it| it.hint.as_ref().map_or("?".to_owned(), |hint| format!("{hint:?}")));
+    shown.collect::<Vec<_>>().join("; ")
+}
+
+#[test]
+fn annotations_mean_the_same_as_objects_and_as_text() {
+    let prelude = "
+import collections.abc, datetime, os, typing as t
+from typing import *
+T, N, Id = TypeVar('T'), TypeVar('N', bound=int), NewType('Id', int)
+Pair, Tree = Tuple[T, T], Union[int, List['Tree']]
+class Base(TypedDict): a: int
+class Row(Base, total=False): b: 'list[str]'; c: Callable
+class Own: pass
+class _Hidden: pass
+";
+    let cases = [
+        ("int = None", "Union([Int, None])"),
+        ("t.Optional[datetime.date]", "Union([Date, None])"),
+        ("Union[str, os.PathLike, IO[str]]", "Str"),
+        ("collections.abc.Mapping[str, Sequence[Id]]", "Dict(Str, List(Int))"),
+        ("list[list[list[float]]]", "List(List(List(Float)))"),
+        ("List[Callable[[int], int]]", "Opaque"),
+        ("Tuple[N, ...]", "TupleOf(Int)"),
+        ("Tuple[()]", "Tuple([])"),
+        ("Dict", "Dict(Any, Any)"),
+        ("Pair[bytes]", "Tuple([Bytes, Bytes])"),
+        ("Annotated[AnyStr, 'note']", "Union([Bytes, Str])"),
+        ("SupportsIndex", "Int"),
+        ("Literal[True]", "Literal([Bool(true)])"),
+        ("Tree", "Union([Int, List(Union([Int, List(Int)]))])"),
+        ("Row", r#"Record([("a", Int, true), ("b", List(Str), false)])"#),
+        ("Union[Own, _Hidden]", r#"Object("Own")"#),
+        ("'not a type'", "?"),
+        ("\"open('ran', 'w')\"", "?"),
+        ("3", "?"),
+    ];
+    let functions: String = cases
+        .iter()
+        .enumerate()
+        .map(|(index, case)| format!("def f{index}(x: {}): pass\n", case.0))
+        .collect();
+    for future in ["", "from __future__ import annotations"] {
+        for interface in interfaces(9, "o.py", &[("o.py", &format!("{future}{prelude}{functions}"))]) {
+            for (index, (annotation, expected)) in cases.iter().enumerate() {
+                let found = hints(&interface, &format!("f{index}"));
+                // How deep a recursive alias goes depends on how it is reached.
+                let is_cut_sooner = *annotation == "Tree" && found == "Union([Int, List(Int)])";
+                assert!(found == *expected || is_cut_sooner, "{annotation} gave {found} {future}");
+            }
+        }
+    }
+}
+
+#[test]
+fn names_for_type_checkers_are_found_without_importing_them() {
+    let source = "
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from decimal import Decimal as D
+    from .kinds import Key
+    from absent import Array
+def f(a: D | None, b: list[Key], c: Array): pass
+";
+    let kinds = ("p/kinds.py", "open('ran', 'w')\nKey = str | int");
+    for (oldest, future) in [(9, "from __future__ import annotations"), (14, "")] {
+        for interface in interfaces(oldest, "p", &[("p/__init__.py", &format!("{future}{source}")), kinds]) {
+            assert_eq!(hints(&interface, "f"), "Union([Decimal, None]); List(Union([Str, Int])); Opaque");
+        }
+    }
+}
+
+#[test]
+fn type_statements_and_type_parameters_are_read() {
+    let source = "type Pair[T] = tuple[T, T]\ndef f[S: (str, bytes)](a: Pair[int], b: S): pass";
+    for interface in interfaces(12, "o.py", &[("o.py", source)]) {
+        assert_eq!(hints(&interface, "f"), "Tuple([Int, Int]); Union([Str, Bytes])");
+    }
+}
+
+#[test]
+fn stubs_give_what_annotations_do_not() {
+    let stub = "
+from typing import overload
+@overload
+def f(a: str, b: str = ...) -> str: ...
+@overload
+def f(a: bytes, b: str = ...) -> bytes: ...
+class C:
+    def __init__(self, size: int) -> None: ...
+    def join(self, other: C) -> C: ...
+def native(x: float, /, *, base: int = 2) -> float: ...
+";
+    let source = "
+from math import log as native
+def f(a, b: int = 1): pass
+class C:
+    def __init__(self, size): pass
+    def join(self, other): pass
+";
+    let package = ("p/__init__.py", "from ._inner import *\n__all__ = ['f', 'C']");
+    for path in ["p/_inner.pyi", "p/__init__.pyi", "p-stubs/__init__.pyi"] {
+        for interface in interfaces(9, "p", &[package, ("p/_inner.py", source), (path, stub)]) {
+            assert_eq!(hints(&interface, "f"), "Union([Str, Bytes]); Int");
+            assert_eq!(hints(&interface, "C"), "Int");
+            assert_eq!(hints(&interface, "C.join"), r#"Object("C")"#);
+        }
+    }
+    for interface in interfaces(9, "o.py:native", &[("o.py", source), ("o.pyi", stub)]) {
+        assert_eq!(hints(&interface, "native"), "Float; Int");
+    }
+}
+
+#[test]
+fn a_function_without_a_signature_may_have_one_in_its_docstring() {
+    let source = "
+def find(*a): 'find(text[, start]) -> int'
+def prose(*a): 'Finds it (quickly).'
+find.__signature__ = prose.__signature__ = 0
+";
+    for interface in interfaces(9, "o.py", &[("o.py", source)]) {
+        let parameters = interface.callables["find"].parameters.iter().flatten();
+        assert_eq!(parameters.map(|it| it.is_required).collect::<Vec<_>>(), [true, false]);
+        assert_eq!(interface.callables["find"].returns, Some(Hint::Int));
+        assert!(interface.callables["prose"].parameters.is_none());
+    }
+}
+
+#[test]
+fn a_class_has_attributes_and_operators() {
+    let source = "
+from dataclasses import dataclass, field
+class Empty(Exception): pass
+class Stack:
+    def __init__(self, other): self.limit = self._items = other.name = 0
+    @property
+    def top(self): pass
+    def __getitem__(self, index: int): pass
+    def __iter__(self): pass
+    def merge(self, other: 'Self'): pass
+@dataclass
+class Point:
+    x: int
+    tags: list[str] = field(default_factory=list)
+";
+    for interface in interfaces(9, "o.py", &[("o.py", source)]) {
+        let names: Vec<_> = interface.callables.keys().filter(|it| !it.starts_with("Point")).collect();
+        assert_eq!(names, ["Stack", "Stack.__getitem__", "Stack.__iter__", "Stack.merge"]);
+        assert_eq!(interface.attributes["Stack"], ["limit", "top"]);
+        assert_eq!(interface.attributes["Point"], ["tags", "x"]);
+        assert_eq!(interface.operators["Stack"], [Operator::GetItem, Operator::List]);
+        assert_eq!(hints(&interface, "Stack.__getitem__"), "Int");
+        assert_eq!(hints(&interface, "Stack.merge"), r#"Object("Stack")"#);
+        assert_eq!(hints(&interface, "Point"), "Int; List(Str)");
+    }
+}
+
+#[test]
+fn options_are_left_out_and_a_default_is_no_hint() {
+    for interface in interfaces(9, "o.py:f", &[("o.py", "def f(a, strict=False, width=3): pass")]) {
+        let parameters = interface.callables["f"].parameters.as_ref().unwrap();
+        let kinds: Vec<_> = parameters.iter().map(|it| (it.name.as_str(), it.kind)).collect();
+        assert_eq!(kinds, [("a", ParameterKind::Either), ("width", ParameterKind::Keyword)]);
+        assert!(parameters[1].default.is_some() && parameters[1].hint.is_none());
+    }
+}

@@ -1,0 +1,90 @@
+//! Probed workers and generators, tried in every Python on the `PATH`.
+
+mod outcomes;
+mod studies;
+mod traces;
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
+
+use tempfile::TempDir;
+use tribunal_bridge::probe::{STUDY, Study, Survey};
+use tribunal_bridge::{
+    Answer, Deadlines, Encoding, Implementation, Interpreter, OptionValue, Options, PythonFunction, Request,
+    Role,
+};
+
+/// The usual Python, and each supported version from `oldest` on that can be found.
+fn pythons(oldest: u32) -> Vec<PathBuf> {
+    let folders: Vec<_> = std::env::split_paths(&std::env::var_os("PATH").unwrap()).collect();
+    let runs = |path: &PathBuf| Command::new(path).arg("-V").output().is_ok_and(|it| it.status.success());
+    let find = |minor| folders.iter().map(|it| it.join(format!("python3.{minor}"))).find(runs);
+    (oldest..=14)
+        .filter_map(find)
+        .chain((oldest == 9).then(|| Interpreter::from_environment().executable().unwrap()))
+        .collect()
+}
+
+/// The function `run` of `oracle.py`, from text to text.
+struct Oracle {
+    function: PythonFunction,
+    dir: TempDir,
+}
+
+impl Oracle {
+    fn new(source: &str) -> Self {
+        let dir = TempDir::new().unwrap();
+        fs::write(dir.path().join("oracle.py"), source).unwrap();
+        let function = PythonFunction {
+            interpreter: Interpreter::from_environment().executable().unwrap(),
+            target: "oracle.py:run".parse().unwrap(),
+            oracle_name: None,
+            dir: dir.path().to_owned(),
+            input: Encoding::Text,
+            output: Encoding::Text,
+            json_input: None,
+            options: Vec::new(),
+            rejects: Vec::new(),
+            names_class: true,
+            source: None,
+            role: Role::Oracle,
+            hash_seed: 0,
+            forks: false,
+            limits_memory: false,
+        };
+        Self { function, dir }
+    }
+
+    fn probed(&self) -> Box<dyn Implementation> {
+        self.function.probed(true, Deadlines::default())
+    }
+
+    fn in_every_python(&self, oldest: u32) -> impl Iterator<Item = PythonFunction> {
+        pythons(oldest).into_iter().map(|interpreter| PythonFunction { interpreter, ..self.function.clone() })
+    }
+}
+
+fn ask(workers: &dyn Implementation, input: &str) -> Answer {
+    workers.run_one(&Request::new(input.as_bytes(), Options::default())).unwrap()
+}
+
+fn ask_with_study(workers: &dyn Implementation, input: &str) -> Answer {
+    let options = Options::default().with(STUDY, OptionValue::Boolean(true));
+    workers.run_one(&Request::new(input.as_bytes(), options)).unwrap()
+}
+
+fn trace(workers: &dyn Implementation, input: &str) -> Vec<u32> {
+    ask(workers, input).observation.unwrap().trace
+}
+
+fn study(workers: &dyn Implementation, input: &str) -> Study {
+    ask_with_study(workers, input).observation.unwrap().study.unwrap()
+}
+
+fn survey(workers: &dyn Implementation) -> Survey {
+    let mut survey = None;
+    workers.run_all(&[]).unwrap();
+    workers.with_facts(&mut |facts| survey = facts.survey.clone());
+    survey.unwrap()
+}

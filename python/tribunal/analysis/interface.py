@@ -1,0 +1,161 @@
+"""Lists what calls can name in an implementation, with the types that hints, stubs and defaults give."""
+
+from __future__ import annotations
+
+import inspect
+
+from tribunal import calls
+from tribunal.analysis import signatures
+from tribunal.analysis.typed import hints
+from tribunal.analysis.typed.annotations import Reader, Scope, is_type_form, lazily, scope_of, stub_file
+from tribunal.loader import Target
+from tribunal.values.endings import Raised
+from tribunal.values.implementation import Implementation
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import ModuleType
+    from typing import Any
+
+    Json = dict[str, Any]
+
+Parameter = inspect.Parameter
+
+
+def analyze(settings: Json) -> Json:
+    return describe(Target(settings).load(), settings)
+
+
+def describe(module: ModuleType, settings: Json) -> Json:
+    """The JSON of the bridge's `Interface`."""
+    implementation = Implementation(module, settings)
+    members = {name: it for name, it in signatures.members(implementation).items() if is_worth_calling(it)}
+    classes = {name: it for name, it in members.items() if isinstance(it, type)}
+    found: Json = {"callables": {}, "attributes": {}, "operators": {}}
+    for name, member in members.items():
+        cls = classes.get(name)
+        # The implementation's module may know it by another name than calls do.
+        exported = (module.__name__, settings["function"] or name)
+        reader = Reader(implementation, classes, cls)
+        own = found["callables"][name] = Callable(member, False, reader, exported).describe()
+        # Functions and constructors get the suite's options, and methods do not.
+        own["parameters"] = own["parameters"] and without_options(own["parameters"], settings["options"])
+        if cls is None:
+            continue
+        own["returns"] = {"object": name}
+        operators = lazily("classes").operators(cls)
+        found["operators"][name] = list(operators.values())
+        found["attributes"][name] = lazily("classes").attributes(cls)
+        names = [*signatures.public_names(cls), *operators]
+        for inner, method, takes_self in signatures.methods(cls, names):
+            if is_worth_calling(method):
+                described = Callable(method, takes_self, reader, exported, inner).describe()
+                found["callables"][f"{name}.{inner}"] = described
+    return found
+
+
+def is_worth_calling(member: object) -> bool:
+    if not callable(member) or is_type_form(member) or inspect.getattr_static(member, "__supertype__", 0):
+        return False
+    return not (isinstance(member, type) and issubclass(member, BaseException))
+
+
+def without_options(parameters: list[Json], options: list[str]) -> list[Json]:
+    """Options are passed by keyword, so whatever follows one must be passed by keyword too."""
+    kept, follows_option = [], False
+    for it in parameters:
+        if it["name"] in options and it["kind"] != "keywords":
+            follows_option = True
+        elif not follows_option or it["kind"] in ("positional", "keywords"):
+            kept.append(it)
+        elif it["kind"] != "rest":
+            kept.append({**it, "kind": "keyword"})
+    return kept
+
+
+class Callable:
+    """A function, a constructor, or the method of the reader's class that has the name `method`."""
+
+    def __init__(
+        self, function: Any, takes_self: bool, reader: Reader, exported: tuple[str, str], method: str = ""
+    ) -> None:
+        self.function, self.takes_self, self.reader = function, takes_self, reader
+        self.exported, self.method = exported, method
+
+    def describe(self) -> Json:
+        found: Json = {"parameters": None, "returns": None}
+        for step in (self.read_signature, self.read_stub, self.read_docstring):
+            try:
+                step(found)
+            except (Exception, Raised):  # Looking at an odd object runs its code, which may raise anything.
+                continue
+        for it in found["parameters"] or ():
+            if it["hint"] is not None and it.get("default") == "null":
+                it["hint"] = hints.union([it["hint"], "none"])
+        return found
+
+    def read_signature(self, found: Json) -> None:
+        signature = calls.known_signature(self.function)
+        if signature is None:
+            return
+        scope, fields = scope_of(self.function, self.reader.cls), {}
+        if isinstance(self.function, type):
+            classes = lazily("classes")
+            scope, fields = classes.constructor_scope(self.function), classes.fields(self.function)
+            signature = classes.enum_signature(self.function) or signature
+        found["parameters"] = [
+            self.parameter(it, *fields.get(it.name, (it.annotation, scope)))
+            for it in signatures.parameters(signature, self.takes_self)
+        ]
+        if signature.return_annotation is not signature.empty:
+            found["returns"] = self.reader.hint(signature.return_annotation, scope)
+
+    def parameter(self, parameter: Parameter, annotation: object, scope: Scope) -> Json:
+        try:
+            found = signatures.describe(parameter, self.reader.implementation)
+        except Raised:  # The default's own code has failed, so it is no standard value.
+            found = signatures.describe(parameter.replace(default=...), self.reader.implementation)
+        found["hint"] = None if annotation is parameter.empty else self.reader.hint(annotation, scope)
+        return found
+
+    def read_stub(self, found: Json) -> None:
+        parameters = found["parameters"]
+        has_result = found["returns"] is not None or isinstance(self.function, type)
+        if parameters is not None and has_result and all(it["hint"] for it in parameters):
+            return
+        for module, name in self.homes():
+            if stub_file(module) is None:
+                continue
+            overloads = lazily("stubs").overloads(module, name, self.method)
+            if overloads:
+                self.fill_in(found, overloads)
+                return
+
+    def homes(self) -> list[tuple[str, str]]:
+        """Each module whose stub may declare the function or its class, and its name there."""
+        cls = self.reader.cls
+        found = [self.exported]
+        for holder in cls.__mro__[:-1] if cls else [self.function]:
+            module, name = getattr(holder, "__module__", None), getattr(holder, "__qualname__", "")
+            while module:
+                found.append((module, name))
+                module = module.rpartition(".")[0]
+        return found
+
+    def read_docstring(self, found: Json) -> None:
+        if found["parameters"] is None and "(" in (self.function.__doc__ or ""):
+            name = self.method or self.function.__name__
+            self.fill_in(found, lazily("stubs").in_docstring(self.function.__doc__, name, self.exported[0]))
+
+    def fill_in(self, found: Json, overloads: list[tuple[inspect.Signature, Scope]]) -> None:
+        """Add what these declarations say to what is known."""
+        if not overloads:
+            return
+        declared = [
+            [self.parameter(it, it.annotation, scope) for it in signature.parameters.values()]
+            for signature, scope in overloads
+        ]
+        found["parameters"] = lazily("stubs").complete(found["parameters"], declared)
+        results = [(it.return_annotation, scope) for it, scope in overloads]
+        hinted = [self.reader.hint(*it) for it in results if it[0] is not Parameter.empty]
+        found["returns"] = found["returns"] or hints.union(hinted)

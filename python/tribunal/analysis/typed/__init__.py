@@ -1,0 +1,1 @@
+"""Reads types from annotations, stubs and docstrings, for `tribunal.analysis.interface`."""

@@ -1,0 +1,63 @@
+"""Cuts short a probed call that runs too long, and leaves the worker alive."""
+
+from __future__ import annotations
+
+import _signal  # type: ignore[import-not-found]
+import atexit
+from time import process_time
+
+from tribunal.probes import hooks
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from tribunal.wire import Answerer, Reply, Settings
+
+# The limit on a trace's length is the same on every machine. That on time is for code without probes.
+PROBES = 300_000
+PROBES_PER_BYTE = 50
+SECONDS = 1.0
+TICK_SECONDS = 0.02
+
+
+class Limit:
+    """One timer of processor time ticks all along, so that a call costs no system call."""
+
+    def __init__(self, forks: bool) -> None:
+        self.forks = forks
+        self.is_running = False
+        self.max_probes = 0
+        self.started = self.last_tick = 0.0
+        _signal.signal(_signal.SIGPROF, self.tick)
+        # Python drops its handlers as it exits, and a tick would then kill it.
+        atexit.register(_signal.setitimer, _signal.ITIMER_PROF, 0)
+        self.start_timer()
+
+    def start_timer(self) -> None:
+        self.last_tick = process_time()
+        _signal.setitimer(_signal.ITIMER_PROF, TICK_SECONDS, TICK_SECONDS)
+
+    def tick(self, *_: object) -> None:
+        self.last_tick = process_time()
+        if not self.is_running or hooks.pause.depth:
+            return
+        if len(hooks.trace) > self.max_probes or self.last_tick - self.started > SECONDS:
+            hooks.is_cut_short = True
+            raise hooks.CutShort
+
+    def run(self, call: Answerer, body: bytes, options: Settings) -> Reply:
+        if self.forks:  # A forked process inherits no timer.
+            self.start_timer()
+        self.max_probes, self.started = PROBES + PROBES_PER_BYTE * len(body), self.last_tick
+        try:
+            self.is_running = True
+            reply = call(body, options)
+            self.is_running = False
+        except hooks.CutShort:
+            self.is_running = False
+        was_cut_short, hooks.is_cut_short = hooks.is_cut_short, False
+        if len(hooks.trace) > self.max_probes:
+            del hooks.trace[self.max_probes :]
+            return b"timed-out", b"no answer within %d probes" % self.max_probes
+        if was_cut_short:
+            return b"timed-out", b"no answer within %gs of processor time" % SECONDS
+        return reply
