@@ -1,6 +1,6 @@
 """Generates suites of any size, from a fixed seed.
 
-Usage: suites.py make|text|values FOLDER COUNT, or suites.py loop FOLDER to time the oracle alone on those cases.
+Usage: suites.py make|text|values FOLDER COUNT, or suites.py loop FOLDER to time the oracle alone.
 These run in processes of their own, because a child's peak memory starts at its parent's.
 """
 
