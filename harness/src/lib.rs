@@ -48,11 +48,12 @@ mod runner;
 pub use codec::Io;
 pub use judge::{Agreement, Verdict, Who};
 pub use report::{
-    AddReport, Addition, CandidateDiff, CandidateResult, CaseDiff, CaseReport, CaseResult, CaseStatus,
-    Comparison, ContractChange, ControlReport, ControlResult, ControlsCaught, ControlsReport, CoverageReport,
-    Detail, DiffReport, Digests, Ending, Excerpt, Extent, Fate, FindingReport, FreezeReport, FuzzReport,
-    InitReport, InputDiff, Location, MergedReport, MutantReport, MutationReport, Objection, Problem, Repeat,
-    Report, Requirement, Shard, Side, SuiteReport, Tally, TargetReport, ValueMismatch,
+    AddReport, Addition, Branches, CandidateDiff, CandidateResult, CaseDiff, CaseReport, CaseResult,
+    CaseStatus, Comparison, ContractChange, ControlReport, ControlResult, ControlsCaught, ControlsReport,
+    CoverageReport, Detail, DiffReport, Digests, Ending, Excerpt, Extent, FailingCase, Fate, FindingReport,
+    FreezeReport, FuzzReport, InitReport, InputDiff, Location, MergedReport, MutantReport, MutationReport,
+    Objection, Problem, Repeat, Report, Requirement, RuleReport, Shard, Side, SuiteReport, Tally,
+    TargetReport, ValueMismatch,
 };
 pub use runner::Runner;
 pub use suite::{Case, CaseId, Suite, Zone};

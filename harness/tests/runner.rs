@@ -44,6 +44,8 @@ fn main() -> ExitCode {
         what_libtest_accepts_is_accepted
         failures_are_recorded_wherever_the_flag_stands_and_only_for_the_selection
         a_suites_workers_end_before_the_next_suite_starts
+        a_closure_is_fuzzed
+        a_failure_to_start_is_said_once
     };
     // It needs cargo-nextest.
     trials.extend(
@@ -60,7 +62,9 @@ fn shout(request: &Request, quirk: &str) -> Vec<u8> {
         _ => {}
     }
     let times = if request.options.flag("twice") && quirk != "single" { 2 } else { 1 };
-    (text.to_uppercase().repeat(times) + "\n").into_bytes()
+    let upper =
+        if quirk == "ascii" { request.input.to_ascii_uppercase() } else { text.to_uppercase().into() };
+    [upper.repeat(times), b"\n".into()].concat()
 }
 
 fn user_test(sandbox: &Sandbox, arguments: &str) -> Command {
@@ -189,6 +193,23 @@ fn what_cannot_run_fails_whatever_the_filter() {
     run(&sandbox, "other-test").exits(2).says("has no cases");
     sandbox.remove("shout");
     run(&sandbox, "").exits(2).says("shout");
+}
+
+fn a_failure_to_start_is_said_once() {
+    let sandbox = Sandbox::shout();
+    sandbox.write("shout/port.py", "raise ImportError('not built')");
+    let run = run(&sandbox, "published").exits(101).says("1 failed; 2 ignored");
+    assert_eq!(run.text().matches("ImportError: not built").count(), 1, "{}", run.text());
+}
+
+fn a_closure_is_fuzzed() {
+    let sandbox = Sandbox::shout();
+    let fuzz = |quirk| run_closure(&sandbox, quirk, "--fuzz 1h --runs 2000 --seed 1 --save");
+    // Rust changes the case of letters outside ASCII, and Python's bytes do not.
+    fuzz("none").exits(1).says("FINDING 1").says("saved shout::published::fuzz::");
+    run_closure(&sandbox, "none", "fuzz").exits(101).says("the candidate is wrong");
+    fuzz("ascii").exits(0).says("2000 inputs compared");
+    run_closure(&sandbox, "ascii", "other --fuzz 1s").exits(2).says("nothing to fuzz");
 }
 
 fn a_surviving_control_and_a_gap_in_coverage_fail() {

@@ -10,7 +10,8 @@ use crate::util::source::read_start;
 use crate::util::{Cancel, Error, Result, platform, refuse};
 
 /// How each format starts, whatever the run, with blanks and digits left out.
-const OPENINGS: [&str; 3] = [
+const OPENINGS: [&str; 4] = [
+    r#"{"format":,"verb":"#,
     r#"{"format":,"shard":"#,
     r#"<?xmlversion="."encoding="UTF-"?><testsuitesname="tribunal""#,
     r#"<!doctypehtml><htmllang="en"><head><metacharset="utf-"><metaname="generator"content="Tribunal">"#,

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::arguments::Candidates;
-use crate::console::output::{print, print_objections, print_problems, remark};
+use super::publish::ReportFiles;
+use crate::console::output::print_search;
 use crate::ops;
 use crate::render;
 use crate::suite::{Suite, duration};
@@ -39,18 +40,19 @@ pub struct Arguments {
     #[arg(long)]
     save: bool,
     #[command(flatten)]
+    files: ReportFiles,
+    #[command(flatten)]
     candidates: Candidates,
 }
 
 pub fn run(arguments: Arguments, context: &Context) -> Result<Status> {
+    let files = arguments.files.open(arguments.cases.as_deref().as_slice())?;
     let suite = Suite::open_with(&arguments.suite, context)?;
     let Arguments { time, seed, cases, first, save, .. } = arguments;
     let (candidate, runs) =
         (arguments.candidates.single()?.unwrap_or_default(), arguments.runs.map(u64::from));
     let report = ops::fuzz(&suite, &ops::FuzzOptions { candidate, time, runs, seed, cases, first, save })?;
-    remark(&render::fuzz::pace(report.tally.inputs(), report.tally.behaviours, report.elapsed));
-    print(&render::fuzz::report(&report));
-    report.saved.iter().for_each(print_objections);
-    print_problems(&report.problems);
+    print_search(&report);
+    files.write("fuzz", &report, &render::fuzz::report(&report), &context.cancel)?;
     Ok(report.status())
 }

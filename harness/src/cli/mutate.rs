@@ -30,13 +30,17 @@ pub struct Arguments {
     /// Also show the mutants that were caught or are listed
     #[arg(long)]
     full: bool,
+    #[command(flatten)]
+    files: super::publish::ReportFiles,
 }
 
 pub fn run(arguments: Arguments, context: &Context) -> Result<Status> {
-    let Arguments { suite, save, runs, seed, full } = arguments;
+    let Arguments { suite, save, runs, seed, full, files } = arguments;
+    let files = files.open(&[])?;
     let report = ops::mutate(&Suite::open_with(suite, context)?, &ops::MutateOptions { runs, seed, save })?;
     print(&render::mutation::report(&report, if full { Extent::Whole } else { Extent::Excerpt }));
     report.saved.iter().for_each(print_objections);
     print_problems(&report.problems);
+    files.write("mutate", &report, &render::mutation::report(&report, Extent::Whole), &context.cancel)?;
     Ok(report.status())
 }

@@ -4,10 +4,12 @@ use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use serde::Serialize;
+
 use super::destination::Destination;
 use crate::console::output::print;
 use crate::render::{github, html, junit, terminal};
-use crate::report::{Comparison, Report};
+use crate::report::{Comparison, FORMAT, Report};
 use crate::util::replace::resolve;
 use crate::util::{Cancel, Error, Result, refuse};
 
@@ -23,6 +25,24 @@ pub struct Destinations {
     /// Write it as one self-contained HTML page
     #[arg(long, value_name = "FILE")]
     pub html: Option<PathBuf>,
+}
+
+/// The same for a verb whose report is its own.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Reports")]
+pub struct ReportFiles {
+    /// Write the report as JSON
+    #[arg(long, value_name = "FILE")]
+    json: Option<PathBuf>,
+    /// Write it as one self-contained HTML page
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+}
+
+impl ReportFiles {
+    pub fn open(self, inputs: &[&Path]) -> Result<Publisher> {
+        Destinations { json: self.json, junit: None, html: self.html }.open(inputs, OldShards::Replace)
+    }
 }
 
 /// What to do about a shard's report that lies where a report is to be written.
@@ -67,6 +87,23 @@ impl Destinations {
 }
 
 impl Publisher {
+    /// Writes the report of another verb than `check`. The page shows its `text`.
+    pub fn write(self, verb: &str, report: &impl Serialize, text: &str, cancel: &Cancel) -> Result<()> {
+        #[derive(Serialize)]
+        struct Labelled<'a, T> {
+            format: u32,
+            verb: &'a str,
+            #[serde(flatten)]
+            report: T,
+        }
+        let json = |out: &mut dyn Write| {
+            serde_json::to_writer_pretty(&mut *out, &Labelled { format: FORMAT, verb, report })?;
+            out.write_all(b"\n")
+        };
+        self.json.iter().try_for_each(|it| it.write(cancel, &json))?;
+        self.html.iter().try_for_each(|it| it.write(cancel, &|out| html::write_text(verb, text, out)))
+    }
+
     /// The terminal gets the report even if a file cannot be written.
     pub fn publish(self, report: &Report, comparison: Option<&Comparison>, cancel: &Cancel) -> Result<()> {
         let is_on_github = std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true");

@@ -25,6 +25,15 @@ pub struct Mismatch {
     pub remedy: Option<Remedy>,
 }
 
+impl Mismatch {
+    /// Whether one side raises where the other does not.
+    pub fn is_of_raising(&self) -> bool {
+        self.what == WHICH_RAISES
+    }
+}
+
+const WHICH_RAISES: &str = "which side raises";
+
 /// One move into a value.
 #[derive(Debug)]
 pub enum Route {
@@ -84,7 +93,7 @@ impl Loosening {
                 self.exceptions(expected, actual)?
             }
             (Ending::Raised(_), Ending::Raised(_)) | (Ending::Bound, Ending::Bound) => {}
-            _ => differ("which side raises", expected, actual, None)?,
+            _ => differ(WHICH_RAISES, expected, actual, None)?,
         }
         for index in 0..expected.changed.len().max(actual.changed.len()) {
             let (label, comparison) = match (expected.changed.get(index), actual.changed.get(index)) {
@@ -140,7 +149,7 @@ impl Loosening {
                     match (our_end, their_end) {
                         (Some(ours), Some(theirs)) => self.exceptions(ours, theirs),
                         (None, None) => Ok(()),
-                        _ => differ("which side raises", ending(our_end), ending(their_end), None),
+                        _ => differ(WHICH_RAISES, ending(our_end), ending(their_end), None),
                     },
                 )
             }

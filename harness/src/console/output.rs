@@ -6,7 +6,7 @@ use std::sync::Mutex;
 
 use crate::render;
 use crate::render::BAD;
-use crate::report::{Addition, Problem};
+use crate::report::{Addition, FuzzReport, Problem};
 use crate::util::{Error, Result, Status};
 
 /// The first error in writing to stdout. The run goes on, since it may have files to write.
@@ -36,7 +36,7 @@ pub fn require_printed() -> Result<()> {
 }
 
 /// Prints a line that is already escaped on stderr.
-pub fn remark(line: &str) {
+fn remark(line: &str) {
     let _ = writeln!(anstream::stderr(), "{line}");
 }
 
@@ -51,6 +51,14 @@ pub fn print_problems(problems: &[Problem]) {
 
 pub fn print_objections(addition: &Addition) {
     render::curation::objections(&addition.objections).inspect(|text| print_error(text));
+}
+
+/// All that a search has to say. What depends on the clock goes to stderr.
+pub fn print_search(report: &FuzzReport) {
+    remark(&render::fuzz::pace(report.tally.inputs(), report.elapsed));
+    print(&render::fuzz::report(report));
+    report.saved.iter().for_each(print_objections);
+    print_problems(&report.problems);
 }
 
 /// Reports what stopped the run, and gives the status to exit with.

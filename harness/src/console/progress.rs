@@ -26,11 +26,13 @@ pub fn listener() -> impl Fn(Progress<'_>) + Send + Sync {
                 *current = shown(ProgressBar::new_spinner().with_message("starting"));
                 current.iter().for_each(|spinner| spinner.enable_steady_tick(Duration::from_millis(100)));
             }
-            Progress::Fuzzed { inputs, behaviours, findings, is_shrinking } => {
+            Progress::Fuzzed { inputs, branches, findings } => {
                 if let Some(spinner) = &*current {
-                    let pace = render::fuzz::pace(inputs, behaviours, spinner.elapsed());
-                    let doing = if is_shrinking { ", shrinking" } else { "" };
-                    spinner.set_message(format!("{pace}, {}{doing}", render::count(findings, "finding")));
+                    let reach =
+                        branches.map(|(reached, total)| format!(", {}", render::fuzz::share(reached, total)));
+                    let (pace, findings) =
+                        (render::fuzz::pace(inputs, spinner.elapsed()), render::count(findings, "finding"));
+                    spinner.set_message(format!("{pace}{}, {findings}", reach.unwrap_or_default()));
                 }
             }
         }

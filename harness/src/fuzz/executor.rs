@@ -1,22 +1,26 @@
-//! Puts requests before the oracle and the candidate, and gives up on them when time runs out.
+//! Puts requests before the oracle and the candidate, and judges their answers.
 
-use std::cell::Cell;
 use std::rc::Rc;
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicU64, AtomicUsize};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use tribunal_bridge::{Answer, FaultKind, Outcome, Request};
+use tribunal_bridge::probe::{CONFINE, STUDY, Study};
+use tribunal_bridge::{Answer, FaultKind, Implementation, OptionValue, Options, Outcome, Request};
 
-use super::Plan;
+use super::watch::{Failure, Limits, State, Turn, Watch};
+use super::{Contract, Plan};
 use crate::judge::{Agreement, Judge, is_valid_input};
 use crate::suite::Zone;
 use crate::target::Target;
-use crate::util::{Cancel, Digest, Error, parallel};
+use crate::util::{Digest, Error, parallel};
 
 /// Of a longer output only this much is held, with a digest of the rest.
 const HELD: usize = 128 << 10;
+/// How many requests of a round each probed process gets.
+pub const LANE: usize = 128;
+/// How long a request that is under way, and then shrinking, may go on after the time is up.
+pub const GRACE: Duration = Duration::from_secs(2);
 
 /// The oracle's and the candidate's of something.
 #[derive(Clone, Copy)]
@@ -31,81 +35,64 @@ impl<T> Pair<T> {
     }
 }
 
-/// How one request ended.
-pub enum Execution {
-    Same,
-    /// They agree only through the suite's loosening.
-    Loosened,
-    /// The oracle's adapter cannot decode it, or the oracle abstains and the candidate does not break.
-    PassedOver,
-    Differs(Box<Pair<Answer>>),
-}
-
-/// When to give up.
+/// The implementations in a search.
 #[derive(Clone, Copy)]
-pub struct Limits {
-    /// No request is begun after this. One that is under way gets the `late_silence`: it may be a hang.
-    pub deadline: Option<Instant>,
-    /// A silence this long counts as a timeout.
-    pub silence: Duration,
-    /// The same once the deadline has passed.
-    pub late_silence: Duration,
-    /// Whether to hold outputs whole, however long.
-    pub is_whole: bool,
+pub struct Sides<'a> {
+    /// The oracle as it is written.
+    pub oracle: &'a Target,
+    /// Copies of it that have probes, if it is Python. What a process has cached changes the branches that it
+    /// takes, so each of these gets the same requests in the same order at any number of jobs.
+    pub probed: &'a [Target],
+    /// With none, only the oracle is explored.
+    pub candidate: Option<&'a Target>,
+    /// The user's function that makes inputs.
+    pub generator: Option<&'a dyn Implementation>,
 }
 
-impl Limits {
-    fn allowed_silence(&self) -> Duration {
-        let is_late = self.deadline.is_some_and(|deadline| Instant::now() > deadline);
-        if is_late { self.late_silence.min(self.silence) } else { self.silence }
+/// How one request ended.
+pub struct Execution {
+    pub oracle: Answer,
+    /// `None` if it was not asked.
+    pub candidate: Option<Answer>,
+    pub agreement: Agreement,
+}
+
+impl Execution {
+    /// The two answers, if they differ.
+    pub fn into_difference(self) -> Option<Pair<Answer>> {
+        let candidate = self.candidate.filter(|_| self.agreement == Agreement::Different)?;
+        Some(Pair { oracle: self.oracle, candidate })
     }
 }
 
 pub struct Executor<'a> {
-    oracle: &'a Target,
-    /// With none, the oracle's answer stands for both.
-    candidate: Option<&'a Target>,
+    pub sides: Sides<'a>,
     judge: &'a Judge,
     pub plan: &'a Plan,
+    /// A request that holds one of these names is stopped before it changes anything outside its process.
+    pub strangers: Vec<String>,
+    deadline: Option<Instant>,
     /// The longest wait so far for an answer that came, in microseconds.
     slowest_answer: AtomicU64,
     /// The same for a start-up.
     slowest_start: AtomicU64,
+    /// How many copies of the oracle have had requests.
+    lanes_used: AtomicUsize,
     failure: Failure,
-}
-
-/// The first error. Nothing more is asked once there is one, but what was answered is kept.
-type Failure = Arc<Mutex<Option<Error>>>;
-
-/// One batch, and what the batches of a call share.
-#[derive(Clone)]
-struct Turn {
-    limits: Limits,
-    number: usize,
-    /// The number of the first batch that met a hang. Later ones are of no use.
-    first_hang: Arc<AtomicUsize>,
-    failure: Failure,
-    cancel: Cancel,
-}
-
-impl Turn {
-    fn is_over(&self, last_answer: Instant) -> bool {
-        self.cancel.is_requested()
-            || self.failure.lock().unwrap().is_some()
-            || self.first_hang.load(Relaxed) < self.number
-            || self.limits.deadline.is_some_and(|deadline| last_answer > deadline)
-    }
 }
 
 impl<'a> Executor<'a> {
-    pub fn new(oracle: &'a Target, candidate: Option<&'a Target>, judge: &'a Judge, plan: &'a Plan) -> Self {
+    pub fn new(sides: Sides<'a>, judge: &'a Judge, plan: &'a Plan) -> Self {
+        let deadline = plan.time.and_then(|time| Instant::now().checked_add(time));
         Self {
-            oracle,
-            candidate,
+            sides,
             judge,
             plan,
+            strangers: Vec::new(),
+            deadline,
             slowest_answer: 0.into(),
             slowest_start: 0.into(),
+            lanes_used: 1.into(),
             failure: Failure::default(),
         }
     }
@@ -119,8 +106,15 @@ impl<'a> Executor<'a> {
         self.failure.lock().unwrap().is_some()
     }
 
-    pub fn into_failure(self) -> Option<Error> {
+    pub fn take_failure(&self) -> Option<Error> {
         self.failure.lock().unwrap().take()
+    }
+
+    /// The usual limits. The suite's timeout comes first, but the replay that would follow it is not waited for.
+    pub fn limits(&self) -> Limits {
+        let (answer, start_up) = (self.slowest_answer(), self.slowest_start());
+        let silence = self.plan.timeout.saturating_add(Duration::from_secs(1) + 2 * start_up);
+        Limits { deadline: self.deadline, silence, late_silence: GRACE + 10 * answer + 2 * start_up }
     }
 
     pub fn slowest_answer(&self) -> Duration {
@@ -131,30 +125,42 @@ impl<'a> Executor<'a> {
         Duration::from_micros(self.slowest_start.load(Relaxed))
     }
 
-    /// The executions in order, each with what `observe` makes of the request's index and the oracle's outcome.
-    /// A request that was given up on has none, and nor has any in a batch after the first hang.
-    pub fn execute<T: Send>(
-        &self,
-        requests: &[Request],
-        limits: Limits,
-        observe: impl Fn(usize, &Outcome) -> T + Sync,
-    ) -> Vec<Option<(Execution, T)>> {
-        let size = parallel::batch_size(requests.len(), self.plan.jobs);
+    /// The probed oracle if there is one, and else the plain one.
+    fn oracle(&self, lane: usize) -> &'a Target {
+        self.sides.probed.get(lane).unwrap_or(self.sides.oracle)
+    }
+
+    /// Whether some word of a call is the name of a stranger.
+    pub fn is_confined(&self, request: &Request) -> bool {
+        let words =
+            || request.input.split(|byte| byte.is_ascii() && !byte.is_ascii_alphanumeric() && *byte != b'_');
+        !self.strangers.is_empty()
+            && words().any(|word| self.strangers.binary_search_by(|name| name.as_bytes().cmp(word)).is_ok())
+    }
+
+    /// The requests as the probed oracle is to get them.
+    fn confined(&self, requests: &[Request]) -> Vec<Request> {
+        let confine = |it: &Request| if self.is_confined(it) { marked(it, CONFINE) } else { it.clone() };
+        requests.iter().map(confine).collect()
+    }
+
+    /// The executions in order. A request that was given up on has none, and nor has any in a batch after the
+    /// first hang.
+    pub fn execute(&self, requests: &[Request], limits: Limits) -> Vec<Option<Execution>> {
+        let size = if self.sides.probed.is_empty() {
+            parallel::batch_size(requests.len(), self.plan.jobs)
+        } else {
+            LANE
+        };
         let batches: Vec<_> = requests.chunks(size).enumerate().collect();
-        let first_hang = Arc::new(AtomicUsize::new(usize::MAX));
-        let lists = parallel::map(&batches, self.plan.jobs, |(number, batch)| {
-            let turn = Turn {
-                limits,
-                number: *number,
-                first_hang: first_hang.clone(),
-                failure: self.failure.clone(),
-                cancel: self.plan.cancel.clone(),
-            };
-            Ok(self.batch(batch, &turn, |index, outcome| observe(number * size + index, outcome)))
+        self.lanes_used.fetch_max(batches.len().min(self.sides.probed.len()), Relaxed);
+        let first = self.turn(limits);
+        let lists = parallel::map(&batches, self.plan.jobs, |&(number, batch)| {
+            Ok(self.batch(batch, &Turn { number, ..first.clone() }))
         });
         let mut executions = Vec::with_capacity(requests.len());
         for (number, list) in lists.expect("a batch keeps its error").into_iter().enumerate() {
-            if number <= first_hang.load(Relaxed) {
+            if number <= first.first_hang.load(Relaxed) {
                 executions.resize_with(number * size, || None);
                 executions.extend(list);
             }
@@ -163,61 +169,117 @@ impl<'a> Executor<'a> {
         executions
     }
 
-    fn batch<T>(
-        &self,
-        requests: &[Request],
-        turn: &Turn,
-        observe: impl Fn(usize, &Outcome) -> T,
-    ) -> Vec<Option<(Execution, T)>> {
-        let wanted = self.ask(self.oracle, requests, turn, observe);
-        let is_asked = |answer: &Answer| is_valid_input(&answer.outcome);
-        let asked = requests.iter().zip(&wanted).filter(|(_, (answer, _))| is_asked(answer));
-        let asked: Vec<_> = asked.map(|(request, _)| request.clone()).collect();
-        // What the oracle has answered is not thrown away: its hang may be the very reason that time is up.
-        let has_hung = wanted.last().is_some_and(|(answer, _)| is_hang(answer));
-        let limits = Limits { deadline: turn.limits.deadline.filter(|_| !has_hung), ..turn.limits };
-        let given = match self.candidate {
-            Some(candidate) => self.ask(candidate, &asked, &Turn { limits, ..turn.clone() }, |_, _| ()),
-            None => wanted
-                .iter()
-                .filter(|(answer, _)| is_asked(answer))
-                .map(|(answer, _)| (answer.clone(), ()))
-                .collect(),
-        };
-        let mut given = given.into_iter();
-        let execution = |(wanted, seen): (Answer, T)| {
-            let given = match is_asked(&wanted).then(|| given.next()) {
-                None => return Some((Execution::PassedOver, seen)),
-                Some(Some((given, ()))) => given,
-                // The oracle's fault is a finding even if the candidate never got its turn.
-                Some(None) if wanted.outcome.fault_kind().is_some() => {
-                    Outcome::fault(FaultKind::NotRun, "the search ended first").into()
-                }
-                Some(None) => return None,
-            };
-            let execution = match self.judge.agreement(&wanted.outcome, &given.outcome) {
-                Agreement::Same if self.judge.is_loosened(&wanted.outcome, &given.outcome) => {
-                    Execution::Loosened
-                }
-                Agreement::Same => Execution::Same,
-                Agreement::PassedOver => Execution::PassedOver,
-                Agreement::Different => {
-                    Execution::Differs(Box::new(Pair { oracle: wanted, candidate: given }))
-                }
-            };
-            Some((execution, seen))
-        };
-        wanted.into_iter().map(execution).collect()
+    fn turn(&self, limits: Limits) -> Turn {
+        let first_hang = Arc::new(AtomicUsize::new(usize::MAX));
+        Turn {
+            limits,
+            number: 0,
+            first_hang,
+            failure: self.failure.clone(),
+            cancel: self.plan.cancel.clone(),
+        }
     }
 
-    /// One side's answers, as far as they go.
-    fn ask<T>(
+    fn batch(&self, requests: &[Request], turn: &Turn) -> Vec<Option<Execution>> {
+        let wanted = self.ask_in_turn(self.oracle(turn.number), &self.confined(requests), turn, abridge);
+        // What takes the oracle too long would take the candidate as long.
+        let is_asked = |answer: &Answer| {
+            self.sides.candidate.is_some() && is_valid_input(&answer.outcome) && !is_timeout(answer)
+        };
+        let asked = requests.iter().zip(&wanted).filter(|(_, answer)| is_asked(answer));
+        let asked: Vec<_> = asked.map(|(request, _)| request.clone()).collect();
+        // What the oracle has answered is not thrown away: its hang may be the very reason that time is up.
+        let deadline = turn.limits.deadline.filter(|_| !wanted.last().is_some_and(is_hang));
+        let turn = Turn { limits: Limits { deadline, ..turn.limits }, ..turn.clone() };
+        let mut given = self
+            .sides
+            .candidate
+            .into_iter()
+            .flat_map(|candidate| self.ask_in_turn(candidate, &asked, &turn, abridge));
+        let mut execution = |oracle: Answer| {
+            let candidate = if is_asked(&oracle) { Some(given.next()?) } else { None };
+            let agreement = match &candidate {
+                Some(candidate) => self.judge.agreement(&oracle.outcome, &candidate.outcome),
+                None if oracle.outcome.is_answer() => Agreement::Same,
+                None => Agreement::PassedOver,
+            };
+            Some(Execution { oracle, candidate, agreement })
+        };
+        wanted.into_iter().map(&mut execution).collect()
+    }
+
+    /// One side's whole answers, as far as they go.
+    pub fn ask(&self, target: &Target, requests: &[Request], limits: Limits) -> Vec<Answer> {
+        self.ask_in_turn(target, requests, &self.turn(limits), |_| ())
+    }
+
+    /// The oracle's outcomes alone, as far as they go.
+    pub fn ask_oracle(&self, requests: &[Request]) -> Vec<Outcome> {
+        let answers = self.ask(self.oracle(0), &self.confined(requests), self.limits());
+        answers.into_iter().map(|answer| answer.outcome).collect()
+    }
+
+    /// What each copy of the oracle that has been used says now, after all that it has seen.
+    pub fn ask_used_oracles(&self, request: &Request, limits: Limits) -> Vec<Answer> {
+        let (request, used) = (self.confined(std::slice::from_ref(request)), self.lanes_used.load(Relaxed));
+        (0..used).flat_map(|lane| self.ask(self.oracle(lane), &request, limits)).collect()
+    }
+
+    /// The answer from a process that has seen nothing else, if this kind has one and there is time.
+    pub fn ask_alone(&self, target: &Target, request: &Request, limits: Limits) -> Option<Answer> {
+        let (start, turn) = (Instant::now(), self.turn(limits));
+        let is_over = move || turn.is_over(Instant::now()) || start.elapsed() > turn.limits.silence;
+        let answer = tribunal_bridge::until(is_over, || target.run_request_alone(request)).ok().flatten();
+        answer.filter(|answer| answer.outcome.fault_kind() != Some(FaultKind::NotRun))
+    }
+
+    /// What the oracle compares each request with. There is nothing to say without probes.
+    pub fn study(&self, requests: &[Request]) -> Vec<Study> {
+        let studied = Vec::from_iter(self.confined(requests).iter().map(|request| marked(request, STUDY)));
+        let answers = self.sides.probed.first().map(|oracle| self.ask(oracle, &studied, self.limits()));
+        let mut studies: Vec<_> = answers
+            .into_iter()
+            .flatten()
+            .map(|answer| answer.observation.and_then(|it| it.study).unwrap_or_default())
+            .collect();
+        studies.resize_with(requests.len(), Study::default);
+        studies
+    }
+
+    /// An input from the user's generator for each of these seeds, if there is one.
+    pub fn generate(&self, seeds: &[u32], contract: &Contract<'_>) -> Vec<Request> {
+        let Some(generator) = self.sides.generator else { return Vec::new() };
+        let requests: Vec<_> = seeds
+            .iter()
+            .map(|seed| Request::new(seed.to_string().into_bytes(), Options::default()))
+            .collect();
+        let read = |answer: Answer| match answer.outcome {
+            Outcome::Output(bytes) => {
+                contract.codec.read_input(bytes).map_err(|why| format!("gave an input that {why}"))
+            }
+            Outcome::Fault(fault) => Err(format!("failed:\n{}", fault.message)),
+            _ => Err("gave no input".to_owned()),
+        };
+        let answers = generator.run_all(&requests).map_err(Error::running("the `generator` under [fuzz]"));
+        let inputs = answers.and_then(|answers| {
+            answers
+                .into_iter()
+                .map(read)
+                .collect::<Result<Vec<_>, _>>()
+                .map_err(|why| Error::Usage(format!("the `generator` under [fuzz] {why}")))
+        });
+        let inputs = inputs.map_err(|error| self.fail(error)).unwrap_or_default();
+        inputs.into_iter().map(|input| Request::new(input.canonical, contract.defaults.clone())).collect()
+    }
+
+    /// `shorten` may make an output cheaper to hold, where outputs are compared byte for byte.
+    fn ask_in_turn(
         &self,
         target: &Target,
         requests: &[Request],
         turn: &Turn,
-        observe: impl Fn(usize, &Outcome) -> T,
-    ) -> Vec<(Answer, T)> {
+        shorten: fn(&mut Outcome),
+    ) -> Vec<Answer> {
         let start = Instant::now();
         if requests.is_empty() || turn.is_over(start) {
             return Vec::new();
@@ -238,16 +300,15 @@ impl<'a> Executor<'a> {
         let mut each = |index: usize, mut answer: Answer| {
             let now = Instant::now();
             slowest = slowest.max(now - watch.last.replace(now));
-            is_smooth &= !kills(&answer);
+            is_smooth &= !kills(&answer) && !is_timeout(&answer);
             if is_hang(&answer) {
                 watch.state.set(State::Over);
             }
             if answer.outcome.fault_kind() != Some(FaultKind::NotRun) {
-                let seen = observe(index, &answer.outcome);
-                if !turn.limits.is_whole && self.judge.is_bytewise() {
-                    abridge(&mut answer.outcome);
+                if self.judge.is_bytewise() {
+                    shorten(&mut answer.outcome);
                 }
-                answers[index] = Some((answer, seen));
+                answers[index] = Some(answer);
             }
         };
         let watcher = watch.clone();
@@ -270,13 +331,11 @@ impl<'a> Executor<'a> {
                     ""
                 };
                 let message = format!("no answer within {waited:.1?}{remark}");
-                let outcome = Outcome::fault(FaultKind::Timeout, message);
-                let seen = observe(answers.len(), &outcome);
-                answers.push((outcome.into(), seen));
+                answers.push(Outcome::fault(FaultKind::Timeout, message).into());
             }
             _ => {}
         }
-        if let Some(hang) = answers.iter().position(|(answer, _)| is_hang(answer)) {
+        if let Some(hang) = answers.iter().position(is_hang) {
             answers.truncate(hang + 1);
             turn.first_hang.fetch_min(turn.number, Relaxed);
         }
@@ -284,50 +343,25 @@ impl<'a> Executor<'a> {
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum State {
-    Running,
-    Silent,
-    Over,
+fn marked(request: &Request, option: &str) -> Request {
+    Request::new(request.input.clone(), request.options.with(option, OptionValue::Boolean(true)))
 }
 
-/// Decides when one side's batch is given up on.
-struct Watch {
-    turn: Turn,
-    /// When the last answer came.
-    last: Cell<Instant>,
-    state: Cell<State>,
-}
-
-impl Watch {
-    /// The bridge confirms a timeout under load, and the time that this takes is no silence.
-    fn silence(&self) -> Duration {
-        let last = self.last.get();
-        tribunal_bridge::last_hold_up().map_or(last, |hold_up| hold_up.max(last)).elapsed()
-    }
-
-    fn is_over(&self) -> bool {
-        match self.state.get() {
-            State::Running if self.turn.is_over(self.last.get()) => self.state.set(State::Over),
-            State::Running if self.silence() > self.turn.limits.allowed_silence() => {
-                self.state.set(State::Silent)
-            }
-            _ => {}
-        }
-        self.state.get() != State::Running
-    }
-}
-
-pub fn is_hang(answer: &Answer) -> bool {
+pub fn is_timeout(answer: &Answer) -> bool {
     answer.outcome.fault_kind() == Some(FaultKind::Timeout)
+}
+
+/// Whether it cost a whole timeout. The probes cut a call short much sooner, and then still say what they saw.
+pub fn is_hang(answer: &Answer) -> bool {
+    is_timeout(answer) && answer.observation.is_none()
 }
 
 /// Whether it cost a process.
 pub fn kills(answer: &Answer) -> bool {
-    !answer.outcome.fault_kind().is_none_or(FaultKind::spares_process)
+    !answer.outcome.fault_kind().is_none_or(FaultKind::spares_process) && answer.observation.is_none()
 }
 
-/// Whether [`Limits::is_whole`] would have made a difference to it.
+/// Whether it may be only the start of an output, with a digest of the rest.
 pub fn is_abridged(answer: &Answer) -> bool {
     answer.outcome.output().is_some_and(|output| output.len() > HELD)
 }

@@ -1,95 +1,178 @@
-//! Makes the inputs of a round: seeds not yet tried, then edits that are new and worth their size.
+//! Makes the inputs of a round: seeds not yet tried, the user's own, and edits that are new and worth their size.
 
 use fastrand::Rng;
+use tribunal_bridge::Request;
 
-use tribunal_bridge::{Encoding, Request};
-
+use super::api::Api;
 use super::budget::Budget;
-use super::edit::Editor;
-use super::outline::json_values;
-use super::pool::Pool;
-use super::{SeedCorpus, hash};
+use super::dictionary::Dictionary;
+use super::edit::{Editor, Supplies};
+use super::executor::Executor;
+use super::input::Input;
+use super::queue::{Entry, Queue};
+use super::{Contract, Seed, hash_request, mix};
 
+/// Of more seeds than this, an even sample is taken.
+const MAX_SEEDS: usize = 4096;
 /// How many inputs are remembered, so as not to be made again.
-const MEMORY: usize = 1 << 18;
-/// After this many edits that will not do, one is taken that has been made before.
-const TRIES: usize = 16;
+const MEMORY: usize = 1 << 20;
+/// How many inputs are made from one, each time that it is chosen.
+const CHILDREN: usize = 4;
+/// After this many edits that will not do, one is taken that has been made before. After twice as many, none is.
+const TRIES: usize = 12;
 /// A round ends short once its inputs hold this much.
 const ROUND_BYTES: usize = 16 << 20;
-const VAST: usize = 32 << 10;
+/// A longer input is not studied.
+const MAX_STUDIED: usize = 16 << 10;
+/// One input in this many comes from the user's generator, if there is one.
+const GENERATED: usize = 4;
+/// Vast numbers are left out while more than one input in this many is too much for the oracle.
+const COSTLY: u64 = 500;
 
-pub struct Round {
-    pub requests: Vec<Request>,
-    /// The indices in the corpus of the seeds that the round starts with.
-    pub seeds: std::ops::Range<usize>,
+/// An input on its way to the executor.
+pub struct Trial<'a> {
+    pub request: Request,
+    /// What it would be in the queue. A seed that cannot be edited has nothing.
+    pub entry: Option<Entry>,
+    pub seed: Option<Seed<'a>>,
 }
 
 pub struct Generator<'a> {
-    corpus: &'a SeedCorpus<'a>,
+    contract: &'a Contract<'a>,
+    api: &'a Api,
+    pub dictionary: Dictionary,
+    pub queue: Queue,
+    /// Those still to try, the next one last.
+    seeds: Vec<Seed<'a>>,
     rng: Rng,
-    seeds_tried: usize,
-    recent: Vec<u32>,
     budget: Budget,
+    recent: Vec<u32>,
+    made: u64,
+    /// How many inputs were too much for the oracle.
+    pub costly: u64,
 }
 
 impl<'a> Generator<'a> {
-    pub fn new(corpus: &'a SeedCorpus<'a>, seed: u64) -> Self {
-        let rng = Rng::with_seed(hash(seed));
+    pub fn new(contract: &'a Contract<'a>, api: &'a Api, seed: u64) -> Self {
+        let mut seeds: Vec<_> =
+            contract.seeds.iter().copied().step_by(contract.seeds.len().div_ceil(MAX_SEEDS).max(1)).collect();
+        let inputs: Vec<_> =
+            seeds.iter().filter_map(|seed| Input::read(contract, seed.request, api.json.is_some())).collect();
+        let mut sizes: Vec<_> = inputs.iter().map(Input::size).collect();
+        sizes.sort_unstable();
+        let usual = sizes.get(sizes.len() / 2).copied().unwrap_or(0) + 16;
+        seeds.reverse();
         Self {
-            corpus,
-            rng,
-            seeds_tried: 0,
+            contract,
+            api,
+            dictionary: Dictionary::new(contract, inputs.iter().flat_map(Input::texts)),
+            queue: Queue::new(usual),
+            seeds,
+            rng: Rng::with_seed(mix(0, seed)),
+            budget: Budget::new(usual.max(64)),
             recent: vec![0; MEMORY],
-            budget: Budget::new(corpus.usual_length),
+            made: 0,
+            costly: 0,
         }
     }
 
-    /// Seeds fill half a round at most, so that a slow or short run does more than repeat them.
-    pub fn round(&mut self, size: usize, pool: &Pool) -> Round {
-        let seeds = self.seeds_tried..self.corpus.seeds.len().min(self.seeds_tried + size.div_ceil(2));
-        self.seeds_tried = seeds.end;
-        let mut requests = Vec::with_capacity(size);
-        requests.extend(self.corpus.seeds[seeds.clone()].iter().map(|seed| seed.request.clone()));
-        let mut bytes = 0;
-        while requests.len() < size && bytes < ROUND_BYTES {
-            requests.push(self.next(pool));
-            bytes += requests[requests.len() - 1].input.len();
+    /// Up to `size` inputs. Once there is something to edit, seeds fill half a round at most, so that a slow or
+    /// short run does more than repeat them.
+    pub fn round(&mut self, size: usize, executor: &Executor<'_>) -> Vec<Trial<'a>> {
+        let mut trials = Vec::with_capacity(size);
+        let room = if self.queue.is_empty() { size } else { size.div_ceil(2) };
+        while trials.len() < room
+            && let Some(seed) = self.seeds.pop()
+        {
+            self.is_new(seed.request);
+            trials.push(self.given(seed.request.clone(), Some(seed)));
         }
-        Round { requests, seeds }
-    }
-
-    fn next(&mut self, pool: &Pool) -> Request {
-        self.budget.earn();
-        let mut tries = 0;
-        loop {
-            let (request, is_aimed) = Editor::new(self.corpus, pool, &mut self.rng, &self.budget).edit();
-            if !self.corpus.admits(&request.input) {
-                continue;
-            }
-            let length = request.input.len();
-            // A vast limit is most often on the whole input, and few tries at it can be afforded.
-            let is_whole = || self.corpus.dictionary.limits.iter().any(|limit| limit.abs_diff(length) <= 1);
-            let is_aimed = is_aimed && (length < VAST || is_whole() || self.rng.u8(..8) == 0);
-            tries += 1;
-            let is_good = tries > TRIES || (self.suits_adapter(&request.input) && self.is_new(&request));
-            if is_good && self.budget.spend(length, is_aimed) {
-                return request;
-            }
+        if self.queue.is_empty() && !trials.is_empty() {
+            return trials;
         }
-    }
-
-    /// Few inputs are let through that the suite's `io` cannot decode, since they are likely passed over.
-    fn suits_adapter(&mut self, input: &[u8]) -> bool {
-        let is_decodable = match self.corpus.codec.io.input {
-            Encoding::Bytes | Encoding::Values => true,
-            Encoding::Text => str::from_utf8(input).is_ok(),
-            Encoding::Json => json_values(input) == Some(1),
+        let numbers: Vec<_> =
+            (0..(size - trials.len()).div_ceil(GENERATED)).map(|_| self.rng.u32(..)).collect();
+        for request in executor.generate(&numbers, self.contract) {
+            trials.push(self.given(request, None));
+        }
+        let wanted = size - trials.len();
+        let parents = if self.queue.is_empty() {
+            Vec::new()
+        } else {
+            self.queue.choose(wanted.div_ceil(CHILDREN), &mut self.rng)
         };
-        is_decodable || self.rng.u8(..8) == 0
+        self.study(&parents, executor);
+        let mut bytes = 0;
+        for number in 0..wanted {
+            // A share starts from nothing, for the functions and types that no kept input has.
+            let is_fresh = self.contract.codec.takes_calls() && self.rng.u8(..32) == 0;
+            let parent = parents.get(number / CHILDREN).filter(|_| !is_fresh).copied();
+            let Some(trial) = self.edit(parent).or_else(|| self.edit(parents.first().copied())) else {
+                continue;
+            };
+            bytes += trial.request.input.len();
+            trials.push(trial);
+            if bytes > ROUND_BYTES {
+                break;
+            }
+        }
+        trials
+    }
+
+    fn given(&self, request: Request, seed: Option<Seed<'a>>) -> Trial<'a> {
+        let input = Input::read(self.contract, &request, self.api.json.is_some());
+        Trial {
+            entry: input.map(|input| Entry::new(input, request.clone(), None, seed.is_some())),
+            request,
+            seed,
+        }
+    }
+
+    /// Has the oracle say what it compares each of these with, if it has not yet.
+    fn study(&mut self, parents: &[usize], executor: &Executor<'_>) {
+        let is_due = |entry: &Entry| entry.study.is_none() && entry.request.input.len() <= MAX_STUDIED;
+        let mut due: Vec<_> =
+            parents.iter().copied().filter(|index| is_due(self.queue.get(*index))).collect();
+        due.sort_unstable();
+        due.dedup();
+        let requests: Vec<_> = due.iter().map(|index| self.queue.get(*index).request.clone()).collect();
+        for (index, mut study) in due.into_iter().zip(executor.study(&requests)) {
+            self.dictionary.learn(&mut study);
+            study.comparisons.sort_by_key(|comparison| comparison.site);
+            self.queue.get_mut(index).study = Some(study);
+        }
+    }
+
+    fn edit(&mut self, parent: Option<usize>) -> Option<Trial<'a>> {
+        self.made += 1;
+        self.budget.earn();
+        for tries in 0..2 * TRIES {
+            let supplies = Supplies {
+                contract: self.contract,
+                api: self.api,
+                dictionary: &self.dictionary,
+                queue: &self.queue,
+                budget: &self.budget,
+                allows_vast_numbers: self.costly * COSTLY <= self.made,
+            };
+            let Some(edited) =
+                Editor::new(supplies, parent.map(|index| self.queue.get(index)), &mut self.rng).edit()
+            else {
+                continue;
+            };
+            let Some(request) = edited.input.request(self.contract) else { continue };
+            if (self.is_new(&request) || tries >= TRIES)
+                && self.budget.spend(edited.input.size(), edited.is_aimed)
+            {
+                let entry = Entry::new(edited.input, request.clone(), edited.focus, false);
+                return Some(Trial { request, entry: Some(entry), seed: None });
+            }
+        }
+        None
     }
 
     fn is_new(&mut self, request: &Request) -> bool {
-        let sum = hash((&request.input, request.options.json()));
+        let sum = hash_request(request);
         let tag = (sum >> 32) as u32;
         std::mem::replace(&mut self.recent[sum as usize % MEMORY], tag) != tag
     }

@@ -5,8 +5,6 @@ use std::ops::Range;
 
 use serde::de::IgnoredAny;
 
-use crate::util::Result;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     String,
@@ -24,7 +22,7 @@ pub struct Node {
     pub lead: usize,
     /// Whether it is a string that a colon follows.
     pub is_key: bool,
-    /// The place in the outline of the container that holds it.
+    /// The index in the outline of the container that holds it.
     pub parent: Option<usize>,
 }
 
@@ -85,7 +83,7 @@ pub fn outline(text: &[u8]) -> Vec<Node> {
             },
             b'[' | b'{' => Kind::Word,
             b']' | b'}' => {
-                if let Some(container) = open.pop().map(|place: usize| &mut nodes[place]) {
+                if let Some(container) = open.pop().map(|index: usize| &mut nodes[index]) {
                     container.kind =
                         if text[container.span.start] == b'[' { Kind::Array } else { Kind::Object };
                     container.span.end = at;

@@ -1,27 +1,35 @@
-//! The search: round after round of inputs, until a limit is reached or there is enough to report.
+//! The search: round after round of inputs, until a limit is reached.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use tribunal_bridge::{Outcome, Request};
+use tribunal_bridge::probe::Survey;
+use tribunal_bridge::{Answer, FaultKind, Outcome, Request};
 
-use super::SeedCorpus;
-use super::executor::{Execution, Executor, Limits, is_abridged};
-use super::findings::{self, Finding, Look};
-use super::generator::{Generator, Round};
-use super::pool::Pool;
-use super::shrink::Shrinker;
+use super::Contract;
+use super::api::Api;
+use super::executor::{Execution, Executor, LANE, Pair, Sides, is_hang, is_timeout, kills};
+use super::feedback::Feedback;
+use super::generator::{Generator, Trial};
+use super::learn::{is_type_error, learn_types};
+use super::triage::{Excuse, Finding, Ruling, Triage, Workbench};
+use super::watch::Limits;
+use crate::judge::Agreement;
 use crate::report::{Ending, Tally};
-use crate::target::Target;
 use crate::util::{Cancel, Error, Progress};
 
-/// A round is a quarter of all the inputs before it, within these bounds.
-const ROUND: (u64, u64) = (16, 4096);
-const MAX_FINDINGS: usize = 10;
-/// How many findings are shrunk once the candidate is plainly wrong everywhere.
-const FEW_FINDINGS: usize = 3;
-const MAX_LOOKS: usize = 512;
-/// How long a request that is under way, and then shrinking, may go on after the time is up.
-const GRACE: Duration = Duration::from_secs(2);
+/// A round is an eighth of all the inputs before it, within these bounds. Small rounds learn sooner.
+const ROUND: (u64, u64) = (8, 2 * LANE as u64);
+/// A long search has less to learn, and takes a share as large as this, for the sake of more processes.
+const LATE_SHARE: u64 = 256;
+/// How many seeds show whether the probes leave the oracle time enough.
+const SAMPLED_SEEDS: usize = 3;
+/// How many inputs that take the oracle too long are still put to the candidate, to see whether it crashes.
+const SLOW_INPUTS_TRIED: u64 = 3;
+/// A search ends once this many inputs differ and hardly any agree. One that kills a process counts as several.
+const PLENTY: u64 = 2000;
+const DEATH: u64 = 31;
+/// After this many rounds in a row with no input, there is nothing more to try.
+const IDLE_ROUNDS: u32 = 16;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Goal {
@@ -45,241 +53,287 @@ pub struct Plan {
     pub cancel: Cancel,
 }
 
-/// What a search tells its caller as it goes.
+/// Says why a disagreement is already known, if it is.
+type Excuser<'a> = &'a dyn Fn(&Request, &Pair<Answer>) -> Option<Excuse>;
+
+/// What a search tells its caller, and asks of it.
 pub struct Hooks<'a> {
-    /// Called after each round, and before each shrinking.
+    /// Called after each round.
     pub on_progress: &'a dyn Fn(Progress<'_>),
-    /// Called from any thread with each input that the search makes, and the oracle's outcome for it.
-    pub on_input: &'a (dyn Fn(&Request, &Outcome) + Sync),
+    /// Called with each input that the search makes, and the oracle's outcome for it.
+    pub on_input: &'a dyn Fn(&Request, &Outcome),
+    pub excuse: Excuser<'a>,
 }
 
 impl Hooks<'_> {
-    pub const NONE: Hooks<'static> = Hooks { on_progress: &|_| (), on_input: &|_, _| () };
+    pub const NONE: Hooks<'static> =
+        Hooks { on_progress: &|_| (), on_input: &|_, _| (), excuse: &|_, _| None };
 }
 
 #[must_use]
 pub struct SearchResult {
-    /// One of each kind, the shortest first.
+    /// One for each cause, the gravest and shortest first.
     pub findings: Vec<Finding>,
+    /// How many more were told apart, and are much like those.
+    pub more: usize,
     pub tally: Tally,
+    /// How many inputs each rule excused, by its index.
+    pub excused: Vec<u64>,
     pub ending: Ending,
     /// The error that stopped the search, if one did. The findings before it still hold.
     pub failure: Option<Error>,
 }
 
 struct Search<'a> {
-    corpus: &'a SeedCorpus<'a>,
-    plan: &'a Plan,
-    executor: Executor<'a>,
+    contract: &'a Contract<'a>,
+    api: &'a Api,
+    executor: &'a Executor<'a>,
     hooks: &'a Hooks<'a>,
-    deadline: Option<Instant>,
-    /// When shrinking must end. It is set by the first shrinking that would otherwise have too little time.
-    last_call: Option<Instant>,
+    generator: Generator<'a>,
+    feedback: Feedback<'a>,
+    triage: Triage,
     tally: Tally,
-    findings: Vec<Finding>,
-    /// How often each look has been met.
-    looks: Vec<(Look, u64)>,
-    shrinking_tries: u64,
+    excused: Vec<u64>,
+    has_hung: bool,
+    /// How many inputs killed the candidate's process, up to the number that alone would end the search.
+    deaths: u64,
 }
 
-/// Compares `candidate` with `oracle`. With no candidate it only explores the oracle, whose faults are still findings.
-pub fn search(
-    corpus: &SeedCorpus<'_>,
-    oracle: &Target,
-    candidate: Option<&Target>,
-    plan: &Plan,
-    hooks: &Hooks<'_>,
-) -> SearchResult {
+/// Compares the candidate with the oracle.
+pub fn search(contract: &Contract<'_>, sides: Sides<'_>, plan: &Plan, hooks: &Hooks<'_>) -> SearchResult {
+    let mut executor = Executor::new(sides, contract.judge, plan);
+    let survey = start_probes(&mut executor, contract);
+    let mut api = Api::new(contract, &survey.interface, !executor.sides.probed.is_empty());
+    executor.strangers.clone_from(&api.strangers);
+    learn_types(&mut api, contract, &|requests| executor.ask_oracle(requests));
     let mut search = Search {
-        corpus,
-        plan,
-        executor: Executor::new(oracle, candidate, &corpus.judge, plan),
+        contract,
+        api: &api,
+        executor: &executor,
         hooks,
-        deadline: plan.time.and_then(|time| Instant::now().checked_add(time)),
-        last_call: None,
+        generator: Generator::new(contract, &api, plan.seed),
+        feedback: Feedback::new(&survey),
+        triage: Triage::default(),
         tally: Tally::default(),
-        findings: Vec::new(),
-        looks: Vec::new(),
-        shrinking_tries: 0,
+        excused: Vec::new(),
+        has_hung: false,
+        deaths: 0,
     };
+    search.learn_listed_causes();
     let ending = search.run();
+    let (findings, more) = search.triage.into_findings();
     SearchResult {
-        findings: search.findings,
+        findings,
+        more,
         tally: search.tally,
+        excused: search.excused,
         ending,
-        failure: search.executor.into_failure(),
+        failure: executor.take_failure(),
     }
+}
+
+/// Says where the probes are. An oracle so slow that they cut its ordinary inputs short goes without.
+fn start_probes(executor: &mut Executor<'_>, contract: &Contract<'_>) -> Survey {
+    let Some(probed) = executor.sides.probed.first() else { return Survey::default() };
+    if let Err(error) = executor.plan.cancel.interrupting(|| probed.start())
+        && !executor.plan.cancel.is_requested()
+    {
+        executor.fail(error);
+    }
+    let seeds: Vec<_> = contract.seeds.iter().take(SAMPLED_SEEDS).map(|seed| seed.request.clone()).collect();
+    let answers = executor.ask(probed, &seeds, executor.limits());
+    let survey = probed.facts().survey.unwrap_or_default();
+    if answers.is_empty() || !answers.iter().all(is_timeout) {
+        return survey;
+    }
+    executor.sides.probed = &[];
+    Survey { interface: survey.interface, ..Survey::default() }
 }
 
 impl Search<'_> {
+    fn learn_listed_causes(&mut self) {
+        let bench = Workbench {
+            contract: self.contract,
+            api: self.api,
+            dictionary: &self.generator.dictionary,
+            executor: self.executor,
+            feedback: &self.feedback,
+            hooks: self.hooks,
+        };
+        for batch in self.contract.known.chunks(LANE) {
+            let requests: Vec<_> = batch.iter().map(|request| (*request).clone()).collect();
+            for (request, execution) in
+                requests.iter().zip(self.executor.execute(&requests, self.executor.limits()))
+            {
+                let answers = execution.and_then(Execution::into_difference);
+                if let Some(answers) =
+                    answers.filter(|answers| (self.hooks.excuse)(request, answers) == Some(Excuse::Listed))
+                {
+                    self.triage.learn_listed(bench, bench.finding(request.clone(), answers, 0));
+                }
+            }
+        }
+        self.triage.begin_search();
+    }
+
     fn run(&mut self) -> Ending {
-        let (corpus, runs) = (self.corpus, self.plan.runs.unwrap_or(u64::MAX));
-        let (mut pool, mut generator, mut made) =
-            (Pool::default(), Generator::new(corpus, self.plan.seed), 0);
-        let mut generate = |pool: &Pool| {
-            let size = (made / 4).clamp(ROUND.0, ROUND.1).min(runs - made);
-            let round = generator.round(size as usize, pool);
-            made += round.requests.len() as u64;
-            round
-        };
-        let mut round = generate(&pool);
-        while !round.requests.is_empty() {
-            let on_input = self.hooks.on_input;
-            let observe = |index, outcome: &Outcome| {
-                on_input(&round.requests[index], outcome);
-                (
-                    corpus.vocabulary.behaviour(&round.requests[index], outcome),
-                    drift(corpus, &round, index, outcome),
-                )
-            };
-            // The next round is made meanwhile, from what was known before this one.
-            let (next, executions) = std::thread::scope(|scope| {
-                let next = scope.spawn(|| generate(&pool));
-                let executions = self.executor.execute(&round.requests, self.limits(), observe);
-                (next.join().expect("making inputs does not panic"), executions)
+        let (runs, mut idle_rounds) = (self.executor.plan.runs.unwrap_or(u64::MAX), 0);
+        let most = (self.executor.sides.probed.len() * LANE) as u64;
+        loop {
+            let done = self.tally.inputs();
+            let size = (done / 8)
+                .clamp(ROUND.0, ROUND.1)
+                .max((done / LATE_SHARE).min(most.max(ROUND.1)))
+                .min(runs - done);
+            let trials = self.generator.round(size as usize, self.executor);
+            let requests: Vec<_> = trials.iter().map(|trial| trial.request.clone()).collect();
+            for (trial, execution) in
+                trials.into_iter().zip(self.executor.execute(&requests, self.executor.limits()))
+            {
+                if let Some(execution) = execution.filter(|_| !self.has_met_goal()) {
+                    self.take_in(trial, execution);
+                }
+            }
+            self.tally.branches = self.feedback.branches();
+            (self.hooks.on_progress)(Progress::Fuzzed {
+                inputs: self.tally.inputs(),
+                branches: self.tally.branches.map(|it| (it.reached, it.total)),
+                findings: self.triage.findings().count(),
             });
-            let is_cut_short = executions.iter().any(Option::is_none);
-            let mut differing = Vec::new();
-            for (request, execution) in round.requests.into_iter().zip(executions) {
-                let Some((execution, (behaviour, drift))) = execution else { continue };
-                if let Some(error) = drift {
-                    self.executor.fail(error);
-                    break;
+            idle_rounds = if self.tally.inputs() == done { idle_rounds + 1 } else { 0 };
+            return match self.tally {
+                _ if self.executor.has_failed() => Ending::Failed,
+                _ if self.executor.plan.cancel.is_requested() => Ending::Interrupted,
+                _ if self.has_hung => Ending::Hang,
+                _ if self.has_met_goal()
+                    || self.tally.inputs() >= runs
+                    || self.executor.limits().is_late() =>
+                {
+                    Ending::AsPlanned
                 }
-                match execution {
-                    Execution::Same | Execution::Loosened => {
-                        self.tally.loosened += u64::from(matches!(execution, Execution::Loosened));
-                        self.tally.same += 1;
-                        pool.offer(&request, &behaviour);
-                    }
-                    Execution::PassedOver => self.tally.passed_over += 1,
-                    Execution::Differs(answers) => differing.push(Finding::new(corpus, request, *answers)),
+                _ if idle_rounds == IDLE_ROUNDS => Ending::Exhausted,
+                Tally { same, known, different, .. }
+                    if different + DEATH * self.deaths >= PLENTY + 32 * (same + known) =>
+                {
+                    Ending::Plenty
                 }
-            }
-            self.tally.different += differing.len() as u64;
-            self.tally.behaviours = pool.len();
-            if let Some(ending) = self.examine(differing, is_cut_short) {
-                return ending;
-            }
-            round = next;
-        }
-        Ending::AsPlanned
-    }
-
-    fn is_wrong_everywhere(&self) -> bool {
-        let Tally { same, different, .. } = self.tally;
-        different >= 16 + same * 8 || different >= 256 + same
-    }
-
-    fn progress(&self, is_shrinking: bool) -> Progress<'static> {
-        let (inputs, behaviours) = (self.tally.inputs(), self.tally.behaviours);
-        Progress::Fuzzed { inputs, behaviours, findings: self.findings.len(), is_shrinking }
-    }
-
-    /// The suite's timeout comes first, but the replay that would follow it is not waited for.
-    fn limits(&self) -> Limits {
-        let (answer, start_up) = (self.executor.slowest_answer(), self.executor.slowest_start());
-        let silence = self.plan.timeout.saturating_add(Duration::from_secs(1) + 2 * start_up);
-        let late_silence = GRACE + 10 * answer + 2 * start_up;
-        Limits { deadline: self.deadline, silence, late_silence, is_whole: false }
-    }
-
-    /// Shrinks those of a round's findings that may be news, and says whether the search is over.
-    fn examine(&mut self, mut differing: Vec<Finding>, is_cut_short: bool) -> Option<Ending> {
-        let has_hung = differing.iter().any(Finding::hangs);
-        let most = match self.plan.goal {
-            Goal::All if self.is_wrong_everywhere() => FEW_FINDINGS,
-            Goal::All => MAX_FINDINGS,
-            Goal::First | Goal::FirstWrongAnswer => 1,
-        };
-        differing.retain(|finding| self.plan.goal != Goal::FirstWrongAnswer || finding.is_wrong_answer());
-        differing.sort_by_key(|finding| (!finding.hangs(), finding.request.input.len()));
-        for finding in differing {
-            if (self.findings.len() < most || finding.hangs()) && self.is_worth_shrinking(&finding) {
-                (self.hooks.on_progress)(self.progress(true));
-                self.take_up(finding);
-            }
-        }
-        self.findings.truncate(if most == 1 { 1 } else { usize::MAX });
-        (self.hooks.on_progress)(self.progress(false));
-        let is_late = self.deadline.is_some_and(|deadline| Instant::now() > deadline);
-        match self.plan.goal {
-            _ if self.executor.has_failed() => Some(Ending::Failed),
-            _ if self.plan.cancel.is_requested() => Some(Ending::Interrupted),
-            _ if has_hung => Some(Ending::Hang),
-            Goal::First | Goal::FirstWrongAnswer if !self.findings.is_empty() => Some(Ending::AsPlanned),
-            _ if is_late => Some(Ending::AsPlanned),
-            Goal::All if most == FEW_FINDINGS || self.findings.len() >= most => Some(Ending::Plenty),
-            // A side that has never answered anything is given up on.
-            _ => is_cut_short.then_some(Ending::Plenty),
+                _ => continue,
+            };
         }
     }
 
-    /// The first of each look is, and ever fewer of the later ones, which may hide another mistake. They
-    /// never take most of the search's effort.
-    fn is_worth_shrinking(&mut self, finding: &Finding) -> bool {
-        let is_affordable = self.shrinking_tries < 4000 + self.tally.inputs() / 2;
-        if !is_affordable && !finding.hangs() {
-            return false;
-        }
-        let Some((_, count)) = self.looks.iter_mut().find(|(look, _)| look.resembles(&finding.look)) else {
-            let has_room = self.looks.len() < MAX_LOOKS;
-            self.looks.extend(has_room.then_some((finding.look, 1)));
-            return has_room || finding.hangs();
-        };
-        *count += 1;
-        finding.is_wrong_answer() && count.is_power_of_two() && !self.is_wrong_everywhere()
+    fn has_met_goal(&self) -> bool {
+        self.executor.plan.goal != Goal::All && self.triage.findings().next().is_some()
     }
 
-    fn take_up(&mut self, found: Finding) {
-        let now = Instant::now();
-        if self.deadline.is_some_and(|deadline| now > deadline) {
-            self.last_call.get_or_insert(now + GRACE);
-        }
-        let deadline = self.last_call.or(self.deadline.and_then(|deadline| deadline.checked_add(GRACE)));
-        let full = Limits { deadline, ..self.limits() };
-        // A hang is shrunk by what is much slower than any answer so far, or each step would take a timeout.
-        let (answer, start_up) = (self.executor.slowest_answer(), self.executor.slowest_start());
-        let least =
-            if found.hangs() { Duration::from_millis(100) } else { Duration::from_secs(3) + 3 * start_up };
-        let brief = Limits { silence: full.silence.min(least + 3 * answer), ..full };
-        let mut shrinker = Shrinker::new(self.corpus, &self.executor, brief);
-        let alike = shrinker.shrink(found.clone(), &|it| it.look.resembles(&found.look));
-        let mut shrunk = vec![alike.clone()];
-        if found.is_wrong_answer() && alike.is_shrunk {
-            let least = shrinker.shrink(alike.clone(), &Finding::is_wrong_answer);
-            shrunk.retain(|alike| !least.explains(alike, self.corpus));
-            shrunk.push(least);
-        }
-        self.shrinking_tries += shrinker.tries as u64;
-        for finding in shrunk {
-            let finding = self.confirm(finding, &found, full);
-            findings::file(self.corpus, &mut self.findings, finding);
-        }
-    }
-
-    /// Asks once more, under the suite's own timeout and for whole outputs, if there is time.
-    fn confirm(&self, finding: Finding, found: &Finding, limits: Limits) -> Finding {
-        let is_needless = finding.hangs() && finding.request == found.request;
-        let cost = if finding.hangs() { self.plan.timeout } else { Duration::ZERO };
-        let is_late = limits.deadline.is_some_and(|it| it.saturating_duration_since(Instant::now()) < cost);
-        if is_needless || is_late {
-            return finding;
-        }
-        let deadline = limits.deadline.filter(|_| !finding.answers.both().into_iter().any(is_abridged));
-        let limits = Limits { deadline, is_whole: true, ..limits };
-        match self.executor.execute(std::slice::from_ref(&finding.request), limits, |_, _| ()).pop().flatten()
+    fn take_in(&mut self, trial: Trial<'_>, mut execution: Execution) {
+        let outcome = &execution.oracle.outcome;
+        (self.hooks.on_input)(&trial.request, outcome);
+        if let Some((case, frozen)) = trial.seed.and_then(|seed| seed.frozen)
+            && !self.gives(&trial.request, frozen, outcome)
         {
-            Some((Execution::Differs(answers), ())) => Finding { answers: *answers, ..finding },
-            Some(_) if finding.hangs() => Finding { is_shrunk: false, ..found.clone() },
-            Some(_) => Finding { is_repeatable: false, ..finding },
-            None => finding,
+            return self.executor.fail(Error::OracleDrifted { case: case.to_owned() });
+        }
+        self.tally.returned += u64::from(outcome.output().is_some());
+        let is_costly = matches!(outcome, Outcome::Fault(fault) if fault.is_exhaustion());
+        self.generator.costly += u64::from(is_costly);
+        // Where the types are a guess, this is how the oracle says that the guess was wrong.
+        let is_ill_typed =
+            self.contract.codec.takes_calls() && self.api.is_guessed() && is_type_error(outcome);
+        if is_ill_typed && trial.seed.is_none() && !execution.candidate.as_ref().is_some_and(has_crashed) {
+            execution.agreement = Agreement::PassedOver;
+        } else if is_timeout(&execution.oracle)
+            && self.generator.costly <= SLOW_INPUTS_TRIED
+            && !self.executor.is_confined(&trial.request)
+        {
+            self.look_for_crash(&trial.request, &mut execution);
+        }
+        if let Some(entry) = trial.entry.filter(|_| {
+            (execution.oracle.outcome.is_answer() && !is_ill_typed) || (trial.seed.is_some() && !is_costly)
+        }) {
+            let features = self.feedback.features(
+                &self.generator.dictionary,
+                &entry.input,
+                &execution.oracle,
+                execution.candidate.as_ref(),
+            );
+            // What differs would mostly lead to more of the same.
+            if execution.agreement != Agreement::Different || trial.seed.is_some() || features.has_new_branch
+            {
+                self.generator.queue.offer(entry, &features, execution.oracle.outcome.output().is_some());
+            }
+        }
+        self.count(trial.request, execution);
+    }
+
+    /// Whether the oracle gives a seed's frozen answer. If it does not with probes, it is asked without.
+    fn gives(&self, request: &Request, frozen: &Outcome, outcome: &Outcome) -> bool {
+        let (executor, is_right) =
+            (self.executor, |outcome: &Outcome| self.contract.judge.agrees(frozen, outcome));
+        is_right(outcome)
+            || executor
+                .ask(executor.sides.oracle, std::slice::from_ref(request), executor.limits())
+                .iter()
+                .all(|it| is_right(&it.outcome))
+    }
+
+    fn look_for_crash(&self, request: &Request, execution: &mut Execution) {
+        let (executor, Some(candidate)) = (self.executor, self.executor.sides.candidate) else { return };
+        let limits = Limits {
+            silence: Duration::from_millis(300) + 3 * executor.slowest_answer(),
+            ..executor.limits()
+        };
+        if let Some(answer) =
+            executor.ask(candidate, std::slice::from_ref(request), limits).pop().filter(has_crashed)
+        {
+            (execution.candidate, execution.agreement) = (Some(answer), Agreement::Different);
+        }
+    }
+
+    fn count(&mut self, request: Request, execution: Execution) {
+        match (execution.agreement, &execution.candidate) {
+            (Agreement::Same, candidate) => {
+                let is_loosened =
+                    |it: &Answer| self.contract.judge.is_loosened(&execution.oracle.outcome, &it.outcome);
+                self.tally.loosened += u64::from(candidate.as_ref().is_some_and(is_loosened));
+                return self.tally.same += 1;
+            }
+            (Agreement::PassedOver, _) | (_, None) => return self.tally.passed_over += 1,
+            (Agreement::Different, Some(_)) => {}
+        }
+        let bench = Workbench {
+            contract: self.contract,
+            api: self.api,
+            dictionary: &self.generator.dictionary,
+            executor: self.executor,
+            feedback: &self.feedback,
+            hooks: self.hooks,
+        };
+        let found = bench.finding(
+            request,
+            execution.into_difference().expect("they differ"),
+            self.tally.inputs() + 1,
+        );
+        let hangs = is_hang(&found.answers.candidate);
+        self.deaths = (self.deaths + u64::from(kills(&found.answers.candidate))).min(PLENTY / DEATH);
+        let is_sought = self.executor.plan.goal != Goal::FirstWrongAnswer || found.is_wrong_answer();
+        match if is_sought { self.triage.rule_on(bench, found) } else { Ruling::Finding } {
+            Ruling::Finding => {
+                self.tally.different += 1;
+                self.has_hung |= hangs;
+            }
+            Ruling::Unconfirmed => self.tally.passed_over += 1,
+            Ruling::Known(excuse) => {
+                self.tally.known += 1;
+                if let Excuse::Rule(index) = excuse {
+                    self.excused.resize(self.excused.len().max(index + 1), 0);
+                    self.excused[index] += 1;
+                }
+            }
         }
     }
 }
 
-/// The error if the request at `index` is a seed, and the oracle does not give its frozen answer.
-fn drift(corpus: &SeedCorpus<'_>, round: &Round, index: usize, outcome: &Outcome) -> Option<Error> {
-    let (case, frozen) = corpus.seeds[round.seeds.clone()].get(index)?.frozen?;
-    (!corpus.judge.agrees(frozen, outcome)).then(|| Error::OracleDrifted { case: case.to_owned() })
+fn has_crashed(answer: &Answer) -> bool {
+    answer.outcome.fault_kind() == Some(FaultKind::Crash)
 }

@@ -1,6 +1,6 @@
 //! Text that languages and their libraries are known to treat differently.
 
-/// Families of characters and short sequences. Each family is drawn on equally.
+/// Families of characters. Each family is drawn on equally.
 #[rustfmt::skip]
 pub const AWKWARD: &[&[&str]] = &[
     // Blank to everyone.
@@ -9,18 +9,26 @@ pub const AWKWARD: &[&[&str]] = &[
     &["\x0b", "\x0c", "\x1c", "\x1d", "\x1e", "\x1f", "\u{85}", "\u{a0}", "\u{1680}", "\u{180e}", "\u{2000}",
       "\u{2003}", "\u{200a}", "\u{200b}", "\u{2028}", "\u{2029}", "\u{202f}", "\u{205f}", "\u{3000}", "\u{feff}"],
     // Escaped by some writers.
-    &["\0", "\x01", "\x08", "\x1b", "\x7f", "\u{80}", "\u{9f}", "\u{ad}", "/", "\\", "\"", "'", "<", ">", "&", "~", "%"],
+    &["\0", "\x01", "\x08", "\x1b", "\x7f", "\u{80}", "\u{9f}", "\u{ad}"],
     // Two, three and four bytes, and the ends of each range, where UTF-8 and UTF-16 sort differently.
     &["é", "€", "中", "😀", "\u{ff}", "\u{100}", "\u{7ff}", "\u{800}", "\u{d7ff}", "\u{e000}", "\u{ff5e}", "\u{fffd}",
       "\u{fffe}", "\u{ffff}", "\u{10000}", "\u{10ffff}"],
     // A change of case alters the length, depends on the neighbours, or differs from folding.
-    &["A", "Z", "É", "ß", "ẞ", "İ", "ı", "ſ", "\u{212a}", "Σ", "ς", "AΣ", "ǅ", "ŉ", "µ", "Ⱥ", "\u{10400}", "J\u{30c}"],
+    &["A", "É", "ß", "İ", "ı", "ſ", "\u{212a}", "Σ", "ς", "ǅ", "µ", "\u{10400}"],
     // Normal forms compose, split, reorder or replace them.
-    &["e\u{301}", "A\u{30a}", "\u{212b}", "\u{301}", "\u{307}\u{323}", "\u{344}", "\u{958}", "\u{1100}\u{1161}", "한",
-      "ﬁ", "²", "Ａ", "\u{1d15e}", "\u{200d}", "\u{fe0f}", "\u{202e}"],
-    // Digits and punctuation, in ASCII and out of it.
-    &["0", "9", "٣", "１", "½", ".", "..", "-", "--", "_", ":", ",", "。", "\u{2010}", "\u{2014}"],
+    &["\u{301}", "\u{301}", "\u{323}", "\u{212b}", "\u{1161}", "한", "ﬁ", "²", "Ａ", "\u{200d}", "\u{fe0f}"],
+    // Digits and punctuation outside ASCII.
+    &["٣", "１", "²", "½", "。", "\u{2010}"],
 ];
+
+/// Characters whose count changes: by composing, by splitting, in lower case and in upper case.
+pub const RESIZED: &[&str] = &["\u{301}", "\u{301}", "\u{958}", "İ", "ß"];
+
+/// Pairs that another way to sort puts the other way round: by UTF-16, without case, as numbers, or by locale.
+pub const UNORDERED: &[[&str; 2]] = &[["\u{fffd}", "😀"], ["B", "a"], ["10", "9"], ["z", "é"]];
+
+/// ASCII's punctuation, and its commonest blanks.
+pub const MARKS: &[u8] = b"!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~  \n";
 
 /// Code points to draw from at random.
 pub const RANGES: &[std::ops::RangeInclusive<char>] = &[
@@ -68,31 +76,22 @@ pub const VALUES: &[&str] = &[
     "[0]", "[\"a\"]", "[null]", "[[]]", "[{}]", "{\"a\":0}", "{\"a\":\"a\"}", "True", "None", "nul", "'a'", "",
 ];
 
-#[rustfmt::skip]
-pub const WORDS: &[&str] = &[
-    "a", "b", "A", "ab", "null", "true", "false", "__proto__", "//", "/**/", "#", "''", "\"\"", "~0", "~1", "../", "%20", "%s", "{}",
-    "&amp;", "&#39;", "</a>", "$a", "a-b", "a.b", "a b", "a. B", "a=b", "a@b", "\\\n",
-];
-
 /// What may stand between tokens or lines, or at either end.
 #[rustfmt::skip]
 pub const BLANKS: &[&str] = &[
     " ", " ", "  ", "\t", "\n", "\n", "\n\n", "\r", "\r\n", "\x0b", "\x0c", "\x1c", "\0", "\u{85}", "\u{a0}", "\u{2028}", "\u{feff}",
 ];
 
+/// Lengths at which a buffer or a count is apt to end.
 pub const LENGTHS: &[usize] =
-    &[4, 8, 10, 16, 20, 32, 64, 80, 100, 128, 255, 256, 512, 1000, 1024, 4096, 65536];
+    &[4, 8, 8, 16, 16, 32, 32, 64, 100, 128, 256, 256, 512, 1000, 1024, 4096, 65536];
 
-/// Where integer types and exact doubles end, and where a number gains a digit.
-pub fn integers() -> Vec<i128> {
-    let twos = [0, 7, 8, 15, 16, 24, 31, 32, 53, 62, 63, 64].map(|power| 1 << power);
-    let tens = [1, 2, 3, 9, 15, 18, 19, 21].map(|power| 10_i128.pow(power));
-    twos.into_iter().chain(tens).chain([-128, -(1 << 31), -(1 << 53), -(1 << 63)]).collect()
-}
+/// The powers of two at which integer types and exact doubles end.
+pub const WIDTHS: &[u32] = &[7, 8, 8, 15, 16, 31, 32, 53, 63, 64];
 
-/// Pairs that are equal to some and not to others, or that sort one way for some and the other way for others.
+/// Floats at the edges of their type and of rounding.
 #[rustfmt::skip]
-pub const NEAR_TWINS: &[(&str, &str)] = &[
-    ("é", "e\u{301}"), ("é", "É"), ("ß", "ss"), ("σ", "ς"), ("ﬁ", "fi"), ("", " "), ("", "\u{200b}"), ("a", "B"), ("_", "A"),
-    ("9", "10"), ("1", "01"), ("z", "é"), ("\u{ff5e}", "😀"), ("\u{e000}", "\u{10000}"),
+pub const FLOATS: &[f64] = &[
+    0.0, 0.0, -0.0, 1.0, 1.0, -1.0, 0.5, 0.1, 1.5, 2.5, 1.0 / 3.0, 1e-7, 1e16, 1e22, 5e-324, f64::MAX, f64::INFINITY,
+    f64::NEG_INFINITY, f64::NAN,
 ];

@@ -6,7 +6,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
-use tribunal_bridge::{Encoding, Facts, FaultKind, Outcome};
+use tribunal_bridge::{Encoding, Facts, Fault, FaultKind, Outcome};
 pub use verdict::{Agreement, Verdict, Who};
 
 use crate::codec::{Io, Loosening, Mismatch, Remedy};
@@ -121,6 +121,16 @@ impl Judge {
         let candidate_breaks = candidate.fault_kind().is_some() && is_valid_input(candidate);
         match oracle {
             _ if !is_valid_input(oracle) => Agreement::PassedOver,
+            // The input is too much for the oracle, or its answer is too much for us. Only a dead process says more.
+            Outcome::Fault(fault)
+                if is_beyond_limits(fault) && candidate.fault_kind() != Some(FaultKind::Crash) =>
+            {
+                Agreement::PassedOver
+            }
+            // The same exception on both sides is no answer, and no difference either.
+            Outcome::Fault(fault) if matches!(candidate, Outcome::Fault(same) if same.class.is_some() && same.class == fault.class) => {
+                Agreement::PassedOver
+            }
             Outcome::Abstained(_) if !candidate_breaks => Agreement::PassedOver,
             // A typed port cannot even be given most of the calls that the oracle refuses.
             _ if self.io.input == Encoding::Values && oracle.is_rejection() && !is_valid_input(candidate) => {
@@ -153,6 +163,10 @@ impl Judge {
             Some(_) => Verdict::AllDisagree,
         }
     }
+}
+
+fn is_beyond_limits(fault: &Fault) -> bool {
+    fault.is_exhaustion() || matches!(fault.kind, FaultKind::BadOutput | FaultKind::TooMuchOutput)
 }
 
 /// Whether the input that led to this outcome was of the form that the suite's `io` asks for. If the oracle

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use tribunal_bridge::source_constants;
 
-use crate::fuzz::{Seed, SeedCorpus, Sources};
+use crate::fuzz::{Contract, Seed, Words};
 use crate::suite::lock::{Fingerprint, Lock};
 use crate::suite::{Case, Suite};
 use crate::util::source::read_bytes;
-use crate::util::{Error, Result, files, refuse};
+use crate::util::{Error, Result, files};
 
 /// The published ones among `cases`, as seeds. They need no answers. The oracle must give those that they have.
 pub fn of_cases<'a>(cases: impl IntoIterator<Item = &'a Case>) -> Vec<Seed<'a>> {
@@ -19,29 +19,28 @@ pub fn of_cases<'a>(cases: impl IntoIterator<Item = &'a Case>) -> Vec<Seed<'a>> 
     cases.into_iter().filter(|case| !case.is_hidden()).map(seed).collect()
 }
 
-/// The words that the oracle's own files hold.
-pub struct OracleWords {
-    constants: Vec<Vec<u8>>,
-    files: Vec<Vec<u8>>,
+/// The user's dictionary and the oracle's data files. `reads_source` adds the constants of its Python source, for a
+/// search that has no probes to find them.
+pub fn words(suite: &Suite, reads_source: bool) -> Result<Words> {
+    let (python, others): (Vec<_>, Vec<_>) =
+        oracle_files(suite)?.into_iter().partition(|path| files::has_extension(path, "py"));
+    Ok(Words {
+        given: suite.config.fuzz.dictionary.clone(),
+        constants: if reads_source { python_constants(suite, &python)? } else { Vec::new() },
+        files: others.iter().filter_map(|path| read_bytes(path).ok()).collect(),
+    })
 }
 
-impl OracleWords {
-    pub fn read(suite: &Suite) -> Result<Self> {
-        let (python, others): (Vec<_>, Vec<_>) =
-            oracle_files(suite)?.into_iter().partition(|path| files::has_extension(path, "py"));
-        let files = others.iter().filter_map(|path| read_bytes(path).ok()).collect();
-        Ok(Self { constants: python_constants(suite, &python)?, files })
-    }
-
-    /// These words, the suite's own, and `seeds`.
-    pub fn corpus<'a>(&'a self, suite: &'a Suite, seeds: Vec<Seed<'a>>) -> Result<SeedCorpus<'a>> {
-        if seeds.is_empty() {
-            refuse!("there is no published case to start from, and hidden cases are never used");
-        }
-        let config = &suite.config;
-        let sources =
-            Sources { given: &config.fuzz.dictionary, constants: &self.constants, files: &self.files, seeds };
-        Ok(SeedCorpus::new(sources, suite.codec.clone(), config.options.clone(), suite.judge.clone()))
+pub fn contract<'a>(suite: &'a Suite, words: &'a Words, seeds: Vec<Seed<'a>>) -> Contract<'a> {
+    let (json_input, defaults) = (suite.config.json_input.get().copied(), &suite.config.options);
+    Contract {
+        codec: &suite.codec,
+        json_input,
+        defaults,
+        judge: &suite.judge,
+        words,
+        seeds,
+        known: Vec::new(),
     }
 }
 

@@ -8,41 +8,80 @@ use super::{BAD, GOOD, STRONG, WARNING, count, detail, field, put};
 use crate::report::{Ending, FindingReport, FuzzReport, Tally};
 use crate::util::Status;
 
+/// How many failing cases are shown in full.
+const IN_FULL: usize = 10;
+
 pub fn report(report: &FuzzReport) -> String {
     let mut out = String::new();
+    let (in_full, rest) = report.failing_cases.split_at(report.failing_cases.len().min(IN_FULL));
+    for case in in_full {
+        put!(out, "\n{BAD}FAIL{BAD:#} {STRONG}{}{STRONG:#}", case.id);
+        out.extend(case.detail.as_ref().map(detail));
+    }
+    rest.iter().for_each(|case| put!(out, "{BAD}FAIL{BAD:#} {}", case.id));
     for (number, it) in (1..).zip(&report.findings) {
         put!(out, "\n{BAD}FINDING {number}{BAD:#} {STRONG}{}{STRONG:#}", it.detail.symptom);
         put!(out, "{}", finding(it));
+    }
+    if report.more_findings > 0 {
+        put!(
+            out,
+            "and {} more with the same symptoms: mend these, or list them under [[rule]], and run again",
+            report.more_findings
+        );
     }
     if report.was_to_save && !report.findings.is_empty() {
         out += &saving(report);
     }
     match report.ending {
         Ending::AsPlanned => {}
+        Ending::Exhausted => {
+            put!(out, "{WARNING}ended early{WARNING:#}, since no further input could be made")
+        }
         Ending::Interrupted => put!(out, "{WARNING}interrupted{WARNING:#}"),
         Ending::Failed => put!(out, "{WARNING}ended early{WARNING:#} at an error"),
         Ending::Hang => {
             put!(out, "{WARNING}ended early{WARNING:#} at a timeout, since each one costs so long")
         }
         Ending::Plenty => {
-            put!(out, "{WARNING}ended early{WARNING:#}, with much going wrong: fix these, then run again")
+            put!(
+                out,
+                "{WARNING}ended early{WARNING:#}, since nearly every input differs: mend these, then run again"
+            )
         }
     }
     out += &super::loosening(&report.loosening, Some(count(report.tally.loosened as usize, "input")));
-    let Tally { same, different, passed_over, .. } = report.tally;
+    out += &super::rules(&report.rules, "input");
+    let Tally { same, different, known, passed_over, branches, .. } = report.tally;
+    let reach = branches.map(|it| format!(", reaching {}", share(it.reached, it.total))).unwrap_or_default();
+    put!(out, "{} compared{reach}", count(report.tally.compared() as usize, "input"));
+    let known = if known > 0 { format!(", {known} known") } else { String::new() };
+    let cases = if report.failing_cases.is_empty() {
+        String::new()
+    } else {
+        format!("{} and ", count(report.failing_cases.len(), "failing case"))
+    };
     put!(
         out,
-        "{same} agree, {different} differ, {passed_over} passed over: {}",
+        "{same} agree, {different} differ{known}, {passed_over} passed over: {cases}{}",
         count(report.findings.len(), "finding")
     );
     out
 }
 
+/// How much of the oracle's code has run. It is rounded down, so that one branch short does not read as all.
+pub fn share(reached: usize, total: usize) -> String {
+    format!("{reached} of the oracle's {total} branches ({}%)", 100 * reached / total.max(1))
+}
+
 /// How fast a search is going.
-pub fn pace(inputs: u64, behaviours: usize, elapsed: Duration) -> String {
+pub fn pace(inputs: u64, elapsed: Duration) -> String {
     let seconds = elapsed.as_secs_f64();
-    let rate = HumanCount((inputs as f64 / seconds) as u64);
-    format!("{} inputs in {seconds:.1}s, {rate} a second, {behaviours} behaviours", HumanCount(inputs))
+    format!(
+        "{} inputs in {seconds:.1}s, {} a second",
+        HumanCount(inputs),
+        HumanCount((inputs as f64 / seconds) as u64)
+    )
 }
 
 fn finding(finding: &FindingReport) -> String {

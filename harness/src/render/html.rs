@@ -155,3 +155,26 @@ pub fn write(report: &Report, comparison: Option<&Comparison>, out: &mut dyn Wri
     });
     Page { report, comparison, causes }.write_into(out)
 }
+
+#[derive(Template)]
+#[template(path = "text.html")]
+struct TextPage<'a> {
+    verb: &'a str,
+    /// Paragraphs, each with its first line apart.
+    blocks: Vec<(&'a str, &'a str)>,
+}
+
+/// A page with what a verb prints, the summary first.
+pub fn write_text(verb: &str, text: &str, out: &mut dyn Write) -> io::Result<()> {
+    let text = super::plain(text);
+    let paragraphs =
+        text.split("\n\n").map(|block| block.trim_matches('\n')).filter(|block| !block.is_empty());
+    let mut blocks: Vec<_> = paragraphs
+        .map(|block| {
+            block.split_once("\n ").map_or(("", block), |(first, _)| (first, &block[first.len() + 1..]))
+        })
+        .collect();
+    let last = usize::from(!blocks.is_empty());
+    blocks.rotate_right(last);
+    TextPage { verb, blocks }.write_into(out)
+}

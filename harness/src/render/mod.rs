@@ -16,6 +16,7 @@ pub mod terminal;
 use anstyle::{AnsiColor, Style};
 pub use failure::{detail, failure, field, heading};
 
+use crate::report::RuleReport;
 use crate::util::escape;
 
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
@@ -43,6 +44,15 @@ pub fn loosening(settings: &[String], passed: Option<String>) -> String {
     } else {
         format!("{WARNING}[compare]{WARNING:#} {}{passed}\n", settings.join(", "))
     }
+}
+
+/// A line for each rule, with how many of `noun` it excused.
+pub fn rules(rules: &[RuleReport], noun: &str) -> String {
+    let line = |rule: &RuleReport| match rule.excused as usize {
+        0 => format!("{WARNING}a rule excused no {noun}:{WARNING:#} {}\n", rule.reason),
+        excused => format!("a rule excused {}: {}\n", count(excused, noun), rule.reason),
+    };
+    rules.iter().map(line).collect()
 }
 
 /// "1 case", "2 cases".

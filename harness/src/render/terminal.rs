@@ -159,6 +159,7 @@ fn summary(out: &mut String, suite: &SuiteReport) {
             "{STRONG}{name}{STRONG:#}{version}, {}: {ok} of {ran} ok{others}{oracle}",
             candidate.name
         );
+        *out += &super::rules(&candidate.rules, "case");
         *out += &loosening(&suite.loosening, Some(count(suite.loosened(column), "case")));
     }
 }

@@ -7,7 +7,7 @@ use tribunal_bridge::FaultKind;
 
 use super::{Detail, Shard, mask};
 use crate::judge::Verdict;
-use crate::suite::known_failures::Failure;
+use crate::suite::known_failures::{Failure, KnownFailures};
 use crate::suite::{Case, CaseId, Suite, lock};
 use crate::util::{Digest, Error, Result, Status, escape, platform};
 
@@ -107,6 +107,29 @@ pub struct TargetReport {
     /// The entries in its list of known failures that match no case. Each fails the run.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unmatched_known_failures: Vec<String>,
+    /// The rules in that list.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rules: Vec<RuleReport>,
+}
+
+/// A rule in a list of known failures.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct RuleReport {
+    /// Why it is there.
+    pub reason: String,
+    /// How many cases or inputs it excused.
+    pub excused: u64,
+}
+
+impl RuleReport {
+    /// One for each of the list's rules. `excused` gives the count for a rule's index.
+    pub(crate) fn all(known: &KnownFailures, excused: impl Fn(usize) -> u64) -> Vec<Self> {
+        let rules = known.rules.iter().enumerate();
+        rules
+            .map(|(index, rule)| Self { reason: escape::prose(&rule.reason), excused: excused(index) })
+            .collect()
+    }
 }
 
 /// One case, before every candidate.
@@ -164,6 +187,12 @@ pub struct CaseResult {
     /// How the candidate failed, if a list of known failures could hold that. It is not saved.
     #[serde(skip)]
     pub(crate) failure: Option<Failure>,
+    /// Its symptom, if a rule could excuse it. It is not saved, since the case may be hidden.
+    #[serde(skip)]
+    pub(crate) symptom: Option<String>,
+    /// The index of the rule that excuses it. It is not saved.
+    #[serde(skip)]
+    pub(crate) rule: Option<usize>,
     /// The command that runs this case again. `None` for a pass.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rerun: Option<String>,

@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::{Addition, Detail, Problem};
+use super::{Addition, Detail, Problem, RuleReport};
+use crate::suite::CaseId;
 
 /// What a search found.
 #[derive(Clone, Debug, Serialize)]
@@ -18,8 +19,14 @@ pub struct FuzzReport {
     pub seed: u64,
     /// The settings under `[compare]` that the answers were compared by.
     pub loosening: Vec<String>,
-    /// One of each kind, the shortest first.
+    /// The published cases that the candidate fails, and is not known to.
+    pub failing_cases: Vec<FailingCase>,
+    /// One for each cause: wrong values, then faults, then inputs that the two refuse differently.
     pub findings: Vec<FindingReport>,
+    /// How many more causes were told apart, each with the symptom of one of those.
+    pub more_findings: usize,
+    /// The candidate's rules, with how many inputs each excused.
+    pub rules: Vec<RuleReport>,
     /// How the inputs fared.
     pub tally: Tally,
     /// How long the search took.
@@ -34,12 +41,34 @@ pub struct FuzzReport {
     pub problems: Vec<Problem>,
 }
 
+/// A case of the suite on which the candidate does not give the frozen answer.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct FailingCase {
+    /// Its id.
+    pub id: CaseId,
+    /// The input and the outcomes.
+    pub detail: Option<Detail>,
+}
+
+/// How much of the oracle's code a search has run.
+#[derive(Clone, Copy, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Branches {
+    /// How many branches some input took.
+    pub reached: usize,
+    /// How many there are in the functions that were entered, and in those that these name.
+    pub total: usize,
+}
+
 /// An input on which the oracle and the candidate differ, or one of them faults.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct FindingReport {
     /// The input and the outcomes.
     pub detail: Detail,
+    /// How many inputs had been tried when the first one showed it.
+    pub found_at: u64,
     /// Whether both sides answer, so that neither faults or abstains.
     pub is_wrong_answer: bool,
     /// Whether the oracle answers, so that the finding can become a case.
@@ -64,16 +93,25 @@ pub struct Tally {
     pub loosened: u64,
     /// On how many they differed, or either side faulted.
     pub different: u64,
-    /// How many were outside the oracle's domain.
+    /// How many were outside the oracle's domain, or too much for it.
     pub passed_over: u64,
-    /// How many behaviours of the oracle were seen.
-    pub behaviours: usize,
+    /// On how many they differed in a way that is known.
+    pub known: u64,
+    /// For how many the oracle returned a result.
+    pub returned: u64,
+    /// `None` if the oracle has no Python source.
+    pub branches: Option<Branches>,
 }
 
 impl Tally {
     /// How many inputs were tried, shrinking aside.
     pub fn inputs(&self) -> u64 {
-        self.same + self.different + self.passed_over
+        self.compared() + self.passed_over
+    }
+
+    /// On how many the two sides were compared.
+    pub fn compared(&self) -> u64 {
+        self.same + self.different + self.known
     }
 }
 
@@ -90,6 +128,8 @@ pub enum Ending {
     Failed,
     /// It met a hang, and each further one would cost a whole timeout.
     Hang,
-    /// There are findings enough, or most inputs differ.
+    /// Nearly every input differs.
     Plenty,
+    /// No further input could be made.
+    Exhausted,
 }

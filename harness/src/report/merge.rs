@@ -85,6 +85,10 @@ fn absorb(mut whole: SuiteReport, part: SuiteReport) -> SuiteReport {
     let ours = whole.oracle.iter_mut().chain(&mut whole.candidates);
     for (ours, theirs) in ours.zip(part.oracle.into_iter().chain(part.candidates)) {
         ours.absorb_environment(&theirs);
+        ours.rules
+            .iter_mut()
+            .zip(&theirs.rules)
+            .for_each(|(ours, theirs)| ours.excused = ours.excused.saturating_add(theirs.excused));
         unite(&mut ours.unmatched_known_failures, theirs.unmatched_known_failures);
     }
     // Counts from only some of the shards would mislead.

@@ -22,8 +22,8 @@ use std::collections::HashMap;
 
 pub use baseline::Comparison;
 pub use check::{
-    CaseReport, CaseResult, CaseStatus, ControlReport, Digests, FORMAT, Location, Report, Row, SuiteReport,
-    TargetReport,
+    CaseReport, CaseResult, CaseStatus, ControlReport, Digests, FORMAT, Location, Report, Row, RuleReport,
+    SuiteReport, TargetReport,
 };
 pub use controls::{ControlResult, ControlsReport};
 pub use coverage::{CoverageReport, Requirement};
@@ -34,13 +34,13 @@ pub use curation::{
 pub use detail::{Attributed, Detail, Side};
 pub use diff::{CandidateDiff, CaseDiff, DiffReport, InputDiff};
 pub use excerpt::{Excerpt, Extent};
-pub use fuzz::{Ending, FindingReport, FuzzReport, Tally};
+pub use fuzz::{Branches, Ending, FailingCase, FindingReport, FuzzReport, Tally};
 pub use merge::MergedReport;
 pub use mismatch::ValueMismatch;
 pub use mutation::{Fate, MutantReport, MutationReport};
 use serde::Serialize;
 pub use shard::Shard;
-pub use symptom::symptom;
+pub use symptom::{kind_of_symptom, symptom};
 
 use crate::util::{Error, Status, escape};
 

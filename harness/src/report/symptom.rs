@@ -1,6 +1,6 @@
 //! Puts a disagreement into a few words, which failures with one likely cause have in common.
 
-use tribunal_bridge::{Encoding, Outcome};
+use tribunal_bridge::{Encoding, FaultKind, Outcome};
 
 use super::Attributed;
 use super::excerpt::Difference;
@@ -31,6 +31,31 @@ pub fn message_of(outcome: &Outcome) -> String {
 /// How the outcomes differ, in words that hold no input and no offset.
 pub fn symptom(judge: &Judge, sides: &[Attributed<'_>]) -> String {
     Analysis::of(judge, sides).symptom(judge, sides)
+}
+
+/// The symptom without what may change while the mistake stays: how two outputs differ, and where in the input.
+/// The names of the fields that lead to the difference are kept, unless they come from `input`.
+pub fn kind_of_symptom(judge: &Judge, sides: &[Attributed<'_>], input: &[u8]) -> String {
+    // A timeout's message holds its length.
+    if let Some(side) = sides.iter().find(|side| side.outcome.fault_kind() == Some(FaultKind::Timeout)) {
+        return format!("{}: timeout", side.who);
+    }
+    symptom_of_kinds(judge, sides).unwrap_or_else(|| {
+        let Analysis { bytes, values } = Analysis::of(judge, sides);
+        let path = values
+            .as_ref()
+            .map(|it| general_path(judge.io, &it.path))
+            .or(bytes.and_then(|it| it.path))
+            .unwrap_or_default();
+        let is_field = |name: &&str| {
+            name.starts_with(char::is_alphabetic) && memchr::memmem::find(input, name.as_bytes()).is_none()
+        };
+        let fields = path.split('.').skip(1).filter_map(|step| step.split('[').next()).filter(is_field);
+        let what = values
+            .filter(|it| it.remedy.is_some() || it.is_of_raising())
+            .map_or("a wrong value", |it| it.what);
+        [what].into_iter().chain(fields).collect::<Vec<_>>().join(".")
+    })
 }
 
 /// The first two outcomes that do not agree, the one that should be right first.

@@ -32,6 +32,18 @@ pub struct Arguments {
     /// Write the candidate's list of known failures, with this reason for new entries
     #[arg(long, value_name = "REASON", conflicts_with = "list")]
     pub record_failures: Option<String>,
+    /// Fuzz each suite's candidate for this long, in place of testing; a filter picks suites by name
+    #[arg(long, value_name = "TIME", value_parser = crate::suite::duration, conflicts_with_all = ["list", "record_failures"])]
+    pub fuzz: Option<std::time::Duration>,
+    /// The seed of that search [default: a random one]
+    #[arg(long, value_name = "N", requires = "fuzz")]
+    pub seed: Option<u64>,
+    /// End that search after this many inputs
+    #[arg(long, value_name = "N", requires = "fuzz")]
+    pub runs: Option<std::num::NonZeroU64>,
+    /// Add its findings to cases/published/fuzz.json
+    #[arg(long, requires = "fuzz")]
+    pub save: bool,
     /// Under a debugger, first call the closure in this process, on the selected published cases
     #[arg(long, conflicts_with = "record_failures")]
     pub debug_closure: bool,

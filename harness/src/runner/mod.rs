@@ -17,7 +17,7 @@ use session::Session;
 use tribunal_bridge::Closure;
 
 use crate::console;
-use crate::console::output::{complain, print, require_printed};
+use crate::console::output::{complain, print, print_search, require_printed};
 use crate::ops;
 use crate::render;
 use crate::suite::Suite;
@@ -98,7 +98,8 @@ impl Runner {
     /// Runs the tests that the command line selects, which may hold whatever libtest accepts. Return the code
     /// from `main`.
     ///
-    /// With the arguments `--record-failures REASON`, it writes the lists of known failures instead.
+    /// With the arguments `--record-failures REASON`, it writes the lists of known failures instead. With
+    /// `--fuzz TIME`, it searches for inputs on which each candidate and its oracle disagree.
     pub fn run(self) -> ExitCode {
         if let Some(assignment) = Assignment::of_this_process() {
             let mut closures = self.entries.iter().flat_map(|entry| &entry.closure);
@@ -111,6 +112,7 @@ impl Runner {
         let arguments = Arguments::parse();
         let result = match &arguments.record_failures {
             Some(reason) => self.record_failures(reason, &arguments),
+            None if arguments.fuzz.is_some() => self.fuzz(&arguments),
             None => self.test(&arguments),
         };
         // Not a failing test, which a filter could leave out.
@@ -155,6 +157,33 @@ impl Runner {
             print("no oracle: only the frozen answers are replayed\n");
         }
         Ok(libtest_mimic::run(&arguments.for_mimic(), trials).exit_code())
+    }
+
+    fn fuzz(&self, arguments: &Arguments) -> Result<ExitCode> {
+        let mut statuses = Vec::new();
+        for (mut suite, entry) in
+            self.open(arguments)?.into_iter().filter(|(suite, _)| arguments.selects(&suite.name))
+        {
+            suite.context.on_progress(console::progress::listener());
+            let options = ops::FuzzOptions {
+                candidate: entry.candidate.clone(),
+                time: arguments.fuzz,
+                runs: arguments.runs.map(u64::from),
+                seed: arguments.seed,
+                save: arguments.save,
+                ..ops::FuzzOptions::default()
+            };
+            let report = ops::fuzz(&suite, &options)?;
+            print_search(&report);
+            statuses.push(report.status());
+            if suite.context.cancel.is_requested() {
+                break;
+            }
+        }
+        match statuses.into_iter().max() {
+            Some(status) => Ok(status.into()),
+            None => refuse!("the filters select no suite, so there is nothing to fuzz"),
+        }
     }
 
     fn record_failures(&self, reason: &str, arguments: &Arguments) -> Result<ExitCode> {

@@ -8,7 +8,7 @@ use std::time::Duration;
 use regex_lite::Regex;
 use serde::Deserialize;
 use toml::Spanned;
-use tribunal_bridge::{Deadlines, Encoding, ExitRules, JsonInput, OptionValue, Options};
+use tribunal_bridge::{Deadlines, Encoding, ExitRules, JsonInput, OptionValue, Options, PythonTarget};
 
 use super::Definition;
 use super::manifest::CASE_KEYS;
@@ -48,6 +48,8 @@ struct Written {
 pub struct Fuzz {
     /// Pieces of text that the fuzzer puts into inputs.
     pub dictionary: Vec<String>,
+    /// A Python function that takes a `random.Random` and returns an input.
+    pub generator: Option<PythonTarget>,
 }
 
 /// A suite's settings.
@@ -178,7 +180,7 @@ pub fn duration(text: &str) -> Result<Duration, String> {
     }
 }
 
-fn pattern(text: &str) -> Result<Regex, String> {
+pub(super) fn pattern(text: &str) -> Result<Regex, String> {
     match Regex::new(text) {
         Ok(regex) if regex.is_match("") => Err("this pattern matches even when there is no text".to_owned()),
         other => other.map_err(|error| format!("not a regular expression: {error}")),

@@ -7,6 +7,7 @@ use serde::Deserialize;
 use toml_edit::{DocumentMut, InlineTable, Item, Value};
 use tribunal_bridge::{FaultKind, Outcome};
 
+use super::rule::{Rule, WrittenRule};
 use super::{Case, Store, Suite, key_of};
 use crate::codec;
 use crate::util::source::Source;
@@ -21,6 +22,7 @@ enum Written {
     AnyWrongAnswer(String),
     WrongAnswer { reason: String, answer: Digest },
     Fault { reason: String, fault: FaultKind },
+    Rules(#[expect(dead_code, reason = "they are read apart")] Vec<serde::de::IgnoredAny>),
 }
 
 pub struct Entry {
@@ -47,20 +49,31 @@ pub enum Failure {
 impl Failure {
     /// That of a candidate which gave `outcome` in place of the right answer. A case that was never run says
     /// nothing that a list could hold.
-    pub fn of(case: &Case, outcome: &Outcome) -> Option<Self> {
+    pub fn of(input: &[u8], outcome: &Outcome) -> Option<Self> {
         match codec::identity(outcome) {
             // With the input in it, the digest of a hidden case's answer confirms no guess.
-            Some([kind, content]) => {
-                Some(Self::WrongAnswer(Digest::of([&case.request.input[..], kind, content])))
-            }
+            Some([kind, content]) => Some(Self::WrongAnswer(Digest::of([input, kind, content]))),
             None => outcome.fault_kind().filter(|kind| *kind != FaultKind::NotRun).map(Self::Fault),
         }
     }
 }
 
-/// Entries by id, the suite's name aside.
 #[derive(Default)]
-pub struct KnownFailures(BTreeMap<String, Entry>);
+pub struct KnownFailures {
+    /// By id, the suite's name aside.
+    entries: BTreeMap<String, Entry>,
+    pub rules: Vec<Rule>,
+}
+
+/// The key of the file's rules. No case's id is so short.
+const RULE: &str = "rule";
+
+/// The rules of a list, which are read apart from its entries.
+#[derive(Deserialize)]
+struct WrittenRules {
+    #[serde(default)]
+    rule: Vec<WrittenRule>,
+}
 
 impl KnownFailures {
     pub fn path(suite: &Suite, candidate: &str) -> PathBuf {
@@ -75,9 +88,19 @@ impl KnownFailures {
             return Ok(Self::default());
         };
         let source = Source::read(&path)?;
+        let rules = source
+            .parse_toml::<WrittenRules>()?
+            .rule
+            .into_iter()
+            .map(|rule| Rule::read(&source, rule))
+            .collect::<Result<_>>()?;
         let mut entries = BTreeMap::new();
         for (id, written) in source.parse_toml::<BTreeMap<toml::Spanned<String>, Written>>()? {
             let (reason, failure) = match written {
+                Written::Rules(_) if id.get_ref() == RULE => continue,
+                Written::Rules(_) => {
+                    return Err(source.error(id.span().start, "a list of tables here must be [[rule]]"));
+                }
                 Written::AnyWrongAnswer(reason) => (reason, None),
                 Written::WrongAnswer { reason, answer } => (reason, Some(Failure::WrongAnswer(answer))),
                 Written::Fault { reason, fault } => (reason, Some(Failure::Fault(fault))),
@@ -89,20 +112,26 @@ impl KnownFailures {
                 return Err(source.error(at, "this case is listed twice"));
             }
         }
-        Ok(Self(entries))
+        Ok(Self { entries, rules })
     }
 
     pub fn entry(&self, case: &Case) -> Option<&Entry> {
-        self.0.get(case.id.key())
+        self.entries.get(case.id.key())
+    }
+
+    /// The index of the first rule that excuses a failure with this symptom on this input.
+    pub fn rule_for(&self, input: &[u8], symptom: &str, failure: Failure) -> Option<usize> {
+        let fault = if let Failure::Fault(kind) = failure { Some(kind) } else { None };
+        self.rules.iter().position(|rule| rule.excuses(input, symptom, fault))
     }
 
     /// The entries that name none of `cases`.
     pub fn unmatched(&self, cases: &[Case]) -> Vec<String> {
-        if self.0.is_empty() {
+        if self.entries.is_empty() {
             return Vec::new();
         }
         let keys: HashSet<_> = cases.iter().map(|case| case.id.key()).collect();
-        self.0
+        self.entries
             .iter()
             .filter(|(key, _)| !keys.contains(key.as_str()))
             .map(|(_, entry)| escape::prose(&entry.id))
@@ -131,7 +160,9 @@ pub fn record(
     let keys: HashSet<_> = all_cases.iter().map(|case| case.id.key()).collect();
     let passing = results.iter().filter(|(_, failure)| failure.is_none());
     let passing: HashSet<_> = passing.map(|(case, _)| case.id.key()).collect();
-    remove_entries(&mut list, |id| !keys.contains(key_of(id)) || passing.contains(key_of(id)));
+    remove_entries(&mut list, |id| {
+        id != RULE && (!keys.contains(key_of(id)) || passing.contains(key_of(id)))
+    });
     for (case, failure) in results {
         let old = known.entry(case);
         let (key, value) = match failure {

@@ -12,6 +12,7 @@ mod load;
 pub mod lock;
 pub mod manifest;
 mod oracle;
+mod rule;
 pub mod select;
 pub mod splice;
 mod store;
@@ -54,6 +55,8 @@ pub struct Suite {
     pub(crate) codec: Codec,
     pub(crate) judge: Judge,
     oracle_python: Interpreter,
+    /// Whether Python functions get a limit on memory, as they do where inputs are made up.
+    pub(crate) limits_memory: bool,
     /// Which function the oracle is, once it has been loaded. Candidates are kept from calling it.
     pub(crate) oracle_function: Arc<OnceLock<Option<FunctionFacts>>>,
 }
@@ -82,6 +85,7 @@ impl Suite {
             dir: dir.to_owned(),
             oracle_python: config.oracle.own_interpreter(&root).unwrap_or_else(|| context.python.clone()),
             root,
+            limits_memory: false,
             codec: Codec::new(config.io, config.oracle.python.as_ref()),
             judge: Judge::new(config.io, config.compare.clone()),
             config: config.into(),

@@ -64,6 +64,13 @@ impl Launch {
     }
 }
 
+/// The function that `generator` under `[fuzz]` names, if there is one.
+pub fn generator(suite: &Suite) -> Result<Option<Box<dyn Implementation>>> {
+    let Some(target) = &suite.config.fuzz.generator else { return Ok(None) };
+    let function = function(suite, &Definition::default(), target, &suite.root, suite.oracle_interpreter()?);
+    Ok(Some(function.generator(suite.deadlines())))
+}
+
 /// How to call the oracle, if it is a Python function.
 pub fn oracle_function(suite: &Suite) -> Result<Option<PythonFunction>> {
     let definition = &suite.config.oracle;
@@ -96,6 +103,7 @@ pub fn function(
         role: Role::Candidate { oracle: None, may_call_oracle: true },
         hash_seed: 0,
         forks: false,
+        limits_memory: suite.limits_memory,
     }
 }
 

@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 pub use candidate::Candidate;
-pub use launch::oracle_function;
+pub use launch::{generator, oracle_function};
 pub use setup::Conditions;
 use tribunal_bridge::value::Signatures;
 use tribunal_bridge::{Answer, Facts, Implementation, Request};
@@ -89,8 +89,19 @@ impl Target {
     pub fn run_alone(&self, case: &Case) -> Result<Option<Answer>> {
         let mut outgoing = self.outgoing();
         outgoing.push_case(case);
+        self.send_alone(case.zone(), outgoing)
+    }
+
+    /// The same for a request that may be shown.
+    pub fn run_request_alone(&self, request: &Request) -> Result<Option<Answer>> {
+        let mut outgoing = self.outgoing();
+        outgoing.push(request);
+        self.send_alone(Zone::Published, outgoing)
+    }
+
+    fn send_alone(&self, zone: Zone, outgoing: Outgoing<'_>) -> Result<Option<Answer>> {
         let Some(request) = outgoing.requests.first() else { return Ok(None) };
-        Ok(self.in_zone(case.zone(), |it| it.run_alone(request))?.map(|answer| outgoing.receive(0, answer).1))
+        Ok(self.in_zone(zone, |it| it.run_alone(request))?.map(|answer| outgoing.receive(0, answer).1))
     }
 
     /// Asks about every case, on `jobs` threads, and gives what `keep` makes of each answer, in order.
@@ -140,6 +151,7 @@ impl Target {
         for running in self.running() {
             running.with_facts(&mut |facts| {
                 all.function = all.function.take().or(facts.function.clone());
+                all.survey = all.survey.take().or(facts.survey.clone());
                 all.loaded.extend(facts.loaded.iter().cloned());
                 all.written.extend(facts.written.iter().cloned());
             });

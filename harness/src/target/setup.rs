@@ -13,6 +13,9 @@ use crate::suite::lock::{Lock, OracleFiles};
 use crate::suite::{Control, Definition, Suite};
 use crate::util::{Error, Result, refuse};
 
+/// Each starts only once a search is long enough to use it.
+const PROBED_COPIES: usize = 8;
+
 /// How the oracle's processes are set up. Only the search for unstable answers varies it.
 #[derive(Clone, Copy, Default)]
 pub struct Conditions {
@@ -54,6 +57,24 @@ impl Target {
             is_oracle: true,
             ..Self::defined(suite, "oracle", who, launch, hash_seed, || Role::Oracle)
         })
+    }
+
+    /// Copies of a Python oracle that have probes, one process each. There are none of any other oracle.
+    pub fn probed_oracles(suite: &Suite) -> Result<Vec<Self>> {
+        let Some(function) = oracle_function(suite)? else { return Ok(Vec::new()) };
+        let locked = Lock::stored_fingerprint(suite);
+        let copy = |index: usize| {
+            let (function, deadlines) = (function.clone(), suite.deadlines());
+            let target = Self::new(suite, "oracle", suite.oracle_name(), move || {
+                Ok(function.probed(index == 0, deadlines).into())
+            });
+            Self {
+                is_oracle: true,
+                locked_files: locked.as_ref().map(|it| OracleFiles::new(suite, it)),
+                ..target
+            }
+        };
+        Ok((0..PROBED_COPIES).map(copy).collect())
     }
 
     pub fn candidate(suite: &Suite, candidate: &Candidate) -> Result<Self> {

@@ -30,12 +30,10 @@ pub enum Progress<'a> {
     Fuzzed {
         /// How many inputs were tried.
         inputs: u64,
-        /// How many behaviours of the oracle were seen.
-        behaviours: usize,
+        /// How many of the oracle's branches were reached, and of how many, if it has Python source.
+        branches: Option<(usize, usize)>,
         /// How many findings there are.
         findings: usize,
-        /// Whether one is being shrunk.
-        is_shrinking: bool,
     },
 }
 

@@ -13,15 +13,14 @@ impl Editor<'_> {
         let options = self.options.values().keys().filter_map(|name| self.options.integer(name));
         let options: Vec<_> =
             options.filter(|_| is_option).filter_map(|it| usize::try_from(it).ok()).collect();
-        let dictionary = &self.corpus.dictionary;
-        let is_named = options.is_empty() && !dictionary.limits.is_empty() && self.chance(65);
-        let limit = match self.rng.choice(options) {
-            Some(option) => option,
-            None if is_named => *pick(self.rng, &dictionary.limits),
-            None => *dictionary.lengths.pick(self.rng),
-        };
+        let limits = &self.supplies.dictionary.limits;
+        let is_named = options.is_empty() && !limits.is_empty() && self.chance(60);
+        let limit = self
+            .rng
+            .choice(options)
+            .unwrap_or_else(|| *pick(self.rng, if is_named { limits } else { tables::LENGTHS }));
         let length = limit.saturating_add_signed(*pick(self.rng, &[-2, -1, -1, 0, 0, 0, 1, 1, 1, 2]));
-        if !self.budget.affords(length.saturating_mul(unit), is_named) || self.chance(12) {
+        if !self.supplies.budget.affords(length.saturating_mul(unit), is_named) || self.chance(12) {
             return self.rng.usize(1..12);
         }
         self.aim = self.aim.max((length, is_named));
@@ -30,18 +29,22 @@ impl Editor<'_> {
 
     /// A character or a short sequence that is likely to be special to someone.
     pub(super) fn character(&mut self) -> String {
-        match self.rng.u8(..10) {
-            0 => {
-                let range = pick(self.rng, tables::RANGES).clone();
-                self.rng.char(range).into()
+        // A parser of plain text turns on punctuation. In a JSON string that is seldom special.
+        let share_of_ascii = if self.is_json { 25 } else { 76 };
+        if self.chance(share_of_ascii) {
+            let is_mark = self.chance(55);
+            return if is_mark {
+                char::from(*pick(self.rng, tables::MARKS))
+            } else {
+                self.rng.char(' '..='~')
             }
-            1..3 => self.corpus.dictionary.characters.pick(self.rng).to_string(),
-            3..6 if !self.is_json => self.corpus.dictionary.characters.pick(self.rng).to_string(),
-            _ => {
-                let family = *pick(self.rng, tables::AWKWARD);
-                (*pick(self.rng, family)).to_owned()
-            }
+            .into();
+        } else if self.chance(12) {
+            let range = pick(self.rng, tables::RANGES).clone();
+            return self.rng.char(range).into();
         }
+        let family = *pick(self.rng, tables::AWKWARD);
+        (*pick(self.rng, family)).to_owned()
     }
 
     /// The text as it could stand in a JSON string, with or without needless escapes.
@@ -74,23 +77,38 @@ impl Editor<'_> {
     }
 
     pub(super) fn word(&mut self) -> Vec<u8> {
-        self.corpus.dictionary.words.pick(self.rng).clone()
+        self.supplies.dictionary.word(self.rng).map_or_else(|| self.character().into_bytes(), <[u8]>::to_vec)
     }
 
     /// A word that may go with another, such as a value with its key.
     pub(super) fn word_for(&mut self, other: &[u8]) -> Vec<u8> {
-        let neighbour = self.corpus.dictionary.neighbour(other, self.rng).filter(|_| self.chance(65));
+        let neighbour = self.supplies.dictionary.neighbour(other, self.rng).filter(|_| self.chance(65));
         neighbour.map_or_else(|| self.word(), <[u8]>::to_vec)
+    }
+
+    /// A word that may do in place of another, or beside it.
+    pub(super) fn word_like(&mut self, other: &[u8]) -> Vec<u8> {
+        let relative = self.supplies.dictionary.relative(other, self.rng).filter(|_| self.chance(60));
+        relative.map_or_else(|| self.word_for(other), <[u8]>::to_vec)
     }
 
     /// Something short to put inside a string or a text.
     pub(super) fn piece(&mut self) -> Vec<u8> {
-        match self.rng.u8(..20) {
-            0 => pick(self.rng, tables::NOT_UTF8).to_vec(),
-            1..3 if self.is_json => pick(self.rng, tables::ESCAPES).as_bytes().to_vec(),
-            1..5 => self.word(),
+        let has_words = !self.supplies.dictionary.words.is_empty();
+        match self.rng.u8(..100) {
+            0..3 if !self.is_text => pick(self.rng, tables::NOT_UTF8).to_vec(),
+            3..13 if self.is_json => pick(self.rng, tables::ESCAPES).as_bytes().to_vec(),
+            13..25 => self.word(),
+            25..43 if has_words && !self.is_json => self.word(),
+            43..56 if !self.is_json => {
+                let characters = self
+                    .sibling()
+                    .map(|text| String::from_utf8_lossy(&text[..text.len().min(256)]))
+                    .unwrap_or_default();
+                self.rng.choice(Vec::from_iter(characters.chars())).unwrap_or('a').to_string().into_bytes()
+            }
             _ => {
-                let count = *pick(self.rng, &[1, 1, 1, 1, 1, 2, 2, 3]);
+                let count = if self.is_json { *pick(self.rng, &[1, 1, 1, 1, 2, 3]) } else { 1 };
                 let text: String = (0..count).map(|_| self.character()).collect();
                 self.spell(&text).into_bytes()
             }
@@ -104,6 +122,7 @@ impl Editor<'_> {
             0..2 => return vec![b'a'; length],
             2 => " ".to_owned(),
             3 => (*pick(self.rng, &["é", "€", "😀"])).to_owned(),
+            4 | 5 => (*pick(self.rng, tables::RESIZED)).to_owned(),
             _ => self.character(),
         };
         let measures =
@@ -112,10 +131,6 @@ impl Editor<'_> {
         let count = (length / measure).min(*pick(self.rng, &[1, 2, length, length]));
         let (special, plain) = (self.spell(&filler).repeat(count), "a".repeat(length - count * measure));
         if self.rng.bool() { special + &plain } else { plain + &special }.into_bytes()
-    }
-
-    pub(super) fn integer(&mut self) -> i128 {
-        self.corpus.dictionary.numbers.pick(self.rng) + pick(self.rng, &[-2, -1, -1, 0, 0, 0, 0, 1, 1])
     }
 
     pub(super) fn number(&mut self) -> Vec<u8> {
@@ -146,7 +161,7 @@ impl Editor<'_> {
             4..7 => quoted(&self.word_for(key)),
             7 => quoted(&self.piece()),
             8 => {
-                let donor = self.donor();
+                let donor = self.donor().unwrap_or_default();
                 self.node_in(&outline(donor), |_| true).map_or(b"0".into(), |node| donor[node.span].to_vec())
             }
             choice => {
@@ -163,7 +178,7 @@ impl Editor<'_> {
 
     /// A key and its value, to go under or beside the key `near`.
     pub(super) fn member(&mut self, near: &[u8], depth: u8) -> Vec<u8> {
-        let key = if self.chance(85) { self.word_for(near) } else { self.piece() };
+        let key = if self.chance(85) { self.word_like(near) } else { self.piece() };
         [quoted(&key), self.value(&key, depth)].join(&b':')
     }
 }

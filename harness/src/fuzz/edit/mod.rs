@@ -1,38 +1,73 @@
-//! Derives one request from another by a few random edits.
+//! Derives one input from another by a few random edits.
 
 mod bytes;
+mod json;
+mod json_strings;
+mod lines;
 mod material;
+mod numbers;
+mod operands;
 mod options;
-mod strings;
-mod structure;
+mod regex;
+mod steps;
 mod text;
+mod values;
 
 use std::ops::Range;
 
 use fastrand::Rng;
-use tribunal_bridge::{Encoding, Options, Request};
+use tribunal_bridge::probe::Study;
+use tribunal_bridge::{Encoding, Options};
 
+use super::api::Api;
 use super::budget::Budget;
-use super::dictionary::MAX_LENGTH;
+use super::dictionary::{Dictionary, MAX_LENGTH};
+use super::hints::fits;
+use super::input::{Body, Input};
 use super::outline::{Node, json_values, outline};
-use super::pool::Pool;
-use super::{SeedCorpus, pick};
+use super::queue::{Entry, Queue};
+use super::{Contract, pick};
 
-const MAX_TRIES: usize = 64;
+/// How often an edit is drawn again, for an input that few edits suit.
+const MAX_TRIES: usize = 16;
+/// How many edits are made at once.
+const STACKS: [usize; 10] = [1, 1, 1, 1, 1, 2, 2, 2, 3, 4];
 
-/// An edit and its weight. It gives `None` if the input has no place for it.
+/// An edit of a text, and its weight. It gives `None` if the text has no place for it.
 type Edit = (u8, fn(&mut Editor<'_>) -> Option<()>);
 
+/// What edits draw on.
+#[derive(Clone, Copy)]
+pub struct Supplies<'a> {
+    pub contract: &'a Contract<'a>,
+    pub api: &'a Api,
+    pub dictionary: &'a Dictionary,
+    pub queue: &'a Queue,
+    pub budget: &'a Budget,
+    pub allows_vast_numbers: bool,
+}
+
+pub struct Edited {
+    pub input: Input,
+    /// Where in a text the last edit was.
+    pub focus: Option<usize>,
+    /// Whether it owes its size to a limit that the oracle names.
+    pub is_aimed: bool,
+}
+
 pub struct Editor<'a> {
-    corpus: &'a SeedCorpus<'a>,
-    pool: &'a Pool,
+    supplies: Supplies<'a>,
+    /// With none, an input is made from nothing.
+    parent: Option<&'a Entry>,
     rng: &'a mut Rng,
-    budget: &'a Budget,
-    data: Vec<u8>,
     options: Options,
+    /// The text that is being edited: the whole input, or one string in it.
+    data: Vec<u8>,
+    /// Whether it must stay UTF-8.
+    is_text: bool,
+    /// Whether it looks like JSON.
     is_json: bool,
-    /// Where the last edit was, or what the input was kept for.
-    /// Many mistakes need two things in one place, such as a length and a blank.
+    /// Where the last edit was. Many mistakes need two things in one place, such as a length and a blank.
     focus: Option<usize>,
     /// Whether the next edit must be at the focus, if it can.
     is_intent: bool,
@@ -41,66 +76,139 @@ pub struct Editor<'a> {
 }
 
 impl<'a> Editor<'a> {
-    pub fn new(corpus: &'a SeedCorpus<'a>, pool: &'a Pool, rng: &'a mut Rng, budget: &'a Budget) -> Self {
-        let (parent, focus) = pool.choose(corpus, rng);
-        let (data, options) = (parent.input.to_vec(), parent.options.clone());
-        let is_json = corpus.codec.io.input == Encoding::Json
-            || matches!(data.trim_ascii(), [b'{', .., b'}'] | [b'[', .., b']'] | [b'{', b'"', ..]);
-        Self { corpus, pool, rng, budget, data, options, is_json, focus, is_intent: false, aim: (0, false) }
+    pub fn new(supplies: Supplies<'a>, parent: Option<&'a Entry>, rng: &'a mut Rng) -> Self {
+        let options = parent.map_or(supplies.contract.defaults, |parent| &parent.input.options).clone();
+        let focus = parent.and_then(|parent| parent.focus);
+        Self {
+            supplies,
+            parent,
+            rng,
+            options,
+            data: Vec::new(),
+            is_text: false,
+            is_json: false,
+            focus,
+            is_intent: false,
+            aim: (0, false),
+        }
     }
 
-    /// Also says whether the request owes its size to a limit that the oracle names.
-    pub fn edit(mut self) -> (Request, bool) {
-        if self.is_json && self.chance(10) && self.cross().is_some() {
-            return (Request::new(self.data, self.options), false);
-        }
-        let is_binary = !self.is_json && str::from_utf8(&self.data).is_err() || self.data.contains(&0);
-        // Of 16: structure, strings and text. The rest are edits of bytes.
-        let shares = match (self.is_json, is_binary) {
-            (true, _) => [7, 12, 15],
-            (false, false) => [2, 3, 15],
-            (false, true) => [1, 1, 6],
+    /// `None` if the edits led to an input of the wrong type.
+    pub fn edit(mut self) -> Option<Edited> {
+        let mut body = self.parent.map(|parent| parent.input.body.clone()).or_else(|| self.fresh_body())?;
+        let has_varied_options = self.chance(25) && self.vary_options().is_some();
+        let count = if has_varied_options && self.chance(20) { 0 } else { *pick(self.rng, &STACKS) };
+        let api = self.supplies.api;
+        let is_well_typed = match &mut body {
+            Body::Raw(bytes) => {
+                *bytes = self.edit_text(
+                    std::mem::take(bytes),
+                    self.supplies.contract.codec.io.input != Encoding::Bytes,
+                    count,
+                );
+                true
+            }
+            Body::Json(value) => {
+                let hint = api.json.as_ref()?;
+                (0..count).for_each(|_| {
+                    _ = self.substitute_among(vec![value]).or_else(|| self.edit_value(value, hint))
+                });
+                fits(value, hint)
+            }
+            Body::Calls(calls) => {
+                (0..count).for_each(|_| _ = self.edit_calls(calls));
+                api.is_well_typed(calls)
+            }
         };
-        let mut edits_left = *pick(self.rng, &[1, 1, 1, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 4, 6]);
-        // Broken JSON gets no further than the parser, so most inputs stay whole: one value, or lines of them.
-        let values = (self.is_json && self.chance(60)).then(|| json_values(&self.data)).flatten();
-        let most_values =
-            values.map(|count| if count > 1 || self.corpus.has_json_lines { usize::MAX } else { 1 });
-        if self.chance(25) && self.vary_options().is_some() && self.chance(20) {
-            edits_left = 0;
-        }
-        let is_at_word = self
-            .focus
-            .is_some_and(|at| self.data[..at].ends_with(b"\"") && self.data[at].is_ascii_alphabetic());
-        if self.is_json && is_at_word && edits_left > 0 && self.chance(30) {
-            self.is_intent = true;
-            edits_left -= i32::from(self.one_of(structure::AT_A_KEY).is_some());
-            self.is_intent = false;
-        }
-        // The bound is for an input that few edits suit, such as `0` that must stay JSON.
-        for _ in 0..MAX_TRIES {
-            if edits_left == 0 {
+        is_well_typed.then_some(Edited {
+            input: Input { body, options: self.options },
+            focus: self.focus,
+            is_aimed: self.aim.1,
+        })
+    }
+
+    fn fresh_body(&mut self) -> Option<Body> {
+        Some(match (self.supplies.contract.codec.io.input, &self.supplies.api.json) {
+            (Encoding::Values, _) => Body::Calls(self.fresh_calls()?),
+            (Encoding::Json, Some(hint)) => Body::Json(self.fresh(hint, 0)?),
+            (Encoding::Json, None) => Body::Raw(self.value(b"", 2)),
+            (Encoding::Bytes | Encoding::Text, _) => Body::Raw(self.piece()),
+        })
+    }
+
+    /// The text after `count` edits.
+    fn edit_text(&mut self, text: Vec<u8>, is_text: bool, count: usize) -> Vec<u8> {
+        let must_be_json =
+            self.supplies.contract.codec.io.input == Encoding::Json && self.supplies.api.json.is_none();
+        self.is_json = must_be_json
+            || matches!(text.trim_ascii(), [b'{', b'"', ..])
+            || (matches!(text.trim_ascii(), [b'{' | b'[', ..]) && json_values(&text).is_some());
+        (self.focus, self.data, self.is_text) = (self.focus.filter(|at| *at < text.len()), text, is_text);
+        // Broken JSON gets no further than the parser, so most of it stays whole: one value, or lines of them.
+        let stays_json =
+            self.is_json && (must_be_json || self.chance(65)) && json_values(&self.data).is_some();
+        let mut left = count;
+        for _ in 0..count * MAX_TRIES {
+            let before = (self.data.clone(), self.focus, self.aim);
+            let is_done = self.edit_text_once().is_some() && self.data != before.0;
+            if is_done
+                && (!is_text || str::from_utf8(&self.data).is_ok())
+                && (!stays_json || json_values(&self.data).is_some())
+            {
+                left -= 1;
+            } else {
+                (self.data, self.focus, self.aim) = before;
+            }
+            if left == 0 {
                 break;
             }
-            let draw = self.rng.u8(..16);
-            let table = [structure::EDITS, strings::EDITS, text::EDITS, bytes::EDITS];
-            let edits = table[shares.partition_point(|share| *share <= draw)];
-            let before = most_values.map(|most| (most, self.data.clone(), self.focus, self.aim));
-            let is_done = self.one_of(edits).is_some();
-            match before.filter(|(most, ..)| json_values(&self.data).is_none_or(|count| count > *most)) {
-                Some((_, data, focus, aim)) => (self.data, self.focus, self.aim) = (data, focus, aim),
-                None => edits_left -= i32::from(is_done),
-            }
         }
-        (Request::new(self.data, self.options), self.aim.1)
+        self.is_json = false;
+        std::mem::take(&mut self.data)
     }
 
-    /// Starts afresh from two inputs that end differently. With both their faults, the order of checks shows.
-    fn cross(&mut self) -> Option<()> {
-        let [host, donor] = [self.pool.of_any_family(self.rng)?, self.pool.of_any_family(self.rng)?];
-        let options = if host.options == self.corpus.defaults { donor } else { host }.options.clone();
-        (self.data, self.options, self.focus) = (host.input.to_vec(), options, None);
-        structure::graft_from(self, &donor.input)
+    fn edit_text_once(&mut self) -> Option<()> {
+        let is_whole_input =
+            matches!(self.parent, Some(Entry { input: Input { body: Body::Raw(_), .. }, .. }));
+        if is_whole_input && self.has_comparisons() && self.chance(20) {
+            return self.substitute_in_text();
+        } else if self.is_json && self.chance(80) {
+            self.is_intent = self.focus.is_some() && self.chance(15);
+            let table = if self.is_intent {
+                json::AT_THE_FOCUS
+            } else if self.chance(55) {
+                json::EDITS
+            } else {
+                json_strings::EDITS
+            };
+            let result = self.one_of(table);
+            self.is_intent = false;
+            return result;
+        }
+        let is_binary = !self.is_text && (str::from_utf8(&self.data).is_err() || self.data.contains(&0));
+        let share_of_bytes = if is_binary {
+            55
+        } else if self.is_text {
+            0
+        } else {
+            5
+        };
+        let share_of_lines = if self.data.contains(&b'\n') { 18 } else { 3 };
+        if self.chance(share_of_bytes) {
+            self.one_of(bytes::EDITS)
+        } else if self.chance(share_of_lines) {
+            self.one_of(lines::EDITS)
+        } else {
+            self.edit_as_plain_text()
+        }
+    }
+
+    fn edit_as_plain_text(&mut self) -> Option<()> {
+        if !self.supplies.dictionary.patterns.is_empty() && self.chance(15) {
+            self.draw_from_regex()
+        } else {
+            self.one_of(text::EDITS)
+        }
     }
 
     fn one_of(&mut self, edits: &[Edit]) -> Option<()> {
@@ -111,6 +219,10 @@ impl<'a> Editor<'a> {
 
     fn chance(&mut self, percent: u8) -> bool {
         self.rng.u8(..100) < percent
+    }
+
+    fn study(&self) -> Option<&'a Study> {
+        self.parent?.study.as_ref()
     }
 
     fn replace(&mut self, range: Range<usize>, with: impl AsRef<[u8]>) -> Option<()> {
@@ -128,7 +240,7 @@ impl<'a> Editor<'a> {
     /// One of the nodes that are wanted: often the innermost at the focus.
     fn node_in(&mut self, nodes: &[Node], is_wanted: impl Fn(&Node) -> bool) -> Option<Node> {
         let wanted = || nodes.iter().filter(|node| is_wanted(node));
-        let focus = self.focus.filter(|_| self.is_intent || self.chance(50));
+        let focus = self.focus.filter(|_| self.is_intent || self.chance(40));
         let near = focus.and_then(|at| wanted().rfind(|node| node.member().contains(&at)));
         near.or_else(|| wanted().nth(self.rng.usize(..wanted().count().max(1)))).cloned()
     }
@@ -137,20 +249,16 @@ impl<'a> Editor<'a> {
         self.node_in(&outline(&self.data), is_wanted)
     }
 
-    /// A place between characters: often an end, or near the focus.
-    fn place(&mut self) -> usize {
+    /// A position between characters: now and then an end, or near the focus.
+    fn position(&mut self) -> usize {
         let length = self.data.len();
-        let mut at = match (self.rng.u8(..10), self.focus) {
+        let at = match (self.rng.u8(..20), self.focus) {
             (0, _) => 0,
             (1, _) => length,
-            (2..5, Some(focus)) => (focus + self.rng.usize(..4)).saturating_sub(1).min(length),
+            (2..6, Some(focus)) => (focus + self.rng.usize(..4)).saturating_sub(1).min(length),
             _ => self.rng.usize(..=length),
         };
-        let is_inside = |at: usize| self.data.get(at).is_some_and(|byte| byte & 0xc0 == 0x80);
-        for _ in 0..3 {
-            at -= usize::from(at > 0 && is_inside(at));
-        }
-        at
+        text::boundary(&self.data, at)
     }
 
     /// A stretch of a text of this length, more often short than long.
@@ -160,17 +268,18 @@ impl<'a> Editor<'a> {
         start..length.min(start + self.rng.usize(1..=most))
     }
 
-    /// Another input to take parts from, or now and then a frozen answer.
-    fn donor(&mut self) -> &'a [u8] {
-        let answer = pick(self.rng, &self.corpus.seeds).output();
-        let answer = answer.filter(|answer| answer.len() <= 4 * self.corpus.usual_length && self.chance(10));
-        answer.unwrap_or_else(|| {
-            let (donor, _) = self.pool.choose(self.corpus, self.rng);
-            // Its parts may mean something only under its options.
-            if self.options == self.corpus.defaults && self.rng.bool() {
-                self.options = donor.options.clone();
-            }
-            &donor.input
-        })
+    /// A text from the input that is being edited, as it was before any edit.
+    fn sibling(&mut self) -> Option<&'a [u8]> {
+        self.rng.choice(Vec::from_iter(self.parent?.input.texts().take(32)))
+    }
+
+    /// A text from another input.
+    fn donor(&mut self) -> Option<&'a [u8]> {
+        let donor = &self.supplies.queue.donor(self.rng)?.input;
+        // Its parts may mean something only under its options.
+        if self.options == *self.supplies.contract.defaults && self.rng.bool() {
+            self.options = donor.options.clone();
+        }
+        self.rng.choice(Vec::from_iter(donor.texts().take(32)))
     }
 }

@@ -15,12 +15,12 @@ impl Editor<'_> {
         let new = match old {
             OptionValue::Boolean(old) => OptionValue::Boolean(!old),
             _ if self.chance(25) => {
-                pick(self.rng, &self.corpus.seeds).request.options.values()[&name].clone()
+                self.supplies.queue.donor(self.rng)?.input.options.values()[&name].clone()
             }
             OptionValue::Integer(old) => OptionValue::Integer(match self.rng.u8(..8) {
                 0..2 => old.saturating_add(*pick(self.rng, &[-1, 1])),
-                2 => self.data.len() as i64 + self.rng.i64(-2..=1),
-                3 => Some(self.integer()).filter(|it| it.abs() <= MAX_INTEGER)? as i64,
+                2 => self.parent?.request.input.len() as i64 + self.rng.i64(-2..=1),
+                3 => Some(self.other_integer(old.into())).filter(|it| it.abs() <= MAX_INTEGER)? as i64,
                 _ => self.rng.i64(-1..=20),
             }),
             OptionValue::String(_) => {

@@ -1,207 +1,219 @@
-//! Edits of any text: characters, words and lines.
+//! Edits of any text: characters, tokens, words and numbers.
 
 use std::ops::Range;
 
-use super::strings::other_case;
+use fastrand::Rng;
+use memchr::memmem;
+
 use super::{Edit, Editor};
-use crate::fuzz::outline::{Kind, lines, units};
-use crate::fuzz::{pick, tables};
+use crate::fuzz::pick;
 
 pub const EDITS: &[Edit] = &[
-    (14, add_piece),
-    (4, replace_character),
-    (5, delete),
-    (3, add_jumble),
+    (17, add_piece),
+    (11, replace_character),
+    (12, delete),
+    (4, repeat),
+    (3, step_character),
+    (8, splice),
+    (8, change_number),
+    (7, recase),
+    (8, reuse),
+    (3, replace_everywhere),
+    (7, put_word),
+    (5, put_relative),
     (2, enclose),
-    (4, change_word),
-    (4, change_number),
-    (3, add_run),
+    (1, add_jumble),
+    (2, add_run),
     (2, fill_to_length),
-    (2, splice),
-    (2, cut_short),
-    (6, change_line_end),
-    (4, add_twin_lines),
-    (3, repeat_line),
-    (4, graft_line),
-    (2, delete_line),
-    (2, swap_lines),
 ];
 
+/// Only the start of a long text is parted into tokens.
+const MAX_SCANNED: usize = 512;
+
+/// The start of the character at `at`.
+pub fn boundary(text: &[u8], at: usize) -> usize {
+    let starts_here = |at: &usize| text.get(*at).is_none_or(|byte| byte & 0xc0 != 0x80);
+    (at.saturating_sub(3)..=at).rev().find(starts_here).unwrap_or(at)
+}
+
+fn character_end(text: &[u8], at: usize) -> usize {
+    text.len().min(at + 1 + text.iter().skip(at + 1).take(3).take_while(|byte| *byte & 0xc0 == 0x80).count())
+}
+
+/// Each run of letters, each run of digits, and each other character.
+pub fn token_spans(text: &[u8]) -> Vec<Range<usize>> {
+    let belong = |a: &u8, b: &u8| {
+        b & 0xc0 == 0x80 || [u8::is_ascii_alphabetic, u8::is_ascii_digit].iter().any(|is| is(a) && is(b))
+    };
+    let tokens = text[..boundary(text, text.len().min(MAX_SCANNED))].chunk_by(belong);
+    tokens.scan(0, |end, token| Some(std::mem::replace(end, *end + token.len())..*end)).collect()
+}
+
+/// A few tokens or a few characters.
+fn span_in(text: &[u8], rng: &mut Rng) -> Range<usize> {
+    if !text.is_empty() && text.len() <= MAX_SCANNED && rng.bool() {
+        let tokens = token_spans(text);
+        let first = rng.usize(..tokens.len());
+        return tokens[first].start..tokens[(first + *pick(rng, &[0, 0, 0, 1, 2])).min(tokens.len() - 1)].end;
+    }
+    let (start, most) = (boundary(text, rng.usize(..=text.len())), *pick(rng, &[1, 3, 8, text.len().max(1)]));
+    start..character_end(text, boundary(text, text.len().min(start + rng.usize(..most))))
+}
+
+/// One of the places where `part` is in the text, in any case if it is nowhere as it stands.
+pub fn find(text: &[u8], part: &[u8], rng: &mut Rng) -> Option<Range<usize>> {
+    let from = boundary(text, rng.usize(..=text.len()));
+    let exact = memmem::find(&text[from..], part).map(|at| from + at).or_else(|| memmem::find(text, part));
+    let start = exact.or_else(|| memmem::find(&text.to_ascii_lowercase(), &part.to_ascii_lowercase()))?;
+    Some(start..start + part.len())
+}
+
+pub fn other_case(text: &[u8]) -> Vec<u8> {
+    let Ok(text) = str::from_utf8(text) else { return text.to_ascii_uppercase() };
+    Some(text.to_uppercase())
+        .filter(|upper| upper != text)
+        .unwrap_or_else(|| text.to_lowercase())
+        .into_bytes()
+}
+
+impl Editor<'_> {
+    pub(super) fn span(&mut self) -> Range<usize> {
+        span_in(&self.data, self.rng)
+    }
+
+    /// Puts the text before some span, or in its place.
+    pub(super) fn put_somewhere(&mut self, text: impl AsRef<[u8]>) -> Option<()> {
+        let span = self.span();
+        if self.rng.bool() { self.insert(span.start, text) } else { self.replace(span, text) }
+    }
+
+    fn character_span(&mut self) -> Option<Range<usize>> {
+        let start = self.position();
+        (start < self.data.len()).then(|| start..character_end(&self.data, start))
+    }
+}
+
 fn add_piece(editor: &mut Editor<'_>) -> Option<()> {
-    let (at, piece) = (editor.place(), editor.piece());
+    let (at, piece) = (editor.position(), editor.piece());
     editor.insert(at, piece)
 }
 
-/// A few characters, from some place on.
-fn characters(editor: &mut Editor<'_>, most: usize) -> Option<Range<usize>> {
-    let (start, count) = (editor.place(), editor.rng.usize(1..=most));
-    Some(start..units(&editor.data, start..editor.data.len()).take(count).last()?.end)
-}
-
 fn replace_character(editor: &mut Editor<'_>) -> Option<()> {
-    let (range, character) = (characters(editor, 1)?, editor.character());
-    editor.replace(range, character)
+    let (span, piece) = (editor.character_span()?, editor.piece());
+    editor.replace(span, piece)
 }
 
 fn delete(editor: &mut Editor<'_>) -> Option<()> {
-    let most = *pick(editor.rng, &[1, 1, 4, 20]);
-    let range = characters(editor, most)?;
-    editor.replace(range, "")
+    let span = editor.span();
+    editor.replace(span, "")
+}
+
+fn repeat(editor: &mut Editor<'_>) -> Option<()> {
+    let span = editor.span();
+    let copy = editor.data[span.clone()].to_vec();
+    editor.insert(span.end, copy)
+}
+
+/// A character becomes the next or the one before.
+fn step_character(editor: &mut Editor<'_>) -> Option<()> {
+    let last = editor.character_span()?.end - 1;
+    let stepped = editor.data[last].wrapping_add_signed(*pick(editor.rng, &[-1, 1]));
+    editor.replace(last..last + 1, [stepped])
+}
+
+fn splice(editor: &mut Editor<'_>) -> Option<()> {
+    let (donor, ours, end) = (editor.donor()?, editor.span(), editor.data.len());
+    let theirs = span_in(donor, editor.rng);
+    match editor.rng.u8(..4) {
+        0 => editor.replace(ours.start..end, &donor[theirs.start..]),
+        1 => editor.insert(end, donor),
+        _ => editor.put_somewhere(&donor[theirs]),
+    }
+}
+
+fn change_number(editor: &mut Editor<'_>) -> Option<()> {
+    let numbers: Vec<_> = token_spans(&editor.data)
+        .into_iter()
+        .filter(|span| editor.data[span.start].is_ascii_digit())
+        .collect();
+    let Some(span) = editor.rng.choice(numbers) else {
+        let number = editor.other_integer(0);
+        return editor.put_somewhere(number.to_string());
+    };
+    let old = str::from_utf8(&editor.data[span.clone()]).ok()?.parse::<i64>().unwrap_or(0);
+    let new = editor.other_integer(old.into());
+    let width = if editor.chance(30) { span.len() + editor.rng.usize(..2) } else { 0 };
+    // Alone with what follows it, the number is all that a total adds up.
+    let start = if editor.chance(10) { 0 } else { span.start };
+    editor.replace(start..span.end, format!("{new:0width$}"))
+}
+
+fn recase(editor: &mut Editor<'_>) -> Option<()> {
+    let span = editor.span();
+    editor.replace(span.clone(), other_case(&editor.data[span]))
+}
+
+/// Takes a part of the same input, since many mistakes need two parts to be equal.
+fn reuse(editor: &mut Editor<'_>) -> Option<()> {
+    let sibling = editor.sibling()?;
+    if editor.chance(20) {
+        return editor.replace(0..editor.data.len(), sibling);
+    }
+    let span = span_in(sibling, editor.rng);
+    editor.put_somewhere(&sibling[span])
+}
+
+/// Replaces a separator or a name wherever it stands.
+fn replace_everywhere(editor: &mut Editor<'_>) -> Option<()> {
+    let tokens = token_spans(&editor.data);
+    let (old, new) = (editor.data[editor.rng.choice(&tokens)?.clone()].to_vec(), editor.piece());
+    tokens.into_iter().rev().try_for_each(|span| {
+        if editor.data[span.clone()] == old { editor.replace(span, &new) } else { Some(()) }
+    })
+}
+
+fn put_word(editor: &mut Editor<'_>) -> Option<()> {
+    let word = editor.word();
+    editor.put_somewhere(word)
+}
+
+/// A word gives way to one that stands with it in the oracle's source.
+fn put_relative(editor: &mut Editor<'_>) -> Option<()> {
+    let family = editor.rng.choice(&editor.supplies.dictionary.families)?;
+    let (first, new) = (editor.rng.usize(..family.len()), pick(editor.rng, family));
+    let mut words =
+        family.iter().cycle().skip(first).take(family.len().min(64)).filter(|word| !word.is_empty());
+    let span = words.find_map(|word| find(&editor.data, word, editor.rng))?;
+    editor.replace(span, new)
+}
+
+fn enclose(editor: &mut Editor<'_>) -> Option<()> {
+    let (span, mark) = (editor.span(), editor.character());
+    let pairs = [("\"", "\""), ("'", "'"), ("(", ")"), ("[", "]"), ("{", "}"), ("<", ">"), (&mark, &mark)];
+    let (open, close) = *pick(editor.rng, &pairs);
+    editor.insert(span.end, close)?;
+    editor.insert(span.start, open)
 }
 
 /// A few characters in random order, which tries a tokenizer's states against one another.
 fn add_jumble(editor: &mut Editor<'_>) -> Option<()> {
-    let alphabet =
-        ["a".to_owned(), " ".to_owned(), editor.character(), editor.character(), editor.character()];
-    let alphabet = &alphabet[..editor.rng.usize(3..=5)];
-    let jumble: String = (0..editor.rng.u8(2..12)).map(|_| pick(editor.rng, alphabet).as_str()).collect();
-    let at = editor.place();
-    if editor.chance(25) { editor.replace(0..editor.data.len(), jumble) } else { editor.insert(at, jumble) }
-}
-
-fn enclose(editor: &mut Editor<'_>) -> Option<()> {
-    let (range, mark) = (characters(editor, 12)?, editor.character());
-    let pairs = [("\"", "\""), ("'", "'"), ("(", ")"), ("[", "]"), ("{", "}"), ("<", ">"), (&mark, &mark)];
-    let (open, close) = *pick(editor.rng, &pairs);
-    editor.insert(range.end, close)?;
-    editor.insert(range.start, open)
-}
-
-fn change_number(editor: &mut Editor<'_>) -> Option<()> {
-    let runs = editor.data.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
-    let spans = runs.scan(0, |end, run| Some(std::mem::replace(end, *end + run.len())..*end));
-    let numbers: Vec<_> = spans.filter(|span| editor.data[span.start].is_ascii_digit()).take(64).collect();
-    let span = numbers.get(editor.rng.usize(..numbers.len().max(1)))?.clone();
-    let old: i128 = str::from_utf8(&editor.data[span.clone()]).ok()?.parse().unwrap_or(0);
-    let new = match editor.rng.u8(..4) {
-        0 => old.saturating_add(*pick(editor.rng, &[-1, 1])),
-        // A limit is often met in other units than it is written in.
-        1 => editor.integer().checked_div(editor.integer())?,
-        _ => editor.integer(),
-    };
-    // Alone with what follows it, the number is all that a total adds up.
-    let start = if editor.chance(25) { 0 } else { span.start };
-    editor.replace(start..span.end, new.unsigned_abs().to_string())
-}
-
-fn change_word(editor: &mut Editor<'_>) -> Option<()> {
-    let range = editor.node(|it| matches!(it.kind, Kind::Word | Kind::Number))?.span;
-    let new = match editor.rng.u8(..7) {
-        0 => other_case(&editor.data[range.clone()]),
-        1 => editor.number(),
-        2 => return editor.twins(range, b" "),
-        3 => return editor.multiply(range, b" ", 1),
-        4 => {
-            let length = editor.length(1);
-            editor.filling(length)
-        }
-        _ => editor.word(),
-    };
-    editor.replace(range, new)
+    let alphabet = [b"a".to_vec(), editor.piece(), editor.piece(), editor.piece()];
+    let jumble: Vec<u8> =
+        (0..editor.rng.u8(2..8)).flat_map(|_| pick(editor.rng, &alphabet).clone()).collect();
+    editor.put_somewhere(jumble)
 }
 
 fn add_run(editor: &mut Editor<'_>) -> Option<()> {
-    let (at, piece) = match characters(editor, 2).filter(|_| editor.rng.bool()) {
-        Some(range) => (range.start, editor.data[range].to_vec()),
-        None => (editor.place(), editor.piece()),
-    };
-    let count = editor.length(piece.len());
-    editor.insert(at, piece.repeat(count))
+    let span = editor.span();
+    let unit =
+        if editor.rng.bool() && span.len() < 8 { editor.data[span.clone()].to_vec() } else { editor.piece() };
+    let count = editor.length(unit.len());
+    editor.insert(span.start, unit.repeat(count))
 }
 
 fn fill_to_length(editor: &mut Editor<'_>) -> Option<()> {
-    let at = editor.place();
+    let at = editor.position();
     let missing = editor.shortfall(at)?;
     let filling = editor.filling(missing);
     editor.insert(at, filling)
-}
-
-fn splice(editor: &mut Editor<'_>) -> Option<()> {
-    let (at, donor) = (editor.place(), editor.donor());
-    let part = editor.stretch(donor.len());
-    if editor.rng.bool() {
-        editor.insert(at, &donor[part])
-    } else {
-        editor.replace(at..editor.data.len(), &donor[part.start..])
-    }
-}
-
-fn cut_short(editor: &mut Editor<'_>) -> Option<()> {
-    let at = editor.place();
-    editor.replace(at..editor.data.len(), "")
-}
-
-/// A line, without its end.
-fn line_of(editor: &mut Editor<'_>, lines: &[Range<usize>], text: Option<&[u8]>) -> Option<Range<usize>> {
-    let line = editor.rng.choice(lines)?;
-    Some(line.start..line.end - usize::from(text.unwrap_or(&editor.data)[line.end - 1] == b'\n'))
-}
-
-fn line(editor: &mut Editor<'_>) -> Option<Range<usize>> {
-    line_of(editor, &lines(&editor.data), None)
-}
-
-fn change_line_end(editor: &mut Editor<'_>) -> Option<()> {
-    let (line, blank) = (line(editor).unwrap_or(0..0), pick(editor.rng, tables::BLANKS).as_bytes());
-    let end = line.end..editor.data.len().min(line.end + 1);
-    match editor.rng.u8(..8) {
-        0 => editor.replace(end, ""),
-        1 => editor.replace(end, blank),
-        2 | 3 => editor.insert(line.start, blank),
-        4 | 5 => editor.insert(line.end, blank),
-        6 => editor.insert(end.end, [blank, b"\n"].concat()),
-        _ => {
-            let all = editor.data.split(|byte| *byte == b'\n').collect::<Vec<_>>().join(&b"\r\n"[..]);
-            editor.replace(0..editor.data.len(), all)
-        }
-    }
-}
-
-fn add_twin_lines(editor: &mut Editor<'_>) -> Option<()> {
-    let line = line(editor)?;
-    editor.twins(line, b"\n")
-}
-
-fn repeat_line(editor: &mut Editor<'_>) -> Option<()> {
-    let lines = lines(&editor.data);
-    let line = line_of(editor, &lines, None)?;
-    editor.multiply(line, b"\n", lines.len())
-}
-
-fn graft_line(editor: &mut Editor<'_>) -> Option<()> {
-    let (ours, donor) = (line(editor)?, editor.donor());
-    let theirs = &donor[line_of(editor, &lines(donor), Some(donor))?];
-    if editor.chance(70) {
-        editor.insert(ours.end, [b"\n", theirs].concat())
-    } else {
-        editor.insert(ours.start, [theirs, b"\n"].concat())
-    }
-}
-
-fn delete_line(editor: &mut Editor<'_>) -> Option<()> {
-    let line = editor.rng.choice(lines(&editor.data))?;
-    editor.replace(line, "")
-}
-
-fn swap_lines(editor: &mut Editor<'_>) -> Option<()> {
-    let (a, b) = (line(editor)?, line(editor)?);
-    editor.exchange(a, b)
-}
-
-impl Editor<'_> {
-    /// How many bytes the whole input, or the line at `at`, lacks to be at a limit.
-    pub(super) fn shortfall(&mut self, at: usize) -> Option<usize> {
-        let (before, after) = self.data.split_at(at);
-        let start = memchr::memrchr(b'\n', before).map_or(0, |end| end + 1);
-        let line = at - start + memchr::memchr(b'\n', after).unwrap_or(after.len());
-        let present = if self.rng.bool() { line } else { self.data.len() };
-        self.length(1).checked_sub(present)
-    }
-
-    /// Two parts change places, unless they overlap.
-    pub(super) fn exchange(&mut self, a: Range<usize>, b: Range<usize>) -> Option<()> {
-        let (a, b) = if a.start < b.start { (a, b) } else { (b, a) };
-        let swapped = [&self.data[b.clone()], self.data.get(a.end..b.start)?, &self.data[a.clone()]].concat();
-        self.replace(a.start..b.end, swapped)
-    }
 }

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
 use tribunal_bridge::{Answer, Facts, FaultKind, MAX_OUTPUT, Outcome};
 
 use crate::judge::{Verdict, Who};
-use crate::report::{Attributed, CaseResult, CaseStatus, Detail, Extent};
+use crate::report::{Attributed, CaseResult, CaseStatus, Detail, Extent, symptom};
 use crate::suite::known_failures::{Failure, KnownFailures};
 use crate::suite::{Case, Suite};
 use crate::target::{Candidate, Target, batches};
@@ -158,15 +158,17 @@ impl Checker {
         let oracle = oracle_answer.map(|answer| &answer.outcome).or(frozen).filter(|_| self.oracle.is_some());
         let verdict = suite.judge.verdict(frozen, oracle, &answer.outcome);
         let culprit = oracle_answer.filter(|oracle| !suite.is_right(case, &oracle.outcome)).unwrap_or(answer);
-        let detail = || {
+        let sides = || {
             let log = oracle_answer.map_or(&[][..], |answer| &answer.log);
             let sides = [
                 frozen.map(|frozen| Attributed::outcome(Who::Frozen, frozen)),
                 oracle.map(|outcome| Attributed { who: Who::Oracle, outcome, log }),
                 Some(Attributed::answer(Who::Candidate, answer)),
             ];
-            Detail::of_case(suite, case, &Vec::from_iter(sides.into_iter().flatten()), Extent::Excerpt)
+            Vec::from_iter(sides.into_iter().flatten())
         };
+        let detail = || Detail::of_case(suite, case, &sides(), Extent::Excerpt);
+        let has_rules = || self.candidates.iter().any(|(_, known)| !known.rules.is_empty());
         // A failure that is the suite's, or that comes and goes, says nothing that a list could hold.
         let can_be_listed = verdict != Verdict::Pass && !verdict.blames_suite() && !culprit.order_dependent;
         CaseResult {
@@ -181,7 +183,9 @@ impl Checker {
                     .chain(&oracle)
                     .any(|expected| suite.judge.is_loosened(expected, &answer.outcome)),
             order_dependent: culprit.order_dependent,
-            failure: can_be_listed.then(|| Failure::of(case, &answer.outcome)).flatten(),
+            failure: can_be_listed.then(|| Failure::of(&case.request.input, &answer.outcome)).flatten(),
+            symptom: (can_be_listed && has_rules()).then(|| symptom(&suite.judge, &sides())),
+            rule: None,
             rerun: None,
             detail: (verdict != Verdict::Pass).then(detail).flatten().map(Box::new),
         }
@@ -191,13 +195,16 @@ impl Checker {
 /// Sets the result's status by the list of known failures, and its reason if the case may be shown.
 pub fn set_status(suite: &Suite, known: &KnownFailures, case: &Case, result: &mut CaseResult) {
     let entry = known.entry(case);
-    result.known_reason = entry.filter(|_| suite.shows(case)).map(|entry| escape::prose(&entry.reason));
+    let is_listed = entry.zip(result.failure).is_some_and(|(entry, failure)| entry.excuses(failure));
+    let unlisted = result.failure.zip(result.symptom.as_ref()).filter(|_| !is_listed);
+    result.rule =
+        unlisted.and_then(|(failure, symptom)| known.rule_for(&case.request.input, symptom, failure));
+    let reason = result.rule.map(|index| &known.rules[index].reason).or(entry.map(|entry| &entry.reason));
+    result.known_reason = reason.filter(|_| suite.shows(case)).map(escape::prose);
     result.status = match entry {
         None if result.verdict == Verdict::Pass => CaseStatus::Passed,
         Some(_) if result.verdict == Verdict::Pass => CaseStatus::NewPass,
-        Some(entry) if result.failure.is_some_and(|failure| entry.excuses(failure)) => {
-            CaseStatus::KnownFailure
-        }
+        _ if is_listed || result.rule.is_some() => CaseStatus::KnownFailure,
         _ => CaseStatus::Failed,
     };
 }

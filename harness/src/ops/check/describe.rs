@@ -21,6 +21,7 @@ pub fn target(suite: &Suite, target: &Target) -> TargetReport {
         file: file.map(|file| escape::prose(platform::slash_path(&portable_path(suite, file)))),
         packages: packages.map(|(name, version)| (escape::prose(name), escape::prose(version))).collect(),
         unmatched_known_failures: Vec::new(),
+        rules: Vec::new(),
     }
 }
 

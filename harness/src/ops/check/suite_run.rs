@@ -4,7 +4,7 @@ use super::checker::{self, Checker, Rerun};
 use super::{CheckOptions, describe};
 use crate::judge::Verdict;
 use crate::ops::try_control;
-use crate::report::{CaseReport, ControlReport, Digests, SuiteReport, TargetReport};
+use crate::report::{CaseReport, ControlReport, Digests, RuleReport, SuiteReport, TargetReport};
 use crate::suite::known_failures::KnownFailures;
 use crate::suite::lock::{Corpus, Part};
 use crate::suite::select::Filters;
@@ -80,7 +80,10 @@ impl<'a> SuiteRun<'a> {
             lock_problems.extend(lock.problems_with_loaded(suite, &self.checker.oracle_facts()));
         }
         let [settings, spec, oracle] = Part::ALL.map(|wanted| lock.fingerprint.digest(|part| part == wanted));
-        let candidate = |(target, known): &(Target, KnownFailures)| TargetReport {
+        let candidate = |(column, (target, known)): (usize, &(Target, KnownFailures))| TargetReport {
+            rules: RuleReport::all(known, |rule| {
+                results.iter().filter(|row| row[column].rule == Some(rule)).count() as u64
+            }),
             unmatched_known_failures: known.unmatched(self.all_cases()),
             ..describe::target(suite, target)
         };
@@ -93,7 +96,7 @@ impl<'a> SuiteRun<'a> {
             lock_problems,
             loosening: suite.loosening(),
             oracle: self.checker.oracle.as_ref().map(|oracle| describe::target(suite, oracle)),
-            candidates: self.checker.candidates.iter().map(candidate).collect(),
+            candidates: self.checker.candidates.iter().enumerate().map(candidate).collect(),
             selected: self.selected,
             requirements: requirements.into_iter().map(escape::prose).collect(),
             controls: self.options.run_controls.then(|| self.try_controls()).transpose()?,
@@ -141,7 +144,10 @@ impl<'a> SuiteRun<'a> {
                 cases.iter().zip(&report.cases).map(|(case, judged)| (*case, &judged.results[column]));
             let results =
                 results.filter(|(_, result)| result.verdict == Verdict::Pass || result.failure.is_some());
-            let results: Vec<_> = results.map(|(case, result)| (case, result.failure)).collect();
+            // A case that a rule excuses needs no entry.
+            let results: Vec<_> = results
+                .map(|(case, result)| (case, result.failure.filter(|_| result.rule.is_none())))
+                .collect();
             let path = known_failures::record(suite, name, &results, self.all_cases(), reason)?;
             lists.push(escape::prose(platform::slash_path(&path)));
             let known = KnownFailures::load(suite, Some(name))?;

@@ -1,18 +1,19 @@
 //! Fuzzes for an input that tells a surviving mutant from the oracle.
 
+use std::cell::RefCell;
 use std::collections::HashSet;
-use std::sync::Mutex;
 use std::time::Duration;
 
 use tribunal_bridge::{Outcome, Request};
 
 use super::schedule::{Sample, Schedule};
 use super::{Experiment, Stop, Trial};
-use crate::fuzz::{Finding, Goal, Hooks, Plan, Seed, search};
+use crate::codec::Names;
+use crate::fuzz::{Finding, Goal, Hooks, Plan, Seed, Sides, Words, search};
 use crate::judge::Agreement;
-use crate::ops::seeds::{self, OracleWords};
+use crate::ops::seeds;
 use crate::suite::Case;
-use crate::target::Target;
+use crate::target::{Target, generator};
 use crate::util::Result;
 
 /// The longest search, which only a slow oracle meets.
@@ -49,7 +50,7 @@ pub struct WitnessSearch<'a> {
     seed: u64,
     stop: &'a Stop,
     oracle: Target,
-    words: OracleWords,
+    words: Words,
 }
 
 impl<'a> WitnessSearch<'a> {
@@ -60,7 +61,7 @@ impl<'a> WitnessSearch<'a> {
         seed: u64,
         stop: &'a Stop,
     ) -> Result<Self> {
-        let (oracle, words) = (Target::oracle(experiment.suite)?, OracleWords::read(experiment.suite)?);
+        let (oracle, words) = (Target::oracle(experiment.suite)?, seeds::words(experiment.suite, true)?);
         Ok(Self { experiment, trials, published, seed, stop, oracle, words })
     }
 
@@ -87,19 +88,21 @@ impl<'a> WitnessSearch<'a> {
 
     /// Fuzzes the oracle once, and keeps the inputs with its answers, so that every survivor can be tried on them.
     fn explore(&self, runs: u64) -> Result<Vec<(Request, Outcome)>> {
-        let (suite, answered) = (self.experiment.suite, Mutex::new(Vec::new()));
-        let corpus = self.words.corpus(suite, seeds::of_cases(self.published.iter().copied()))?;
+        let (suite, answered) = (self.experiment.suite, RefCell::new(Vec::new()));
+        let contract = seeds::contract(suite, &self.words, seeds::of_cases(self.published.iter().copied()));
+        let (probed, generator) = (Target::probed_oracles(suite)?, generator(suite)?);
+        let sides =
+            Sides { oracle: &self.oracle, probed: &probed, candidate: None, generator: generator.as_deref() };
         let runs = runs.saturating_add(self.published.len() as u64);
         let plan = Plan { jobs: suite.context.jobs, ..self.plan(runs, Goal::FirstWrongAnswer) };
         let keep = |request: &Request, outcome: &Outcome| {
-            answered.lock().unwrap().extend(outcome.is_answer().then(|| (request.clone(), outcome.clone())));
+            answered.borrow_mut().extend(outcome.is_answer().then(|| (request.clone(), outcome.clone())));
         };
-        search(&corpus, &self.oracle, None, &plan, &Hooks { on_input: &keep, ..Hooks::NONE })
+        search(&contract, sides, &plan, &Hooks { on_input: &keep, ..Hooks::NONE })
             .failure
             .map_or(Ok(()), Err)?;
 
-        // Threads kept them in any order.
-        let (mut answered, mut size) = (answered.into_inner().unwrap(), 0);
+        let (mut answered, mut size) = (answered.into_inner(), 0);
         answered.sort_by(|(a, _), (b, _)| {
             (a.input.len(), &a.input, a.options.json()).cmp(&(b.input.len(), &b.input, b.options.json()))
         });
@@ -143,10 +146,16 @@ impl<'a> WitnessSearch<'a> {
 
     /// Tries each character that the edit concerns at each position in each case. Chance would seldom do so.
     fn sweep(&self, mutant: usize, near: &[&Case], most: u64) -> Result<Option<Request>> {
-        if near.is_empty() || self.experiment.mutants()[mutant].characters.is_empty() {
-            return Ok(None);
-        }
-        let corpus = self.words.corpus(self.experiment.suite, seeds::of_cases(near.iter().copied()))?;
+        // A call must not come to name something else, which might have side effects.
+        let codec = &self.experiment.suite.codec;
+        let names = Names::of(
+            near.iter()
+                .filter(|_| codec.takes_calls())
+                .filter_map(|case| codec.read_calls(&case.request.input).ok()),
+        );
+        let is_safe = |input: &Vec<u8>| {
+            !codec.takes_calls() || codec.read_calls(input).is_ok_and(|calls| names.cover(&calls))
+        };
         let mut pieces = Vec::new();
         for code in &self.experiment.mutants()[mutant].characters {
             pieces.extend(char::from_u32(*code).map(|it| it.to_string().into_bytes()));
@@ -160,7 +169,7 @@ impl<'a> WitnessSearch<'a> {
             let edited = cuts.flat_map(|(start, end)| {
                 pieces.iter().map(move |piece| [&input[..start], piece, &input[end..]].concat())
             });
-            let edited = edited.filter(|input| corpus.admits(input));
+            let edited = edited.filter(is_safe);
             let requests: Vec<_> =
                 edited.take(left).map(|input| Request::new(input, options.clone())).collect();
             left -= requests.len();
@@ -182,16 +191,13 @@ impl<'a> WitnessSearch<'a> {
 
     /// A wrong answer is preferred to a fault.
     fn search(&self, seeds: Vec<Seed<'_>>, mutant: usize, runs: u64) -> Result<Option<Finding>> {
-        let corpus = self.words.corpus(self.experiment.suite, seeds)?;
+        let contract = seeds::contract(self.experiment.suite, &self.words, seeds);
         for goal in [Goal::FirstWrongAnswer, Goal::First] {
             let plan = self.plan(runs, goal);
-            let result = search(
-                &corpus,
-                &self.oracle,
-                Some(&self.experiment.target(Some(mutant))),
-                &plan,
-                &Hooks::NONE,
-            );
+            let candidate = self.experiment.target(Some(mutant));
+            let sides =
+                Sides { oracle: &self.oracle, probed: &[], candidate: Some(&candidate), generator: None };
+            let result = search(&contract, sides, &plan, &Hooks::NONE);
             result.failure.into_iter().for_each(|error| self.stop.fail(error));
             // A mutant is allowed less time than the suite allows, so a timeout may be mere slowness.
             let is_telling =

@@ -12,7 +12,7 @@ use crate::support::{Run, Sandbox};
 fn a_port_that_is_wrong_everywhere_ends_the_search_early() {
     for candidate in ["-- false", "-- echo", "--python shout/port.py:shout"] {
         let run = with_mistake("import os; os._exit(9)").run(&format!("fuzz shout --time 1h {candidate}"));
-        assert!((1..=4).contains(&fields(&run, "input").len()), "{}", run.text());
+        assert!((1..=4).contains(&fields(&run, "replay").len()), "{}", run.text());
         run.exits(1).says("ended early");
     }
 }
@@ -26,12 +26,23 @@ fn a_crash_is_shrunk() {
 }
 
 #[test]
-fn a_hang_on_either_side_is_shrunk_and_ends_the_search() {
-    let hang = "if b'&' in body: import time; time.sleep(3600)";
-    for (sandbox, side) in [(with_mistake(hang), "candidate"), (with_oracle(hang), "oracle")] {
-        let run = sandbox.run("fuzz shout --time 1h --timeout 2s --seed 1");
-        assert_eq!(fields(&run, "input"), ["&  (1 byte)"], "{}", run.text());
-        run.exits(1).says(&format!("{side}: no answer within")).says("ended early at a timeout");
+fn a_hang_of_the_candidate_is_shrunk_and_ends_the_search() {
+    let sandbox = with_mistake("if b'&' in body: import time; time.sleep(3600)");
+    let run = sandbox.run("fuzz shout --time 1h --timeout 2s --seed 1");
+    assert_eq!(fields(&run, "input"), ["&  (1 byte)"], "{}", run.text());
+    run.exits(1).says("candidate: no answer within").says("ended early at a timeout");
+}
+
+#[test]
+fn an_input_that_takes_the_oracle_too_long_is_passed_over() {
+    for hang in ["while body == b'abc&': pass", "if body == b'abc&': import time; time.sleep(3600)"] {
+        let sandbox = with_oracle(hang);
+        sandbox.write(
+            "seeds.json",
+            r#"{"cases": [{"name": "a", "input": "abc&"}, {"name": "b", "input": "b"}]}"#,
+        );
+        let run = sandbox.run("fuzz shout --runs 40 --timeout 1s --seed 1 --cases seeds.json").exits(0);
+        run.says(" 0 differ").never_says(" 0 passed over").never_says("ended early");
     }
 }
 
@@ -94,7 +105,7 @@ fn ctrl_c_with_nothing_found_is_no_pass() {
 #[test]
 fn a_port_that_cannot_start_again_leaves_its_findings() {
     // It breaks in the round that has the first finding, or long after that finding was shrunk.
-    for last_call in [3, 5000] {
+    for last_call in [9, 5000] {
         let sandbox = with_mistake(&format!(
             "shout.calls = getattr(shout, 'calls', 0) + 1
     if shout.calls == {last_call}: open('../broken', 'w'); os._exit(4)

@@ -1,6 +1,8 @@
 //! `tribunal fuzz`: what stops it from running, what it prints, and what it saves.
 
+mod calls;
 mod endings;
+mod known;
 mod reach;
 
 use std::path::Path;

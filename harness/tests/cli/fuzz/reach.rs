@@ -39,10 +39,10 @@ fn a_limit_in_the_oracle_is_tried_exactly() {
 }
 
 #[test]
-fn text_that_the_adapter_cannot_decode_is_passed_over() {
+fn a_text_input_is_always_valid_text() {
     let settings = "io = { input = 'text', output = 'json' }\n[oracle]\npython = 'shlex:split'\nrejects = ['ValueError']";
     let port = "import shlex\ndef run(text):\n    lexer = shlex.shlex(text.replace('\\u3000', ' '), posix=True)\n    lexer.whitespace_split, lexer.commenters = True, ''\n    return list(lexer)";
-    let run = first_finding(settings, r#""input": "ls -l 'a b'""#, "", port).never_says(" 0 passed over");
+    let run = first_finding(settings, r#""input": "ls -l 'a b'""#, "", port).says(" 0 passed over");
     assert_eq!(fields(&run, "input"), [r"\u{3000}  (3 bytes)"]);
 }
 
@@ -99,7 +99,7 @@ fn three_plain_records_lead_to_the_catalogs_deeper_mistakes() {
     sandbox
         .write("plain.json", serde_json::json!({"cases": (["bolt", "nut", "rope"].map(case))}).to_string());
     sandbox.copy(workspace().join("corpus/catalog"), "catalog");
-    for (control, smallest) in [("reject-minus-zero", "(34 bytes)"), ("sort-records-by-id", "(69 bytes)")] {
+    for (control, smallest) in [("reject-minus-zero", "(35 bytes)"), ("sort-records-by-id", "(69 bytes)")] {
         let fuzz =
             format!("fuzz catalog --cases plain.json --first --seed 1 --runs 50000 --control {control}");
         sandbox.run(&fuzz).exits(1).says(smallest);

@@ -2,12 +2,14 @@
 
 use std::ops::Range;
 
+use super::text::other_case;
 use super::{Edit, Editor};
 use crate::fuzz::outline::{Kind, Node, outline, units};
 use crate::fuzz::{pick, tables};
 
 pub const EDITS: &[Edit] = &[
-    (14, add_piece),
+    (10, edit_as_text),
+    (11, add_piece),
     (2, surround),
     (4, become_piece),
     (7, become_word),
@@ -25,6 +27,19 @@ fn string(editor: &mut Editor<'_>) -> Option<Node> {
 fn unit(editor: &mut Editor<'_>, inside: Range<usize>) -> Option<Range<usize>> {
     let count = units(&editor.data, inside.clone()).count();
     units(&editor.data, inside).nth(editor.rng.usize(..count.max(1)))
+}
+
+/// Gives what a string holds any edit that a plain text may get.
+fn edit_as_text(editor: &mut Editor<'_>) -> Option<()> {
+    let node = string(editor)?;
+    let text: String = serde_json::from_slice(&editor.data[node.span.clone()]).ok()?;
+    let whole = std::mem::replace(&mut editor.data, text.into_bytes());
+    (editor.is_json, editor.focus) = (false, None);
+    let result = editor.edit_as_plain_text();
+    let text = std::mem::replace(&mut editor.data, whole);
+    editor.is_json = true;
+    let spelled = result.and(String::from_utf8(text).ok()).map(|text| editor.escape(&text, false))?;
+    editor.replace(node.inside(), spelled)
 }
 
 fn add_piece(editor: &mut Editor<'_>) -> Option<()> {
@@ -56,7 +71,7 @@ fn become_word(editor: &mut Editor<'_>) -> Option<()> {
     let node = string(editor)?;
     let has_key = !node.key().is_empty() && editor.rng.bool();
     let near = if has_key { node.name(&editor.data) } else { &editor.data[node.inside()] }.to_vec();
-    let word = editor.word_for(&near);
+    let word = if has_key { editor.word_for(&near) } else { editor.word_like(&near) };
     editor.replace(node.inside(), word)
 }
 
@@ -83,14 +98,6 @@ fn recase(editor: &mut Editor<'_>) -> Option<()> {
     editor.replace(range.clone(), other_case(&editor.data[range]))
 }
 
-pub(super) fn other_case(text: &[u8]) -> Vec<u8> {
-    let Ok(text) = str::from_utf8(text) else { return text.to_ascii_uppercase() };
-    Some(text.to_uppercase())
-        .filter(|upper| upper != text)
-        .unwrap_or_else(|| text.to_lowercase())
-        .into_bytes()
-}
-
 impl Editor<'_> {
     /// The part of `text` by which its copies are to differ: most often its first string value.
     fn name_in(&mut self, text: &[u8]) -> Range<usize> {
@@ -109,17 +116,14 @@ impl Editor<'_> {
         let text = self.data[part.clone()].to_vec();
         let range = self.name_in(&text);
         let name = &text[range.clone()];
-        let mut names = match self.rng.u8(..10) {
+        let mut names = match self.rng.u8(..12) {
             0..2 => [name.to_vec(), name.to_vec()],
             2 => [name.to_vec(), other_case(name)],
             3 => [name.to_vec(), self.escape(&String::from_utf8_lossy(name), true).into_bytes()],
             4 => [name.to_vec(), [name, &self.piece()].concat()],
             5 => [name.to_vec(), self.word()],
             6 => [self.piece(), self.piece()],
-            7 => {
-                let (a, b) = *pick(self.rng, tables::NEAR_TWINS);
-                [a, b].map(|ending| [name, ending.as_bytes()].concat())
-            }
+            7..10 => pick(self.rng, tables::UNORDERED).map(|ending| [name, ending.as_bytes()].concat()),
             _ => {
                 let family = *pick(self.rng, tables::AWKWARD);
                 [(); 2].map(|()| {

@@ -12,7 +12,7 @@ pub const EDITS: &[Edit] = &[
     (12, replace_number),
     (5, respell_number),
     (22, add_member),
-    (6, graft),
+    (12, graft),
     (5, delete_member),
     (8, add_twins),
     (3, repeat_member),
@@ -24,8 +24,8 @@ pub const EDITS: &[Edit] = &[
     (2, pad),
 ];
 
-/// For the member that an input was kept for, whose key is news to the search.
-pub const AT_A_KEY: &[Edit] = &[(1, replace_value), (1, add_member)];
+/// For the member whose edit made the input worth keeping.
+pub const AT_THE_FOCUS: &[Edit] = &[(1, replace_value), (1, add_member)];
 
 fn is_value(node: &Node) -> bool {
     !node.is_key
@@ -86,11 +86,7 @@ fn add_member(editor: &mut Editor<'_>) -> Option<()> {
 
 /// Takes a member from another input: in place of one with the same key, or into a container like its own.
 fn graft(editor: &mut Editor<'_>) -> Option<()> {
-    let donor = editor.donor();
-    graft_from(editor, donor)
-}
-
-pub fn graft_from(editor: &mut Editor<'_>, donor: &[u8]) -> Option<()> {
+    let donor = editor.donor()?;
     let (nodes, theirs) = (outline(&editor.data), outline(donor));
     let scion = editor.node_in(&theirs, is_member)?;
     let home = &theirs[scion.parent?];
@@ -143,7 +139,7 @@ fn nest(editor: &mut Editor<'_>) -> Option<()> {
     let nodes = outline(&editor.data);
     let node = editor.node_in(&nodes, is_value)?;
     let (open, close) = *pick(editor.rng, &[("[", "]"), ("[", "]"), ("{\"a\":", "}")]);
-    let around = std::iter::successors(node.parent, |place| nodes[*place].parent).count();
+    let around = std::iter::successors(node.parent, |index| nodes[*index].parent).count();
     let depth =
         if editor.chance(25) { 1 } else { editor.length(open.len() + 1).saturating_sub(around).max(1) };
     let [open, close] = [open, close].map(|bracket| bracket.repeat(depth));

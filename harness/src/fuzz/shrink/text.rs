@@ -1,13 +1,13 @@
-//! Lists the ways in which an input might be made shorter or plainer, the boldest first.
+//! Lists the ways in which a text might be made shorter or plainer, the boldest first.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::outline::{Kind, Node, lines, outline, units};
+use crate::fuzz::outline::{Kind, Node, lines, outline, units};
 
 /// Ranges that are in order and apart, and what takes the place of each.
 pub type Cut = Vec<(Range<usize>, Vec<u8>)>;
-/// Takes an input, and some short keys that the suite knows.
+/// Takes an input, and some short keys that the seeds have.
 pub type Pass = fn(&[u8], &[Vec<u8>]) -> Vec<Cut>;
 
 pub const PASSES: &[Pass] = &[
@@ -17,6 +17,7 @@ pub const PASSES: &[Pass] = &[
     |input, _| drop_stretches(input),
     |input, _| drop_brackets(input),
     rename,
+    |input, _| lesser_numbers(input),
     |input, _| plainer_stretches(input),
     |input, _| plainer_characters(input),
     |input, _| drop_short_stretches(input),
@@ -62,7 +63,7 @@ fn breadth(input: &[u8]) -> usize {
 }
 
 /// All of `count` items, then halves, quarters and so on down to single ones: `breadth` of each at most.
-fn runs(count: usize, breadth: usize) -> impl Iterator<Item = Range<usize>> {
+pub fn runs(count: usize, breadth: usize) -> impl Iterator<Item = Range<usize>> {
     let sizes = std::iter::successors(Some(count).filter(|_| count > 0), |size| {
         (*size > 1).then(|| size.div_ceil(2))
     });
@@ -151,6 +152,36 @@ fn drop_brackets(input: &[u8]) -> Vec<Cut> {
     cuts
 }
 
+/// Integers nearer to 0, the nearest first, and closing in on `number` by halves.
+pub fn lesser_integers(number: i128) -> impl Iterator<Item = i128> {
+    let (sign, size) = (number.signum(), number.abs());
+    let bits = size.checked_ilog2().unwrap_or(0);
+    let round = [10_i128.pow(size.checked_ilog10().unwrap_or(0)), 1 << bits, size / 10];
+    let closer = (1..=bits.min(12)).map(move |halvings| size - (size >> halvings)).chain([size - 1]);
+    let sizes = [0, 1, 2].into_iter().chain(round).chain(closer).filter(move |it| (0..size).contains(it));
+    [1, size].into_iter().filter(move |_| sign < 0).chain(sizes.map(move |it| it * sign))
+}
+
+fn lesser_numbers(input: &[u8]) -> Vec<Cut> {
+    let mut cuts = Vec::new();
+    for digits in digit_runs(input).take(breadth(input).min(16)) {
+        let number = str::from_utf8(&input[digits.clone()]).ok().and_then(|text| text.parse::<i128>().ok());
+        cuts.extend(
+            number
+                .into_iter()
+                .flat_map(lesser_integers)
+                .map(|it| put(digits.clone(), it.to_string().as_bytes())),
+        );
+    }
+    cuts
+}
+
+fn digit_runs(input: &[u8]) -> impl Iterator<Item = Range<usize>> {
+    let runs = input.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
+    let spans = runs.scan(0, |end, run| Some(std::mem::replace(end, *end + run.len())..*end));
+    spans.filter(|span| input[span.start].is_ascii_digit())
+}
+
 /// Shortens two strings or words alike, since they may have to stay equal, or nearly so.
 fn rename(input: &[u8], short_keys: &[Vec<u8>]) -> Vec<Cut> {
     let names = outline(input).into_iter().filter(|node| !matches!(node.kind, Kind::Array | Kind::Object));
@@ -208,7 +239,8 @@ fn plainer_stretches(input: &[u8]) -> Vec<Cut> {
 
 /// An escape, or a pair of them, may do as well written out, and a character may have a shorter relative.
 fn plainer_characters(input: &[u8]) -> Vec<Cut> {
-    const RELATIVES: &[&str] = &[" ", "A", "\\f", "é", "É", "\u{85}", "\u{a0}", "\u{301}", "²", "\\u0001"];
+    const RELATIVES: &[&str] =
+        &[" ", "0", "1", "9", "A", "\\f", "é", "É", "\u{85}", "\u{a0}", "\u{301}", "²", "\\u0001"];
     let mut cuts = Vec::new();
     for span in units(input, 0..input.len()).filter(|span| input[span.start] != b'a').take(breadth(input)) {
         if input[span.start] == b'\\' {

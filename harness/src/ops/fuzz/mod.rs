@@ -1,17 +1,24 @@
 //! `fuzz`: searches beyond the cases for inputs on which a candidate and the oracle disagree.
 
+mod known;
+
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use super::curate::{NewCase, save_found};
 use super::replay::replay;
-use super::seeds::{self, OracleWords};
-use crate::fuzz::{Finding, Goal, Hooks, Plan, SearchResult, search};
+use super::seeds;
+use known::{Failing, Known};
+
+use crate::fuzz::{Contract, Finding, Goal, Hooks, Plan, SearchResult, Sides, search};
 use crate::judge::Who;
-use crate::report::{Addition, Detail, Ending, Extent, FindingReport, FuzzReport, Problem, Tally};
+use crate::report::{
+    Addition, Detail, Ending, Extent, FindingReport, FuzzReport, Problem, RuleReport, Tally,
+};
 use crate::suite::Suite;
+use crate::suite::known_failures::KnownFailures;
 use crate::suite::lock::Corpus;
-use crate::target::{Candidate, Target};
+use crate::target::{Candidate, Target, generator};
 use crate::util::{Error, Progress, Result, Status, refuse};
 
 const USUAL_TIME: Duration = Duration::from_secs(30);
@@ -51,12 +58,21 @@ pub struct FuzzOptions {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn fuzz(suite: &Suite, options: &FuzzOptions) -> Result<FuzzReport> {
-    let suite = &suite.ready()?;
-    let (context, outside) = (&suite.context, options.cases.as_deref());
-    let corpus = Corpus::load(suite, outside)?.require_cases(suite, outside)?;
-    let words = OracleWords::read(suite)?;
-    let seeds = words.corpus(suite, seeds::of_cases(&corpus.cases))?;
-    let (oracle, candidate) = (Target::oracle(suite)?, Target::candidate(suite, &options.candidate)?);
+    let mut suite = suite.ready()?;
+    suite.limits_memory = true;
+    let (suite, context, outside) = (&suite, &suite.context, options.cases.as_deref());
+    let corpus = Corpus::load(suite, outside)?;
+    let corpus = if outside.is_some() { corpus.require_cases(suite, outside)? } else { corpus };
+    let mut published: Vec<_> = corpus.cases.iter().filter(|case| !case.is_hidden()).collect();
+    if published.is_empty() && outside.is_some() {
+        refuse!("there is no published case to start from, and hidden cases are never used");
+    }
+    let (oracle, probed, generator) =
+        (Target::oracle(suite)?, Target::probed_oracles(suite)?, generator(suite)?);
+    let candidate = Target::candidate(suite, &options.candidate)?;
+    let known =
+        Known::new(suite, KnownFailures::load(suite, options.candidate.list_name(suite))?, &published);
+    let words = seeds::words(suite, probed.is_empty())?;
     corpus.lock.require(suite)?;
     if options.save && outside.is_some() {
         // It is better refused now than after the search.
@@ -71,11 +87,31 @@ pub fn fuzz(suite: &Suite, options: &FuzzOptions) -> Result<FuzzReport> {
         timeout: suite.deadlines().request,
         cancel: context.cancel.clone(),
     };
+    // The oracle says which function it is as it starts, and the candidate is kept from calling that.
+    probed.first().map_or(Ok(()), Target::start)?;
+    candidate.start()?;
     context.announce(Progress::KeepsResults);
     context.announce(Progress::Fuzzing { suite: &suite.name, candidate: &candidate.name, seed: plan.seed });
-    let (start, hooks) = (Instant::now(), Hooks { on_progress: &|it| context.announce(it), ..Hooks::NONE });
-    let SearchResult { findings, tally, ending, failure } =
-        search(&seeds, &oracle, Some(&candidate), &plan, &hooks);
+    let start = Instant::now();
+    let failing = Failing::find(suite, &candidate, &known, &published, &plan);
+    published.sort_by_key(|case| !failing.has(case));
+    let contract =
+        Contract { known: known.requests(), ..seeds::contract(suite, &words, seeds::of_cases(published)) };
+    let sides = Sides {
+        oracle: &oracle,
+        probed: &probed,
+        candidate: Some(&candidate),
+        generator: generator.as_deref(),
+    };
+    let hooks = Hooks {
+        on_progress: &|it| context.announce(it),
+        excuse: &|request, answers| known.excuse(request, answers),
+        ..Hooks::NONE
+    };
+    let plan =
+        Plan { time: plan.time.map(|time| time.saturating_sub(start.elapsed()).max(time / 2)), ..plan };
+    let SearchResult { findings, more, tally, excused, ending, failure } =
+        search(&contract, sides, &plan, &hooks);
     let elapsed = start.elapsed();
     context.announce(Progress::Ended);
     if let Some(error @ Error::Implementation { cause: tribunal_bridge::Error::RanOracle, .. }) = failure {
@@ -93,6 +129,9 @@ pub fn fuzz(suite: &Suite, options: &FuzzOptions) -> Result<FuzzReport> {
         candidate: candidate.name.clone(),
         seed: plan.seed,
         loosening: suite.loosening(),
+        failing_cases: failing.cases,
+        more_findings: more,
+        rules: RuleReport::all(&known.list, |rule| excused.get(rule).copied().unwrap_or(0)),
         findings: findings.iter().map(|finding| describe(suite, &candidate, finding)).collect(),
         tally,
         elapsed,
@@ -109,7 +148,7 @@ impl FuzzReport {
         let statuses = [
             Problem::worst(&self.problems),
             self.saved.as_ref().map_or(Status::Success, Addition::status),
-            Status::Finding.when(self.tally.different > 0),
+            Status::Finding.when(self.tally.different > 0 || !self.failing_cases.is_empty()),
             Status::Interrupted.when(self.ending == Ending::Interrupted),
         ];
         statuses.into_iter().fold(Status::Success, Status::max)
@@ -117,10 +156,17 @@ impl FuzzReport {
 }
 
 fn require_comparison(tally: &Tally) -> Result<()> {
-    match (tally.same + tally.different, tally.passed_over) {
-        (0, 0) => refuse!("no comparison was made before the time ran out"),
+    match (tally.compared(), tally.passed_over) {
+        (0, 0) => refuse!(
+            "no comparison was made: the time ran out, or no input could be made; add a case to start from"
+        ),
         (0, _) => {
             refuse!("no comparison was made: the oracle abstained on every input, or could not decode it")
+        }
+        _ if tally.returned == 0 && tally.different == 0 => {
+            refuse!(
+                "no call of the oracle ever returned, so only refusals were compared; add a case that it accepts"
+            )
         }
         _ => Ok(()),
     }
@@ -130,6 +176,7 @@ fn describe(suite: &Suite, candidate: &Target, finding: &Finding) -> FindingRepo
     let oracle = &finding.answers.oracle.outcome;
     FindingReport {
         detail: Detail::new(suite, &finding.request, &finding.sides(Who::Candidate), Extent::Excerpt),
+        found_at: finding.found_at,
         is_wrong_answer: finding.is_wrong_answer(),
         oracle_answers: oracle.is_answer(),
         oracle_faults: oracle.fault_kind().is_some(),

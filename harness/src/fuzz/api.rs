@@ -1,0 +1,324 @@
+//! What the fuzzer may call, and with which types: from the oracle's hints and defaults, and from the seeds.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use tribunal_bridge::probe::{Hint, Interface, ParameterHint, ParameterKind};
+use tribunal_bridge::value::{Arguments, Calls, Operation, Operator, Value};
+use tribunal_bridge::{Encoding, JsonInput};
+
+use super::Contract;
+use super::hints::{NOTHING, fits, hint_of, is_vague, members, unite};
+
+#[derive(Default)]
+pub struct Api {
+    /// By names such as `f`, `Stack` and `Stack.push`.
+    pub signatures: BTreeMap<String, Signature>,
+    /// The top-level names that may be called.
+    pub roots: Vec<String>,
+    /// Those of a whole module that no seed uses. Nobody has said that they are harmless to call.
+    pub strangers: Vec<String>,
+    /// Each class, with its attributes.
+    pub attributes: BTreeMap<String, Vec<String>>,
+    pub operators: BTreeMap<String, Vec<Operator>>,
+    /// The type of a JSON input, if it has one.
+    pub json: Option<Hint>,
+}
+
+#[derive(Clone, Default)]
+pub struct Signature {
+    pub parameters: Vec<Parameter>,
+    /// Whether the parameters are all that it has, and not only those that the seeds use.
+    pub is_declared: bool,
+    /// The class of its result, if that is one of the implementation's.
+    pub returns: Option<String>,
+}
+
+#[derive(Clone)]
+pub struct Parameter {
+    pub name: String,
+    pub kind: ParameterKind,
+    pub is_required: bool,
+    pub default: Option<Value>,
+    declared: Option<Hint>,
+    /// The type of the values that the seeds give it, or that the oracle was found to accept.
+    pub seen: Hint,
+    /// The type of the values to make for it.
+    pub hint: Hint,
+}
+
+/// The class of each variable that is known to hold one of the implementation's objects.
+pub type Classes = BTreeMap<String, String>;
+
+impl Parameter {
+    pub fn undeclared(name: &str, kind: ParameterKind, is_required: bool) -> Self {
+        Self {
+            name: name.to_owned(),
+            kind,
+            is_required,
+            default: None,
+            declared: None,
+            seen: NOTHING,
+            hint: NOTHING,
+        }
+    }
+
+    fn declared(it: &ParameterHint) -> Self {
+        let mut parameter = Self {
+            default: it.default.clone(),
+            declared: it.hint.clone(),
+            ..Self::undeclared(&it.name, it.kind, it.is_required)
+        };
+        parameter.settle();
+        parameter
+    }
+
+    /// Takes in a value that the oracle accepts.
+    pub fn observe(&mut self, value: &Value) {
+        if self.declared.as_ref().is_none_or(|declared| is_vague(declared) || !fits(value, declared)) {
+            self.seen = unite(std::mem::replace(&mut self.seen, NOTHING), hint_of(value));
+            self.settle();
+        }
+    }
+
+    fn settle(&mut self) {
+        let declared = self.declared.clone().filter(|declared| !is_vague(declared) || self.seen == NOTHING);
+        let default = self.default.as_ref().filter(|_| declared.is_none()).map(hint_of);
+        self.hint = declared.into_iter().chain(default).fold(self.seen.clone(), unite);
+    }
+
+    /// Whether nothing says what to give it, other than `None`.
+    pub fn is_untyped(&self) -> bool {
+        self.declared.is_none() && members(&self.hint).iter().all(|member| *member == Hint::None)
+    }
+
+    pub fn takes_position(&self) -> bool {
+        matches!(self.kind, ParameterKind::Positional | ParameterKind::Either)
+    }
+
+    pub fn takes_keyword(&self) -> bool {
+        matches!(self.kind, ParameterKind::Keyword | ParameterKind::Either)
+    }
+}
+
+impl Signature {
+    /// The index of the parameter that gets each argument: the positional ones, and then the keywords.
+    pub fn bind(&self, arguments: &Arguments) -> Vec<Option<usize>> {
+        let find = |test: &dyn Fn(usize, &Parameter) -> bool, rest| {
+            let own = self.parameters.iter().enumerate().position(|(index, it)| test(index, it));
+            own.or(self.parameters.iter().position(|it| it.kind == rest))
+        };
+        let by_position = (0..arguments.positional.len())
+            .map(|position| find(&|index, it| index == position && it.takes_position(), ParameterKind::Rest));
+        let by_name = arguments
+            .keywords
+            .iter()
+            .map(|(name, _)| find(&|_, it| it.name == *name && it.takes_keyword(), ParameterKind::Keywords));
+        by_position.chain(by_name).collect()
+    }
+
+    fn observe(&mut self, arguments: &Arguments) {
+        if !self.is_declared {
+            let is_first = self.parameters.is_empty();
+            let known = self.parameters.iter().filter(|it| it.takes_position()).count();
+            for index in known..arguments.positional.len() {
+                self.parameters.insert(index, Parameter::undeclared("", ParameterKind::Positional, is_first));
+            }
+            self.parameters.iter_mut().skip(arguments.positional.len()).for_each(|it| it.is_required = false);
+            for (name, _) in &arguments.keywords {
+                if !self.parameters.iter().any(|it| it.name == *name) {
+                    self.parameters.push(Parameter::undeclared(name, ParameterKind::Keyword, false));
+                }
+            }
+        }
+        for (index, value) in self.bind(arguments).into_iter().zip(all_of(arguments)) {
+            index.inspect(|index| self.parameters[*index].observe(value));
+        }
+    }
+}
+
+pub fn all_of(arguments: &Arguments) -> impl Iterator<Item = &Value> {
+    arguments.positional.iter().chain(arguments.keywords.iter().map(|(_, value)| value))
+}
+
+impl Api {
+    /// Strangers are called only if the oracle `can_be_confined`.
+    pub fn new(contract: &Contract<'_>, interface: &Interface, can_be_confined: bool) -> Self {
+        let mut api = Self {
+            attributes: interface.attributes.clone(),
+            operators: interface.operators.clone(),
+            ..Self::default()
+        };
+        for (name, callable) in &interface.callables {
+            let result = callable
+                .returns
+                .iter()
+                .flat_map(members)
+                .find_map(|it| if let Hint::Object(class) = it { Some(class) } else { None });
+            api.signatures.insert(
+                name.clone(),
+                Signature {
+                    parameters: callable.parameters.iter().flatten().map(Parameter::declared).collect(),
+                    is_declared: callable.parameters.is_some(),
+                    returns: interface.attributes.contains_key(name).then_some(name).or(result).cloned(),
+                },
+            );
+        }
+        // A seed that the oracle refuses may be there for its wrong types.
+        let accepted = contract.seeds.iter().filter(|seed| seed.frozen.is_none() || seed.output().is_some());
+        match contract.codec.io.input {
+            Encoding::Values => {
+                accepted
+                    .filter_map(|seed| contract.codec.read_calls(&seed.request.input).ok())
+                    .for_each(|calls| api.observe(&calls));
+                api.choose_roots(contract, can_be_confined);
+            }
+            Encoding::Json => {
+                let values = accepted.filter_map(|seed| Value::from_plain_json(&seed.request.input).ok());
+                api.type_json(contract.json_input, values);
+            }
+            Encoding::Bytes | Encoding::Text => {}
+        }
+        api
+    }
+
+    fn choose_roots(&mut self, contract: &Contract<'_>, takes_strangers: bool) {
+        let seeds =
+            contract.seeds.iter().filter_map(|seed| contract.codec.read_calls(&seed.request.input).ok());
+        let used: BTreeSet<_> =
+            seeds.flat_map(|calls| Vec::from_iter(calls.names().into_iter().map(str::to_owned))).collect();
+        for name in self.signatures.keys().filter(|name| !name.contains('.') || used.contains(*name)) {
+            if used.contains(name) || contract.codec.own_name.is_some() {
+                self.roots.push(name.clone());
+            } else if takes_strangers {
+                self.roots.push(name.clone());
+                self.strangers.push(name.clone());
+            }
+        }
+    }
+
+    fn observe(&mut self, calls: &Calls) {
+        let mut classes = Classes::new();
+        for step in &calls.0 {
+            if let (Some(_), Some(Operation::Call { on: None, name, .. })) =
+                (&step.binds, operation_of(&step.value))
+            {
+                // What is bound is an object, even if nothing says of which class.
+                self.signatures.entry(name.clone()).or_default().returns.get_or_insert(name.clone());
+            }
+            for operation in step.value.walk().filter_map(operation_of) {
+                if let (Some(key), Operation::Call { arguments, .. }) =
+                    (self.key_of(operation, &classes), operation)
+                {
+                    self.signatures.entry(key).or_default().observe(arguments);
+                }
+            }
+            self.note_binding(&mut classes, step.binds.as_ref(), &step.value);
+        }
+    }
+
+    /// Only named arguments, and a value with a hint, have a type. Any other JSON is edited as text.
+    fn type_json(&mut self, way: Option<JsonInput>, seeds: impl Iterator<Item = Value>) {
+        let Some(signature) = self.signatures.values_mut().next() else { return };
+        if way != Some(JsonInput::Arguments) {
+            let is_one_value = way.is_some() || signature.parameters.len() == 1;
+            let Some(parameter) = signature
+                .parameters
+                .first_mut()
+                .filter(|it| is_one_value && it.declared.as_ref().is_some_and(|it| !is_vague(it)))
+            else {
+                return;
+            };
+            seeds.for_each(|value| parameter.observe(&value));
+            self.json = Some(parameter.hint.clone());
+            return;
+        }
+        for seed in seeds {
+            let Value::Dict(entries) = seed else { continue };
+            for (key, value) in &entries {
+                let name = key.as_str().unwrap_or_default();
+                if !signature.parameters.iter().any(|it| it.name == name) {
+                    signature.parameters.push(Parameter::undeclared(name, ParameterKind::Keyword, false));
+                }
+                signature.parameters.iter_mut().filter(|it| it.name == name).for_each(|it| it.observe(value));
+            }
+        }
+        let named = signature.parameters.iter().filter(|it| it.takes_position() || it.takes_keyword());
+        let field = |it: &Parameter| {
+            (it.name.clone(), if it.hint == NOTHING { Hint::Any } else { it.hint.clone() }, it.is_required)
+        };
+        self.json = Some(Hint::Record(named.map(field).collect()));
+    }
+
+    /// The name that a call's signature is filed under.
+    pub fn key_of(&self, operation: &Operation, classes: &Classes) -> Option<String> {
+        match operation {
+            Operation::Call { on: None, name, .. } => Some(name.clone()),
+            Operation::Call { on: Some(on), name, .. } => {
+                Some(format!("{}.{name}", self.class_of(on, classes).unwrap_or_default()))
+            }
+            _ => None,
+        }
+    }
+
+    pub fn class_of(&self, value: &Value, classes: &Classes) -> Option<String> {
+        match (value, operation_of(value)) {
+            (Value::Variable(name), _) => classes.get(name).cloned(),
+            // A class's own methods and constants are reached through its name.
+            (_, Some(Operation::Get { on: None, name })) => Some(name.clone()),
+            (_, operation) => self.signatures.get(&self.key_of(operation?, classes)?)?.returns.clone(),
+        }
+    }
+
+    fn note_binding(&self, classes: &mut Classes, name: Option<&String>, value: &Value) {
+        if let Some((name, class)) = name.zip(self.class_of(value, classes)) {
+            classes.insert(name.clone(), class);
+        }
+    }
+
+    /// The variables that are bound by the first `count` steps.
+    pub fn classes(&self, calls: &Calls, count: usize) -> Classes {
+        let mut classes = Classes::new();
+        calls
+            .0
+            .iter()
+            .take(count)
+            .for_each(|step| self.note_binding(&mut classes, step.binds.as_ref(), &step.value));
+        classes
+    }
+
+    /// A class's methods, by name.
+    pub fn methods(&self, class: &str) -> Vec<(&str, &Signature)> {
+        let prefix = format!("{class}.");
+        let own = self
+            .signatures
+            .range(prefix.clone()..)
+            .map_while(|(key, signature)| Some((key.strip_prefix(&prefix)?, signature)));
+        own.filter(|(name, _)| !name.starts_with('_')).collect()
+    }
+
+    /// Whether each argument of each call is of its parameter's type.
+    pub fn is_well_typed(&self, calls: &Calls) -> bool {
+        let classes = self.classes(calls, calls.0.len());
+        calls.0.iter().flat_map(|step| step.value.walk()).filter_map(operation_of).all(|operation| {
+            let signature = self.key_of(operation, &classes).and_then(|key| self.signatures.get(&key));
+            let (Some(signature), Operation::Call { arguments, .. }) = (signature, operation) else {
+                return true;
+            };
+            let is_of_type = |(index, value): (Option<usize>, &Value)| {
+                matches!(value, Value::Variable(_) | Value::Operation(_))
+                    || index.is_some_and(|index| fits(value, &signature.parameters[index].hint))
+            };
+            signature.bind(arguments).into_iter().zip(all_of(arguments)).all(is_of_type)
+        })
+    }
+
+    /// Whether some type is only a guess, so that the oracle's `TypeError` says that a call was not for it.
+    pub fn is_guessed(&self) -> bool {
+        let is_guess = |it: &Parameter| it.declared.as_ref().is_none_or(is_vague);
+        self.signatures.values().any(|signature| signature.parameters.iter().any(is_guess))
+    }
+}
+
+pub fn operation_of(value: &Value) -> Option<&Operation> {
+    if let Value::Operation(operation) = value { Some(operation) } else { None }
+}

@@ -1,0 +1,162 @@
+//! Guesses whether two disagreements come of one mistake: by their symptom, the oracle's path, and their inputs.
+
+use tribunal_bridge::value::{Operation, Value};
+use unicode_general_category::{GeneralCategory, get_general_category};
+
+use super::api::operation_of;
+use super::hash;
+use super::input::Input;
+
+/// What is known of why the two sides disagree on one input.
+#[derive(Clone)]
+pub struct Cause {
+    /// The kind of symptom, which shrinking keeps.
+    pub symptom: String,
+    /// The branches that the oracle took, in order of number.
+    pub path: Vec<u32>,
+    pub ingredients: Ingredients,
+}
+
+impl Cause {
+    /// Whether `other` has all that this one, which is shrunk, was found to need.
+    pub fn explains(&self, other: &Self) -> bool {
+        self.symptom == other.symptom
+            && other.ingredients.include(self.ingredients)
+            && is_part(&self.path, &other.path)
+    }
+
+    /// Whether two that are both shrunk are one. One path may be longer only because its input goes round a loop.
+    pub fn is_same(&self, other: &Self) -> bool {
+        self.ingredients == other.ingredients && (self.explains(other) || other.explains(self))
+    }
+
+    /// Whether `other` has nothing that this one lacks.
+    pub fn covers(&self, other: &Self) -> bool {
+        self.ingredients.include(other.ingredients) && is_part(&other.path, &self.path)
+    }
+
+    /// Takes in what `other` has. Gives whether any of that was new.
+    pub fn absorb(&mut self, other: &Self) -> bool {
+        let is_new = !self.covers(other);
+        self.ingredients.0 |= other.ingredients.0;
+        self.ingredients.1 |= other.ingredients.1;
+        self.path.extend(&other.path);
+        self.path.sort_unstable();
+        self.path.dedup();
+        is_new
+    }
+}
+
+fn is_part(part: &[u32], whole: &[u32]) -> bool {
+    part.iter().all(|branch| whole.binary_search(branch).is_ok())
+}
+
+/// What an input holds that is out of the ordinary. Shrinking makes the rest into small letters and digits.
+///
+/// The first number has a bit for each ASCII character. The second has one for each [`Trait`], and above those
+/// one for each name that is called, by its hash.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Ingredients(u128, u128);
+
+#[derive(Clone, Copy)]
+enum Trait {
+    Empty,
+    Long,
+    VeryLong,
+    Capital,
+    NotUtf8,
+    Space,
+    Mark,
+    Letter,
+    Digit,
+    Astral,
+    OtherCharacter,
+    Negative,
+    Large,
+    Fractional,
+    NotFinite,
+    Nothing,
+}
+
+/// The first bit that stands for a name.
+const NAMES: u64 = 16;
+const LONG: usize = 32;
+const VERY_LONG: usize = 200;
+const LARGE: f64 = 255.0;
+
+impl Ingredients {
+    pub fn of(input: &Input) -> Self {
+        let mut all = Self::default();
+        input.texts().for_each(|text| all.add_text(text));
+        input.values().for_each(|value| all.add_value(value));
+        all
+    }
+
+    fn add_if(&mut self, applies: bool, it: Trait) {
+        self.1 |= u128::from(applies) << it as u8;
+    }
+
+    fn add_length(&mut self, length: usize) {
+        self.add_if(length == 0, Trait::Empty);
+        self.add_if(length >= LONG, Trait::Long);
+        self.add_if(length >= VERY_LONG, Trait::VeryLong);
+    }
+
+    fn add_text(&mut self, text: &[u8]) {
+        self.add_length(text.len());
+        for chunk in text.utf8_chunks() {
+            self.add_if(!chunk.invalid().is_empty(), Trait::NotUtf8);
+            for c in chunk.valid().chars() {
+                let it = match c {
+                    'a'..='z' | '0'..='9' => continue,
+                    'A'..='Z' => Trait::Capital,
+                    '\0'..='\x7f' => {
+                        self.0 |= 1 << u32::from(c);
+                        continue;
+                    }
+                    '\u{10000}'.. => Trait::Astral,
+                    _ if c.is_whitespace() => Trait::Space,
+                    _ if c.is_numeric() => Trait::Digit,
+                    _ if get_general_category(c) == GeneralCategory::NonspacingMark => Trait::Mark,
+                    _ if c.is_alphabetic() => Trait::Letter,
+                    _ => Trait::OtherCharacter,
+                };
+                self.add_if(true, it);
+            }
+        }
+    }
+
+    fn add_value(&mut self, value: &Value) {
+        match value {
+            Value::None => self.add_if(true, Trait::Nothing),
+            Value::Int(integer) => self.add_number(i64::try_from(integer).map_or(f64::MAX, |it| it as f64)),
+            Value::Float(float) => self.add_number(float.0),
+            Value::List(items) | Value::Tuple(items) | Value::Set(items) | Value::FrozenSet(items) => {
+                self.add_length(items.len())
+            }
+            Value::Dict(entries) => self.add_length(entries.len()),
+            _ => {
+                if let Some(Operation::Call { name, .. } | Operation::Get { name, .. }) = operation_of(value)
+                {
+                    self.1 |= 1 << (NAMES + hash(name.as_bytes()) % (128 - NAMES));
+                }
+            }
+        }
+    }
+
+    fn add_number(&mut self, number: f64) {
+        self.add_if(number.is_sign_negative(), Trait::Negative);
+        self.add_if(number.abs() > LARGE, Trait::Large);
+        self.add_if(number.is_finite() && number.fract() != 0.0, Trait::Fractional);
+        self.add_if(!number.is_finite(), Trait::NotFinite);
+    }
+
+    pub fn include(self, other: Self) -> bool {
+        self.0 & other.0 == other.0 && self.1 & other.1 == other.1
+    }
+
+    /// A number for each.
+    pub fn each(self) -> impl Iterator<Item = u32> {
+        (0..256).filter(move |bit| (if *bit < 128 { self.0 } else { self.1 }) >> (bit % 128) & 1 == 1)
+    }
+}

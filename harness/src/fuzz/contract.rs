@@ -1,0 +1,44 @@
+//! All that a search is told of the contract: its kind of input, its rules, and what to start from.
+
+use tribunal_bridge::{JsonInput, Options, Outcome, Request};
+
+use crate::codec::Codec;
+use crate::judge::Judge;
+
+/// An input to start from.
+#[derive(Clone, Copy)]
+pub struct Seed<'a> {
+    pub request: &'a Request,
+    /// The id of its case and the answer that the oracle must give, if it has one.
+    pub frozen: Option<(&'a str, &'a Outcome)>,
+}
+
+impl Seed<'_> {
+    pub(super) fn output(&self) -> Option<&[u8]> {
+        self.frozen.and_then(|(_, answer)| answer.output())
+    }
+}
+
+/// Text that may mean something to the oracle.
+#[derive(Default)]
+pub struct Words {
+    /// The user's own list.
+    pub given: Vec<String>,
+    /// The constants of Python source that has no probes.
+    pub constants: Vec<Vec<u8>>,
+    /// The contents of the oracle's other files.
+    pub files: Vec<Vec<u8>>,
+}
+
+pub struct Contract<'a> {
+    pub codec: &'a Codec,
+    pub json_input: Option<JsonInput>,
+    /// Every option, at its default.
+    pub defaults: &'a Options,
+    pub judge: &'a Judge,
+    pub words: &'a Words,
+    /// In the order in which they are tried. There may be none.
+    pub seeds: Vec<Seed<'a>>,
+    /// The requests of the cases that the candidate is known to fail.
+    pub known: Vec<&'a Request>,
+}

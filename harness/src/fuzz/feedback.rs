@@ -1,0 +1,174 @@
+//! Turns what an input did into features. An input that is the first or the shortest with some feature is kept.
+
+use foldhash::{HashMap, HashSet};
+use tribunal_bridge::probe::Survey;
+use tribunal_bridge::{Answer, Outcome};
+
+use super::cause::Ingredients;
+use super::dictionary::{Dictionary, tokens};
+use super::input::Input;
+use super::{hash, mix};
+use crate::report::Branches;
+
+/// How much of an answer is searched for words, and how far into a trace pairs of branches count.
+const MAX_ANSWER: usize = 2048;
+const MAX_PAIRS: usize = 4096;
+/// A word in an answer is taken for the implementation's own once this many inputs that lack it have led to it.
+const SIGHTINGS: u8 = 3;
+const MAX_OWN_WORDS: usize = 512;
+const MAX_SIGHTED: usize = 1 << 16;
+
+/// Each kind of feature starts its hash with another number.
+#[derive(Clone, Copy)]
+enum Kind {
+    Branch,
+    Pair,
+    Probe,
+    Ending,
+    Word,
+    Ingredient,
+}
+
+#[derive(Default)]
+pub struct Features {
+    /// In order, each once.
+    pub all: Vec<u64>,
+    /// Whether the input took a branch that none had before.
+    pub has_new_branch: bool,
+}
+
+pub struct Feedback<'a> {
+    survey: &'a Survey,
+    branches: HashSet<u32>,
+    reached: HashSet<u32>,
+    sightings: HashMap<u64, u8>,
+    own_words: usize,
+}
+
+impl<'a> Feedback<'a> {
+    pub fn new(survey: &'a Survey) -> Self {
+        let branches =
+            survey.functions.iter().flat_map(|function| function.branches.iter().copied()).collect();
+        Self { survey, branches, reached: HashSet::default(), sightings: HashMap::default(), own_words: 0 }
+    }
+
+    pub fn features(
+        &mut self,
+        dictionary: &Dictionary,
+        input: &Input,
+        oracle: &Answer,
+        candidate: Option<&Answer>,
+    ) -> Features {
+        let is_accepted = oracle.outcome.output().is_some();
+        let feature = |kind: Kind, first: u64, second: u64| {
+            mix(mix(mix(kind as u64, is_accepted.into()), first), second)
+        };
+        let mut features = Features::default();
+        let (mut counts, mut last) = (HashMap::<u32, u32>::default(), 0);
+        for (position, probe) in trace_of(oracle).iter().enumerate() {
+            *counts.entry(*probe).or_default() += 1;
+            if position < MAX_PAIRS && self.branches.contains(probe) {
+                features.all.push(feature(
+                    Kind::Pair,
+                    std::mem::replace(&mut last, *probe).into(),
+                    (*probe).into(),
+                ));
+            }
+        }
+        // With few branches to go by, as in a wrapper of native code, the answers must say more.
+        let is_blind = counts.len() <= 2;
+        for (probe, count) in counts {
+            if self.branches.contains(&probe) {
+                features.has_new_branch |= self.reached.insert(probe);
+                features.all.push(feature(Kind::Branch, probe.into(), bucket(count as usize)));
+            } else {
+                features.all.push(feature(Kind::Probe, probe.into(), 0));
+            }
+        }
+        for (side, answer) in (0..).zip([Some(oracle), candidate.filter(|_| is_blind)].into_iter().flatten())
+        {
+            let (ending, text) = describe(&answer.outcome);
+            let size = if is_blind { bucket(text.len()) } else { 0 };
+            features.all.push(feature(Kind::Ending, mix(side, ending), size));
+            for word in tokens(&text[..text.len().min(MAX_ANSWER)]) {
+                if (word.len() > 1 && dictionary.knows(word)) || (is_blind && self.is_own_word(word, input)) {
+                    features.all.push(feature(Kind::Word, side, hash(word)));
+                }
+            }
+        }
+        if is_blind {
+            features
+                .all
+                .extend(Ingredients::of(input).each().map(|bit| feature(Kind::Ingredient, bit.into(), 0)));
+        }
+        features.all.sort_unstable();
+        features.all.dedup();
+        features
+    }
+
+    /// Whether a word in an answer is likely to be the implementation's own, and not made from the input.
+    fn is_own_word(&mut self, word: &[u8], input: &Input) -> bool {
+        let is_echo = || {
+            input
+                .texts()
+                .any(|text| text.windows(word.len()).take(MAX_ANSWER).any(|it| it.eq_ignore_ascii_case(word)))
+        };
+        if word.len() < 3 || !word[0].is_ascii_alphabetic() || is_echo() {
+            return false;
+        }
+        let has_room = self.own_words < MAX_OWN_WORDS && self.sightings.len() < MAX_SIGHTED;
+        let count = match self.sightings.get_mut(&hash(word)) {
+            Some(count) => count,
+            None if has_room => self.sightings.entry(hash(word)).or_default(),
+            None => return false,
+        };
+        if *count < SIGHTINGS && has_room {
+            *count += 1;
+            self.own_words += usize::from(*count == SIGHTINGS);
+        }
+        *count == SIGHTINGS
+    }
+
+    /// The branches that the oracle took for this answer, in order of number.
+    pub fn path(&self, oracle: &Answer) -> Vec<u32> {
+        let taken: HashSet<_> =
+            trace_of(oracle).iter().copied().filter(|probe| self.branches.contains(probe)).collect();
+        let mut path = Vec::from_iter(taken);
+        path.sort_unstable();
+        path
+    }
+
+    /// How many branches were reached, of those in the functions that were entered or that these may call.
+    pub fn branches(&self) -> Option<Branches> {
+        let functions = &self.survey.functions;
+        let is_entered =
+            |index: &usize| functions[*index].branches.iter().any(|probe| self.reached.contains(probe));
+        let mut pending: Vec<_> = (0..functions.len()).filter(is_entered).collect();
+        let mut counted: HashSet<_> = pending.iter().copied().collect();
+        while let Some(index) = pending.pop() {
+            pending.extend(functions[index].callees.iter().filter(|callee| counted.insert(**callee)));
+        }
+        let total = counted.iter().map(|index| functions[*index].branches.len()).sum();
+        (total > 0).then_some(Branches { reached: self.reached.len(), total })
+    }
+}
+
+fn trace_of(answer: &Answer) -> &[u32] {
+    answer.observation.as_ref().map_or(&[], |observation| &observation.trace)
+}
+
+/// Counts up to 3 stand for themselves, and greater ones for their power of two.
+fn bucket(count: usize) -> u64 {
+    if count <= 3 { count as u64 } else { u64::from(count.min(256).ilog2()) + 2 }
+}
+
+/// A number for the way in which it ended, and its text.
+fn describe(outcome: &Outcome) -> (u64, &[u8]) {
+    match outcome {
+        Outcome::Output(bytes) => (0, bytes),
+        Outcome::Rejected(message) => (1, message.as_bytes()),
+        Outcome::Raised(exception) => (hash(exception.class.as_bytes()), exception.message.as_bytes()),
+        Outcome::Abstained(_) => (2, b""),
+        Outcome::Fault(_) => (3, b""),
+    }
+}

@@ -1,0 +1,114 @@
+//! An input in the form in which it is edited.
+
+use tribunal_bridge::value::{Calls, Text, Value};
+use tribunal_bridge::{Encoding, Options, Request};
+
+use super::Contract;
+use super::outline::json_values;
+
+#[derive(Clone)]
+pub struct Input {
+    pub body: Body,
+    pub options: Options,
+}
+
+#[derive(Clone)]
+pub enum Body {
+    /// Bytes, text, or JSON of no known type.
+    Raw(Vec<u8>),
+    /// JSON whose type is known.
+    Json(Value),
+    Calls(Calls),
+}
+
+impl Input {
+    /// `None` for what cannot be edited in the form that is asked for.
+    pub fn read(contract: &Contract<'_>, request: &Request, is_typed_json: bool) -> Option<Self> {
+        let body = match contract.codec.io.input {
+            Encoding::Values => Body::Calls(contract.codec.read_calls(&request.input).ok()?),
+            Encoding::Json if is_typed_json => Body::Json(Value::from_plain_json(&request.input).ok()?),
+            Encoding::Bytes | Encoding::Text | Encoding::Json => Body::Raw(request.input.to_vec()),
+        };
+        Some(Self { body, options: request.options.clone() })
+    }
+
+    /// `None` if it is no input of the contract's kind.
+    pub fn request(&self, contract: &Contract<'_>) -> Option<Request> {
+        let bytes = match &self.body {
+            Body::Raw(bytes) => bytes.clone(),
+            // What JSON lacks is written with a tag, and then does not read back as itself.
+            Body::Json(value) => Some(value.to_json())
+                .filter(|json| Value::from_plain_json(json).is_ok_and(|it| it == *value))?,
+            Body::Calls(calls) => calls.to_string().into_bytes(),
+        };
+        let is_valid = match contract.codec.io.input {
+            Encoding::Bytes => true,
+            Encoding::Text => str::from_utf8(&bytes).is_ok(),
+            Encoding::Json => json_values(&bytes) == Some(1),
+            Encoding::Values => contract.codec.read_calls(&bytes).is_ok(),
+        };
+        is_valid.then(|| Request::new(bytes, self.options.clone()))
+    }
+
+    /// The values that it is made of, outermost first. Raw bytes have none.
+    pub fn values(&self) -> impl Iterator<Item = &Value> {
+        let roots = match &self.body {
+            Body::Raw(_) => Vec::new(),
+            Body::Json(value) => vec![value],
+            Body::Calls(calls) => calls.0.iter().map(|step| &step.value).collect(),
+        };
+        roots.into_iter().flat_map(Value::walk)
+    }
+
+    pub fn roots_mut(&mut self) -> Vec<&mut Value> {
+        match &mut self.body {
+            Body::Raw(_) => Vec::new(),
+            Body::Json(value) => vec![value],
+            Body::Calls(calls) => calls.0.iter_mut().map(|step| &mut step.value).collect(),
+        }
+    }
+
+    /// The raw bytes, or else each string and each run of bytes in it.
+    pub fn texts(&self) -> impl Iterator<Item = &[u8]> {
+        let raw = if let Body::Raw(bytes) = &self.body { Some(&bytes[..]) } else { None };
+        raw.into_iter().chain(self.values().filter_map(text_of))
+    }
+
+    /// How many bytes and values it holds.
+    pub fn size(&self) -> usize {
+        let digits =
+            |value: &Value| if let Value::Int(integer) = value { integer.bits() as usize / 8 } else { 0 };
+        self.texts().map(<[u8]>::len).sum::<usize>()
+            + self.values().map(|value| 1 + digits(value)).sum::<usize>()
+    }
+}
+
+/// The bytes of a string or of a run of bytes.
+pub fn text_of(value: &Value) -> Option<&[u8]> {
+    match value {
+        Value::Bytes(bytes) | Value::ByteArray(bytes) => Some(bytes),
+        _ => value.as_str().map(str::as_bytes),
+    }
+}
+
+/// A value of the same type as `like` that holds these bytes, if it can.
+pub fn with_text(like: &Value, bytes: Vec<u8>) -> Option<Value> {
+    Some(match like {
+        Value::Bytes(_) => Value::Bytes(bytes),
+        Value::ByteArray(_) => Value::ByteArray(bytes),
+        _ => Value::Str(Text::Unicode(String::from_utf8(bytes).ok()?)),
+    })
+}
+
+pub fn integer_of(value: &Value) -> Option<i128> {
+    // Far enough from the type's ends for sums and neighbours.
+    if let Value::Int(integer) = value {
+        i128::try_from(integer).ok().filter(|it| it.unsigned_abs() < 1 << 100)
+    } else {
+        None
+    }
+}
+
+pub fn string(text: &str) -> Value {
+    Value::Str(Text::Unicode(text.to_owned()))
+}

@@ -1,0 +1,106 @@
+//! What is already known of a candidate before a search: the cases that it fails, and what excuses a failure.
+
+use std::collections::{HashMap, HashSet};
+use std::time::Instant;
+
+use tribunal_bridge::{Answer, FaultKind, Request};
+
+use crate::fuzz::{Excuse, Pair, Plan};
+use crate::judge::Who;
+use crate::report::{Attributed, Detail, Extent, FailingCase, symptom};
+use crate::suite::known_failures::{Failure, KnownFailures};
+use crate::suite::{Case, CaseId, Suite, Zone};
+use crate::target::Target;
+
+/// How many cases the candidate is given between two looks at the clock.
+const BATCH: usize = 256;
+
+/// A candidate's list of known failures, as it applies to any input.
+pub struct Known<'a> {
+    suite: &'a Suite,
+    pub list: KnownFailures,
+    /// The published cases that have an entry, in order.
+    listed: Vec<&'a Case>,
+    by_request: HashMap<&'a Request, &'a Case>,
+}
+
+impl<'a> Known<'a> {
+    pub fn new(suite: &'a Suite, list: KnownFailures, published: &[&'a Case]) -> Self {
+        let listed: Vec<_> = published.iter().copied().filter(|case| list.entry(case).is_some()).collect();
+        Self { suite, list, by_request: listed.iter().map(|case| (&case.request, *case)).collect(), listed }
+    }
+
+    pub fn requests(&self) -> Vec<&'a Request> {
+        self.listed.iter().map(|case| &case.request).collect()
+    }
+
+    /// A fault of the oracle's is never the candidate's to excuse.
+    pub fn excuse(&self, request: &Request, answers: &Pair<Answer>) -> Option<Excuse> {
+        let failure = Failure::of(&request.input, &answers.candidate.outcome)
+            .filter(|_| answers.oracle.outcome.fault_kind().is_none())?;
+        let entry = self.by_request.get(request).and_then(|case| self.list.entry(case));
+        if entry.is_some_and(|entry| entry.excuses(failure)) {
+            return Some(Excuse::Listed);
+        }
+        let symptom = (!self.list.rules.is_empty())
+            .then(|| symptom(&self.suite.judge, &answers.attributed(Who::Candidate)))?;
+        self.list.rule_for(&request.input, &symptom, failure).map(Excuse::Rule)
+    }
+}
+
+/// The cases that a candidate fails with no excuse.
+#[derive(Default)]
+pub struct Failing {
+    pub cases: Vec<FailingCase>,
+    ids: HashSet<CaseId>,
+}
+
+impl Failing {
+    /// It stops at a cancellation, at an error and after half the plan's time. The search then meets the
+    /// same error, and reports it.
+    pub fn find(suite: &Suite, candidate: &Target, known: &Known<'_>, cases: &[&Case], plan: &Plan) -> Self {
+        let deadline = plan.time.and_then(|time| Instant::now().checked_add(time / 2));
+        let (cases, mut failing) =
+            (Vec::from_iter(cases.iter().filter(|case| case.frozen.is_some())), Self::default());
+        for batch in cases.chunks(BATCH) {
+            let (requests, cancel) =
+                (Vec::from_iter(batch.iter().map(|case| case.request.clone())), plan.cancel.clone());
+            let is_over =
+                move || cancel.is_requested() || deadline.is_some_and(|deadline| Instant::now() > deadline);
+            let mut answers = Vec::new();
+            let result = tribunal_bridge::until(is_over, || {
+                candidate.run(Zone::Published, &requests, &mut |index, answer| answers.push((index, answer)))
+            });
+            answers.sort_by_key(|(index, _)| *index);
+            let is_cut_short =
+                answers.iter().any(|(_, answer)| answer.outcome.fault_kind() == Some(FaultKind::NotRun));
+            answers.into_iter().for_each(|(index, answer)| failing.judge(suite, known, batch[index], answer));
+            if result.is_err() || is_cut_short {
+                break;
+            }
+        }
+        failing
+    }
+
+    fn judge(&mut self, suite: &Suite, known: &Known<'_>, case: &Case, candidate: Answer) {
+        let is_wrong = !suite.is_right(case, &candidate.outcome)
+            && candidate.outcome.fault_kind() != Some(FaultKind::NotRun);
+        let Some(frozen) = case.frozen.as_ref().filter(|_| is_wrong) else { return };
+        let answers = Pair { oracle: frozen.clone().into(), candidate };
+        if known.excuse(&case.request, &answers).is_none() {
+            let sides = [
+                Attributed::outcome(Who::Frozen, frozen),
+                Attributed::answer(Who::Candidate, &answers.candidate),
+            ];
+            self.cases.push(FailingCase {
+                id: case.id.clone(),
+                detail: Detail::of_case(suite, case, &sides, Extent::Excerpt),
+            });
+            self.ids.insert(case.id.clone());
+        }
+    }
+
+    pub fn has(&self, case: &Case) -> bool {
+        self.ids.contains(&case.id)
+    }
+}
