@@ -31,6 +31,7 @@ fn interfaces(oldest: u32, target: &str, files: &[(&str, &str)]) -> Vec<Interfac
             options: vec!["strict".to_owned()],
             rejects: Vec::new(),
             names_class: true,
+            limits_memory: false,
             source: None,
             role: Role::Oracle,
             hash_seed: 0,
