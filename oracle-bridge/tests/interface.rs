@@ -5,7 +5,7 @@ use std::process::Command;
 
 use tribunal_bridge::probe::{Hint, Interface, ParameterKind};
 use tribunal_bridge::value::Operator;
-use tribunal_bridge::{Deadlines, Encoding, Interpreter, PythonFunction, Role};
+use tribunal_bridge::{Deadlines, Encoding, Interpreter, PythonFunction};
 
 /// The interface of `target` in each Python from 3.`oldest` on. The suite has one option, `strict`.
 fn interfaces(oldest: u32, target: &str, files: &[(&str, &str)]) -> Vec<Interface> {
@@ -21,21 +21,13 @@ fn interfaces(oldest: u32, target: &str, files: &[(&str, &str)]) -> Vec<Interfac
         .chain([Interpreter::from_environment().executable().unwrap()])
         .filter(|it| Command::new(it).args(["-c", &check]).output().is_ok_and(|it| it.status.success()))
         .map(|interpreter| PythonFunction {
-            interpreter,
-            target: target.parse().unwrap(),
-            oracle_name: None,
-            dir: dir.path().to_owned(),
-            input: Encoding::Values,
-            output: Encoding::Values,
-            json_input: None,
             options: vec!["strict".to_owned()],
-            rejects: Vec::new(),
-            names_class: true,
-            limits_memory: false,
-            source: None,
-            role: Role::Oracle,
-            hash_seed: 0,
-            forks: false,
+            ..PythonFunction::new(
+                interpreter,
+                target.parse().unwrap(),
+                dir.path().to_owned(),
+                Encoding::Values,
+            )
         })
         .map(|it| it.interface(Deadlines::default()).unwrap())
         .collect();

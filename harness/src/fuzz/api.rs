@@ -16,7 +16,7 @@ pub struct Api {
     /// The top-level names that may be called.
     pub roots: Vec<String>,
     /// Those of a whole module that no seed uses. Nobody has said that they are harmless to call.
-    pub strangers: Vec<String>,
+    pub unused_names: Vec<String>,
     /// Each class, with its attributes.
     pub attributes: BTreeMap<String, Vec<String>>,
     pub operators: BTreeMap<String, Vec<Operator>>,
@@ -141,7 +141,7 @@ pub fn all_of(arguments: &Arguments) -> impl Iterator<Item = &Value> {
 }
 
 impl Api {
-    /// Strangers are called only if the oracle `can_be_confined`.
+    /// Names that no seed uses are called only if the oracle `can_be_confined`.
     pub fn new(contract: &Contract<'_>, interface: &Interface, can_be_confined: bool) -> Self {
         let mut api = Self {
             attributes: interface.attributes.clone(),
@@ -181,7 +181,7 @@ impl Api {
         api
     }
 
-    fn choose_roots(&mut self, contract: &Contract<'_>, takes_strangers: bool) {
+    fn choose_roots(&mut self, contract: &Contract<'_>, takes_unused: bool) {
         let seeds =
             contract.seeds.iter().filter_map(|seed| contract.codec.read_calls(&seed.request.input).ok());
         let used: BTreeSet<_> =
@@ -189,9 +189,9 @@ impl Api {
         for name in self.signatures.keys().filter(|name| !name.contains('.') || used.contains(*name)) {
             if used.contains(name) || contract.codec.own_name.is_some() {
                 self.roots.push(name.clone());
-            } else if takes_strangers {
+            } else if takes_unused {
                 self.roots.push(name.clone());
-                self.strangers.push(name.clone());
+                self.unused_names.push(name.clone());
             }
         }
     }
@@ -312,10 +312,17 @@ impl Api {
         })
     }
 
-    /// Whether some type is only a guess, so that the oracle's `TypeError` says that a call was not for it.
-    pub fn is_guessed(&self) -> bool {
-        let is_guess = |it: &Parameter| it.declared.as_ref().is_none_or(is_vague);
-        self.signatures.values().any(|signature| signature.parameters.iter().any(is_guess))
+    /// Whether the type of some argument is only a guess, so that a `TypeError` may say that the guess was wrong.
+    pub fn has_guessed_type(&self, calls: &Calls) -> bool {
+        let classes = self.classes(calls, calls.0.len());
+        calls.0.iter().flat_map(|step| step.value.walk()).filter_map(operation_of).any(|operation| {
+            let signature = self.key_of(operation, &classes).and_then(|key| self.signatures.get(&key));
+            let (Some(signature), Operation::Call { arguments, .. }) = (signature, operation) else {
+                return !matches!(operation, Operation::Get { .. });
+            };
+            let declared = |index: usize| signature.parameters[index].declared.as_ref();
+            signature.bind(arguments).into_iter().any(|index| index.and_then(declared).is_none_or(is_vague))
+        })
     }
 }
 

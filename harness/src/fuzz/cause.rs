@@ -38,8 +38,8 @@ impl Cause {
     /// Takes in what `other` has. Gives whether any of that was new.
     pub fn absorb(&mut self, other: &Self) -> bool {
         let is_new = !self.covers(other);
-        self.ingredients.0 |= other.ingredients.0;
-        self.ingredients.1 |= other.ingredients.1;
+        self.ingredients.ascii |= other.ingredients.ascii;
+        self.ingredients.traits |= other.ingredients.traits;
         self.path.extend(&other.path);
         self.path.sort_unstable();
         self.path.dedup();
@@ -52,11 +52,13 @@ fn is_part(part: &[u32], whole: &[u32]) -> bool {
 }
 
 /// What an input holds that is out of the ordinary. Shrinking makes the rest into small letters and digits.
-///
-/// The first number has a bit for each ASCII character. The second has one for each [`Trait`], and above those
-/// one for each name that is called, by its hash.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub struct Ingredients(u128, u128);
+pub struct Ingredients {
+    /// A bit for each ASCII character.
+    ascii: u128,
+    /// A bit for each [`Trait`], and above those one for each name that is called, by its hash.
+    traits: u128,
+}
 
 #[derive(Clone, Copy)]
 enum Trait {
@@ -93,7 +95,7 @@ impl Ingredients {
     }
 
     fn add_if(&mut self, applies: bool, it: Trait) {
-        self.1 |= u128::from(applies) << it as u8;
+        self.traits |= u128::from(applies) << it as u8;
     }
 
     fn add_length(&mut self, length: usize) {
@@ -111,7 +113,7 @@ impl Ingredients {
                     'a'..='z' | '0'..='9' => continue,
                     'A'..='Z' => Trait::Capital,
                     '\0'..='\x7f' => {
-                        self.0 |= 1 << u32::from(c);
+                        self.ascii |= 1 << u32::from(c);
                         continue;
                     }
                     '\u{10000}'.. => Trait::Astral,
@@ -138,7 +140,7 @@ impl Ingredients {
             _ => {
                 if let Some(Operation::Call { name, .. } | Operation::Get { name, .. }) = operation_of(value)
                 {
-                    self.1 |= 1 << (NAMES + hash(name.as_bytes()) % (128 - NAMES));
+                    self.traits |= 1 << (NAMES + hash(name.as_bytes()) % (128 - NAMES));
                 }
             }
         }
@@ -151,12 +153,18 @@ impl Ingredients {
         self.add_if(!number.is_finite(), Trait::NotFinite);
     }
 
+    /// A bit for each name that is called. Where inputs are not calls, all have the same one.
+    pub fn names(self) -> u128 {
+        (self.traits >> NAMES << NAMES).max(1)
+    }
+
     pub fn include(self, other: Self) -> bool {
-        self.0 & other.0 == other.0 && self.1 & other.1 == other.1
+        self.ascii & other.ascii == other.ascii && self.traits & other.traits == other.traits
     }
 
     /// A number for each.
     pub fn each(self) -> impl Iterator<Item = u32> {
-        (0..256).filter(move |bit| (if *bit < 128 { self.0 } else { self.1 }) >> (bit % 128) & 1 == 1)
+        (0..256)
+            .filter(move |bit| (if *bit < 128 { self.ascii } else { self.traits }) >> (bit % 128) & 1 == 1)
     }
 }

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use tribunal_bridge::probe::{CONFINE, STUDY, Study};
 use tribunal_bridge::{Answer, FaultKind, Implementation, OptionValue, Options, Outcome, Request};
 
-use super::watch::{Failure, Limits, State, Turn, Watch};
+use super::watch::{FirstError, Limits, State, Turn, Watch};
 use super::{Contract, Plan};
 use crate::judge::{Agreement, Judge, is_valid_input};
 use crate::suite::Zone;
@@ -70,7 +70,7 @@ pub struct Executor<'a> {
     judge: &'a Judge,
     pub plan: &'a Plan,
     /// A request that holds one of these names is stopped before it changes anything outside its process.
-    pub strangers: Vec<String>,
+    pub unused_names: Vec<String>,
     deadline: Option<Instant>,
     /// The longest wait so far for an answer that came, in microseconds.
     slowest_answer: AtomicU64,
@@ -78,7 +78,7 @@ pub struct Executor<'a> {
     slowest_start: AtomicU64,
     /// How many copies of the oracle have had requests.
     lanes_used: AtomicUsize,
-    failure: Failure,
+    failure: FirstError,
 }
 
 impl<'a> Executor<'a> {
@@ -88,12 +88,12 @@ impl<'a> Executor<'a> {
             sides,
             judge,
             plan,
-            strangers: Vec::new(),
+            unused_names: Vec::new(),
             deadline,
             slowest_answer: 0.into(),
             slowest_start: 0.into(),
             lanes_used: 1.into(),
-            failure: Failure::default(),
+            failure: FirstError::default(),
         }
     }
 
@@ -130,12 +130,13 @@ impl<'a> Executor<'a> {
         self.sides.probed.get(lane).unwrap_or(self.sides.oracle)
     }
 
-    /// Whether some word of a call is the name of a stranger.
+    /// Whether some word of a call is one of the `unused_names`.
     pub fn is_confined(&self, request: &Request) -> bool {
         let words =
             || request.input.split(|byte| byte.is_ascii() && !byte.is_ascii_alphanumeric() && *byte != b'_');
-        !self.strangers.is_empty()
-            && words().any(|word| self.strangers.binary_search_by(|name| name.as_bytes().cmp(word)).is_ok())
+        !self.unused_names.is_empty()
+            && words()
+                .any(|word| self.unused_names.binary_search_by(|name| name.as_bytes().cmp(word)).is_ok())
     }
 
     /// The requests as the probed oracle is to get them.

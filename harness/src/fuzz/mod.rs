@@ -28,7 +28,7 @@ mod watch;
 pub use contract::{Contract, Seed, Words};
 pub use executor::{Pair, Sides};
 pub use search::{Goal, Hooks, Plan, SearchResult, search};
-pub use triage::{Excuse, Finding};
+pub use triage::Finding;
 
 /// Folds a number into a hash. What a seed finds depends on it, so it is our own and never changes.
 fn mix(hash: u64, number: u64) -> u64 {

@@ -10,10 +10,11 @@ use super::api::Api;
 use super::executor::{Execution, Executor, LANE, Pair, Sides, is_hang, is_timeout, kills};
 use super::feedback::Feedback;
 use super::generator::{Generator, Trial};
+use super::input::Body;
 use super::learn::{is_type_error, learn_types};
-use super::triage::{Excuse, Finding, Ruling, Triage, Workbench};
+use super::triage::{Finding, Ruling, Triage, Workbench};
 use super::watch::Limits;
-use crate::judge::Agreement;
+use crate::judge::{Agreement, Excuse};
 use crate::report::{Ending, Tally};
 use crate::util::{Cancel, Error, Progress};
 
@@ -23,11 +24,15 @@ const ROUND: (u64, u64) = (8, 2 * LANE as u64);
 const LATE_SHARE: u64 = 256;
 /// How many seeds show whether the probes leave the oracle time enough.
 const SAMPLED_SEEDS: usize = 3;
-/// How many inputs that take the oracle too long are still put to the candidate, to see whether it crashes.
-const SLOW_INPUTS_TRIED: u64 = 3;
+/// How many inputs that the probes cut short are tried without them: this many, and one more now and then.
+const SLOW_TRIES: u64 = 16;
+const INPUTS_PER_SLOW_TRY: u64 = 200;
+/// That ends once this many have taken too long even so.
+const MAX_SLOW_FAILURES: u64 = 3;
 /// A search ends once this many inputs differ and hardly any agree. One that kills a process counts as several.
-const PLENTY: u64 = 2000;
-const DEATH: u64 = 31;
+const MAX_DIFFERENCES: u64 = 2000;
+const DEATH_WEIGHT: u64 = 31;
+const AGREEMENT_WEIGHT: u64 = 32;
 /// After this many rounds in a row with no input, there is nothing more to try.
 const IDLE_ROUNDS: u32 = 16;
 
@@ -97,6 +102,8 @@ struct Search<'a> {
     has_hung: bool,
     /// How many inputs killed the candidate's process, up to the number that alone would end the search.
     deaths: u64,
+    slow_tries: u64,
+    slow_failures: u64,
 }
 
 /// Compares the candidate with the oracle.
@@ -104,7 +111,7 @@ pub fn search(contract: &Contract<'_>, sides: Sides<'_>, plan: &Plan, hooks: &Ho
     let mut executor = Executor::new(sides, contract.judge, plan);
     let survey = start_probes(&mut executor, contract);
     let mut api = Api::new(contract, &survey.interface, !executor.sides.probed.is_empty());
-    executor.strangers.clone_from(&api.strangers);
+    executor.unused_names.clone_from(&api.unused_names);
     learn_types(&mut api, contract, &|requests| executor.ask_oracle(requests));
     let mut search = Search {
         contract,
@@ -118,6 +125,8 @@ pub fn search(contract: &Contract<'_>, sides: Sides<'_>, plan: &Plan, hooks: &Ho
         excused: Vec::new(),
         has_hung: false,
         deaths: 0,
+        slow_tries: 0,
+        slow_failures: 0,
     };
     search.learn_listed_causes();
     let ending = search.run();
@@ -152,28 +161,24 @@ fn start_probes(executor: &mut Executor<'_>, contract: &Contract<'_>) -> Survey 
 
 impl Search<'_> {
     fn learn_listed_causes(&mut self) {
-        let bench = Workbench {
-            contract: self.contract,
-            api: self.api,
-            dictionary: &self.generator.dictionary,
-            executor: self.executor,
-            feedback: &self.feedback,
-            hooks: self.hooks,
-        };
-        for batch in self.contract.known.chunks(LANE) {
+        let (bench, triage) = self.for_triage();
+        for batch in bench.contract.known.chunks(LANE) {
             let requests: Vec<_> = batch.iter().map(|request| (*request).clone()).collect();
             for (request, execution) in
-                requests.iter().zip(self.executor.execute(&requests, self.executor.limits()))
+                requests.iter().zip(bench.executor.execute(&requests, bench.executor.limits()))
             {
-                let answers = execution.and_then(Execution::into_difference);
-                if let Some(answers) =
-                    answers.filter(|answers| (self.hooks.excuse)(request, answers) == Some(Excuse::Listed))
-                {
-                    self.triage.learn_listed(bench, bench.finding(request.clone(), answers, 0));
+                let is_listed = |answers: &_| (bench.hooks.excuse)(request, answers) == Some(Excuse::Listed);
+                if let Some(answers) = execution.and_then(Execution::into_difference).filter(is_listed) {
+                    triage.learn_listed(bench, bench.finding(request.clone(), answers, 0));
                 }
             }
         }
-        self.triage.begin_search();
+        triage.begin_search();
+    }
+
+    fn for_triage(&mut self) -> (Workbench<'_>, &mut Triage) {
+        let Self { contract, api, executor, hooks, generator, feedback, triage, .. } = self;
+        (Workbench { contract, api, dictionary: &generator.dictionary, executor, feedback, hooks }, triage)
     }
 
     fn run(&mut self) -> Ending {
@@ -213,7 +218,8 @@ impl Search<'_> {
                 }
                 _ if idle_rounds == IDLE_ROUNDS => Ending::Exhausted,
                 Tally { same, known, different, .. }
-                    if different + DEATH * self.deaths >= PLENTY + 32 * (same + known) =>
+                    if different + DEATH_WEIGHT * self.deaths
+                        >= MAX_DIFFERENCES + AGREEMENT_WEIGHT * (same + known) =>
                 {
                     Ending::Plenty
                 }
@@ -238,15 +244,17 @@ impl Search<'_> {
         let is_costly = matches!(outcome, Outcome::Fault(fault) if fault.is_exhaustion());
         self.generator.costly += u64::from(is_costly);
         // Where the types are a guess, this is how the oracle says that the guess was wrong.
-        let is_ill_typed =
-            self.contract.codec.takes_calls() && self.api.is_guessed() && is_type_error(outcome);
-        if is_ill_typed && trial.seed.is_none() && !execution.candidate.as_ref().is_some_and(has_crashed) {
+        let is_guess = || {
+            let body = trial.entry.as_ref().map(|entry| &entry.input.body);
+            matches!(body, Some(Body::Calls(calls)) if self.api.has_guessed_type(calls))
+        };
+        let is_ill_typed = is_type_error(outcome) && is_guess();
+        let is_fatal = execution.candidate.as_ref().is_some_and(|it| has_crashed(it) || is_hang(it));
+        if is_ill_typed && trial.seed.is_none() && !is_fatal {
             execution.agreement = Agreement::PassedOver;
-        } else if is_timeout(&execution.oracle)
-            && self.generator.costly <= SLOW_INPUTS_TRIED
-            && !self.executor.is_confined(&trial.request)
-        {
-            self.look_for_crash(&trial.request, &mut execution);
+        } else if is_timeout(&execution.oracle) && !self.executor.is_confined(&trial.request) {
+            self.try_slow_input(&trial.request, &mut execution);
+            return self.count(trial.request, execution);
         }
         if let Some(entry) = trial.entry.filter(|_| {
             (execution.oracle.outcome.is_answer() && !is_ill_typed) || (trial.seed.is_some() && !is_costly)
@@ -277,17 +285,30 @@ impl Search<'_> {
                 .all(|it| is_right(&it.outcome))
     }
 
-    fn look_for_crash(&self, request: &Request, execution: &mut Execution) {
+    /// Probes make the oracle slow, so it may be quick without them. If not, the candidate may still crash.
+    fn try_slow_input(&mut self, request: &Request, execution: &mut Execution) {
         let (executor, Some(candidate)) = (self.executor, self.executor.sides.candidate) else { return };
-        let limits = Limits {
-            silence: Duration::from_millis(300) + 3 * executor.slowest_answer(),
-            ..executor.limits()
-        };
-        if let Some(answer) =
-            executor.ask(candidate, std::slice::from_ref(request), limits).pop().filter(has_crashed)
+        if self.slow_failures >= MAX_SLOW_FAILURES
+            || self.slow_tries >= SLOW_TRIES + self.tally.inputs() / INPUTS_PER_SLOW_TRY
         {
-            (execution.candidate, execution.agreement) = (Some(answer), Agreement::Different);
+            return;
         }
+        self.slow_tries += 1;
+        let silence = Duration::from_millis(300) + 3 * executor.slowest_answer();
+        let ask = |target, limits| executor.ask(target, std::slice::from_ref(request), limits).pop();
+        let brief = Limits { silence, ..executor.limits() };
+        let was_cut_short = !is_hang(&execution.oracle);
+        let wanted = was_cut_short
+            .then(|| ask(executor.sides.oracle, brief))
+            .flatten()
+            .filter(|it| it.outcome.is_answer());
+        self.slow_failures += u64::from(wanted.is_none());
+        let Some(given) = ask(candidate, if wanted.is_some() { executor.limits() } else { brief }) else {
+            return;
+        };
+        let oracle = wanted.unwrap_or_else(|| execution.oracle.clone());
+        let agreement = self.contract.judge.agreement(&oracle.outcome, &given.outcome);
+        *execution = Execution { oracle, candidate: Some(given), agreement };
     }
 
     fn count(&mut self, request: Request, execution: Execution) {
@@ -301,23 +322,14 @@ impl Search<'_> {
             (Agreement::PassedOver, _) | (_, None) => return self.tally.passed_over += 1,
             (Agreement::Different, Some(_)) => {}
         }
-        let bench = Workbench {
-            contract: self.contract,
-            api: self.api,
-            dictionary: &self.generator.dictionary,
-            executor: self.executor,
-            feedback: &self.feedback,
-            hooks: self.hooks,
-        };
-        let found = bench.finding(
-            request,
-            execution.into_difference().expect("they differ"),
-            self.tally.inputs() + 1,
-        );
-        let hangs = is_hang(&found.answers.candidate);
-        self.deaths = (self.deaths + u64::from(kills(&found.answers.candidate))).min(PLENTY / DEATH);
-        let is_sought = self.executor.plan.goal != Goal::FirstWrongAnswer || found.is_wrong_answer();
-        match if is_sought { self.triage.rule_on(bench, found) } else { Ruling::Finding } {
+        let answers = execution.into_difference().expect("they differ");
+        let (hangs, number) = (is_hang(&answers.candidate), self.tally.inputs() + 1);
+        self.deaths =
+            (self.deaths + u64::from(kills(&answers.candidate))).min(MAX_DIFFERENCES / DEATH_WEIGHT);
+        let (bench, triage) = self.for_triage();
+        let found = bench.finding(request, answers, number);
+        let is_sought = bench.executor.plan.goal != Goal::FirstWrongAnswer || found.is_wrong_answer();
+        match if is_sought { triage.rule_on(bench, found) } else { Ruling::Finding } {
             Ruling::Finding => {
                 self.tally.different += 1;
                 self.has_hung |= hangs;

@@ -13,7 +13,7 @@ use super::input::{Body, Input};
 use super::shrink::{Shrinker, size};
 use super::watch::Limits;
 use super::{Contract, Hooks};
-use crate::judge::{Agreement, Who};
+use crate::judge::{Agreement, Excuse, Who};
 use crate::report::{Attributed, kind_of_symptom};
 
 /// How many findings with one symptom are reported, and how many of those may have one path.
@@ -69,15 +69,6 @@ impl Pair<Answer> {
     }
 }
 
-/// Why a disagreement is no finding.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Excuse {
-    /// The rule with this index covers it.
-    Rule(usize),
-    /// It is a listed case, or has the cause of one.
-    Listed,
-}
-
 /// What became of a disagreement.
 pub enum Ruling {
     Finding,
@@ -91,7 +82,7 @@ struct Group {
     least: Finding,
     is_listed: bool,
     /// All that inputs have had which then shrank to this. An input that has no more is not shrunk.
-    cleared: Cause,
+    seen_with: Cause,
 }
 
 /// What triage reads, and does not change.
@@ -127,23 +118,25 @@ pub struct Triage {
     groups: Vec<Group>,
     tries: u64,
     /// When shrinking must end. It is set by the first shrinking that would otherwise have too little time.
-    last_call: Option<Instant>,
+    shrinking_deadline: Option<Instant>,
     has_confirmed: bool,
-    /// Whether the oracle's answer to some input has depended on the inputs before it.
-    has_oracle_state: bool,
+    /// The [names](Ingredients::names) in inputs for which the oracle's answer has depended on earlier ones.
+    stateful_names: u128,
 }
 
 impl Triage {
     /// Takes in a case that is known to fail, so that other inputs with its cause are known too.
     pub fn learn_listed(&mut self, bench: Workbench<'_>, listed: Finding) {
-        let is_cleared =
-            |group: &Group| group.least.cause.explains(&listed.cause) && group.cleared.covers(&listed.cause);
-        if !self.groups.iter().any(is_cleared) && self.groups.len() < MAX_CAUSES / 2 {
+        let is_covered = |group: &Group| {
+            group.least.cause.explains(&listed.cause) && group.seen_with.covers(&listed.cause)
+        };
+        let is_needless = self.tries >= FREE_TRIES && self.groups.iter().any(is_covered);
+        if !is_needless && self.groups.len() < MAX_CAUSES / 2 {
             let is_cheap = !listed.hangs() && self.tries < 8 * FREE_TRIES;
             let least = if is_cheap { self.shrink(bench, &listed) } else { listed.clone() };
-            match self.groups.iter_mut().find(|group| group.least.cause.is_same(&least.cause)) {
-                Some(group) => _ = group.cleared.absorb(&listed.cause),
-                None => self.groups.push(Group { cleared: least.cause.clone(), least, is_listed: true }),
+            match self.groups.iter_mut().find(|group| group.has(&least)) {
+                Some(group) => _ = group.seen_with.absorb(&listed.cause),
+                None => self.groups.push(Group { seen_with: least.cause.clone(), least, is_listed: true }),
             }
         }
     }
@@ -156,8 +149,8 @@ impl Triage {
         if let Some(excuse) = (bench.hooks.excuse)(&found.request, &found.answers) {
             return Ruling::Known(excuse);
         }
-        let is_affordable =
-            self.tries < FREE_TRIES + found.found_at / INPUTS_PER_TRY && self.groups.len() < MAX_CAUSES;
+        let budget = FREE_TRIES + found.found_at / INPUTS_PER_TRY;
+        let is_affordable = self.tries < budget && self.groups.len() < MAX_CAUSES;
         let has_symptom = self.findings().any(|it| it.cause.symptom == found.cause.symptom);
         // One that is reported comes first: being wrong about that hides nothing.
         let explaining = self
@@ -168,12 +161,15 @@ impl Triage {
         if let Some(group) = explaining {
             // An input with something that this mistake has not been seen with may hold a second mistake.
             let may_look = is_affordable || (group.is_listed && !has_symptom);
-            if !may_look || !group.cleared.absorb(&found.cause) || found.hangs() {
+            // So may any other. Where a wrong guess would hide it, as many as can be afforded are shrunk.
+            let is_sampled = group.is_listed && is_affordable && self.tries < budget / 2;
+            if !may_look || !(group.seen_with.absorb(&found.cause) || is_sampled) || found.hangs() {
                 return group.ruling();
             }
         } else if has_symptom && !is_affordable {
             return Ruling::Finding;
         }
+        self.tries += 2 * REPEATS as u64;
         let Some(confirmed) = self.confirm(bench, &found) else { return Ruling::Unconfirmed };
         let least = if confirmed.is_repeatable { self.shrink(bench, &found) } else { found.clone() };
         let is_same_request = least.request == found.request;
@@ -188,16 +184,16 @@ impl Triage {
         let is_alike = |group: &Group| {
             let is_vague =
                 !least.is_shrunk && !group.is_listed && group.least.cause.symptom == least.cause.symptom;
-            is_vague || group.least.cause.is_same(&least.cause)
+            is_vague || group.has(&least)
         };
         let Some(group) = self.groups.iter_mut().find(|group| is_alike(group)) else {
             let is_listed = (bench.hooks.excuse)(&least.request, &least.answers) == Some(Excuse::Listed);
             let Some(least) = self.confirm_afresh(bench, least) else { return Ruling::Unconfirmed };
-            self.groups.push(Group { cleared: least.cause.clone(), least, is_listed });
+            self.groups.push(Group { seen_with: least.cause.clone(), least, is_listed });
             return self.groups[self.groups.len() - 1].ruling();
         };
         let is_better = !group.least.is_shrunk || size(&least.request) < size(&group.least.request);
-        if least.is_shrunk && is_better && !self.has_oracle_state {
+        if least.is_shrunk && is_better && least.cause.ingredients.names() & self.stateful_names == 0 {
             group.least =
                 Finding { found_at: group.least.found_at, is_repeatable: group.least.is_repeatable, ..least };
         }
@@ -205,7 +201,7 @@ impl Triage {
     }
 
     /// Asks new processes, since the two sides have seen different inputs. A difference that goes away is the
-    /// candidate's fault only if the oracle has never been seen to remember an earlier call.
+    /// candidate's fault only if the oracle has not been seen to remember earlier calls in these functions.
     fn confirm_afresh(&mut self, bench: Workbench<'_>, found: Finding) -> Option<Finding> {
         let (executor, judge, limits) = (bench.executor, bench.contract.judge, self.limits(bench.executor));
         if found.answers.both().into_iter().any(is_timeout) {
@@ -223,22 +219,26 @@ impl Triage {
             return Some(found);
         }
         let used = executor.ask_used_oracles(&found.request, limits);
-        self.has_oracle_state |= wanted.outcome.is_answer()
+        let remembers = wanted.outcome.is_answer()
             && used
                 .iter()
                 .chain([oracle])
                 .any(|it| it.outcome.is_answer() && !judge.is_repeat(&it.outcome, &wanted.outcome));
-        (!self.has_oracle_state).then_some(Finding { is_repeatable: false, ..found })
+        let names = found.cause.ingredients.names();
+        self.stateful_names |= if remembers { names } else { 0 };
+        (names & self.stateful_names == 0).then_some(Finding { is_repeatable: false, ..found })
     }
 
     /// The limits for shrinking and confirming, which may go on for a little while after the search's time is up.
     fn limits(&mut self, executor: &Executor<'_>) -> Limits {
         let usual = executor.limits();
         if usual.is_late() {
-            self.last_call.get_or_insert(Instant::now() + GRACE);
+            self.shrinking_deadline.get_or_insert(Instant::now() + GRACE);
         }
         Limits {
-            deadline: self.last_call.or(usual.deadline.and_then(|deadline| deadline.checked_add(GRACE))),
+            deadline: self
+                .shrinking_deadline
+                .or(usual.deadline.and_then(|deadline| deadline.checked_add(GRACE))),
             ..usual
         }
     }
@@ -329,6 +329,16 @@ impl Triage {
 }
 
 impl Group {
+    /// Whether a shrunk finding is of this mistake. To pass for a listed case, it must also have shrunk to the same
+    /// length and the same numbers.
+    fn has(&self, least: &Finding) -> bool {
+        let measure = |finding: &Finding| {
+            let (length, options, numbers, _) = size(&finding.request);
+            (length, options, numbers)
+        };
+        self.least.cause.is_same(&least.cause) && (!self.is_listed || measure(&self.least) == measure(least))
+    }
+
     fn ruling(&self) -> Ruling {
         if self.is_listed { Ruling::Known(Excuse::Listed) } else { Ruling::Finding }
     }

@@ -29,7 +29,7 @@ impl Limits {
 }
 
 /// The first error. Nothing more is asked once there is one, but what was answered is kept.
-pub type Failure = Arc<Mutex<Option<Error>>>;
+pub type FirstError = Arc<Mutex<Option<Error>>>;
 
 /// One batch, and what the batches of a round share.
 #[derive(Clone)]
@@ -38,7 +38,7 @@ pub struct Turn {
     pub number: usize,
     /// The number of the first batch that met a hang. Later ones are of no use.
     pub first_hang: Arc<AtomicUsize>,
-    pub failure: Failure,
+    pub failure: FirstError,
     pub cancel: Cancel,
 }
 

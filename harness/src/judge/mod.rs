@@ -165,6 +165,15 @@ impl Judge {
     }
 }
 
+/// Why a disagreement does not fail a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Excuse {
+    /// The rule with this index covers it.
+    Rule(usize),
+    /// It is a listed case, or has the cause of one.
+    Listed,
+}
+
 fn is_beyond_limits(fault: &Fault) -> bool {
     fault.is_exhaustion() || matches!(fault.kind, FaultKind::BadOutput | FaultKind::TooMuchOutput)
 }

@@ -40,7 +40,7 @@ impl Default for AddOptions {
 pub fn add(suite: &Suite, cases: Vec<NewCase>, options: &AddOptions) -> Result<AddReport> {
     let suite = &suite.ready()?;
     let mut report = AddReport::default();
-    let pending = match Pending::prepare(suite, cases, &options.manifest, options.zone)? {
+    let pending = match Pending::prepare(suite, cases, &options.manifest, options.zone, |_| true)? {
         Ok(pending) => pending,
         Err(objections) => {
             return Ok(AddReport { addition: Addition { objections, ..report.addition }, ..report });

@@ -12,7 +12,6 @@ mod load;
 pub mod lock;
 pub mod manifest;
 mod oracle;
-mod rule;
 pub mod select;
 pub mod splice;
 mod store;

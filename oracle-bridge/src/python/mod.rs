@@ -114,6 +114,27 @@ pub struct PythonFunction {
 }
 
 impl PythonFunction {
+    /// An oracle that takes and returns `io`, has no options, and rejects nothing.
+    pub fn new(interpreter: PathBuf, target: PythonTarget, dir: PathBuf, io: Encoding) -> Self {
+        Self {
+            interpreter,
+            target,
+            oracle_name: None,
+            dir,
+            input: io,
+            output: io,
+            json_input: None,
+            options: Vec::new(),
+            rejects: Vec::new(),
+            names_class: true,
+            source: None,
+            role: Role::Oracle,
+            hash_seed: 0,
+            forks: false,
+            limits_memory: false,
+        }
+    }
+
     /// Runs the function in persistent worker processes.
     pub fn workers(&self, deadlines: Deadlines) -> Box<dyn Implementation> {
         self.function_workers(json!({}), deadlines)

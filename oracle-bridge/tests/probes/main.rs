@@ -12,7 +12,6 @@ use tempfile::TempDir;
 use tribunal_bridge::probe::{STUDY, Study, Survey};
 use tribunal_bridge::{
     Answer, Deadlines, Encoding, Implementation, Interpreter, OptionValue, Options, PythonFunction, Request,
-    Role,
 };
 
 /// The usual Python, and each supported version from `oldest` on that can be found.
@@ -36,23 +35,12 @@ impl Oracle {
     fn new(source: &str) -> Self {
         let dir = TempDir::new().unwrap();
         fs::write(dir.path().join("oracle.py"), source).unwrap();
-        let function = PythonFunction {
-            interpreter: Interpreter::from_environment().executable().unwrap(),
-            target: "oracle.py:run".parse().unwrap(),
-            oracle_name: None,
-            dir: dir.path().to_owned(),
-            input: Encoding::Text,
-            output: Encoding::Text,
-            json_input: None,
-            options: Vec::new(),
-            rejects: Vec::new(),
-            names_class: true,
-            source: None,
-            role: Role::Oracle,
-            hash_seed: 0,
-            forks: false,
-            limits_memory: false,
-        };
+        let function = PythonFunction::new(
+            Interpreter::from_environment().executable().unwrap(),
+            "oracle.py:run".parse().unwrap(),
+            dir.path().to_owned(),
+            Encoding::Text,
+        );
         Self { function, dir }
     }
 

@@ -41,23 +41,12 @@ impl Project {
     }
 
     fn oracle(&self, target: &str) -> PythonFunction {
-        PythonFunction {
-            interpreter: Interpreter::from_environment().executable().unwrap(),
-            target: target.parse().unwrap(),
-            oracle_name: None,
-            dir: self.0.path().to_owned(),
-            input: Encoding::Values,
-            output: Encoding::Values,
-            json_input: None,
-            options: Vec::new(),
-            rejects: Vec::new(),
-            names_class: true,
-            source: None,
-            role: Role::Oracle,
-            hash_seed: 0,
-            forks: false,
-            limits_memory: false,
-        }
+        PythonFunction::new(
+            Interpreter::from_environment().executable().unwrap(),
+            target.parse().unwrap(),
+            self.0.path().to_owned(),
+            Encoding::Values,
+        )
     }
 
     /// A candidate that is guarded against running `oracle`.

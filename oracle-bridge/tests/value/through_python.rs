@@ -3,30 +3,19 @@
 use std::path::PathBuf;
 
 use tribunal_bridge::value::{Calls, MAX_DEPTH, Reply, Value};
-use tribunal_bridge::{Deadlines, Encoding, Interpreter, Options, PythonFunction, Request, Role};
+use tribunal_bridge::{Deadlines, Encoding, Interpreter, Options, PythonFunction, Request};
 
 use crate::generate::{Generator, Kinds};
 
 fn assert_values_survive(interpreter: PathBuf) {
     let dir = tempfile::tempdir().unwrap();
     std::fs::write(dir.path().join("same.py"), "def same(value): return value").unwrap();
-    let function = PythonFunction {
+    let function = PythonFunction::new(
         interpreter,
-        target: "same.py:same".parse().unwrap(),
-        oracle_name: None,
-        dir: dir.path().to_owned(),
-        input: Encoding::Values,
-        output: Encoding::Values,
-        json_input: None,
-        options: Vec::new(),
-        rejects: Vec::new(),
-        names_class: true,
-        source: None,
-        role: Role::Oracle,
-        hash_seed: 0,
-        forks: false,
-        limits_memory: false,
-    };
+        "same.py:same".parse().unwrap(),
+        dir.path().to_owned(),
+        Encoding::Values,
+    );
     let mut texts = Generator::samples(3000, Kinds::Standard, |it| it.value(4).to_string());
     for (before, after) in [("[", "]"), ("(", ",)"), ("{'a': ", "}"), ("{1: ", "}"), ("frozenset({", "})")] {
         for core in ["1", "Fraction(1, 3)", "time(1, 2, tzinfo=timezone.utc)"] {

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
 
 use tribunal_bridge::{Answer, Facts, FaultKind, MAX_OUTPUT, Outcome};
 
-use crate::judge::{Verdict, Who};
+use crate::judge::{Excuse, Verdict, Who};
 use crate::report::{Attributed, CaseResult, CaseStatus, Detail, Extent, symptom};
 use crate::suite::known_failures::{Failure, KnownFailures};
 use crate::suite::{Case, Suite};
@@ -195,16 +195,16 @@ impl Checker {
 /// Sets the result's status by the list of known failures, and its reason if the case may be shown.
 pub fn set_status(suite: &Suite, known: &KnownFailures, case: &Case, result: &mut CaseResult) {
     let entry = known.entry(case);
-    let is_listed = entry.zip(result.failure).is_some_and(|(entry, failure)| entry.excuses(failure));
-    let unlisted = result.failure.zip(result.symptom.as_ref()).filter(|_| !is_listed);
-    result.rule =
-        unlisted.and_then(|(failure, symptom)| known.rule_for(&case.request.input, symptom, failure));
+    let symptom = || result.symptom.clone();
+    let excuse =
+        result.failure.and_then(|failure| known.excuse(Some(case), &case.request.input, failure, symptom));
+    result.rule = if let Some(Excuse::Rule(index)) = excuse { Some(index) } else { None };
     let reason = result.rule.map(|index| &known.rules[index].reason).or(entry.map(|entry| &entry.reason));
     result.known_reason = reason.filter(|_| suite.shows(case)).map(escape::prose);
     result.status = match entry {
         None if result.verdict == Verdict::Pass => CaseStatus::Passed,
         Some(_) if result.verdict == Verdict::Pass => CaseStatus::NewPass,
-        _ if is_listed || result.rule.is_some() => CaseStatus::KnownFailure,
+        _ if excuse.is_some() => CaseStatus::KnownFailure,
         _ => CaseStatus::Failed,
     };
 }

@@ -48,7 +48,7 @@ impl NewCase {
 pub fn save_found(suite: &Suite, found: Vec<NewCase>, manifest: &str) -> Result<Addition> {
     let mut suite = suite.clone();
     suite.context.cancel = suite.context.cancel.renewed();
-    match Pending::prepare(&suite, found, manifest, Zone::Published)? {
+    match Pending::prepare(&suite, found, manifest, Zone::Published, |case| !case.is_hidden())? {
         Ok(pending) => pending.commit(),
         Err(objections) => Ok(Addition { objections, ..Addition::default() }),
     }
@@ -73,12 +73,14 @@ pub struct Pending {
 }
 
 impl Pending {
-    /// `manifest` is the name of the one to add to, which is made if need be.
+    /// `manifest` is the name of the one to add to, which is made if need be. A proposal is left out if a case that
+    /// it `may_repeat` has its request. To say so of a found input would give a hidden one away.
     pub fn prepare(
         suite: &Suite,
         proposals: Vec<NewCase>,
         manifest: &str,
         zone: Zone,
+        may_repeat: fn(&Case) -> bool,
     ) -> Result<Result<Self, Vec<Objection>>> {
         let stem = manifest.strip_suffix(".json").unwrap_or(manifest);
         if !is_plain_name(stem) {
@@ -113,7 +115,8 @@ impl Pending {
                 answer_file: None,
             })
         };
-        let (mut cases, repeats) = sift(&old, proposals.into_iter().map(case).collect::<Result<_>>()?)?;
+        let (mut cases, repeats) =
+            sift(&old, may_repeat, proposals.into_iter().map(case).collect::<Result<_>>()?)?;
         let new: Vec<_> = cases.iter().collect();
         let config = json_input::decide(suite, old.iter(), &new)?;
         let oracle = Target::oracle(suite)?;
@@ -173,10 +176,17 @@ fn require_known_ids(suite: &Suite, proposals: &[NewCase]) -> Result<()> {
 }
 
 /// Parts the new requests from the repeated ones. A repeated name is an error.
-fn sift(old: &[Case], proposed: Vec<Case>) -> Result<(Vec<Case>, Vec<Repeat>)> {
+fn sift(
+    old: &[Case],
+    may_repeat: fn(&Case) -> bool,
+    proposed: Vec<Case>,
+) -> Result<(Vec<Case>, Vec<Repeat>)> {
     let mut names: HashMap<_, _> = old.iter().map(|case| (case.name.clone(), case.id.clone())).collect();
-    let mut requests: HashMap<_, _> =
-        old.iter().map(|case| (case.request.clone(), case.id.clone())).collect();
+    let mut requests: HashMap<_, _> = old
+        .iter()
+        .filter(|case| may_repeat(case))
+        .map(|case| (case.request.clone(), case.id.clone()))
+        .collect();
     let (mut fresh, mut repeats) = (Vec::new(), Vec::new());
     for case in proposed {
         if case.name.is_empty() {

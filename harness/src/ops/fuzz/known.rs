@@ -5,8 +5,8 @@ use std::time::Instant;
 
 use tribunal_bridge::{Answer, FaultKind, Request};
 
-use crate::fuzz::{Excuse, Pair, Plan};
-use crate::judge::Who;
+use crate::fuzz::{Pair, Plan};
+use crate::judge::{Excuse, Who};
 use crate::report::{Attributed, Detail, Extent, FailingCase, symptom};
 use crate::suite::known_failures::{Failure, KnownFailures};
 use crate::suite::{Case, CaseId, Suite, Zone};
@@ -38,13 +38,8 @@ impl<'a> Known<'a> {
     pub fn excuse(&self, request: &Request, answers: &Pair<Answer>) -> Option<Excuse> {
         let failure = Failure::of(&request.input, &answers.candidate.outcome)
             .filter(|_| answers.oracle.outcome.fault_kind().is_none())?;
-        let entry = self.by_request.get(request).and_then(|case| self.list.entry(case));
-        if entry.is_some_and(|entry| entry.excuses(failure)) {
-            return Some(Excuse::Listed);
-        }
-        let symptom = (!self.list.rules.is_empty())
-            .then(|| symptom(&self.suite.judge, &answers.attributed(Who::Candidate)))?;
-        self.list.rule_for(&request.input, &symptom, failure).map(Excuse::Rule)
+        let symptom = || Some(symptom(&self.suite.judge, &answers.attributed(Who::Candidate)));
+        self.list.excuse(self.by_request.get(request).copied(), &request.input, failure, symptom)
     }
 }
 
@@ -53,15 +48,18 @@ impl<'a> Known<'a> {
 pub struct Failing {
     pub cases: Vec<FailingCase>,
     ids: HashSet<CaseId>,
+    /// How many cases there was no time for.
+    pub not_run: usize,
 }
 
 impl Failing {
-    /// It stops at a cancellation, at an error and after half the plan's time. The search then meets the
+    /// It stops at a cancellation, at an error and after the plan's time. The search then meets the
     /// same error, and reports it.
     pub fn find(suite: &Suite, candidate: &Target, known: &Known<'_>, cases: &[&Case], plan: &Plan) -> Self {
-        let deadline = plan.time.and_then(|time| Instant::now().checked_add(time / 2));
+        let deadline = plan.time.and_then(|time| Instant::now().checked_add(time));
         let (cases, mut failing) =
             (Vec::from_iter(cases.iter().filter(|case| case.frozen.is_some())), Self::default());
+        failing.not_run = cases.len();
         for batch in cases.chunks(BATCH) {
             let (requests, cancel) =
                 (Vec::from_iter(batch.iter().map(|case| case.request.clone())), plan.cancel.clone());
@@ -83,8 +81,9 @@ impl Failing {
     }
 
     fn judge(&mut self, suite: &Suite, known: &Known<'_>, case: &Case, candidate: Answer) {
-        let is_wrong = !suite.is_right(case, &candidate.outcome)
-            && candidate.outcome.fault_kind() != Some(FaultKind::NotRun);
+        let has_run = candidate.outcome.fault_kind() != Some(FaultKind::NotRun);
+        self.not_run -= usize::from(has_run);
+        let is_wrong = has_run && !suite.is_right(case, &candidate.outcome);
         let Some(frozen) = case.frozen.as_ref().filter(|_| is_wrong) else { return };
         let answers = Pair { oracle: frozen.clone().into(), candidate };
         if known.excuse(&case.request, &answers).is_none() {

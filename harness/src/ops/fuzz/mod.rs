@@ -122,8 +122,8 @@ pub fn fuzz(suite: &Suite, options: &FuzzOptions) -> Result<FuzzReport> {
     let is_trusted = failure.as_ref().is_none_or(|error| error.status() != Status::Untrusted);
     let saved = (options.save && is_trusted).then(|| save(suite, &findings)).transpose();
     let (saved, unsaved) = saved.map_or_else(|error| (None, Some(error)), |saved| (saved, None));
-    let failure =
-        failure.or_else(|| require_comparison(&tally).err().filter(|_| ending != Ending::Interrupted));
+    let failure = failure
+        .or_else(|| require_comparison(&tally, &failing).err().filter(|_| ending != Ending::Interrupted));
     Ok(FuzzReport {
         suite: suite.name.clone(),
         candidate: candidate.name.clone(),
@@ -155,15 +155,24 @@ impl FuzzReport {
     }
 }
 
-fn require_comparison(tally: &Tally) -> Result<()> {
+/// A search that found nothing must have had the chance to.
+fn require_comparison(tally: &Tally, failing: &Failing) -> Result<()> {
     match (tally.compared(), tally.passed_over) {
+        _ if tally.different > 0 || !failing.cases.is_empty() => Ok(()),
         (0, 0) => refuse!(
             "no comparison was made: the time ran out, or no input could be made; add a case to start from"
         ),
         (0, _) => {
             refuse!("no comparison was made: the oracle abstained on every input, or could not decode it")
         }
-        _ if tally.returned == 0 && tally.different == 0 => {
+        _ if failing.not_run > 0 => {
+            refuse!(
+                "the time ran out before the candidate had answered {} of the cases; give it more",
+                failing.not_run
+            )
+        }
+        _ if tally.same == 0 => refuse!("the two agreed on no input: the known failures excuse every one"),
+        _ if tally.returned == 0 => {
             refuse!(
                 "no call of the oracle ever returned, so only refusals were compared; add a case that it accepts"
             )

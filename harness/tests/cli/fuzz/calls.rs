@@ -167,3 +167,19 @@ def choose(n: int):
 def show(n: int): return f'{n}{suffix}'";
     modules(source, source, "show(1)").run("fuzz s --runs 5000 --seed 1").exits(0).says(": 0 findings");
 }
+
+#[test]
+fn a_type_error_is_compared_where_the_types_are_declared() {
+    let oracle = "def g(x): return x\ndef f(n: int):\n    if n < 0: raise TypeError\n    return n";
+    let sandbox = modules(oracle, "def g(x): return x\ndef f(n): return n", "f(1)");
+    assert_eq!(inputs(&sandbox.run("fuzz s --runs 1000 --seed 1").exits(1)), ["f(-1)"]);
+}
+
+#[test]
+fn an_input_that_is_slow_only_with_probes_is_still_compared() {
+    let oracle =
+        "def f(n: int):\n    for step in range(400_000 * (n < 0)):\n        if step < 0: break\n    return n";
+    pair("f", oracle, "def f(n): return abs(n)", &["f(1)"])
+        .run("fuzz s --runs 200 --seed 1 --first")
+        .exits(1);
+}

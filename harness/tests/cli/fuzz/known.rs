@@ -60,6 +60,8 @@ fn a_rule_that_would_excuse_everything_or_is_mistyped_is_refused() {
         ("[[rule]]\nreason = 'r'", "it would excuse everything"),
         ("[[rule]]\ninput = 'a'\nreason = ''", "needs a reason"),
         ("[[rule]]\ninput = 'a*'\nreason = 'r'", "port.toml:2"),
+        ("[[rule]]\nsymptom = '^.*$'\nreason = 'r'", "port.toml:2"),
+        ("[[rule]]\ninput = '^.*$'\nreason = 'r'", "port.toml:2"),
         ("[[rule]]\ninput = '('\nreason = 'r'", "port.toml:2"),
         ("[[rule]]\ninputs = 'a'\nreason = 'r'", "inputs"),
         ("[[rules]]\ninput = 'a'\nreason = 'r'", "[[rule]]"),
@@ -72,4 +74,26 @@ fn a_rule_that_would_excuse_everything_or_is_mistyped_is_refused() {
 fn a_wrong_value_does_not_shrink_into_another_mistake() {
     let sandbox = with_mistake("assert body\n    if len(body) > 20: body = body[:20]");
     sandbox.run(FUZZ).exits(1).says("(21 bytes)").says("candidate: AssertionError");
+}
+
+#[test]
+fn a_listed_case_does_not_excuse_a_mistake_that_only_looks_like_it() {
+    let sandbox = with_mistake("if body == b'123' or len(body) > 9: return b''");
+    sandbox.run("check shout --record-failures Digits").exits(0);
+    sandbox.run(FUZZ).exits(1).says("(10 bytes)");
+}
+
+#[test]
+fn rules_may_not_excuse_every_input_or_a_hidden_case() {
+    let sandbox = with_mistake("return b'wrong'");
+    sandbox.write(LIST, "[[rule]]\nsymptom = '.'\nreason = 'r'");
+    sandbox.run("fuzz shout --runs 100 --seed 1").exits(2).says("agreed on no input");
+    sandbox.run("check shout").exits(1).says("a rule excused 3 cases").says(" 1 failed");
+}
+
+#[test]
+fn cases_that_there_was_no_time_for_are_no_pass() {
+    let sandbox = with_mistake("if twice: import time; time.sleep(1)");
+    sandbox.feed("add shout slow --lines --set twice=true", "a\nb\nc\nd\ne\nf\n").exits(0);
+    sandbox.run("fuzz shout --time 1s --seed 1 -j1").exits(2).says("the time ran out");
 }

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use toml::Spanned;
 use tribunal_bridge::FaultKind;
 
-use super::config::pattern;
+use crate::suite::config::pattern;
 use crate::util::Result;
 use crate::util::source::Source;
 
@@ -39,15 +39,15 @@ impl Rule {
             ));
         }
         let compile = |text: Spanned<String>| {
-            // The empty input is a fair thing to name, and only an anchored pattern can.
-            let names_empty_input = text.get_ref().starts_with('^') && text.get_ref().ends_with('$');
-            let regex = if names_empty_input { Regex::new(text.get_ref()).ok() } else { None };
-            regex
-                .map_or_else(|| pattern(text.get_ref()), Ok)
-                .map_err(|why| source.error(text.span().start, why))
+            pattern(text.get_ref()).map_err(|why| source.error(text.span().start, why))
+        };
+        // The empty input is a fair thing to name, by a pattern that does not match everything else too.
+        let compile_input = |text: Spanned<String>| {
+            let is_narrow = |regex: &Regex| regex.is_match("") && !regex.is_match("An ordinary input, 1.");
+            Regex::new(text.get_ref()).ok().filter(is_narrow).map_or_else(|| compile(text), Ok)
         };
         Ok(Self {
-            input: input.map(compile).transpose()?,
+            input: input.map(compile_input).transpose()?,
             symptom: symptom.map(compile).transpose()?,
             fault,
             reason: reason.into_inner(),

@@ -1,0 +1,155 @@
+//! A candidate's list of the cases that it is known to fail: `known-failures/NAME.toml`.
+
+mod record;
+mod rule;
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::PathBuf;
+
+use serde::Deserialize;
+use tribunal_bridge::{FaultKind, Outcome};
+
+use super::{Case, Suite, key_of};
+use crate::codec;
+use crate::judge::Excuse;
+use crate::util::source::Source;
+use crate::util::{Digest, Result, escape};
+pub use record::record;
+use rule::{Rule, WrittenRule};
+
+#[derive(Deserialize)]
+#[serde(untagged, deny_unknown_fields)]
+#[serde(
+    expecting = "an entry is \"ID\" = \"reason\", or \"ID\" = { reason = \"...\" } with either `answer` or `fault`"
+)]
+enum Written {
+    AnyWrongAnswer(String),
+    WrongAnswer { reason: String, answer: Digest },
+    Fault { reason: String, fault: FaultKind },
+    Rules(#[expect(dead_code, reason = "they are read apart")] Vec<serde::de::IgnoredAny>),
+}
+
+pub struct Entry {
+    id: String,
+    pub reason: String,
+    /// The one failure that is excused. With none, any wrong answer or abstention is.
+    failure: Option<Failure>,
+}
+
+impl Entry {
+    fn excuses(&self, failure: Failure) -> bool {
+        self.failure.map_or(matches!(failure, Failure::WrongAnswer(_)), |listed| listed == failure)
+    }
+}
+
+/// How a candidate fails a case, as far as a list tells failures apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Failure {
+    /// With a digest of that answer, which may be an abstention.
+    WrongAnswer(Digest),
+    Fault(FaultKind),
+}
+
+impl Failure {
+    /// That of a candidate which gave `outcome` in place of the right answer. A case that was never run says
+    /// nothing that a list could hold.
+    pub fn of(input: &[u8], outcome: &Outcome) -> Option<Self> {
+        match codec::identity(outcome) {
+            // With the input in it, the digest of a hidden case's answer confirms no guess.
+            Some([kind, content]) => Some(Self::WrongAnswer(Digest::of([input, kind, content]))),
+            None => outcome.fault_kind().filter(|kind| *kind != FaultKind::NotRun).map(Self::Fault),
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct KnownFailures {
+    /// By id, the suite's name aside.
+    entries: BTreeMap<String, Entry>,
+    pub rules: Vec<Rule>,
+}
+
+/// The key of the file's rules. No case's id is so short.
+const RULE: &str = "rule";
+
+/// The rules of a list, which are read apart from its entries.
+#[derive(Deserialize)]
+struct WrittenRules {
+    #[serde(default)]
+    rule: Vec<WrittenRule>,
+}
+
+impl KnownFailures {
+    pub fn path(suite: &Suite, candidate: &str) -> PathBuf {
+        suite.dir.join(super::KNOWN_FAILURES).join(format!("{candidate}.toml"))
+    }
+
+    /// A candidate with no name or no file has an empty list.
+    pub fn load(suite: &Suite, candidate: Option<&str>) -> Result<Self> {
+        let Some(path) =
+            candidate.map(|name| Self::path(suite, name)).filter(|path| path.exists() || path.is_symlink())
+        else {
+            return Ok(Self::default());
+        };
+        let source = Source::read(&path)?;
+        let rules = source
+            .parse_toml::<WrittenRules>()?
+            .rule
+            .into_iter()
+            .map(|rule| Rule::read(&source, rule))
+            .collect::<Result<_>>()?;
+        let mut entries = BTreeMap::new();
+        for (id, written) in source.parse_toml::<BTreeMap<toml::Spanned<String>, Written>>()? {
+            let (reason, failure) = match written {
+                Written::Rules(_) if id.get_ref() == RULE => continue,
+                Written::Rules(_) => {
+                    return Err(source.error(id.span().start, "a list of tables here must be [[rule]]"));
+                }
+                Written::AnyWrongAnswer(reason) => (reason, None),
+                Written::WrongAnswer { reason, answer } => (reason, Some(Failure::WrongAnswer(answer))),
+                Written::Fault { reason, fault } => (reason, Some(Failure::Fault(fault))),
+            };
+            let (at, id) = (id.span().start, id.into_inner());
+            if reason.trim().is_empty() {
+                return Err(source.error(at, "a known failure needs a reason"));
+            } else if entries.insert(key_of(&id).to_owned(), Entry { id, reason, failure }).is_some() {
+                return Err(source.error(at, "this case is listed twice"));
+            }
+        }
+        Ok(Self { entries, rules })
+    }
+
+    pub fn entry(&self, case: &Case) -> Option<&Entry> {
+        self.entries.get(case.id.key())
+    }
+
+    /// What excuses a failure: the entry of its `case` if it is one, or else the first rule that matches. No rule
+    /// applies to a hidden case, since one could be made to spell out its input.
+    pub fn excuse(
+        &self,
+        case: Option<&Case>,
+        input: &[u8],
+        failure: Failure,
+        symptom: impl FnOnce() -> Option<String>,
+    ) -> Option<Excuse> {
+        if case.and_then(|case| self.entry(case)).is_some_and(|entry| entry.excuses(failure)) {
+            return Some(Excuse::Listed);
+        }
+        let symptom = (!self.rules.is_empty() && !case.is_some_and(Case::is_hidden)).then(symptom)??;
+        let fault = if let Failure::Fault(kind) = failure { Some(kind) } else { None };
+        self.rules.iter().position(|rule| rule.excuses(input, &symptom, fault)).map(Excuse::Rule)
+    }
+
+    /// The entries that name none of `cases`.
+    pub fn unmatched(&self, cases: &[Case]) -> Vec<String> {
+        if self.entries.is_empty() {
+            return Vec::new();
+        }
+        let keys: HashSet<_> = cases.iter().map(|case| case.id.key()).collect();
+        self.entries
+            .iter()
+            .filter(|(key, _)| !keys.contains(key.as_str()))
+            .map(|(_, entry)| escape::prose(&entry.id))
+            .collect()
+    }
+}
