@@ -216,6 +216,8 @@ impl Search<'_> {
                 {
                     Ending::AsPlanned
                 }
+                // A candidate that dies on every input is not started for ever.
+                _ if idle_rounds == IDLE_ROUNDS && self.deaths > 0 => Ending::Plenty,
                 _ if idle_rounds == IDLE_ROUNDS => Ending::Exhausted,
                 Tally { same, known, different, .. }
                     if different + DEATH_WEIGHT * self.deaths

@@ -17,6 +17,8 @@ pub const AWKWARD: &[&[&str]] = &[
     &["A", "É", "ß", "İ", "ı", "ſ", "\u{212a}", "Σ", "ς", "ǅ", "µ", "\u{10400}"],
     // Normal forms compose, split, reorder or replace them.
     &["\u{301}", "\u{301}", "\u{323}", "\u{212b}", "\u{1161}", "한", "ﬁ", "²", "Ａ", "\u{200d}", "\u{fe0f}"],
+    // A recent version of Unicode added them, or gave them a capital.
+    &["ɤ", "ƛ", "\u{2c2f}", "\u{11f50}", "\u{10d40}"],
     // Digits and punctuation outside ASCII.
     &["٣", "１", "²", "½", "。", "\u{2010}"],
 ];

@@ -142,8 +142,11 @@ fn gist(message: &str) -> Option<String> {
     } else {
         message.lines().next()?
     };
-    let is_variable = |word: &str| word.parse::<u64>().is_ok() && !line.contains("ended with");
+    let is_number = |word: &str| !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_digit());
+    let is_variable =
+        |word: &str| is_number(word.trim_matches(['`', ',', '-'])) && !line.contains("ended with");
     let words = line.split(' ').map(|word| if is_variable(word) { "N" } else { word });
     let line = words.collect::<Vec<_>>().join(" ");
-    Some(escape::prose(&line[..line.floor_char_boundary(100)]))
+    let (start, rest) = line.split_at(line.floor_char_boundary(100));
+    Some(escape::prose(start.trim_end_matches(':')) + if rest.is_empty() { "" } else { "…" })
 }

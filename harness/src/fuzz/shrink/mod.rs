@@ -46,11 +46,20 @@ pub struct Shrinker<'a> {
     useless: HashSet<u64>,
     pub tries: usize,
     bytes: usize,
+    has_unanswered_try: bool,
 }
 
 impl<'a> Shrinker<'a> {
     pub fn new(bench: Workbench<'a>, limits: Limits, is_wanted: &'a dyn Fn(&Finding) -> bool) -> Self {
-        Self { bench, limits, is_wanted, useless: HashSet::default(), tries: 0, bytes: 0 }
+        Self {
+            bench,
+            limits,
+            is_wanted,
+            useless: HashSet::default(),
+            tries: 0,
+            bytes: 0,
+            has_unanswered_try: false,
+        }
     }
 
     /// The least finding that can be reached from `best` through findings that are wanted.
@@ -76,7 +85,7 @@ impl<'a> Shrinker<'a> {
                 self.sweep(&mut best, &values::traded_integers);
             }
             if best.request == before {
-                best.is_shrunk = !self.must_stop();
+                best.is_shrunk = !self.must_stop() && (best.hangs() || !self.has_unanswered_try);
                 return best;
             }
         }
@@ -126,7 +135,10 @@ impl<'a> Shrinker<'a> {
             width = widest.min(width * 2);
             let executions = executor.execute(&batch, self.limits);
             for ((request, position), execution) in batch.into_iter().zip(positions).zip(executions) {
-                let Some(execution) = execution else { break };
+                let Some(execution) = execution else {
+                    self.has_unanswered_try = true;
+                    break;
+                };
                 let sum = hash_request(&request);
                 let finding = execution
                     .into_difference()

@@ -13,7 +13,7 @@ fn a_port_that_is_wrong_everywhere_ends_the_search_early() {
     for candidate in ["-- false", "-- echo", "--python shout/port.py:shout"] {
         let run = with_mistake("import os; os._exit(9)").run(&format!("fuzz shout --time 1h {candidate}"));
         assert!((1..=4).contains(&fields(&run, "replay").len()), "{}", run.text());
-        run.exits(1).says("ended early");
+        run.exits(1).says("ended early, since nearly every input differs");
     }
 }
 
@@ -57,9 +57,11 @@ fn a_hang_that_outlasts_the_time_is_still_a_finding() {
 
 #[test]
 fn a_batch_is_not_finished_once_the_time_is_up() {
-    // The first round alone would ask 16 times, in batches of 4.
+    // The first round alone would ask 6 times.
     let sandbox = with_mistake("open('../asked', 'a').write('.'); import time; time.sleep(1)");
-    let run = sandbox.run("fuzz shout --time 500ms -j1");
+    let seeds = ["a", "b", "c", "d", "e", "f"].map(|it| serde_json::json!({"name": it, "input": it}));
+    sandbox.write("seeds.json", serde_json::json!({ "cases": seeds }).to_string());
+    let run = sandbox.run("fuzz shout --time 500ms -j1 --cases seeds.json");
     assert!(matches!(run.code, Some(0 | 2)), "{}", run.text());
     assert!(std::fs::read(sandbox.path("asked")).unwrap_or_default().len() <= 3);
 }
@@ -105,7 +107,7 @@ fn ctrl_c_with_nothing_found_is_no_pass() {
 #[test]
 fn a_port_that_cannot_start_again_leaves_its_findings() {
     // It breaks in the round that has the first finding, or long after that finding was shrunk.
-    for last_call in [9, 5000] {
+    for last_call in [6, 5000] {
         let sandbox = with_mistake(&format!(
             "shout.calls = getattr(shout, 'calls', 0) + 1
     if shout.calls == {last_call}: open('../broken', 'w'); os._exit(4)

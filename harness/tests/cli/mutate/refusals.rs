@@ -47,7 +47,7 @@ fn an_oracle_that_is_a_command_is_exit_2() {
 #[test]
 fn a_module_without_source_is_exit_2() {
     let sandbox = freeze(draft("[oracle]\npython = \"binascii:hexlify\"\n", "", &["a"]));
-    sandbox.run("mutate s").exits(2).says("its module has no Python source");
+    sandbox.run("mutate s").exits(2).says("its module is native code, with no Python source");
 }
 
 #[test]
