@@ -154,7 +154,10 @@ fn main_may_move_to_another_folder_first() {
 }
 
 fn a_closure_that_the_copy_never_reaches_fails() {
-    run(&Sandbox::shout(), "once", "").exits(101).says("2 passed; 4 failed").says("it did not start");
+    run(&Sandbox::shout(), "once", "")
+        .exits(101)
+        .says("2 passed; 1 failed; 3 ignored")
+        .says("it did not start");
 }
 
 fn a_closure_may_run_the_test_program() {

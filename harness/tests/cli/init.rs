@@ -31,7 +31,7 @@ fn an_oracle_that_does_not_load_leaves_nothing_behind() {
         ("syntax.py:f", "SyntaxError"),
         ("needy.py:f", "No module named 'not_installed'"),
         ("no_such_module:f", "No module named 'no_such_module'"),
-        ("lib/words.py", "FILE:FUNCTION"),
+        ("lib/words.py --io text", "FILE:FUNCTION"),
     ] {
         for dir in ["tests/suite", "lib"] {
             sandbox.run(&format!("init {dir} --oracle {oracle}")).exits(2).says(cause);
@@ -45,8 +45,8 @@ fn an_oracle_that_does_not_load_leaves_nothing_behind() {
 fn bad_arguments_are_refused() {
     let sandbox = with_oracle();
     let init = |rest: &str| sandbox.run(&format!("init suite --oracle lib/words.py:upper {rest}")).exits(2);
-    init("--io yaml").says("bytes, text or json");
-    init("--io text,json,bytes").says("bytes, text or json");
+    init("--io yaml").says("bytes, text, json or values");
+    init("--io text,json,bytes").says("bytes, text, json or values");
     init("--candidate rust").says("takes one candidate");
     init("--python lib/words.py:upper -- cat").says("takes one candidate");
     assert!(!sandbox.path("suite").exists());

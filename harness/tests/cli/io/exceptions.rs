@@ -4,11 +4,13 @@ use super::{frozen, suite};
 
 #[test]
 fn the_candidates_must_be_the_oracles_or_a_subclass() {
-    let sandbox = suite("io = 'text'", "def f(x): raise LookupError(x)", "rejects = ['Exception']");
+    let function = |class: &str| format!("def f(x):\n    if x != 'fine': raise {class}\n    return x");
+    let sandbox = suite("io = 'text'", &function("LookupError(x)"), "rejects = ['Exception']");
     frozen(&sandbox, "", "a");
+    sandbox.feed("add s accepted", "fine").exits(0);
     assert!(sandbox.read("s/cases/published/added.json").contains(r#""expected_reject": "LookupError""#));
     for (raised, code) in [("LookupError", 0), ("KeyError", 0), ("ValueError", 1), ("Exception", 1)] {
-        sandbox.write("port.py", format!("def f(x): raise {raised}"));
+        sandbox.write("port.py", function(raised));
         for verb in ["check s", "check s --no-oracle", "diff s --input port.py", "fuzz s --runs 20 --first"] {
             sandbox.run(&format!("{verb} --python port.py:f")).exits(code).says(if code == 1 {
                 raised
