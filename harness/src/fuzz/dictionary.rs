@@ -139,6 +139,11 @@ impl Dictionary {
         self.indices.contains_key(word)
     }
 
+    /// Whether it stands alone there, and not only in a set of characters.
+    pub fn has_constant(&self, word: &[u8]) -> bool {
+        self.indices.get(word).is_some_and(|indices| !indices.is_empty())
+    }
+
     /// A word from any source that has one. The oracle's and the user's are the likeliest to matter.
     pub fn word(&self, rng: &mut Rng) -> Option<&[u8]> {
         let sources =

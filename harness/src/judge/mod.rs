@@ -121,12 +121,7 @@ impl Judge {
         let candidate_breaks = candidate.fault_kind().is_some() && is_valid_input(candidate);
         match oracle {
             _ if !is_valid_input(oracle) => Agreement::PassedOver,
-            // The input is too much for the oracle, or its answer is too much for us. Only a dead process says more.
-            Outcome::Fault(fault)
-                if is_beyond_limits(fault) && candidate.fault_kind() != Some(FaultKind::Crash) =>
-            {
-                Agreement::PassedOver
-            }
+            Outcome::Fault(fault) if is_beyond_limits(fault, candidate.fault_kind()) => Agreement::PassedOver,
             // The same exception on both sides is no answer, and no difference either.
             Outcome::Fault(fault) if matches!(candidate, Outcome::Fault(same) if same.class.is_some() && same.class == fault.class) => {
                 Agreement::PassedOver
@@ -174,8 +169,11 @@ pub enum Excuse {
     Listed,
 }
 
-fn is_beyond_limits(fault: &Fault) -> bool {
-    fault.is_exhaustion() || matches!(fault.kind, FaultKind::BadOutput | FaultKind::TooMuchOutput)
+/// Whether the input is too much for the oracle and the candidate lives, or neither answer can be written.
+fn is_beyond_limits(oracle: &Fault, candidate: Option<FaultKind>) -> bool {
+    let is_unwritable = matches!(oracle.kind, FaultKind::BadOutput | FaultKind::TooMuchOutput);
+    (oracle.is_exhaustion() && candidate != Some(FaultKind::Crash))
+        || (is_unwritable && candidate == Some(oracle.kind))
 }
 
 /// Whether the input that led to this outcome was of the form that the suite's `io` asks for. If the oracle

@@ -172,6 +172,13 @@ impl<'a> Editor<'a> {
             matches!(self.parent, Some(Entry { input: Input { body: Body::Raw(_), .. }, .. }));
         if is_whole_input && self.has_comparisons() && self.chance(20) {
             return self.substitute_in_text();
+        } else if is_whole_input
+            && self.is_json
+            && self.supplies.dictionary.has_constant(b"\n")
+            && self.chance(12)
+        {
+            // The oracle may well read a value from each line.
+            return self.one_of(lines::EDITS);
         } else if self.is_json && self.chance(80) {
             self.is_intent = self.focus.is_some() && self.chance(15);
             let table = if self.is_intent {

@@ -85,12 +85,12 @@ fn shared_json_texts_show_where_python_and_node_disagree() {
     let run = sandbox.run("diff s --input texts").exits(1);
     println!("{}", run.stdout);
     let different = run.stdout.lines().filter(|line| line.starts_with("DIFFERS ")).count();
-    let run = run.ends_with(&format!("{} agree, {different} differ", total - different));
-    // Python reads NaN and UTF-16, keeps `1.0` a float, and runs out of stack.
+    let run = run.ends_with(&format!("{} agree, {different} differ, 2 passed over", total - different - 2));
+    // Python reads NaN and UTF-16, and keeps `1.0` a float. Two texts are too deep for its stack.
     run.says("n_number_NaN.json")
         .says("i_string_utf16LE_no_BOM.json")
         .says("y_number_0e1.json")
-        .says("n_structure_100000_opening_arrays.json")
+        .never_says("DIFFERS n_structure_100000_opening_arrays.json")
         .never_says("y_object_basic.json")
         .never_says("n_array_extra_comma.json");
 }
