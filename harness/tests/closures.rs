@@ -6,7 +6,7 @@ use std::io::Read;
 use std::process::{Command, ExitCode};
 use std::time::Duration;
 
-use libtest_mimic::{Arguments, Trial};
+use libtest_mimic::Trial;
 use support::{Run, Sandbox};
 use tribunal::{Closure, Request, Runner};
 
@@ -37,7 +37,7 @@ fn main() -> ExitCode {
     }
     // It needs gdb.
     trials.extend(trials!(gdb_stops_in_the_closure).into_iter().map(|trial| trial.with_ignored_flag(true)));
-    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+    support::run_trials(trials)
 }
 
 fn user_main(quirk: &str) -> ExitCode {

@@ -4,7 +4,7 @@ mod support;
 
 use std::process::{Command, ExitCode};
 
-use libtest_mimic::{Arguments, Trial};
+use libtest_mimic::Trial;
 use support::{BASICS, EDITS, Run, Sandbox};
 use tribunal::{Closure, Request, Runner};
 
@@ -51,7 +51,7 @@ fn main() -> ExitCode {
     trials.extend(
         trials!(a_wrong_candidate_fails_under_nextest).into_iter().map(|trial| trial.with_ignored_flag(true)),
     );
-    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+    support::run_trials(trials)
 }
 
 fn shout(request: &Request, quirk: &str) -> Vec<u8> {

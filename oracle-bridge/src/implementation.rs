@@ -38,6 +38,9 @@ pub trait Implementation: Send + Sync {
         Ok(None)
     }
 
+    /// Lets an interpreter start while the caller does other work. It does not wait, and any failure shows on first use.
+    fn warm_up(&self) {}
+
     /// The name and version of the runtime, once it has started and if it says.
     fn runtime(&self) -> Option<String> {
         None

@@ -1,7 +1,7 @@
 """Imports this package from sources in memory, and keeps our imports apart from the user's.
 
-The bridge runs this file as a script, followed by a line that fills `SOURCES` and a call of `run`. Until then
-a file of the user's could shadow any module, so it imports only what Python has already loaded.
+The bridge runs this file as a script, followed by a call of `run`. Until then a file of the user's could
+shadow any module, so it imports only what Python has already loaded.
 """
 
 import _frozen_importlib
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 # The text of each file of this package, by its path from the folder that holds the package.
-SOURCES: "dict[str, str]" = {}
+SOURCES: "dict[bytes, bytes]" = {}
 
 STANDARD_FOLDERS = [os.path.dirname(os.__file__), *(it for it in sys.path if it.endswith("lib-dynload"))]
 STANDARD_PREFIXES = tuple(os.path.join(folder, "") for folder in STANDARD_FOLDERS)
@@ -89,7 +89,7 @@ class OwnImports:
         self.added.append(name)
         stem = name.replace(".", "/")
         for file in (f"{stem}.py", f"{stem}/__init__.py"):
-            if file in SOURCES:
+            if file.encode() in SOURCES:
                 loader: Any = self
                 return _frozen_importlib.ModuleSpec(
                     name, loader, origin=file, is_package=file != f"{stem}.py"
@@ -105,7 +105,7 @@ class OwnImports:
 
     def exec_module(self, module: "Any") -> None:
         file = module.__spec__.origin
-        exec(compile(SOURCES[file], f"<{file}>", "exec", dont_inherit=True), vars(module))
+        exec(compile(SOURCES[file.encode()], f"<{file}>", "exec", dont_inherit=True), vars(module))
 
 
 own_imports = OwnImports()
@@ -117,8 +117,15 @@ def import_own(name: str) -> "Any":
         return __import__(name, fromlist=["__name__"])
 
 
-def run(name: str, *arguments: object) -> "Any":
-    """Call the `main` of one of this package's modules."""
+def contents(path: str) -> bytes:
+    with open(path, "rb") as file:
+        return file.read()
+
+
+def run(archive: bytes, name: str, *arguments: object) -> "Any":
+    """Call the `main` of a module in the archive, which holds paths and texts with a NUL after each."""
+    parts = archive.split(b"\0")
+    SOURCES.update(zip(parts[::2], parts[1::2]))
     this = own_imports.ours["tribunal.boot"] = type(sys)("tribunal.boot")
     vars(this).update(globals())
     return import_own(name).main(*arguments)

@@ -11,7 +11,6 @@ from tribunal.loader import look_up
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from inspect import Parameter, Signature
     from types import ModuleType
     from typing import Any
 
@@ -84,41 +83,6 @@ def message(text: object) -> bytes:
     return str(text).encode(errors="backslashreplace")
 
 
-def known_signature(function: Callable[..., Any]) -> Signature | None:
-    with own_imports:
-        import inspect
-
-        # From 3.14 on, annotations are evaluated here, and one may name what only a type checker imports.
-        options: Settings = {}
-        if sys.version_info >= (3, 14):
-            from annotationlib import Format
-
-            options["annotation_format"] = Format.STRING
-        try:
-            return inspect.signature(function, **options)
-        except (TypeError, ValueError):  # Some built-in functions have none.
-            return None
-
-
-def signature_of(function: Callable[..., Any]) -> Signature:
-    """A function that has no signature is supposed to take one value, and any options."""
-    return known_signature(function) or import_own("inspect").signature(lambda value, /, **options: None)
-
-
-def is_required(parameter: Parameter) -> bool:
-    is_variadic = parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
-    return parameter.default is parameter.empty and not is_variadic
-
-
-def parameters_of(function: Callable[..., Any], options: list[str]) -> list[Settings]:
-    """The function's parameters, apart from those that the suite's options set."""
-    return [
-        {"name": name, "is_required": is_required(it)}
-        for name, it in signature_of(function).parameters.items()
-        if name not in options or it.kind == it.VAR_KEYWORD
-    ]
-
-
 def unprobed(function: Callable[..., Any]) -> Callable[..., Any]:
     """One of our own functions, kept from firing the probes in a library that the oracle uses too."""
 
@@ -131,44 +95,12 @@ def unprobed(function: Callable[..., Any]) -> Callable[..., Any]:
     return call
 
 
-def refuse_constant(name: str) -> None:
-    raise ValueError(f"{name} is not JSON")
-
-
-def json_decoder(function: Callable[..., Any], settings: Settings) -> Decoder:
-    parse = import_own("json").JSONDecoder(parse_constant=refuse_constant).decode
-    signature, way = signature_of(function), settings["json_input"]
-    # The oracle's names decide for both sides.
-    parameters = (settings["oracle"] or {}).get("parameters") or parameters_of(function, settings["options"])
-    names = [parameter["name"] for parameter in parameters]
-    keywords = {name for name, it in signature.parameters.items() if it.kind != it.POSITIONAL_ONLY}
-
-    def decode(body: bytes, options: Settings) -> tuple[Any, Settings]:
-        value = parse(body.decode())
-        looks_named = isinstance(value, dict) and len(names) > 1 and names[0] in value
-        if way == "value" or (way is None and not looks_named):
-            arguments, named = [value], options
-        elif isinstance(value, dict):
-            arguments, named = [], dict(**value, **options)
-            # A port may have names of its own for its parameters, or take them by position alone.
-            if not keywords.issuperset(name for name in names if name in value):
-                while len(arguments) < len(names) and names[len(arguments)] in value:
-                    arguments.append(named.pop(names[len(arguments)]))
-        else:
-            raise TypeError('it must be an object of named arguments, as `json_input = "arguments"` says')
-        # Arguments that do not fit are the adapter's failure, not a TypeError from the function.
-        signature.bind(*arguments, **named)
-        return arguments, named
-
-    return decode
-
-
 def decoder(function: Callable[..., Any], settings: Settings) -> Decoder:
     if settings["input"] == "bytes":
         return lambda body, options: ((body,), options)
     if settings["input"] == "text":
         return lambda body, options: ((body.decode(),), options)
-    return unprobed(json_decoder(function, settings))
+    return unprobed(import_own("tribunal.parameters").json_decoder(function, settings))
 
 
 def encoder(kind: str) -> Callable[[Any], bytes]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import marshal
 import os
 import sys
@@ -35,11 +36,14 @@ def start(
         import_own("tribunal.guard").start(oracle, target.name, report) if settings["is_guarded"] else None
     )
 
+    if not settings["probes"]:  # Those find their functions through the collector.
+        gc.freeze()  # What is loaded so far is never garbage, so no collection need look at it.
     module = target.load()
     call = watch.protect(module, settings) if watch else calls.adapt(module, settings)
     parameters = []
     if settings["input"] == "json":
-        parameters = calls.parameters_of(calls.function_in(module, settings), settings["options"])
+        function = calls.function_in(module, settings)
+        parameters = import_own("tribunal.parameters").parameters_of(function, settings["options"])
     report({"function": {**identity.describe(module, settings["function"]), "parameters": parameters}})
     tracker.note_modules()
     tracker.is_late = True
@@ -50,7 +54,8 @@ def start(
 
     def answer(body: bytes, options: Settings) -> Reply:
         reply = call(body, options)
-        tracker.note_modules()
+        if len(sys.modules) != tracker.module_count:
+            tracker.note_modules()
         if watch:
             watch.keep_watching()
         return reply

@@ -149,6 +149,7 @@ def start(settings: Settings, report: Reporter) -> Answerer:
         import_own("json")
     if settings["input"] == "json":
         import_own("inspect")
+        import_own("tribunal.parameters")
     if settings["output"] == "values":
         import_own("tribunal.values.objects")
     for name in settings["survey"]["libraries"]:

@@ -72,9 +72,7 @@ class Tracker:
         )
 
     def note_modules(self) -> None:
-        """Report the modules that are new. This costs next to nothing when there are none."""
-        if len(sys.modules) == self.module_count:
-            return
+        """Report the modules that are new. There are none while `module_count` is that of `sys.modules`."""
         modules = sys.modules.copy()
         self.module_count = len(modules)
         for name in modules.keys() - self.seen_modules - set(sys.builtin_module_names):

@@ -88,22 +88,16 @@ pub fn function(
 ) -> PythonFunction {
     let config = &suite.config;
     PythonFunction {
-        interpreter,
-        target: target.clone(),
         oracle_name: suite.codec.own_name.clone(),
-        dir: dir.to_owned(),
-        input: config.io.input,
         output: config.io.output,
         json_input: config.json_input.get().copied(),
         options: config.options.values().keys().cloned().collect(),
         rejects: definition.rejects.as_ref().or(config.oracle.rejects.as_ref()).cloned().unwrap_or_default(),
         // Classes of its own cannot be compared with the oracle's.
         names_class: definition.rejects.is_none(),
-        source: None,
         role: Role::Candidate { oracle: None, may_call_oracle: true },
-        hash_seed: 0,
-        forks: false,
         limits_memory: suite.limits_memory,
+        ..PythonFunction::new(interpreter, target.clone(), dir.to_owned(), config.io.input)
     }
 }
 

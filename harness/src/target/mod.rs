@@ -71,6 +71,13 @@ impl Target {
         self.run(Zone::Published, &[], &mut |_, _| ())
     }
 
+    /// Lets its interpreter start while the caller does other work.
+    pub fn warm_up(&self) {
+        if let Ok(running) = self.launched(Zone::Published) {
+            running.warm_up();
+        }
+    }
+
     /// Calls `each` once for every request, with its index, in any order. They are all from `zone`.
     pub fn run(&self, zone: Zone, requests: &[Request], each: &mut dyn FnMut(usize, Answer)) -> Result<()> {
         let mut outgoing = self.outgoing();
@@ -170,10 +177,7 @@ impl Target {
         zone: Zone,
         work: impl FnOnce(&dyn Implementation) -> Result<T, tribunal_bridge::Error>,
     ) -> Result<T> {
-        let mut slot = self.zones[zone as usize].lock().unwrap();
-        let running = slot.clone().map_or_else(&self.launch, Ok).map_err(Error::running(&self.who))?;
-        *slot = Some(running.clone());
-        drop(slot);
+        let running = self.launched(zone).map_err(Error::running(&self.who))?;
         let result = work(&*running).map_err(Error::running(&self.who))?;
         let mut problems = Vec::new();
         if self.is_oracle {
@@ -185,6 +189,11 @@ impl Target {
             });
         }
         Error::check_lock(&self.suite.name, problems).map(|()| result)
+    }
+
+    fn launched(&self, zone: Zone) -> Launched {
+        let mut slot = self.zones[zone as usize].lock().unwrap();
+        slot.clone().map_or_else(&self.launch, Ok).inspect(|running| *slot = Some(running.clone()))
     }
 
     fn running(&self) -> impl Iterator<Item = Arc<dyn Implementation>> {

@@ -65,6 +65,24 @@ pub fn python() -> PathBuf {
     PYTHON.executable().unwrap()
 }
 
+/// The `main` of a test target that has no harness. libtest-mimic alone would refuse a second filter.
+pub fn run_trials(mut trials: Vec<libtest_mimic::Trial>) -> std::process::ExitCode {
+    #[derive(clap::Parser)]
+    struct Arguments {
+        #[command(flatten)]
+        mimic: libtest_mimic::Arguments,
+        more_filters: Vec<String>,
+    }
+    let Arguments { mut mimic, mut more_filters } = clap::Parser::parse();
+    if !more_filters.is_empty() {
+        more_filters.extend(mimic.filter.take());
+        let matches =
+            |name: &str, filter: &str| if mimic.exact { name == filter } else { name.contains(filter) };
+        trials.retain(|trial| more_filters.iter().any(|filter| matches(trial.name(), filter)));
+    }
+    libtest_mimic::run(&mimic, trials).exit_code()
+}
+
 pub struct Sandbox(tempfile::TempDir);
 
 impl Sandbox {

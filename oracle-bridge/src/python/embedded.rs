@@ -104,8 +104,11 @@ fn host(py: Python<'_>) -> PyResult<Result<Host, String>> {
         )));
     }
     let (globals, builtins) = (PyDict::new(py), py.import("builtins")?);
-    let code = builtins
-        .call_method1("compile", (super::script::calling("embedded", ""), "<tribunal/boot.py>", "exec"))?;
+    globals.set_item("archive", super::script::ARCHIVE.as_bytes())?;
+    let code = builtins.call_method1(
+        "compile",
+        (super::script::calling("archive", "embedded", ""), "<tribunal/boot.py>", "exec"),
+    )?;
     builtins.call_method1("exec", (code, &globals))?;
     let (guest, runtime) = globals.as_any().get_item("result")?.extract()?;
     Ok(Ok(Host { guest, runtime, is_stuck: Mutex::new(false) }))

@@ -155,6 +155,10 @@ impl Implementation for Observed {
         self.checked(self.inner.run_alone(request))
     }
 
+    fn warm_up(&self) {
+        self.inner.warm_up();
+    }
+
     fn runtime(&self) -> Option<String> {
         self.inner.runtime()
     }

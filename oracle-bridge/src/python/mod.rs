@@ -288,7 +288,7 @@ fn python_worker(
     mut settings: Value,
     deadlines: Deadlines,
 ) -> Worker {
-    let script = script::calling("worker", "requests");
+    let script = script::calling(&format!("requests.read({})", script::ARCHIVE.len()), "worker", "requests");
     let start = format!(
         "(lambda requests: exec(compile(requests.read({}), '<tribunal/boot.py>', 'exec'), {{'requests': requests}}))\
          (open(__import__('os').dup(0), 'rb', 1 << 16))",
@@ -299,6 +299,6 @@ fn python_worker(
     program.env = environment::variables(hash_seed, None);
     settings["task"] = format!("tribunal.{task}").into();
     Worker::new(program, deadlines)
-        .with_preamble(script.into_bytes())
+        .with_preamble((script + script::ARCHIVE).into_bytes())
         .with_greeting(settings.to_string().into_bytes())
 }

@@ -110,7 +110,11 @@ impl Hook {
             "is_oracle": matches!(role, Role::Oracle),
             "oracle": role.guarded_oracle(),
         });
-        let script = script::calling("site_hook", &json!(settings.to_string()).to_string());
+        // A JSON string is a Python literal too.
+        let (archive, arguments) = (folder.0.join("archive"), json!(settings.to_string()).to_string());
+        fs::write(&archive, script::ARCHIVE)?;
+        let reading = format!("contents({})", json!(archive.to_string_lossy()));
+        let script = script::calling(&reading, "site_hook", &arguments);
         // Any Python must be able to read this much, since the program may well start an old one.
         let hook = format!(
             "# coding: utf-8\nimport sys\nif sys.version_info >= (3, 9) and sys.implementation.name == 'cpython':\n    \

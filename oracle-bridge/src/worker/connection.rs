@@ -69,9 +69,15 @@ pub(super) struct Connection {
 }
 
 impl Connection {
-    /// Starts the program and waits until it is ready. Also gives the runtime that it reports.
-    pub fn open(program: &Program, handshake: &Handshake, limit: Duration) -> Result<(Self, String), Error> {
-        let attempt = || Self::try_open(program, handshake, limit);
+    /// Starts the program, unless it is `running` already, and waits until it is ready. Also gives the runtime that
+    /// it reports.
+    pub fn open(
+        program: &Program,
+        mut running: Option<Process>,
+        handshake: &Handshake,
+        limit: Duration,
+    ) -> Result<(Self, String), Error> {
+        let attempt = || Self::try_open(program, running.take(), handshake, limit);
         let may_be_load = |result: &Result<_, _>| matches!(result, Err((_, true)));
         load::retry_alone(attempt, may_be_load).map_err(|(error, _)| error)
     }
@@ -79,13 +85,15 @@ impl Connection {
     /// With an error, also says whether load may be its cause.
     fn try_open(
         program: &Program,
+        running: Option<Process>,
         handshake: &Handshake,
         limit: Duration,
     ) -> Result<(Self, String), (Error, bool)> {
-        let process = Process::spawn(&mut program.command()).map_err(|error| {
-            let is_shortage = load::is_shortage(&error);
-            (error, is_shortage)
-        })?;
+        let process =
+            running.map_or_else(|| Process::spawn(&mut program.command()), Ok).map_err(|error| {
+                let is_shortage = load::is_shortage(&error);
+                (error, is_shortage)
+            })?;
         let mark = format!("{:016x}", fastrand::u64(..));
         let mut connection = Self {
             process,

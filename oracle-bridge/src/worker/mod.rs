@@ -13,6 +13,7 @@ use blame::Cause;
 use connection::{Connection, FactsListener, Handshake};
 
 use crate::load::Slot;
+use crate::process::Process;
 use crate::restart_limit::RestartLimit;
 use crate::{Answer, Deadlines, Error, Implementation, Program, Request, cancel};
 
@@ -23,6 +24,8 @@ pub struct Worker {
     handshake: Handshake,
     deadlines: Deadlines,
     idle: Mutex<Vec<Connection>>,
+    /// A process that was started ahead of its use, and has been sent nothing.
+    spare: Mutex<Option<Process>>,
     runtime: OnceLock<String>,
     restart_limit: RestartLimit,
 }
@@ -35,6 +38,7 @@ impl Worker {
             handshake: Handshake::default(),
             deadlines,
             idle: Mutex::default(),
+            spare: Mutex::default(),
             runtime: OnceLock::new(),
             restart_limit: RestartLimit::default(),
         }
@@ -59,7 +63,9 @@ impl Worker {
     }
 
     fn open(&self) -> Result<Connection, Error> {
-        let (connection, runtime) = Connection::open(&self.program, &self.handshake, self.deadlines.startup)?;
+        let spare = self.spare.lock().unwrap().take();
+        let (connection, runtime) =
+            Connection::open(&self.program, spare, &self.handshake, self.deadlines.startup)?;
         self.runtime.get_or_init(|| runtime);
         Ok(connection)
     }
@@ -141,6 +147,13 @@ impl Implementation for Worker {
             }
             Err(breakdown) => breakdown.answer,
         }))
+    }
+
+    fn warm_up(&self) {
+        // A program that waits for a preamble runs none of the user's code until it is used.
+        if !self.handshake.preamble.is_empty() {
+            *self.spare.lock().unwrap() = Process::spawn(&mut self.program.command()).ok();
+        }
     }
 
     fn runtime(&self) -> Option<String> {

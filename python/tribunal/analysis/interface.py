@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import inspect
 
-from tribunal import calls
 from tribunal.analysis import signatures
 from tribunal.analysis.typed import hints
 from tribunal.analysis.typed.annotations import Reader, Scope, is_type_form, lazily, scope_of, stub_file
 from tribunal.loader import Target
+from tribunal.parameters import known_signature
 from tribunal.values.endings import Raised
 from tribunal.values.implementation import Implementation
 
@@ -95,7 +95,7 @@ class Callable:
         return found
 
     def read_signature(self, found: Json) -> None:
-        signature = calls.known_signature(self.function)
+        signature = known_signature(self.function)
         if signature is None:
             return
         scope, fields = scope_of(self.function, self.reader.cls), {}

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import inspect
 
-from tribunal import calls, public, wire
+from tribunal import public, wire
 from tribunal.loader import Target
+from tribunal.parameters import is_required, known_signature
 from tribunal.values.implementation import Implementation
 from tribunal.values.writing import snapshot
 
@@ -28,7 +29,7 @@ def analyze(settings: dict[str, Any]) -> dict[str, Any]:
     implementation = Implementation(Target(settings).load(), settings)
     found = {}
     for name, function, takes_self in callables(implementation):
-        signature = calls.known_signature(function)
+        signature = known_signature(function)
         if signature is not None:
             found[name] = [describe(it, implementation) for it in parameters(signature, takes_self)]
     return found
@@ -78,7 +79,7 @@ def describe(parameter: Parameter, implementation: Implementation) -> dict[str, 
     found = {
         "name": parameter.name,
         "kind": KINDS[parameter.kind],
-        "is_required": calls.is_required(parameter),
+        "is_required": is_required(parameter),
     }
     default = None if parameter.default is parameter.empty else argument(parameter.default, implementation)
     if default is not None:

@@ -7,6 +7,7 @@ from typing import Any
 
 from tribunal import calls
 from tribunal.loader import Target
+from tribunal.parameters import is_required, signature_of
 
 # An annotation made only of these words allows text or bytes, or says nothing.
 PLAIN_WORDS = {"str", "bytes", "bytearray", "AnyStr", "Any", "object", "Union", "typing"}
@@ -19,9 +20,9 @@ def analyze(settings: dict[str, Any]) -> bool:
     function = calls.function_in(module, settings)
     if isinstance(function, type):
         return True
-    signature = calls.signature_of(function)
+    signature = signature_of(function)
     parameters = [it for name, it in signature.parameters.items() if name not in settings["options"]]
-    required = [it for it in parameters if calls.is_required(it)]
+    required = [it for it in parameters if is_required(it)]
     if len(required) > 1 or any(it.kind == it.KEYWORD_ONLY for it in required):
         return True
     # The input goes to the first parameter. The others keep their defaults, whatever their types.

@@ -31,6 +31,12 @@ impl<'a> SuiteRun<'a> {
     pub fn prepare(suite: &Suite, options: &'a CheckOptions, filters: &Filters<'_>) -> Result<Self> {
         let suite = &suite.ready()?;
         let (outside, candidates) = (options.cases.as_deref(), Candidate::or_default(&options.candidates));
+        // Python starts while the cases are loaded. What is wrong with the cases is still said first.
+        let is_early = outside.is_none()
+            && !options.no_oracle
+            && suite.config.oracle.python.is_some()
+            && !suite.embeds_oracle();
+        let early_oracle = is_early.then(|| Target::unlocked_oracle(suite).inspect(Target::warm_up));
         let corpus = Corpus::load(suite, outside)?.require_cases(suite, outside)?;
         if let Some(case) = corpus.cases.iter().find(|case| outside.is_some() && case.frozen.is_none()) {
             refuse!("{} has no expected output to check against", case.id);
@@ -46,7 +52,7 @@ impl<'a> SuiteRun<'a> {
         } else {
             Target::unlocked_oracle
         };
-        let oracle = (!options.no_oracle).then(|| oracle(suite)).transpose()?;
+        let oracle = early_oracle.or_else(|| (!options.no_oracle).then(|| oracle(suite))).transpose()?;
         let mut checker = Checker::new(suite, oracle, &candidates, rerun(suite, options))?;
         if outside.is_some() {
             // An outside case may have the id of a listed one by chance.
