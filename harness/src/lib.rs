@@ -48,12 +48,13 @@ mod runner;
 pub use codec::Io;
 pub use judge::{Agreement, Verdict, Who};
 pub use report::{
-    AddReport, Addition, Branches, CandidateDiff, CandidateResult, CaseDiff, CaseReport, CaseResult,
-    CaseStatus, Comparison, ContractChange, ControlReport, ControlResult, ControlsCaught, ControlsReport,
-    CoverageReport, Detail, DiffReport, Digests, Ending, Excerpt, Extent, FailingCase, Fate, FindingReport,
-    FreezeReport, FuzzReport, InitReport, InputDiff, Location, MergedReport, MutantReport, MutationReport,
-    Objection, Problem, Repeat, Report, Requirement, RuleReport, Shard, Side, SuiteReport, Tally,
-    TargetReport, ValueMismatch,
+    AddReport, Addition, BranchCoverage, Branches, CandidateDiff, CandidateResult, CaseDiff, CaseReport,
+    CaseResult, CaseStatus, CompareReport, Comparison, ContractChange, ControlReport, ControlResult,
+    ControlsCaught, ControlsReport, CoverageReport, Detail, DiffReport, Difference, Digests, Ending, Excerpt,
+    Extent, FailingCase, Fate, FindingReport, FreezeReport, FunctionCoverage, FuzzReport, Growth, InitReport,
+    InputDiff, Location, MergedReport, MissedBranch, MutantReport, MutationReport, NameReport, NameStatus,
+    Objection, Problem, RecordReport, Repeat, Report, Requirement, RuleReport, Score, Shard, Side,
+    SuiteReport, Tally, TargetReport, ValueMismatch,
 };
 pub use runner::Runner;
 pub use suite::{Case, CaseId, Suite, Zone};

@@ -32,6 +32,7 @@ pub mod protocol;
 mod python;
 mod request;
 mod restart_limit;
+mod temporary;
 mod timer;
 pub mod value;
 mod worker;
@@ -48,11 +49,12 @@ pub use outcome::{Answer, Exception, Fault, FaultKind, Outcome};
 pub use process::Program;
 pub use protocol::serve;
 pub use python::{
-    Encoding, Facts, FunctionFacts, Interpreter, JsonInput, Loaded, Parameter, PythonFunction, PythonTarget,
-    Role, embedded_python_executable, installed_packages, mutation, observe_program, probe, source_constants,
-    split_installed,
+    Encoding, Facts, FunctionFacts, Interpreter, JsonInput, Loaded, Offers, Parameter, PythonFunction,
+    PythonTarget, Role, embedded_python_executable, installed_packages, mutation, observe_program, probe,
+    record, source_constants, split_installed,
 };
 pub use request::{OptionValue, Options, Request};
+pub use temporary::TemporaryFolder;
 pub use worker::Worker;
 
 /// Kills every process that this crate has started and removes its temporary files, for a program that is
@@ -61,5 +63,5 @@ pub use worker::Worker;
 /// From then on, a thread that starts or reaps a process blocks, so none reports these deaths as faults.
 pub fn kill_all() {
     process::kill_all();
-    python::remove_hooks();
+    temporary::remove_all();
 }

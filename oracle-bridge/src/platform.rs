@@ -70,6 +70,16 @@ pub(crate) fn reap(child: &mut Child) -> ExitStatus {
     child.wait().unwrap_or_else(|_| ExitStatus::from_raw(Signal::KILL.as_raw()))
 }
 
+/// Sends SIGTERM to a child that has not been reaped.
+pub(crate) fn ask_to_end(child: &Child) {
+    let _ = rustix::process::kill_process(Pid::from_child(child), Signal::TERM);
+}
+
+/// The exit code, or 128 plus the number of the signal that ended the process.
+pub(crate) fn shell_code(status: ExitStatus) -> u8 {
+    status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1) as u8
+}
+
 pub(crate) fn is_executable(path: &Path) -> bool {
     path.is_file() && access(path, Access::EXEC_OK).is_ok()
 }

@@ -7,6 +7,7 @@ shadow any module, so it imports only what Python has already loaded.
 import _frozen_importlib
 import _frozen_importlib_external
 import _thread
+import marshal
 import os
 import sys
 
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
 
 # The text of each file of this package, by its path from the folder that holds the package.
 SOURCES: "dict[bytes, bytes]" = {}
+# The code of each, marshalled, if it has been cached.
+COMPILED: "dict[bytes, bytes]" = {}
 
 STANDARD_FOLDERS = [os.path.dirname(os.__file__), *(it for it in sys.path if it.endswith("lib-dynload"))]
 STANDARD_PREFIXES = tuple(os.path.join(folder, "") for folder in STANDARD_FOLDERS)
@@ -104,8 +107,8 @@ class OwnImports:
         return None
 
     def exec_module(self, module: "Any") -> None:
-        file = module.__spec__.origin
-        exec(compile(SOURCES[file.encode()], f"<{file}>", "exec", dont_inherit=True), vars(module))
+        file = module.__spec__.origin.encode()
+        exec(marshal.loads(COMPILED[file]) if file in COMPILED else compile_own(file), vars(module))
 
 
 own_imports = OwnImports()
@@ -115,6 +118,25 @@ def import_own(name: str) -> "Any":
     """A module of this package or of the standard library."""
     with own_imports:
         return __import__(name, fromlist=["__name__"])
+
+
+def compile_own(file: bytes) -> "Any":
+    return compile(SOURCES[file], f"<{file.decode()}>", "exec", dont_inherit=True, optimize=0)
+
+
+def load_cache(archive: bytes) -> None:
+    """Fill `COMPILED` from the user's cache folder. To compile would take a quarter of a start."""
+    folder = os.path.join(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "tribunal")
+    path = os.path.join(folder, f"{sys.implementation.name}-{sys.hexversion:x}-{len(archive)}")
+    try:
+        with open(path, "rb") as file:
+            is_ours = os.fstat(file.fileno()).st_uid == os.geteuid()
+            cached_archive, compiled = marshal.loads(file.read()) if is_ours else (archive, {})
+        if cached_archive == archive:
+            return COMPILED.update(compiled)
+    except (OSError, EOFError, ValueError, TypeError):
+        pass
+    import_own("tribunal.cache").write(path, archive)
 
 
 def contents(path: str) -> bytes:
@@ -128,4 +150,5 @@ def run(archive: bytes, name: str, *arguments: object) -> "Any":
     SOURCES.update(zip(parts[::2], parts[1::2]))
     this = own_imports.ours["tribunal.boot"] = type(sys)("tribunal.boot")
     vars(this).update(globals())
+    load_cache(archive)
     return import_own(name).main(*arguments)

@@ -6,7 +6,7 @@ import os
 import sys
 
 from tribunal.boot import file_of, import_own
-from tribunal.loader import is_own, look_up
+from tribunal.loader import is_generated, is_own, look_up
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,11 +47,6 @@ def unwrap(function: Any, name: str) -> Any:
     return function
 
 
-def is_generated(code: CodeType) -> bool:
-    """Generated code, such as a dataclass's `__init__`, has no file to tell it from other such code."""
-    return code.co_filename.startswith("<") and not code.co_filename.startswith("<frozen ")
-
-
 def methods_of(cls: type, home: type) -> list[CodeType]:
     """The code in a class, apart from what libraries other than that of `home` put in many classes."""
     package = str(home.__module__).partition(".")[0]
@@ -64,7 +59,7 @@ def methods_of(cls: type, home: type) -> list[CodeType]:
         it.__code__
         for it in members
         if isinstance(it, FunctionType)
-        and not is_generated(it.__code__)
+        and not is_generated(it.__code__.co_filename)
         and (
             str(it.__globals__.get("__name__")).partition(".")[0] == package
             or is_own(it.__code__.co_filename)
@@ -75,7 +70,7 @@ def methods_of(cls: type, home: type) -> list[CodeType]:
 def code_of(function: Any) -> list[CodeType]:
     """The Python code that is particular to this callable."""
     if isinstance(function, FunctionType):
-        return [] if is_generated(function.__code__) else [function.__code__]
+        return [] if is_generated(function.__code__.co_filename) else [function.__code__]
     if isinstance(function, type):
         return methods_of(function, function)
     # A `partial` or a callable object often runs library code that any port may use, such as `re.sub`.

@@ -29,6 +29,11 @@ def is_own(path: str) -> bool:
     return not is_standard(real) and not is_in_site_packages(real)
 
 
+def is_generated(filename: str) -> bool:
+    """Generated code, such as a dataclass's `__init__`, has no file to tell it from other such code."""
+    return filename.startswith("<") and not filename.startswith("<frozen ")
+
+
 def ignore_own_bytecode() -> None:
     """Compile the user's own files afresh. Cached bytecode can outlive an edit that keeps a file's size."""
     usual = SourceFileLoader.get_code

@@ -14,19 +14,35 @@ from tribunal import loader, wire
 from tribunal.boot import import_own
 from tribunal.tracking import Tracker
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from tribunal.wire import Settings
+
 
 def main(settings_json: str) -> None:
     settings = wire.loads(settings_json.encode())
+    loader.ignore_own_bytecode()
+    run_around(settings, lambda: observe(settings))
 
+
+def run_around(settings: Settings, set_up: Callable[[], None]) -> None:
+    """Set the process up, and otherwise let it start as it would have without us."""
+    sys.path[:] = [folder for folder in sys.path if folder != os.path.dirname(settings["hook"])]
+    is_imported = getattr(sys.modules.get("sitecustomize"), "__file__", None) == settings["hook"]
+    if is_imported:
+        import_next_hook()
+    set_up()
+    if not is_imported:
+        run_program()
+
+
+def observe(settings: Settings) -> None:
     def report(fact: object) -> None:
         with open(settings["facts"], "ab") as file:
             file.write(wire.dumps(fact) + b"\n")
 
-    sys.path[:] = [folder for folder in sys.path if folder != os.path.dirname(settings["facts"])]
-    loader.ignore_own_bytecode()
-    is_imported = getattr(sys.modules.get("sitecustomize"), "__file__", None) == settings["hook"]
-    if is_imported:
-        import_next_hook()
     tracker = Tracker([settings["dir"]], report)
     # A program does not say when it has finished loading.
     tracker.is_late = True
@@ -37,8 +53,6 @@ def main(settings_json: str) -> None:
         sys.addaudithook(tracker.hear)
     if settings["oracle"]:
         import_own("tribunal.guard").start(settings["oracle"], "__main__", report)
-    if not is_imported:
-        run_program()
 
 
 def run_program() -> None:

@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use crate::console::output::{print, print_problems};
 use crate::ops;
 use crate::render;
+use crate::report::Extent;
 use crate::suite::Suite;
 use crate::util::{Context, Result, Status};
 
-/// List each requirement id in the SPEC with its cases and controls
+/// List the oracle's branches that no case takes, and each requirement in the SPEC with its cases
 #[derive(clap::Args)]
 #[command(after_help = "\
 Example:
@@ -17,7 +18,7 @@ pub struct Arguments {
     /// Suite folders [default: as for `check`]
     #[arg(value_name = "SUITE")]
     suites: Vec<PathBuf>,
-    /// List every case of each requirement
+    /// List every case of each requirement, and every branch
     #[arg(long)]
     full: bool,
 }
@@ -26,7 +27,10 @@ pub fn run(arguments: Arguments, context: &Context) -> Result<Status> {
     let mut status = Status::Success;
     for suite in &Suite::open_all(&arguments.suites, context)? {
         let report = ops::coverage(suite)?;
-        print(&render::coverage::report(&report, if arguments.full { usize::MAX } else { 2 }));
+        print(&render::coverage::report(
+            &report,
+            if arguments.full { Extent::Whole } else { Extent::Excerpt },
+        ));
         print_problems(&report.problems);
         status = status.max(report.status());
     }

@@ -3,6 +3,7 @@
 mod add;
 mod arguments;
 mod check;
+mod compare;
 mod completions;
 mod controls;
 mod coverage;
@@ -14,6 +15,7 @@ mod init;
 mod inputs;
 mod mutate;
 mod publish;
+mod record;
 mod report;
 
 use std::process::ExitCode;
@@ -21,7 +23,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use crate::console::output;
-use crate::util::{Result, Status};
+use crate::util::Result;
 
 /// Proves that two implementations of one contract give the same bytes.
 #[derive(Parser)]
@@ -42,9 +44,11 @@ Exit codes:
 
 #[derive(Subcommand)]
 enum Verb {
+    Compare(compare::Arguments),
     Check(check::Arguments),
     Diff(diff::Arguments),
     Add(add::Arguments),
+    Record(record::Arguments),
     Freeze(freeze::Arguments),
     Controls(controls::Arguments),
     Coverage(coverage::Arguments),
@@ -62,16 +66,18 @@ pub fn main() -> ExitCode {
         Err(mistake) if mistake.use_stderr() => mistake.exit(),
         Err(help) => {
             output::record(help.print());
-            Ok(Status::Success)
+            Ok(ExitCode::SUCCESS)
         }
     };
-    let status = result.unwrap_or_else(|error| output::complain(&error));
-    output::require_printed().map_or_else(|error| output::complain(&error), |()| status).into()
+    let code = result.unwrap_or_else(|error| output::complain(&error).into());
+    output::require_printed().map_or_else(|error| output::complain(&error).into(), |()| code)
 }
 
-fn run(Cli { verb, common }: Cli) -> Result<Status> {
+fn run(Cli { verb, common }: Cli) -> Result<ExitCode> {
     let context = &common.apply()?;
-    match verb {
+    let status = match verb {
+        Verb::Compare(arguments) => compare::run(arguments, context),
+        Verb::Record(arguments) => return record::run(arguments, context),
         Verb::Check(arguments) => check::run(arguments, context),
         Verb::Diff(arguments) => diff::run(arguments, context),
         Verb::Add(arguments) => add::run(arguments, context),
@@ -83,5 +89,6 @@ fn run(Cli { verb, common }: Cli) -> Result<Status> {
         Verb::Init(arguments) => init::run(arguments, context),
         Verb::Report(arguments) => report::run(arguments, context),
         Verb::Completions(arguments) => completions::run(arguments),
-    }
+    };
+    status.map(ExitCode::from)
 }

@@ -1,33 +1,37 @@
 //! `tribunal mutate`
 
 use std::path::PathBuf;
+use std::time::Duration;
 
-use crate::console::output::{print, print_objections, print_problems};
+use crate::console::output::{print, print_problems};
 use crate::ops;
 use crate::render;
 use crate::report::Extent;
-use crate::suite::Suite;
+use crate::suite::{Suite, duration};
 use crate::util::{Context, Result, Status};
 
-/// Score the cases against small wrong versions of a Python oracle, and find inputs for those that survive
+/// Score the cases against small wrong versions of a Python oracle, or grow the corpus from that oracle
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   tribunal mutate corpus/catalog
-  tribunal mutate corpus/catalog --save")]
+  tribunal mutate suite --save --time 60s")]
 pub struct Arguments {
     /// The suite's folder
     suite: PathBuf,
-    /// Add each input that tells a survivor from the oracle as a published case
+    /// Add published cases for the oracle's branches and for the mutants that survive
     #[arg(long)]
     save: bool,
-    /// How many inputs to fuzz each survivor with; one that is listed as equivalent gets a tenth
-    #[arg(long, value_name = "N", default_value_t = ops::MutateOptions::default().runs)]
-    runs: u64,
+    /// How long the whole run may take
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    time: Option<Duration>,
+    /// How many inputs to try each survivor on; 0 gives the score alone [default: 5000, or no limit with --time]
+    #[arg(long, value_name = "N")]
+    runs: Option<u64>,
     /// The fuzzer's seed
     #[arg(long, value_name = "N", default_value_t = ops::MutateOptions::default().seed)]
     seed: u64,
-    /// Also show the mutants that were caught or are listed
+    /// Show every mutant, and not only the first survivors
     #[arg(long)]
     full: bool,
     #[command(flatten)]
@@ -35,11 +39,11 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments, context: &Context) -> Result<Status> {
-    let Arguments { suite, save, runs, seed, full, files } = arguments;
+    let Arguments { suite, save, time, runs, seed, full, files } = arguments;
     let files = files.open(&[])?;
-    let report = ops::mutate(&Suite::open_with(suite, context)?, &ops::MutateOptions { runs, seed, save })?;
+    let report =
+        ops::mutate(&Suite::open_with(suite, context)?, &ops::MutateOptions { runs, time, seed, save })?;
     print(&render::mutation::report(&report, if full { Extent::Whole } else { Extent::Excerpt }));
-    report.saved.iter().for_each(print_objections);
     print_problems(&report.problems);
     files.write("mutate", &report, &render::mutation::report(&report, Extent::Whole), &context.cancel)?;
     Ok(report.status())

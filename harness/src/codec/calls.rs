@@ -1,6 +1,6 @@
 //! The inputs of one suite: which are valid, and their one spelling.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use tribunal_bridge::value::{Calls, Operation, Operator, Value};
@@ -61,6 +61,29 @@ impl Codec {
             )),
             _ => Ok(calls),
         }
+    }
+
+    /// The names such as `version.parse` that these inputs use, if they are calls of a whole module.
+    pub fn dotted_names<'i>(&self, inputs: impl Iterator<Item = &'i [u8]>) -> Vec<String> {
+        let mut names = BTreeSet::new();
+        let inputs = inputs.take_while(|_| self.takes_calls() && self.own_name.is_none());
+        for calls in inputs.filter_map(|input| self.read_calls(input).ok()) {
+            names.extend(calls.0.iter().flat_map(|step| step.value.walk()).filter_map(dotted_name));
+        }
+        names.into_iter().filter(|name| name.contains('.')).collect()
+    }
+}
+
+/// What a value calls or reads, if that is one of the implementation's names or is reached from one by dots alone.
+pub fn dotted_name(value: &Value) -> Option<String> {
+    let Value::Operation(operation) = value else { return None };
+    let (Operation::Call { on, name, .. } | Operation::Get { on, name }) = &**operation else { return None };
+    match on {
+        None => Some(name.clone()),
+        Some(holder @ Value::Operation(inner)) if matches!(**inner, Operation::Get { .. }) => {
+            Some(format!("{}.{name}", dotted_name(holder)?))
+        }
+        Some(_) => None,
     }
 }
 

@@ -61,6 +61,10 @@ impl Tolerance {
 }
 
 impl Loosening {
+    /// The words that `ignore` takes, in the order of [`Ignore`].
+    pub const IGNORABLE: [&str; 5] =
+        ["key-order", "sequence-type", "number-type", "class-name", "exception-class"];
+
     pub fn is_exact(&self) -> bool {
         *self == Self::default()
     }
@@ -115,6 +119,17 @@ impl Loosening {
             }
             Remedy::Exception { candidate, oracle } => self.exceptions.insert(candidate, oracle).is_none(),
         }
+    }
+
+    /// The flags of `compare` that accept as much. It has none for one class of exception, so all are accepted.
+    pub fn flags(&self) -> Vec<String> {
+        let ignored = self
+            .ignore
+            .iter()
+            .copied()
+            .chain((!self.exceptions.is_empty()).then_some(Ignore::ExceptionClass));
+        let ignored = ignored.map(|it| format!("--ignore {}", Self::IGNORABLE[it as usize]));
+        ignored.chain(self.floats.map(|it| format!("--floats {:e}", it.rel))).collect()
     }
 
     /// Each setting, as `suite.toml` spells it.

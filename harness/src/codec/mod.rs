@@ -9,7 +9,7 @@ pub mod json;
 mod loosening;
 mod pairing;
 
-pub use calls::{Codec, Names};
+pub use calls::{Codec, Names, dotted_name};
 pub use difference::{Mismatch, Route};
 pub use io::Io;
 pub(crate) use io::outcome_of;

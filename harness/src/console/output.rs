@@ -36,7 +36,7 @@ pub fn require_printed() -> Result<()> {
 }
 
 /// Prints a line that is already escaped on stderr.
-fn remark(line: &str) {
+pub fn remark(line: &str) {
     let _ = writeln!(anstream::stderr(), "{line}");
 }
 

@@ -23,20 +23,34 @@ pub fn listener() -> impl Fn(Progress<'_>) + Send + Sync {
             Progress::KeepsResults => interrupt::keep_results(),
             Progress::Fuzzing { suite, candidate, seed } => {
                 output::print(&format!("fuzzing {suite} against {candidate} with --seed {seed}\n"));
-                *current = shown(ProgressBar::new_spinner().with_message("starting"));
-                current.iter().for_each(|spinner| spinner.enable_steady_tick(Duration::from_millis(100)));
+                *current = shown(spinner());
+            }
+            Progress::Exploring => *current = shown(spinner()),
+            Progress::Comparing(name) => {
+                *current = shown(spinner().with_prefix(format!("{name}: ")));
             }
             Progress::Fuzzed { inputs, branches, findings } => {
                 if let Some(spinner) = &*current {
                     let reach =
                         branches.map(|(reached, total)| format!(", {}", render::fuzz::share(reached, total)));
-                    let (pace, findings) =
-                        (render::fuzz::pace(inputs, spinner.elapsed()), render::count(findings, "finding"));
-                    spinner.set_message(format!("{pace}{}, {findings}", reach.unwrap_or_default()));
+                    let findings =
+                        (findings > 0).then(|| format!(", {}", render::count(findings, "finding")));
+                    let pace = render::fuzz::pace(inputs, spinner.elapsed());
+                    spinner
+                        .set_message([Some(pace), reach, findings].into_iter().flatten().collect::<String>());
                 }
             }
         }
     }
+}
+
+fn spinner() -> ProgressBar {
+    let style = ProgressStyle::with_template("{spinner} {prefix}{wide_msg}").expect("the template is valid");
+    let spinner = ProgressBar::new_spinner().with_style(style).with_message("starting");
+    if !spinner.is_hidden() {
+        spinner.enable_steady_tick(Duration::from_millis(100));
+    }
+    spinner
 }
 
 fn bar(total: usize, unit: &'static str) -> ProgressBar {

@@ -182,6 +182,12 @@ impl Api {
     }
 
     fn choose_roots(&mut self, contract: &Contract<'_>, takes_unused: bool) {
+        if let Some(only) = contract.only {
+            self.roots.extend(self.signatures.contains_key(only).then(|| only.to_owned()));
+            self.unused_names
+                .extend(self.signatures.keys().filter(|name| takes_unused && !name.contains('.')).cloned());
+            return;
+        }
         let seeds =
             contract.seeds.iter().filter_map(|seed| contract.codec.read_calls(&seed.request.input).ok());
         let used: BTreeSet<_> =

@@ -41,4 +41,6 @@ pub struct Contract<'a> {
     pub seeds: Vec<Seed<'a>>,
     /// The requests of the cases that the candidate is known to fail.
     pub known: Vec<&'a Request>,
+    /// The one name of a whole module that new inputs are to call. No seed then vouches for a name being harmless.
+    pub only: Option<&'a str>,
 }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicI64, AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use tribunal_bridge::probe::{CONFINE, STUDY, Study};
@@ -71,6 +71,8 @@ pub struct Executor<'a> {
     pub plan: &'a Plan,
     /// A request that holds one of these names is stopped before it changes anything outside its process.
     pub unused_names: Vec<String>,
+    /// Tells this search from others that use the same processes.
+    number: i64,
     deadline: Option<Instant>,
     /// The longest wait so far for an answer that came, in microseconds.
     slowest_answer: AtomicU64,
@@ -83,12 +85,14 @@ pub struct Executor<'a> {
 
 impl<'a> Executor<'a> {
     pub fn new(sides: Sides<'a>, judge: &'a Judge, plan: &'a Plan) -> Self {
+        static SEARCHES: AtomicI64 = AtomicI64::new(0);
         let deadline = plan.time.and_then(|time| Instant::now().checked_add(time));
         Self {
             sides,
             judge,
             plan,
             unused_names: Vec::new(),
+            number: SEARCHES.fetch_add(1, Relaxed),
             deadline,
             slowest_answer: 0.into(),
             slowest_start: 0.into(),
@@ -141,7 +145,9 @@ impl<'a> Executor<'a> {
 
     /// The requests as the probed oracle is to get them.
     fn confined(&self, requests: &[Request]) -> Vec<Request> {
-        let confine = |it: &Request| if self.is_confined(it) { marked(it, CONFINE) } else { it.clone() };
+        let confine = |it: &Request| {
+            if self.is_confined(it) { marked(it, CONFINE, OptionValue::Boolean(true)) } else { it.clone() }
+        };
         requests.iter().map(confine).collect()
     }
 
@@ -236,7 +242,9 @@ impl<'a> Executor<'a> {
 
     /// What the oracle compares each request with. There is nothing to say without probes.
     pub fn study(&self, requests: &[Request]) -> Vec<Study> {
-        let studied = Vec::from_iter(self.confined(requests).iter().map(|request| marked(request, STUDY)));
+        let studied = Vec::from_iter(
+            self.confined(requests).iter().map(|it| marked(it, STUDY, OptionValue::Integer(self.number))),
+        );
         let answers = self.sides.probed.first().map(|oracle| self.ask(oracle, &studied, self.limits()));
         let mut studies: Vec<_> = answers
             .into_iter()
@@ -344,8 +352,8 @@ impl<'a> Executor<'a> {
     }
 }
 
-fn marked(request: &Request, option: &str) -> Request {
-    Request::new(request.input.clone(), request.options.with(option, OptionValue::Boolean(true)))
+fn marked(request: &Request, option: &str, value: OptionValue) -> Request {
+    Request::new(request.input.clone(), request.options.with(option, value))
 }
 
 pub fn is_timeout(answer: &Answer) -> bool {

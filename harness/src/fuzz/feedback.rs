@@ -1,7 +1,7 @@
 //! Turns what an input did into features. An input that is the first or the shortest with some feature is kept.
 
 use foldhash::{HashMap, HashSet};
-use tribunal_bridge::probe::Survey;
+use tribunal_bridge::probe::{Function, Survey};
 use tribunal_bridge::{Answer, Outcome};
 
 use super::cause::Ingredients;
@@ -39,6 +39,8 @@ pub struct Features {
 
 pub struct Feedback<'a> {
     survey: &'a Survey,
+    /// False for a search of only one of the oracle's names.
+    takes_entries: bool,
     branches: HashSet<u32>,
     reached: HashSet<u32>,
     sightings: HashMap<u64, u8>,
@@ -46,10 +48,17 @@ pub struct Feedback<'a> {
 }
 
 impl<'a> Feedback<'a> {
-    pub fn new(survey: &'a Survey) -> Self {
+    pub fn new(survey: &'a Survey, takes_entries: bool) -> Self {
         let branches =
             survey.functions.iter().flat_map(|function| function.branches.iter().copied()).collect();
-        Self { survey, branches, reached: HashSet::default(), sightings: HashMap::default(), own_words: 0 }
+        Self {
+            survey,
+            takes_entries,
+            branches,
+            reached: HashSet::default(),
+            sightings: HashMap::default(),
+            own_words: 0,
+        }
     }
 
     pub fn features(
@@ -138,22 +147,28 @@ impl<'a> Feedback<'a> {
         path
     }
 
-    /// How many branches were reached, of those in the functions that were entered or that these may call.
+    /// How many branches were reached, of those that count.
     pub fn branches(&self) -> Option<Branches> {
-        let functions = &self.survey.functions;
-        let is_entered =
-            |index: &usize| functions[*index].branches.iter().any(|probe| self.reached.contains(probe));
-        let mut pending: Vec<_> = (0..functions.len()).filter(is_entered).collect();
-        let mut counted: HashSet<_> = pending.iter().copied().collect();
-        while let Some(index) = pending.pop() {
-            pending.extend(functions[index].callees.iter().filter(|callee| counted.insert(**callee)));
-        }
-        let total = counted.iter().map(|index| functions[*index].branches.len()).sum();
+        let functions =
+            functions_that_count(self.survey, self.takes_entries, |probe| self.reached.contains(&probe));
+        let total = functions.iter().map(|function| function.branches.len()).sum();
         (total > 0).then_some(Branches { reached: self.reached.len(), total })
     }
 }
 
-fn trace_of(answer: &Answer) -> &[u32] {
+/// The functions whose branches count: those that were entered, those that a case could call if `takes_entries`, and
+/// all that these name.
+pub fn functions_that_count(
+    survey: &Survey,
+    takes_entries: bool,
+    is_reached: impl Fn(u32) -> bool,
+) -> Vec<&Function> {
+    survey.functions_from(|it| {
+        (takes_entries && it.is_entry) || it.branches.iter().any(|probe| is_reached(*probe))
+    })
+}
+
+pub(super) fn trace_of(answer: &Answer) -> &[u32] {
     answer.observation.as_ref().map_or(&[], |observation| &observation.trace)
 }
 

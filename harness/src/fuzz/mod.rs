@@ -17,7 +17,9 @@ mod generator;
 mod hints;
 mod input;
 mod learn;
+mod marks;
 mod outline;
+mod pool;
 mod queue;
 mod search;
 mod shrink;
@@ -27,6 +29,9 @@ mod watch;
 
 pub use contract::{Contract, Seed, Words};
 pub use executor::{Pair, Sides};
+pub use feedback::functions_that_count;
+pub use marks::{Mark, Marker, cover};
+pub use pool::{Explored, Pool};
 pub use search::{Goal, Hooks, Plan, SearchResult, search};
 pub use triage::Finding;
 

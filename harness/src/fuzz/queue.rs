@@ -84,8 +84,8 @@ impl Queue {
         self.entries.is_empty()
     }
 
-    /// Keeps the input if it has a feature that no input as short has.
-    pub fn offer(&mut self, mut entry: Entry, features: &Features, is_accepted: bool) {
+    /// Keeps the input if it has a feature that no input as short has, and says whether it did.
+    pub fn offer(&mut self, mut entry: Entry, features: &Features, is_accepted: bool) -> bool {
         let (id, size, has_room) = (self.next_id, entry.size, self.bytes + entry.size <= MAX_BYTES);
         for feature in &features.all {
             let may_add = has_room && self.holders.len() < MAX_FEATURES;
@@ -104,11 +104,23 @@ impl Queue {
                 None => {}
             }
         }
-        if entry.is_seed || !entry.features.is_empty() {
+        let is_kept = entry.is_seed || !entry.features.is_empty();
+        if is_kept {
             self.bursts.extend(std::iter::repeat_n(id, if features.has_new_branch { BURST } else { 0 }));
             (self.next_id, self.bytes) = (id + 1, self.bytes + size);
             self.entries.push((id, Entry { is_accepted, ..entry }));
         }
+        is_kept
+    }
+
+    /// The inputs that are still the shortest for some feature, oldest first.
+    pub fn requests(&self) -> Vec<Request> {
+        let holds = |id: &usize, entry: &Entry| entry.features.iter().any(|it| self.holders[it].id == *id);
+        self.entries
+            .iter()
+            .filter(|(id, entry)| holds(id, entry))
+            .map(|(_, entry)| entry.request.clone())
+            .collect()
     }
 
     /// The indices of `count` inputs to edit. They hold until the next call.

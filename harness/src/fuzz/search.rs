@@ -7,7 +7,7 @@ use tribunal_bridge::{Answer, FaultKind, Outcome, Request};
 
 use super::Contract;
 use super::api::Api;
-use super::executor::{Execution, Executor, LANE, Pair, Sides, is_hang, is_timeout, kills};
+use super::executor::{Execution, Executor, LANE, Pair, Sides, is_abridged, is_hang, is_timeout, kills};
 use super::feedback::Feedback;
 use super::generator::{Generator, Trial};
 use super::input::Body;
@@ -65,14 +65,14 @@ type Excuser<'a> = &'a dyn Fn(&Request, &Pair<Answer>) -> Option<Excuse>;
 pub struct Hooks<'a> {
     /// Called after each round.
     pub on_progress: &'a dyn Fn(Progress<'_>),
-    /// Called with each input that the search makes, and the oracle's outcome for it.
-    pub on_input: &'a dyn Fn(&Request, &Outcome),
+    /// Called with each input on which the two agree, the oracle's answer, and whether the queue has taken it.
+    pub on_input: &'a dyn Fn(&Request, &Answer, bool),
     pub excuse: Excuser<'a>,
 }
 
 impl Hooks<'_> {
     pub const NONE: Hooks<'static> =
-        Hooks { on_progress: &|_| (), on_input: &|_, _| (), excuse: &|_, _| None };
+        Hooks { on_progress: &|_| (), on_input: &|_, _, _| (), excuse: &|_, _| None };
 }
 
 #[must_use]
@@ -84,6 +84,8 @@ pub struct SearchResult {
     pub tally: Tally,
     /// How many inputs each rule excused, by its index.
     pub excused: Vec<u64>,
+    /// The inputs that were being edited at the end: the shortest for each thing that the oracle did.
+    pub queue: Vec<Request>,
     pub ending: Ending,
     /// The error that stopped the search, if one did. The findings before it still hold.
     pub failure: Option<Error>,
@@ -119,7 +121,7 @@ pub fn search(contract: &Contract<'_>, sides: Sides<'_>, plan: &Plan, hooks: &Ho
         executor: &executor,
         hooks,
         generator: Generator::new(contract, &api, plan.seed),
-        feedback: Feedback::new(&survey),
+        feedback: Feedback::new(&survey, contract.only.is_none()),
         triage: Triage::default(),
         tally: Tally::default(),
         excused: Vec::new(),
@@ -136,6 +138,7 @@ pub fn search(contract: &Contract<'_>, sides: Sides<'_>, plan: &Plan, hooks: &Ho
         more,
         tally: search.tally,
         excused: search.excused,
+        queue: search.generator.queue.requests(),
         ending,
         failure: executor.take_failure(),
     }
@@ -236,7 +239,6 @@ impl Search<'_> {
 
     fn take_in(&mut self, trial: Trial<'_>, mut execution: Execution) {
         let outcome = &execution.oracle.outcome;
-        (self.hooks.on_input)(&trial.request, outcome);
         if let Some((case, frozen)) = trial.seed.and_then(|seed| seed.frozen)
             && !self.gives(&trial.request, frozen, outcome)
         {
@@ -270,7 +272,11 @@ impl Search<'_> {
             // What differs would mostly lead to more of the same.
             if execution.agreement != Agreement::Different || trial.seed.is_some() || features.has_new_branch
             {
-                self.generator.queue.offer(entry, &features, execution.oracle.outcome.output().is_some());
+                let is_kept =
+                    self.generator.queue.offer(entry, &features, execution.oracle.outcome.output().is_some());
+                if execution.agreement == Agreement::Same && !is_abridged(&execution.oracle) {
+                    (self.hooks.on_input)(&trial.request, &execution.oracle, is_kept);
+                }
             }
         }
         self.count(trial.request, execution);

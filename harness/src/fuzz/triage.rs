@@ -52,12 +52,17 @@ impl Finding {
         self.answers.both().iter().all(|answer| answer.outcome.is_answer())
     }
 
+    /// Whether the two seem to come of one mistake, though they are from different searches.
+    pub fn is_like(&self, other: &Self) -> bool {
+        self.request == other.request || self.cause.is_same(&other.cause)
+    }
+
     pub fn hangs(&self) -> bool {
         is_hang(&self.answers.candidate)
     }
 
     /// Wrong values come first, then faults, and last inputs that the two refuse differently.
-    pub(super) fn rank(&self) -> u8 {
+    pub fn rank(&self) -> u8 {
         let is_value = self.answers.both().iter().all(|answer| answer.outcome.output().is_some());
         if is_value { 0 } else { 1 + u8::from(self.is_wrong_answer()) }
     }

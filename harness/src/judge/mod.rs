@@ -88,6 +88,12 @@ impl Judge {
 
     /// The settings under `[compare]` with which these two would agree, if there are any.
     pub fn settings_that_accept(&self, expected: &Outcome, actual: &Outcome) -> Option<Vec<String>> {
+        let (present, looser) = (self.loosening.settings(), self.loosening_that_accepts(expected, actual)?);
+        Some(looser.settings().into_iter().filter(|it| !present.contains(it)).collect())
+    }
+
+    /// This judge's loosening with those settings added.
+    pub fn loosening_that_accepts(&self, expected: &Outcome, actual: &Outcome) -> Option<Loosening> {
         let mut looser = Self::new(self.io, self.loosening.clone());
         for _ in 0..MAX_REMEDIES {
             let remedy = match (expected, actual) {
@@ -99,10 +105,7 @@ impl Judge {
             if !looser.loosening.adopt(remedy) {
                 return None;
             } else if looser.agrees(expected, actual) {
-                let present = self.loosening.settings();
-                return Some(
-                    looser.loosening.settings().into_iter().filter(|it| !present.contains(it)).collect(),
-                );
+                return Some(looser.loosening);
             }
         }
         None

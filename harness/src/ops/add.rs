@@ -1,6 +1,6 @@
 //! `add`: adds cases with their answers from the oracle, and says what they show.
 
-use super::curate::{NewCase, Pending};
+use super::curate::{NewCase, OnObjection, Pending, Placement};
 use super::try_control;
 use crate::judge::Who;
 use crate::report::{AddReport, Addition, Attributed, CandidateResult, ControlsCaught, Detail, Extent};
@@ -40,7 +40,10 @@ impl Default for AddOptions {
 pub fn add(suite: &Suite, cases: Vec<NewCase>, options: &AddOptions) -> Result<AddReport> {
     let suite = &suite.ready()?;
     let mut report = AddReport::default();
-    let pending = match Pending::prepare(suite, cases, &options.manifest, options.zone, |_| true)? {
+    let (manifest, zone) = (options.manifest.as_str(), options.zone);
+    let placement =
+        Placement { manifest, zone, may_repeat: |_| true, on_objection: OnObjection::WriteNothing };
+    let pending = match Pending::prepare(suite, cases, placement)? {
         Ok(pending) => pending,
         Err(objections) => {
             return Ok(AddReport { addition: Addition { objections, ..report.addition }, ..report });

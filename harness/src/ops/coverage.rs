@@ -1,14 +1,17 @@
-//! `coverage`: matches the requirement ids in a suite's SPEC with the cases and controls that name them.
+//! `coverage`: finds the requirements in a suite's SPEC, and the branches of its oracle, that have no case.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use crate::report::{CoverageReport, Problem, Requirement};
+use super::reach::Probed;
+use crate::fuzz::Mark;
+use crate::report::{BranchCoverage, CoverageReport, FunctionCoverage, MissedBranch, Problem, Requirement};
 use crate::suite::lock::Corpus;
 use crate::suite::{Case, Control, Suite};
+use crate::util::source::read_bytes;
 use crate::util::{Result, Status, escape, refuse};
 
-/// Lists each requirement in the SPEC with its cases and controls. A suite with no requirement id is an error,
-/// since it would have nothing left uncovered.
+/// Lists each requirement in the SPEC with its cases and controls, and the branches of a Python oracle that no case
+/// takes. A suite with neither is an error, since it would have nothing left uncovered.
 ///
 /// ```no_run
 /// let report = tribunal::ops::coverage(&tribunal::Suite::open("suite")?)?;
@@ -17,18 +20,67 @@ use crate::util::{Result, Status, escape, refuse};
 /// ```
 pub fn coverage(suite: &Suite) -> Result<CoverageReport> {
     let corpus = Corpus::load(suite, None)?.require_cases(suite, None)?;
-    let problems = corpus.lock.require(suite).err().into_iter().map(Problem::from).collect();
-    Ok(CoverageReport { problems, ..match_requirements(suite, &corpus.cases)? })
+    let has_requirements = suite.requirement_ids()?.is_some();
+    let mut report = CoverageReport { suite: suite.name.clone(), ..CoverageReport::default() };
+    if has_requirements || suite.config.requirement_pattern.is_some() || suite.config.oracle.python.is_none()
+    {
+        report = match_requirements(suite, &corpus.cases)?;
+    }
+    match corpus.lock.require(suite).and_then(|()| find_missed_branches(suite, &corpus.cases)) {
+        Ok(None) if !has_requirements => refuse!(
+            "coverage of {} needs an oracle with Python source, or `spec` and `requirement_pattern` in its suite.toml",
+            suite.name
+        ),
+        Ok(branches) => report.branches = branches,
+        Err(error) if has_requirements => report.problems.push(Problem::from(error)),
+        Err(error) => return Err(error),
+    }
+    Ok(report)
+}
+
+fn find_missed_branches(suite: &Suite, cases: &[Case]) -> Result<Option<BranchCoverage>> {
+    let Some(probed) = Probed::start(suite, cases.iter().map(|case| &case.request))? else { return Ok(None) };
+    let reached = probed.reached_by(&Vec::from_iter(cases))?;
+    let (mut functions, mut sources) = (Vec::new(), HashMap::new());
+    let mut counted = probed.functions(&reached.marks);
+    counted.retain(|function| !function.branches.is_empty());
+    counted.sort_by_key(|function| (function.file, function.ways[0].0));
+    for function in counted {
+        let file = &probed.survey.files[function.file];
+        let lines: &Vec<String> = sources.entry(function.file).or_insert_with(|| {
+            let source = read_bytes(&file.path).unwrap_or_default();
+            String::from_utf8_lossy(&source).lines().map(|line| escape::prose(line.trim())).collect()
+        });
+        let ways = function.branches.iter().zip(&function.ways);
+        let mut missed: Vec<_> = ways
+            .filter(|(probe, _)| !reached.marks.contains(&Mark::Branch(**probe)))
+            .map(|(_, (line, way))| MissedBranch {
+                line: *line,
+                never: way.clone(),
+                source: lines.get(line - 1).cloned().unwrap_or_default(),
+            })
+            .collect();
+        missed.sort_by_key(|branch| branch.line);
+        functions.push(FunctionCoverage {
+            file: escape::prose(&file.label),
+            name: escape::prose(&function.name),
+            line: function.ways[0].0,
+            branches: function.branches.len(),
+            missed,
+        });
+    }
+    let total = probed.branches(&reached.marks);
+    Ok((total.total > 0).then_some(BranchCoverage { total, functions, cut_short: reached.cut_short }))
 }
 
 impl CoverageReport {
-    /// A gap is a finding.
+    /// A gap in the requirements is a finding. A branch with no case is not, since no input may be able to reach it.
     pub fn status(&self) -> Status {
         Problem::worst(&self.problems).max(Status::Finding.when(!self.gaps.is_empty()))
     }
 }
 
-/// The report for these cases, with no look at the lock.
+/// The requirements of these cases, with no look at the lock.
 pub fn match_requirements(suite: &Suite, cases: &[Case]) -> Result<CoverageReport> {
     let controls = Control::all(suite)?;
     let ids = match suite.requirement_ids()? {
@@ -66,5 +118,5 @@ pub fn match_requirements(suite: &Suite, cases: &[Case]) -> Result<CoverageRepor
     let requirements: Vec<_> = requirements.into_values().collect();
     let bare = requirements.iter().filter(|it| !it.has_case()).map(|it| format!("{} has no case", it.id));
     let gaps = bare.chain(strays).collect();
-    Ok(CoverageReport { suite: suite.name.clone(), requirements, gaps, problems: Vec::new() })
+    Ok(CoverageReport { suite: suite.name.clone(), requirements, gaps, ..CoverageReport::default() })
 }

@@ -41,6 +41,7 @@ pub fn contract<'a>(suite: &'a Suite, words: &'a Words, seeds: Vec<Seed<'a>>) ->
         words,
         seeds,
         known: Vec::new(),
+        only: None,
     }
 }
 

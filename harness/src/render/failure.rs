@@ -54,6 +54,13 @@ pub fn detail(detail: &Detail) -> String {
     if !detail.options.is_empty() {
         out += &field("options", detail.options.join(" "));
     }
+    let settings = Some(detail.accepted_by.join(" and ")).filter(|it| !it.is_empty());
+    out + &outcomes(detail, settings.map(|it| format!("under [compare] in suite.toml, set {it}")))
+}
+
+/// All of that but the request. `to_accept` says how the difference could be accepted.
+pub fn outcomes(detail: &Detail, to_accept: Option<String>) -> String {
+    let mut out = String::new();
     if let Some(offset) = detail.offset {
         let path = detail.path.as_ref().map(|path| format!(", in {path}")).unwrap_or_default();
         out += &field("differs", format_args!("at byte {offset}{path}"));
@@ -71,12 +78,7 @@ pub fn detail(detail: &Detail) -> String {
             out += &field("", format_args!("{}{BAD}^{BAD:#}", " ".repeat(excerpt.before.width())));
         }
     }
-    if !detail.accepted_by.is_empty() {
-        out += &field(
-            "to accept",
-            format_args!("under [compare] in suite.toml, set {}", detail.accepted_by.join(" and ")),
-        );
-    }
+    out.extend(to_accept.map(|it| field("to accept", it)));
     for side in detail.sides.iter().filter(|side| !side.log.is_empty()) {
         out += &field("stderr", format_args!("of the {}:", side.who));
         quote(&mut out, &side.log);

@@ -1,5 +1,6 @@
 //! Lays results out as text. Colours are ANSI codes, which the printer strips where they are not wanted.
 
+pub mod compare;
 pub mod controls;
 pub mod coverage;
 pub mod curation;
@@ -11,10 +12,11 @@ pub mod html;
 pub mod init;
 pub mod junit;
 pub mod mutation;
+pub mod record;
 pub mod terminal;
 
 use anstyle::{AnsiColor, Style};
-pub use failure::{detail, failure, field, heading};
+pub use failure::{detail, failure, field, heading, outcomes};
 
 use crate::report::RuleReport;
 use crate::util::escape;

@@ -1,26 +1,120 @@
 //! The output of `mutate`.
 
-use super::{BAD, GOOD, STRONG, WARNING, count, detail, field, put, some_of};
-use crate::report::{Addition, Extent, Fate, MutantReport, MutationReport};
+use super::{BAD, FAINT, GOOD, STRONG, WARNING, count, detail, field, put, some_of};
+use crate::report::{Extent, Fate, Growth, MutantReport, MutationReport, Score, group_by};
 use crate::suite::equivalents::FILE as EQUIVALENTS;
 
-/// The survivors and the wrong listings, or with `Extent::Whole` every mutant, and then the score.
+/// How many survivors, functions and files are shown unless all are asked for.
+const SURVIVORS: usize = 5;
+const FUNCTIONS: usize = 15;
+const FILES: usize = 20;
+
+/// The first survivors and the wrong listings, or with `Extent::Whole` every mutant, and then the score.
 pub fn report(report: &MutationReport, extent: Extent) -> String {
-    let is_shown = |it: &&MutantReport| extent == Extent::Whole || it.is_survivor() || it.is_wrongly_listed();
-    let mut out: String = report.mutants.iter().filter(is_shown).map(mutant).collect();
+    let (mut out, mut survivors) = (String::new(), 0);
+    for it in &report.mutants {
+        survivors += usize::from(it.is_survivor());
+        if extent == Extent::Whole || it.is_wrongly_listed() || (it.is_survivor() && survivors <= SURVIVORS) {
+            out += &mutant(it);
+        }
+    }
+    if survivors > extent.limit(SURVIVORS) {
+        put!(out, "and {}; --full shows every mutant\n", count(survivors - SURVIVORS, "more survivor"));
+    }
     for location in &report.orphans {
         put!(out, "{BAD}NO SUCH MUTANT{BAD:#} {STRONG}{location}{STRONG:#}");
         out +=
             &field("problem", "the code that this entry names has changed or is gone; remove or update it");
     }
+    out += &by_function(report, extent);
+    out += &files(report, extent);
     let shown = report.count(|mutant| mutant.witness.is_some());
-    if let Some(Addition { added, .. }) = report.saved.as_ref().filter(|saved| saved.objections.is_empty()) {
-        let (cases, ids) = (count(added.len(), "case"), some_of(added.iter(), 5));
-        put!(out, "{GOOD}added{GOOD:#} {cases} to catch {}: {ids}", count(shown, "survivor"));
+    if let Some(it) = &report.growth {
+        out += &growth(it);
     } else if shown > 0 && !report.was_to_save {
         put!(out, "--save adds cases that catch {}", count(shown, "survivor"));
     }
     out + &super::loosening(&report.loosening, None) + &summary(report)
+}
+
+/// A table of the functions that have survivors, those with the most first.
+fn by_function(report: &MutationReport, extent: Extent) -> String {
+    let groups = group_by(&report.mutants, |it| format!("{} {}", it.file, it.scope));
+    let mut rows =
+        Vec::from_iter(groups.into_iter().map(|(name, mutants)| (name, mutants.len(), Score::of(mutants))));
+    rows.retain(|(.., score)| score.survived > 0 || extent == Extent::Whole);
+    rows.sort_by_key(|(.., score)| std::cmp::Reverse(score.survived));
+    let (mut out, shown) = (String::new(), &rows[..rows.len().min(extent.limit(FUNCTIONS))]);
+    if !shown.is_empty() {
+        put!(out, "{FAINT}survived  of mutants  in{FAINT:#}");
+    }
+    shown.iter().for_each(|(name, total, score)| put!(out, "{:>8}  {total:>10}  {name}", score.survived));
+    if let rest @ [_, ..] = &rows[shown.len()..] {
+        let (survived, total) =
+            rest.iter().fold((0, 0), |sum, (_, total, score)| (sum.0 + score.survived, sum.1 + total));
+        put!(out, "{survived:>8}  {total:>10}  {}", count(rest.len(), "other function"));
+    }
+    if shown.is_empty() { out } else { out + "\n" }
+}
+
+fn files(report: &MutationReport, extent: Extent) -> String {
+    let list = |items: &[String]| some_of(items.iter(), extent.limit(FILES));
+    let mut out = format!("mutated {}\n", list(&report.files));
+    if !report.spared_files.is_empty() {
+        let files = list(&report.spared_files);
+        put!(
+            out,
+            "{WARNING}not mutated{WARNING:#}, since the oracle has side effects: {files}; `code` under [oracle] can name them"
+        );
+    }
+    if !report.libraries.is_empty() {
+        put!(
+            out,
+            "not mutated: the libraries {}; `code` under [oracle] can name them",
+            list(&report.libraries)
+        );
+    }
+    out
+}
+
+fn growth(Growth { addition, score_before, branches_before, branches }: &Growth) -> String {
+    let mut out = String::new();
+    if let Some(first) = addition.left_out.first() {
+        put!(
+            out,
+            "{WARNING}left out{WARNING:#} {}, as {}",
+            count(addition.left_out.len(), "input"),
+            first.reason
+        );
+    }
+    if addition.added.is_empty() {
+        return out + "no case was added, since no input that was found shows anything new\n";
+    }
+    put!(
+        out,
+        "{GOOD}added{GOOD:#} {}: {}",
+        count(addition.added.len(), "case"),
+        some_of(addition.added.iter(), 2)
+    );
+    if let Some((before, after)) = branches_before.zip(*branches) {
+        put!(
+            out,
+            "the cases now reach {}, up from {}",
+            super::fuzz::share(after.reached, after.total),
+            before.reached
+        );
+    }
+    put!(
+        out,
+        "without them, {} survived and the score was {}",
+        score_before.survived,
+        percent(score_before.per_mille())
+    );
+    out
+}
+
+fn percent(per_mille: Option<usize>) -> String {
+    per_mille.map_or("none".to_owned(), |it| format!("{}.{}%", it / 10, it % 10))
 }
 
 fn mutant(it: &MutantReport) -> String {
@@ -57,17 +151,22 @@ fn summary(report: &MutationReport) -> String {
     if report.is_cut_short {
         let cause = if report.has_failed { "ended early at an error" } else { "interrupted" };
         put!(out, "{WARNING}{cause}{WARNING:#}, with {tried} of {} tried", count(report.total, "mutant"));
+    } else if tried < report.total {
+        put!(
+            out,
+            "{WARNING}out of time{WARNING:#}, with a random {tried} of {} tried",
+            count(report.total, "mutant")
+        );
     }
     if report.wrong_listings() > 0 {
         put!(out, "{BAD}{}{BAD:#} in {EQUIVALENTS}", count(report.wrong_listings(), "wrong listing"));
     }
-    let [killed, crashed] =
-        [Fate::Killed, Fate::CrashOnly].map(|fate| report.count(|mutant| mutant.fate == fate));
-    let (equivalent, survived) =
-        (report.count(MutantReport::is_equivalent), report.count(MutantReport::is_survivor));
-    let score = report
-        .score_per_mille()
-        .map_or("no score".to_owned(), |it| format!("score {}.{}%", it / 10, it % 10));
+    let Score { killed, crash_only: crashed, equivalent, survived } = report.score();
+    let score = match report.score_per_mille() {
+        None => "no score".to_owned(),
+        score if tried < report.total => format!("score about {}", percent(score)),
+        score => format!("score {}", percent(score)),
+    };
     put!(
         out,
         "{}: {killed} killed, {crashed} crash only, {equivalent} equivalent, {survived} survived; {score}",

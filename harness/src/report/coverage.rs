@@ -2,11 +2,11 @@
 
 use serde::Serialize;
 
-use super::Problem;
+use super::{Branches, Problem};
 use crate::suite::CaseId;
 
-/// How the requirements in one suite's SPEC are tested.
-#[derive(Clone, Debug, Serialize)]
+/// How the requirements in one suite's SPEC, and the branches of its oracle, are tested.
+#[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct CoverageReport {
     /// The suite's name.
@@ -15,8 +15,50 @@ pub struct CoverageReport {
     pub requirements: Vec<Requirement>,
     /// A line for each requirement that has no case, and for each `covers` entry that names no requirement.
     pub gaps: Vec<String>,
-    /// Why the suite's lock is not to be trusted.
+    /// `None` if the oracle has no Python source, or could not be run.
+    pub branches: Option<BranchCoverage>,
+    /// Why the suite's lock is not to be trusted, or its oracle could not be run.
     pub problems: Vec<Problem>,
+}
+
+/// Which of the oracle's branches the cases take.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct BranchCoverage {
+    /// How many they take in all.
+    pub total: Branches,
+    /// In the order of the source.
+    pub functions: Vec<FunctionCoverage>,
+    /// How many cases ran too long to be followed to their end.
+    pub cut_short: usize,
+}
+
+/// The branches of one function. Its entry is one of them.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct FunctionCoverage {
+    /// Its file.
+    pub file: String,
+    /// Its name, after that of its class.
+    pub name: String,
+    /// The line on which it starts, from 1.
+    pub line: usize,
+    /// How many branches it has.
+    pub branches: usize,
+    /// Those that no case takes.
+    pub missed: Vec<MissedBranch>,
+}
+
+/// A branch that no case takes.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct MissedBranch {
+    /// Its line, from 1.
+    pub line: usize,
+    /// What never happens there, such as "true" or "caught".
+    pub never: String,
+    /// The text of that line.
+    pub source: String,
 }
 
 /// One requirement, and what names it.

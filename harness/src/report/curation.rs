@@ -53,8 +53,10 @@ pub struct Objection {
 pub struct Addition {
     /// The new cases.
     pub added: Vec<CaseId>,
-    /// The cases that were left out.
+    /// The cases that were left out because the suite has them.
     pub repeats: Vec<Repeat>,
+    /// Those that were left out, of many that were made or recorded, because their answers cannot be frozen.
+    pub left_out: Vec<Objection>,
     /// If there are any, nothing was written.
     pub objections: Vec<Objection>,
 }

@@ -127,3 +127,10 @@ pub fn abridge(
 pub fn show_final_space(text: String) -> String {
     text.strip_suffix(' ').map_or(text.clone(), |rest| format!("{rest}\\x20"))
 }
+
+impl Extent {
+    /// How many items of a list to show, where an excerpt shows `usual`.
+    pub(crate) fn limit(self, usual: usize) -> usize {
+        if self == Self::Whole { usize::MAX } else { usual }
+    }
+}

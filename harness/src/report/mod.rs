@@ -2,6 +2,7 @@
 
 mod baseline;
 mod check;
+mod compare;
 mod controls;
 mod coverage;
 mod curation;
@@ -14,6 +15,7 @@ mod mask;
 mod merge;
 mod mismatch;
 mod mutation;
+mod record;
 mod saved;
 mod shard;
 mod symptom;
@@ -25,8 +27,9 @@ pub use check::{
     CaseReport, CaseResult, CaseStatus, ControlReport, Digests, FORMAT, Location, Report, Row, RuleReport,
     SuiteReport, TargetReport,
 };
+pub use compare::{CompareReport, Difference, NameReport, NameStatus};
 pub use controls::{ControlResult, ControlsReport};
-pub use coverage::{CoverageReport, Requirement};
+pub use coverage::{BranchCoverage, CoverageReport, FunctionCoverage, MissedBranch, Requirement};
 pub use curation::{
     AddReport, Addition, CandidateResult, ContractChange, ControlsCaught, FreezeReport, InitReport,
     Objection, Repeat,
@@ -37,7 +40,8 @@ pub use excerpt::{Excerpt, Extent};
 pub use fuzz::{Branches, Ending, FailingCase, FindingReport, FuzzReport, Tally};
 pub use merge::MergedReport;
 pub use mismatch::ValueMismatch;
-pub use mutation::{Fate, MutantReport, MutationReport};
+pub use mutation::{Fate, Growth, MutantReport, MutationReport, Score};
+pub use record::RecordReport;
 use serde::Serialize;
 pub use shard::Shard;
 pub use symptom::{kind_of_symptom, symptom};

@@ -2,14 +2,20 @@
 
 use serde::Serialize;
 
-use super::{Addition, Detail, Problem};
+use super::{Addition, Branches, Detail, Problem};
 use crate::suite::CaseId;
 
 /// Which small wrong versions of the oracle the cases tell from the right one.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct MutationReport {
-    /// The mutants that were tried, in the order of the oracle's source.
+    /// The files that were mutated.
+    pub files: Vec<String>,
+    /// The files of a library that the oracle wraps, which were left alone because the oracle has side effects.
+    pub spared_files: Vec<String>,
+    /// The packages that the oracle calls into, and that are not its code.
+    pub libraries: Vec<String>,
+    /// The mutants that were tried, in the order of the oracle's source. Any new cases count in their fates.
     pub mutants: Vec<MutantReport>,
     /// The settings under `[compare]` that the answers were compared by.
     pub loosening: Vec<String>,
@@ -21,12 +27,62 @@ pub struct MutationReport {
     pub is_cut_short: bool,
     /// Whether it was an error.
     pub has_failed: bool,
-    /// Whether the inputs that catch survivors were to be saved.
+    /// Whether cases were to be added.
     pub was_to_save: bool,
     /// What came of that.
-    pub saved: Option<Addition>,
+    pub growth: Option<Growth>,
     /// What stopped the run or the saving.
     pub problems: Vec<Problem>,
+}
+
+/// What was added to a corpus, and what that gained.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Growth {
+    /// The new cases.
+    pub addition: Addition,
+    /// The score without them.
+    pub score_before: Score,
+    /// How many of the oracle's branches the cases took without them, unless the run was cut short.
+    pub branches_before: Option<Branches>,
+    /// The same with them.
+    pub branches: Option<Branches>,
+}
+
+/// How some mutants fared.
+#[derive(Clone, Copy, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Score {
+    /// How many gave a wrong answer.
+    pub killed: usize,
+    /// How many only faulted.
+    pub crash_only: usize,
+    /// How many are listed as equivalent, with nothing to show otherwise.
+    pub equivalent: usize,
+    /// How many others passed every case.
+    pub survived: usize,
+}
+
+impl Score {
+    pub(crate) fn of<'m>(mutants: impl IntoIterator<Item = &'m MutantReport>) -> Self {
+        let mut score = Self { killed: 0, crash_only: 0, equivalent: 0, survived: 0 };
+        for mutant in mutants {
+            *match mutant.fate {
+                Fate::Killed => &mut score.killed,
+                Fate::CrashOnly => &mut score.crash_only,
+                Fate::Survived if mutant.is_equivalent() => &mut score.equivalent,
+                Fate::Survived => &mut score.survived,
+            } += 1;
+        }
+        score
+    }
+
+    /// How many in a thousand of the mutants that are not equivalent the cases catch. It is rounded down, so that
+    /// one survivor among thousands does not read as all.
+    pub fn per_mille(&self) -> Option<usize> {
+        let caught = self.killed + self.crash_only;
+        (1000 * caught).checked_div(caught + self.survived)
+    }
 }
 
 /// How a mutant fared against the frozen answers.
@@ -100,12 +156,13 @@ impl MutationReport {
         self.count(MutantReport::is_wrongly_listed) + self.orphans.len()
     }
 
-    /// How many in a thousand of the mutants that are not equivalent the cases catch. It is rounded down, so that
-    /// one survivor among thousands does not read as all. A run that was cut short has no score.
+    /// How the mutants that were tried fared.
+    pub fn score(&self) -> Score {
+        Score::of(&self.mutants)
+    }
+
+    /// [`Score::per_mille`], unless the run was cut short.
     pub fn score_per_mille(&self) -> Option<usize> {
-        let caught = self.count(|mutant| mutant.fate != Fate::Survived);
-        (1000 * caught)
-            .checked_div(self.count(|mutant| !mutant.is_equivalent()))
-            .filter(|_| !self.is_cut_short)
+        self.score().per_mille().filter(|_| !self.is_cut_short)
     }
 }

@@ -117,6 +117,8 @@ impl Config {
                 Err("a candidate's name is made of letters, digits, `-`, `_` and `.`".to_owned())
             } else if candidate.files.is_some() {
                 Err("only the oracle has `files`: a candidate is not locked".to_owned())
+            } else if candidate.code.is_some() {
+                Err("only the oracle has `code`: a candidate gets no probes and no mutants".to_owned())
             } else {
                 config.validate(candidate)
             };

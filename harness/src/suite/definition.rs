@@ -20,6 +20,9 @@ pub struct Definition {
     pub cargo: Option<String>,
     /// Globs of further files that are locked with the oracle.
     pub files: Option<Vec<String>>,
+    /// The modules, files and folders that are the oracle's code. No answer depends on it, so it is not locked.
+    #[serde(skip_serializing)]
+    pub code: Option<Vec<String>>,
     /// In place of the oracle's list.
     pub rejects: Option<Vec<String>>,
     /// Lets a candidate call the oracle's function. It is no part of what is locked.
@@ -47,8 +50,17 @@ impl Definition {
     pub fn validate(&self) -> Result<(), &'static str> {
         match (&self.python, &self.worker, &self.command) {
             (Some(_), None, None) if self.cargo.is_some() => Err("`cargo` goes with `worker` or `command`"),
+            (Some(_), None, None)
+                if self
+                    .code
+                    .as_ref()
+                    .is_some_and(|it| it.is_empty() || it.iter().any(|it| it.trim().is_empty())) =>
+            {
+                Err("`code` must name at least one module, file or folder, and no entry may be blank")
+            }
             (Some(_), None, None) => Ok(()),
             (None, ..) if self.interpreter.is_some() => Err("`interpreter` goes with `python`"),
+            (None, ..) if self.code.is_some() => Err("`code` goes with `python`"),
             (None, Some(argv), None) | (None, None, Some(argv)) if argv.is_empty() => {
                 Err("the list is empty; it must start with the program's name")
             }

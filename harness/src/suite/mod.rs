@@ -56,6 +56,8 @@ pub struct Suite {
     oracle_python: Interpreter,
     /// Whether Python functions get a limit on memory, as they do where inputs are made up.
     pub(crate) limits_memory: bool,
+    /// The folder that Python functions run in, if that is not the suite's.
+    pub(crate) work_dir: Option<PathBuf>,
     /// Which function the oracle is, once it has been loaded. Candidates are kept from calling it.
     pub(crate) oracle_function: Arc<OnceLock<Option<FunctionFacts>>>,
 }
@@ -85,6 +87,7 @@ impl Suite {
             oracle_python: config.oracle.own_interpreter(&root).unwrap_or_else(|| context.python.clone()),
             root,
             limits_memory: false,
+            work_dir: None,
             codec: Codec::new(config.io, config.oracle.python.as_ref()),
             judge: Judge::new(config.io, config.compare.clone()),
             config: config.into(),

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use tribunal_bridge::{
-    Command, Deadlines, Encoding, Error, ExitRules, Implementation, Program, PythonFunction, PythonTarget,
-    Role, Worker, cargo_build, observe_program,
+    Command, Deadlines, Encoding, Error, ExitRules, Implementation, Offers, Program, PythonFunction,
+    PythonTarget, Request, Role, Worker, cargo_build, observe_program,
 };
 
 use crate::suite::{Definition, Suite};
@@ -79,6 +79,24 @@ pub fn oracle_function(suite: &Suite) -> Result<Option<PythonFunction>> {
     Ok(Some(PythonFunction { names_class: true, role: Role::Oracle, ..function }))
 }
 
+/// The same for finding the oracle's code, which in a whole package includes the submodules that `requests` use.
+pub fn oracle_code<'r>(
+    suite: &Suite,
+    requests: impl IntoIterator<Item = &'r Request>,
+) -> Result<Option<PythonFunction>> {
+    let used_names = suite.codec.dotted_names(requests.into_iter().map(|request| &request.input[..]));
+    Ok(oracle_function(suite)?.map(|function| PythonFunction { used_names, ..function }))
+}
+
+/// The names of an implementation that is a whole Python module. Errors call it `who`.
+pub fn offers(suite: &Suite, definition: &Definition, who: &str) -> Result<Offers> {
+    let offers = Launch::of(suite, definition, &suite.root).and_then(|launch| match launch {
+        Launch::Function(function) => function.offers(suite.deadlines()),
+        _ => Err(Error::Start("it is not a Python module".to_owned())),
+    });
+    offers.map_err(crate::util::Error::running(who))
+}
+
 pub fn function(
     suite: &Suite,
     definition: &Definition,
@@ -97,6 +115,8 @@ pub fn function(
         names_class: definition.rejects.is_none(),
         role: Role::Candidate { oracle: None, may_call_oracle: true },
         limits_memory: suite.limits_memory,
+        work_dir: suite.work_dir.clone(),
+        code: definition.code.clone().unwrap_or_default(),
         ..PythonFunction::new(interpreter, target.clone(), dir.to_owned(), config.io.input)
     }
 }

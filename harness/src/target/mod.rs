@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 pub use candidate::Candidate;
-pub use launch::{generator, oracle_function};
+pub use launch::{generator, offers, oracle_code, oracle_function};
 pub use setup::Conditions;
 use tribunal_bridge::value::Signatures;
 use tribunal_bridge::{Answer, Facts, Implementation, Request};

@@ -4,10 +4,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use tribunal_bridge::value::Signatures;
-use tribunal_bridge::{FunctionFacts, Implementation, PythonFunction, Role};
+use tribunal_bridge::{FunctionFacts, Implementation, PythonFunction, Request, Role};
 
 use super::candidate::{CLOSURE, Kind, Launcher};
-use super::launch::{Launch, oracle_function};
+use super::launch::{Launch, oracle_code, oracle_function};
 use super::{Candidate, Target};
 use crate::suite::lock::{Lock, OracleFiles};
 use crate::suite::{Control, Definition, Suite};
@@ -60,8 +60,12 @@ impl Target {
     }
 
     /// Copies of a Python oracle that have probes, one process each. There are none of any other oracle.
-    pub fn probed_oracles(suite: &Suite) -> Result<Vec<Self>> {
-        let Some(function) = oracle_function(suite)? else { return Ok(Vec::new()) };
+    /// `requests` are like those that they will get.
+    pub fn probed_oracles<'r>(
+        suite: &Suite,
+        requests: impl IntoIterator<Item = &'r Request>,
+    ) -> Result<Vec<Self>> {
+        let Some(function) = oracle_code(suite, requests)? else { return Ok(Vec::new()) };
         let locked = Lock::stored_fingerprint(suite);
         let copy = |index: usize| {
             let (function, deadlines) = (function.clone(), suite.deadlines());

@@ -26,6 +26,10 @@ pub enum Progress<'a> {
         /// The seed that repeats the search.
         seed: u64,
     },
+    /// A search of the oracle alone has begun.
+    Exploring,
+    /// `compare` has begun a search of the function or class of this name.
+    Comparing(&'a str),
     /// How far the search has come.
     Fuzzed {
         /// How many inputs were tried.

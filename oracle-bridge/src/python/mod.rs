@@ -8,6 +8,7 @@ mod interpreter;
 pub mod mutation;
 mod packages;
 pub mod probe;
+pub mod record;
 mod script;
 mod site_hook;
 mod target;
@@ -23,7 +24,6 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 pub use site_hook::observe_program;
-pub(crate) use site_hook::remove_hooks;
 pub use target::PythonTarget;
 
 use crate::{Deadlines, Error, Implementation, Options, Outcome, Program, Request, Worker};
@@ -51,6 +51,15 @@ pub enum JsonInput {
     Value,
     /// As named arguments, so it must be an object.
     Arguments,
+}
+
+/// The names of a whole module.
+#[derive(Clone, Debug, Deserialize)]
+pub struct Offers {
+    /// All that a case may use.
+    pub public: Vec<String>,
+    /// The functions and classes in its `__all__`, or else those that it defines.
+    pub own: Vec<String>,
 }
 
 /// What part an implementation plays.
@@ -88,6 +97,13 @@ pub struct PythonFunction {
     pub oracle_name: Option<String>,
     /// The absolute path of the folder that the target is relative to, and that workers run in.
     pub dir: PathBuf,
+    /// The folder that workers run in, if that is not `dir`.
+    pub work_dir: Option<PathBuf>,
+    /// The modules, files and folders that get probes and mutants. With none, they are the user's own files, the
+    /// target's package, and any library that it only wraps.
+    pub code: Vec<String>,
+    /// For a whole package: the dotted names that calls start with, whose submodules count as its code.
+    pub used_names: Vec<String>,
     /// What it takes.
     pub input: Encoding,
     /// What it returns.
@@ -121,6 +137,9 @@ impl PythonFunction {
             target,
             oracle_name: None,
             dir,
+            work_dir: None,
+            code: Vec::new(),
+            used_names: Vec::new(),
             input: io,
             output: io,
             json_input: None,
@@ -195,6 +214,11 @@ impl PythonFunction {
         self.analyze("signatures", deadlines)
     }
 
+    /// The names that a whole module offers.
+    pub fn offers(&self, deadlines: Deadlines) -> Result<Offers, Error> {
+        self.analyze("offers", deadlines)
+    }
+
     /// Whether it is a class, a whole module, or a function whose signature calls for [`Encoding::Values`].
     pub fn suits_values(&self, deadlines: Deadlines) -> Result<bool, Error> {
         self.analyze("suits_values", deadlines)
@@ -211,7 +235,14 @@ impl PythonFunction {
             .as_object_mut()
             .into_iter()
             .for_each(|all| all.extend(more.as_object().cloned().unwrap_or_default()));
-        python_worker(&self.interpreter, &self.dir, self.hash_seed, task, settings, deadlines)
+        python_worker(
+            &self.interpreter,
+            self.work_dir.as_ref().unwrap_or(&self.dir),
+            self.hash_seed,
+            task,
+            settings,
+            deadlines,
+        )
     }
 
     fn settings(&self) -> Value {
@@ -222,6 +253,8 @@ impl PythonFunction {
             "module": self.target.module,
             "function": self.target.function,
             "oracle_name": self.oracle_name,
+            "code": self.code,
+            "used_names": self.used_names,
             "input": self.input,
             "output": self.output,
             "json_input": self.json_input,

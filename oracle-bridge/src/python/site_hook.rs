@@ -1,23 +1,18 @@
 //! Reaches into any Python that a command or a worker starts, through a `sitecustomize` on its search path.
 
-use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader};
-use std::path::PathBuf;
 use std::sync::Mutex;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::environment::variables;
 use super::facts::{FactLog, Observed};
 use super::{Role, script};
-use crate::{Error, Implementation, Program};
+use crate::{Error, Implementation, Program, TemporaryFolder};
 
 const HOOK: &str = "sitecustomize.py";
-
-/// The folders that exist, so that an interruption can remove them.
-static FOLDERS: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 
 /// Makes an implementation of `program` with `launch`. If the program is written in Python, or starts
 /// Python, then it is set up, tracked and guarded as a [`PythonFunction`](super::PythonFunction) is.
@@ -27,17 +22,41 @@ pub fn observe_program<I: Implementation + 'static>(
     hash_seed: u32,
     launch: impl FnOnce(Program) -> I,
 ) -> Result<Box<dyn Implementation>, Error> {
-    let hook = Hook::write(&program, role).map_err(|cause| {
-        Error::Start(format!("cannot write in {}: {cause}", std::env::temp_dir().display()))
-    })?;
-    program.env.extend(variables(hash_seed, Some(&hook.folder.0)));
-    if let Some((options, main)) = options_that_skip_hook(&program) {
-        let start =
-            format!("exec(open({}, 'rb').read(), {{}})", json!(hook.folder.0.join(HOOK).to_string_lossy()));
-        program.args = options.into_iter().chain(["-c".into(), start.into()]).chain(main).collect();
-    }
+    let hook = Hook::write(&mut program, role).map_err(cannot_write)?;
+    program.env.extend(variables(hash_seed, Some(hook.folder.path())));
     let collect = Box::new(move |log: &FactLog| hook.collect(log));
     Ok(Box::new(Observed { collect, ..Observed::new(launch(program), FactLog::default()) }))
+}
+
+pub(super) fn cannot_write(cause: io::Error) -> Error {
+    Error::Start(format!("cannot write in {}: {cause}", std::env::temp_dir().display()))
+}
+
+/// Writes a `sitecustomize` that calls the `main` of one of our modules with these settings. The caller is to put the
+/// folder on the program's search path.
+pub(super) fn write_hook(
+    folder: &TemporaryFolder,
+    program: &mut Program,
+    module: &str,
+    mut settings: Value,
+) -> io::Result<()> {
+    let (path, archive) = (folder.path().join(HOOK), folder.path().join("archive"));
+    settings["hook"] = path.to_string_lossy().into();
+    fs::write(&archive, script::ARCHIVE)?;
+    // A JSON string is a Python literal too.
+    let reading = format!("contents({})", json!(archive.to_string_lossy()));
+    let script = script::calling(&reading, module, &json!(settings.to_string()).to_string());
+    // Any Python must be able to read this much, since the program may well start an old one.
+    let hook = format!(
+        "# coding: utf-8\nimport sys\nif sys.version_info >= (3, 9) and sys.implementation.name == 'cpython':\n    \
+         exec(compile({}, '<tribunal/boot.py>', 'exec'), {{}})\n",
+        json!(script)
+    );
+    if let Some((options, main)) = options_that_skip_hook(program) {
+        let start = format!("exec(open({}, 'rb').read(), {{}})", json!(path.to_string_lossy()));
+        program.args = options.into_iter().chain(["-c".into(), start.into()]).chain(main).collect();
+    }
+    fs::write(path, hook)
 }
 
 /// If the program is Python with `-E`, `-I` or `-S`, which keep it from importing the hook: its options, and then
@@ -64,64 +83,23 @@ fn options_that_skip_hook(program: &Program) -> Option<(Vec<OsString>, Vec<OsStr
     (skips_hook && !main.is_empty()).then_some((options, main))
 }
 
-/// For a program that is about to exit without dropping its implementations.
-pub(crate) fn remove_hooks() {
-    let folders = FOLDERS.lock().unwrap();
-    folders.iter().for_each(|folder| _ = fs::remove_dir_all(folder));
-    // No other thread may make another.
-    std::mem::forget(folders);
-}
-
-/// A private temporary folder, which is removed when this is dropped.
-struct Folder(PathBuf);
-
-impl Folder {
-    fn create() -> io::Result<Self> {
-        let path =
-            std::path::absolute(std::env::temp_dir())?.join(format!("tribunal-{:016x}", fastrand::u64(..)));
-        let mut folders = FOLDERS.lock().unwrap();
-        crate::platform::create_private_dir(&path)?;
-        folders.insert(path.clone());
-        Ok(Self(path))
-    }
-}
-
-impl Drop for Folder {
-    fn drop(&mut self) {
-        let _ = fs::remove_dir_all(&self.0);
-        FOLDERS.lock().unwrap().remove(&self.0);
-    }
-}
-
 struct Hook {
-    folder: Folder,
+    folder: TemporaryFolder,
     /// The file that the processes append their facts to, and the start of a line that is not whole yet.
     facts: Mutex<(BufReader<File>, Vec<u8>)>,
 }
 
 impl Hook {
-    fn write(program: &Program, role: &Role) -> io::Result<Self> {
-        let folder = Folder::create()?;
-        let facts = folder.0.join("facts");
+    fn write(program: &mut Program, role: &Role) -> io::Result<Self> {
+        let folder = TemporaryFolder::create()?;
+        let facts = folder.path().join("facts");
         let settings = json!({
             "facts": facts.to_string_lossy(),
-            "hook": folder.0.join(HOOK).to_string_lossy(),
             "dir": program.dir.to_string_lossy(),
             "is_oracle": matches!(role, Role::Oracle),
             "oracle": role.guarded_oracle(),
         });
-        // A JSON string is a Python literal too.
-        let (archive, arguments) = (folder.0.join("archive"), json!(settings.to_string()).to_string());
-        fs::write(&archive, script::ARCHIVE)?;
-        let reading = format!("contents({})", json!(archive.to_string_lossy()));
-        let script = script::calling(&reading, "site_hook", &arguments);
-        // Any Python must be able to read this much, since the program may well start an old one.
-        let hook = format!(
-            "# coding: utf-8\nimport sys\nif sys.version_info >= (3, 9) and sys.implementation.name == 'cpython':\n    \
-             exec(compile({}, '<tribunal/boot.py>', 'exec'), {{}})\n",
-            json!(script)
-        );
-        fs::write(folder.0.join(HOOK), hook)?;
+        write_hook(&folder, program, "site_hook", settings)?;
         let facts = File::options().read(true).append(true).create_new(true).open(facts)?;
         Ok(Self { folder, facts: Mutex::new((BufReader::new(facts), Vec::new())) })
     }

@@ -3,9 +3,14 @@
 use std::collections::BTreeSet;
 use std::fs;
 
+use tribunal_bridge::probe::Survey;
 use tribunal_bridge::{Deadlines, Encoding};
 
 use crate::{Oracle, ask, survey, trace};
+
+fn labels(survey: &Survey) -> Vec<&str> {
+    survey.files.iter().map(|file| file.label.as_str()).collect()
+}
 
 #[test]
 fn traces_tell_branches_distances_edits_and_groups_apart() {
@@ -25,7 +30,7 @@ def run(text):
     assert_eq!(traces.iter().collect::<BTreeSet<_>>().len(), inputs.len());
     assert_eq!(trace(&*other, inputs[6]), traces[6]);
     let survey = survey(&*probed);
-    assert_eq!((survey.files, survey.functions.len()), (vec!["oracle.py".to_owned()], 1));
+    assert_eq!((labels(&survey), survey.functions.len()), (vec!["oracle.py"], 1));
     assert_eq!((survey.functions[0].branches.len(), survey.functions[0].branches[0]), (3, traces[0][0]));
 }
 
@@ -38,7 +43,7 @@ fn the_users_other_files_are_probed() {
     let probed = oracle.probed();
     assert_eq!(trace(&*probed, "").len(), 3);
     let survey = survey(&*probed);
-    assert_eq!(survey.files, ["oracle.py", "early.py", "late.py"]);
+    assert_eq!(labels(&survey), ["oracle.py", "early.py", "late.py"]);
     assert_eq!(survey.functions[0].callees, [1, 2]);
 }
 
@@ -48,7 +53,7 @@ fn a_thin_wrapper_is_followed_into_its_library() {
         Oracle::new("import os\ndef run(text): return os.path.splitext(text)[0]").in_every_python(9)
     {
         let probed = function.probed(true, Deadlines::default());
-        assert_eq!(survey(&*probed).files[..2], ["oracle.py", "posixpath.py"]);
+        assert_eq!(labels(&survey(&*probed))[..2], ["oracle.py", "posixpath.py"]);
         assert_ne!(trace(&*probed, "a.b"), trace(&*probed, "ab"));
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use tribunal_bridge::mutation::Mutants;
+use tribunal_bridge::mutation::{Mutants, Setup};
 use tribunal_bridge::{Deadlines, PythonFunction, PythonTarget};
 
 use crate::{PYTHONS, Project, ask, call};
@@ -69,10 +69,10 @@ fn a_whole_module_has_the_mutants_of_all_its_names() {
     for scope in ["f", "A.g"] {
         assert!(mutants.survey.mutants.iter().any(|it| it.scope == scope), "{scope}");
     }
-    let answer =
-        |mutant| ask(&mutants.instance(mutant, Arc::new(|_| Duration::from_secs(5))), &call("f", "1"));
-    assert_eq!(answer(None), "2");
-    assert!((0..mutants.survey.mutants.len()).any(|mutant| answer(Some(mutant)) == "3"));
+    let setup = Setup { allowance: Arc::new(|_| Duration::from_secs(5)), reloads: false, is_confined: true };
+    let answer = |made: &[usize]| ask(&mutants.instance(made, setup.clone()), &call("f", "1"));
+    assert_eq!(answer(&[]), "2");
+    assert!((0..mutants.survey.mutants.len()).any(|mutant| answer(&[mutant]) == "3"));
 }
 
 #[test]

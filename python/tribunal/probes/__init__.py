@@ -42,10 +42,11 @@ def start(module: ModuleType, call: Answerer, settings: Settings, report: Report
             run = confinement.call
             options = {name: value for name, value in options.items() if name != confine_option}
         if study_option in options:
-            if options[study_option] is True:
-                study = study or import_own("tribunal.probes.study").Study(program)
-                study.begin(body)
-                hooks.set_study(study)
+            # Each search has a number of its own, and is told the oracle's constants afresh.
+            if study is None or study.search_number != options[study_option]:
+                study = import_own("tribunal.probes.study").Study(program, options[study_option])
+            study.begin(body)
+            hooks.set_study(study)
             options = {name: value for name, value in options.items() if name != study_option}
         trace.clear()
         kind, body = limit.run(run, body, options)
@@ -64,7 +65,9 @@ def instrument(module: ModuleType, settings: Settings) -> Program:
     was_enabled = gc.isenabled()
     gc.disable()
     try:
-        return Program(module, settings["function"])
+        program = Program(module, settings)
+        program.swap_code()
+        return program
     finally:
         gc.freeze()
         if was_enabled:

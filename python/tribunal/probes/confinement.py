@@ -1,10 +1,10 @@
-"""Stops a call as it is about to change something outside its process. Native code is not seen."""
+"""Stops a call as it is about to change something outside its process."""
 
 from __future__ import annotations
 
-import os
 import sys
 
+from tribunal.effects import is_effect
 from tribunal.probes import hooks
 
 TYPE_CHECKING = False
@@ -12,15 +12,6 @@ if TYPE_CHECKING:
     from typing import Any
 
     from tribunal.wire import Answerer, Reply, Settings
-
-# The starts of the names of Python's audit events.
-EFFECTS = tuple(
-    """os.chdir os.chflags os.chmod os.chown os.exec os.fork os.kill os.link os.mkdir os.posix_spawn os.putenv
-    os.remove os.rename os.rmdir os.setxattr os.spawn os.symlink os.system os.truncate os.unsetenv os.utime
-    builtins.breakpoint builtins.input pty. shutil. signal. socket. sqlite3.connect subprocess. syslog.
-    webbrowser.""".split()
-)
-WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
 
 
 class Confinement:
@@ -38,6 +29,6 @@ class Confinement:
             self.is_on = False
 
     def audit(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if self.is_on and (event.startswith(EFFECTS) or (event == "open" and arguments[2] & WRITING)):
+        if self.is_on and is_effect(event, arguments):
             hooks.is_cut_short = True
             raise hooks.CutShort

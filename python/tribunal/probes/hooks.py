@@ -23,6 +23,8 @@ INT_STEPS = [*(1 - size for size in reversed(INT_SIZES)), 0, 1, *INT_SIZES]
 FLOAT_SIZES = [1e-12, 1e-9, 1e-6, 1e-4, 1e-2, 0.1, 1.0, 10.0, 1e3, 1e6, 1e12, 1e24]
 FLOAT_STEPS = [*(-size for size in reversed(FLOAT_SIZES)), 0.0, 5e-324, *FLOAT_SIZES]
 DISTANCE_PROBES = len(INT_STEPS) + 1
+# The distances at which two numbers are equal, or as near as they can be on either side.
+CLOSE_DISTANCES = range(len(INT_SIZES), len(INT_SIZES) + 3)
 # One says that a regular expression did not match. The sets of groups that matched share the others.
 GROUP_PROBES = 62
 # How many matches are looked at where a call finds them all, as `sub` does.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import _ast as ast
 
-from tribunal.probes.hooks import DISTANCE_PROBES, GROUP_PROBES, REGEX_CALLS, is_regex_call
+from tribunal.probes.hooks import CLOSE_DISTANCES, DISTANCE_PROBES, GROUP_PROBES, REGEX_CALLS, is_regex_call
 from tribunal.probes.nodes import LOAD, Inserted, call_hook, children, is_constant, made
 from tribunal.probes.rewrite import MAX_WEIGHT, NOT, BranchRewriter
 
@@ -47,11 +47,20 @@ class Rewriter(BranchRewriter):
         self.regex_names = set(REGEX_CALLS)
         # The sites at which the first operand, or the item that is looked for, is a constant.
         self.constant_first: set[int] = set()
+        # The probes that fire where two numbers are far apart.
+        self.far_distances: list[range] = []
 
     def site(self, count: int, first: Any) -> int:
         site = self.reserve(count)
         if is_constant(first):
             self.constant_first.add(site)
+        return site
+
+    def distances(self, site: int) -> int:
+        self.far_distances += [
+            range(site, site + CLOSE_DISTANCES.start),
+            range(site + CLOSE_DISTANCES.stop, site + DISTANCE_PROBES),
+        ]
         return site
 
     def when_studying(self, studied: Any, plain: Any, weight_before: int) -> Any:
@@ -72,9 +81,9 @@ class Rewriter(BranchRewriter):
             links = [made(ast.Compare, node, left, [op], [right]) for left, op, right in pairs]
             return made(ast.BoolOp, node, ast.And(), [self.comparison(it, weight) for it in links])
         ends = [it if is_constant(it) else made(Inserted, it, None) for it in (operands[0], operands[2])]
-        node.comparators[0] = call_hook(
-            "$between", node, self.reserve(2 * DISTANCE_PROBES), operands[1], *ends
-        )
+        site = self.distances(self.reserve(2 * DISTANCE_PROBES))
+        self.distances(site + DISTANCE_PROBES)
+        node.comparators[0] = call_hook("$between", node, site, operands[1], *ends)
         return node
 
     @staticmethod
@@ -93,7 +102,9 @@ class Rewriter(BranchRewriter):
         if is_text(left) or is_text(right):
             studied = call_hook(COMPARISONS[operator], node, self.site(1, left), left, right)
             return self.when_studying(studied, node, weight)
-        return call_hook(COMPARISONS[operator], node, self.site(DISTANCE_PROBES, left), left, right)
+        return call_hook(
+            COMPARISONS[operator], node, self.distances(self.site(DISTANCE_PROBES, left)), left, right
+        )
 
     def visit_Subscript(self, node: Any) -> Any:
         weight = self.weight

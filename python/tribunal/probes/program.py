@@ -11,15 +11,19 @@ from _bisect import bisect_left, bisect_right
 
 from tribunal import loader
 from tribunal.boot import import_own, is_standard
+from tribunal.loader import is_generated
 from tribunal.probes import reach
 from tribunal.probes.nodes import first_line
 from tribunal.probes.operands import Rewriter
+from tribunal.scope import Scope, package_of, submodules
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
     from types import ModuleType
     from typing import Any
+
+    from tribunal.wire import Settings
 
 # With fewer branches than this, apart from its functions' entries, an oracle only wraps a library.
 THIN = 12
@@ -32,10 +36,6 @@ MACHINERY = frozenset(
     annotationlib contextlib copyreg dataclasses enum functools importlib inspect linecache logging os re
     sre_compile sre_parse threading traceback types typing warnings weakref""".split()
 )
-
-
-def package_of(space: dict[str, Any]) -> str:
-    return str(space.get("__name__")).partition(".")[0]
 
 
 def place_of(code: Any) -> tuple[str, int, str]:
@@ -58,7 +58,7 @@ class Source:
     def __init__(self, filename: str, space: dict[str, Any], room: int) -> None:
         self.filename, self.globals = filename, space
         self.path = str(space.get("__file__")) if filename.startswith("<frozen ") else filename
-        self.size = 0
+        self.module_name, self.size = space.get("__name__"), 0
         self.statements: list[Any] = []
         self.rewritten: set[Any] = set()
         try:
@@ -93,42 +93,45 @@ class Source:
 class Program:
     """All the code that has probes. Functions are taken in a fixed order, which fixes the probes' numbers."""
 
-    def __init__(self, module: ModuleType, name: str | None) -> None:
-        self.rewriter, self.search = Rewriter(), reach.Search()
+    def __init__(self, module: ModuleType, settings: Settings) -> None:
+        self.rewriter, self.search, self.scope = Rewriter(), reach.Search(), Scope(module, settings)
         self.sources: dict[str, Source] = {}
         self.lines = 0
         # The new code for each place. It is None where two functions share one, as lambdas can.
         self.codes: dict[tuple[str, int, str], Any] = {}
         self.imports: dict[Any, list[Any]] = {}
-        # The live functions that were reached, and have probes.
-        self.reached: list[Any] = []
-        # The packages that count as the oracle's, besides the user's own files.
-        self.packages = {package_of(vars(module))}
-        names = [name] if name else import_own("tribunal.public").names(module)
-        roots = [loader.look_up(module, it) for it in names]
-        if not name and "__path__" in vars(module):
-            prefix = f"{module.__name__}."
-            submodules = [it for key, it in sorted(sys.modules.items()) if key.startswith(prefix) and it]
-            roots += [it for submodule in submodules for it in reach.namespace(submodule).values()]
-        outside = self.follow(self.search.functions_in(roots))
-        while self.is_thin() and (libraries := set(map(self.library_of, outside)) - self.packages - {""}):
-            self.packages |= libraries
+        names = (
+            [settings["function"]] if settings["function"] else import_own("tribunal.public").names(module)
+        )
+        self.roots = [loader.look_up(module, it) for it in names]
+        spaces = map(reach.namespace, submodules(module, settings))
+        self.roots += [it for space in spaces for name, it in space.items() if not name.startswith("_")]
+        outside = self.follow(self.search.functions_in(self.roots))
+        while self.is_thin() and (libraries := self.libraries_of(outside)):
+            self.scope.wrapped |= libraries
             outside = self.follow(outside)
-        self.swap_code()
+        # The packages that the oracle calls into, and that are no part of it.
+        self.libraries = self.libraries_of(outside)
+        self.scope.require_each_used()
 
     def is_thin(self) -> bool:
         return sum(len(it.branches) - 1 for it in self.rewriter.functions) < THIN
 
-    @staticmethod
-    def library_of(function: Any) -> str:
-        package = package_of(function.__globals__)
-        return "" if package in MACHINERY and is_standard(function.__code__.co_filename) else package
+    def libraries_of(self, functions: list[Any]) -> set[str]:
+        homes = {(package_of(it.__globals__.get("__name__")), it.__code__.co_filename) for it in functions}
+        return {
+            package
+            for package, filename in homes
+            if not (package in MACHINERY and is_standard(filename))
+            and not is_generated(filename)
+            and not self.scope.has_package(package)
+        }
 
     def belongs(self, function: Any) -> bool:
         filename = function.__code__.co_filename
-        if filename.startswith("<") and not filename.startswith("<frozen "):  # It is generated, or our own.
-            return False
-        return package_of(function.__globals__) in self.packages or loader.is_own(filename)
+        return not is_generated(filename) and self.scope.leads_through(
+            function.__globals__.get("__name__"), filename
+        )
 
     def follow(self, functions: list[Any]) -> list[Any]:
         """Rewrite all that these functions reach within the oracle, and give those that lie outside it."""
@@ -140,7 +143,6 @@ class Program:
                 if not self.belongs(function):
                     outside.append(function)
                 elif statement := self.rewrite(function):
-                    self.reached.append(function)
                     used += reach.used_by(function, list(self.imported_by(function, statement)))
             functions = self.search.functions_in(used)
         return outside
@@ -185,7 +187,7 @@ class Program:
                     pass
 
     def is_worth_importing(self, name: str) -> bool:
-        if name in sys.modules or name.partition(".")[0] in self.packages or self.is_thin():
+        if name in sys.modules or self.scope.has_package(name) or self.is_thin():
             return True
         path = loader.find_file(name)
         return bool(path and loader.is_own(path))

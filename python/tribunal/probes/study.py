@@ -91,9 +91,10 @@ class Samples:
 
 
 class Study:
-    """One serves a whole process, and remembers which constants and patterns have been reported."""
+    """One serves a whole search, and remembers which constants and patterns have been reported."""
 
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Program, search_number: object) -> None:
+        self.search_number = search_number
         self.constant_first = program.rewriter.constant_first
         self.constants = Constants(program.rewriter.functions)
         self.pattern_ids: dict[Any, int] = {}

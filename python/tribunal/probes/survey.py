@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import os
-
 from tribunal.boot import import_own
 from tribunal.probes import reach
 from tribunal.probes.program import place_of
+from tribunal.scope import label
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,20 +18,30 @@ if TYPE_CHECKING:
 
 def describe(program: Program, module: ModuleType, settings: Settings) -> Settings:
     functions, calls = program.rewriter.functions, Calls(program)
+    sources = list(dict.fromkeys(it.source for it in functions))
+    is_held = {it: program.scope.holds(it.module_name, it.path) for it in sources}
+    entries = calls.entries(settings)
     survey: Settings = {
-        "files": [label(it.path, it.globals) for it in dict.fromkeys(it.source for it in functions)],
-        "functions": [{"branches": it.branches, "callees": calls.callees(it)} for it in functions],
+        "files": [
+            {"label": label(it.module_name, it.path, settings["dir"]), "path": it.path} for it in sources
+        ],
+        "functions": [
+            {
+                "name": it.full_name,
+                "file": sources.index(it.source),
+                "branches": it.branches if is_held[it.source] else [],
+                "ways": it.ways if is_held[it.source] else [],
+                "callees": calls.callees(it),
+                "is_entry": index in entries,
+            }
+            for index, it in enumerate(functions)
+        ],
+        "far_distances": [(it.start, it.stop) for it in program.rewriter.far_distances],
         "interface": {"callables": {}, "attributes": {}, "operators": {}},
     }
     if settings["input"] in ("values", "json"):
         survey["interface"] = import_own("tribunal.analysis.interface").describe(module, settings)
     return survey
-
-
-def label(path: str, space: Settings) -> str:
-    """A file's path from the folder that it is imported from."""
-    depth = str(space.get("__name__")).count(".") + 1 + (os.path.basename(path) == "__init__.py")
-    return "/".join(path.split(os.sep)[-depth:]).encode(errors="replace").decode()
 
 
 def is_special(name: str) -> bool:
@@ -53,6 +62,25 @@ class Calls:
             self.inner.setdefault(function.parent, []).append(index)
             if not function.parent and not is_special(function.name):
                 self.by_name.setdefault(function.name, []).append(index)
+
+    def entries(self, settings: Settings) -> set[int]:
+        """The functions that a case can call by itself. Only a case of calls can use methods."""
+        found = {index for root in self.program.roots for index in self.held_by(root)}
+        classes = [it for it in self.program.roots if isinstance(it, type) and settings["input"] == "values"]
+        for method in reach.Search().functions_in(classes):
+            if not method.__name__.startswith("_") and place_of(method.__code__) in self.by_place:
+                found.add(self.by_place[place_of(method.__code__)])
+        return found
+
+    def out_of_reach(self, settings: Settings) -> list[Function]:
+        """The functions that no name leads to from an entry, such as the unused methods of a class."""
+        functions, reached = self.program.rewriter.functions, self.entries(settings)
+        pending = list(reached)
+        while pending:
+            new = set(self.callees(functions[pending.pop()])) - reached
+            reached |= new
+            pending += new
+        return [it for index, it in enumerate(functions) if index not in reached]
 
     def callees(self, function: Function) -> list[int]:
         code = self.program.codes.get((function.source.filename, function.line, function.name))

@@ -6,4 +6,4 @@ mod pending;
 mod stability;
 
 pub use consult::{consult_oracle, signatures};
-pub use pending::{NewCase, Pending, save_found};
+pub use pending::{NewCase, OnObjection, Pending, Placement, save_found};

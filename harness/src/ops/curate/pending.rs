@@ -1,6 +1,6 @@
 //! Adds cases to a suite, with their answers from the oracle, and brings the lock up to date.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use tribunal_bridge::{Outcome, Request};
@@ -37,18 +37,47 @@ impl NewCase {
         Self { name: name.into(), request, expect: None, covers: Vec::new(), note: None }
     }
 
-    /// A case that a search has found. Its name ends in a digest of the request.
-    pub(crate) fn found(prefix: &str, request: &Request, note: String) -> Self {
+    /// A case that was found or recorded. Its name is the words of `subject`, and a digest of the request.
+    pub(crate) fn found(subject: &str, request: &Request, note: String) -> Self {
+        let words =
+            Vec::from_iter(subject.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()));
+        let prefix = if words.is_empty() { "input".to_owned() } else { words.join("-").to_lowercase() };
         let digest = Digest::of([&request.input[..], request.options.json().as_bytes()]);
         Self { note: Some(note), ..Self::new(format!("{prefix}-{}", digest.short()), request.clone()) }
     }
 }
 
+/// What to do about a new case whose answer cannot be frozen.
+#[derive(Clone, Copy, PartialEq)]
+pub enum OnObjection {
+    WriteNothing,
+    /// Add the others. Nobody has asked for this very case.
+    LeaveOut,
+}
+
+/// Where new cases go, and which are left out.
+pub struct Placement<'a> {
+    /// The name of the manifest to add to, which is made if need be.
+    pub manifest: &'a str,
+    pub zone: Zone,
+    /// A proposal is left out if a case that it may repeat has its request.
+    pub may_repeat: fn(&Case) -> bool,
+    pub on_objection: OnObjection,
+}
+
 /// Adds what a search has found as published cases, even if the search was cancelled.
-pub fn save_found(suite: &Suite, found: Vec<NewCase>, manifest: &str) -> Result<Addition> {
+pub fn save_found(
+    suite: &Suite,
+    found: Vec<NewCase>,
+    manifest: &str,
+    on_objection: OnObjection,
+) -> Result<Addition> {
     let mut suite = suite.clone();
     suite.context.cancel = suite.context.cancel.renewed();
-    match Pending::prepare(&suite, found, manifest, Zone::Published, |case| !case.is_hidden())? {
+    // To say that a found input repeats a hidden case would give that away.
+    let placement =
+        Placement { manifest, zone: Zone::Published, may_repeat: |case| !case.is_hidden(), on_objection };
+    match Pending::prepare(&suite, found, placement)? {
         Ok(pending) => pending.commit(),
         Err(objections) => Ok(Addition { objections, ..Addition::default() }),
     }
@@ -65,6 +94,7 @@ impl Addition {
 pub struct Pending {
     pub cases: Vec<Case>,
     pub repeats: Vec<Repeat>,
+    left_out: Vec<Objection>,
     store: Store,
     /// The manifest, the lock, and perhaps `suite.toml`.
     files: Vec<(PathBuf, Vec<u8>)>,
@@ -73,15 +103,12 @@ pub struct Pending {
 }
 
 impl Pending {
-    /// `manifest` is the name of the one to add to, which is made if need be. A proposal is left out if a case that
-    /// it `may_repeat` has its request. To say so of a found input would give a hidden one away.
     pub fn prepare(
         suite: &Suite,
         proposals: Vec<NewCase>,
-        manifest: &str,
-        zone: Zone,
-        may_repeat: fn(&Case) -> bool,
+        placement: Placement<'_>,
     ) -> Result<Result<Self, Vec<Objection>>> {
+        let Placement { manifest, zone, may_repeat, on_objection } = placement;
         let stem = manifest.strip_suffix(".json").unwrap_or(manifest);
         if !is_plain_name(stem) {
             refuse!("a manifest's name is made of letters, digits, `-`, `_` and `.`");
@@ -117,12 +144,20 @@ impl Pending {
         };
         let (mut cases, repeats) =
             sift(&old, may_repeat, proposals.into_iter().map(case).collect::<Result<_>>()?)?;
-        let new: Vec<_> = cases.iter().collect();
-        let config = json_input::decide(suite, old.iter(), &new)?;
-        let oracle = Target::oracle(suite)?;
-        let answers = match consult_oracle(suite, &oracle, &new, &old, |_, _| true)? {
-            Ok(answers) => answers,
-            Err(objections) => return Ok(Err(objections)),
+        let config = json_input::decide(suite, old.iter(), &Vec::from_iter(&cases))?;
+        let mut left_out = Vec::new();
+        let (oracle, answers) = loop {
+            let oracle = Target::oracle(suite)?;
+            match consult_oracle(suite, &oracle, &Vec::from_iter(&cases), &old, |_, _| true)? {
+                Ok(answers) => break (oracle, answers),
+                Err(objections) if on_objection == OnObjection::WriteNothing => return Ok(Err(objections)),
+                // The rest are asked about again, since only the first sort of objection has been looked for.
+                Err(objections) => {
+                    let ids: HashSet<_> = objections.iter().map(|objection| &objection.case).collect();
+                    cases.retain(|case| !ids.contains(&case.id));
+                    left_out.extend(objections);
+                }
+            }
         };
         for (case, answer) in cases.iter_mut().zip(answers) {
             case.frozen = Some(answer.outcome);
@@ -147,7 +182,7 @@ impl Pending {
             (suite.dir.join(lock::FILE), lock.to_string().into_bytes()),
         ];
         files.extend(config);
-        Ok(Ok(Self { cases, repeats, store, files, original }))
+        Ok(Ok(Self { cases, repeats, left_out, store, files, original }))
     }
 
     /// Writes the manifest and the lock, unless every proposal was a repeat.
@@ -159,7 +194,7 @@ impl Pending {
             self.store.commit(&self.files)?;
         }
         let added = self.cases.into_iter().map(|case| case.id).collect();
-        Ok(Addition { added, repeats: self.repeats, objections: Vec::new() })
+        Ok(Addition { added, repeats: self.repeats, left_out: self.left_out, objections: Vec::new() })
     }
 }
 

@@ -5,7 +5,7 @@ mod known;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use super::curate::{NewCase, save_found};
+use super::curate::{NewCase, OnObjection, save_found};
 use super::replay::replay;
 use super::seeds;
 use known::{Failing, Known};
@@ -67,8 +67,11 @@ pub fn fuzz(suite: &Suite, options: &FuzzOptions) -> Result<FuzzReport> {
     if published.is_empty() && outside.is_some() {
         refuse!("there is no published case to start from, and hidden cases are never used");
     }
-    let (oracle, probed, generator) =
-        (Target::oracle(suite)?, Target::probed_oracles(suite)?, generator(suite)?);
+    let (oracle, probed, generator) = (
+        Target::oracle(suite)?,
+        Target::probed_oracles(suite, published.iter().map(|case| &case.request))?,
+        generator(suite)?,
+    );
     let candidate = Target::candidate(suite, &options.candidate)?;
     let known =
         Known::new(suite, KnownFailures::load(suite, options.candidate.list_name(suite))?, &published);
@@ -110,7 +113,7 @@ pub fn fuzz(suite: &Suite, options: &FuzzOptions) -> Result<FuzzReport> {
     };
     let plan =
         Plan { time: plan.time.map(|time| time.saturating_sub(start.elapsed()).max(time / 2)), ..plan };
-    let SearchResult { findings, more, tally, excused, ending, failure } =
+    let SearchResult { findings, more, tally, excused, ending, failure, .. } =
         search(&contract, sides, &plan, &hooks);
     let elapsed = start.elapsed();
     context.announce(Progress::Ended);
@@ -200,5 +203,9 @@ fn save(suite: &Suite, findings: &[Finding]) -> Result<Addition> {
     let cases: Vec<_> = answered
         .map(|it| NewCase::found("fuzz", &it.request, "Found by `tribunal fuzz`.".to_owned()))
         .collect();
-    if cases.is_empty() { Ok(Addition::default()) } else { save_found(suite, cases, MANIFEST) }
+    if cases.is_empty() {
+        Ok(Addition::default())
+    } else {
+        save_found(suite, cases, MANIFEST, OnObjection::WriteNothing)
+    }
 }

@@ -33,6 +33,10 @@ pub struct InitOptions {
     pub rejects: Vec<String>,
     /// A function, a command or a worker to store as the suite's candidate.
     pub candidate: Option<Candidate>,
+    /// The differences to accept, as `ignore` under `[compare]` names them.
+    pub ignore: Vec<String>,
+    /// The relative tolerance for floats.
+    pub floats: Option<f64>,
 }
 
 impl InitOptions {
@@ -45,6 +49,8 @@ impl InitOptions {
             io: Io { input: kind, output: kind },
             rejects: Vec::new(),
             candidate: None,
+            ignore: Vec::new(),
+            floats: None,
         }
     }
 }
@@ -56,6 +62,8 @@ struct Plan {
     io: Io,
     rejects: Vec<String>,
     candidate: Option<Definition>,
+    ignore: Vec<String>,
+    floats: Option<f64>,
 }
 
 /// Writes a new suite in `dir`, once its oracle is known to load. On failure, any folder that it made is removed.
@@ -83,6 +91,8 @@ pub fn init(dir: &Path, options: &InitOptions, context: &Context) -> Result<Init
         io: options.io,
         rejects,
         candidate,
+        ignore: options.ignore.clone(),
+        floats: options.floats,
     };
     let is_new = |folder: &&Path| !folder.as_os_str().is_empty() && !is_taken(folder);
     let new_folders: Vec<_> = dir.ancestors().take_while(is_new).collect();

@@ -48,6 +48,14 @@ pub(super) fn config(plan: &Plan, files: &[String]) -> String {
         Encoding::Values => ("", format!("rejects = {rejects}\n")),
         _ => (OPTIONS, format!("{REJECTS}rejects = {rejects}\n")),
     };
+    let ignore = (!plan.ignore.is_empty()).then(|| format!("ignore = {}\n", value(&plan.ignore)));
+    let floats = plan.floats.map(|tolerance| format!("floats = {{ rel = {} }}\n", value(tolerance)));
+    let compare = String::from_iter(ignore.into_iter().chain(floats));
+    let compare = if compare.is_empty() {
+        compare
+    } else {
+        format!("\n# The differences that are accepted.\n[compare]\n{compare}")
+    };
     format!(
         r#"# Paths are relative to this folder, and programs run in it.
 # Apart from `timeout` and the candidates, all this is locked: record a change with `tribunal freeze`.
@@ -71,7 +79,7 @@ files = {files}
 # What is on trial: a `command` (stdin to stdout), a `worker` or a `python` function. The first is the default.
 # Beside a command or a worker, `cargo = "PACKAGE"` builds the program before each run.
 {candidate}{candidates_python}{permission}
-"#
+{compare}"#
     )
 }
 

@@ -2,38 +2,52 @@
 
 use std::sync::Arc;
 
-use tribunal_bridge::FaultKind;
-use tribunal_bridge::mutation::{Mutant, Mutants};
+use tribunal_bridge::mutation::{Allowance, Mutant, Mutants, Setup, Survey};
+use tribunal_bridge::{FaultKind, Outcome};
 
 use super::Stop;
 use super::schedule::{Sample, Schedule};
 use crate::report::Fate;
-use crate::suite::equivalents::Key;
 use crate::suite::{Case, Suite};
-use crate::target::{Target, oracle_function};
+use crate::target::{Outgoing, Target, oracle_code};
 use crate::util::{Error, Result, refuse};
 
-/// A mutant meets its cases in batches that double, up to this size.
-const BATCH: usize = 64;
+/// A mutant meets its inputs in batches that grow from the first size to the second.
+const BATCH: (usize, usize) = (2, 256);
+/// After this many faults, a mutant is no longer expected to give a wrong answer.
+const MAX_FAULTS: usize = 32;
+/// How many inputs are traced in one process.
+const TRACED: usize = 256;
 
-/// A mutant's fate, and the input that decided it.
-#[derive(Clone, Copy)]
-pub struct Trial<'a> {
-    pub fate: Fate,
-    pub caught_by: Option<Sample<'a>>,
+/// An input on which a mutant does not give the oracle's answer.
+#[derive(Clone)]
+pub struct Catch<'a> {
+    pub sample: Sample<'a>,
+    pub given: Outcome,
+    /// How many inputs came before it.
+    pub position: usize,
 }
 
-/// An oracle's mutants, and the cases to try them on.
+/// What came of trying a mutant on some inputs: the first wrong answer, or else the first fault.
+pub type Trial<'a> = Option<Catch<'a>>;
+
+pub fn fate_of(given: Option<&Outcome>) -> Fate {
+    given.map_or(Fate::Survived, |given| if given.is_answer() { Fate::Killed } else { Fate::CrashOnly })
+}
+
+/// An oracle's mutants, and how they can be run.
 pub struct Experiment<'a> {
     pub suite: &'a Suite,
     mutants: Mutants,
-    schedule: Schedule<'a>,
+    reloads: bool,
+    /// False for an oracle that itself writes files, starts processes or uses sockets.
+    pub is_confined: bool,
 }
 
 impl<'a> Experiment<'a> {
-    /// The oracle must be known to give every frozen answer.
-    pub fn prepare(suite: &'a Suite, cases: &[&'a Case]) -> Result<Self> {
-        let Some(function) = oracle_function(suite)? else {
+    /// The oracle must be known to give every frozen answer. Also gives the schedule of the cases.
+    pub fn prepare(suite: &'a Suite, cases: &[&'a Case], stop: &Stop) -> Result<(Self, Schedule<'a>)> {
+        let Some(function) = oracle_code(suite, cases.iter().map(|case| &case.request))? else {
             refuse!(
                 "the oracle of {} cannot be mutated: it is not given as python = \"FILE:FUNCTION\"",
                 suite.name
@@ -42,8 +56,8 @@ impl<'a> Experiment<'a> {
         let mutants = Mutants::of(&function, suite.deadlines()).map_err(blame(suite))?;
         if mutants.survey.is_too_large {
             refuse!(
-                "the oracle {} has over 20,000 mutants, or they change over 8 MiB of lines; \
-                 move its large tables to data files",
+                "the oracle {} has over 50,000 mutants, or they change over 32 MiB of lines; \
+                 name a part of it with `code` under [oracle], or move its large tables to data files",
                 function.target
             );
         } else if mutants.survey.files.is_empty() {
@@ -51,88 +65,139 @@ impl<'a> Experiment<'a> {
                 "the oracle {} cannot be mutated: its module is native code, with no Python source to change; name a pure Python version as the oracle",
                 function.target
             );
-        } else if mutants.survey.mutants.is_empty() {
-            refuse!(
-                "the oracle {} has no mutant: its own files hold no comparison, constant or check that it reaches",
-                function.target
-            );
         }
-        let samples = cases.iter().filter_map(|case| Sample::of_case(case)).collect();
-        let schedule = Schedule::measure(&suite.codec, &mutants, samples, suite.deadlines().request)
-            .map_err(blame(suite))?;
-        let experiment = Self { suite, mutants, schedule };
+        let mut this = Self { suite, mutants, reloads: true, is_confined: false };
+        let samples = Vec::from_iter(cases.iter().filter_map(|case| Sample::of_case(case)));
+        let schedule = this.schedule(&samples, stop);
         // Otherwise every mutant would look killed.
-        if experiment.run(None, experiment.schedule.order(None))?.fate != Fate::Survived {
+        let mut passes = |reloads, is_confined| {
+            (this.reloads, this.is_confined) = (reloads, is_confined);
+            let trial = this.first_difference(&[], &schedule.all(), &schedule.allowance, stop)?;
+            stop.take_error()
+                .map_or_else(|| suite.context.cancel.check(), Err)
+                .map(|()| matches!(trial, Some(None)))
+        };
+        let is_confined = passes(true, true)?;
+        if !is_confined && !passes(true, false)? {
             refuse!(
                 "the oracle of {} cannot be mutated: unchanged, it fails a case when it runs as mutants do, \
                  in a forked process with 2 GiB of memory and with the cases in another order",
                 suite.name
             );
         }
-        Ok(experiment)
+        this.reloads = !passes(false, is_confined)?;
+        Ok((this, schedule))
     }
 
-    pub fn mutants(&self) -> &[Mutant] {
-        &self.mutants.survey.mutants
+    pub fn survey(&self) -> &Survey {
+        &self.mutants.survey
     }
 
-    /// The key of each mutant, in order.
-    pub fn keys(&self) -> Vec<Key> {
-        Key::of_all(&self.mutants.survey)
+    pub fn mutant(&self, index: usize) -> &Mutant {
+        &self.mutants.survey.mutants[index]
     }
 
-    /// Runs the cases against each mutant, until one gets a wrong answer. Those that `stop` cuts off have no trial.
-    pub fn try_all(&self, stop: &Stop) -> Vec<Option<Trial<'a>>> {
-        let (context, mutants) = (&self.suite.context, Vec::from_iter(self.mutants().iter().enumerate()));
-        let stage = context.stage(mutants.len(), "mutants");
-        stop.map(&mutants, context.jobs, |&(index, mutant)| {
-            // A case that never runs the edit can meet what another call left behind, so a survivor meets all.
-            let trial = self.run(Some(index), self.schedule.order(Some(mutant)))?;
-            stage.advance(1);
-            // A trial that was cancelled would pass for a crash.
-            Ok(Some(trial).filter(|_| !context.cancel.is_requested()))
+    /// Traces the oracle on the samples. Those that `stop` cuts off are left out.
+    pub fn schedule<'s>(&self, samples: &[Sample<'s>], stop: &Stop) -> Schedule<'s> {
+        let (context, timeout) = (&self.suite.context, self.suite.deadlines().request);
+        let stage = context.stage(samples.len(), "inputs traced");
+        let traced = stop.map(&Vec::from_iter(samples.chunks(TRACED)), context.jobs, |samples| {
+            let mut outgoing = Outgoing::new(&self.suite.codec, None);
+            samples.iter().for_each(|sample| outgoing.push(sample.request));
+            // The oracle has answered each of them, so each can be sent.
+            let instance = self.mutants.instance(&[], self.setup(Arc::new(move |_| timeout)));
+            let profiles = instance.profile(&outgoing.requests).map_err(blame(self.suite))?;
+            stage.advance(samples.len());
+            Ok(Some(Vec::from_iter(samples.iter().copied().zip(profiles))))
+        });
+        Schedule::new(traced.into_iter().flatten().flatten().collect(), timeout)
+    }
+
+    /// Tries each mutant on the samples that `choose` gives it. Those that `stop` cuts off have no trial.
+    pub fn try_each<'s>(
+        &self,
+        mutants: &[usize],
+        allowance: &Allowance,
+        (stop, unit): (&Stop, &'static str),
+        choose: impl Fn(usize) -> Vec<Sample<'s>> + Sync,
+    ) -> Vec<Option<Trial<'s>>> {
+        let stage = self.suite.context.stage(mutants.len(), unit);
+        stop.map(mutants, self.suite.context.jobs, |&mutant| {
+            self.run(mutant, &choose(mutant), allowance, stop).inspect(|_| stage.advance(1))
         })
     }
 
-    /// The order in which mutants are to meet other inputs than the cases.
-    pub fn schedule<'s>(&self, samples: Vec<Sample<'s>>) -> Result<Schedule<'s>> {
-        Schedule::measure(&self.suite.codec, &self.mutants, samples, self.suite.deadlines().request)
-            .map_err(blame(self.suite))
+    /// Goes on after a fault, in the hope of a wrong answer. Gives `None` if the stop comes first.
+    pub fn run<'s>(
+        &self,
+        mutant: usize,
+        samples: &[Sample<'s>],
+        allowance: &Allowance,
+        stop: &Stop,
+    ) -> Result<Option<Trial<'s>>> {
+        let (mut best, mut faults) = (None, 0);
+        let is_through = self.compare(&[mutant], samples, allowance, stop, |catch| {
+            let (is_wrong, is_given_up) =
+                (catch.given.is_answer(), catch.given.fault_kind() == Some(FaultKind::NotRun));
+            if is_wrong || best.is_none() {
+                best = Some(catch);
+            }
+            faults += 1;
+            !is_wrong && !is_given_up && faults < MAX_FAULTS
+        })?;
+        Ok(is_through.then_some(best))
     }
 
-    /// The second group of cases is for a mutant that passes all of the first.
-    pub fn run<'c>(&self, mutant: Option<usize>, groups: [Vec<Sample<'c>>; 2]) -> Result<Trial<'c>> {
-        let target = self.target(mutant);
-        let (mut trial, mut size) = (Trial { fate: Fate::Survived, caught_by: None }, 2);
-        for group in groups {
-            let mut rest = &group[..];
-            while let Some(batch) = rest.split_off(..size.min(rest.len())).filter(|it| !it.is_empty()) {
-                size = (size * 2).min(BATCH);
-                // Hidden cases share this process with published ones, since nothing that it says is shown.
-                let requests: Vec<_> = batch.iter().map(|sample| sample.request.clone()).collect();
-                for (&sample, answer) in batch.iter().zip(target.run_all(&requests)?) {
-                    if self.suite.judge.agrees(sample.answer, &answer.outcome) {
-                        continue;
-                    } else if answer.outcome.is_answer() {
-                        return Ok(Trial { fate: Fate::Killed, caught_by: Some(sample) });
-                    }
-                    trial = Trial { fate: Fate::CrashOnly, caught_by: trial.caught_by.or(Some(sample)) };
-                    if answer.outcome.fault_kind() == Some(FaultKind::NotRun) {
-                        return Ok(trial);
-                    }
+    /// The first sample on which the oracle with all these edits does not give its answer.
+    pub fn first_difference<'s>(
+        &self,
+        mutants: &[usize],
+        samples: &[Sample<'s>],
+        allowance: &Allowance,
+        stop: &Stop,
+    ) -> Result<Option<Trial<'s>>> {
+        let mut first = None;
+        let is_through =
+            self.compare(mutants, samples, allowance, stop, |catch| first.replace(catch).is_some())?;
+        Ok(is_through.then_some(first))
+    }
+
+    /// Tells `goes_on` of each difference, for as long as it says yes. Gives false if the stop comes first.
+    pub fn compare<'s>(
+        &self,
+        mutants: &[usize],
+        samples: &[Sample<'s>],
+        allowance: &Allowance,
+        stop: &Stop,
+        mut goes_on: impl FnMut(Catch<'s>) -> bool,
+    ) -> Result<bool> {
+        let (target, mut done, mut size) = (self.target(mutants, allowance), 0, BATCH.0);
+        while done < samples.len() {
+            if stop.has_come() {
+                return Ok(false);
+            }
+            let batch = &samples[done..samples.len().min(done + size)];
+            // Hidden cases share this process with published ones, since nothing that it says is shown.
+            let requests: Vec<_> = batch.iter().map(|sample| sample.request.clone()).collect();
+            for ((&sample, answer), position) in batch.iter().zip(target.run_all(&requests)?).zip(done..) {
+                let is_right = self.suite.judge.agrees(sample.answer, &answer.outcome);
+                if !is_right && !goes_on(Catch { sample, given: answer.outcome, position }) {
+                    return Ok(true);
                 }
             }
-            if trial.fate == Fate::CrashOnly {
-                break;
-            }
+            (done, size) = (done + batch.len(), BATCH.1.min(size * 2));
         }
-        Ok(trial)
+        Ok(true)
     }
 
-    /// Each call gives a process that has seen nothing yet.
-    pub fn target(&self, mutant: Option<usize>) -> Target {
-        let instance = Arc::new(self.mutants.instance(mutant, self.schedule.allowance.clone()));
+    /// The oracle with all these edits, in a process that has seen nothing yet.
+    pub fn target(&self, mutants: &[usize], allowance: &Allowance) -> Target {
+        let instance = Arc::new(self.mutants.instance(mutants, self.setup(allowance.clone())));
         Target::shared(self.suite, "mutant", format!("a mutant of {}", self.suite.name), instance)
+    }
+
+    fn setup(&self, allowance: Allowance) -> Setup {
+        Setup { allowance, reloads: self.reloads, is_confined: self.is_confined }
     }
 }
 

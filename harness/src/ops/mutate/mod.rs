@@ -1,43 +1,57 @@
-//! `mutate`: scores the cases by which small wrong versions of a Python oracle they tell from the right one.
+//! `mutate`: scores the cases by which small wrong versions of a Python oracle they tell from the right one, and
+//! grows the corpus.
 
 mod experiment;
+mod explorer;
+mod groups;
+mod growth;
+mod hunt;
+mod nearby;
+mod roster;
+mod run;
 mod schedule;
 mod stop;
-mod witness;
 
-use experiment::{Experiment, Trial};
+use std::time::Duration;
+
+use experiment::Experiment;
+use roster::Roster;
+use run::Run;
 use stop::Stop;
-use tribunal_bridge::mutation::Mutant;
-use witness::{Witness, WitnessSearch};
 
-use super::curate::{NewCase, save_found};
 use super::require_baseline;
-use crate::fuzz::Finding;
-use crate::judge::Who;
-use crate::report::{Addition, Detail, Extent, Fate, MutantReport, MutationReport, Problem};
+use crate::report::{Addition, MutationReport, Problem};
 use crate::suite::Suite;
-use crate::suite::equivalents::{Equivalents, Key, Listing};
+use crate::suite::equivalents::Equivalents;
 use crate::suite::lock::Corpus;
-use crate::util::{Progress, Result, Status, escape};
+use crate::util::{Error, Progress, Result, Status, escape, refuse};
 
-/// The published manifest that new cases go to.
-const MANIFEST: &str = "mutants";
+const USUAL_RUNS: u64 = 5000;
 
-/// What to do about the mutants that pass every case.
+/// How long to search beyond the cases, and what to do with what is found.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct MutateOptions {
-    /// How many inputs to fuzz each with; one that is listed as equivalent gets a tenth. The default is 5,000.
-    pub runs: u64,
+    /// How many inputs to try each survivor on; one that is listed as equivalent gets a tenth. The default is 5,000,
+    /// or no limit if there is a `time`.
+    pub runs: Option<u64>,
+    /// How long the whole run may take.
+    pub time: Option<Duration>,
     /// The fuzzer's seed.
     pub seed: u64,
-    /// Add each input that tells one from the oracle as a published case.
+    /// Add published cases for the oracle's branches and for the survivors.
     pub save: bool,
 }
 
 impl Default for MutateOptions {
     fn default() -> Self {
-        Self { runs: 5000, seed: 1, save: false }
+        Self { runs: None, time: None, seed: 1, save: false }
+    }
+}
+
+impl MutateOptions {
+    fn runs(&self) -> Option<u64> {
+        self.runs.or(self.time.is_none().then_some(USUAL_RUNS))
     }
 }
 
@@ -51,108 +65,73 @@ impl Default for MutateOptions {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn mutate(suite: &Suite, options: &MutateOptions) -> Result<MutationReport> {
-    let suite = &suite.ready()?;
-    let equivalents = Equivalents::read(suite)?;
+    let stop = Stop::new(&suite.context.cancel, options.time);
+    let mut suite = suite.ready()?;
+    suite.limits_memory = true;
+    let (suite, equivalents) = (&suite, Equivalents::read(&suite)?);
     let corpus = Corpus::load(suite, None)?.require_cases(suite, None)?;
     let cases: Vec<_> = corpus.cases.iter().collect();
     corpus.lock.require(suite)?;
     require_baseline(suite, &cases)?;
-    let experiment = Experiment::prepare(suite, &cases)?;
-    let (keys, stop) = (experiment.keys(), Stop::new(&suite.context.cancel));
+    let (experiment, schedule) = Experiment::prepare(suite, &cases, &stop.without_deadline())?;
+    let roster = Roster::new(&experiment, &equivalents, &schedule, options.time.is_some());
+    let files = |is_spared: bool| {
+        let survey = experiment.survey();
+        let mut files = Vec::from_iter(
+            survey.mutants.iter().map(|it| it.file).filter(|it| roster.spares(*it) == is_spared),
+        );
+        files.dedup();
+        Vec::from_iter(files.into_iter().map(|file| escape::prose(&survey.files[file].label)))
+    };
+    let (files, spared_files) = (files(false), files(true));
+    if roster.indices(|it| it.is_scored).is_empty() {
+        let target = suite.config.oracle.python.as_ref().expect("it has a survey");
+        refuse!(
+            "the oracle {target} has no mutant: its code works nothing out by itself; `code` under [oracle] names the code to mutate"
+        );
+    }
 
     suite.context.announce(Progress::KeepsResults);
-    let trials = experiment.try_all(&stop);
-    let is_survivor = |index: &usize| trials[*index].is_some_and(|trial| trial.fate == Fate::Survived);
-    let runs = |index: usize| {
-        if equivalents.find(&keys[index]).is_some() { options.runs.div_ceil(10) } else { options.runs }
-    };
-    let survivors: Vec<_> = (0..keys.len()).filter(is_survivor).map(|index| (index, runs(index))).collect();
-    let published: Vec<_> = cases.iter().copied().filter(|case| !case.is_hidden()).collect();
-    let mut witnesses: Vec<_> = keys.iter().map(|_| Witness::NotSought).collect();
-    if !survivors.is_empty() && !published.is_empty() && options.runs > 0 {
-        let found = stop.attempt(|| {
-            WitnessSearch::new(&experiment, &trials, &published, options.seed, &stop)?.run(&survivors)
-        });
-        for ((index, _), witness) in survivors.iter().zip(found.unwrap_or_default()) {
-            witnesses[*index] = witness;
-        }
-    }
-    let (is_cut_short, failure) = (stop.has_come(), stop.into_error());
-
-    let was_to_save =
-        options.save && failure.as_ref().is_none_or(|error| error.status() != Status::Untrusted);
-    let found: Vec<_> = keys
-        .iter()
-        .zip(&witnesses)
-        .filter_map(|(key, witness)| Some(new_case(key, witness.finding()?)))
-        .collect();
-    let saved = (was_to_save && !found.is_empty()).then(|| save_found(suite, found, MANIFEST)).transpose();
-    let (saved, unsaved) = saved.map_or_else(|error| (None, Some(error)), |saved| (saved, None));
-    let mutants = experiment.mutants().iter().zip(&keys).zip(trials.iter().zip(&witnesses));
-    let mutants = mutants.filter_map(|((mutant, key), (trial, witness))| {
-        Some(describe(suite, mutant, key, equivalents.find(key), trial.as_ref()?, witness))
-    });
+    let mut run = Run::new(&experiment, roster, &cases, options);
+    run.try_cases(&schedule, &stop.after_share(if options.save { 0.4 } else { 1.0 }));
+    let unsaved = run.search(&stop).err();
+    let (is_cut_short, failure) = (stop.is_cut_short(), stop.take_error());
+    let (mutants, total) = (run.roster.describe(), run.roster.indices(|it| it.is_scored).len());
+    let keys: std::collections::HashSet<_> = run.roster.keys.iter().collect();
     let orphans = equivalents.0.iter().filter(|listing| !keys.contains(&listing.key));
-    Ok(MutationReport {
-        mutants: mutants.collect(),
+    let mut report = MutationReport {
+        files,
+        spared_files,
+        libraries: experiment.survey().libraries.iter().map(escape::prose).collect(),
+        mutants,
         loosening: suite.loosening(),
-        total: keys.len(),
+        total,
         orphans: orphans.map(|listing| escape::prose(&listing.location)).collect(),
         is_cut_short,
         has_failed: failure.is_some(),
-        was_to_save,
-        saved,
+        was_to_save: options.save,
+        growth: run.growth,
         problems: unsaved.into_iter().chain(failure).map(Problem::from).collect(),
-    })
+    };
+    if report.mutants.len() < total && report.status() == Status::Success {
+        report.problems.push(
+            Error::Usage("the time ran out before every mutant was tried; give it more".to_owned()).into(),
+        );
+    }
+    Ok(report)
 }
 
 impl MutationReport {
-    /// A survivor or a wrong listing is a finding. A run that was cut short is no success.
+    /// A survivor is a finding, even if a case has now been added for it, and so is a wrong listing. A run that was
+    /// cut short is no success.
     pub fn status(&self) -> Status {
+        let survivors = self.score().survived + self.growth.as_ref().map_or(0, |it| it.score_before.survived);
         let statuses = [
             Problem::worst(&self.problems),
-            self.saved.as_ref().map_or(Status::Success, Addition::status),
-            Status::Finding.when(self.wrong_listings() + self.count(MutantReport::is_survivor) > 0),
+            self.growth.as_ref().map(|it| &it.addition).map_or(Status::Success, Addition::status),
+            Status::Finding.when(self.wrong_listings() + survivors > 0),
             Status::Interrupted.when(self.is_cut_short),
         ];
         statuses.into_iter().fold(Status::Success, Status::max)
     }
-}
-
-fn describe(
-    suite: &Suite,
-    mutant: &Mutant,
-    key: &Key,
-    listing: Option<&Listing>,
-    trial: &Trial<'_>,
-    witness: &Witness,
-) -> MutantReport {
-    let [before, after] = mutant.text.each_ref().map(|lines| lines.iter().map(escape::prose).collect());
-    let listed_as = |Listing { reason, location, .. }: &Listing| {
-        escape::prose(format!("{} ({location})", reason.split_whitespace().collect::<Vec<_>>().join(" ")))
-    };
-    let detail = |finding: &Finding| {
-        Detail::new(suite, &finding.request, &finding.sides(Who::Mutant), Extent::Excerpt)
-    };
-    MutantReport {
-        file: escape::prose(&key.file),
-        line: mutant.line,
-        scope: escape::prose(&key.within),
-        kind: escape::prose(&mutant.kind),
-        before,
-        after,
-        fate: trial.fate,
-        caught_by: trial.caught_by.and_then(|sample| sample.case).map(|case| case.id.clone()),
-        listed_as: listing.map(listed_as),
-        was_fuzzed: !matches!(witness, Witness::NotSought),
-        witness: witness.finding().map(detail),
-        entry: key.entry(),
-    }
-}
-
-fn new_case(key: &Key, finding: &Finding) -> NewCase {
-    let words: Vec<_> =
-        key.within.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    let note = format!("Tells `{}` from `{}`.", key.original, key.mutant);
-    NewCase::found(&words.join("-").to_lowercase(), &finding.request, note)
 }

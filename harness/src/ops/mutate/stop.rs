@@ -1,36 +1,69 @@
-//! Ends the work early, when it is cancelled or at an error, without losing what is done.
+//! Ends the work early, without losing what is done: when it is cancelled, at an error, or when its time is up.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
-use crate::util::{Cancel, Error, Result, parallel};
+use crate::util::{Cancel, Error, Result, Status, parallel};
 
+/// How long a request that is under way may go on after the time is up. To end it costs a worker.
+const GRACE: Duration = Duration::from_secs(1);
+
+#[derive(Clone)]
 pub struct Stop {
     cancel: Cancel,
-    error: OnceLock<Error>,
+    error: Arc<Mutex<Option<Error>>>,
+    deadline: Option<Instant>,
 }
 
 impl Stop {
-    pub fn new(cancel: &Cancel) -> Self {
-        Self { cancel: cancel.clone(), error: OnceLock::new() }
+    pub fn new(cancel: &Cancel, time: Option<Duration>) -> Self {
+        let deadline = time.and_then(|time| Instant::now().checked_add(time));
+        Self { cancel: cancel.clone(), error: Arc::default(), deadline }
+    }
+
+    /// The stop for a stage that may use this share of the time that is left.
+    pub fn after_share(&self, share: f64) -> Self {
+        Self { deadline: self.time_left().map(|left| Instant::now() + left.mul_f64(share)), ..self.clone() }
+    }
+
+    /// The stop for a stage that must be done, however late it is.
+    pub fn without_deadline(&self) -> Self {
+        Self { deadline: None, ..self.clone() }
+    }
+
+    pub fn time_left(&self) -> Option<Duration> {
+        self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()))
+    }
+
+    /// Whether the run was cancelled or has failed.
+    pub fn is_cut_short(&self) -> bool {
+        self.cancel.is_requested() || self.error.lock().unwrap().is_some()
     }
 
     pub fn has_come(&self) -> bool {
-        self.cancel.is_requested() || self.error.get().is_some()
+        self.is_cut_short() || self.time_left() == Some(Duration::ZERO)
     }
 
-    /// Keeps the first error. One that follows a cancellation only comes of giving up.
+    /// Whether the requests that are under way are being answered with faults.
+    fn gives_up(&self) -> bool {
+        self.cancel.is_requested() || self.deadline.is_some_and(|deadline| Instant::now() > deadline + GRACE)
+    }
+
+    /// Keeps the first error, unless it only comes of giving up.
     pub fn fail(&self, error: Error) {
-        if !self.cancel.is_requested() {
-            let _ = self.error.set(error);
+        if !self.gives_up() {
+            self.error.lock().unwrap().get_or_insert(error);
         }
     }
 
-    /// Does `work` unless the stop has come. If it is cancelled, its requests are answered with faults.
+    /// Does `work` unless the stop has come. If it is given up on, what it returns cannot be relied on.
     pub fn attempt<T>(&self, work: impl FnOnce() -> Result<T>) -> Option<T> {
         if self.has_come() {
             return None;
         }
-        self.cancel.interrupting(work).map_err(|error| self.fail(error)).ok()
+        let this = self.clone();
+        let result = tribunal_bridge::until(move || this.gives_up(), work);
+        result.map_err(|error| self.fail(error)).ok().filter(|_| !self.gives_up())
     }
 
     /// [`attempt`](Self::attempt) for each item, on up to `jobs` threads.
@@ -44,7 +77,11 @@ impl Stop {
             .expect("an attempt keeps its error")
     }
 
-    pub fn into_error(self) -> Option<Error> {
-        self.error.into_inner()
+    pub fn failure_status(&self) -> Option<Status> {
+        self.error.lock().unwrap().as_ref().map(Error::status)
+    }
+
+    pub fn take_error(&self) -> Option<Error> {
+        self.error.lock().unwrap().take()
     }
 }

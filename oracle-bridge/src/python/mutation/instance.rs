@@ -1,5 +1,6 @@
 //! One mutant as an implementation, cut off when it uses too much processor time.
 
+use std::io::Write;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicI64, AtomicUsize};
@@ -7,98 +8,114 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
+use crate::protocol::Kind;
 use crate::{Answer, Error, FaultKind, Implementation, OptionValue, Options, Outcome, Request, Worker};
 
 /// A mutant whose process has died this often is given up on.
 const DEATHS: usize = 3;
+/// A batch takes no further request once it holds this much.
+const BATCH_BYTES: usize = 1 << 20;
 
 /// The processor time that a request may use.
 pub type Allowance = Arc<dyn Fn(&Request) -> Duration + Send + Sync>;
 
-/// What one call did. The first call in a process also loads the function.
+/// How a mutant is run.
+#[derive(Clone)]
+pub struct Setup {
+    /// The time that it gets.
+    pub allowance: Allowance,
+    /// Whether it loads the function afresh even where it need not, as for one that cannot be forked once loaded.
+    pub reloads: bool,
+    /// Whether it dies when it is about to write a file, start a process or use a socket.
+    pub is_confined: bool,
+}
+
+/// What one call did.
 #[derive(Debug, Deserialize)]
 pub struct Profile {
     /// Its processor time, the cost of tracing included.
     pub seconds: f64,
     /// For each file of the survey, the lines that it ran, in order.
     pub lines: Vec<Vec<usize>>,
+    /// Those that it did not run when it was made again. Other calls may use what they have left behind.
+    pub lines_run_once: Vec<Vec<usize>>,
 }
 
 /// One mutant. It runs in a process that a worker forks for it alone, and what it prints is dropped.
 pub struct Instance {
     hosts: Arc<Worker>,
-    mutant: i64,
+    order: Options,
     allowance: Allowance,
-    /// With the number of deaths, it names the process.
-    serial: i64,
     deaths: AtomicUsize,
 }
 
 impl Instance {
-    pub(super) fn new(hosts: Arc<Worker>, mutant: Option<usize>, allowance: Allowance) -> Self {
+    pub(super) fn new(hosts: Arc<Worker>, mutants: &[usize], setup: Setup) -> Self {
         static SERIAL: AtomicI64 = AtomicI64::new(0);
-        let mutant = mutant.map_or(-1, |place| place as i64);
-        Self { hosts, mutant, allowance, serial: SERIAL.fetch_add(1, Relaxed), deaths: AtomicUsize::new(0) }
+        let order = [
+            ("instance", OptionValue::Integer(SERIAL.fetch_add(1, Relaxed))),
+            ("mutants", OptionValue::String(Vec::from_iter(mutants.iter().map(usize::to_string)).join(" "))),
+            ("is_confined", OptionValue::Boolean(setup.is_confined)),
+            ("is_traced", OptionValue::Boolean(false)),
+        ];
+        let order = Options::new(order.map(|(key, it)| (key.to_owned(), it)).into());
+        Self { hosts, order, allowance: setup.allowance, deaths: AtomicUsize::new(0) }
     }
 
     /// Runs the requests in order, traced. One that does not end in time has no profile.
-    pub fn profile(&self, requests: &[Request]) -> Result<Vec<Option<Profile>>, Error> {
-        let mut profiles: Vec<_> = requests.iter().map(|_| None).collect();
-        self.ask(requests, true, &mut |index, answer| {
-            profiles[index] = answer.outcome.output().and_then(|json| serde_json::from_slice(json).ok());
-        })?;
-        Ok(profiles)
+    pub fn profile(mut self, requests: &[Request]) -> Result<Vec<Option<Profile>>, Error> {
+        self.order = self.order.with("is_traced", OptionValue::Boolean(true));
+        let read = |answer: Answer| serde_json::from_slice(answer.outcome.output()?).ok();
+        Ok(self.run_all(requests)?.into_iter().map(read).collect())
     }
 
-    fn order(&self, request: &Request, deaths: usize, is_profile: bool) -> Request {
-        let microseconds = i64::try_from((self.allowance)(request).as_micros()).unwrap_or(i64::MAX);
-        let order = [
-            ("instance", OptionValue::String(format!("{}.{deaths}", self.serial))),
-            ("mutant", OptionValue::Integer(self.mutant)),
-            ("microseconds", OptionValue::Integer(microseconds)),
-            ("profile", OptionValue::Boolean(is_profile)),
-            ("options", OptionValue::String(request.options.json().to_owned())),
-        ];
-        Request::new(request.input.clone(), Options::new(order.map(|(key, it)| (key.to_owned(), it)).into()))
+    /// The outcomes of the first of the requests. There is at least one, and only the last can be a death.
+    fn ask(&self, requests: &[Request]) -> Result<Vec<Outcome>, Error> {
+        let (mut batch, mut count) = (Vec::new(), 0);
+        while let Some(request) = requests.get(count).filter(|_| batch.len() < BATCH_BYTES) {
+            let (time, length) = ((self.allowance)(request).as_micros(), request.input.len());
+            let _ = writeln!(batch, "{time} {length} {}", request.options.json());
+            batch.extend_from_slice(&request.input);
+            count += 1;
+        }
+        let replies = match self.hosts.run_one(&Request::new(batch, self.order.clone()))?.outcome {
+            Outcome::Output(replies) => replies,
+            fault => return Ok(vec![fault]),
+        };
+        let (mut rest, mut outcomes) = (&replies[..], Vec::new());
+        while !rest.is_empty() && outcomes.len() < count {
+            let Some(outcome) = read_reply(&mut rest) else { break };
+            outcomes.push(outcome);
+        }
+        // It died in the middle of a reply, or wrote over the file of replies.
+        outcomes.extend(outcomes.is_empty().then(|| Outcome::fault(FaultKind::Crash, "it died")));
+        Ok(outcomes)
     }
+}
 
-    fn ask(
-        &self,
-        requests: &[Request],
-        is_profile: bool,
-        each: &mut dyn FnMut(usize, Answer),
-    ) -> Result<(), Error> {
+/// `KIND SP LENGTH LF BODY`
+fn read_reply(rest: &mut &[u8]) -> Option<Outcome> {
+    let line = rest.split_off(..memchr::memchr(b'\n', rest)? + 1)?;
+    let (kind, length) = str::from_utf8(line).ok()?.trim_end().split_once(' ')?;
+    let body = rest.split_off(..length.parse().ok()?)?;
+    Some(Kind::from_word(kind.as_bytes())?.answer(body.to_vec(), Vec::new()).outcome)
+}
+
+impl Implementation for Instance {
+    fn run(&self, requests: &[Request], each: &mut dyn FnMut(usize, Answer)) -> Result<(), Error> {
         let mut done = 0;
-        while let deaths @ ..DEATHS = self.deaths.load(Relaxed) {
-            let orders: Vec<_> =
-                requests[done..].iter().map(|it| self.order(it, deaths, is_profile)).collect();
-            for answer in self.hosts.run_all(&orders)? {
-                let death = is_death(&answer.outcome);
-                each(done, answer);
+        while done < requests.len() && self.deaths.load(Relaxed) < DEATHS {
+            for outcome in self.ask(&requests[done..])? {
+                self.deaths.fetch_add(
+                    usize::from(!outcome.fault_kind().is_none_or(FaultKind::spares_process)),
+                    Relaxed,
+                );
+                each(done, outcome.into());
                 done += 1;
-                if death {
-                    // The requests behind it never ran. They go to a new process.
-                    self.deaths.fetch_add(1, Relaxed);
-                    break;
-                }
-            }
-            if done == requests.len() {
-                return Ok(());
             }
         }
         let fault = Outcome::fault(FaultKind::NotRun, "it died or hung too often");
         (done..requests.len()).for_each(|index| each(index, fault.clone().into()));
         Ok(())
-    }
-}
-
-/// Whether the outcome cost the mutant its process.
-fn is_death(outcome: &Outcome) -> bool {
-    matches!(outcome.fault_kind(), Some(FaultKind::Timeout | FaultKind::Crash | FaultKind::TooMuchOutput))
-}
-
-impl Implementation for Instance {
-    fn run(&self, requests: &[Request], each: &mut dyn FnMut(usize, Answer)) -> Result<(), Error> {
-        self.ask(requests, false, each)
     }
 }

@@ -39,8 +39,8 @@ pub(super) enum Dialect {
 pub(super) struct Reader<'t> {
     pub text: &'t str,
     pub dialect: Dialect,
-    /// The names that earlier steps have bound.
-    pub bound: HashSet<String>,
+    /// The names that earlier steps have bound. With `None`, any name may be used.
+    pub bound: Option<HashSet<String>>,
 }
 
 /// The room that is left inside one more container.
@@ -73,7 +73,7 @@ impl<'t> Reader<'t> {
                 format!("it is not JSON: {} at byte {}", error.message, error.offset)
             }
         })?;
-        Ok((Self { text, dialect, bound: HashSet::new() }, root))
+        Ok((Self { text, dialect, bound: Some(HashSet::new()) }, root))
     }
 
     pub fn value(&self, node: &Node, room: usize) -> Result<Value> {

@@ -45,7 +45,9 @@ impl Reader<'_> {
             }
             "$timedelta" => Value::TimeDelta(self.delta(content)?),
             "$variable" if self.dialect == Dialect::Call => Value::Variable(
-                self.bound.get(&*self.string(content)?).ok_or("no earlier step binds the name")?.clone(),
+                Some(self.string(content)?.into_owned())
+                    .filter(|name| self.bound.as_ref().is_none_or(|bound| bound.contains(name)))
+                    .ok_or("no earlier step binds the name")?,
             ),
             _ => return Err("this tag cannot stand here".to_owned()),
         })

@@ -18,10 +18,18 @@ impl Calls {
         let mut steps = Vec::with_capacity(nodes.len());
         for node in nodes {
             let step = reader.step(node)?;
-            reader.bound.extend(step.binds.clone());
+            reader.bound.get_or_insert_default().extend(step.binds.clone());
             steps.push(step);
         }
         Ok(Self(steps))
+    }
+}
+
+impl Value {
+    /// Reads one step by itself, which may use any variable.
+    pub(crate) fn operation_from_json(json: &[u8]) -> Result<Self> {
+        let (reader, root) = Reader::new(json, Dialect::Call)?;
+        Ok(Reader { bound: None, ..reader }.step(&root)?.value)
     }
 }
 

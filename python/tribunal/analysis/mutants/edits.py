@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import ast
-import re
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Union
 
+from tribunal.analysis.mutants.computations import IN_CONSTRUCTOR, Computations
 from tribunal.analysis.mutants.literals import (
     changed_string,
     characters,
@@ -14,16 +14,19 @@ from tribunal.analysis.mutants.literals import (
     numbers,
     pattern_edits,
 )
+from tribunal.analysis.mutants.pitfalls import pitfalls, wider_blanks
 from tribunal.analysis.mutants.reach import (
     Module,
     bound_names,
     children,
+    dotted_name,
     is_out_of_bounds,
     own_nodes,
     root_name,
     used_names,
 )
 from tribunal.analysis.mutants.source import DEFINITIONS, FUNCTIONS, Edit
+from tribunal.analysis.mutants.uses import Uses, only_reports
 
 OTHER_COMPARISON: dict[type[ast.cmpop], str] = {
     ast.Lt: "<=",
@@ -39,20 +42,27 @@ OTHER_COMPARISON: dict[type[ast.cmpop], str] = {
 }
 EXITS = (ast.Raise, ast.Return, ast.Continue, ast.Break)
 SEQUENCES = (ast.Tuple, ast.List, ast.Set)
-TAKES_A_PATTERN = re.compile(r"re\.(compile|match|fullmatch|search|sub|subn|split|findall|finditer)")
-TAKES_CHARACTERS = re.compile(r".*\.[lr]?strip|(frozen)?set")
-ONLY_REPORTS = re.compile(r"print|sys\.std.*|.*\.(debug|info|warn|warning)|_*log\w*\.(error|exception)")
+
+
+Function = Union[ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda]
 
 
 class Place(NamedTuple):
     scope: str  # the function, class or constant that a person would name
     statement: ast.stmt
-    is_in_function: bool
+    # The outermost and the innermost function that hold it, not counting their defaults.
+    outer: Function | None = None
+    inner: Function | None = None
+    classes: tuple[ast.ClassDef, ...] = ()
+    owner: ast.stmt | None = None  # The statement that holds `statement`.
 
 
 class Editor:
     def __init__(self, module: Module, rejects: list[str], options: list[str]) -> None:
         self.module, self.options = module, options
+        self.uses, self.computations = Uses(module), Computations(module)
+        # For each function, what has been assigned in it so far, its parameters included.
+        self.bound: dict[ast.AST, set[str]] = {}
         self.rejects = {name.rpartition(".")[2] for name in rejects}
         # Nodes to leave alone, such as the defaults of options, which every request overrides.
         self.spared: set[ast.AST | None] = set()
@@ -68,28 +78,49 @@ class Editor:
         for statement, names in self.module.makers:
             if statement in self.module.reached:
                 scope = "" if isinstance(statement, DEFINITIONS) else ", ".join(sorted(names - {""}))
-                yield from self.walk(statement, self.module.tree, Place(scope, statement, False))
+                yield from self.walk(statement, self.module.tree, Place(scope, statement))
 
     def walk(self, node: ast.AST, parent: ast.AST, place: Place) -> Iterator[tuple[Edit, Place]]:
         # Before 3.12, positions inside an f-string are not to be relied on.
         if node in self.spared or isinstance(node, ast.JoinedStr) or is_docstring(node):
             return
+        self.spared.update(self.uses.unseen_parts(node))
         if isinstance(node, ast.stmt):
-            place = place._replace(statement=node)
+            place = place._replace(statement=node, owner=place.statement)
         if isinstance(node, DEFINITIONS):
             self.spared.update(node.decorator_list, getattr(node, "bases", ()))
             place = place._replace(scope=f"{place.scope}.{node.name}".lstrip("."))
+        if isinstance(node, ast.ClassDef) and not place.outer:
+            place = place._replace(classes=(*place.classes, node))
+        is_in_function = bool(place.outer) or isinstance(place.statement, FUNCTIONS)
+        edits = [*self.logic(node), *self.data(node, parent, is_in_function), *pitfalls(self.module, node)]
+        edits += self.computations.arithmetic(node)
+        if place.inner:
+            edits += self.work(node, parent, self.bound[place.inner])
+        yield from ((edit, place) for edit in edits)
+        inside = place
         if isinstance(node, (*FUNCTIONS, ast.Lambda)):
-            place = place._replace(is_in_function=True)
-        yield from ((edit, place) for edit in self.logic(node))
-        yield from ((edit, place) for edit in self.data(node, parent, place.is_in_function))
+            inside = place._replace(outer=place.outer or node, inner=node)
+            self.bound[node] = {it.arg for it in ast.walk(node.args) if isinstance(it, ast.arg)}
+            if getattr(node, "name", "") in ("__init__", "__new__"):
+                self.bound[node].add(IN_CONSTRUCTOR)
         for field in ("body", "orelse", "finalbody"):
             block = getattr(node, field, None)
             for first, second in zip(block, block[1:]) if isinstance(block, list) else ():
                 if self.can_swap(first, second):
-                    yield self.swap(first, second), place._replace(statement=first)
+                    yield self.swap(first, second), inside._replace(statement=first)
         for child in children(node):
-            yield from self.walk(child, node, place)
+            yield from self.walk(child, node, place if isinstance(child, ast.arguments) else inside)
+
+    def work(self, node: ast.AST, parent: ast.AST, bound: set[str]) -> Iterator[Edit]:
+        """The edits that are made only within a function."""
+        if isinstance(node, ast.stmt):
+            is_whole_guard = isinstance(parent, ast.If) and parent.body == [node] and not parent.orelse
+            yield from self.computations.statement(node, bound, is_whole_guard)
+        elif isinstance(node, ast.Call):
+            yield from self.computations.call(node, is_statement=isinstance(parent, ast.Expr))
+        elif isinstance(node, (ast.Name, ast.Attribute)) and isinstance(node.ctx, ast.Store):
+            bound.add(dotted_name(node))
 
     def logic(self, node: ast.AST) -> Iterator[Edit]:
         module = self.module
@@ -112,7 +143,7 @@ class Editor:
         elif isinstance(node, ast.comprehension):
             yield from (module.replace("dropped check", test, "True") for test in node.ifs)
         elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
-            if not ONLY_REPORTS.fullmatch(ast.unparse(node.value.func)):
+            if not only_reports(node.value):
                 yield module.replace("dropped call", node, "pass")
         elif isinstance(node, ast.Assert):
             if self.rejects & {"AssertionError", "Exception"}:
@@ -123,7 +154,7 @@ class Editor:
     def data(self, node: ast.AST, parent: ast.AST, is_in_function: bool) -> Iterator[Edit]:
         module = self.module
         if isinstance(node, ast.Constant):
-            yield from self.constant(node, parent, is_in_function)
+            yield from self.constant(node)
         items = entries(node, parent, is_in_function)
         spans = [(module.outer_span(first)[0], module.outer_span(last)[1]) for first, last in items]
         for index, (first, _) in enumerate(items if len(items) > 1 else ()):
@@ -137,20 +168,19 @@ class Editor:
             if isinstance(first, ast.Constant) and isinstance(first.value, (str, bytes)):
                 self.spared.add(first)  # To misspell it would show no more than to drop it.
 
-    def constant(self, node: ast.Constant, parent: ast.AST, is_in_function: bool) -> Iterator[Edit]:
+    def constant(self, node: ast.Constant) -> Iterator[Edit]:
         if isinstance(node.value, bool):
             yield self.module.replace("changed constant", node, str(not node.value))
         elif isinstance(node.value, (int, float)):
             yield from numbers(self.module, node, node.value)
         elif isinstance(node.value, (str, bytes)):
-            is_first_argument = isinstance(parent, ast.Call) and parent.args[:1] == [node]
-            callee = ast.unparse(parent.func) if isinstance(parent, ast.Call) and is_first_argument else ""
-            is_set = is_searched(node, parent) or TAKES_CHARACTERS.fullmatch(callee)
-            if TAKES_A_PATTERN.fullmatch(callee):
-                yield from pattern_edits(self.module, node)
+            is_set = node in self.uses.character_sets
+            yield from wider_blanks(self.module, node) if is_set else ()
+            if node in self.uses.patterns:
+                yield from pattern_edits(self.module, node, self.uses.patterns[node])
             elif is_set and len(characters(self.module, node)) > 1:
                 yield from dropped_characters(self.module, node)
-            elif not is_in_function or isinstance(parent, ast.Compare):
+            else:
                 yield changed_string(self.module, node)
 
     def failures(self, statement: ast.stmt) -> list[ast.stmt]:
@@ -161,7 +191,7 @@ class Editor:
         elif isinstance(statement, ast.Try):
             blocks = [handler.body for handler in statement.handlers]
         elif isinstance(statement, (ast.Expr, ast.Assign)) and isinstance(statement.value, ast.Call):
-            helper = self.module.definitions.get(ast.unparse(statement.value.func))
+            helper = self.module.definitions.get(dotted_name(statement.value.func))
             body = helper.body if helper else []
             blocks = [[it] for part in body for it in own_nodes(part) if isinstance(it, ast.Raise)]
         return [block[-1] for block in blocks if isinstance(block[-1], EXITS)]

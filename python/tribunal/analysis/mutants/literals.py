@@ -20,6 +20,16 @@ ANCHORS = ("^", "$", r"\A", r"\Z", r"\b")
 NEVER = "(?!)"
 ESCAPES = {"0": 0, "a": 7, "b": 8, "t": 9, "n": 10, "v": 11, "f": 12, "r": 13}
 PATTERN = "changed pattern"
+# What a port, which often reads by hand what the oracle matches, may make of these.
+FOREIGN_PATTERNS = {
+    "*": ("`*` stops early", "*?"),
+    "+": ("`+` stops early", "+?"),
+    ".": ("`.` takes a line break", "(?s:.)"),
+    "$": ("`$` takes no last line break", r"\Z"),
+    r"\d": ("`\\d` knows only ASCII", "[0-9]"),
+    r"\s": ("`\\s` knows only four blanks", r"[ \t\r\n]"),
+    r"\w": ("`\\w` knows only ASCII", "[0-9A-Za-z_]"),
+}
 
 
 def numbers(source: Source, node: ast.Constant, value: float) -> Iterator[Edit]:
@@ -56,14 +66,21 @@ def dropped_characters(source: Source, node: ast.Constant) -> Iterator[Edit]:
         yield Edit("dropped entry", start, end, "", None, codes(source.code[start:end]))
 
 
-def pattern_edits(source: Source, node: ast.Constant) -> Iterator[Edit]:
+def pattern_edits(source: Source, node: ast.Constant, is_verbose: bool) -> Iterator[Edit]:
     """Edits of a regular expression, where its spelling in the file is also what `re` reads."""
     has_alternatives = [False]  # for each open group
     for offset, text, is_raw in pieces(source, node):
         if not is_raw and "\\\\" in text:
             return
+        is_comment = False
         for token in PATTERN_TOKEN.finditer(text):
             start, end, word = offset + token.start(), offset + token.end(), token[0]
+            is_comment = is_verbose and "\n" not in word and (is_comment or word == "#")
+            if is_comment:
+                continue
+            if word in FOREIGN_PATTERNS and (word[0] not in "*+" or not text.startswith("?", token.end())):
+                kind, other = FOREIGN_PATTERNS[word]
+                yield Edit(kind, start, end, other, is_pitfall=True)
             changes: list[tuple[int, int, str]] = []
             if token["items"]:
                 yield from class_edits(offset + token.start("items"), token["items"])

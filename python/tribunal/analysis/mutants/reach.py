@@ -3,25 +3,28 @@
 from __future__ import annotations
 
 import ast
+import functools
 import os
+import sys
 from collections.abc import Iterator
-from types import ModuleType
 
 from tribunal.analysis.mutants.source import DEFINITIONS, FUNCTIONS, Source
-from tribunal.loader import find_file, is_own
+from tribunal.loader import find_file
+from tribunal.scope import Scope
 
 EVERYTHING = "*"
 NEVER_TRUE = ("__name__ == '__main__'", "'__main__' == __name__", "TYPE_CHECKING", "typing.TYPE_CHECKING")
 SCOPES = (*FUNCTIONS, ast.Lambda)
 
 
+@functools.cache
 def is_out_of_bounds(node: ast.AST) -> bool:
     """Whether no frozen case can ever run it, or show what it does."""
     if not isinstance(node, ast.If):
         return False
-    test, first = ast.unparse(node.test), node.body[0]
+    first, is_simple = node.body[0], isinstance(node.test, (ast.Name, ast.Attribute, ast.Compare))
     abstains = isinstance(first, ast.Raise) and first.exc and root_name(first.exc) == "NotImplementedError"
-    return bool(abstains) or test in NEVER_TRUE
+    return bool(abstains) or (is_simple and ast.unparse(node.test) in NEVER_TRUE)
 
 
 def children(node: ast.AST) -> Iterator[ast.AST]:
@@ -49,6 +52,19 @@ def root_name(node: ast.AST) -> str:
     return node.id if isinstance(node, ast.Name) else ""
 
 
+def dotted_name(node: ast.AST) -> str:
+    """The text of a name such as `a.b.c`, or nothing for any other expression."""
+    if isinstance(node, ast.Attribute):
+        holder = dotted_name(node.value)
+        return holder and f"{holder}.{node.attr}"
+    return node.id if isinstance(node, ast.Name) else ""
+
+
+def last_name(node: ast.AST) -> str:
+    """The `c` of `a(b).c`."""
+    return node.id if isinstance(node, ast.Name) else node.attr if isinstance(node, ast.Attribute) else ""
+
+
 def bound_names(statement: ast.AST) -> set[str]:
     nodes = list(own_nodes(statement))
     stored = {it.id for it in nodes if isinstance(it, ast.Name) and isinstance(it.ctx, ast.Store)}
@@ -57,10 +73,8 @@ def bound_names(statement: ast.AST) -> set[str]:
 
 def used_names(node: ast.AST) -> set[tuple[str, ...]]:
     """The dotted names that it reads from outside itself."""
-    if isinstance(node, (ast.Name, ast.Attribute)) and root_name(node):
-        parts = ast.unparse(node).split(".")
-        if all(map(str.isidentifier, parts)):
-            return {tuple(parts)}
+    if name := dotted_name(node):
+        return {tuple(name.split("."))}
     used = {name for child in children(node) for name in used_names(child)}
     if isinstance(node, SCOPES):
         local = {it.arg for it in ast.iter_child_nodes(node.args) if isinstance(it, ast.arg)}
@@ -86,6 +100,11 @@ def changed_names(nodes: Iterator[ast.AST]) -> set[str]:
     return names
 
 
+def real_name(name: str) -> str:
+    """A module may be listed under another name than its own, as `os.path` is."""
+    return str(getattr(sys.modules.get(name), "__name__", name))
+
+
 class Module(Source):
     """One of the oracle's own files, and what is reached in it."""
 
@@ -98,7 +117,7 @@ class Module(Source):
 
     def find_imports(self) -> Iterator[tuple[str, tuple[str, ...]]]:
         """Each imported name, with the full dotted name that it stands for."""
-        for node in ast.walk(self.tree):
+        for node in self.nodes:
             if isinstance(node, ast.Import):
                 for alias in node.names:
                     parts = tuple(alias.name.split("."))
@@ -122,21 +141,17 @@ class Module(Source):
 class Reach:
     """Follows names from one function, or from all of a module if that is `EVERYTHING`."""
 
-    def __init__(self, entry: ModuleType, path: str, function: str) -> None:
-        self.entry = Module(entry.__name__, entry.__package__ or "", path)
+    def __init__(self, scope: Scope, path: str, function: str, submodules: list[str]) -> None:
+        self.scope, self.entry = scope, Module(scope.module.__name__, scope.module.__package__ or "", path)
         self.modules = {path: self.entry}
         self.pending = [(self.entry, tuple(function.split(".")))]
+        self.pending += [(it, (EVERYTHING,)) for it in map(self.own_module, submodules) if it]
         seen = set()
         while self.pending:
             step = self.pending.pop()
             if step not in seen:
                 seen.add(step)
                 self.follow(*step)
-
-    def belongs(self, name: str, path: str) -> bool:
-        """Whether a module is part of the oracle: the user's own, or in the function's package."""
-        is_in_package = self.entry.package and name.split(".")[0] == self.entry.package.split(".")[0]
-        return bool(is_in_package) or is_own(path)
 
     def follow(self, module: Module, name: tuple[str, ...]) -> None:
         first, rest = name[0], name[1:]
@@ -157,9 +172,9 @@ class Reach:
 
     def own_module(self, name: str) -> Module | None:
         path = find_file(name)
-        if not path or not path.endswith(".py") or not self.belongs(name, path):
+        if not path or not path.endswith(".py") or not self.scope.leads_through(real_name(name), path):
             return None
-        path = os.path.normpath(path)
+        name, path = real_name(name), os.path.normpath(path)
         if path not in self.modules:
             package = name if path.endswith("/__init__.py") else name.rpartition(".")[0]
             self.modules[path] = Module(name, package, path)

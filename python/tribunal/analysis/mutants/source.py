@@ -15,6 +15,8 @@ Span = tuple[int, int]
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 DEFINITIONS = (*FUNCTIONS, ast.ClassDef)
+# These need no parentheses, wherever they stand.
+ATOMS = (ast.Name, ast.Attribute, ast.Subscript, ast.Call, ast.Constant, ast.List, ast.Dict)
 
 
 class Edit(NamedTuple):
@@ -27,6 +29,9 @@ class Edit(NamedTuple):
     about: ast.AST | None = None  # Its constants are likely to stand in a case that shows the edit.
     characters: tuple[int, ...] = ()  # The codes of those that the edit treats differently.
     code: str = ""  # `text` with its comments blanked, if it can hold any.
+    is_pitfall: bool = (
+        False  # Whether it is a porter's mistake, which helps to grow a corpus and is not scored.
+    )
 
 
 def blank_comments(text: str) -> str:
@@ -47,10 +52,12 @@ class Source:
         self.code = blank_comments(self.text)
         self.lines = self.text.split("\n")
         self.line_starts = [0, *itertools.accumulate(len(line) + 1 for line in self.lines)]
-        self.top_starts = [self.span(statement)[0] for statement in self.tree.body]
+        self.nodes = list(ast.walk(self.tree))
 
     def offset(self, line: int, byte_column: int) -> int:
-        return self.line_starts[line - 1] + len(self.lines[line - 1].encode()[:byte_column].decode())
+        text = self.lines[line - 1]
+        column = byte_column if text.isascii() else len(text.encode()[:byte_column].decode())
+        return self.line_starts[line - 1] + column
 
     def span(self, node: Located) -> Span:
         assert node.end_lineno is not None and node.end_col_offset is not None
@@ -72,12 +79,23 @@ class Source:
     def between(self, left: Located, right: Located) -> Span:
         """The operator between two operands."""
         start, end = self.span(left)[1], self.span(right)[0]
-        operator = re.compile(r"not\s+in|is\s+not|[a-z]+|[<>=!]+").search(self.code, start, end)
+        operator = re.compile(r"not\s+in|is\s+not|[a-z]+|[-<>=!+*/%&|^@]+").search(self.code, start, end)
         assert operator
         return operator.span()
 
     def replace(self, kind: str, node: Located, text: str) -> Edit:
         return Edit(kind, *self.span(node), text, node)
+
+    def wrap(self, kind: str, node: Located, before: str, kept: Located, after: str) -> Edit:
+        """`node` replaced with a part of it, or with all of it, between two pieces of text."""
+        part = slice(*self.span(kept))
+        edit = self.replace(kind, node, before + self.text[part] + after)
+        return edit._replace(code=before + self.code[part] + after)
+
+    def unwrap(self, kind: str, node: Located, kept: Located) -> Edit:
+        """`node` replaced with a part of it."""
+        is_bare = isinstance(kept, ATOMS) and kept.lineno == kept.end_lineno
+        return self.wrap(kind, node, *(("", kept, "") if is_bare else ("(", kept, ")")))
 
     def without_item(self, spans: Sequence[Span], index: int) -> Span:
         """What to delete to take one of several items out, with its comma or operator."""

@@ -4,85 +4,135 @@ from __future__ import annotations
 
 import ast
 import bisect
-import os
+import gc
 import sys
 import warnings
+from binascii import crc32
 from collections.abc import Iterator
 from typing import Any
 
 from tribunal.analysis.mutants.edits import Editor, Place
+from tribunal.analysis.mutants.pieces import Pieces
 from tribunal.analysis.mutants.reach import EVERYTHING, Module, Reach
 from tribunal.analysis.mutants.source import DEFINITIONS, Edit
 from tribunal.boot import file_of
-from tribunal.loader import Target
+from tribunal.loader import Target, is_own
+from tribunal.mutants.loading import Loading
+from tribunal.probes.nodes import first_line
+from tribunal.probes.program import Program
+from tribunal.probes.survey import Calls
+from tribunal.scope import label, submodules
 
-MAX_MUTANTS = 20_000
-MAX_TEXT = 8 << 20  # in all the lines that mutants change
-MAX_PARSED = 16 << 10
-NOTHING = {"files": [], "mutants": [], "is_too_large": False}
+MAX_MUTANTS = 50_000
+MAX_TEXT = 32 << 20  # in all the lines that mutants change
+# Of the mutants in one table, the first number are scored, and up to the second serve to grow a corpus.
+TABLE_SCORED, TABLE_KEPT = 24, 256
+TABLE_KINDS = ("dropped entry", "changed constant", "off by one")
+NOTHING = {"files": [], "mutants": [], "libraries": [], "is_too_large": False}
 
 
 def analyze(settings: dict[str, Any]) -> dict[str, Any]:
-    loaded = set(sys.modules)
-    entry = Target(settings).load()
+    before = set(sys.modules)
+    with Loading() as loading:
+        entry = Target(settings).load()
+        parts = [it.__name__ for it in submodules(entry, settings)]
+    loaded = {name: path for name, it in sys.modules.items() if name not in before and (path := file_of(it))}
     path = file_of(entry) or ""
     if not path.endswith(".py"):
         return NOTHING
-    paths = {name: file_of(it) for name, it in sys.modules.items() if name not in loaded}
     warnings.simplefilter("ignore")
-    reach = Reach(entry, path, settings["function"] or EVERYTHING)
+    gc.disable()  # Syntax trees are many small objects that stay alive.
+    program = Program(entry, settings)
+    scope, unused = program.scope, Calls(program).out_of_reach(settings)
+    unused_places = {(it.source.path, it.line) for it in unused}
+    reach = Reach(scope, path, settings["function"] or EVERYTHING, parts)
     modules = sorted(reach.modules.values(), key=lambda it: (it is not reach.entry, it.name))
-    mutants, size = [], 0
+    files, mutants, size = [], [], 0
     for number, module in enumerate(modules):
-        editor = Editor(module, settings["rejects"], settings["options"])
+        editor, pieces = Editor(module, settings["rejects"], settings["options"]), Pieces(module, loading)
         if module is reach.entry:
             for function in [settings["function"]] if settings["function"] else module.definitions:
                 editor.spare_options_of(function)
-        for mutant in mutants_of(module, editor):
+        for mutant, place in (
+            mutants_of(module, editor, pieces) if scope.holds(module.name, module.path) else ()
+        ):
+            if (
+                mutant["role"] == "scored"
+                and place.outer
+                and (module.path, first_line(place.outer)) in unused_places
+            ):
+                mutant["role"] = "scored-if-run"
             mutants.append({"file": number, **mutant})
             size += sum(map(len, mutant["text"][0]))
             if len(mutants) > MAX_MUTANTS or size > MAX_TEXT:
                 return {**NOTHING, "is_too_large": True}
+        files.append(
+            {
+                "label": label(module.name, module.path, settings["dir"]),
+                "is_wrapped": scope.is_wrapped(module.name, module.path),
+                "source": pieces.describe(),
+            }
+        )
     return {
         **NOTHING,
-        "files": [
-            {"name": it.name, "path": it.path, "label": label(it, settings["dir"]), "text": it.text}
-            for it in modules
-        ],
-        "libraries": [name for name, path in paths.items() if path and not reach.belongs(name, path)],
+        "files": files,
         "mutants": mutants,
+        "libraries": sorted(program.libraries),
+        "loading": {
+            "seconds": loading.seconds,
+            "modules": [name for name, path in loaded.items() if not scope.leads_through(name, path)],
+            "own_files": [path for path in loaded.values() if path.endswith(".py") and is_own(path)],
+        },
     }
 
 
-def label(module: Module, folder: str) -> str:
-    """A name for the file that is the same on every machine."""
-    if module.path.startswith(os.path.join(folder, "")):
-        return os.path.relpath(module.path, folder)
-    depth = module.name.count(".") + module.path.endswith("/__init__.py")
-    return "/".join(module.path.split("/")[-1 - depth :])
-
-
-def mutants_of(module: Module, editor: Editor) -> Iterator[dict[str, Any]]:
+def mutants_of(module: Module, editor: Editor, pieces: Pieces) -> Iterator[tuple[dict[str, Any], Place]]:
     seen = set()
-    for edit, place in sorted(editor.edits(), key=lambda it: (it[0].start, it[0].end, it[0].text)):
+    edits = sorted(editor.edits(), key=lambda it: (it[0].start, it[0].end, it[0].text))
+    for (edit, place), rank in zip(edits, ranks_in_tables(edits)):
+        if rank >= TABLE_KEPT:
+            continue
         mutant = describe(module, edit, place)
         before, after = mutant["text"]
         identity = (mutant["line"], len(before), *after)
-        if identity not in seen and before != after and parses(module, edit):
-            seen.add(identity)
-            yield mutant
+        if identity in seen or before == after:
+            continue
+        seen.add(identity)
+        try:
+            mutant["function"] = pieces.function_to_swap(edit, place)
+        except SyntaxError:
+            continue
+        if pieces.runs_at_load(place):
+            mutant["run_at"] = None
+        mutant["role"] = "pitfall" if edit.is_pitfall else "scored" if rank < TABLE_SCORED else "unsampled"
+        yield mutant, place
 
 
-def parses(module: Module, edit: Edit) -> bool:
-    """Whether the top-level statement still does. A long one is not tried: at worst, it crashes."""
-    top = module.tree.body[bisect.bisect(module.top_starts, edit.start) - 1]
-    start, end = module.span(top)
-    try:
-        if end - start <= MAX_PARSED:
-            ast.parse(module.text[start : edit.start] + edit.text + module.text[edit.end : end])
-    except SyntaxError:
-        return False
-    return True
+def ranks_in_tables(edits: list[tuple[Edit, Place]]) -> list[int]:
+    """For each edit of a literal, its turn among those of its statement, in a fixed shuffle. Others get 0."""
+    tables: dict[ast.stmt, list[int]] = {}
+    for index, (edit, place) in enumerate(edits):
+        if edit.kind in TABLE_KINDS:
+            tables.setdefault(place.statement, []).append(index)
+    ranks = [0] * len(edits)
+    for indices in tables.values():
+        turns = sorted(range(len(indices)), key=lambda it: crc32(str(it).encode()))
+        for rank, turn in enumerate(turns):
+            ranks[indices[turn]] = rank
+    return ranks
+
+
+def lines_to_run(place: Place, last_edited: int) -> list[int] | None:
+    """The first and the last of some lines, of which a call runs one if it meets the edit."""
+    statement = place.statement
+    if not place.inner or isinstance(statement, DEFINITIONS):
+        return None
+    if isinstance(statement, ast.While):  # `while True` has no step of its own.
+        return [statement.lineno, statement.body[0].lineno]
+    if isinstance(statement, (ast.Break, ast.Continue)) and place.owner:  # Before 3.10, nor has a jump.
+        return [place.owner.lineno, statement.lineno]
+    is_compound = hasattr(statement, "body") or hasattr(statement, "cases")
+    return [statement.lineno, max(last_edited, 0 if is_compound else statement.end_lineno or 0)]
 
 
 def describe(module: Module, edit: Edit, place: Place) -> dict[str, Any]:
@@ -98,7 +148,7 @@ def describe(module: Module, edit: Edit, place: Place) -> dict[str, Any]:
         before_and_after(module.code, edit.code or edit.text),
     )
     line = bisect.bisect(module.line_starts, edit.start)
-    run_at = [place.statement.lineno, line + len(texts[0]) - 1]
+    run_at = lines_to_run(place, line + len(texts[0]) - 1)
     # An entry that had a line to itself leaves its neighbour's line as it was.
     for side in (0, -1):
         if all(texts) and texts[0][side] == texts[1][side] and len(texts[0]) > len(texts[1]):
@@ -114,7 +164,7 @@ def describe(module: Module, edit: Edit, place: Place) -> dict[str, Any]:
         "scope": place.scope,
         "text": texts,
         "code": [" ".join(" ".join(lines).split()) for lines in codes],
-        "run_at": run_at if place.is_in_function and not isinstance(place.statement, DEFINITIONS) else None,
+        "run_at": run_at,
         "words": [it for it in words if isinstance(it, str) and it.isprintable()],
         "characters": edit.characters,
         "size": max((it for it in about if type(it) is int and it < 1 << 32), default=0),

@@ -1,0 +1,201 @@
+//! `compare`: `init`, `record` and `fuzz` put together, for two functions, classes or modules that have no suite.
+
+mod searches;
+mod turns;
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use searches::{Row, Searches};
+use tribunal_bridge::{Encoding, PythonTarget, Request, TemporaryFolder};
+
+use super::curate::{NewCase, OnObjection, save_found};
+use super::{InitOptions, RecordOptions, init, record};
+use crate::codec::Io;
+use crate::report::{CompareReport, NameStatus, Problem, RecordReport};
+use crate::suite::Suite;
+use crate::suite::lock::Corpus;
+use crate::target::{Candidate, offers};
+use crate::util::{Context, Error, Progress, Result, Status, escape, refuse};
+
+/// The deadline for one call, unless the context has another. A hang costs this much of everyone's time.
+const TIMEOUT: Duration = Duration::from_secs(3);
+const DOCTEST_TIME: Duration = Duration::from_secs(5);
+
+/// What to compare, and how. Paths are relative to the current folder.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct CompareOptions {
+    /// The function, class or module that gives the right answers.
+    pub oracle: PythonTarget,
+    /// The one that is to give the same.
+    pub candidate: PythonTarget,
+    /// A Python of its own for the oracle.
+    pub oracle_interpreter: Option<String>,
+    /// The same for the candidate.
+    pub interpreter: Option<String>,
+    /// How long to search, for all the names together. The default is 30 seconds.
+    pub time: Duration,
+    /// The fuzzer's seed. The default is a random one.
+    pub seed: Option<u64>,
+    /// Calls to start from, in Python's notation.
+    pub examples: Vec<String>,
+    /// A command whose calls of the oracle are started from too, unless it is empty.
+    pub command: Vec<OsString>,
+    /// The differences to accept, as `ignore` under `[compare]` names them.
+    pub ignore: Vec<String>,
+    /// The relative tolerance for floats.
+    pub floats: Option<f64>,
+    /// A folder in which to keep it all as a suite.
+    pub save: Option<PathBuf>,
+}
+
+impl CompareOptions {
+    /// An exact comparison that starts from signatures and doctests, and keeps nothing.
+    pub fn new(oracle: PythonTarget, candidate: PythonTarget) -> Self {
+        Self {
+            oracle,
+            candidate,
+            oracle_interpreter: None,
+            interpreter: None,
+            time: Duration::from_secs(30),
+            seed: None,
+            examples: Vec::new(),
+            command: Vec::new(),
+            ignore: Vec::new(),
+            floats: None,
+            save: None,
+        }
+    }
+}
+
+/// Searches for calls on which the candidate does not answer as the oracle does. The functions get made-up arguments,
+/// and run in an empty temporary folder.
+///
+/// ```no_run
+/// use tribunal::ops::{CompareOptions, compare};
+///
+/// let options = CompareOptions::new("slow.py".parse()?, "fast".parse()?);
+/// for it in compare(&options, &tribunal::Context::default())?.names {
+///     println!("{}: {}", it.name, it.status.describe());
+/// }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn compare(options: &CompareOptions, context: &Context) -> Result<CompareReport> {
+    if options.oracle.function.is_some() != options.candidate.function.is_some() {
+        refuse!("give two whole modules, or two functions or classes, each as MODULE:NAME or FILE:NAME");
+    }
+    let temporary = TemporaryFolder::create().map_err(Error::writing(&std::env::temp_dir()))?;
+    // A mistake in the arguments is found in a suite that is thrown away, and so leaves nothing behind.
+    let mut suite = make_suite(&temporary.path().join("comparison"), options, context, temporary.path())?;
+    let rows = pair_names(&suite)?;
+    add_examples(&suite, options)?;
+    if let Some(dir) = &options.save {
+        suite = make_suite(dir, options, context, temporary.path())?;
+        add_examples(&suite, options)?;
+    }
+    let (suite, recorded) = (&suite, add_recorded(&suite, options)?);
+
+    let (corpus, seed) =
+        (Corpus::load(suite, None)?, options.seed.unwrap_or_else(|| fastrand::u32(..).into()));
+    let mut searches = Searches::new(suite, &corpus.cases, rows, seed)?;
+    context.announce(Progress::KeepsResults);
+    let failure = turns::take_turns(&mut searches, options.time).err();
+    context.announce(Progress::Ended);
+    let save = |dir: &PathBuf| Ok::<_, Error>((escape::prose(dir.display().to_string()), searches.save()?));
+    let (saved, unsaved) =
+        options.save.as_ref().map(save).transpose().map_or_else(|error| (None, Some(error)), |it| (it, None));
+    Ok(CompareReport {
+        oracle: escape::prose(options.oracle.to_string()),
+        candidate: escape::prose(options.candidate.to_string()),
+        seed,
+        loosening: suite.loosening(),
+        loosened: searches.rows.iter().map(|row| row.tally.loosened).sum(),
+        names: searches.rows.iter().map(|row| row.describe(suite)).collect(),
+        recorded,
+        is_interrupted: context.cancel.is_requested(),
+        saved,
+        problems: failure.into_iter().chain(unsaved).map(Problem::from).collect(),
+    })
+}
+
+impl CompareReport {
+    /// A difference or a missing name is a finding. Failing that, a name that was never compared is an error.
+    pub fn status(&self) -> Status {
+        let status = if self.names.iter().any(|it| it.status.is_finding()) {
+            Status::Finding
+        } else if self.is_interrupted {
+            Status::Interrupted
+        } else {
+            Status::CannotRun.when(self.names.iter().any(|it| it.status != NameStatus::Same))
+        };
+        Problem::worst(&self.problems).max(status)
+    }
+}
+
+fn make_suite(dir: &Path, options: &CompareOptions, context: &Context, temporary: &Path) -> Result<Suite> {
+    let candidate = Candidate::python(options.candidate.clone());
+    let settings = InitOptions {
+        interpreter: options.oracle_interpreter.clone(),
+        io: Io { input: Encoding::Values, output: Encoding::Values },
+        candidate: Some(options.interpreter.iter().fold(candidate, Candidate::with_interpreter)),
+        ignore: options.ignore.clone(),
+        floats: options.floats,
+        ..InitOptions::new(options.oracle.clone())
+    };
+    init(dir, &settings, context)?;
+    let mut suite = Suite::open_with(dir, context)?.ready()?;
+    let work_dir = temporary.join("work");
+    std::fs::create_dir_all(&work_dir).map_err(Error::writing(&work_dir))?;
+    (suite.work_dir, suite.limits_memory) = (Some(work_dir), true);
+    suite.context.timeout.get_or_insert(TIMEOUT);
+    Ok(suite)
+}
+
+fn pair_names(suite: &Suite) -> Result<Vec<Row>> {
+    if let Some(name) = &suite.codec.own_name {
+        crate::target::Target::candidate(suite, &Candidate::default())?.start()?;
+        return Ok(vec![Row::new(name.clone(), true)]);
+    }
+    let (mut names, ported) = (
+        offers(suite, &suite.config.oracle, "the oracle")?.own,
+        offers(suite, &suite.config.candidates[0].1, "the candidate")?.public,
+    );
+    if names.is_empty() {
+        refuse!(
+            "the oracle has no public function or class of its own; name one as MODULE:NAME, or a module that defines some"
+        );
+    }
+    names.sort();
+    Ok(names.into_iter().map(|name| Row::new(name.clone(), ported.contains(&name))).collect())
+}
+
+fn add_examples(suite: &Suite, options: &CompareOptions) -> Result<()> {
+    let case = |text: &String| {
+        let request = suite.admit(text, &Request::new(text.as_bytes(), suite.options().clone()))?;
+        Ok(NewCase::found("example", &request, "Given with --example.".to_owned()))
+    };
+    let cases = options.examples.iter().map(case).collect::<Result<Vec<_>>>()?;
+    let addition = (!cases.is_empty())
+        .then(|| save_found(suite, cases, "examples", OnObjection::WriteNothing))
+        .transpose()?;
+    let Some(objection) = addition.iter().flat_map(|it| &it.objections).next() else { return Ok(()) };
+    let detail = objection.detail.as_ref().expect("it is published");
+    refuse!("the example {} is of no use, as {}\n{}", detail.input, objection.reason, detail.sides[0].message)
+}
+
+/// Adds the calls in the oracle's doctests and those of the test command. Gives the report of the second.
+fn add_recorded(suite: &Suite, options: &CompareOptions) -> Result<Option<RecordReport>> {
+    let recording = record::begin(suite)?;
+    recording.run_doctests(DOCTEST_TIME);
+    record::keep(suite, &recording, &RecordOptions::default())?;
+    if options.command.is_empty() {
+        return Ok(None);
+    }
+    let report = record::record(suite, &options.command, &RecordOptions::default())?;
+    match report.problems.first() {
+        Some(problem) => refuse!("{}", problem.message),
+        None => Ok(Some(report)),
+    }
+}

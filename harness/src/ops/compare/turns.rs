@@ -1,0 +1,46 @@
+//! Shares the time of a comparison among its names.
+
+use std::time::{Duration, Instant};
+
+use super::searches::{Row, Searches};
+use crate::util::Result;
+
+/// The share of the time that is left which each round takes.
+const ROUNDS: [f64; 4] = [0.25, 0.3, 0.5, 1.0];
+/// A shorter turn would be over before its search had begun. Every name gets its first, whatever the time.
+const SHORTEST: Duration = Duration::from_millis(150);
+
+pub fn take_turns(searches: &mut Searches<'_>, time: Duration) -> Result<()> {
+    let (start, mut allowed) = (Instant::now(), time);
+    let rounds =
+        if searches.rows.iter().filter(|row| weight(row) > 0.0).count() == 1 { &[1.0; 4] } else { &ROUNDS };
+    for (round, share) in rounds.iter().enumerate() {
+        let weights = Vec::from_iter(searches.rows.iter().map(weight));
+        // What is not used up passes to the next names, and what is lost to a hang is made up to them.
+        let mut kept_back = allowed.saturating_sub(start.elapsed()).mul_f64(1.0 - share);
+        let mut order = Vec::from_iter((0..weights.len()).filter(|index| weights[*index] > 0.0));
+        order.sort_by(|a, b| weights[*b].total_cmp(&weights[*a]));
+        let mut total: f64 = weights.iter().sum();
+        for index in order {
+            let left = allowed.saturating_sub(start.elapsed());
+            if searches.is_cancelled() || (round > 0 && left < SHORTEST) {
+                return Ok(());
+            }
+            kept_back = kept_back.min(left);
+            let turn = (left - kept_back).mul_f64((weights[index] / total).min(1.0)).max(SHORTEST);
+            total -= weights[index];
+            let began = Instant::now();
+            searches.search(index, turn)?;
+            if searches.rows[index].has_crashed() {
+                allowed = allowed.saturating_add(began.elapsed().saturating_sub(turn));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// More goes to what still reaches new code, and less to what is known to differ.
+fn weight(row: &Row) -> f64 {
+    let usual = if row.is_growing { 4.0 } else { 1.0 };
+    if row.is_over { 0.0 } else { usual / if row.findings.is_empty() { 1.0 } else { 2.0 } }
+}

@@ -1,0 +1,152 @@
+//! Searches for one mutant's witness near given inputs: those that caught its neighbours, or a witness to shrink.
+
+use std::time::Duration;
+
+use tribunal_bridge::{FaultKind, Request};
+
+use super::Stop;
+use super::hunt::{Hunt, Quarry, Witness, Witnesses};
+use super::schedule::Sample;
+use crate::codec::Names;
+use crate::fuzz::{Finding, Goal, Hooks, Plan, Seed, Sides, search};
+use crate::ops::seeds;
+use crate::util::Result;
+
+/// The longest search, which only a slow oracle meets.
+const MAX_TIME: Duration = Duration::from_secs(30);
+/// The most inputs for one mutant in a sweep, and in a search.
+const MAX_SWEEP: usize = 2000;
+const MAX_SEARCH: usize = 1000;
+/// The longest input in which a character is tried at every index.
+const SWEPT: usize = 512;
+
+/// A survivor, and the inputs to start from.
+pub type Lead = (Quarry, Vec<Request>);
+
+pub fn sweep_all(hunt: &Hunt<'_>, leads: &[Lead], stop: &Stop) -> Witnesses {
+    let leads = leads.iter().filter(|(it, _)| !hunt.experiment.mutant(it.mutant).characters.is_empty());
+    follow(hunt, leads, stop, |quarry, near| sweep(hunt, quarry, near, stop))
+}
+
+/// Few of the explored inputs come from those that matter to any one mutant, so each gets a short search of its own.
+pub fn search_all(hunt: &Hunt<'_>, leads: &[Lead], stop: &Stop) -> Witnesses {
+    follow(hunt, leads.iter(), stop, |quarry, near| {
+        search_from(hunt, quarry.mutant, near, quarry.runs.div_ceil(5).min(MAX_SEARCH), stop)
+    })
+}
+
+/// Replaces the witnesses of these mutants with the least that can be reached from them.
+pub fn shrink_all(hunt: &Hunt<'_>, witnesses: &mut Witnesses, mutants: &[usize], stop: &Stop) {
+    let lead = |&mutant: &usize| {
+        (Quarry { mutant, runs: 1, has_crashed: false }, vec![witnesses[&mutant].request.clone()])
+    };
+    let leads = Vec::from_iter(mutants.iter().map(lead));
+    let shrunk =
+        follow(hunt, leads.iter(), stop, |quarry, near| search_from(hunt, quarry.mutant, near, 1, stop));
+    for (mutant, shrunk) in shrunk {
+        witnesses.entry(mutant).and_modify(|old| *old = Witness { tries: old.tries, ..shrunk });
+    }
+}
+
+fn follow<'l>(
+    hunt: &Hunt<'_>,
+    leads: impl Iterator<Item = &'l Lead>,
+    stop: &Stop,
+    find: impl Fn(Quarry, &[Request]) -> Result<Option<Witness>> + Sync,
+) -> Witnesses {
+    let (context, leads) =
+        (&hunt.experiment.suite.context, Vec::from_iter(leads.filter(|(_, near)| !near.is_empty())));
+    let stage = context.stage(leads.len(), "survivors fuzzed closely");
+    let found =
+        stop.map(&leads, context.jobs, |(quarry, near)| find(*quarry, near).inspect(|_| stage.advance(1)));
+    leads.iter().zip(found).filter_map(|((quarry, _), witness)| Some((quarry.mutant, witness?))).collect()
+}
+
+/// Tries each character that the edit concerns at each position in each input. Chance would seldom do so.
+fn sweep(hunt: &Hunt<'_>, quarry: Quarry, near: &[Request], stop: &Stop) -> Result<Option<Witness>> {
+    let (experiment, allowance) = (hunt.experiment, &hunt.notable.allowance);
+    // A call must not come to name something else, which might have side effects.
+    let codec = &experiment.suite.codec;
+    let names = Names::of(
+        near.iter().filter(|_| codec.takes_calls()).filter_map(|it| codec.read_calls(&it.input).ok()),
+    );
+    let is_safe = |input: &Vec<u8>| {
+        !codec.takes_calls() || codec.read_calls(input).is_ok_and(|calls| names.cover(&calls))
+    };
+    let mut pieces = Vec::new();
+    for &code in &experiment.mutant(quarry.mutant).characters {
+        if codec.takes_calls() && !u8::try_from(code).is_ok_and(|byte| byte.is_ascii_alphanumeric()) {
+            pieces.push(
+                if code < 0x100 { format!("\\x{code:02x}") } else { format!("\\U{code:08x}") }.into_bytes(),
+            );
+        } else {
+            pieces.extend(char::from_u32(code).map(|it| it.to_string().into_bytes()));
+            pieces.extend(u8::try_from(code).ok().filter(|byte| !byte.is_ascii()).map(|byte| vec![byte]));
+        }
+    }
+    let mut left = quarry.runs.min(MAX_SWEEP);
+    for Request { input, options } in near.iter().filter(|it| it.input.len() <= SWEPT) {
+        let cuts = (0..=input.len()).flat_map(|at| [(at, at), (at, input.len().min(at + 1))]);
+        let edited = cuts.flat_map(|(start, end)| {
+            pieces.iter().map(move |piece| [&input[..start], piece, &input[end..]].concat())
+        });
+        let canonical = edited.filter(is_safe).filter_map(|input| codec.read_input(input).ok());
+        let requests =
+            Vec::from_iter(canonical.take(left).map(|input| Request::new(input.canonical, options.clone())));
+        left -= requests.len();
+        let answers = experiment.target(&[], allowance).run_all(&requests)?;
+        let answered = requests.iter().zip(&answers).filter(|(_, answer)| answer.outcome.is_answer());
+        let samples =
+            Vec::from_iter(answered.map(|(request, it)| Sample { request, answer: &it.outcome, case: None }));
+        let catch = experiment.run(quarry.mutant, &samples, allowance, stop)?.flatten();
+        if let Some(catch) = catch.filter(|it| it.given.fault_kind() != Some(FaultKind::Timeout)) {
+            return Ok(Some(Witness::new(catch, MAX_SWEEP)));
+        }
+    }
+    Ok(None)
+}
+
+/// A wrong answer is preferred to a fault. What is found is shrunk.
+fn search_from(
+    hunt: &Hunt<'_>,
+    mutant: usize,
+    near: &[Request],
+    runs: usize,
+    stop: &Stop,
+) -> Result<Option<Witness>> {
+    let (experiment, suite, allowance) = (hunt.experiment, hunt.experiment.suite, &hunt.notable.allowance);
+    let contract = seeds::contract(
+        suite,
+        hunt.words,
+        near.iter().map(|request| Seed { request, frozen: None }).collect(),
+    );
+    for goal in [Goal::FirstWrongAnswer, Goal::First] {
+        let plan = Plan {
+            seed: hunt.seed,
+            runs: Some(runs as u64),
+            time: stop.time_left().into_iter().chain([MAX_TIME]).min(),
+            jobs: 1,
+            goal,
+            timeout: suite.deadlines().request,
+            cancel: suite.context.cancel.clone(),
+        };
+        let candidate = experiment.target(&[mutant], allowance);
+        let sides = Sides { oracle: hunt.oracle, probed: &[], candidate: Some(&candidate), generator: None };
+        let result = search(&contract, sides, &plan, &Hooks::NONE);
+        result.failure.map_or(Ok(()), Err)?;
+        // A mutant is allowed less time than the suite allows, so a timeout may be mere slowness.
+        let is_telling =
+            |it: &Finding| it.answers.oracle.outcome.is_answer() && it.is_repeatable && !it.hangs();
+        if let Some(Finding { request, answers, .. }) = result.findings.into_iter().find(is_telling) {
+            return Ok(Some(Witness {
+                request,
+                answer: answers.oracle.outcome,
+                given: answers.candidate.outcome,
+                tries: usize::MAX,
+            }));
+        } else if result.tally.different == 0 {
+            break;
+        }
+    }
+    Ok(None)
+}

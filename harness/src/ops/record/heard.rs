@@ -1,0 +1,73 @@
+//! Reads a recording into distinct requests, and counts the calls that cannot be any.
+
+use std::collections::{BTreeMap, HashMap};
+
+use tribunal_bridge::record::{Event, Recording};
+use tribunal_bridge::{OptionValue, Request};
+
+use super::lives::Lives;
+use crate::suite::Suite;
+use crate::util::{Error, Result};
+
+#[derive(Default)]
+pub struct Heard {
+    /// Each with its test. They are in the order of the tests' names, so that parallel runs give the same.
+    pub requests: Vec<(Request, String)>,
+    /// How many calls were left out for each reason.
+    pub skipped: BTreeMap<String, usize>,
+    /// Whether calls were lost because there were too many.
+    pub is_full: bool,
+}
+
+impl Heard {
+    pub fn read(suite: &Suite, recording: &Recording) -> Result<Self> {
+        let (mut this, mut lives, mut tests, mut inputs) =
+            (Self::default(), Lives::default(), Vec::<String>::new(), Vec::new());
+        let hear = |test: &str, event| {
+            tests.extend(tests.last().is_none_or(|last| last != test).then(|| test.to_owned()));
+            let test = tests.len() - 1;
+            match event {
+                Event::Input(input, options) => inputs.push((with_options(suite, input, options), test)),
+                Event::Step(variable, value) => {
+                    if !lives.push(variable, value, test) {
+                        this.skip("it uses an object that came from no call that was recorded");
+                    }
+                }
+                Event::Skipped(reason) => this.skip(&reason),
+                _ => this.is_full = true,
+            }
+        };
+        recording.read(hear).map_err(Error::reading("the recorded calls".as_ref()))?;
+        let of_calls = lives.cases().map(|(calls, test)| {
+            let text =
+                calls.ok_or("its objects took too many steps to make").map(|it| it.to_string().into_bytes());
+            let input = text.and_then(|it| {
+                suite.codec.read_input(it).or(Err("its notation is not one that a case can have"))
+            });
+            (input.map(|it| Request::new(it.canonical, suite.options().clone())).map_err(str::to_owned), test)
+        });
+        let mut first = HashMap::<Request, (&str, usize)>::new();
+        for (position, (request, test)) in inputs.into_iter().chain(of_calls).enumerate() {
+            let place = (tests[test].as_str(), position);
+            match request {
+                Ok(request) => {
+                    _ = first.entry(request).and_modify(|old| *old = place.min(*old)).or_insert(place)
+                }
+                Err(reason) => this.skip(&reason),
+            }
+        }
+        let mut requests = Vec::from_iter(first);
+        requests.sort_by_key(|(_, place)| *place);
+        this.requests = requests.into_iter().map(|(request, (test, _))| (request, test.to_owned())).collect();
+        Ok(this)
+    }
+
+    pub fn skip(&mut self, reason: &str) {
+        *self.skipped.entry(reason.to_owned()).or_default() += 1;
+    }
+}
+
+fn with_options(suite: &Suite, input: Vec<u8>, given: Vec<(String, OptionValue)>) -> Result<Request, String> {
+    let set = |options, (name, value): (String, _)| suite.config.set_option(&options, &name, value);
+    Ok(Request::new(input, given.into_iter().try_fold(suite.options().clone(), set)?))
+}

@@ -1,0 +1,142 @@
+//! `record`: runs any Python command, and adds the calls that it makes to the oracle as cases.
+
+mod heard;
+mod lives;
+mod select;
+
+use std::collections::{BTreeMap, HashSet};
+use std::ffi::OsString;
+use std::path::Path;
+
+use heard::Heard;
+use tribunal_bridge::record::Recording;
+use tribunal_bridge::{Program, Request};
+
+use super::curate::{NewCase, OnObjection, save_found};
+use crate::report::{Problem, RecordReport};
+use crate::suite::Suite;
+use crate::suite::lock::Corpus;
+use crate::target::oracle_function;
+use crate::util::{Error, Progress, Result, Status, escape, refuse};
+
+/// The published manifest that new cases go to.
+const MANIFEST: &str = "recorded";
+
+/// Which calls to keep.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct RecordOptions {
+    /// Keep every distinct call. The default is 200 for each function, and then those that reach something new.
+    pub all: bool,
+}
+
+/// Runs a command in the current folder, with this process's own streams. Its calls of the oracle become published
+/// cases, with their answers from the oracle, even if it fails.
+///
+/// ```no_run
+/// use tribunal::ops::{RecordOptions, record};
+///
+/// let report = record(&tribunal::Suite::open("suite")?, &["pytest".into()], &RecordOptions::default())?;
+/// println!("{} cases were added", report.addition.added.len());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn record(suite: &Suite, command: &[OsString], options: &RecordOptions) -> Result<RecordReport> {
+    let suite = &suite.ready()?;
+    let recording = begin(suite)?;
+    let command_code = run(suite, &recording, command)?;
+    let mut report = keep(suite, &recording, options)
+        .unwrap_or_else(|error| RecordReport { problems: vec![error.into()], ..RecordReport::default() });
+    if report.distinct == 0 && report.problems.is_empty() {
+        let target = suite.config.oracle.python.as_ref().expect("it was recorded");
+        let advice = if report.skipped.is_empty() {
+            format!(
+                "the command made no call of {target} that could be seen. It must import that, in Python 3.9 or later, and pass PYTHONPATH on"
+            )
+        } else {
+            format!("none of the command's calls of {target} can be a case")
+        };
+        report.problems.push(Error::Usage(format!("nothing was recorded: {advice}")).into());
+    }
+    Ok(RecordReport { command_code, ..report })
+}
+
+impl RecordReport {
+    /// That of the recording alone. It is no success to have heard no call.
+    pub fn status(&self) -> Status {
+        Problem::worst(&self.problems)
+    }
+
+    /// The command's own exit code if it failed, and otherwise that of the recording.
+    pub fn exit_code(&self) -> u8 {
+        if self.command_code == 0 { self.status().code() } else { self.command_code }
+    }
+}
+
+/// What would keep cases from being added is said before the command is run.
+pub(super) fn begin(suite: &Suite) -> Result<Recording> {
+    let Some(function) = oracle_function(suite)? else {
+        refuse!(
+            "the calls of the oracle of {} cannot be recorded: it is not given as python = \"FILE:FUNCTION\"",
+            suite.name
+        );
+    };
+    Corpus::load(suite, None)?.lock.require(suite)?;
+    Recording::new(function).map_err(Error::running("the recording"))
+}
+
+pub(super) fn run(suite: &Suite, recording: &Recording, command: &[OsString]) -> Result<u8> {
+    let Some((name, arguments)) = command.split_first() else {
+        refuse!("give the command to record after `--`")
+    };
+    let path = Program::locate(name, Path::new(".")).map_err(Error::running("the command"))?;
+    suite.context.announce(Progress::KeepsResults);
+    let run = || recording.run(Program::new(path, arguments, ".".into()));
+    suite.context.cancel.interrupting(run).map_err(Error::running("the command"))
+}
+
+/// Adds the calls as cases, even if the command was interrupted.
+pub(super) fn keep(suite: &Suite, recording: &Recording, options: &RecordOptions) -> Result<RecordReport> {
+    let mut suite = suite.clone();
+    suite.context.cancel = suite.context.cancel.renewed();
+    let (suite, corpus) = (&suite, Corpus::load(&suite, None)?);
+    let (mut heard, published) =
+        (Heard::read(suite, recording)?, Vec::from_iter(corpus.cases.iter().filter(|it| !it.is_hidden())));
+    let (distinct, known) =
+        (heard.requests.len(), HashSet::<&Request>::from_iter(published.iter().map(|it| &it.request)));
+    let new = Vec::from_iter(
+        std::mem::take(&mut heard.requests).into_iter().filter(|(request, _)| !known.contains(request)),
+    );
+    let requests = Vec::from_iter(new.iter().map(|(request, _)| request.clone()));
+    let is_kept =
+        if options.all { vec![true; new.len()] } else { select::select(suite, &published, &requests)? };
+
+    let case = |((request, test), _): (&(Request, String), _)| {
+        let note = if test.is_empty() { "Recorded.".to_owned() } else { format!("Recorded from {test}") };
+        NewCase::found(&select::first_name(suite, request).unwrap_or_default(), request, note)
+    };
+    let cases = Vec::from_iter(new.iter().zip(is_kept).filter(|(_, is_kept)| *is_kept).map(case));
+    let passed_over = new.len() - cases.len();
+    let addition = if cases.is_empty() {
+        Default::default()
+    } else {
+        save_found(suite, cases, MANIFEST, OnObjection::LeaveOut)?
+    };
+    for objection in &addition.left_out {
+        let side = objection.detail.iter().flat_map(|it| &it.sides).find(|side| side.output.is_none());
+        heard.skip(
+            &side.map_or(objection.reason.clone(), |side| format!("{} ({})", objection.reason, side.outcome)),
+        );
+    }
+    Ok(RecordReport {
+        distinct,
+        known: distinct - new.len(),
+        passed_over,
+        share: select::SHARE,
+        skipped: BTreeMap::from_iter(
+            heard.skipped.into_iter().map(|(reason, count)| (escape::prose(reason), count)),
+        ),
+        is_cut_short: heard.is_full,
+        addition,
+        ..RecordReport::default()
+    })
+}

@@ -1,0 +1,70 @@
+//! Chooses among many recorded requests: a fair share for each function, and any others that reach something new.
+
+use std::collections::{BTreeSet, HashMap};
+
+use tribunal_bridge::Request;
+use tribunal_bridge::value::{Operation, Value};
+
+use crate::codec::dotted_name;
+use crate::fuzz::{Mark, cover};
+use crate::ops::reach::Probed;
+use crate::suite::{Case, Suite};
+use crate::util::{Digest, Result};
+
+/// How many distinct calls of each function are kept whatever they reach, the suite's published cases among them.
+pub const SHARE: usize = 200;
+
+/// Whether to keep each of the requests.
+pub fn select(suite: &Suite, published: &[&Case], requests: &[Request]) -> Result<Vec<bool>> {
+    let mut counts = HashMap::<String, usize>::new();
+    let mut takes_a_share = |request: &Request, is_case: bool| {
+        let functions = functions_in(suite, request);
+        let is_kept = is_case || functions.iter().any(|it| counts.get(it).is_none_or(|count| *count < SHARE));
+        functions.into_iter().filter(|_| is_kept).for_each(|it| *counts.entry(it).or_default() += 1);
+        is_kept
+    };
+    published.iter().for_each(|case| _ = takes_a_share(&case.request, true));
+    // In the order of their digests, the first ones come from all the tests and not only from the first.
+    let (mut order, mut is_kept) = (Vec::from_iter(0..requests.len()), vec![false; requests.len()]);
+    order.sort_by_cached_key(|index| Digest::of([&requests[*index].input]).short());
+    order.iter().for_each(|index| is_kept[*index] = takes_a_share(&requests[*index], false));
+    if !is_kept.contains(&false) {
+        return Ok(is_kept);
+    }
+
+    let probed =
+        Probed::start(suite, published.iter().map(|it| &it.request).chain(requests))?.expect("it is Python");
+    let (mut covered, marks) = (probed.reached_by(published)?.marks, probed.marks(requests)?);
+    covered.extend(marks.iter().zip(&is_kept).filter(|(_, is_kept)| **is_kept).flat_map(|(marks, _)| marks));
+    let inputs = Vec::from_iter(order.iter().map(|index| (requests[*index].input.len(), &marks[*index][..])));
+    cover(&inputs, &mut covered, |_: &Mark| true)
+        .into_iter()
+        .for_each(|(position, _)| is_kept[order[position]] = true);
+    Ok(is_kept)
+}
+
+/// The oracle's name that a request starts from, if it has one.
+pub fn first_name(suite: &Suite, request: &Request) -> Option<String> {
+    let Some(calls) =
+        suite.codec.takes_calls().then(|| suite.codec.read_calls(&request.input).ok()).flatten()
+    else {
+        return suite.codec.own_name.clone();
+    };
+    calls.0.iter().flat_map(|step| step.value.walk()).find_map(dotted_name)
+}
+
+/// The functions that a request calls. A method or an operator goes by the name that the request starts from.
+fn functions_in(suite: &Suite, request: &Request) -> BTreeSet<String> {
+    let calls = suite.codec.takes_calls().then(|| suite.codec.read_calls(&request.input).ok()).flatten();
+    let Some(calls) = calls else { return BTreeSet::from([String::new()]) };
+    let values = || calls.0.iter().flat_map(|step| step.value.walk());
+    let first = values().find_map(dotted_name).unwrap_or_default();
+    let name = |value: &Value| {
+        let Value::Operation(operation) = value else { return None };
+        dotted_name(value).or_else(|| match &**operation {
+            Operation::Call { name, .. } | Operation::Get { name, .. } => Some(format!("{first}.{name}")),
+            Operation::Apply(operator, _) => Some(format!("{first} {operator:?}")),
+        })
+    };
+    values().filter_map(name).collect()
+}

@@ -1,0 +1,83 @@
+//! The output of `compare`: a row for each name, and then the differences.
+
+use indicatif::HumanCount;
+use unicode_width::UnicodeWidthStr;
+
+use super::{BAD, FAINT, GOOD, STRONG, WARNING, count, field, outcomes, put};
+use crate::report::{CompareReport, Extent, NameReport, NameStatus, group_by};
+use crate::util::escape;
+
+/// How many differences of one name are shown unless all are asked for.
+const DIFFERENCES: usize = 3;
+
+pub fn report(report: &CompareReport, extent: Extent) -> String {
+    let mut out = table(&report.names);
+    for it in report.names.iter().filter(|it| !it.differences.is_empty()) {
+        for difference in it.differences.iter().take(extent.limit(DIFFERENCES)) {
+            put!(out, "\n>>> {STRONG}{}{STRONG:#}", difference.call);
+            out += &outcomes(
+                &difference.detail,
+                Some(difference.accepted_by.join(" ")).filter(|it| !it.is_empty()),
+            );
+            if !difference.is_repeatable {
+                out += &field("note", "asked again, the two agree, so earlier calls or chance play a part");
+            }
+        }
+        if it.differences.len() > extent.limit(DIFFERENCES) {
+            put!(
+                out,
+                "{FAINT}and {} more in {}; --full shows them{FAINT:#}",
+                it.differences.len() - DIFFERENCES,
+                it.name
+            );
+        }
+    }
+    out.push('\n');
+    let has = |status| report.names.iter().any(|it| it.status == status);
+    if has(NameStatus::NoValidCall) {
+        put!(out, "where no valid call was found, give one with --example CALL, or a test command after --");
+    }
+    if has(NameStatus::RunsTheOracle) {
+        put!(out, "a name that runs the oracle's own code was not compared, since it could only agree");
+    }
+    if report.is_interrupted {
+        put!(out, "{WARNING}interrupted{WARNING:#}");
+    }
+    if let Some((dir, addition)) = &report.saved {
+        let (cases, command) =
+            (count(addition.added.len(), "case"), escape::command(["tribunal", "check", dir]));
+        put!(out, "{GOOD}saved{GOOD:#} a suite, with {cases} from this search; run it with `{command}`");
+    }
+    out += &super::loosening(&report.loosening, Some(count(report.loosened as usize, "input")));
+    let groups = group_by(&report.names, |it| it.status.describe().to_owned());
+    let totals = Vec::from_iter(groups.iter().map(|(status, names)| format!("{} {status}", names.len())));
+    put!(out, "{}: {}", count(report.names.len(), "name"), totals.join(", "));
+    out
+}
+
+fn table(names: &[NameReport]) -> String {
+    let cells = |it: &NameReport| {
+        let compared = if it.compared == 0 { String::new() } else { HumanCount(it.compared).to_string() };
+        let branches = it.branches.map(|it| format!("{}/{}", it.reached, it.total)).unwrap_or_default();
+        [it.name.clone(), it.status.describe().to_owned(), compared, branches]
+    };
+    let (head, rows) = (
+        ["name", "result", "inputs", "branches"].map(str::to_owned),
+        Vec::from_iter(names.iter().map(cells)),
+    );
+    let width = |column: usize| rows.iter().chain([&head]).map(|row| row[column].width()).max().unwrap_or(0);
+    let [names_width, results, inputs, branches] = [0, 1, 2, 3].map(width);
+    let line = |[name, result, compared, reached]: &[String; 4], style: anstyle::Style| {
+        let gap = " ".repeat(names_width - name.width());
+        let numbers =
+            format!("{:pad$}  {compared:>inputs$}  {reached:>branches$}", "", pad = results - result.len());
+        format!("{name}{gap}  {style}{result}{style:#}{}\n", numbers.trim_end())
+    };
+    let style = |it: &NameReport| match it.status {
+        NameStatus::Same => GOOD,
+        status if status.is_finding() => BAD,
+        _ => WARNING,
+    };
+    line(&head, anstyle::Style::new())
+        + &String::from_iter(rows.iter().zip(names).map(|(row, it)| line(row, style(it))))
+}

@@ -1,0 +1,55 @@
+//! The output of `record`.
+
+use super::{GOOD, WARNING, count, put, some_of};
+use crate::report::RecordReport;
+
+/// How many reasons for leaving calls out are shown.
+const REASONS: usize = 10;
+
+pub fn report(report: &RecordReport) -> String {
+    let (mut out, added) = (String::new(), &report.addition.added);
+    if report.command_code != 0 && report.problems.is_empty() {
+        put!(
+            out,
+            "{WARNING}the command failed{WARNING:#} with exit code {}; its calls are kept all the same",
+            report.command_code
+        );
+    }
+    if report.is_cut_short {
+        put!(
+            out,
+            "{WARNING}the command made too many calls{WARNING:#}, and only its first 256 MiB of them were recorded"
+        );
+    }
+    let mut skipped = Vec::from_iter(&report.skipped);
+    skipped.sort_by_key(|(_, count)| std::cmp::Reverse(**count));
+    if !skipped.is_empty() {
+        put!(out, "{WARNING}{} cannot be cases:{WARNING:#}", count(report.skipped.values().sum(), "call"));
+    }
+    skipped.iter().take(REASONS).for_each(|(reason, count)| put!(out, "  {count:>7}  {reason}"));
+    if let Some(rest @ [_, ..]) = skipped.get(REASONS..) {
+        put!(
+            out,
+            "  {:>7}  for {}",
+            rest.iter().map(|(_, count)| **count).sum::<usize>(),
+            count(rest.len(), "other reason")
+        );
+    }
+    if report.known > 0 {
+        put!(out, "the suite already has {}", count(report.known, "call"));
+    }
+    if report.passed_over > 0 {
+        let (calls, share) = (count(report.passed_over, "call"), report.share);
+        put!(out, "{calls} beyond {share} for each function reached nothing new; --all keeps them");
+    }
+    if report.distinct > 0 {
+        let ids = if added.is_empty() { String::new() } else { format!(": {}", some_of(added.iter(), 2)) };
+        put!(
+            out,
+            "{GOOD}recorded{GOOD:#} {} and added {}{ids}",
+            count(report.distinct, "distinct call"),
+            count(added.len(), "case")
+        );
+    }
+    out
+}

@@ -1,0 +1,102 @@
+//! What `compare` returns.
+
+use serde::Serialize;
+
+use super::{Addition, Branches, Detail, Problem, RecordReport};
+
+/// How two functions, classes or modules differ.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct CompareReport {
+    /// The oracle, as it was named.
+    pub oracle: String,
+    /// The candidate, as it was named.
+    pub candidate: String,
+    /// The seed of the searches.
+    pub seed: u64,
+    /// The settings under `[compare]` that the answers were compared by.
+    pub loosening: Vec<String>,
+    /// How many inputs agree only through those.
+    pub loosened: u64,
+    /// One for each of the oracle's public functions and classes, in order of name.
+    pub names: Vec<NameReport>,
+    /// What came of recording the test command, if there was one.
+    pub recorded: Option<RecordReport>,
+    /// Whether the run was cancelled.
+    pub is_interrupted: bool,
+    /// The folder of the suite that was kept, and the cases that the searches added to it.
+    pub saved: Option<(String, Addition)>,
+    /// What stopped the searches or the saving.
+    pub problems: Vec<Problem>,
+}
+
+/// One function or class.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct NameReport {
+    /// The oracle's name for it.
+    pub name: String,
+    /// What was found.
+    pub status: NameStatus,
+    /// On how many inputs the two were compared.
+    pub compared: u64,
+    /// How much of the oracle's code for it was run, if that is Python source.
+    pub branches: Option<Branches>,
+    /// One for each cause: faults first, and then the shortest of each symptom.
+    pub differences: Vec<Difference>,
+}
+
+/// What a comparison has found of one name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum NameStatus {
+    /// The two agree on every input that was tried, and the oracle returned a result for some.
+    Same,
+    /// Their answers differ.
+    Differs,
+    /// The candidate dies, hangs or panics.
+    Crashes,
+    /// The candidate lacks the name.
+    NotPorted,
+    /// No input was found for which the oracle returns a result that can be compared.
+    NoValidCall,
+    /// The candidate calls the oracle's own function, so that there is nothing to compare.
+    RunsTheOracle,
+    /// The run ended before its turn.
+    NotTried,
+}
+
+/// A shrunk call on which the two differ.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Difference {
+    /// The whole call, as Python.
+    pub call: String,
+    /// The outcomes.
+    pub detail: Detail,
+    /// The flags with which the two would agree, if there are any.
+    pub accepted_by: Vec<String>,
+    /// Whether it shows again when it is asked alone. If not, earlier inputs or chance play a part.
+    pub is_repeatable: bool,
+}
+
+impl NameStatus {
+    /// In a few words.
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::Same => "same",
+            Self::Differs => "differs",
+            Self::Crashes => "crashes",
+            Self::NotPorted => "not ported",
+            Self::NoValidCall => "no valid call found",
+            Self::RunsTheOracle => "runs the oracle",
+            Self::NotTried => "not tried",
+        }
+    }
+
+    /// Whether it says that the candidate is wrong or lacks something.
+    pub fn is_finding(self) -> bool {
+        matches!(self, Self::Differs | Self::Crashes | Self::NotPorted)
+    }
+}

@@ -1,0 +1,31 @@
+//! What `record` returns.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::{Addition, Problem};
+
+/// What came of the calls that a command made. An object's whole life counts as one call.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct RecordReport {
+    /// The command's exit code, or 128 plus the number of the signal that ended it.
+    pub command_code: u8,
+    /// How many distinct calls could be written.
+    pub distinct: usize,
+    /// How many of those were published cases already.
+    pub known: usize,
+    /// How many were beyond their function's share, and reached nothing new.
+    pub passed_over: usize,
+    /// How many calls of each function are kept whatever they reach.
+    pub share: usize,
+    /// How many calls cannot be cases, by reason.
+    pub skipped: BTreeMap<String, usize>,
+    /// Whether the command made more calls than can be recorded, so that the later ones were lost.
+    pub is_cut_short: bool,
+    /// The new cases.
+    pub addition: Addition,
+    /// Why nothing was added, if that was for an error.
+    pub problems: Vec<Problem>,
+}

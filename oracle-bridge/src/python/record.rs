@@ -1,0 +1,118 @@
+//! Runs any command, and hears of the calls that its Python processes make to one function, class or module.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader};
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use serde::de::DeserializeOwned;
+use serde_json::json;
+
+use super::PythonFunction;
+use super::site_hook::{cannot_write, write_hook};
+use crate::process::TICK;
+use crate::value::Value;
+use crate::{Deadlines, Error, Implementation, OptionValue, Program, TemporaryFolder, cancel, platform};
+
+/// Something that a process of the command has reported.
+#[non_exhaustive]
+pub enum Event {
+    /// A call of a function whose input is bytes, text or JSON, with the options that it sets.
+    Input(Vec<u8>, Vec<(String, OptionValue)>),
+    /// An operation, and the variable that later ones know its result by.
+    Step(String, Value),
+    /// A call cannot be written, for this reason.
+    Skipped(String),
+    /// The log has reached its limit of 256 MiB, and later calls are lost.
+    Full,
+}
+
+/// The calls that are made to one function, class or module by the programs that are run through this.
+pub struct Recording {
+    function: PythonFunction,
+    log: PathBuf,
+    folder: TemporaryFolder,
+}
+
+impl Recording {
+    /// One with no call yet.
+    pub fn new(function: PythonFunction) -> Result<Self, Error> {
+        let folder = TemporaryFolder::create().map_err(cannot_write)?;
+        let log = folder.path().join("calls");
+        File::create_new(&log).map_err(cannot_write)?;
+        Ok(Self { function, log, folder })
+    }
+
+    /// Runs a program with this process's own streams and terminal. Of its environment, only the `PYTHONPATH` is
+    /// changed. If the caller [gives up](crate::until), it gets a while to end by itself, as it will after the
+    /// terminal's Ctrl-C, and is then asked to. Gives its exit code as a shell would.
+    pub fn run(&self, mut program: Program) -> Result<u8, Error> {
+        const GRACE: Duration = Duration::from_secs(5);
+        let mut settings = self.function.settings();
+        settings["log"] = self.log.to_string_lossy().into();
+        write_hook(&self.folder, &mut program, "record", settings).map_err(cannot_write)?;
+        let inherited = std::env::var_os("PYTHONPATH").filter(|it| !it.is_empty());
+        let folders = [self.folder.path().to_owned()]
+            .into_iter()
+            .chain(inherited.iter().flat_map(std::env::split_paths));
+        program.env.push(("PYTHONPATH".into(), std::env::join_paths(folders).ok()));
+
+        let failure = |cause| Error::Spawn { program: program.path.display().to_string(), cause };
+        platform::keep_exit_statuses();
+        let (mut child, mut given_up, mut was_asked) =
+            (program.command().spawn().map_err(failure)?, None, false);
+        loop {
+            if let Some(status) = child.try_wait().map_err(failure)? {
+                return Ok(platform::shell_code(status));
+            } else if cancel::check().is_err()
+                && given_up.get_or_insert_with(Instant::now).elapsed() > GRACE
+                && !was_asked
+            {
+                platform::ask_to_end(&child);
+                was_asked = true;
+            }
+            std::thread::sleep(TICK / 5);
+        }
+    }
+
+    /// Runs the examples in the function's docstrings, for as long as `limit`. Whatever goes wrong ends them.
+    pub fn run_doctests(&self, limit: Duration) {
+        let (settings, deadlines) =
+            (json!({ "log": self.log.to_string_lossy() }), Deadlines { request: limit, startup: limit });
+        let _ = self.function.worker("record.doctests", settings, deadlines).run_all(&[]);
+    }
+
+    /// Tells `each` of every event so far, in order, with the name of the test that it came from.
+    pub fn read(&self, mut each: impl FnMut(&str, Event)) -> std::io::Result<()> {
+        for line in BufReader::new(File::open(&self.log)?).split(b'\n') {
+            let (test, event) = read_line(&line?).unwrap_or_else(|| {
+                (String::new(), Event::Skipped("its notation is not one that a case can have".to_owned()))
+            });
+            each(&test, event);
+        }
+        Ok(())
+    }
+}
+
+/// `WORD TAB TEST TAB CONTENT`, of which the last two are JSON. A step's content is its variable, a tab and JSON.
+fn read_line(line: &[u8]) -> Option<(String, Event)> {
+    fn parse<T: DeserializeOwned>(json: &str) -> Option<T> {
+        serde_json::from_str(json).ok()
+    }
+    let mut fields = str::from_utf8(line).ok()?.splitn(4, '\t');
+    let (word, test, content) = (fields.next()?, parse(fields.next()?)?, fields.next()?);
+    let event = match word {
+        "input" => {
+            // Each character stands for one byte.
+            let (input, options): (String, std::collections::BTreeMap<_, _>) = parse(content)?;
+            Event::Input(input.chars().map(|c| c as u8).collect(), options.into_iter().collect())
+        }
+        "step" => {
+            Event::Step(content.to_owned(), Value::operation_from_json(fields.next()?.as_bytes()).ok()?)
+        }
+        "skipped" => Event::Skipped(parse(content)?),
+        "full" => Event::Full,
+        _ => return None,
+    };
+    Some((test, event))
+}

@@ -1,0 +1,1 @@
+"""Runs mutants. `analysis/mutants` finds them."""
