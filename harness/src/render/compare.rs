@@ -3,12 +3,12 @@
 use indicatif::HumanCount;
 use unicode_width::UnicodeWidthStr;
 
-use super::{BAD, FAINT, GOOD, STRONG, WARNING, count, field, outcomes, put};
+use super::{BAD, FAINT, GOOD, STRONG, Sizes, WARNING, count, field, outcomes, put};
 use crate::report::{CompareReport, Extent, NameReport, NameStatus, group_by};
 use crate::util::escape;
 
 /// How many differences of one name are shown unless all are asked for.
-const DIFFERENCES: usize = 3;
+const DIFFERENCES: usize = 2;
 
 pub fn report(report: &CompareReport, extent: Extent) -> String {
     let mut out = table(&report.names);
@@ -17,6 +17,7 @@ pub fn report(report: &CompareReport, extent: Extent) -> String {
             put!(out, "\n>>> {STRONG}{}{STRONG:#}", difference.call);
             out += &outcomes(
                 &difference.detail,
+                Sizes::LeftOut,
                 Some(difference.accepted_by.join(" ")).filter(|it| !it.is_empty()),
             );
             if !difference.is_repeatable {
@@ -50,9 +51,20 @@ pub fn report(report: &CompareReport, extent: Extent) -> String {
     }
     out += &super::loosening(&report.loosening, Some(count(report.loosened as usize, "input")));
     let groups = group_by(&report.names, |it| it.status.describe().to_owned());
-    let totals = Vec::from_iter(groups.iter().map(|(status, names)| format!("{} {status}", names.len())));
+    let totals = Vec::from_iter(groups.iter().map(|(_, names)| total(names[0].status, names.len())));
     put!(out, "{}: {}", count(report.names.len(), "name"), totals.join(", "));
     out
+}
+
+fn total(status: NameStatus, count: usize) -> String {
+    let words = match status {
+        NameStatus::Differs if count > 1 => "differ",
+        NameStatus::Crashes if count > 1 => "crash",
+        NameStatus::RunsTheOracle if count > 1 => "run the oracle",
+        NameStatus::NoValidCall => "with no valid call",
+        _ => status.describe(),
+    };
+    format!("{count} {words}")
 }
 
 fn table(names: &[NameReport]) -> String {

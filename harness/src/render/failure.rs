@@ -55,11 +55,22 @@ pub fn detail(detail: &Detail) -> String {
         out += &field("options", detail.options.join(" "));
     }
     let settings = Some(detail.accepted_by.join(" and ")).filter(|it| !it.is_empty());
-    out + &outcomes(detail, settings.map(|it| format!("under [compare] in suite.toml, set {it}")))
+    out + &outcomes(
+        detail,
+        Sizes::Shown,
+        settings.map(|it| format!("under [compare] in suite.toml, set {it}")),
+    )
+}
+
+/// Whether the length of each output is given.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sizes {
+    Shown,
+    LeftOut,
 }
 
 /// All of that but the request. `to_accept` says how the difference could be accepted.
-pub fn outcomes(detail: &Detail, to_accept: Option<String>) -> String {
+pub fn outcomes(detail: &Detail, sizes: Sizes, to_accept: Option<String>) -> String {
     let mut out = String::new();
     if let Some(offset) = detail.offset {
         let path = detail.path.as_ref().map(|path| format!(", in {path}")).unwrap_or_default();
@@ -71,7 +82,7 @@ pub fn outcomes(detail: &Detail, to_accept: Option<String>) -> String {
     }
     let last_output = detail.sides.iter().rposition(|side| side.output.is_some());
     for (index, side) in detail.sides.iter().enumerate() {
-        out += &outcome(side, detail.offset);
+        out += &outcome(side, detail.offset, sizes);
         if let Some(excerpt) =
             side.output.as_ref().filter(|_| detail.offset.is_some() && Some(index) == last_output)
         {
@@ -86,9 +97,10 @@ pub fn outcomes(detail: &Detail, to_accept: Option<String>) -> String {
     out
 }
 
-fn outcome(side: &Side, offset: Option<usize>) -> String {
+fn outcome(side: &Side, offset: Option<usize>, sizes: Sizes) -> String {
     if let Some(it) = &side.output {
         let size = size(it.length, if Some(it.length) == offset { ", ends here" } else { "" });
+        let size = if sizes == Sizes::Shown { &size } else { "" };
         return field(
             &side.who.to_string(),
             format_args!("{}{BAD}{}{BAD:#}{}{size}", it.before, it.differing, it.after),

@@ -16,7 +16,7 @@ pub mod record;
 pub mod terminal;
 
 use anstyle::{AnsiColor, Style};
-pub use failure::{detail, failure, field, heading, outcomes};
+pub use failure::{Sizes, detail, failure, field, heading, outcomes};
 
 use crate::report::RuleReport;
 use crate::util::escape;

@@ -11,13 +11,15 @@ const FILES: usize = 20;
 
 /// The first survivors and the wrong listings, or with `Extent::Whole` every mutant, and then the score.
 pub fn report(report: &MutationReport, extent: Extent) -> String {
-    let (mut out, mut survivors) = (String::new(), 0);
-    for it in &report.mutants {
-        survivors += usize::from(it.is_survivor());
-        if extent == Extent::Whole || it.is_wrongly_listed() || (it.is_survivor() && survivors <= SURVIVORS) {
-            out += &mutant(it);
-        }
+    let (mut shown, survivors) = (Vec::from_iter(&report.mutants), report.score().survived);
+    if extent == Extent::Excerpt {
+        // A survivor that comes with an input is the one to act on first.
+        shown.retain(|it| it.is_survivor() || it.is_wrongly_listed());
+        shown.sort_by_key(|it| (!it.is_wrongly_listed(), it.witness.is_none()));
+        shown.truncate(report.count(MutantReport::is_wrongly_listed) + SURVIVORS);
     }
+    let survivors = survivors - report.count(|it| it.is_survivor() && it.is_wrongly_listed());
+    let mut out = String::from_iter(shown.into_iter().map(mutant));
     if survivors > extent.limit(SURVIVORS) {
         put!(out, "and {}; --full shows every mutant\n", count(survivors - SURVIVORS, "more survivor"));
     }

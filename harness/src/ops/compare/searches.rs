@@ -22,6 +22,9 @@ const UNPORTED_RUNS: u64 = 2000;
 /// How many inputs that reach something of their own are saved for each name, at least and at most.
 const SAVED: (usize, usize) = (8, 100);
 
+/// A difference that takes a longer call than this is shown after all the others.
+const LONG_CALL: usize = 160;
+
 /// What is known of one function or class.
 pub struct Row {
     name: String,
@@ -87,7 +90,8 @@ impl Row {
         let (mut differences, mut seen) =
             (Vec::from_iter(findings.into_iter().map(difference)), HashMap::new());
         differences.sort_by_cached_key(|it| {
-            *seen.entry(it.detail.symptom.clone()).and_modify(|count| *count += 1).or_insert(0)
+            let turn = seen.entry(it.detail.symptom.clone()).and_modify(|count| *count += 1).or_insert(0);
+            *turn + usize::from(it.call.len() > LONG_CALL) * self.findings.len()
         });
         NameReport {
             name: escape::prose(&self.name),
