@@ -29,9 +29,11 @@ impl Interpreter {
         Self { name: name.into(), found: Arc::default() }
     }
 
-    /// The one that `TRIBUNAL_PYTHON` names, or else the default.
+    /// The one that `TRIBUNAL_PYTHON` names, or else that of the virtualenv or conda environment in which this
+    /// program is installed, or else the default.
     pub fn from_environment() -> Self {
-        std::env::var_os("TRIBUNAL_PYTHON").filter(|name| !name.is_empty()).map(Self::new).unwrap_or_default()
+        let named = std::env::var_os("TRIBUNAL_PYTHON").filter(|name| !name.is_empty());
+        named.or_else(|| installed_beside().map(OsString::from)).map(Self::new).unwrap_or_default()
     }
 
     /// Its absolute path.
@@ -43,6 +45,17 @@ impl Interpreter {
 /// The executable of the installation that an embedded oracle runs in, if this build can embed one.
 pub fn embedded_python_executable() -> Option<PathBuf> {
     option_env!("EMBEDDED_PYTHON_EXECUTABLE").map(PathBuf::from)
+}
+
+/// The Python of the environment whose `bin` folder holds this program, whether or not that is active.
+fn installed_beside() -> Option<PathBuf> {
+    let program = std::env::current_exe().ok()?.canonicalize().ok()?;
+    let bin = program.parent().filter(|folder| folder.ends_with("bin"))?;
+    let is_environment = ["pyvenv.cfg", "conda-meta"].iter().any(|name| bin.with_file_name(name).exists());
+    // The link is not resolved, since Python finds its virtualenv by the path that it was started as. A broken link
+    // counts too: that must be an error, and not a reason to run some other Python with other packages.
+    let mut pythons = ["python3", "python"].into_iter().map(|name| bin.join(name));
+    pythons.find(|path| is_environment && path.symlink_metadata().is_ok())
 }
 
 fn find(name: &OsStr) -> Result<PathBuf, String> {
