@@ -15,6 +15,7 @@ mod inputs;
 mod mutate;
 mod publish;
 mod report;
+mod serve_pytest;
 
 use std::process::ExitCode;
 
@@ -53,6 +54,7 @@ enum Verb {
     Init(init::Arguments),
     Report(report::Arguments),
     Completions(completions::Arguments),
+    ServePytest(serve_pytest::Arguments),
 }
 
 /// The whole of the `tribunal` program.
@@ -83,5 +85,6 @@ fn run(Cli { verb, common }: Cli) -> Result<Status> {
         Verb::Init(arguments) => init::run(arguments, context),
         Verb::Report(arguments) => report::run(arguments, context),
         Verb::Completions(arguments) => completions::run(arguments),
+        Verb::ServePytest(arguments) => serve_pytest::run(arguments, context),
     }
 }

@@ -19,7 +19,7 @@ mod report;
 mod seeds;
 
 pub use add::{AddOptions, add};
-pub(crate) use check::Checker;
+pub(crate) use check::{Batches, Checker};
 pub use check::{CheckOptions, check};
 pub use controls::{ControlsOptions, controls};
 pub(crate) use controls::{require_baseline, try_control};

@@ -11,6 +11,7 @@ pub mod html;
 pub mod init;
 pub mod junit;
 pub mod mutation;
+pub mod pytest;
 pub mod terminal;
 
 use anstyle::{AnsiColor, Style};

@@ -56,6 +56,9 @@ pub struct SuiteReport {
     pub controls: Option<Vec<ControlReport>>,
     /// The cases that ran, by manifest and line, and then the hidden ones by id.
     pub cases: Vec<CaseReport>,
+    /// What fails the run and belongs to no case, as text. Only a report for the pytest plugin has it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) message: Option<String>,
 }
 
 /// One negative control before the cases. It has no bearing on whether the run passes.
@@ -151,6 +154,12 @@ pub struct CaseReport {
     pub masked: bool,
     /// One for each candidate.
     pub results: Vec<CaseResult>,
+    /// Those of the suite's lock problems that touch this case, if it ran in a batch. They are not saved.
+    #[serde(skip)]
+    pub(crate) lock_problems: Vec<String>,
+    /// The same as text. Only a report for the pytest plugin has it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) message: Option<String>,
 }
 
 /// A line in a manifest.
@@ -199,6 +208,9 @@ pub struct CaseResult {
     /// The input and the outcomes. `None` for a pass and for a hidden case.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub detail: Option<Box<Detail>>,
+    /// The failure as `check` shows it. Only a report for the pytest plugin has it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) message: Option<String>,
 }
 
 /// What a verdict means for the run.
@@ -216,17 +228,26 @@ pub enum CaseStatus {
     NewPass,
 }
 
+impl Location {
+    /// `None` for a hidden case.
+    pub(crate) fn of(suite: &Suite, case: &Case) -> Option<Self> {
+        let file = || escape::prose(platform::slash_path(&case.origin.path));
+        suite.shows(case).then(|| Self { file: file(), line: case.line })
+    }
+}
+
 impl CaseReport {
     pub(crate) fn new(suite: &Suite, case: &Case, results: Vec<CaseResult>) -> Self {
-        let file = || escape::prose(platform::slash_path(&case.origin.path));
         let report = Self {
             id: case.id.clone(),
             covers: case.covers.iter().map(escape::prose).collect(),
-            location: suite.shows(case).then(|| Location { file: file(), line: case.line }),
+            location: Location::of(suite, case),
             request: lock::request_digest(suite, case),
             answer: lock::answer_digest(case),
             masked: false,
             results,
+            lock_problems: Vec::new(),
+            message: None,
         };
         if suite.hides(case) { mask::Key::of(case).mask(report) } else { report }
     }

@@ -188,6 +188,7 @@ impl Checker {
             rule: None,
             rerun: None,
             detail: (verdict != Verdict::Pass).then(detail).flatten().map(Box::new),
+            message: None,
         }
     }
 }

@@ -1,13 +1,29 @@
 //! Says for the report what a target ran as: its runtime, its file and its packages.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use tribunal_bridge::{installed_packages, split_installed};
+use tribunal_bridge::{Loaded, installed_packages, split_installed};
 
 use crate::report::TargetReport;
 use crate::suite::Suite;
 use crate::target::Target;
 use crate::util::{escape, platform};
+
+/// What a target has said of itself so far. While this stays the same, so does its description.
+#[derive(PartialEq)]
+pub struct State {
+    runtime: Option<String>,
+    loaded: BTreeSet<Loaded>,
+    written: BTreeSet<PathBuf>,
+}
+
+impl State {
+    pub fn of(target: &Target) -> Self {
+        let facts = target.facts();
+        Self { runtime: target.runtime(), loaded: facts.loaded, written: facts.written }
+    }
+}
 
 pub fn target(suite: &Suite, target: &Target) -> TargetReport {
     let facts = target.facts();

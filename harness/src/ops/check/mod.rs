@@ -1,11 +1,13 @@
 //! `check`: selects cases from suites, judges them, and gathers the report.
 
+mod batches;
 mod checker;
 mod describe;
 mod suite_run;
 
 use std::path::PathBuf;
 
+pub use batches::Batches;
 pub use checker::Checker;
 use suite_run::SuiteRun;
 

@@ -1,5 +1,7 @@
 //! One suite's part in a check.
 
+use std::cell::RefCell;
+
 use super::checker::{self, Checker, Rerun};
 use super::{CheckOptions, describe};
 use crate::judge::Verdict;
@@ -14,17 +16,30 @@ use crate::util::{Digest, Error, Result, escape, parallel, platform, refuse};
 
 /// A suite whose cases are loaded and whose implementations are built.
 pub struct SuiteRun<'a> {
-    suite: Suite,
+    pub(super) suite: Suite,
     options: &'a CheckOptions,
     candidates: Vec<Candidate>,
-    corpus: Corpus,
+    pub(super) corpus: Corpus,
     /// How many cases the filters select, in all shards.
     selected: usize,
-    /// A digest of their ids.
-    selection: Digest,
+    digests: Digests,
+    /// The ids in the SPEC.
+    requirements: Vec<String>,
+    /// For each candidate, the entries in its list of known failures that match no case.
+    unmatched: Vec<Vec<String>>,
     /// The indices of this shard's cases.
     indices: Vec<usize>,
     checker: Checker,
+    /// The last inspection, and the state of each target when it was made.
+    inspected: RefCell<Option<(Vec<describe::State>, Inspection)>>,
+}
+
+/// What follows from the files that the targets have loaded.
+#[derive(Clone)]
+struct Inspection {
+    lock_problems: Vec<String>,
+    oracle: Option<TargetReport>,
+    candidates: Vec<TargetReport>,
 }
 
 impl<'a> SuiteRun<'a> {
@@ -61,7 +76,23 @@ impl<'a> SuiteRun<'a> {
         if options.record_failures.is_some() && candidates.iter().any(|it| it.list_name(suite).is_none()) {
             refuse!("known failures are listed under a candidate's name, so it must be one from suite.toml");
         }
-        Ok(Self { suite: suite.clone(), options, candidates, corpus, selected, selection, indices, checker })
+        let lock = &corpus.lock;
+        let [settings, spec, oracle] = Part::ALL.map(|wanted| lock.fingerprint.digest(|part| part == wanted));
+        // A SPEC that cannot be read is among the lock's problems already.
+        let requirements = suite.requirement_ids().ok().flatten().unwrap_or_default();
+        Ok(Self {
+            suite: suite.clone(),
+            options,
+            candidates,
+            selected,
+            digests: Digests { lock: lock.lock_digest(), settings, spec, oracle, selection },
+            requirements: requirements.into_iter().map(escape::prose).collect(),
+            unmatched: checker.candidates.iter().map(|(_, known)| known.unmatched(&corpus.cases)).collect(),
+            corpus,
+            indices,
+            checker,
+            inspected: RefCell::default(),
+        })
     }
 
     /// How many cases will be judged.
@@ -79,39 +110,65 @@ impl<'a> SuiteRun<'a> {
     }
 
     pub fn judge(&self, progress: &(dyn Fn(usize) + Sync)) -> Result<SuiteReport> {
-        let (suite, lock, cases) = (&self.suite, &self.corpus.lock, self.cases());
-        let results = self.checker.judge(&cases, progress)?;
-        let mut lock_problems = lock.problems();
-        if self.options.cases.is_none() {
-            lock_problems.extend(lock.problems_with_loaded(suite, &self.checker.oracle_facts()));
-        }
-        let [settings, spec, oracle] = Part::ALL.map(|wanted| lock.fingerprint.digest(|part| part == wanted));
-        let candidate = |(column, (target, known)): (usize, &(Target, KnownFailures))| TargetReport {
-            rules: RuleReport::all(known, |rule| {
+        let mut report = self.judge_some(&self.cases(), progress)?;
+        report.lock_problems.splice(..0, self.corpus.lock.problems());
+        Ok(report)
+    }
+
+    /// Reports on these cases. Of the lock's problems it has only those with the files that the oracle has loaded.
+    pub(super) fn judge_some(
+        &self,
+        cases: &[&Case],
+        progress: &(dyn Fn(usize) + Sync),
+    ) -> Result<SuiteReport> {
+        let (suite, lock) = (&self.suite, &self.corpus.lock);
+        let results = self.checker.judge(cases, progress)?;
+        let Inspection { lock_problems, oracle, candidates } = self.inspect();
+        let candidate = |(column, described): (usize, TargetReport)| TargetReport {
+            rules: RuleReport::all(&self.checker.candidates[column].1, |rule| {
                 results.iter().filter(|row| row[column].rule == Some(rule)).count() as u64
             }),
-            unmatched_known_failures: known.unmatched(self.all_cases()),
-            ..describe::target(suite, target)
+            unmatched_known_failures: self.unmatched[column].clone(),
+            ..described
         };
-        // A SPEC that cannot be read is among the lock's problems already.
-        let requirements = suite.requirement_ids().ok().flatten().unwrap_or_default();
         Ok(SuiteReport {
             name: suite.name.clone(),
             version: lock.version,
-            digests: Digests { lock: lock.lock_digest(), settings, spec, oracle, selection: self.selection },
+            digests: self.digests.clone(),
             lock_problems,
             loosening: suite.loosening(),
-            oracle: self.checker.oracle.as_ref().map(|oracle| describe::target(suite, oracle)),
-            candidates: self.checker.candidates.iter().enumerate().map(candidate).collect(),
+            oracle,
+            candidates: candidates.into_iter().enumerate().map(candidate).collect(),
             selected: self.selected,
-            requirements: requirements.into_iter().map(escape::prose).collect(),
+            requirements: self.requirements.clone(),
             controls: self.options.run_controls.then(|| self.try_controls()).transpose()?,
             cases: cases
                 .iter()
                 .zip(results)
                 .map(|(case, results)| CaseReport::new(suite, case, results))
                 .collect(),
+            message: None,
         })
+    }
+
+    /// Looking at the loaded files takes longer than a small batch does, so it is repeated only when they change.
+    fn inspect(&self) -> Inspection {
+        let (suite, oracle) = (&self.suite, self.checker.oracle.as_ref());
+        let candidates = self.checker.candidates.iter().map(|(target, _)| target);
+        let states = Vec::from_iter(oracle.into_iter().chain(candidates.clone()).map(describe::State::of));
+        if let Some((_, inspection)) = self.inspected.borrow().as_ref().filter(|(seen, _)| *seen == states) {
+            return inspection.clone();
+        }
+        let inspection = Inspection {
+            lock_problems: match self.options.cases {
+                None => self.corpus.lock.problems_with_loaded(suite, &self.checker.oracle_facts()),
+                Some(_) => Vec::new(),
+            },
+            oracle: oracle.map(|oracle| describe::target(suite, oracle)),
+            candidates: candidates.map(|candidate| describe::target(suite, candidate)).collect(),
+        };
+        self.inspected.replace(Some((states, inspection.clone())));
+        inspection
     }
 
     /// One that cannot run shows as not caught: `tribunal controls` is the check, and this only a picture.
