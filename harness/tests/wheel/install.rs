@@ -89,7 +89,7 @@ fn pytest_7_runs_a_suite_and_pytest_6_refuses_nothing_else() {
     install("pytest==6.2.5");
     sandbox.write("other/test_other.py", "def test_sum(): assert 1 + 1 == 2");
     counts(installed.run(&sandbox, "pytest other").exits(0), "1 passed");
-    installed.run(&sandbox, "pytest").exits(4).says("needs pytest 7 or later");
+    installed.run(&sandbox, "pytest").exits(2).says("needs pytest 7 or later");
     install("pytest==7.0.1");
     sandbox.remove("other");
     use_what_was_installed(&sandbox, &installed);

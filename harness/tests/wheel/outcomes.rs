@@ -75,7 +75,7 @@ fn a_file_that_the_oracle_loads_late_must_be_locked() {
     let sandbox = Sandbox::shout();
     let load =
         "    if body == b'123':\n        try: import tweak\n        except ImportError: pass\n    return";
-    sandbox.edit("shout/oracle.py", "    return", load).run("freeze shout").exits(0);
+    sandbox.edit("shout/oracle.py", "    return", load).run("freeze shout --reason Test").exits(0);
     sandbox.write("shout/tweak.py", "").run("check shout").exits(3);
     for flags in ["", "-k digits", "-n 1"] {
         pytest(&sandbox, flags).exits(1).says("added: the oracle's file tweak.py");
@@ -177,7 +177,7 @@ fn the_summary_names_a_loosening() {
         "shout/suite.toml",
         sandbox.read("shout/suite.toml") + "[compare]\nignore = ['exception-class']\n",
     );
-    sandbox.run("freeze shout").exits(0);
+    sandbox.run("freeze shout --reason Test").exits(0);
     for flags in ["-q", "-n 2"] {
         pytest(&sandbox, flags).exits(0).says("shout: [compare] ").says("exception-class");
     }
