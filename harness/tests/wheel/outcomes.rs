@@ -93,6 +93,7 @@ fn a_run_that_cannot_start_is_an_error() {
     }
     counts(pytest(&sandbox, "").exits(1), "5 errors");
     sandbox.remove("shout/cases");
+    pytest(&sandbox, "-n 2").exits(1).says("has no cases");
     counts(pytest(&sandbox, "").exits(2), "1 error").says("has no cases");
     sandbox.remove("shout/suite.toml");
     counts(pytest(&sandbox, "").exits(2), "1 error").says("cannot read shout/suite.toml");

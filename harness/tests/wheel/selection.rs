@@ -96,6 +96,37 @@ fn the_first_failure_stops_the_run_early() {
 
 #[test]
 #[ignore = "needs maturin, uv, the package index and a long build"]
+fn a_run_that_stops_early_does_not_wait_for_the_next_batch() {
+    let mut names = numbers(3000);
+    names[0] = "wrong".to_owned();
+    let sandbox = suite(&names);
+    // Each case beyond the first batch would take until its deadline.
+    let first_batch = "max(8, os.cpu_count())";
+    let hang =
+        format!("    if text != 'wrong' and int(text) >= {first_batch}: __import__('time').sleep(600)\n");
+    sandbox.edit("s/port.py", "    return", &(hang + "    return"));
+    let start = std::time::Instant::now();
+    counts(pytest(&sandbox, "-x").exits(1), "1 failed");
+    assert!(start.elapsed().as_secs() < 10, "{:?}", start.elapsed());
+}
+
+#[test]
+#[ignore = "needs maturin, uv, the package index and a long build"]
+fn each_result_goes_to_its_own_test_in_any_order() {
+    let mut names = numbers(200);
+    names[150] = "wrong".to_owned();
+    let sandbox = suite(&names);
+    sandbox.copy(sandbox.path("s"), "t").edit("t/port.py", "'wrong'", "'0007'");
+    let hook = "import random\ndef pytest_collection_modifyitems(items): random.Random(1).shuffle(items)";
+    sandbox.write("conftest.py", hook);
+    for flags in ["", "-n 2"] {
+        let run = counts(pytest(&sandbox, flags).exits(1), "2 failed, 400 passed");
+        run.says("FAILED s/suite.toml::published::m::wrong").says("FAILED t/suite.toml::published::m::0007");
+    }
+}
+
+#[test]
+#[ignore = "needs maturin, uv, the package index and a long build"]
 fn each_case_runs_once_in_workers_that_last() {
     // Together these ids are longer than one argument may be.
     let names = Vec::from_iter(numbers(600).iter().map(|number| number.repeat(100)));

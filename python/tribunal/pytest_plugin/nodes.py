@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -110,11 +111,12 @@ class Reported(SuiteTest):
             return str(excinfo.value)
         return super().repr_failure(excinfo, style)
 
-    def reportinfo(self) -> tuple[Path, int, str]:
+    def reportinfo(self) -> tuple[Path | str, int, str]:
         # pytest counts lines from 0, and needs one to report a test that a mark skips.
         if self.written is None:
             return self.path, 0, self.test_id
-        return self.batches.program.folder / self.written["file"], self.written["line"] - 1, self.test_id
+        manifest = os.path.join(self.batches.program.folder, self.written["file"])
+        return manifest, self.written["line"] - 1, self.test_id
 
 
 class Case(Reported):
@@ -140,7 +142,7 @@ class Lock(Reported):
     """All that fails `tribunal check` and belongs to no case. It also stands for a case that is gone."""
 
     def fetch(self) -> Any:
-        return self.batches.judge([])
+        return self.batches.whole_suite()
 
     def runtest(self) -> None:
         if "message" in self.report:

@@ -78,16 +78,12 @@ class Process:
         assert self.child.stdin and self.child.stdout
         self.requests, self.replies = self.child.stdin, self.child.stdout
 
-    def judge(self, ids: Sequence[str]) -> Any:
-        """The suite's part of the JSON report on these cases."""
+    def write(self, ids: Sequence[str]) -> None:
+        """Ask for the JSON report on these cases."""
         # If the program has ended, `read` says why.
         with contextlib.suppress(BrokenPipeError):
             self.requests.write(json.dumps(ids).encode() + b"\n")
             self.requests.flush()
-        (suite,) = self.read()["suites"]
-        if [case["id"] for case in suite["cases"]] != list(ids):
-            raise CannotRun("Tribunal reported on other cases than it was asked for")
-        return suite
 
     def read(self) -> Any:
         line = self.replies.readline()
