@@ -22,7 +22,14 @@ fn the_program_uses_the_python_of_its_virtualenv_also_through_a_link() {
     let (sandbox, virtualenv) = with_program_in_virtualenv();
     virtualenv.run(&sandbox, "tribunal check shout").exits(0);
     symlink("venv/bin/tribunal", sandbox.path("link")).unwrap();
-    Run::of(sandbox.program(sandbox.path("link")).arg("check").env_remove("TRIBUNAL_PYTHON")).exits(0);
+    let through_link =
+        || Run::of(sandbox.program(sandbox.path("link")).arg("check").env_remove("TRIBUNAL_PYTHON")).exits(0);
+    through_link();
+    // This is how `uv pip install --link-mode symlink` leaves it.
+    fs::rename(sandbox.path("venv/bin/tribunal"), sandbox.path("cached")).unwrap();
+    symlink(sandbox.path("cached"), sandbox.path("venv/bin/tribunal")).unwrap();
+    virtualenv.run(&sandbox, "tribunal check shout").exits(0);
+    through_link();
 }
 
 #[test]

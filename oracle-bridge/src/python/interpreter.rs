@@ -50,7 +50,17 @@ pub fn embedded_python_executable() -> Option<PathBuf> {
 /// The Python of the environment whose `bin` folder holds this program, whether or not that is active.
 fn installed_beside() -> Option<PathBuf> {
     let program = std::env::current_exe().ok()?.canonicalize().ok()?;
-    let bin = program.parent().filter(|folder| folder.ends_with("bin"))?;
+    python_beside(&program).or_else(|| {
+        // uv can install a program as a link into its cache. Only the name that it was started by leads to that link.
+        let started_as = Program::locate(std::env::args_os().next()?, Path::new(".")).ok();
+        let first = started_as.filter(|path| path.canonicalize().is_ok_and(|real| real == program));
+        let follow = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
+        std::iter::successors(first, follow).find_map(|link| python_beside(&link))
+    })
+}
+
+fn python_beside(program: &Path) -> Option<PathBuf> {
+    let bin = program.parent()?.canonicalize().ok().filter(|folder| folder.ends_with("bin"))?;
     let is_environment = ["pyvenv.cfg", "conda-meta"].iter().any(|name| bin.with_file_name(name).exists());
     // The link is not resolved, since Python finds its virtualenv by the path that it was started as. A broken link
     // counts too: that must be an error, and not a reason to run some other Python with other packages.
