@@ -43,10 +43,12 @@ fn pip_installs_from_the_repository() {
 }
 
 #[test]
-#[ignore = "needs maturin, the package index and a long build"]
+#[ignore = "needs maturin, tar, the package index and a long build"]
 fn pip_installs_from_the_sdist() {
-    let _turn = turn_to_build();
-    install_with_pip(&BUILT.sdist);
+    let (_turn, sandbox) = (turn_to_build(), Sandbox::new());
+    // The archive's files are dated long ago, so cargo would take an earlier build in the shared folder for theirs.
+    Run::of(sandbox.program("tar").arg("-xmzf").arg(&BUILT.sdist)).exits(0);
+    install_with_pip(sandbox.path(concat!("tribunal-", env!("CARGO_PKG_VERSION"))));
 }
 
 #[test]
