@@ -17,6 +17,7 @@ mod mutate;
 mod publish;
 mod record;
 mod report;
+mod serve_pytest;
 
 use std::process::ExitCode;
 
@@ -57,6 +58,7 @@ enum Verb {
     Init(init::Arguments),
     Report(report::Arguments),
     Completions(completions::Arguments),
+    ServePytest(serve_pytest::Arguments),
 }
 
 /// The whole of the `tribunal` program.
@@ -89,6 +91,7 @@ fn run(Cli { verb, common }: Cli) -> Result<ExitCode> {
         Verb::Init(arguments) => init::run(arguments, context),
         Verb::Report(arguments) => report::run(arguments, context),
         Verb::Completions(arguments) => completions::run(arguments),
+        Verb::ServePytest(arguments) => serve_pytest::run(arguments, context),
     };
     status.map(ExitCode::from)
 }

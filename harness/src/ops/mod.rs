@@ -22,7 +22,7 @@ mod report;
 mod seeds;
 
 pub use add::{AddOptions, add};
-pub(crate) use check::Checker;
+pub(crate) use check::{Batches, Checker};
 pub use check::{CheckOptions, check};
 pub use compare::{CompareOptions, compare};
 pub use controls::{ControlsOptions, controls};

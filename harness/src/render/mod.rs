@@ -12,6 +12,7 @@ pub mod html;
 pub mod init;
 pub mod junit;
 pub mod mutation;
+pub mod pytest;
 pub mod record;
 pub mod terminal;
 

@@ -29,9 +29,11 @@ impl Interpreter {
         Self { name: name.into(), found: Arc::default() }
     }
 
-    /// The one that `TRIBUNAL_PYTHON` names, or else the default.
+    /// The one that `TRIBUNAL_PYTHON` names, or else that of the virtualenv or conda environment in which this
+    /// program is installed, or else the default.
     pub fn from_environment() -> Self {
-        std::env::var_os("TRIBUNAL_PYTHON").filter(|name| !name.is_empty()).map(Self::new).unwrap_or_default()
+        let named = std::env::var_os("TRIBUNAL_PYTHON").filter(|name| !name.is_empty());
+        named.or_else(|| installed_beside().map(OsString::from)).map(Self::new).unwrap_or_default()
     }
 
     /// Its absolute path.
@@ -43,6 +45,27 @@ impl Interpreter {
 /// The executable of the installation that an embedded oracle runs in, if this build can embed one.
 pub fn embedded_python_executable() -> Option<PathBuf> {
     option_env!("EMBEDDED_PYTHON_EXECUTABLE").map(PathBuf::from)
+}
+
+/// The Python of the environment whose `bin` folder holds this program, whether or not that is active.
+fn installed_beside() -> Option<PathBuf> {
+    let program = std::env::current_exe().ok()?.canonicalize().ok()?;
+    python_beside(&program).or_else(|| {
+        // uv can install a program as a link into its cache. Only the name that it was started by leads to that link.
+        let started_as = Program::locate(std::env::args_os().next()?, Path::new(".")).ok();
+        let first = started_as.filter(|path| path.canonicalize().is_ok_and(|real| real == program));
+        let follow = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
+        std::iter::successors(first, follow).find_map(|link| python_beside(&link))
+    })
+}
+
+fn python_beside(program: &Path) -> Option<PathBuf> {
+    let bin = program.parent()?.canonicalize().ok().filter(|folder| folder.ends_with("bin"))?;
+    let is_environment = ["pyvenv.cfg", "conda-meta"].iter().any(|name| bin.with_file_name(name).exists());
+    // The link is not resolved, since Python finds its virtualenv by the path that it was started as. A broken link
+    // counts too: that must be an error, and not a reason to run some other Python with other packages.
+    let mut pythons = ["python3", "python"].into_iter().map(|name| bin.join(name));
+    pythons.find(|path| is_environment && path.symlink_metadata().is_ok())
 }
 
 fn find(name: &OsStr) -> Result<PathBuf, String> {
