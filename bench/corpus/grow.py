@@ -35,10 +35,14 @@ def measure_one(folder: Path, ports: Path, time: str) -> tuple[int, int]:
         shutil.copy(ports / "oracle.py", folder / copy)
     run(folder, TRIBUNAL, "init", "suite", "--oracle", "oracle.py:subject", "--io", "values")
     run(folder, TRIBUNAL, "add", "suite", "seed", "--lines", "--input", ports / "seeds.txt")
-    grown = run(folder, TRIBUNAL, "mutate", "suite", "--save", "--time", time, "--json", "it.json", codes=(0, 1))
+    grown = run(
+        folder, TRIBUNAL, "mutate", "suite", "--save", "--time", time, "--json", "it.json", codes=(0, 1)
+    )
     cases = run(folder, TRIBUNAL, "check", "suite", "--python", "copy_of_oracle.py:subject").output
     mistakes = sorted(it for it in ports.glob("*.py") if it.stem != "oracle")
-    checks = (run(folder, TRIBUNAL, "check", "suite", "--python", f"{it}:subject", codes=(0, 1)) for it in mistakes)
+    checks = (
+        run(folder, TRIBUNAL, "check", "suite", "--python", f"{it}:subject", codes=(0, 1)) for it in mistakes
+    )
     missed = [mistake.stem for mistake, check in zip(mistakes, checks) if check.code == 0]
     branches = json.loads((folder / "it.json").read_text(encoding="utf-8"))["growth"]["branches"]
     row(

@@ -45,6 +45,8 @@ def start(
         function = calls.function_in(module, settings)
         parameters = import_own("tribunal.parameters").parameters_of(function, settings["options"])
     report({"function": {**identity.describe(module, settings["function"]), "parameters": parameters}})
+    if settings["forks"]:  # Or each copy would import them for itself.
+        import_own("tribunal.scope").submodules(module, settings)
     tracker.note_modules()
     tracker.is_late = True
     if settings["probes"]:

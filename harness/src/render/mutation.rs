@@ -8,6 +8,9 @@ use crate::suite::equivalents::FILE as EQUIVALENTS;
 const SURVIVORS: usize = 5;
 const FUNCTIONS: usize = 15;
 const FILES: usize = 20;
+/// How many characters of a changed line are shown unless all are asked for, and how many of them come before the change.
+const WIDTH: usize = 160;
+const LEAD: usize = 40;
 
 /// The first survivors and the wrong listings, or with `Extent::Whole` every mutant, and then the score.
 pub fn report(report: &MutationReport, extent: Extent) -> String {
@@ -19,7 +22,7 @@ pub fn report(report: &MutationReport, extent: Extent) -> String {
         shown.truncate(report.count(MutantReport::is_wrongly_listed) + SURVIVORS);
     }
     let survivors = survivors - report.count(|it| it.is_survivor() && it.is_wrongly_listed());
-    let mut out = String::from_iter(shown.into_iter().map(mutant));
+    let mut out = String::from_iter(shown.into_iter().map(|it| mutant(it, extent)));
     if survivors > extent.limit(SURVIVORS) {
         put!(out, "and {}; --full shows every mutant\n", count(survivors - SURVIVORS, "more survivor"));
     }
@@ -119,7 +122,16 @@ fn percent(per_mille: Option<usize>) -> String {
     per_mille.map_or("none".to_owned(), |it| format!("{}.{}%", it / 10, it % 10))
 }
 
-fn mutant(it: &MutantReport) -> String {
+/// The part of a long line, such as a table's, around the column of a change.
+fn around(line: &str, column: usize, width: usize) -> String {
+    let length = line.chars().count();
+    let start = column.saturating_sub(LEAD).min(length.saturating_sub(width));
+    let mark = |is_cut: bool| if is_cut { "…" } else { "" };
+    let shown = String::from_iter(line.chars().skip(start).take(width));
+    format!("{}{shown}{}", mark(start > 0), mark(length - start > width))
+}
+
+fn mutant(it: &MutantReport, extent: Extent) -> String {
     let (word, style) = match it.fate {
         _ if it.is_wrongly_listed() => ("NOT EQUIVALENT", BAD),
         _ if it.is_equivalent() => ("EQUIVALENT", GOOD),
@@ -129,8 +141,10 @@ fn mutant(it: &MutantReport) -> String {
     };
     let MutantReport { file, line, scope, kind, .. } = it;
     let mut out = format!("{style}{word}{style:#} {STRONG}{file}:{line}{STRONG:#} in {scope}: {kind}\n");
+    let [old, new] = [&it.before, &it.after].map(|lines| lines.first().map_or("", String::as_str).chars());
+    let (column, width) = (old.zip(new).take_while(|(a, b)| a == b).count(), extent.limit(WIDTH));
     for (sign, style, lines) in [('-', BAD, &it.before), ('+', GOOD, &it.after)] {
-        lines.iter().for_each(|line| put!(out, "  {style}{sign}{style:#} {line}"));
+        lines.iter().for_each(|line| put!(out, "  {style}{sign}{style:#} {}", around(line, column, width)));
     }
     out.extend(it.listed_as.as_ref().map(|listing| field("listed as", listing)));
     out.extend(it.caught_by.as_ref().map(|id| field("caught by", id)));
@@ -140,8 +154,13 @@ fn mutant(it: &MutantReport) -> String {
         None if it.is_survivor() => {
             let search =
                 if it.was_fuzzed { "fuzzing found no input that shows it" } else { "it was not fuzzed" };
-            put!(out, "  {search}. Add a case or, if no input can show it, put this in {EQUIVALENTS}:");
-            it.entry.lines().for_each(|line| put!(out, "    {line}"));
+            let advice = format!("  {search}. Add a case or, if no input can show it, put");
+            if it.entry.len() > extent.limit(8 * WIDTH) {
+                put!(out, "{advice} the entry that --full prints in {EQUIVALENTS}");
+            } else {
+                put!(out, "{advice} this in {EQUIVALENTS}:");
+                it.entry.lines().for_each(|line| put!(out, "    {line}"));
+            }
         }
         None => {}
     }

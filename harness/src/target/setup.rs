@@ -18,10 +18,10 @@ const PROBED_COPIES: usize = 8;
 
 /// How the oracle's processes are set up. Only the search for unstable answers varies it.
 #[derive(Clone, Copy, Default)]
-pub struct Conditions {
+pub struct Conditions<'a> {
     pub hash_seed: u32,
-    /// Whether a Python function answers each request in a forked copy of its worker.
-    pub forks: bool,
+    /// If there are any, a Python function answers each in a forked copy of its worker.
+    pub forks_for: &'a [&'a Request],
 }
 
 impl Target {
@@ -47,9 +47,9 @@ impl Target {
     }
 
     /// The oracle in processes of its own, even if it is otherwise embedded.
-    pub fn oracle_under(suite: &Suite, Conditions { hash_seed, forks }: Conditions) -> Result<Self> {
-        let who = suite.oracle_name();
-        let launch = match oracle_function(suite)? {
+    pub fn oracle_under(suite: &Suite, Conditions { hash_seed, forks_for }: Conditions<'_>) -> Result<Self> {
+        let (who, forks) = (suite.oracle_name(), !forks_for.is_empty());
+        let launch = match oracle_code(suite, forks_for.iter().copied())? {
             Some(function) => Launch::Function(Box::new(PythonFunction { forks, ..function })),
             None => Launch::of(suite, &suite.config.oracle, &suite.root).map_err(Error::running(&who))?,
         };

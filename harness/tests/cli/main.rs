@@ -4,7 +4,10 @@
 mod support;
 
 mod add;
+mod branches;
+mod cache;
 mod check;
+mod compare;
 mod controls;
 mod corpus;
 mod crash_safety;
@@ -28,6 +31,8 @@ mod named_code;
 mod nothing_skipped;
 mod ordinary_files;
 mod protocol;
+mod published;
+mod record;
 mod reports;
 mod stored;
 mod surroundings;

@@ -12,6 +12,10 @@ fn use_what_was_installed(sandbox: &Sandbox, installed: &Virtualenv) {
     installed.run(sandbox, "tribunal check shout").exits(0).ends_with("4 passed, 0 failed");
     counts(installed.run(sandbox, "pytest").exits(0), "5 passed");
     installed.add_module(sandbox, "installed_port.py", &SHOUT.replace("2 if", "3 if"));
+    installed
+        .run(sandbox, "tribunal compare shout/oracle.py installed_port --time 3s")
+        .exits(1)
+        .says("differs");
     counts(installed.run(sandbox, "pytest").exits(1), "1 failed, 4 passed").says("the candidate is wrong");
 }
 

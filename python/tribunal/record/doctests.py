@@ -18,12 +18,11 @@ if TYPE_CHECKING:
     from tribunal.wire import Answerer, Reporter, Settings
 
 
-def refuse_effects(event: str, arguments: tuple[Any, ...]) -> None:
-    if is_effect(event, arguments):
-        raise PermissionError(event)
-
-
 def start(settings: Settings, report: Reporter) -> Answerer:
+    def refuse_effects(event: str, arguments: tuple[Any, ...]) -> None:
+        if is_effect(event, arguments) and arguments[:1] != (settings["log"],):
+            raise PermissionError(event)
+
     Watcher(settings).start()
     module = Target(settings).load()
     names = [settings["function"]] if settings["function"] else public.names(module)

@@ -48,7 +48,7 @@ struct Search<'a> {
 
 impl Search<'_> {
     fn backwards(&self) -> Result<Vec<Unstable>> {
-        let oracle = Target::oracle_under(self.suite, Conditions { hash_seed: 1, forks: false })?;
+        let oracle = Target::oracle_under(self.suite, Conditions { hash_seed: 1, forks_for: &[] })?;
         let indices: Vec<_> = (0..self.new.len()).rev().collect();
         self.ask(&oracle, &indices, self.suite.context.jobs, "under another hash seed and in another order")
     }
@@ -61,7 +61,8 @@ impl Search<'_> {
         }
         let (jobs, mut suspects) = (self.suite.context.jobs, Vec::from_iter(0..self.new.len()));
         if self.suite.config.oracle.python.is_some() {
-            let forking = Target::oracle_under(self.suite, Conditions { hash_seed: 0, forks: true })?;
+            let forks_for = &Vec::from_iter(self.new.iter().map(|(case, _)| &case.request));
+            let forking = Target::oracle_under(self.suite, Conditions { hash_seed: 0, forks_for })?;
             // Not every library survives a fork, so this only says which cases to look at.
             suspects =
                 self.ask_in_time(&forking, jobs, WHEN, Instant::now())?.iter().map(|it| it.index).collect();
@@ -91,7 +92,7 @@ impl Search<'_> {
     fn under_other_seeds(&self) -> Result<Vec<Unstable>> {
         let start = Instant::now();
         let found = parallel::map(&Vec::from_iter(2..=SEEDS), self.suite.context.jobs, |&hash_seed| {
-            let oracle = Target::oracle_under(self.suite, Conditions { hash_seed, forks: false })?;
+            let oracle = Target::oracle_under(self.suite, Conditions { hash_seed, forks_for: &[] })?;
             self.ask_in_time(&oracle, 1, "under another hash seed", start)
         })?;
         Ok(found.into_iter().find(|unstable| !unstable.is_empty()).unwrap_or_default())

@@ -7,7 +7,7 @@ use tribunal_bridge::{OptionValue, Request};
 
 use super::lives::Lives;
 use crate::suite::Suite;
-use crate::util::{Error, Result};
+use crate::util::{Error, Result, parallel};
 
 #[derive(Default)]
 pub struct Heard {
@@ -38,14 +38,18 @@ impl Heard {
             }
         };
         recording.read(hear).map_err(Error::reading("the recorded calls".as_ref()))?;
-        let of_calls = lives.cases().map(|(calls, test)| {
+        let of_calls = parallel::map(&lives.cases(), suite.context.jobs, |own| {
+            let (calls, test) = lives.case(own);
             let text =
                 calls.ok_or("its objects took too many steps to make").map(|it| it.to_string().into_bytes());
             let input = text.and_then(|it| {
                 suite.codec.read_input(it).or(Err("its notation is not one that a case can have"))
             });
-            (input.map(|it| Request::new(it.canonical, suite.options().clone())).map_err(str::to_owned), test)
-        });
+            Ok((
+                input.map(|it| Request::new(it.canonical, suite.options().clone())).map_err(str::to_owned),
+                test,
+            ))
+        })?;
         let mut first = HashMap::<Request, (&str, usize)>::new();
         for (position, (request, test)) in inputs.into_iter().chain(of_calls).enumerate() {
             let place = (tests[test].as_str(), position);

@@ -56,18 +56,20 @@ impl Lives {
         true
     }
 
-    /// Each case with its test, in the order of the steps. It is `None` where it would have too many.
-    pub fn cases(&self) -> impl Iterator<Item = (Option<Calls>, usize)> {
+    /// The steps that are each case's own, in order.
+    pub fn cases(&self) -> Vec<Vec<usize>> {
         let lives = self.steps.iter().enumerate().flat_map(|(index, step)| {
             let alone = (step.uses.is_empty() && !step.is_used).then(|| vec![index]);
             alone.into_iter().chain(step.life.chunks(MAX_OWN_STEPS).map(<[usize]>::to_vec))
         });
         // A life whose every step makes an object for another life is part of those.
-        lives.filter(|own| own.iter().any(|index| !self.steps[*index].is_used)).map(|own| {
-            let steps =
-                self.with_what_they_need(&own, true).or_else(|| self.with_what_they_need(&own, false));
-            (steps.map(|steps| self.write(&steps)), self.steps[own[0]].test)
-        })
+        lives.filter(|own| own.iter().any(|index| !self.steps[*index].is_used)).collect()
+    }
+
+    /// One of those cases in full, with its test. It is `None` if it would have too many steps.
+    pub fn case(&self, own: &[usize]) -> (Option<Calls>, usize) {
+        let steps = self.with_what_they_need(own, true).or_else(|| self.with_what_they_need(own, false));
+        (steps.map(|steps| self.write(&steps)), self.steps[own[0]].test)
     }
 
     /// These steps and those that made their objects. `takes_history` adds what had been done to other objects.

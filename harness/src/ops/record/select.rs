@@ -9,7 +9,7 @@ use crate::codec::dotted_name;
 use crate::fuzz::{Mark, cover};
 use crate::ops::reach::Probed;
 use crate::suite::{Case, Suite};
-use crate::util::{Digest, Result};
+use crate::util::{Digest, Result, parallel};
 
 /// How many distinct calls of each function are kept whatever they reach, the suite's published cases among them.
 pub const SHARE: usize = 200;
@@ -17,17 +17,17 @@ pub const SHARE: usize = 200;
 /// Whether to keep each of the requests.
 pub fn select(suite: &Suite, published: &[&Case], requests: &[Request]) -> Result<Vec<bool>> {
     let mut counts = HashMap::<String, usize>::new();
-    let mut takes_a_share = |request: &Request, is_case: bool| {
-        let functions = functions_in(suite, request);
+    let mut takes_a_share = |functions: &BTreeSet<String>, is_case: bool| {
         let is_kept = is_case || functions.iter().any(|it| counts.get(it).is_none_or(|count| *count < SHARE));
-        functions.into_iter().filter(|_| is_kept).for_each(|it| *counts.entry(it).or_default() += 1);
+        functions.iter().filter(|_| is_kept).for_each(|it| *counts.entry(it.clone()).or_default() += 1);
         is_kept
     };
-    published.iter().for_each(|case| _ = takes_a_share(&case.request, true));
+    published.iter().for_each(|case| _ = takes_a_share(&functions_in(suite, &case.request), true));
+    let functions = parallel::map(requests, suite.context.jobs, |it| Ok(functions_in(suite, it)))?;
     // In the order of their digests, the first ones come from all the tests and not only from the first.
     let (mut order, mut is_kept) = (Vec::from_iter(0..requests.len()), vec![false; requests.len()]);
     order.sort_by_cached_key(|index| Digest::of([&requests[*index].input]).short());
-    order.iter().for_each(|index| is_kept[*index] = takes_a_share(&requests[*index], false));
+    order.iter().for_each(|index| is_kept[*index] = takes_a_share(&functions[*index], false));
     if !is_kept.contains(&false) {
         return Ok(is_kept);
     }

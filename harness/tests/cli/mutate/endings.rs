@@ -8,15 +8,17 @@ use rustix::process::{Pid, Signal, kill_process};
 use super::suite;
 use crate::support::{Run, Sandbox};
 
-/// The first mutants survive, and are told by longer inputs. A later one runs the code in `mishap`, which
-/// is in an f-string so that it has no mutants itself.
+/// The first two mutants survive, and are told by longer inputs. The third runs the code in `mishap`. An `assert` has
+/// no mutants, and the first one is a side effect, so that mutants may have some too.
 fn with_mishap(mishap: &str) -> Sandbox {
     let oracle = format!(
-        "import os, signal\nLIMIT = 3\ndef answer(text):\n    size = str(len(text) > LIMIT)\n    \
-         return size if os.sep else exec(f{mishap:?})\n"
+        "import os, signal\nLIMIT = 3\ndef answer(text):\n    assert open('../effect', 'w')\n    \
+         size = str(len(text) > LIMIT)\n    assert size or exec({mishap:?})\n    return size\n"
     );
     suite(&oracle, &["a"])
 }
+
+const STUCK: &str = "open('../stuck', 'w'); signal.pause()";
 
 fn interrupt(sandbox: &Sandbox, arguments: &str) -> Run {
     let mut command = sandbox.command(&format!("mutate s -j1 --timeout 1h {arguments}"));
@@ -34,29 +36,28 @@ fn interrupt(sandbox: &Sandbox, arguments: &str) -> Run {
 
 #[test]
 fn ctrl_c_shows_the_survivors_so_far_and_no_score() {
-    let run = interrupt(&with_mishap("open('../stuck', 'w'); signal.pause()"), "").exits(1);
+    let run = interrupt(&with_mishap(STUCK), "").exits(1);
     run.says("SURVIVED oracle.py:2")
-        .says("interrupted, with 3 of 5 mutants tried")
+        .says("interrupted, with 2 of 6 mutants tried")
         .says("0 crash only")
         .says("no score");
 }
 
 #[test]
 fn ctrl_c_before_any_survivor_is_no_pass() {
-    let oracle = "import signal\ndef answer(text):\n    return text or exec(f\"open('../stuck', 'w'); signal.pause()\")\n";
-    interrupt(&suite(oracle, &["a"]), "").exits(130).says("interrupted");
+    let sandbox = with_mishap(STUCK);
+    sandbox.edit("s/oracle.py", "len(text) > LIMIT", "text").run("freeze s --reason test").exits(0);
+    interrupt(&sandbox, "").exits(130).says("interrupted");
 }
 
 #[test]
 fn ctrl_c_saves_the_inputs_that_were_found() {
-    // Only the last survivor gets stuck, and only on a fuzzed input.
-    let sandbox = with_mishap("None if text == 'a' else [open('../stuck', 'w'), signal.pause()]");
-    sandbox.edit(
-        "s/oracle.py",
-        "return size if os.sep else exec",
-        "return size if os.sep else f'{size}' if not exec",
+    // One survivor gets stuck on any fuzzed input, and it is the last to be tried on them.
+    let sandbox = with_mishap("");
+    let tail = format!(
+        "    kept = str(text)\n    assert kept == text or text == 'a' or exec({STUCK:?})\n    return size\n"
     );
-    sandbox.edit("s/oracle.py", "]\")\n", "]\") else ''\n").run("freeze s --reason test").exits(0);
+    sandbox.edit("s/oracle.py", "    return size\n", &tail).run("freeze s --reason test").exits(0);
     interrupt(&sandbox, "--save --runs 300")
         .exits(1)
         .says("it was not fuzzed")

@@ -5,19 +5,20 @@ use crate::support::Sandbox;
 
 const LIST: &str = "s/equivalent-mutants.toml";
 
-/// At 2, both branches give the same.
+/// At 2, both branches give the same. What is in an f-string has no mutants.
 const CAPPED: &str = r#"def answer(text):
-    size = len(text)
-    if size > len("ab"):  # the cap
-        size = len("ab")
-    return str(size)
+    size = f"{len(text)}"
+    if size > f"{2}":  # the cap
+        return f"{2}"
+    return f"{size}"
 "#;
 
 /// With every entry that `mutate` prints pasted into the list.
 fn pasted(oracle: &str, inputs: &[&str]) -> Sandbox {
     let sandbox = suite(oracle, inputs);
-    let run = sandbox.run("mutate s --runs 0").exits(1);
-    let entries: Vec<_> = run.stdout.lines().filter(|line| line.starts_with("    ")).collect();
+    let run = sandbox.run("mutate s --runs 0 --full").exits(1);
+    let is_of_entry = |line: &&str| line.strip_prefix("    ").is_some_and(|it| !it.starts_with(' '));
+    let entries: Vec<_> = run.stdout.lines().filter(is_of_entry).collect();
     sandbox.write(LIST, entries.join("\n").replace("reason = \"\"", "reason = \"Both give 2.\""));
     sandbox
 }
@@ -50,14 +51,19 @@ fn an_entry_that_matches_no_mutant_is_a_finding() {
 fn an_entry_whose_mutant_fuzzing_or_a_case_catches_is_a_finding() {
     let sandbox = pasted(CAPPED, &["a"]);
     let verdict = "NOT EQUIVALENT oracle.py:3 in answer: dropped check";
-    sandbox.run("mutate s --save").exits(1).says(verdict).says("1 wrong listing").says("1 survived");
+    sandbox
+        .run("mutate s --save")
+        .exits(1)
+        .says(verdict)
+        .says("2 wrong listings")
+        .says("without them, 2 survived");
     sandbox.run("mutate s").exits(1).says(verdict).says("a case catches it").says("0 survived");
 }
 
 #[test]
 fn a_pasted_entry_outlasts_unrelated_edits() {
     let sandbox = pasted(CAPPED, &["a", "abc"]);
-    let summary = "3 mutants: 2 killed, 0 crash only, 1 equivalent, 0 survived; score 100.0%";
+    let summary = "5 mutants: 4 killed, 0 crash only, 1 equivalent, 0 survived; score 100.0%";
     sandbox.run("mutate s").exits(0).ends_with(summary);
     let edited =
         format!("\u{feff}# é\n\nimport os\n{}", CAPPED.replace("the cap", "new").replace("    ", "\t"));
@@ -68,11 +74,9 @@ fn a_pasted_entry_outlasts_unrelated_edits() {
 
 #[test]
 fn an_entry_excuses_only_one_of_two_lines_that_read_alike() {
-    let check = "    if size > len('ab'):\n        size = len('ab')\n";
-    let oracle = format!(
-        "def answer(text):\n    size = len(text)\n{check}    size += size\n{check}    return str(size)\n"
-    );
+    let check = "    if len(text) > len(f'{1}{2}'):\n        text = f'{1}{2}'\n";
+    let oracle = format!("def answer(text):\n{check}    text += text\n{check}    return f'{{len(text)}}'\n");
     let sandbox = pasted(&oracle, &["", "a", "abc"]);
     sandbox.edit(LIST, "occurrence = 2", "occurrence = 3");
-    sandbox.run("mutate s --runs 0").exits(1).says("SURVIVED oracle.py:6").says("1 survived");
+    sandbox.run("mutate s --runs 0").exits(1).says("SURVIVED oracle.py:5").says("1 survived");
 }

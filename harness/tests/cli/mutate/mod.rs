@@ -2,7 +2,9 @@
 
 mod endings;
 mod equivalents;
+mod growth;
 mod mutants;
+mod own_code;
 mod refusals;
 mod running;
 
@@ -50,41 +52,22 @@ fn a_survivor_is_shown_as_a_diff_with_an_input_that_tells_it() {
         .run("mutate s")
         .exits(1)
         .says("SURVIVED oracle.py:1 in LIMIT: off by one\n  - LIMIT = 3\n  + LIMIT = 4\n  input ")
+        .says("survived  of mutants  in\n       1           2  oracle.py LIMIT\n\nmutated oracle.py\n")
         .says("--save adds cases that catch 1 survivor")
         .never_says("[[equivalent]]")
-        .ends_with("4 mutants: 3 killed, 0 crash only, 0 equivalent, 1 survived; score 75.0%");
+        .ends_with("7 mutants: 6 killed, 0 crash only, 0 equivalent, 1 survived; score 85.7%");
     assert_eq!(sandbox.snapshot("s"), before);
 }
 
 #[test]
-fn saved_cases_kill_the_survivors() {
-    let sandbox = suite(LIMIT, &["a"]);
-    sandbox
-        .run("mutate s --save")
-        .exits(1)
-        .says("added 2 cases to catch 4 survivors: s::published::mutants::");
-    sandbox
-        .run("mutate s")
-        .exits(0)
-        .ends_with("4 mutants: 4 killed, 0 crash only, 0 equivalent, 0 survived; score 100.0%");
-    sandbox.run("check s --python s/oracle.py:answer").exits(0).ends_with("3 passed, 0 failed");
-}
-
-#[test]
-fn the_edges_of_a_character_class_get_their_cases() {
-    let oracle = "import re\ndef answer(text):\n    return str(bool(re.fullmatch('colour=#[c-f];', text)))\n";
-    let sandbox = suite(oracle, &["colour=#c;", "colour=#f;"]);
-    sandbox.run("mutate s --save --runs 300").exits(1).says("colour=#b;").says("colour=#g;");
-    sandbox.run("mutate s").exits(0);
-}
-
-#[test]
-fn a_survivor_that_can_only_crash_gets_a_case_too() {
+fn a_large_table_is_sampled_and_only_the_first_survivors_are_shown() {
+    let table: Vec<_> = (0..3000).map(|number| number.to_string()).collect();
     let oracle =
-        "def answer(text):\n    if not text:\n        return ''\n    return text[:len(text) // len(text)]\n";
-    let sandbox = suite(oracle, &["abc"]);
-    sandbox.run("mutate s --save").exits(1).says("ZeroDivisionError");
-    sandbox.run("mutate s").exits(0).says("1 killed, 1 crash only");
+        format!("TABLE = [{}]\ndef answer(text):\n    return str(len(text) in TABLE)\n", table.join(", "));
+    let run = suite(&oracle, &["a"]).run("mutate s --runs 0").exits(1);
+    let run =
+        run.says("      24          24  oracle.py TABLE").says("and 20 more survivors").says("27 mutants: ");
+    assert!(run.stdout.len() < 6000, "{}", run.stdout);
 }
 
 #[test]
@@ -95,7 +78,7 @@ fn hidden_cases_kill_but_never_show() {
     sandbox.write("s/cases/hidden/secretfile.json", hidden);
     let sandbox = freeze(sandbox);
     let run = sandbox.run("mutate s --full --save").exits(1).says("caught by  s::hidden::");
-    run.never_says("secret").says("5 killed, 0 crash only, 0 equivalent, 3 survived");
+    run.never_says("secret").says("without them, 3 survived");
     assert!(!sandbox.read("s/cases/published/mutants.json").to_lowercase().contains("secret"));
 
     sandbox.remove("s/cases/published");

@@ -3,21 +3,26 @@
 use super::{CONFIG, draft, freeze, suite};
 use crate::support::{Run, Sandbox};
 
-/// The changed lines of each mutant, without their indentation.
-fn made(sandbox: &Sandbox) -> Vec<String> {
-    let run = sandbox.run("mutate s --full --runs 0");
-    assert!(run.stdout.contains(" survived; "), "{}", run.text());
-    let changed = |block: &str| {
-        let lines = block.lines().filter_map(|line| line.strip_prefix("  + "));
-        lines.map(str::trim).collect::<Vec<_>>().join(" / ")
+/// The changed lines of each mutant of these kinds, without their indentation. No kind stands for all.
+fn made(sandbox: &Sandbox, kinds: &[&str]) -> Vec<String> {
+    sandbox.run("mutate s --runs 0 --json it.json").says(" survived; ");
+    let report: serde_json::Value = serde_json::from_str(&sandbox.read("it.json")).unwrap();
+    let changed = |mutant: &serde_json::Value| {
+        let lines = mutant["after"].as_array().unwrap().iter();
+        Vec::from_iter(lines.map(|line| line.as_str().unwrap().trim())).join(" / ")
     };
-    run.stdout.split("\n\n").filter(|block| block.contains("\n  - ")).map(changed).collect()
+    let mutants = report["mutants"].as_array().unwrap().iter();
+    mutants
+        .filter(|it| kinds.is_empty() || kinds.contains(&it["kind"].as_str().unwrap()))
+        .map(changed)
+        .collect()
 }
 
-/// The mutants of one expression.
+/// The mutants inside one expression.
 fn of(expression: &str) -> Vec<String> {
     let sandbox = suite(&format!("import re\ndef answer(a):\n    return str({expression})\n"), &["a"]);
-    made(&sandbox).iter().map(|line| line["return str(".len()..line.len() - 1].to_owned()).collect()
+    let inside = |line: &String| Some(line.strip_prefix("return str(")?.strip_suffix(')')?.to_owned());
+    made(&sandbox, &[]).iter().filter_map(inside).collect()
 }
 
 #[test]
@@ -53,8 +58,11 @@ if __name__ == "__main__":
     HANDLERS[10] = main()
 "#;
     let sandbox = suite(oracle, &["a"]);
-    assert_eq!(made(&sandbox), ["return 4", "return 6"]);
-    sandbox.run("mutate s --runs 0").exits(1).says("SURVIVED oracle.py:14 in never_run");
+    assert_eq!(
+        made(&sandbox, &["off by one", "comparison", "dropped call", "dropped check"]),
+        ["return 4", "return 6"]
+    );
+    sandbox.run("mutate s --runs 0 --full").exits(1).says("SURVIVED oracle.py:14 in never_run");
 }
 
 #[test]
@@ -69,21 +77,52 @@ fn comparisons_and_boolean_operators() {
 
 #[test]
 fn numbers_keep_their_notation() {
-    assert_eq!(of("0x20 + 0.5"), ["0x1f + 0.5", "0x21 + 0.5", "0x20 + -0.5", "0x20 + 1.5"]);
+    assert_eq!(
+        of("0x20 + 0.5"),
+        ["0x1f + 0.5", "0x21 + 0.5", "0x20", "0x20 - 0.5", "0x20 + -0.5", "0x20 + 1.5"]
+    );
+}
+
+#[test]
+fn a_formula_is_changed_at_each_step() {
+    let oracle = r#"def answer(text):
+    total = len(text) * len(text)
+    for letter in text[total:]:
+        if letter.isspace():
+            continue
+        total += round(total, ndigits=total)
+    return str(total)
+"#;
+    let sandbox = suite(oracle, &["a"]);
+    let made = made(&sandbox, &[]);
+    for mutant in [
+        "total = type(len(text) * len(text))()",
+        "total = len(text) + len(text)",
+        "for letter in text[:]:",
+        "break",
+        "pass",
+        "total = round(total, ndigits=total)",
+        "total -= round(total, ndigits=total)",
+        "total += round(total)",
+        "return type(str(total))()",
+    ] {
+        assert!(made.iter().any(|it| it == mutant), "{mutant} is not in {made:#?}");
+    }
 }
 
 #[test]
 fn tables_and_sets_of_characters_lose_an_entry() {
     assert_eq!(of("a.startswith(('x', 'y'))"), ["a.startswith(('x',))", "a.startswith(('y',))"]);
-    assert_eq!(of(r"a.strip(' \t')"), [r"a.strip('\t')", "a.strip(' ')"]);
+    assert_eq!(of(r"a.strip(' \t')"), ["a", r"a.strip('\t')", "a.strip(' ')"]);
     let oracle = "NAMES = {\n    'a': 'one',  # first\n    'b': '',\n}\nanswer = NAMES.get\n";
-    assert_eq!(made(&suite(oracle, &["a"])), ["", "'a': 'onX',  # first", "'a': 'one',", "'b': 'X',"]);
+    assert_eq!(made(&suite(oracle, &["a"]), &[]), ["", "'a': 'onX',  # first", "'a': 'one',", "'b': 'X',"]);
 }
 
 #[test]
 fn regular_expressions() {
     let patterns: Vec<_> = of(r"re.match(r'(?:\*|[b-c_]+){2}$', a)");
-    let patterns: Vec<_> = patterns.iter().map(|call| call.split('\'').nth(1).unwrap()).collect();
+    let patterns = patterns.iter().filter_map(|call| call.strip_prefix("re.match(r'")?.strip_suffix("', a)"));
+    let patterns = Vec::from_iter(patterns);
     assert_eq!(
         patterns,
         [
@@ -116,7 +155,10 @@ fn checks_are_dropped_and_are_swapped_where_their_order_can_show() {
 "#;
     let sandbox = freeze(draft(&format!("{CONFIG}rejects = [\"ValueError\"]\n"), oracle, &["a"]));
     let swapped = r#"if text.isupper(): / return "loud" / if text.isspace(): / raise ValueError("blank")"#;
-    assert_eq!(made(&sandbox), ["if False:", swapped, "if False:", "if False:"]);
+    assert_eq!(
+        made(&sandbox, &["dropped check", "swapped checks"]),
+        ["if False:", swapped, "if False:", "if False:"]
+    );
 }
 
 #[test]

@@ -26,16 +26,15 @@ fn a_suite_without_cases_is_exit_2() {
 
 #[test]
 fn an_oracle_without_mutants_is_exit_2() {
-    let oracle = "import shlex\ndef answer(text):\n    return shlex.quote(text)\n";
+    let oracle = "answer = str.upper\n";
     suite(oracle, &["a"]).run("mutate s").exits(2).says("oracle.py:answer has no mutant");
 }
 
 #[test]
-fn an_oracle_with_a_huge_table_is_exit_2() {
-    let table: Vec<_> = (0..3000).map(|number| number.to_string()).collect();
-    let oracle =
-        format!("TABLE = [{}]\ndef answer(text):\n    return str(len(text) in TABLE)\n", table.join(", "));
-    suite(&oracle, &["a"]).run("mutate s").exits(2).says("move its large tables to data files");
+fn an_oracle_with_too_many_mutants_is_exit_2() {
+    let lines = String::from_iter((0..9000).map(|it| format!("    size = max(size, {it}) + 1\n")));
+    let oracle = format!("def answer(text):\n    size = len(text)\n{lines}    return str(size)\n");
+    suite(&oracle, &["a"]).run("mutate s").exits(2).says("has over 50,000 mutants");
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use super::{CONFIG, LIMIT, draft, freeze, suite};
 use crate::support::Run;
 
-const ALL_KILLED: &str = "4 mutants: 4 killed, 0 crash only, 0 equivalent, 0 survived; score 100.0%";
+const ALL_KILLED: &str = "7 mutants: 7 killed, 0 crash only, 0 equivalent, 0 survived; score 100.0%";
 
 #[test]
 fn mutants_that_raise_hang_exit_or_eat_memory_are_counted_apart() {
@@ -21,21 +21,23 @@ fn mutants_that_raise_hang_exit_or_eat_memory_are_counted_apart() {
         // The suite would wait for an hour.
         let sandbox = suite(&oracle, &["a", "b", "c", "d", "e"]);
         let run = sandbox.run("mutate s --full --runs 0 --timeout 1h");
-        run.says("CRASH ONLY oracle.py:7 in answer: dropped check").says(" 0 killed, 1 crash only");
+        run.says("CRASH ONLY oracle.py:7 in answer: dropped check").says(" 1 crash only");
     }
 }
 
 #[test]
 fn a_mutant_that_blocks_meets_the_suites_timeout() {
     let oracle = "import signal\ndef answer(text):\n    return text if text else signal.pause()\n";
-    suite(oracle, &["a"]).run("mutate s --runs 0 --timeout 3s").says(" 0 killed, 1 crash only");
+    suite(oracle, &["a"]).run("mutate s --runs 0 --timeout 3s").says("1 killed, 1 crash only");
 }
 
 #[test]
 fn a_wrong_answer_counts_even_after_a_hang() {
     let oracle = "def answer(text):\n    if text:\n        return text\n    return spin(text)\n\
                   def spin(text):\n    while text.isdigit(): pass\n    return 'wrong'\n";
-    suite(oracle, &["1", "word"]).run("mutate s").exits(0).says("1 mutant: 1 killed, 0 crash only");
+    suite(oracle, &["1", "word"])
+        .run("mutate s --full --runs 0")
+        .says("KILLED oracle.py:2 in answer: dropped check");
 }
 
 #[test]
@@ -47,7 +49,7 @@ def answer(text):
     return string.digits if text else ""
 "#;
     let sandbox = suite(oracle, &["a"]);
-    sandbox.run("mutate s -j 1 --runs 0").exits(1).says("2 killed, 0 crash only, 0 equivalent, 2 survived");
+    sandbox.run("mutate s -j 1 --runs 0").exits(1).says("3 killed, 0 crash only, 0 equivalent, 5 survived");
 }
 
 #[test]
@@ -59,7 +61,7 @@ def limit():
 def answer(text):
     return str(len(text) > limit())
 "#;
-    suite(oracle, &["", "abc", "abcd"]).run("mutate s").exits(0).says("3 mutants: 3 killed");
+    suite(oracle, &["", "abc", "abcd"]).run("mutate s").exits(0).says("5 mutants: 5 killed");
 }
 
 #[test]
@@ -73,15 +75,16 @@ fn bytes_json_and_options_reach_a_mutant() {
     let oracle = "def answer(low, high, strict=False):\n    return dict(z=low < high, a=strict)\n";
     let config = CONFIG.replace("\"text\"", "\"json\"\n[options]\nstrict = true");
     let sandbox = freeze(draft(&config, oracle, &[r#"{"low": 1, "high": 2}"#]));
-    sandbox.run("mutate s --save").exits(1).says("1 mutant: 0 killed");
-    sandbox.run("mutate s").exits(0).says("1 mutant: 1 killed");
+    sandbox.run("mutate s").exits(1).says("SURVIVED oracle.py:2 in answer: comparison");
+    sandbox.run("mutate s --save").exits(1);
+    sandbox.run("mutate s").exits(0).says(" 0 crash only, 0 equivalent, 0 survived");
 }
 
 #[test]
 fn a_rejection_is_an_answer() {
     let oracle = LIMIT.replace("return \"long\"", "raise ValueError('long')");
     let sandbox = freeze(draft(&format!("{CONFIG}rejects = [\"ValueError\"]\n"), &oracle, &["abc", "abcd"]));
-    sandbox.run("mutate s").exits(0).ends_with(ALL_KILLED);
+    sandbox.run("mutate s").exits(0).says("6 mutants: 6 killed");
 }
 
 #[test]
@@ -99,7 +102,8 @@ fn neighbouring_files_are_mutated_too() {
             .run("mutate s --full")
             .exits(0)
             .says(&format!("KILLED {file}:1 "))
-            .ends_with(ALL_KILLED);
+            .says(&format!("0           5  {file} answer"))
+            .never_says("unused");
     }
 }
 

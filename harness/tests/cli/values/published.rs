@@ -1,20 +1,7 @@
 //! Published ports against their originals, with no adapter.
 
-use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::sync::LazyLock;
-
-use crate::support::{Run, Sandbox, python};
-
-const PACKAGES: [&str; 3] = ["jellyfish==1.3.0", "cydifflib==1.2.0", "ujson==6.1.0"];
-
-/// A Python that has those packages. It is kept among cargo's files, so that they are fetched once.
-static PYTHON: LazyLock<PathBuf> = LazyLock::new(|| {
-    let venv = Path::new(env!("CARGO_TARGET_TMPDIR")).join("published-ports");
-    Run::of(Command::new(python()).args(["-m", "venv"]).arg(&venv)).exits(0);
-    Run::of(Command::new(venv.join("bin/pip")).args(["install", "-q"]).args(PACKAGES)).exits(0);
-    venv.join("bin/python")
-});
+use crate::published::PYTHON;
+use crate::support::{Run, Sandbox};
 
 /// Makes a suite of `calls` for the two, and checks it.
 fn check(oracle: &str, port: &str, calls: &[&str]) -> Run {

@@ -13,8 +13,10 @@ from tribunal.mutants.compiling import compile_function, edited
 from tribunal.mutants.loading import Loading
 from tribunal.probes.nodes import first_line
 
-# A longer statement outside any function is not tried for each of its mutants: at worst, one crashes.
+# A longer statement outside any function, or a longer function, is not tried for each of its mutants: at
+# worst, one crashes.
 MAX_PARSED = 4 << 10
+MAX_COMPILED = 8 << 10
 
 
 class Pieces:
@@ -58,7 +60,9 @@ class Pieces:
                 compile_function(self.describe(), self.functions[-1], []),
             )
         index, old = self.known[node]
-        new = compile_function(self.describe(), self.functions[index], change)
+        start, end = self.functions[index]["span"]
+        is_tried = end - start <= MAX_COMPILED or old.co_freevars
+        new = compile_function(self.describe(), self.functions[index], change) if is_tried else old
         is_alike = (new.co_freevars, new.co_flags) == (old.co_freevars, old.co_flags)
         return index if is_alike and self.loading.can_swap(self.source.path, first_line(node), old) else None
 

@@ -1,0 +1,160 @@
+//! `tribunal compare`, on small modules and on published ports.
+
+use crate::published::PYTHON;
+use crate::support::{Run, Sandbox, python};
+
+const ORIGINAL: &str = r#"from os.path import join
+
+def double(number: int) -> int:
+    return number * 2
+
+def trim(text: str) -> str:
+    return text.strip()
+
+def _private(text: str) -> str:
+    return text
+"#;
+
+fn compare(original: &str, port: &str, flags: &str) -> (Sandbox, Run) {
+    let sandbox = Sandbox::new();
+    let run = sandbox
+        .write("original.py", original)
+        .write("port.py", port)
+        .run(&format!("compare original.py port.py --seed 1 --time 6s {flags}"));
+    (sandbox, run)
+}
+
+/// The words in a name's row, after the name.
+#[track_caller]
+fn row(run: &Run, name: &str) -> String {
+    let row = run.stdout.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix("  "));
+    Vec::from_iter(row.unwrap_or_else(|| panic!("{name} has no row in:\n{}", run.text())).split_whitespace())
+        .join(" ")
+}
+
+#[track_caller]
+fn assert_rows(run: &Run, rows: &[(&str, &str)]) {
+    rows.iter()
+        .for_each(|(name, status)| assert!(row(run, name).starts_with(status), "{name}:\n{}", run.text()));
+}
+
+#[test]
+fn a_copy_is_the_same_and_leaves_no_file() {
+    let (sandbox, run) = compare(ORIGINAL, ORIGINAL, "");
+    let run = run.exits(0).never_says("_private").never_says("join");
+    assert_rows(&run, &[("double", "same"), ("trim", "same")]);
+    assert_eq!(sandbox.snapshot("").len(), 2);
+}
+
+#[test]
+fn a_difference_is_shown_as_a_call_and_a_missing_name_is_a_finding() {
+    let run = compare(ORIGINAL, &ORIGINAL.replace("strip()", "strip(' ')"), "").1.exits(1).says("trim('");
+    assert_rows(&run, &[("double", "same"), ("trim", "differs")]);
+    let run = compare(ORIGINAL, &ORIGINAL.replace("def trim", "def cut"), "").1.exits(1);
+    assert_rows(&run, &[("double", "same"), ("trim", "not ported")]);
+}
+
+#[test]
+fn a_crash_or_a_hang_costs_the_other_names_nothing() {
+    for mishap in ["__import__('os').abort()", "__import__('time').sleep(600)"] {
+        let port = ORIGINAL.replace("number * 2", mishap).replace("strip()", "strip(' ')");
+        assert_rows(
+            &compare(ORIGINAL, &port, "--timeout 1s").1.exits(1),
+            &[("double", "crashes"), ("trim", "differs")],
+        );
+    }
+}
+
+const PICKY: &str = r#"import hashlib
+def unlock(key):
+    """{}"""
+    if hashlib.md5(key.encode()).hexdigest()[:8] != "900150" + "98":
+        raise TypeError("wrong key")
+    return 1
+"#;
+
+#[test]
+fn a_name_with_no_valid_call_is_never_the_same() {
+    let port = PICKY.replace("return 1", "return 2");
+    let run = compare(&PICKY.replace("900150", "c0ffee"), &port.replace("900150", "c0ffee"), "").1.exits(2);
+    assert_rows(&run, &[("unlock", "no valid call found")]);
+}
+
+#[test]
+fn an_example_a_doctest_or_a_test_command_gives_the_valid_call() {
+    // No search can guess the key, which is only known by its digest.
+    let original = PICKY.replace("\"900150\" + \"98\"", "\"9e107d9d\"");
+    let call = "unlock('The quick brown fox jumps over the lazy dog')";
+    let (sandbox, port) = (Sandbox::new(), original.replace("return 1", "return 2"));
+    sandbox
+        .write("port.py", port)
+        .write("original.py", &original)
+        .write("use.py", format!("from original import *\n{call}\n"));
+    let compare = || sandbox.command("compare original.py port.py --time 2s");
+    Run::of(compare().args(["--example", call])).exits(1).says(call);
+    Run::of(compare().arg("--").arg(python()).arg("use.py")).exits(1).says(call);
+    sandbox.write("original.py", original.replace("{}", &format!("\n    >>> {call}\n    1\n    ")));
+    Run::of(&mut compare()).exits(1).says(call);
+}
+
+#[test]
+fn a_port_that_calls_the_original_is_never_the_same() {
+    let run = compare(ORIGINAL, "from original import double, trim", "").1.exits(2);
+    assert!(!run.stdout.contains("  same"), "{}", run.text());
+}
+
+#[test]
+fn made_up_arguments_write_no_file_here() {
+    let original = "def save(name: str):\n    open('made-up', 'w').write(name)\n";
+    let (sandbox, _) = compare(original, original, "");
+    assert_eq!(sandbox.snapshot("").len(), 2);
+    sandbox.run("compare original.py:save port.py:save --time 2s").exits(0);
+    assert_eq!(sandbox.snapshot("").len(), 2);
+}
+
+#[test]
+fn a_saved_suite_fails_until_the_port_is_mended() {
+    let (sandbox, run) = compare(ORIGINAL, &ORIGINAL.replace("strip()", "strip(' ')"), "--save kept");
+    run.exits(1);
+    sandbox.run("check kept").exits(1).says("trim('");
+    sandbox.write("port.py", ORIGINAL).run("check kept").exits(0);
+    sandbox.run("compare original.py port.py --save kept").exits(2).says("kept");
+}
+
+#[test]
+fn what_cannot_be_imported_is_named() {
+    let sandbox = Sandbox::new();
+    sandbox.run("compare no_such_module json").exits(2).says("no_such_module");
+    sandbox.run("compare shlex no_such_port").exits(2).says("no_such_port");
+    sandbox.run("compare shlex:no_such_name shlex:split").exits(2).says("no_such_name");
+}
+
+fn published(arguments: &str) -> Run {
+    Run::of(Sandbox::new().command(&format!("compare {arguments}")).env("TRIBUNAL_PYTHON", &*PYTHON))
+}
+
+#[test]
+#[ignore = "installs packages with pip"]
+fn jellyfish_in_rust_differs_from_its_python() {
+    let run = published("jellyfish._jellyfish jellyfish._rustyfish").exits(1);
+    assert_rows(&run, &[("metaphone", "differs"), ("jaro_winkler_similarity", "differs")]);
+}
+
+#[test]
+#[ignore = "installs packages with pip"]
+fn cydifflib_crashes_in_find_longest_match() {
+    let run =
+        published("difflib:SequenceMatcher cydifflib:SequenceMatcher").exits(1).says(".find_longest_match(");
+    assert_rows(&run, &[("SequenceMatcher", "crashes")]);
+}
+
+#[test]
+#[ignore = "slow: searches for as long as it is given"]
+fn a_standard_module_and_its_copy_do_not_differ() {
+    for name in ["textwrap", "colorsys"] {
+        let sandbox = Sandbox::new();
+        let copy = format!("import {name}, shutil; shutil.copy({name}.__file__, 'port.py')");
+        Run::of(sandbox.program(python()).args(["-c", &copy])).exits(0);
+        sandbox.run(&format!("compare {name} port.py --time 15s")).exits(0);
+    }
+}

@@ -1,0 +1,155 @@
+//! `tribunal record`, around plain scripts, unittest, and a published library's own tests.
+
+use serde_json::Value;
+
+use crate::published::{PACKAGING, PYTHON};
+use crate::support::{Run, Sandbox, python};
+
+const LIBRARY: &str = r#"def total(items):
+    """Empties the list."""
+    return items.pop() + total(items) if items else 0
+
+def size(number):
+    return "huge" if number == 987 else "usual"
+
+class Stack:
+    def __init__(self, *items):
+        self._items = list(items)
+    def push(self, item):
+        self._items.append(item)
+    def __len__(self):
+        return len(self._items)
+"#;
+
+fn suite() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("library.py", LIBRARY).run("init s --oracle library.py").exits(0);
+    sandbox
+}
+
+fn record(sandbox: &Sandbox, flags: &str, script: &str) -> Run {
+    sandbox.write("script.py", format!("from library import *\n{script}\n"));
+    sandbox.run(&format!("record s {flags} -- {} script.py", python().display()))
+}
+
+/// One field of each recorded case.
+fn recorded(sandbox: &Sandbox, suite: &str, field: &str) -> Vec<String> {
+    let text = sandbox.read(&format!("{suite}/cases/published/recorded.json"));
+    let manifest: Value = serde_json::from_str(&text).unwrap();
+    manifest["cases"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|case| case[field].as_str().unwrap().to_owned())
+        .collect()
+}
+
+#[test]
+fn a_call_is_recorded_once_as_it_was_before_it_ran_and_inner_calls_are_not() {
+    let sandbox = suite();
+    let run = record(&sandbox, "", "print(total([1, 2]))\ntotal([1, 2])").exits(0).says("added 1 case");
+    assert_eq!(run.stdout, "3\n");
+    assert_eq!(recorded(&sandbox, "s", "input"), ["total([1, 2])"]);
+    assert_eq!(recorded(&sandbox, "s", "note"), ["Recorded from script.py:2"]);
+    sandbox
+        .write("port.py", LIBRARY)
+        .run("check s --python port.py")
+        .exits(0)
+        .ends_with("1 passed, 0 failed");
+    record(&sandbox, "", "total([1, 2])").exits(0);
+    assert_eq!(recorded(&sandbox, "s", "input").len(), 1);
+}
+
+#[test]
+fn an_objects_life_is_one_case() {
+    let sandbox = suite();
+    record(&sandbox, "", "stack = Stack(1)\nstack.push('x')\nlen(stack)").exits(0);
+    assert_eq!(recorded(&sandbox, "s", "input"), ["a = Stack(1); a.push('x'); len(a)"]);
+}
+
+#[test]
+fn subprocesses_and_forks_are_heard() {
+    let sandbox = suite();
+    let script = "import os, subprocess, sys\nsubprocess.run([sys.executable, '-c', 'import library; library.size(1)'])\n\
+                  if not os.fork():\n    size(2)\n    os._exit(0)\nos.wait()";
+    record(&sandbox, "", script).exits(0);
+    let mut inputs = recorded(&sandbox, "s", "input");
+    inputs.sort();
+    assert_eq!(inputs, ["size(1)", "size(2)"]);
+}
+
+#[test]
+fn a_command_that_fails_keeps_its_exit_code_its_traceback_and_its_calls() {
+    let (sandbox, script) = (suite(), "size(1)\ntotal(['x'])");
+    let run = record(&sandbox, "", script).exits(1).says("the command failed");
+    let alone = Run::of(sandbox.program(python()).arg("script.py")).exits(1);
+    assert!(run.stderr.starts_with(&alone.stderr), "{}", run.stderr);
+    assert_eq!(recorded(&sandbox, "s", "input")[0], "size(1)");
+    record(&sandbox, "", "size(2)\nraise SystemExit(7)").exits(7);
+    assert!(recorded(&sandbox, "s", "input").contains(&"size(2)".to_owned()));
+}
+
+#[test]
+fn beyond_200_calls_only_those_that_reach_something_new_are_kept() {
+    let (sandbox, script) = (suite(), "for number in range(1000):\n    size(number)");
+    record(&sandbox, "", script).exits(0).says("--all keeps them");
+    let inputs = recorded(&sandbox, "s", "input");
+    assert!((200..210).contains(&inputs.len()) && inputs.contains(&"size(987)".to_owned()), "{inputs:?}");
+    record(&sandbox, "--all", script).exits(0);
+    assert_eq!(recorded(&sandbox, "s", "input").len(), 1000);
+}
+
+#[test]
+fn calls_that_cannot_be_written_are_counted_by_reason() {
+    let run = record(&suite(), "", "size(1)\nsize(object())\nsize(object())\nsize(lambda: 1)").exits(0);
+    run.says("3 calls cannot be cases").says("2  it uses an instance of object").says("added 1 case");
+}
+
+#[test]
+fn to_record_nothing_is_no_success() {
+    record(&suite(), "", "pass").exits(2).says("nothing was recorded");
+    suite().run("record s -- no-such-program").exits(2).says("no-such-program");
+}
+
+#[test]
+fn a_stale_lock_is_refused_before_the_command_runs() {
+    let sandbox = suite();
+    record(&sandbox, "", "size(1)").exits(0);
+    sandbox.edit("library.py", "987", "988");
+    record(&sandbox, "", "print('it ran')").exits(3).never_says("it ran");
+}
+
+#[test]
+fn a_case_notes_its_unittest_and_a_text_oracle_gets_text() {
+    let sandbox = Sandbox::new();
+    sandbox.run("init s --oracle shlex:quote --io text").exits(0);
+    let tests = "import shlex, unittest\nclass Quoting(unittest.TestCase):\n    def test_blank(self):\n        shlex.quote('a b')\n";
+    sandbox
+        .write("test_it.py", tests)
+        .run(&format!("record s -- {} -m unittest", python().display()))
+        .exits(0);
+    assert_eq!(recorded(&sandbox, "s", "input"), ["a b"]);
+    assert_eq!(recorded(&sandbox, "s", "note"), ["Recorded from test_it.Quoting.test_blank"]);
+}
+
+#[test]
+#[ignore = "installs packages with pip, and runs 50,000 of their tests"]
+fn packagings_own_tests_give_a_suite_under_xdist() {
+    let sandbox = Sandbox::new();
+    let download = ["-m", "pip", "download", "-q", "--no-deps", "--no-binary=packaging", PACKAGING];
+    Run::of(sandbox.program(&*PYTHON).args(download)).exits(0);
+    let name = PACKAGING.replace("==", "-");
+    Run::of(sandbox.program("tar").args(["-xzf", &format!("{name}.tar.gz"), "--strip-components=1"]))
+        .exits(0);
+    let run = |arguments: &str| Run::of(sandbox.command(arguments).env("TRIBUNAL_PYTHON", &*PYTHON));
+    run("init s --oracle packaging").exits(0);
+    let tests = "-m pytest -q -n 2 tests/test_version.py tests/test_specifiers.py";
+    run(&format!("record s -- {} {tests}", PYTHON.display())).exits(0).says("53635 passed");
+    let notes = recorded(&sandbox, "s", "note");
+    assert!(notes.len() > 2000 && notes.iter().any(|it| it.contains("tests/test_specifiers.py::")));
+
+    sandbox.copy(sandbox.path("src/packaging"), "port");
+    run("check s --python port/__init__.py").exits(0).ends_with(&format!("{} passed, 0 failed", notes.len()));
+    sandbox.edit("port/version.py", "\"preview\": \"rc\"", "\"preview\": \"b\"");
+    run("check s --python port/__init__.py").exits(1).says("the candidate is wrong");
+}
