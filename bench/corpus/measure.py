@@ -1,4 +1,4 @@
-"""Measures the ways to a corpus: `mutate`, `mutate --save` and `record`. Run it through `scripts/bench corpus`."""
+"""Measures the ways to a corpus: `mutate`, `mutate --save` and `record`. `scripts/bench corpus` runs it."""
 
 from __future__ import annotations
 

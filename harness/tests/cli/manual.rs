@@ -31,6 +31,13 @@ fn the_page_on_values_is_true() {
 }
 
 #[test]
+fn the_pages_on_comparing_recording_and_growing_are_true() {
+    for page in ["docs/compare.md", "docs/recording.md", "docs/mutation.md"] {
+        follow(&Sandbox::new(), page, &[]);
+    }
+}
+
+#[test]
 fn the_porting_guide_is_true_and_leads_to_the_example() {
     let (sandbox, kept) = (Sandbox::new(), workspace().join("examples/shlex"));
     sandbox.copy(kept.join("samples.txt"), "samples.txt").copy(kept.join("suite"), "kept");
