@@ -57,6 +57,7 @@ pub use report::{
     SuiteReport, Tally, TargetReport, ValueMismatch,
 };
 pub use runner::Runner;
+pub use suite::lock::ChangeKind;
 pub use suite::{Case, CaseId, Suite, Zone};
 pub use target::Candidate;
 pub use tribunal_bridge::{

@@ -7,7 +7,7 @@ use tribunal_bridge::Request;
 
 use super::arguments::Candidates;
 use super::inputs::{self, Input, Purpose};
-use crate::console::output::{print, print_objections};
+use crate::console::output::{print, print_error, print_objections};
 use crate::ops;
 use crate::render;
 use crate::suite::{Suite, Zone};
@@ -24,7 +24,7 @@ pub struct Arguments {
     suite: PathBuf,
     /// The case's name; with several inputs, the start of their names
     name: String,
-    /// A file, `-` for stdin, or a folder for one case per file [default: stdin]
+    /// A file, `-` for stdin, or a folder or a quoted pattern for one case per file [default: stdin]
     #[arg(long, value_name = "PATH")]
     input: Option<PathBuf>,
     /// Make one case of each line, without its line end
@@ -36,6 +36,9 @@ pub struct Arguments {
     /// Your own answer, worked out from the specification: it is pinned, and the oracle must agree
     #[arg(long, value_name = "FILE")]
     expect: Option<PathBuf>,
+    /// The specification says that the input must be rejected; that is pinned in the same way
+    #[arg(long, conflicts_with = "expect")]
+    reject: bool,
     /// A requirement that the case tests; may be repeated
     #[arg(long, value_name = "ID", value_delimiter = ',')]
     covers: Vec<String>,
@@ -61,6 +64,7 @@ pub fn run(arguments: Arguments, context: &Context) -> Result<Status> {
     let report = ops::add(&suite, cases, &options)?;
     print(&render::curation::add(&report));
     print_objections(&report.addition);
+    render::curation::left_out(&report.addition).inspect(|text| print_error(text));
     Ok(report.status())
 }
 
@@ -73,13 +77,9 @@ fn new_cases(suite: &Suite, arguments: &Arguments) -> Result<Vec<ops::NewCase>> 
     let purpose = if arguments.hidden { Purpose::Hide } else { Purpose::Publish };
     let mut inputs = inputs::read(suite, &path, purpose)?;
     if arguments.lines {
-        inputs = inputs
-            .into_iter()
-            .map(inputs::lines)
-            .collect::<Result<Vec<_>>>()?
-            .into_iter()
-            .flatten()
-            .collect();
+        inputs = inputs::lines(&inputs)?;
+    } else if path.is_dir() {
+        inputs::refuse_pairs(&path, &inputs)?;
     }
     match (&arguments.expect, inputs.len()) {
         (_, 0) => refuse!("the input has no lines"),
@@ -95,6 +95,7 @@ fn new_cases(suite: &Suite, arguments: &Arguments) -> Result<Vec<ops::NewCase>> 
         name: if label.is_empty() { arguments.name.clone() } else { format!("{}-{label}", arguments.name) },
         request: Request::new(bytes, options.clone()),
         expect: expect.clone(),
+        expect_reject: arguments.reject,
         covers: arguments.covers.clone(),
         note: arguments.note.clone(),
     };

@@ -56,6 +56,9 @@ pub struct Candidates {
     /// One from suite.toml; repeat it to compare several
     #[arg(long, value_name = "NAME")]
     candidate: Vec<String>,
+    /// Every one in suite.toml
+    #[arg(long, conflicts_with = "candidate")]
+    all: bool,
     /// One of the suite's negative controls
     #[arg(long, value_name = "NAME")]
     control: Option<String>,
@@ -86,6 +89,7 @@ impl Candidates {
         let python = self
             .python
             .map(|it| self.interpreter.into_iter().fold(Candidate::python(it), Candidate::with_interpreter));
+        let named = self.all.then(Candidate::all).into_iter().chain(named);
         let all = named.chain(self.control.map(Candidate::control)).chain(python).chain(program);
         all.map(|candidate| if self.calls_oracle { candidate.calling_oracle() } else { candidate }).collect()
     }

@@ -25,6 +25,9 @@ pub struct Arguments {
     /// Only cases whose id, or an ending of it such as their name, matches; may be repeated
     #[arg(long, value_name = "GLOB")]
     filter: Vec<String>,
+    /// Leave out the cases that match; may be repeated
+    #[arg(long, value_name = "GLOB")]
+    skip: Vec<String>,
     /// A manifest or a folder of them, in place of the suite's own cases
     #[arg(long, value_name = "PATH")]
     cases: Option<PathBuf>,
@@ -55,10 +58,18 @@ pub fn run(arguments: Arguments, context: &Context) -> Result<Status> {
         (Some(_), [dir]) if is_suite(dir) => vec![Suite::open_with(dir, context)?],
         _ => Suite::open_all(&arguments.suites, context)?,
     };
-    let Arguments { filter: filters, cases, no_oracle, shard, record_failures, .. } = arguments;
+    let Arguments { filter: filters, skip: skips, cases, no_oracle, shard, record_failures, .. } = arguments;
     let candidates = arguments.candidates.given();
-    let options =
-        ops::CheckOptions { candidates, filters, cases, no_oracle, shard, record_failures, run_controls };
+    let options = ops::CheckOptions {
+        candidates,
+        filters,
+        skips,
+        cases,
+        no_oracle,
+        shard,
+        record_failures,
+        run_controls,
+    };
     let report = ops::check(&suites, &options)?;
     print(&render::terminal::recorded(&report));
     publisher.publish(&report, None, &context.cancel)?;

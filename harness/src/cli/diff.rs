@@ -47,7 +47,7 @@ pub fn run(arguments: Arguments, context: &Context) -> Result<Status> {
     let extent = if arguments.full { Extent::Whole } else { Extent::Excerpt };
     let options = ops::DiffOptions { candidates: arguments.candidates.given(), extent };
     let report = ops::diff(&suite, &subject, &options)?;
-    print(&render::diff::report(&report, extent, options.candidates.len() > 1));
+    print(&render::diff::report(&report, extent));
     print_problems(&report.problems);
     Ok(report.status())
 }

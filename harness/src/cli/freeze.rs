@@ -7,6 +7,7 @@ use clap::builder::NonEmptyStringValueParser;
 use crate::console::output::{print, print_error};
 use crate::ops;
 use crate::render;
+use crate::report::Extent;
 use crate::suite::Suite;
 use crate::util::{Context, Result, Status};
 
@@ -19,15 +20,18 @@ Examples:
 pub struct Arguments {
     /// The suite's folder
     suite: PathBuf,
-    /// Why stored answers or locked fingerprint may change; the suite's version then rises
+    /// Why stored answers or locked files and settings may change; the suite's version then rises
     #[arg(long, value_name = "TEXT", value_parser = NonEmptyStringValueParser::new())]
     reason: Option<String>,
+    /// List every change, and not only the first of each kind
+    #[arg(long)]
+    full: bool,
 }
 
 pub fn run(arguments: Arguments, context: &Context) -> Result<Status> {
     let suite = Suite::open_with(&arguments.suite, context)?;
     let report = ops::freeze(&suite, &ops::FreezeOptions { reason: arguments.reason })?;
-    print(&render::curation::freeze(&report));
-    render::curation::freeze_refusal(&report).inspect(|text| print_error(text));
+    print(&render::freeze::report(&report, if arguments.full { Extent::Whole } else { Extent::Excerpt }));
+    render::freeze::refusal(&report).inspect(|text| print_error(text));
     Ok(report.status())
 }

@@ -10,23 +10,35 @@ use crate::codec::Io;
 use crate::console::output::print;
 use crate::ops;
 use crate::render;
+use crate::target::Candidate;
 use crate::util::{Context, Result, Status, refuse};
 
-/// Write a new suite for a Python function, class or module
+/// Write a new suite
 #[derive(clap::Args)]
-#[command(mut_args = adapt_candidate_flags, after_help = "\
+#[command(group = clap::ArgGroup::new("reference").required(true), mut_args = adapt_candidate_flags, after_help = "\
 Examples:
   tribunal init suite --oracle slugs.py:slugify --io text -- target/debug/slugify
   tribunal init suite --oracle shlex:split --io text,json --rejects ValueError
-  tribunal init suite --oracle difflib:SequenceMatcher --io values --python cydifflib:SequenceMatcher")]
+  tribunal init suite --oracle difflib:SequenceMatcher --io values --python cydifflib:SequenceMatcher
+  tribunal init suite --oracle-command 'node reference.js'
+  tribunal init suite --no-oracle")]
 pub struct Arguments {
     /// The suite's folder, which may exist already
     dir: PathBuf,
     /// The function or class that gives the right answers, or a whole FILE; a module's name works in place of FILE
-    #[arg(long, value_name = "FILE:FUNCTION")]
-    oracle: PythonTarget,
+    #[arg(long, value_name = "FILE:FUNCTION", group = "reference")]
+    oracle: Option<PythonTarget>,
+    /// In its place, a program that reads an input on stdin and writes the answer; quote it with its arguments
+    #[arg(long, value_name = "COMMAND", group = "reference")]
+    oracle_command: Option<String>,
+    /// Or one that speaks the worker protocol
+    #[arg(long, value_name = "COMMAND", group = "reference")]
+    oracle_worker: Option<String>,
+    /// Or none: each case brings its answer, as the files of an existing corpus do
+    #[arg(long, group = "reference")]
+    no_oracle: bool,
     /// A Python of its own for the oracle, such as another virtualenv's
-    #[arg(long, value_name = "PATH")]
+    #[arg(long, value_name = "PATH", conflicts_with_all = ["oracle_command", "oracle_worker", "no_oracle"])]
     oracle_interpreter: Option<String>,
     /// What it takes and returns: bytes, text, json or values, or a pair such as text,json [default: bytes, or
     /// values for a whole module]
@@ -42,7 +54,7 @@ pub struct Arguments {
 /// A new suite has no candidate or control to name.
 fn adapt_candidate_flags(flag: clap::Arg) -> clap::Arg {
     match flag.get_id().as_str() {
-        "candidate" | "control" => flag.hide(true),
+        "candidate" | "all" | "control" => flag.hide(true),
         "python" | "interpreter" | "calls_oracle" | "worker" | "program" => {
             flag.help_heading("Candidate, to be stored in suite.toml")
         }
@@ -59,12 +71,29 @@ fn io(text: &str) -> Result<Io, &'static str> {
 }
 
 pub fn run(arguments: Arguments, context: &Context) -> Result<Status> {
-    let Arguments { dir, oracle, oracle_interpreter: interpreter, io, rejects, candidates } = arguments;
+    let Arguments {
+        dir,
+        oracle,
+        oracle_command,
+        oracle_worker,
+        oracle_interpreter,
+        io,
+        rejects,
+        candidates,
+        ..
+    } = arguments;
     let Ok(candidate) = candidates.single() else {
         refuse!("`init` takes one candidate, as `-- PROGRAM` or `--python FILE:FUNCTION`");
     };
-    let usual = ops::InitOptions::new(oracle);
-    let options = ops::InitOptions { interpreter, io: io.unwrap_or(usual.io), rejects, candidate, ..usual };
+    let words = |text: String| {
+        shlex::split(&text).map_or_else(|| refuse!("the oracle's command has a quote that is left open"), Ok)
+    };
+    let usual = oracle.map(ops::InitOptions::new).unwrap_or_default();
+    let function =
+        usual.oracle.clone().map(|it| oracle_interpreter.into_iter().fold(it, Candidate::with_interpreter));
+    let command = oracle_command.map(words).transpose()?.map(Candidate::command);
+    let oracle = function.or(command).or(oracle_worker.map(words).transpose()?.map(Candidate::worker));
+    let options = ops::InitOptions { oracle, io: io.unwrap_or(usual.io), rejects, candidate, ..usual };
     let report = ops::init(&dir, &options, context)?;
     print(&render::init::report(&report, &dir));
     Ok(Status::Success)

@@ -1,12 +1,17 @@
 //! Reads the inputs and options that `diff` and `add` are given.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use tribunal_bridge::{OptionValue, Options};
 
 use crate::suite::Suite;
+use crate::util::files::Pattern;
 use crate::util::source::{read_bytes, read_file_or_stream, read_limited};
 use crate::util::{Error, Result, platform, refuse};
+
+/// The most cases that a list of lines can make at once.
+const MAX_LINES: usize = 1_000_000;
 
 /// Exact bytes, and where they came from.
 pub struct Input {
@@ -49,39 +54,88 @@ pub fn read_one(suite: &Suite, path: &Path, purpose: Purpose) -> Result<Vec<u8>>
     }
 }
 
-/// One of those, or every file in and below a folder.
+/// One of those, every file in and below a folder, or the files that a pattern matches.
 pub fn read(suite: &Suite, path: &Path, purpose: Purpose) -> Result<Vec<Input>> {
-    if path != "-" && !path.exists() {
-        refuse!("there is no file {}; to give the input itself, pipe it to `--input -`", path.display());
-    } else if !path.is_dir() {
-        return Ok(vec![Input { label: String::new(), bytes: read_one(suite, path, purpose)? }]);
+    let pattern = path
+        .to_str()
+        .filter(|text| text.contains('*') && !path.exists())
+        .and_then(|it| Pattern::new(it).ok());
+    let (base, files) = match pattern {
+        Some(pattern) => {
+            let mut files = pattern.candidates(Path::new("."), |path| suite.shows_file(path))?;
+            files.retain(|file| pattern.matches(file));
+            (pattern.base(), files)
+        }
+        None if path.is_dir() => (path.to_owned(), suite.files_below(path)?),
+        None if path == "-" || path.exists() => {
+            return Ok(vec![Input { label: String::new(), bytes: read_one(suite, path, purpose)? }]);
+        }
+        None => {
+            refuse!("there is no file {}; to give the input itself, pipe it to `--input -`", path.display())
+        }
+    };
+    if files.is_empty() {
+        refuse!("there are no files in {}", path.display());
     }
     let input = |file: &Path| {
         purpose.permit(suite, file)?;
         let name = || if suite.shows_file(file) { file } else { Path::new("a hidden file") };
         let bytes = read_bytes(file).map_err(|cause| Error::reading(name())(cause))?;
-        Ok(Input { label: file.strip_prefix(path).unwrap_or(file).to_string_lossy().into_owned(), bytes })
+        Ok(Input { label: file.strip_prefix(&base).unwrap_or(file).to_string_lossy().into_owned(), bytes })
     };
-    match suite.files_below(path)? {
-        files if files.is_empty() => refuse!("there are no files in {}", path.display()),
-        files => files.iter().map(|file| input(file)).collect(),
-    }
+    files.iter().map(|file| input(file)).collect()
 }
 
-/// One input for each line. The line ends, LF or CRLF, and a byte-order mark belong to the list.
-pub fn lines(Input { label, bytes }: Input) -> Result<Vec<Input>> {
-    if matches!(bytes[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) {
-        refuse!("the list of lines is UTF-16; save it as UTF-8");
-    } else if bytes.contains(&b'\r') && !bytes.contains(&b'\n') {
-        refuse!("the list's lines end in CR alone; save it with LF or CRLF");
+/// Refuses a folder in which a third of the files come in pairs, since one of each is then likely to be an answer.
+pub fn refuse_pairs(folder: &Path, inputs: &[Input]) -> Result<()> {
+    let mut by_stem = HashMap::<_, Vec<_>>::new();
+    for path in inputs.iter().map(|input| Path::new(&input.label)) {
+        by_stem.entry((path.parent(), path.file_prefix())).or_default().push(path.extension());
     }
-    let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
-    let separator = if label.is_empty() { "" } else { "-" };
-    let input = |(index, line): (usize, &[u8])| {
-        let line = line.strip_suffix(b"\r\n").or(line.strip_suffix(b"\n")).unwrap_or(line);
-        Input { label: format!("{label}{separator}{}", index + 1), bytes: line.to_vec() }
-    };
-    Ok(text.split_inclusive(|byte| *byte == b'\n').enumerate().map(input).collect())
+    // `1.5.txt` and `1.6.txt` are no pair.
+    let paired =
+        by_stem.values().filter(|kinds| kinds.iter().any(|kind| *kind != kinds[0])).flatten().count();
+    if 3 * paired >= inputs.len() && paired > 0 {
+        refuse!(
+            "{paired} of the files in {0} differ only in their extensions, as inputs and their answers do. [[sources]] in \
+             suite.toml reads such pairs in place. To add files as inputs, give a pattern, such as --input '{0}/**/*.txt'",
+            folder.display()
+        );
+    }
+    Ok(())
+}
+
+/// One input for each line of each list. The line ends, LF or CRLF, a byte-order mark and any empty lines at the end
+/// belong to the list.
+pub fn lines(lists: &[Input]) -> Result<Vec<Input>> {
+    let mut inputs = Vec::new();
+    for Input { label, bytes } in lists {
+        if matches!(bytes[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) {
+            refuse!("the list of lines is UTF-16; save it as UTF-8");
+        } else if bytes.contains(&b'\r') && !bytes.contains(&b'\n') {
+            refuse!("the list's lines end in CR alone; save it with LF or CRLF");
+        }
+        let mut text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+        while let Some(rest) = without_line_end(text) {
+            text = rest;
+        }
+        if inputs.len() + memchr::memchr_iter(b'\n', text).count() >= MAX_LINES {
+            refuse!(
+                "the list has over {MAX_LINES} lines; add it in parts, each with a --manifest of its own"
+            );
+        }
+        let separator = if label.is_empty() { "" } else { "-" };
+        let input = |(index, line): (usize, &[u8])| Input {
+            label: format!("{label}{separator}{}", index + 1),
+            bytes: without_line_end(line).unwrap_or(line).to_vec(),
+        };
+        inputs.extend(text.split_inclusive(|byte| *byte == b'\n').enumerate().map(input));
+    }
+    Ok(inputs)
+}
+
+fn without_line_end(text: &[u8]) -> Option<&[u8]> {
+    text.strip_suffix(b"\r\n").or(text.strip_suffix(b"\n"))
 }
 
 /// The suite's options, with each `NAME=VALUE` applied. A boolean's `=true` may be left out.

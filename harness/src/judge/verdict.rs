@@ -36,7 +36,7 @@ pub enum Who {
     Stored,
     /// The answer that a new case gets.
     Answer,
-    /// The first of the oracle's answers to one request.
+    /// The first of the oracle's answers to one request, or the first candidate where there is no oracle.
     First,
     /// A later one.
     Again,
@@ -71,13 +71,15 @@ pub enum Verdict {
     OracleFault,
     /// The case has no frozen answer.
     Unfrozen,
+    /// The oracle gives the frozen answer, though its list of known failures has the case.
+    OracleListed,
 }
 
 impl Verdict {
     /// Whether `who` is the odd one out, or one of several.
     pub fn blames(self, who: Who) -> bool {
         match self {
-            Self::Pass | Self::Unfrozen => false,
+            Self::Pass | Self::Unfrozen | Self::OracleListed => false,
             Self::CandidateWrong | Self::CandidateFault | Self::CandidateAbstained => who == Who::Candidate,
             Self::OracleDrifted | Self::OracleFault => who == Who::Oracle,
             Self::FrozenStale => who == Who::Frozen,
@@ -102,6 +104,9 @@ impl Verdict {
             Self::AllDisagree => "all three disagree",
             Self::OracleFault => "the oracle faults or abstains",
             Self::Unfrozen => "the case has no frozen answer; run `tribunal freeze`",
+            Self::OracleListed => {
+                "the oracle is right, but known-failures/oracle.toml lists the case; remove it there"
+            }
         }
     }
 }

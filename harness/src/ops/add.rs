@@ -26,7 +26,7 @@ impl Default for AddOptions {
     }
 }
 
-/// Adds cases to a suite and to its lock. Either all are written or none, apart from repeats.
+/// Adds cases to a suite and to its lock. Of several, those that cannot be added are left out, and the report says why.
 ///
 /// ```no_run
 /// use tribunal::ops::{AddOptions, NewCase, add};
@@ -41,8 +41,8 @@ pub fn add(suite: &Suite, cases: Vec<NewCase>, options: &AddOptions) -> Result<A
     let suite = &suite.ready()?;
     let mut report = AddReport::default();
     let (manifest, zone) = (options.manifest.as_str(), options.zone);
-    let placement =
-        Placement { manifest, zone, may_repeat: |_| true, on_objection: OnObjection::WriteNothing };
+    let on_objection = if cases.len() > 1 { OnObjection::LeaveOut } else { OnObjection::WriteNothing };
+    let placement = Placement { manifest, zone, may_repeat: |_| true, on_objection };
     let pending = match Pending::prepare(suite, cases, placement)? {
         Ok(pending) => pending,
         Err(objections) => {
@@ -51,6 +51,7 @@ pub fn add(suite: &Suite, cases: Vec<NewCase>, options: &AddOptions) -> Result<A
     };
     let cases: Vec<_> = pending.cases.iter().collect();
     match (&cases[..], pending.repeats.first()) {
+        ([], _) if pending.has_left_out() => return Ok(AddReport { addition: pending.commit()?, ..report }),
         ([], Some(repeat)) => return Err(Error::Duplicate { case: repeat.of.to_string() }),
         ([], None) => refuse!("there is no case to add"),
         ([case @ Case { frozen: Some(answer), .. }], _) => {
@@ -60,7 +61,7 @@ pub fn add(suite: &Suite, cases: Vec<NewCase>, options: &AddOptions) -> Result<A
         _ => {}
     }
     // A candidate that was asked for must run. The suite's own may well be broken while cases are added.
-    for candidate in &options.candidates {
+    for candidate in &Candidate::spelled_out(&options.candidates, suite) {
         report.candidates.push(Ok(try_candidate(suite, candidate, &cases)?));
     }
     let in_words = |error: Error| escape::lines(error.to_string());
@@ -73,9 +74,14 @@ pub fn add(suite: &Suite, cases: Vec<NewCase>, options: &AddOptions) -> Result<A
 }
 
 impl AddReport {
-    /// A candidate that differs on a new case is no finding: that is often why the case is added.
+    /// A candidate that differs on a new case is no finding: that is often why the case is added. An input that was
+    /// left out has the status that it would have had alone.
     pub fn status(&self) -> Status {
-        self.addition.status()
+        let Addition { left_out, invalid, .. } = &self.addition;
+        self.addition
+            .status()
+            .max(Status::Untrusted.when(!left_out.is_empty()))
+            .max(Status::CannotRun.when(!invalid.is_empty()))
     }
 }
 
@@ -83,7 +89,10 @@ fn try_candidate(suite: &Suite, candidate: &Candidate, cases: &[&Case]) -> Resul
     let candidate = Target::candidate(suite, candidate)?;
     let differences = candidate.run_cases(cases, suite.context.jobs, |case, answer| {
         let frozen = case.frozen.as_ref().filter(|_| !suite.is_right(case, &answer.outcome))?;
-        let sides = [Attributed::outcome(Who::Oracle, frozen), Attributed::answer(Who::Candidate, &answer)];
+        let sides = [
+            Attributed::outcome(if case.pinned { Who::Pinned } else { Who::Oracle }, frozen),
+            Attributed::answer(Who::Candidate, &answer),
+        ];
         Some((case.id.clone(), Detail::of_case(suite, case, &sides, Extent::Excerpt)))
     })?;
     let (differing, details): (Vec<_>, Vec<_>) = differences.into_iter().flatten().unzip();

@@ -27,7 +27,7 @@ pub fn controls(suite: &Suite, options: &ControlsOptions) -> Result<ControlsRepo
     let suite = &suite.ready()?;
     let corpus = Corpus::load(suite, None)?.require_cases(suite, None)?;
     let cases: Vec<_> = corpus.cases.iter().collect();
-    let mut suspects = options.candidates.clone();
+    let mut suspects = Candidate::spelled_out(&options.candidates, suite);
     if suspects.is_empty() {
         suspects = Control::all(suite)?.into_iter().map(|control| Candidate::control(control.name)).collect();
     }
@@ -69,7 +69,10 @@ pub fn try_control(
         None => Target::candidate(suite, suspect)?,
     };
     let are_right = target.run_cases(cases, jobs, |case, answer| {
-        (answer.outcome.is_answer() && case.frozen.is_some()).then(|| suite.is_right(case, &answer.outcome))
+        // An edit of the oracle would be caught by the oracle's own mistake.
+        let is_fair = !case.is_beyond_oracle() || control.as_ref().is_none_or(|it| it.source.is_none());
+        (answer.outcome.is_answer() && case.frozen.is_some() && is_fair)
+            .then(|| suite.is_right(case, &answer.outcome))
     })?;
     let count = |wanted| are_right.iter().filter(|is_right| **is_right == wanted).count();
     let wrong = cases.iter().zip(&are_right).filter(|(_, is_right)| **is_right == Some(false));
@@ -83,9 +86,14 @@ pub fn try_control(
     })
 }
 
-/// Stops the run unless the oracle gives every frozen answer. Otherwise any edit of it would look caught.
+/// Stops the run unless the oracle gives every frozen answer that it is not known to miss. Otherwise any edit of it would look caught.
 pub fn require_baseline(suite: &Suite, cases: &[&Case]) -> Result<()> {
-    let is_right = |case: &Case, answer: tribunal_bridge::Answer| suite.is_right(case, &answer.outcome);
+    if !suite.config.has_oracle() {
+        return Ok(());
+    }
+    let is_right = |case: &Case, answer: tribunal_bridge::Answer| {
+        suite.is_right(case, &answer.outcome) || case.excuses_oracle(&answer.outcome)
+    };
     let are_right = Target::oracle(suite)?.run_cases(cases, suite.context.jobs, is_right)?;
     match cases.iter().zip(are_right).find(|(_, is_right)| !is_right) {
         Some((case, _)) => Err(Error::OracleDrifted { case: case.id.to_string() }),

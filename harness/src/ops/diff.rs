@@ -2,12 +2,13 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use tribunal_bridge::{Answer, Request};
+use tribunal_bridge::{Answer, Outcome, Request};
 
 use crate::judge::{Agreement, Verdict, Who};
 use crate::report::{
     Attributed, CandidateDiff, CaseDiff, CaseReport, Detail, DiffReport, Extent, InputDiff, Problem,
 };
+use crate::suite::known_failures::Failure;
 use crate::suite::lock::Corpus;
 use crate::suite::{Case, Suite, select};
 use crate::target::{Candidate, Target};
@@ -56,13 +57,27 @@ pub fn diff(suite: &Suite, subject: &Subject, options: &DiffOptions) -> Result<D
     };
     let inputs = inputs.iter().map(|(name, request)| Ok((name.clone(), suite.admit(name, request)?)));
     let inputs = &inputs.collect::<Result<Vec<_>>>()?;
-    let (oracle, mut report) =
-        (Target::oracle(suite)?, DiffReport { loosening: suite.loosening(), ..DiffReport::default() });
+    let mut candidates = Candidate::chosen(&options.candidates, suite);
+    let mut report = DiffReport {
+        loosening: suite.loosening(),
+        has_oracle: suite.config.has_oracle(),
+        ..DiffReport::default()
+    };
+    let reference = match case {
+        _ if report.has_oracle => Some((Who::Oracle, Target::oracle(suite)?)),
+        Some(_) => None,
+        None if candidates.len() > 1 => Some((Who::First, Target::candidate(suite, &candidates.remove(0))?)),
+        None => refuse!(
+            "the suite {} has no oracle, so give several candidates to compare on an input, as --all does",
+            suite.name
+        ),
+    };
+    report.first = reference.as_ref().filter(|_| !report.has_oracle).map(|(_, target)| target.name.clone());
     let compare = |candidate: &Candidate| {
         let candidate = Target::candidate(suite, candidate)?;
         let differ = Differ {
             suite,
-            oracle: &oracle,
+            reference: reference.as_ref(),
             candidate: &candidate,
             extent: options.extent,
             loosened: 0.into(),
@@ -82,7 +97,7 @@ pub fn diff(suite: &Suite, subject: &Subject, options: &DiffOptions) -> Result<D
         }
         Ok(())
     };
-    let result = Candidate::or_default(&options.candidates).iter().try_for_each(compare);
+    let result = candidates.iter().try_for_each(compare);
     match result.and_then(|()| corpus.lock.require(suite)) {
         Err(error) if report.candidates.is_empty() => return Err(error),
         result => report.problems.extend(result.err().map(Problem::from)),
@@ -103,15 +118,21 @@ impl DiffReport {
 
 struct Differ<'a> {
     suite: &'a Suite,
-    oracle: &'a Target,
+    /// The oracle. For inputs in a suite that has none, it is the first candidate.
+    reference: Option<&'a (Who, Target)>,
     candidate: &'a Target,
     extent: Extent,
     loosened: AtomicUsize,
 }
 
 impl Differ<'_> {
-    fn count_if_loosened(&self, oracle: &Answer, candidate: &Answer) {
-        let (judge, oracle, candidate) = (&self.suite.judge, &oracle.outcome, &candidate.outcome);
+    /// What tells a wrong outcome from other candidates' wrong ones.
+    fn failure(&self, request: &Request, answer: &Answer) -> Option<Failure> {
+        Failure::of(&request.input, &self.suite.judge.normalized(&answer.outcome))
+    }
+
+    fn count_if_loosened(&self, oracle: &Outcome, candidate: &Answer) {
+        let (judge, candidate) = (&self.suite.judge, &candidate.outcome);
         self.loosened.fetch_add(
             usize::from(judge.is_loosened(oracle, candidate) && judge.agrees(oracle, candidate)),
             Relaxed,
@@ -121,42 +142,42 @@ impl Differ<'_> {
     fn case(&self, case: &Case) -> Result<CaseDiff> {
         let ask =
             |target: &Target| Ok::<_, Error>(target.run_cases(&[case], 1, |_, answer| answer)?.remove(0));
-        let (oracle, candidate) = (ask(self.oracle)?, ask(self.candidate)?);
-        self.count_if_loosened(&oracle, &candidate);
+        let (oracle, candidate) =
+            (self.reference.map(|(_, oracle)| ask(oracle)).transpose()?, ask(self.candidate)?);
+        case.frozen.iter().for_each(|frozen| self.count_if_loosened(frozen, &candidate));
         let frozen = case.frozen.iter().map(|frozen| Attributed::outcome(Who::Frozen, frozen));
-        let sides: Vec<_> = frozen.chain(sides(&oracle, &candidate)).collect();
+        let others = oracle.iter().map(|it| Attributed::answer(Who::Oracle, it));
+        let sides =
+            Vec::from_iter(frozen.chain(others).chain([Attributed::answer(Who::Candidate, &candidate)]));
+        let verdict = self.suite.verdict(case, oracle.as_ref().map(|it| &it.outcome), &candidate.outcome);
         Ok(CaseDiff {
             case: CaseReport::new(self.suite, case, Vec::new()),
-            verdict: self.suite.judge.verdict(
-                case.frozen.as_ref(),
-                Some(&oracle.outcome),
-                &candidate.outcome,
-            ),
+            verdict,
+            failure: (verdict != Verdict::Pass).then(|| self.failure(&case.request, &candidate)).flatten(),
             detail: Detail::of_case(self.suite, case, &sides, self.extent),
         })
     }
 
     fn inputs(&self, inputs: &[(String, Request)]) -> Result<Vec<InputDiff>> {
         let (suite, jobs) = (self.suite, self.suite.context.jobs);
+        let Some((who, reference)) = self.reference else { return Ok(Vec::new()) };
         let compare = |((name, request), (oracle, candidate)): (&(String, Request), (Answer, Answer))| {
             let agreement = suite.judge.agreement(&oracle.outcome, &candidate.outcome);
-            self.count_if_loosened(&oracle, &candidate);
+            self.count_if_loosened(&oracle.outcome, &candidate);
+            let sides = [Attributed::answer(*who, &oracle), Attributed::answer(Who::Candidate, &candidate)];
             let is_shown = inputs.len() == 1 || agreement == Agreement::Different;
-            let detail =
-                is_shown.then(|| Detail::new(suite, request, &sides(&oracle, &candidate), self.extent));
-            InputDiff { name: escape::prose(name), agreement, detail }
+            let detail = is_shown.then(|| Detail::new(suite, request, &sides, self.extent));
+            let failure =
+                (agreement == Agreement::Different).then(|| self.failure(request, &candidate)).flatten();
+            InputDiff { name: escape::prose(name), agreement, failure, detail }
         };
         let batches: Vec<_> = inputs.chunks(parallel::batch_size(inputs.len(), jobs).min(BATCH)).collect();
         let lists = parallel::map(&batches, jobs, |batch| {
             suite.context.cancel.check()?;
             let requests: Vec<_> = batch.iter().map(|(_, request)| request.clone()).collect();
-            let answers = self.oracle.run_all(&requests)?.into_iter().zip(self.candidate.run_all(&requests)?);
+            let answers = reference.run_all(&requests)?.into_iter().zip(self.candidate.run_all(&requests)?);
             Ok(batch.iter().zip(answers).map(compare).collect::<Vec<_>>())
         })?;
         Ok(lists.into_iter().flatten().collect())
     }
-}
-
-fn sides<'a>(oracle: &'a Answer, candidate: &'a Answer) -> [Attributed<'a>; 2] {
-    [Attributed::answer(Who::Oracle, oracle), Attributed::answer(Who::Candidate, candidate)]
 }

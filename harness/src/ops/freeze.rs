@@ -8,9 +8,9 @@ use tribunal_bridge::{Answer, Facts, Outcome};
 use super::curate::{consult_oracle, json_input, signatures};
 use crate::judge::Who;
 use crate::report::{Attributed, ContractChange, Detail, Extent, FreezeReport};
-use crate::suite::lock::{Fingerprint, Lock, OracleFiles};
+use crate::suite::lock::{ChangeKind, Fingerprint, Lock, OracleFiles};
 use crate::suite::splice::Splice;
-use crate::suite::{Case, Store, Suite, lock};
+use crate::suite::{Case, Control, Store, Suite, key_of, known_failures, lock, merge};
 use crate::target::Target;
 use crate::util::{Error, Result, Status, escape, refuse};
 
@@ -38,35 +38,53 @@ pub fn freeze(suite: &Suite, options: &FreezeOptions) -> Result<FreezeReport> {
         refuse!("the reason is blank");
     }
     let store = Store::open(&suite.dir, &suite.context.cancel)?;
+    let merged = merge::resolve_manifests(suite, &store)?.into_iter().map(escape::prose).collect();
     let mut cases = suite.own_cases(&store.access)?;
     Fingerprint::require_files(suite)?;
     let (answered, new): (Vec<_>, Vec<_>) = cases.iter().partition(|case| case.frozen.is_some());
+    if let Some(case) = new.first() {
+        suite.require_oracle(&format!("to fill in an answer; or write that of {} yourself", case.id))?;
+    }
+    let is_lock_lost = !answered.is_empty() && !suite.dir.join(lock::FILE).exists();
     let config = json_input::decide(suite, answered.into_iter(), &new)?;
     let locked = Lock::stored_fingerprint(suite).unwrap_or_default();
     let mut before = Fingerprint::of(suite)?;
     before.add_locked(suite, &locked)?;
-    let oracle = Target::unlocked_oracle(suite)?;
-    if cases.is_empty() {
-        oracle.start()?;
-    }
-    let (name, reason) = (suite.name.clone(), reason.map(escape::prose));
-    let mut report = FreezeReport { suite: name, cases: cases.len(), reason, ..FreezeReport::default() };
-    let is_new = |case: &Case, answer: &Answer| !suite.is_right(case, &answer.outcome);
-    let Update { changed, rewritten } =
-        match consult_oracle(suite, &oracle, &Vec::from_iter(&cases), &[], is_new)? {
+    let mut report = FreezeReport {
+        suite: suite.name.clone(),
+        cases: cases.len(),
+        has_oracle: suite.config.has_oracle(),
+        reason: reason.map(escape::prose),
+        merged,
+        had_answers_and_no_lock: is_lock_lost,
+        unused_files: unused_files(suite, &cases)?,
+        broken_controls: broken_controls(suite),
+        ..FreezeReport::default()
+    };
+    let (mut update, mut facts) = (Update::default(), Facts::default());
+    if report.has_oracle {
+        let oracle = Target::unlocked_oracle(suite)?;
+        if cases.is_empty() {
+            oracle.start()?;
+        }
+        let is_new = |case: &Case, answer: &Answer| !case.pinned && !suite.is_right(case, &answer.outcome);
+        update = match consult_oracle(suite, &oracle, &Vec::from_iter(&cases), &[], is_new)? {
             Ok(answers) => Update::apply(suite, &mut cases, answers),
             Err(objections) => return Ok(FreezeReport { objections, ..report }),
         };
+        facts = oracle.facts();
+    }
+    let Update { changed, rewritten } = update;
     report.filled = changed.len() - rewritten.len();
+    report.excused = cases.iter().filter(|case| case.is_beyond_oracle()).count();
 
-    let facts = oracle.facts();
     // A file that was not loaded this time may be with another Python, so it takes a reason to drop it.
     let kept = report.reason.is_none().then_some(&locked);
     let mut lock = new_lock(suite, &cases, kept, &facts, &before)?;
     report
         .changes
         .extend(OracleFiles::new(suite, &locked).stand_ins(&facts).into_iter().map(ContractChange::from));
-    let is_lock_current = report.compare_with_stored(suite, &lock, &cases, rewritten)?;
+    let (is_lock_current, renames) = report.compare_with_stored(suite, &lock, &cases, rewritten)?;
     let has_work =
         !is_lock_current || lock.fingerprint.signatures != locked.signatures || !changed.is_empty();
     if has_work && !report.lacks_reason() {
@@ -74,10 +92,32 @@ pub fn freeze(suite: &Suite, options: &FreezeOptions) -> Result<FreezeReport> {
         let mut files = answer_files(suite, &cases, &changed)?;
         files.push((suite.dir.join(lock::FILE), lock.to_string().into_bytes()));
         files.extend(config);
+        let new_ids = renames.iter().map(|[old, new]| (key_of(old), new.as_str())).collect();
+        files.extend(known_failures::renamed(suite, &new_ids)?);
         store.commit(&files)?;
         report.was_written = true;
     }
     Ok(report)
+}
+
+fn unused_files(suite: &Suite, cases: &[Case]) -> Result<Vec<String>> {
+    let name = |path: PathBuf| {
+        if suite.shows_file(&path) {
+            escape::prose(path.display().to_string())
+        } else {
+            "a hidden file".to_owned()
+        }
+    };
+    Ok(suite.unused_files(cases)?.into_iter().map(name).collect())
+}
+
+/// Why each control that cannot be read is so. Most often, an edit of the oracle has taken away the text that it replaces.
+fn broken_controls(suite: &Suite) -> Vec<String> {
+    let errors = match Control::names(suite) {
+        Ok(names) => Vec::from_iter(names.iter().filter_map(|name| Control::named(suite, name).err())),
+        Err(error) => vec![error],
+    };
+    errors.iter().map(|error| escape::prose(error.to_string())).collect()
 }
 
 /// Which cases got a new answer, by index.
@@ -92,7 +132,7 @@ impl Update {
     fn apply(suite: &Suite, cases: &mut [Case], answers: Vec<Answer>) -> Self {
         let mut update = Self::default();
         for (index, (case, Answer { outcome, .. })) in cases.iter_mut().zip(answers).enumerate() {
-            if suite.is_right(case, &outcome) {
+            if case.pinned || suite.is_right(case, &outcome) {
                 continue;
             } else if let Some(stored) = &case.frozen {
                 let sides =
@@ -148,17 +188,22 @@ impl FreezeReport {
         Status::Untrusted.when(self.lacks_reason() || !self.objections.is_empty())
     }
 
-    /// Fills in the version and the lists. Says whether the stored lock is already `new`.
+    /// Fills in the version and the lists. Says whether the stored lock is already `new`, and gives the renames.
     fn compare_with_stored(
         &mut self,
         suite: &Suite,
         new: &Lock,
         cases: &[Case],
         rewritten: Vec<(usize, Option<Detail>)>,
-    ) -> Result<bool> {
+    ) -> Result<(bool, Vec<[String; 2]>)> {
         // Nothing rests yet on a lock that has no case.
         let mut is_blank = false;
-        let (old_version, changes) = match Lock::read(suite) {
+        let resolve = |damage: Error| {
+            let merged = Lock::merged(suite, new).ok_or(damage)?;
+            self.merged.push(escape::prose(suite.dir.join(lock::FILE).display().to_string()));
+            Ok(Some(merged))
+        };
+        let (old_version, changes) = match Lock::read(suite).or_else(resolve) {
             Ok(Some(old)) => {
                 is_blank = old.cases.is_empty();
                 (Some(old.version), old.changes_to(new, suite))
@@ -170,18 +215,21 @@ impl FreezeReport {
             }
             Err(error) => return Err(error),
         };
-        let is_current = old_version.is_some() && changes.is_empty() && self.changes.is_empty();
+        let is_current =
+            old_version.is_some() && changes.is_empty() && self.changes.is_empty() && self.merged.is_empty();
+        let renames = changes.iter().filter_map(|change| change.rename.clone()).collect();
         let rewritten_keys: HashSet<_> = rewritten.iter().map(|(index, _)| cases[*index].id.key()).collect();
         for change in changes {
+            let described = ContractChange { kind: change.kind, ..change.to_string().into() };
             if is_blank || !change.needs_reason() {
-                self.additions.push(change.to_string());
+                self.additions.push(described);
                 continue;
             }
             // A rewritten answer is listed below, with the old and the new one.
             if !(change.is_only_of_answer
                 && change.case.as_deref().is_some_and(|key| rewritten_keys.contains(key)))
             {
-                self.changes.push(change.to_string().into());
+                self.changes.push(described);
             }
             self.requirements.extend(change.covers.iter().map(escape::prose));
         }
@@ -189,11 +237,11 @@ impl FreezeReport {
             let covers: Vec<_> = cases[index].covers.iter().map(escape::prose).collect();
             let ids = if covers.is_empty() { String::new() } else { format!(" ({})", covers.join(", ")) };
             let summary = format!("changed: the expected output of {}{ids}", cases[index].id);
-            self.changes.push(ContractChange { summary, detail });
+            self.changes.push(ContractChange { kind: ChangeKind::Answer, summary, detail });
             self.requirements.extend(covers);
         }
         self.version = old_version.unwrap_or(1).saturating_add(u32::from(!self.changes.is_empty()));
-        Ok(is_current)
+        Ok((is_current, renames))
     }
 }
 

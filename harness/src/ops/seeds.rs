@@ -16,7 +16,7 @@ pub fn of_cases<'a>(cases: impl IntoIterator<Item = &'a Case>) -> Vec<Seed<'a>> 
         request: &case.request,
         frozen: case.frozen.as_ref().map(|answer| (case.id.as_str(), answer)),
     };
-    cases.into_iter().filter(|case| !case.is_hidden()).map(seed).collect()
+    cases.into_iter().filter(|case| !case.is_hidden() && !case.is_beyond_oracle()).map(seed).collect()
 }
 
 /// The user's dictionary and the oracle's data files. `reads_source` adds the constants of its Python source, for a

@@ -1,25 +1,42 @@
-//! The output of `add` and `freeze`.
+//! The output of `add`, and the objections that it shares with `freeze`.
 
 use super::{BAD, GOOD, WARNING, count, detail, message, plain, put, some_of};
-use crate::report::{AddReport, Addition, CandidateResult, ControlsCaught, FreezeReport, Objection};
-use crate::util::Status;
+use crate::report::{AddReport, Addition, CandidateResult, ControlsCaught, Objection};
 
-/// How many items any list names, and how many changed answers are shown beside the new ones.
+/// How many items any list names.
 const SHOWN: usize = 10;
+/// How many objections are shown with their answers, and how many at all.
 const OBJECTIONS_SHOWN: usize = 5;
+const OBJECTIONS_LISTED: usize = 100;
 
 /// The objections as the text of one error, if there are any.
 pub fn objections(objections: &[Objection]) -> Option<String> {
-    let mut out = "nothing was written, because of the oracle's answers:\n".to_owned();
-    for objection in objections.iter().take(OBJECTIONS_SHOWN) {
+    (!objections.is_empty())
+        .then(|| format!("nothing was written, because of the oracle's answers:\n{}", list(objections)))
+}
+
+/// The same for the inputs that `add` left out, while it added the others.
+pub fn left_out(Addition { left_out, invalid, .. }: &Addition) -> Option<String> {
+    let total = left_out.len() + invalid.len();
+    let lines = String::from_iter(invalid.iter().take(OBJECTIONS_LISTED).map(|why| format!("{why}\n")));
+    (total > 0).then(|| format!("{} could not be added:\n{lines}{}", count(total, "input"), list(left_out)))
+}
+
+fn list(objections: &[Objection]) -> String {
+    let mut out = String::new();
+    for (index, objection) in objections.iter().take(OBJECTIONS_LISTED).enumerate() {
         put!(out, "{}: {}", objection.case, objection.reason);
-        out.extend(objection.detail.as_ref().map(|it| plain(&detail(it))));
-        objection.advice.iter().for_each(|advice| put!(out, "{advice}"));
+        if index < OBJECTIONS_SHOWN {
+            out.extend(objection.detail.as_ref().map(|it| plain(&detail(it))));
+        }
+        let is_new =
+            |advice: &&String| !objections[..index].iter().any(|it| it.advice.as_ref() == Some(advice));
+        objection.advice.iter().filter(is_new).for_each(|advice| put!(out, "{advice}"));
     }
-    if objections.len() > OBJECTIONS_SHOWN {
-        put!(out, "and {} more", objections.len() - OBJECTIONS_SHOWN);
+    if objections.len() > OBJECTIONS_LISTED {
+        put!(out, "and {} more", objections.len() - OBJECTIONS_LISTED);
     }
-    (!objections.is_empty()).then_some(out)
+    out
 }
 
 pub fn add(report: &AddReport) -> String {
@@ -50,69 +67,4 @@ fn candidate(CandidateResult { name, differing, detail: first }: &CandidateResul
 fn controls(ControlsCaught { caught, total }: &ControlsCaught) -> String {
     let names = if caught.is_empty() { String::new() } else { format!(": {}", caught.join(", ")) };
     format!("this catches {} of {}{names}\n", caught.len(), count(*total, "control"))
-}
-
-pub fn freeze(report: &FreezeReport) -> String {
-    let mut out = changes(report);
-    let (name, version, cases) = (&report.suite, report.version, count(report.cases, "case"));
-    if report.was_written {
-        put!(
-            out,
-            "{GOOD}froze{GOOD:#} {name} v{version}: {cases}, {} filled in",
-            count(report.filled, "answer")
-        );
-    } else if report.status() == Status::Success {
-        put!(out, "{name} v{version} is already frozen: {cases}, and the oracle gives every answer");
-    }
-    if let Some(reason) = report.reason.as_ref().filter(|_| !report.changes.is_empty()) {
-        put!(out, "\nA commit message for it:\n\n{}", commit_message(report, reason));
-    }
-    out
-}
-
-/// The text of the error that says why a freeze wrote nothing, if it was refused.
-pub fn freeze_refusal(report: &FreezeReport) -> Option<String> {
-    objections(&report.objections).or(report.lacks_reason().then(|| {
-        format!(
-            "this would change the contract, so nothing was written; if that is meant, give --reason TEXT, and \
-             {} becomes version {}",
-            report.suite, report.version
-        )
-    }))
-}
-
-fn changes(report: &FreezeReport) -> String {
-    let mut out = String::new();
-    report.additions.iter().take(SHOWN).for_each(|line| put!(out, "{line}"));
-    if report.additions.len() > SHOWN {
-        put!(out, "added: {} more", report.additions.len() - SHOWN);
-    }
-    let mut room = SHOWN;
-    for change in &report.changes {
-        put!(out, "{WARNING}{}{WARNING:#}", change.summary);
-        if let Some(it) = change.detail.as_ref().filter(|_| room > 0) {
-            out += &detail(it);
-            room -= 1;
-        }
-    }
-    if !report.requirements.is_empty() {
-        put!(out, "requirements touched: {}", requirements(report));
-    }
-    out
-}
-
-fn requirements(report: &FreezeReport) -> String {
-    Vec::from_iter(report.requirements.iter().cloned()).join(", ")
-}
-
-fn commit_message(report: &FreezeReport, reason: &str) -> String {
-    let FreezeReport { suite, version, changes, .. } = report;
-    let mut lines =
-        vec![format!("Change the {suite} contract to version {version}\n"), format!("Reason: {reason}\n")];
-    lines.extend(
-        (!report.requirements.is_empty()).then(|| format!("Requirements: {}\n", requirements(report))),
-    );
-    lines.extend(changes.iter().take(SHOWN).map(|change| format!("- {}", change.summary)));
-    lines.extend((changes.len() > SHOWN).then(|| format!("- and {} more", changes.len() - SHOWN)));
-    lines.join("\n")
 }

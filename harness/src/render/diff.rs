@@ -1,38 +1,62 @@
-//! The output of `diff`.
+//! The output of `diff`. Candidates that give the same answer are shown together.
 
-use super::{BAD, GOOD, STRONG, WARNING, detail, heading, put};
+use super::{BAD, GOOD, NO_ORACLE, STRONG, WARNING, detail, heading, put};
 use crate::judge::{Agreement, Verdict};
-use crate::report::{CandidateDiff, CaseDiff, DiffReport, Extent};
+use crate::report::{CandidateDiff, DiffReport, Extent, group_by};
 
 /// Unless all are wanted, how many disagreements are shown in full, and how many are listed.
 const IN_FULL: usize = 10;
 const LISTED: usize = 500;
 
-/// `names_candidates` says whether more than one was asked for.
-pub fn report(report: &DiffReport, extent: Extent, names_candidates: bool) -> String {
-    let one = |candidate: &CandidateDiff| {
-        let whose = if names_candidates { format!(" [{}]", candidate.name) } else { String::new() };
-        let loosening = super::loosening(&report.loosening, Some(candidate.loosened.to_string()));
-        match &candidate.case {
-            Some(it) => case(it, &whose) + &loosening,
-            None => inputs(candidate, extent, &whose) + &loosening + &totals(candidate, &whose),
-        }
-    };
-    report.candidates.iter().map(one).collect()
-}
-
-fn case(it: &CaseDiff, whose: &str) -> String {
-    let (word, style) = if it.verdict == Verdict::Pass { ("PASS", GOOD) } else { ("FAIL", BAD) };
-    let mut out = format!("{style}{word}{style:#} {STRONG}{}{STRONG:#}{whose}\n", it.case.id);
-    out += &heading(&it.case, it.verdict.describe());
-    out.extend(it.detail.as_ref().map(detail));
+pub fn report(report: &DiffReport, extent: Extent) -> String {
+    let is_case = report.candidates.iter().any(|it| it.case.is_some());
+    let mut out = if is_case { case(report) } else { inputs(report, extent) };
+    let loosened = report.candidates.iter().map(|it| it.loosened).sum::<usize>();
+    out += &super::loosening(&report.loosening, Some(loosened.to_string()));
+    match &report.first {
+        Some(name) => put!(out, "no oracle: the others were compared with the first candidate, {name}"),
+        None if !report.has_oracle => put!(out, "{NO_ORACLE}"),
+        None => {}
+    }
+    out.extend(report.candidates.iter().filter(|_| !is_case).map(|it| totals(it, &whose(report, [it]))));
     out
 }
 
-fn inputs(candidate: &CandidateDiff, extent: Extent, whose: &str) -> String {
-    let mut out = String::new();
-    let shown = candidate.inputs.iter().filter_map(|input| Some((input, input.detail.as_ref()?)));
-    for (index, (input, it)) in shown.enumerate() {
+/// The names in brackets, unless there could be no other.
+fn whose<'a>(report: &DiffReport, group: impl IntoIterator<Item = &'a CandidateDiff>) -> String {
+    let names = Vec::from_iter(group.into_iter().map(|it| it.name.as_str()));
+    let is_lone = report.candidates.len() == 1 && report.first.is_none();
+    if is_lone { String::new() } else { format!(" [{}]", names.join(", ")) }
+}
+
+/// Each wrong answer in full. Beside any of those, the candidates that pass take one line.
+fn case(report: &DiffReport) -> String {
+    let cases = report.candidates.iter().filter_map(|it| Some((it, it.case.as_ref()?)));
+    let (mut out, mut groups) =
+        (String::new(), group_by(cases, |(_, it)| format!("{:?}", (it.verdict, it.failure))));
+    groups.sort_by_key(|(_, group)| group[0].1.verdict == Verdict::Pass);
+    for (_, group) in &groups {
+        let (it, whose) = (group[0].1, whose(report, group.iter().map(|(candidate, _)| *candidate)));
+        let (word, style) = if it.verdict == Verdict::Pass { ("PASS", GOOD) } else { ("FAIL", BAD) };
+        put!(out, "{style}{word}{style:#} {STRONG}{}{STRONG:#}{whose}", it.case.id);
+        if it.verdict != Verdict::Pass || groups.len() == 1 {
+            out += &heading(&it.case, it.verdict.describe());
+            out.extend(it.detail.as_ref().map(detail));
+        }
+    }
+    out
+}
+
+fn inputs(report: &DiffReport, extent: Extent) -> String {
+    let groups_at = |index: usize| {
+        let answers = report.candidates.iter().map(move |it| (it, &it.inputs[index]));
+        let shown = answers.filter_map(|(candidate, input)| Some((candidate, input, input.detail.as_ref()?)));
+        group_by(shown, |(_, input, _)| format!("{:?}", (input.agreement, input.failure)))
+    };
+    let (mut out, count) = (String::new(), report.candidates.first().map_or(0, |it| it.inputs.len()));
+    for (index, (_, group)) in (0..count).flat_map(groups_at).enumerate() {
+        let ((_, input, it), whose) =
+            (group[0], whose(report, group.iter().map(|(candidate, ..)| *candidate)));
         let (word, style) = match input.agreement {
             Agreement::Same => ("SAME", GOOD),
             Agreement::Different => ("DIFFERS", BAD),

@@ -13,11 +13,17 @@ const SHOWN: usize = 10;
 
 /// `dir` is the suite's folder as it was typed.
 pub fn report(report: &InitReport, dir: &Path) -> String {
-    let mut out = format!("{GOOD}created{GOOD:#} {}: the oracle loads in {}\n", report.suite, report.runtime);
-    if report.locked.is_empty() {
-        put!(out, "the oracle is an installed module, so its answers will be locked, and not its source");
-    } else {
+    let oracle = match &report.runtime {
+        Some(runtime) => format!("the oracle loads in {runtime}"),
+        None if report.has_oracle => "its oracle is a command".to_owned(),
+        None => "it has no oracle".to_owned(),
+    };
+    let mut out = format!("{GOOD}created{GOOD:#} {}: {oracle}\n", report.suite);
+    if !report.locked.is_empty() {
         put!(out, "locked: {}", some_of(report.locked.iter(), SHOWN));
+    } else if report.has_oracle {
+        let kind = if report.has_python_oracle { "module" } else { "program" };
+        put!(out, "the oracle is an installed {kind}, so its answers will be locked, and not its source");
     }
     if !report.attributes_to_add.is_empty() {
         put!(out, "{WARNING}kept{WARNING:#} the .gitattributes that was there; add these lines to it:");
@@ -44,7 +50,14 @@ fn next_steps(report: &InitReport, dir: &Path) -> String {
     if report.has_cases {
         put!(out, "  tribunal freeze {dir}");
     }
-    if report.io.input == Encoding::Values {
+    if !report.has_oracle {
+        put!(out, "  tribunal freeze {dir}    # once [[sources]] in suite.toml names your files");
+        put!(
+            out,
+            "  tribunal add {dir} first --input INPUT --expect ANSWER\n  tribunal check {dir}{candidate}"
+        );
+        return out;
+    } else if report.io.input == Encoding::Values {
         put!(
             out,
             "  echo \"{}(ARGUMENTS)\" | tribunal add {dir} first",
@@ -53,7 +66,9 @@ fn next_steps(report: &InitReport, dir: &Path) -> String {
     } else {
         put!(out, "  tribunal add {dir} sample --input samples.txt --lines");
     }
-    put!(out, "  tribunal record {dir} -- pytest\n  tribunal mutate {dir} --save --time 60s");
+    if report.has_python_oracle {
+        put!(out, "  tribunal record {dir} -- pytest\n  tribunal mutate {dir} --save --time 60s");
+    }
     put!(out, "  tribunal check {dir}{candidate}\n  tribunal fuzz {dir}{candidate}");
     out
 }
@@ -75,8 +90,10 @@ fn under_cargo_test(report: &InitReport, dir: &Path) -> String {
         Encoding::Bytes => "Vec<u8>, or a Result of that",
     };
     let port = match report.oracle_name {
-        Some(_) => format!("Closure::{adapter}(my_crate::port)"),
-        None => r#"Closure::from(tribunal::port::Module::new().function("NAME", my_crate::port))"#.to_owned(),
+        None if adapter == "values" => {
+            r#"Closure::from(tribunal::port::Module::new().function("NAME", my_crate::port))"#.to_owned()
+        }
+        _ => format!("Closure::{adapter}(my_crate::port)"),
     };
     let dir = escape::prose(format!("{:?}", dir.to_string_lossy()));
     format!(

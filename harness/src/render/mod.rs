@@ -6,6 +6,7 @@ pub mod coverage;
 pub mod curation;
 pub mod diff;
 mod failure;
+pub mod freeze;
 pub mod fuzz;
 pub mod github;
 pub mod html;
@@ -38,6 +39,9 @@ use put;
 pub fn plain(text: &str) -> String {
     anstream::adapter::strip_str(text).to_string()
 }
+
+/// What a summary says of a suite that has no `[oracle]`.
+pub const NO_ORACLE: &str = "no oracle: only the frozen answers were replayed";
 
 /// The line that names a suite's loosening, if it has any, and says how many `passed` only through it.
 pub fn loosening(settings: &[String], passed: Option<String>) -> String {

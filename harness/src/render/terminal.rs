@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::fmt::Write;
 
-use super::{BAD, FAINT, GOOD, STRONG, WARNING, count, failure, loosening, message, some_of};
+use super::{BAD, FAINT, GOOD, NO_ORACLE, STRONG, WARNING, count, failure, loosening, message, some_of};
 use crate::judge::Verdict;
 use crate::report::{CaseResult, CaseStatus, Comparison, Report, Row, SuiteReport, TargetReport, group_by};
 
@@ -97,7 +97,9 @@ fn stale_entries(out: &mut String, suite: &SuiteReport) {
     let title =
         format!("{WARNING}NEW PASS{WARNING:#} these are listed as known failures, but pass; {advice}:");
     list(out, &title, passes.map(|row| format!("{}{}", row.case.id, row.whose())).collect());
-    for candidate in &suite.candidates {
+    for candidate in suite.targets() {
+        let advice =
+            if suite.oracle.iter().any(|it| std::ptr::eq(it, candidate)) { "remove them" } else { advice };
         let title = format!(
             "{WARNING}STALE{WARNING:#} these known failures of {} match no case; {advice}:",
             candidate.name
@@ -140,8 +142,9 @@ fn summary(out: &mut String, suite: &SuiteReport) {
         Some(oracle) => {
             oracle.runtime.as_ref().map(|runtime| format!(" (oracle: {runtime})")).unwrap_or_default()
         }
-        None => " (no oracle: only the frozen answers were replayed)".to_owned(),
+        None => format!(" ({NO_ORACLE})"),
     };
+    let is_matrix = suite.candidates.len() > 1;
     for (column, candidate) in suite.candidates.iter().enumerate() {
         let with = |status| suite.count(column, status);
         let has_list = with(CaseStatus::KnownFailure) + with(CaseStatus::NewPass) > 0;
@@ -150,6 +153,7 @@ fn summary(out: &mut String, suite: &SuiteReport) {
             (with(CaseStatus::NewPass), "newly passing"),
             (with(CaseStatus::KnownFailure), "known to fail"),
             (candidate.unmatched_known_failures.len(), "listed but missing"),
+            (if is_matrix { suite.loosened(column) } else { 0 }, "ok only through [compare]"),
         ];
         let others: String =
             counts.iter().filter(|it| it.0 > 0).map(|(n, what)| format!(", {n} {what}")).collect();
@@ -160,7 +164,13 @@ fn summary(out: &mut String, suite: &SuiteReport) {
             candidate.name
         );
         *out += &super::rules(&candidate.rules, "case");
-        *out += &loosening(&suite.loosening, Some(count(suite.loosened(column), "case")));
+    }
+    *out +=
+        &loosening(&suite.loosening, (suite.candidates.len() == 1).then(|| count(suite.loosened(0), "case")));
+    let excused =
+        suite.cases.iter().filter(|case| case.results.iter().any(|it| it.oracle_is_excused)).count();
+    if excused > 0 {
+        let _ = writeln!(out, "the oracle is known to be wrong on {}", count(excused, "pinned case"));
     }
 }
 

@@ -1,11 +1,11 @@
 //! What changed between two reports: first the contract, then the results, then what each side ran as.
 
 use std::cell::LazyCell;
-use std::collections::HashMap;
 
 use super::mask::find_keys;
 use super::{CaseReport, Report, SuiteReport};
 use crate::judge::Verdict;
+use crate::util::pair_up;
 
 /// What changed since an earlier report, as lines for a reviewer.
 #[derive(Clone, Debug, Default, serde::Serialize)]
@@ -21,6 +21,8 @@ pub struct Comparison {
     pub added: Vec<String>,
     /// The cases that only the earlier report has.
     pub removed: Vec<String>,
+    /// The published cases that have another id, and the same input and answer.
+    pub renamed: Vec<String>,
     /// Changes to the runtime, the file and the packages of the oracle and the candidates.
     pub environment: Vec<String>,
 }
@@ -50,8 +52,9 @@ impl Comparison {
 
     /// The lists of results that are not empty, with their titles.
     pub(crate) fn sections(&self) -> Vec<(&'static str, &[String])> {
-        let titles = ["Newly failing", "Newly passing", "Added", "Removed"];
-        let lists = [&self.newly_failing, &self.newly_passing, &self.added, &self.removed].map(Vec::as_slice);
+        let titles = ["Newly failing", "Newly passing", "Added", "Removed", "Renamed"];
+        let lists = [&self.newly_failing, &self.newly_passing, &self.added, &self.removed, &self.renamed]
+            .map(Vec::as_slice);
         titles.into_iter().zip(lists).filter(|(_, lines)| !lines.is_empty()).collect()
     }
 
@@ -79,12 +82,13 @@ impl Comparison {
             self.environment.extend(old.into_iter().flat_map(|old| candidate.environment_changes(old, &who)));
         }
         let (keys, mut incomparable) = (LazyCell::new(|| find_keys(new)), 0);
-        let mut unseen: HashMap<_, _> = old.cases.iter().map(|case| (&case.id, case)).collect();
-        for case in &new.cases {
-            let Some(before) = unseen.remove(&case.id) else {
-                self.added.push(added(case));
+        for pair in pair_up(&old.cases, &new.cases, |it| it.id.as_str(), |it| (it.request, it.answer)) {
+            let (Some(before), Some(case)) = pair else {
+                self.removed.extend(pair.0.map(|case| case.id.to_string()));
+                self.added.extend(pair.1.map(added));
                 continue;
             };
+            self.renamed.extend((before.id != case.id).then(|| format!("{} to {}", before.id, case.id)));
             if before.masked == case.masked {
                 self.contract.extend(case_changes(before, case));
             } else if let Some(key) = keys.get(&case.id) {
@@ -117,9 +121,6 @@ impl Comparison {
                 new.name
             ));
         }
-        self.removed.extend(
-            old.cases.iter().filter(|case| unseen.contains_key(&case.id)).map(|case| case.id.to_string()),
-        );
     }
 }
 

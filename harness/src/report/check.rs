@@ -190,6 +190,9 @@ pub struct CaseResult {
     /// Whether it passes only through `[compare]`.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub loosened: bool,
+    /// Whether the oracle failed as it is known to, so that the pinned answer alone decided.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub oracle_is_excused: bool,
     /// Why the case is in the list of known failures. `None` for a hidden case.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub known_reason: Option<String>,
@@ -334,6 +337,11 @@ impl SuiteReport {
         self.cases.iter().filter(|case| case.results[column].loosened).count()
     }
 
+    /// The oracle, if it ran, and the candidates.
+    pub(crate) fn targets(&self) -> impl Iterator<Item = &TargetReport> {
+        self.oracle.iter().chain(&self.candidates)
+    }
+
     /// An error if the suite differs from its lock.
     pub(crate) fn check_lock(&self) -> Result<()> {
         Error::check_lock(&self.name, self.lock_problems.clone())
@@ -342,7 +350,7 @@ impl SuiteReport {
     /// What fails the run and belongs to no case: the name of its test under `cargo test`, and its text.
     pub(crate) fn problems(&self) -> Vec<(String, String)> {
         let lock = self.check_lock().err().map(|error| error.to_string());
-        let stale = self.candidates.iter().filter(|it| !it.unmatched_known_failures.is_empty()).map(|it| {
+        let stale = self.targets().filter(|it| !it.unmatched_known_failures.is_empty()).map(|it| {
             let title = format!("these known failures of {} match no case; remove them:", it.name);
             ("known-failures", format!("{title}\n{}", it.unmatched_known_failures.join("\n")))
         });
@@ -367,7 +375,7 @@ impl SuiteReport {
         let is_untrusted =
             !self.lock_problems.is_empty() || self.rows().any(|row| row.result.verdict.blames_suite());
         let has_finding = self.rows().any(|row| row.result.is_failure())
-            || self.candidates.iter().any(|candidate| !candidate.unmatched_known_failures.is_empty());
+            || self.targets().any(|target| !target.unmatched_known_failures.is_empty());
         Status::Untrusted.when(is_untrusted).max(Status::Finding.when(has_finding))
     }
 }

@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::Detail;
 use crate::codec::Io;
 use crate::suite::CaseId;
+use crate::suite::lock::ChangeKind;
 use crate::util::Result;
 
 /// A suite that was just written.
@@ -15,8 +16,12 @@ use crate::util::Result;
 pub struct InitReport {
     /// The suite's name.
     pub suite: String,
-    /// The Python that loaded the oracle.
-    pub runtime: String,
+    /// What the oracle said that it runs in, if it was started.
+    pub runtime: Option<String>,
+    /// Whether it has an oracle.
+    pub has_oracle: bool,
+    /// Whether that is a Python function, class or module.
+    pub has_python_oracle: bool,
     /// What its implementations take and give.
     pub io: Io,
     /// The oracle's files that the lock covers. An installed module has none.
@@ -55,8 +60,10 @@ pub struct Addition {
     pub added: Vec<CaseId>,
     /// The cases that were left out because the suite has them.
     pub repeats: Vec<Repeat>,
-    /// Those that were left out, of many that were made or recorded, because their answers cannot be frozen.
+    /// Those that were left out, of several, because their answers cannot be frozen.
     pub left_out: Vec<Objection>,
+    /// Why each input that was left out for not being a valid one is so.
+    pub invalid: Vec<String>,
     /// If there are any, nothing was written.
     pub objections: Vec<Objection>,
 }
@@ -119,10 +126,22 @@ pub struct FreezeReport {
     pub version: u32,
     /// How many cases it has.
     pub cases: usize,
-    /// How many of them got their first answer.
+    /// Whether it has an oracle. Without one, its answers are locked as they stand.
+    pub has_oracle: bool,
+    /// On how many pinned cases the oracle is known to be wrong.
+    pub excused: usize,
+    /// The files whose merge conflicts were resolved. The manifests among them are written even if nothing else is.
+    pub merged: Vec<String>,
+    /// Whether the suite had answers and no lock, as one does whose lock has been lost.
+    pub had_answers_and_no_lock: bool,
+    /// The files under `cases` that no case uses.
+    pub unused_files: Vec<String>,
+    /// Why each control that cannot be read is so.
+    pub broken_controls: Vec<String>,
+    /// How many cases got their first answer.
     pub filled: usize,
-    /// What needs no reason: new things, and any change while no case is locked. A first lock lists nothing.
-    pub additions: Vec<String>,
+    /// What needs no reason: new things, renames, and any change while no case is locked. A first lock lists nothing.
+    pub additions: Vec<ContractChange>,
     /// What needs a reason.
     pub changes: Vec<ContractChange>,
     /// The requirement ids of the cases among those changes.
@@ -135,10 +154,12 @@ pub struct FreezeReport {
     pub was_written: bool,
 }
 
-/// A change to something that was locked.
+/// A change to a suite since it was last locked.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct ContractChange {
+    /// What it is about.
+    pub kind: ChangeKind,
     /// What changed, in one line.
     pub summary: String,
     /// The old and the new answer, if there are such and they may be shown.
@@ -147,6 +168,6 @@ pub struct ContractChange {
 
 impl From<String> for ContractChange {
     fn from(summary: String) -> Self {
-        Self { summary, detail: None }
+        Self { kind: ChangeKind::Setup, summary, detail: None }
     }
 }

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::{CaseReport, Detail, Problem};
 use crate::judge::{Agreement, Verdict};
+use crate::suite::known_failures::Failure;
 
 /// The answers to one case, or to some inputs, side by side.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -11,6 +12,10 @@ use crate::judge::{Agreement, Verdict};
 pub struct DiffReport {
     /// The settings under `[compare]` that the answers were compared by.
     pub loosening: Vec<String>,
+    /// Whether the suite has an oracle.
+    pub has_oracle: bool,
+    /// The candidate that the others' answers to inputs were compared with, where there is no oracle.
+    pub first: Option<String>,
     /// One for each candidate that was compared.
     pub candidates: Vec<CandidateDiff>,
     /// What stopped the comparison, or why the suite's lock is not to be trusted.
@@ -39,6 +44,9 @@ pub struct CaseDiff {
     pub case: CaseReport,
     /// Who is the odd one out.
     pub verdict: Verdict,
+    /// How the candidate failed. Those that gave the same answer have the same.
+    #[serde(skip)]
+    pub(crate) failure: Option<Failure>,
     /// The input and the outcomes. `None` for a hidden case.
     pub detail: Option<Detail>,
 }
@@ -51,6 +59,9 @@ pub struct InputDiff {
     pub name: String,
     /// Whether the candidate gives the oracle's answer.
     pub agreement: Agreement,
+    /// As for a case.
+    #[serde(skip)]
+    pub(crate) failure: Option<Failure>,
     /// The input and the outcomes, if they differ or it is the only input.
     pub detail: Option<Detail>,
 }

@@ -14,6 +14,7 @@ pub struct Listing {
     name: String,
     /// The settings under `[compare]`.
     loosening: Vec<String>,
+    has_oracle: bool,
     cases: Vec<ListedCase>,
     /// The ids of the cases that are locked but gone. Each is a failing test, so that a filter cannot pass by
     /// matching nothing.
@@ -35,6 +36,7 @@ impl Listing {
         Self {
             name: suite.name.clone(),
             loosening: suite.loosening(),
+            has_oracle: suite.config.has_oracle(),
             selection: Digest::of_set(cases.clone().map(|case| case.id.as_str())),
             cases: cases
                 .map(|case| ListedCase { id: case.id.clone(), location: Location::of(suite, case) })

@@ -149,6 +149,9 @@ impl Runner {
             if !arguments.list && !suite.config.compare.is_exact() {
                 print(&format!("{} {}", suite.name, render::loosening(&suite.loosening(), None)));
             }
+            if !arguments.list && !self.skips_oracle && !suite.config.has_oracle() {
+                print(&format!("{}: {}\n", suite.name, render::NO_ORACLE));
+            }
             if let Some(session) = Session::open(suite, entry, !self.skips_oracle, arguments)? {
                 trials.extend(Arc::new(session).into_trials(arguments)?);
             }

@@ -14,7 +14,7 @@ use crate::ops;
 use crate::ops::Checker;
 use crate::render;
 use crate::report::{CaseReport, CaseResult, CaseStatus};
-use crate::suite::known_failures::KnownFailures;
+use crate::suite::known_failures::{KnownFailures, ORACLE};
 use crate::suite::lock::{Corpus, LockStatus, Scope};
 use crate::suite::{Access, Case, Control, Suite, key_of};
 use crate::target::{Candidate, Target};
@@ -126,11 +126,7 @@ impl Session {
         if self.suite.config.spec.is_some() {
             trials.push(self.trial(arguments, "coverage", Self::coverage));
         }
-        if self
-            .candidate
-            .list_name(&self.suite)
-            .is_some_and(|name| KnownFailures::path(&self.suite, name).exists())
-        {
+        if self.list_names().any(|name| KnownFailures::path(&self.suite, name).exists()) {
             trials.push(self.trial(arguments, "known-failures", Self::known_failures));
         }
         for name in if self.has_oracle { Control::names(&self.suite)? } else { Vec::new() } {
@@ -218,7 +214,8 @@ impl Session {
         };
         share(&self.checker, || {
             let suite = self.ready()?;
-            let oracle = self.has_oracle.then(|| Target::unlocked_oracle(suite)).transpose()?;
+            let asks_oracle = self.has_oracle && suite.config.has_oracle();
+            let oracle = asks_oracle.then(|| Target::unlocked_oracle(suite)).transpose()?;
             Ok(Checker::new(suite, oracle, std::slice::from_ref(&self.candidate), Box::new(rerun))?)
         })
     }
@@ -234,8 +231,15 @@ impl Session {
     }
 
     fn known_failures(&self) -> Result<()> {
-        let known = KnownFailures::load(&self.suite, self.candidate.list_name(&self.suite))?;
-        no_problems("these known failures match no case; remove them", known.unmatched(&self.corpus.cases))
+        let mut unmatched = Vec::new();
+        for name in self.list_names() {
+            unmatched.extend(KnownFailures::load(&self.suite, Some(name))?.unmatched(&self.corpus.cases));
+        }
+        no_problems("these known failures match no case; remove them", unmatched)
+    }
+
+    fn list_names(&self) -> impl Iterator<Item = &str> {
+        self.candidate.list_name(&self.suite).into_iter().chain([ORACLE])
     }
 
     fn control(&self, name: &str) -> Result<()> {

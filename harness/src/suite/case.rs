@@ -7,6 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use tribunal_bridge::{Outcome, Request};
 
+use super::known_failures::{Entry, Failure};
 use crate::util::{Digest, escape};
 
 /// A request and its frozen answer.
@@ -34,9 +35,41 @@ pub struct Case {
     /// The data files that hold its input and its answer.
     pub(crate) input_file: Option<PathBuf>,
     pub(crate) answer_file: Option<PathBuf>,
+    /// Its entry in the oracle's list of known failures.
+    pub(crate) oracle_entry: Option<Arc<Entry>>,
 }
 
 impl Case {
+    /// A case that has no answer yet.
+    pub(crate) fn new(origin: Arc<Origin>, name: String, request: Request) -> Self {
+        Self {
+            id: origin.id_of(&name),
+            name,
+            request,
+            frozen: None,
+            covers: Vec::new(),
+            pinned: false,
+            note: None,
+            wire: None,
+            origin,
+            line: 0,
+            input_file: None,
+            answer_file: None,
+            oracle_entry: None,
+        }
+    }
+
+    /// Whether the oracle is known to be wrong on it, so that nothing which is made from the oracle can learn from it.
+    pub(crate) fn is_beyond_oracle(&self) -> bool {
+        self.pinned && self.oracle_entry.is_some()
+    }
+
+    /// Whether an outcome of the oracle's, which is not the frozen one, is the failure that it is known for.
+    pub(crate) fn excuses_oracle(&self, outcome: &Outcome) -> bool {
+        let listed = self.oracle_entry.as_ref().zip(Failure::of(&self.request.input, outcome));
+        self.pinned && listed.is_some_and(|(entry, failure)| entry.excuses(failure))
+    }
+
     /// Whether reports leave out all but its id, verdict and requirement ids.
     pub fn is_hidden(&self) -> bool {
         self.origin.is_hidden || self.origin.reads_hidden_data

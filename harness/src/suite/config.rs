@@ -12,6 +12,7 @@ use tribunal_bridge::{Deadlines, Encoding, ExitRules, JsonInput, OptionValue, Op
 
 use super::Definition;
 use super::manifest::CASE_KEYS;
+use super::sources::FileSet;
 use crate::codec::{Io, Loosening};
 use crate::util::Result;
 use crate::util::source::Source;
@@ -34,7 +35,9 @@ struct Written {
     reject_stderr: Option<Spanned<String>>,
     #[serde(default)]
     options: BTreeMap<Spanned<String>, OptionValue>,
-    oracle: Spanned<Definition>,
+    oracle: Option<Spanned<Definition>>,
+    #[serde(default)]
+    sources: Vec<Spanned<FileSet>>,
     #[serde(default)]
     candidates: BTreeMap<Spanned<String>, Definition>,
     #[serde(default)]
@@ -64,7 +67,9 @@ pub struct Config {
     pub exit_rules: ExitRules,
     /// Every option, at its default.
     pub options: Options,
+    /// It is empty in a suite that has none.
     pub oracle: Definition,
+    pub sources: Vec<FileSet>,
     /// In the order written: the first is the default.
     pub candidates: Vec<(String, Definition)>,
     pub fuzz: Fuzz,
@@ -93,6 +98,10 @@ impl Config {
         }
         let mut candidates: Vec<_> = written.candidates.into_iter().collect();
         candidates.sort_by_key(|(name, _)| name.span().start);
+        for set in &written.sources {
+            set.get_ref().validate().map_err(|message| source.error(set.span().start, message))?;
+        }
+        let oracle_at = written.oracle.as_ref().map(|oracle| oracle.span().start);
         let config = Self {
             spec: written.spec,
             requirement_pattern: convert(source, written.requirement_pattern, pattern)?,
@@ -106,12 +115,13 @@ impl Config {
             fuzz: written.fuzz,
             exit_rules,
             options: options(source, written.options)?,
-            oracle: written.oracle.get_ref().clone(),
+            oracle: located(written.oracle).1,
+            sources: written.sources.into_iter().map(Spanned::into_inner).collect(),
             candidates: candidates.iter().map(|(name, it)| (name.get_ref().clone(), it.clone())).collect(),
         };
-        config
-            .validate(&config.oracle)
-            .map_err(|message| source.error(written.oracle.span().start, message))?;
+        if let Some(at) = oracle_at {
+            config.validate(&config.oracle).map_err(|message| source.error(at, message))?;
+        }
         for (name, candidate) in &candidates {
             let result = if !is_plain_name(name.get_ref()) {
                 Err("a candidate's name is made of letters, digits, `-`, `_` and `.`".to_owned())
@@ -125,6 +135,10 @@ impl Config {
             result.map_err(|message| source.error(name.span().start, message))?;
         }
         Ok(config)
+    }
+
+    pub fn has_oracle(&self) -> bool {
+        self.oracle.python.is_some() || self.oracle.argv().is_some()
     }
 
     fn validate(&self, definition: &Definition) -> Result<(), String> {

@@ -5,8 +5,10 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::known_failures::KnownFailures;
 use super::manifest::Manifest;
 use super::{Access, CASES, Case, HIDDEN, Origin, PUBLISHED, Suite};
+use crate::util::platform::FileId;
 use crate::util::source::{Source, read_bytes, read_file_or_stream};
 use crate::util::{Result, files, parallel, refuse};
 
@@ -18,7 +20,29 @@ impl Suite {
 
     pub(crate) fn own_cases(&self, _: &Access) -> Result<Vec<Case>> {
         let found = [self.files_below(&self.dir.join(CASES))?, self.files_astray()?].concat();
-        Ok(self.mark_readers_of_hidden_data(self.load(found, &self.zones())?))
+        let mut cases = self.load(found, &self.zones())?;
+        if let Some(prefix) = self.source_prefix() {
+            if let Some(case) = cases.iter().find(|case| case.origin.prefix == prefix) {
+                refuse!(
+                    "{} has the name that the cases of [[sources]] go by; rename it",
+                    case.origin.path.display()
+                );
+            }
+            cases.splice(..0, self.source_cases(None)?);
+        }
+        KnownFailures::of_oracle(self)?.mark(&mut cases);
+        Ok(self.mark_readers_of_hidden_data(cases))
+    }
+
+    /// The files under `cases` that are no manifests and that none of `cases` reads.
+    pub(crate) fn unused_files(&self, cases: &[Case]) -> Result<Vec<PathBuf>> {
+        let used = HashSet::<_>::from_iter(cases.iter().flat_map(Case::data_files).map(FileId::of));
+        let is_manifest = |path: &Path| {
+            self.zones().iter().any(|zone| path.parent() == Some(zone)) && files::has_extension(path, "json")
+        };
+        let mut found = self.files_below(&self.dir.join(CASES))?;
+        found.retain(|path| !is_manifest(path) && !used.contains(&FileId::of(path)));
+        Ok(found)
     }
 
     /// The cases of one manifest, or of a folder of them and its `published` and `hidden` folders.
@@ -36,6 +60,14 @@ impl Suite {
     /// The case with this id, for which only its own manifest is read. Whether it reads hidden data is left
     /// for [`Suite::shows`] to find out, if there is ever something to show.
     pub(crate) fn find_case(&self, id: &str, _: &Access) -> Result<Option<Case>> {
+        let is_source = self.source_prefix().is_some_and(|prefix| id.starts_with(&prefix));
+        let mut case =
+            if is_source { self.source_cases(Some(id))?.pop() } else { self.find_in_manifests(id)? };
+        KnownFailures::of_oracle(self)?.mark(case.as_mut_slice());
+        Ok(case)
+    }
+
+    fn find_in_manifests(&self, id: &str) -> Result<Option<Case>> {
         for zone in self.zones() {
             for path in files::with_extension(&zone, "json")? {
                 let could_hold =
@@ -56,7 +88,7 @@ impl Suite {
         Arc::new(Origin::new(&self.name, path, is_hidden))
     }
 
-    fn parse_manifest(&self, origin: &Origin, read: io::Result<Vec<u8>>) -> Result<Manifest> {
+    pub(super) fn parse_manifest(&self, origin: &Origin, read: io::Result<Vec<u8>>) -> Result<Manifest> {
         let reveal = self.context.reveal;
         Manifest::parse_as(Source::decode(read, origin.label(reveal))?, origin.is_hidden && !reveal)
     }

@@ -12,7 +12,7 @@ use super::case::Origin;
 use super::{Case, Suite};
 use crate::codec::json::{Kind, Node};
 use crate::util::source::{Source, read_bytes};
-use crate::util::{Error, Result};
+use crate::util::{Error, Result, conflict};
 
 /// The keys of a case, apart from options: three that give the input, then four that give the answer.
 pub const CASE_KEYS: [&str; 11] = [
@@ -32,6 +32,8 @@ pub const CASE_KEYS: [&str; 11] = [
 /// The keys that give a case's input or its answer.
 pub const DATA_KEYS: &[&str] = CASE_KEYS.split_at(7).0;
 
+const CONFLICT: &str = "a merge conflict starts here; `tribunal freeze` keeps the cases of both sides";
+
 /// A manifest's text, with the position of each case in it.
 pub struct Manifest {
     pub source: Source,
@@ -47,8 +49,10 @@ impl Manifest {
 
     /// `is_secret` keeps unknown keys out of messages: one may be a name or an input in the wrong place.
     pub fn parse_as(source: Source, is_secret: bool) -> Result<Self> {
-        let root = Node::parse(&source.text)
-            .map_err(|error| source.syntax_error(error.offset..error.offset, &error.message))?;
+        let root = Node::parse(&source.text).map_err(|error| match conflict::sides(&source.text, false) {
+            Some(_) => source.error(conflict::first_marker(&source.text).unwrap_or_default(), CONFLICT),
+            None => source.syntax_error(error.offset..error.offset, &error.message),
+        })?;
         let not_a_manifest = "a manifest is an object with a list of cases: {\"cases\": [...]}";
         let Kind::Object(members) = root.kind else {
             return Err(source.error(root.span.start, not_a_manifest));
@@ -212,22 +216,8 @@ impl Reader<'_> {
         if pinned && frozen.is_none() {
             return Err(self.error(item, "the case is `pinned` but gives no answer"));
         }
-        let (id, origin, request) =
-            (self.origin.id_of(&name), self.origin.clone(), Request::new(input.canonical, options));
-        Ok(Case {
-            id,
-            name,
-            request,
-            frozen,
-            covers,
-            pinned,
-            note,
-            wire: input.wire,
-            origin,
-            line,
-            input_file,
-            answer_file,
-        })
+        let case = Case::new(self.origin.clone(), name, Request::new(input.canonical, options));
+        Ok(Case { frozen, covers, pinned, note, wire: input.wire, line, input_file, answer_file, ..case })
     }
 
     fn typed<T: DeserializeOwned>(&self, value: &Node, key: &str, wanted: &str) -> Result<T> {

@@ -11,8 +11,10 @@ pub mod known_failures;
 mod load;
 pub mod lock;
 pub mod manifest;
+pub mod merge;
 mod oracle;
 pub mod select;
+mod sources;
 pub mod splice;
 mod store;
 mod strays;
@@ -29,7 +31,7 @@ pub use store::{Access, Store};
 use tribunal_bridge::{Deadlines, FunctionFacts, Interpreter, Options, Outcome, Request};
 
 use crate::codec::Codec;
-use crate::judge::Judge;
+use crate::judge::{Judge, Verdict};
 use crate::util::source::Source;
 use crate::util::{Context, Error, Result, escape, files, refuse};
 
@@ -40,7 +42,7 @@ const HIDDEN: &str = "hidden";
 const CONTROLS: &str = "controls";
 const KNOWN_FAILURES: &str = "known-failures";
 
-/// A folder with a `suite.toml`, an oracle, cases and a lock.
+/// A folder with a `suite.toml`, cases, a lock, and usually an oracle.
 #[derive(Clone, Debug)]
 pub struct Suite {
     /// The folder's name, escaped as the first part of an id.
@@ -154,6 +156,17 @@ impl Suite {
     /// Whether `outcome` agrees with the frozen answer of `case`.
     pub(crate) fn is_right(&self, case: &Case, outcome: &Outcome) -> bool {
         case.frozen.as_ref().is_some_and(|frozen| self.judge.agrees(frozen, outcome))
+    }
+
+    /// Judges a candidate on a case. `oracle` is `None` when it was not asked, and counts for nothing where it fails as
+    /// it is known to.
+    pub(crate) fn verdict(&self, case: &Case, oracle: Option<&Outcome>, candidate: &Outcome) -> Verdict {
+        let oracle = match oracle.filter(|_| case.oracle_entry.is_some()) {
+            Some(listed) if self.is_right(case, listed) => return Verdict::OracleListed,
+            Some(listed) if case.excuses_oracle(listed) => None,
+            _ => oracle,
+        };
+        self.judge.verdict(case.frozen.as_ref(), oracle, candidate)
     }
 
     /// Every match of the suite's pattern in its SPEC, or `None` if it lacks either.

@@ -5,12 +5,20 @@ use std::path::PathBuf;
 use tribunal_bridge::embedded_python_executable;
 
 use super::Suite;
-use crate::util::{Error, Result};
+use crate::util::{Error, Result, refuse};
 
 impl Suite {
     /// What errors call the oracle.
     pub(crate) fn oracle_name(&self) -> String {
         format!("the oracle of {}", self.name)
+    }
+
+    /// `job` is what the oracle is wanted for, as it follows "needs one".
+    pub(crate) fn require_oracle(&self, job: &str) -> Result<()> {
+        if !self.config.has_oracle() {
+            refuse!("the suite {} has no [oracle] in its suite.toml, and needs one {job}", self.name);
+        }
+        Ok(())
     }
 
     /// Whether the oracle runs in this process. One that has a Python of its own never does.

@@ -27,7 +27,11 @@ impl<'a> Filters<'a> {
 
     /// Whether any filter matches, or there is none.
     pub fn select(&self, case: &Case) -> bool {
-        self.texts.is_empty() || self.matching(case).next().is_some()
+        self.texts.is_empty() || self.any_matches(case)
+    }
+
+    pub fn any_matches(&self, case: &Case) -> bool {
+        !self.texts.is_empty() && self.matching(case).next().is_some()
     }
 
     /// A filter that matches nothing is most likely mistyped, and must not pass for a success.

@@ -80,29 +80,38 @@ impl<'m> Splice<'m> {
 
     /// Adds cases after the last.
     pub fn append(&mut self, suite: &Suite, cases: &[Case]) {
-        let (text, list) = (&self.manifest.source.text, &self.manifest.list.span);
-        let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
-        let indent = |depth: usize| format!("{newline}{}", "  ".repeat(depth));
-        let write = |style: &Style| {
-            let members =
-                |case| case_members(suite, case).iter().map(|it| style.member(it)).collect::<Vec<_>>();
-            cases
-                .iter()
-                .map(|case| format!("{}{}{}", style.open, members(case).join(&style.comma), style.close))
-                .collect::<Vec<_>>()
+        let usual = || {
+            let (open, comma) = (format!("{{{}", self.new_line(3)), format!(",{}", self.new_line(3)));
+            Style { open, colon: ": ".to_owned(), comma, close: self.new_line(2) + "}" }
         };
+        let last = self.manifest.items().last();
+        let style = last.map_or_else(usual, |last| Style::of(&self.manifest.source.text, last));
+        let write = |case| {
+            let members = Vec::from_iter(case_members(suite, case).iter().map(|it| style.member(it)));
+            format!("{}{}{}", style.open, members.join(&style.comma), style.close)
+        };
+        self.append_texts(cases.iter().map(write).collect());
+    }
+
+    /// The same for cases that are JSON already.
+    pub fn append_texts(&mut self, items: Vec<String>) {
         let Some(last) = self.manifest.items().last() else {
-            let (open, comma, close) =
-                (format!("{{{}", indent(3)), format!(",{}", indent(3)), indent(2) + "}");
-            let items =
-                write(&Style { open, colon: ": ".to_owned(), comma, close }).join(&format!(",{}", indent(2)));
-            self.edits.push((list.clone(), format!("[{}{items}{}]", indent(2), indent(1))));
-            return;
+            let items = items.join(&format!(",{}", self.new_line(2)));
+            let list = format!("[{}{items}{}]", self.new_line(2), self.new_line(1));
+            return self.edits.push((self.manifest.list.span.clone(), list));
         };
-        let before_last = &text[..last.span.start];
+        let before_last = &self.manifest.source.text[..last.span.start];
         let gap = &before_last[before_last.trim_ascii_end().len()..];
-        let items = write(&Style::of(text, last)).into_iter().map(|item| format!(",{gap}{item}"));
-        self.edits.push((last.span.end..last.span.end, items.collect()));
+        self.edits.push((
+            last.span.end..last.span.end,
+            items.into_iter().map(|item| format!(",{gap}{item}")).collect(),
+        ));
+    }
+
+    /// The manifest's kind of line end, and the indentation of this depth.
+    fn new_line(&self, depth: usize) -> String {
+        let end = if self.manifest.source.text.contains("\r\n") { "\r\n" } else { "\n" };
+        format!("{end}{}", "  ".repeat(depth))
     }
 
     /// The edited file.

@@ -20,6 +20,7 @@ pub struct Candidate(pub(super) Kind);
 pub(super) enum Kind {
     #[default]
     First,
+    All,
     Named(String),
     Control(String),
     Given(Box<Definition>),
@@ -40,6 +41,11 @@ impl Candidate {
     /// The one of this name in `suite.toml`.
     pub fn named(name: impl Into<String>) -> Self {
         Self(Kind::Named(name.into()))
+    }
+
+    /// Every one in `suite.toml`, for a verb that takes several.
+    pub fn all() -> Self {
+        Self(Kind::All)
     }
 
     /// One of the suite's negative controls.
@@ -112,12 +118,23 @@ impl Candidate {
             Kind::First => suite.config.candidates.first().map(|(name, _)| name.as_str()),
             Kind::Named(name) => Some(name),
             Kind::Closure(_) => Some(CLOSURE),
-            Kind::Control(_) | Kind::Given(_) => None,
+            Kind::All | Kind::Control(_) | Kind::Given(_) => None,
         }
     }
 
-    /// `candidates`, or the default if there are none.
-    pub(crate) fn or_default(candidates: &[Self]) -> Vec<Self> {
-        if candidates.is_empty() { vec![Self::default()] } else { candidates.to_vec() }
+    /// `candidates`, with the suite's own in place of [`Candidate::all`]. If it has none, the default says so.
+    pub(crate) fn spelled_out(candidates: &[Self], suite: &Suite) -> Vec<Self> {
+        let own = Vec::from_iter(suite.config.candidates.iter().map(|(name, _)| Self::named(name)));
+        let spell = |candidate: &Self| match candidate.0 {
+            Kind::All if own.is_empty() => vec![Self::default()],
+            Kind::All => own.clone(),
+            _ => vec![candidate.clone()],
+        };
+        candidates.iter().flat_map(spell).collect()
+    }
+
+    /// The same, or the default if there are none.
+    pub(crate) fn chosen(candidates: &[Self], suite: &Suite) -> Vec<Self> {
+        if candidates.is_empty() { vec![Self::default()] } else { Self::spelled_out(candidates, suite) }
     }
 }

@@ -48,6 +48,7 @@ impl Target {
 
     /// The oracle in processes of its own, even if it is otherwise embedded.
     pub fn oracle_under(suite: &Suite, Conditions { hash_seed, forks_for }: Conditions<'_>) -> Result<Self> {
+        suite.require_oracle("for this")?;
         let (who, forks) = (suite.oracle_name(), !forks_for.is_empty());
         let launch = match oracle_code(suite, forks_for.iter().copied())? {
             Some(function) => Launch::Function(Box::new(PythonFunction { forks, ..function })),
@@ -91,6 +92,7 @@ impl Target {
                     suite.name
                 ),
             },
+            Kind::All => refuse!("this command takes one candidate at a time"),
             Kind::Named(name) => Self::named(suite, name),
             Kind::Control(name) => Self::control(suite, &Control::named(suite, name)?),
             Kind::Given(definition) => Self::given(suite, definition),

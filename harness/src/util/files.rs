@@ -5,7 +5,7 @@ use std::fs::FileType;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use globset::GlobBuilder;
+use globset::{GlobBuilder, GlobMatcher};
 use walkdir::WalkDir;
 
 use super::source::require_readable;
@@ -99,21 +99,47 @@ fn is_litter(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b".") || name == "__pycache__")
 }
 
-/// The files that `pattern` names, as paths from `dir`. A folder that matches stands for all below it.
-/// An error names nothing for which `is_shown` is false.
-pub fn matching(dir: &Path, pattern: &str, is_shown: impl Fn(&Path) -> bool) -> Result<Vec<PathBuf>> {
-    let pattern = pattern.trim_start_matches("./").trim_end_matches('/');
-    if dir.join(pattern).is_file() {
-        return Ok(vec![pattern.into()]);
+/// A glob over the paths from some folder. A folder that matches stands for all below it.
+pub struct Pattern {
+    text: PathBuf,
+    glob: GlobMatcher,
+}
+
+impl Pattern {
+    pub fn new(text: &str) -> Result<Self, globset::Error> {
+        let text = text.trim_start_matches("./").trim_end_matches('/');
+        let glob = GlobBuilder::new(text).literal_separator(true).build()?.compile_matcher();
+        Ok(Self { text: text.into(), glob })
     }
-    let glob = match GlobBuilder::new(pattern).literal_separator(true).build() {
-        Ok(glob) => glob.compile_matcher(),
-        Err(error) => refuse!("the oracle's `files` has a bad pattern: {error}"),
-    };
-    let is_literal = |part: &&OsStr| !part.to_string_lossy().contains(['*', '?', '[', '{']);
-    let base: PathBuf = Path::new(pattern).iter().take_while(is_literal).collect();
-    let start = dir.join(&base);
-    let found = if start.is_dir() { below(&start, is_shown)? } else { Vec::new() };
-    let relative = found.iter().filter_map(|path| Some(base.join(path.strip_prefix(&start).ok()?)));
-    Ok(relative.filter(|path| path.ancestors().any(|part| glob.is_match(part))).collect())
+
+    /// The start of it, up to the first part that has a wildcard.
+    pub fn base(&self) -> PathBuf {
+        let is_literal = |part: &&OsStr| !part.to_string_lossy().contains(['*', '?', '[', '{']);
+        self.text.iter().take_while(is_literal).collect()
+    }
+
+    pub fn matches(&self, path: &Path) -> bool {
+        path == self.text || path.ancestors().any(|part| self.glob.is_match(part))
+    }
+
+    /// The files in which a match is looked for, as paths from `dir`. An error names nothing for which `is_shown`
+    /// is false.
+    pub fn candidates(&self, dir: &Path, is_shown: impl Fn(&Path) -> bool) -> Result<Vec<PathBuf>> {
+        if dir.join(&self.text).is_file() {
+            return Ok(vec![self.text.clone()]);
+        }
+        let (base, start) = (self.base(), dir.join(self.base()));
+        let found = if start.is_dir() { below(&start, is_shown)? } else { Vec::new() };
+        Ok(found.iter().filter_map(|path| Some(base.join(path.strip_prefix(&start).ok()?))).collect())
+    }
+}
+
+/// The files that `pattern` names, as paths from `dir`. An error names nothing for which `is_shown` is false.
+pub fn matching(dir: &Path, pattern: &str, is_shown: impl Fn(&Path) -> bool) -> Result<Vec<PathBuf>> {
+    let plain = pattern.trim_start_matches("./");
+    if dir.join(plain).is_file() {
+        return Ok(vec![plain.into()]);
+    }
+    let pattern = Pattern::new(pattern).or_else(|why| refuse!("`{pattern}` is a bad pattern: {why}"))?;
+    Ok(pattern.candidates(dir, is_shown)?.into_iter().filter(|path| pattern.matches(path)).collect())
 }

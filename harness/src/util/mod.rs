@@ -1,10 +1,12 @@
 //! What every other layer stands on. Nothing here knows of suites or cases.
 
+pub mod conflict;
 mod context;
 mod digest;
 mod error;
 pub mod escape;
 pub mod files;
+mod pairing;
 pub mod parallel;
 pub mod platform;
 mod progress;
@@ -16,5 +18,6 @@ pub use context::{Cancel, Context};
 pub use digest::Digest;
 pub(crate) use error::refuse;
 pub use error::{Error, Result};
+pub use pairing::pair_up;
 pub use progress::Progress;
 pub use status::Status;

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use serde::de::DeserializeOwned;
 
-use super::{Error, Result, escape};
+use super::{Error, Result, conflict, escape};
 
 /// The most bytes in any file that a suite reads: a manifest, a data file, an input, a lock.
 pub const MAX_FILE: u64 = 256 << 20;
@@ -101,6 +101,9 @@ impl Source {
 
     /// A parser's complaint, unless the text there only looks right, as text pasted from a page may.
     pub fn syntax_error(&self, span: Range<usize>, message: &str) -> Error {
+        if let Some(at) = conflict::first_marker(&self.text) {
+            return self.error(at, "this is a marker of a merge conflict, which is not resolved yet");
+        }
         let rest = self.text.get(span.start..).unwrap_or_default().char_indices();
         // Inside a string these characters are in order.
         let mut bare = rest.take_while(|(at, c)| *at <= span.len() && !matches!(c, '"' | '\'' | '#' | '\n'));

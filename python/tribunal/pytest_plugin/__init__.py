@@ -32,9 +32,9 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 def pytest_terminal_summary(terminalreporter: Any) -> None:
-    """Name the settings under `[compare]` of each suite that ran, as every summary of Tribunal's does."""
+    """Say which suites have settings under `[compare]` or no oracle, as every summary of Tribunal's does."""
     reports = (report for group in terminalreporter.stats.values() for report in group)
-    for line in sorted({getattr(report, "tribunal_loosening", "") for report in reports} - {""}):
+    for line in sorted({getattr(report, "tribunal_remarks", "") for report in reports} - {""}):
         terminalreporter.write_line(line, yellow=True)
 
 

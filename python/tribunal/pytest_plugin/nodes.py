@@ -59,8 +59,10 @@ class SuiteFile(pytest.File):
             # The other cores are for xdist's other workers.
             flags.append("--jobs=1")
         batches = Batches(program, self.path.parent, flags, listing)
-        if listing["loosening"]:
-            schedule.loosening[batches] = f"{listing['name']}: [compare] {', '.join(listing['loosening'])}"
+        remarks = [f"[compare] {', '.join(listing['loosening'])}"] if listing["loosening"] else []
+        remarks += [] if listing["has_oracle"] else ["no oracle: only the frozen answers were replayed"]
+        if remarks:
+            schedule.remarks[batches] = f"{listing['name']}: {'; '.join(remarks)}"
         entries = [Entry(node_names(it["id"]), Case, it["id"], it["location"]) for it in listing["cases"]]
         for test_id in [*listing["removed"], f"{listing['name']}::lock"]:
             entries.append(Entry(node_names(test_id), Lock, test_id))

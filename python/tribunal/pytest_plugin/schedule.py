@@ -31,8 +31,8 @@ class Schedule:
 
     def __init__(self, config: pytest.Config) -> None:
         self.is_distributed = hasattr(config, "workerinput")
-        # The line for the summary, for each suite that has settings under `[compare]`.
-        self.loosening: dict[Batches, str] = {}
+        # The line for the summary, for each suite that has settings under `[compare]` or no oracle.
+        self.remarks: dict[Batches, str] = {}
         self.positions: dict[pytest.Item, int] = {}
         self.last_positions: dict[Batches, int] = {}
         self.in_use: set[Batches] = set()
@@ -60,8 +60,8 @@ class Schedule:
     def pytest_runtest_makereport(self, item: pytest.Item) -> Generator[None, Any, None]:
         outcome = yield
         # The line travels with the report, since under xdist the summary is written by another process.
-        if isinstance(item, SuiteTest) and item.batches in self.loosening:
-            outcome.get_result().tribunal_loosening = self.loosening[item.batches]
+        if isinstance(item, SuiteTest) and item.batches in self.remarks:
+            outcome.get_result().tribunal_remarks = self.remarks[item.batches]
 
     def pytest_runtest_teardown(self, item: pytest.Item, nextitem: pytest.Item | None) -> None:
         if isinstance(item, SuiteTest):

@@ -6,7 +6,6 @@ use super::CheckOptions;
 use super::suite_run::SuiteRun;
 use crate::report::{FORMAT, Listing, Report};
 use crate::suite::lock::Corpus;
-use crate::suite::select::Filters;
 use crate::suite::{Case, Suite};
 use crate::util::{Error, Result};
 
@@ -24,7 +23,7 @@ impl<'a> Batches<'a> {
     }
 
     pub fn prepare(suite: &Suite, options: &'a CheckOptions) -> Result<Self> {
-        let run = SuiteRun::prepare(suite, options, &Filters::new(&[], false))?;
+        let run = SuiteRun::prepare(suite, options, |_| true)?;
         let indices = run.all_cases().iter().enumerate().map(|(index, case)| (case.id.to_string(), index));
         Ok(Self { indices: indices.collect(), run })
     }

@@ -80,7 +80,9 @@ impl Checker {
         // An output that is the frozen one is dropped at once, so memory does not grow with outputs.
         let (mut oracle_answers, mut room) = (vec![None; batch.len()], ORACLE_BYTES);
         if let Some(oracle) = &self.oracle {
-            let is_right = |index: usize, outcome: &Outcome| suite.is_right(batch[index], outcome);
+            let is_right = |index: usize, outcome: &Outcome| {
+                suite.is_right(batch[index], outcome) || batch[index].excuses_oracle(outcome)
+            };
             self.ask(oracle, batch, is_right, |index, answer| {
                 // An exception is kept for its class, which the frozen answer may not name.
                 if answer.outcome.output().is_none() || !batch[index].agrees_with(&answer.outcome) {
@@ -93,8 +95,7 @@ impl Checker {
             let is_right = |index: usize, outcome: &Outcome| {
                 let oracle = oracle_answers[index].as_ref().map(|answer: &Answer| &answer.outcome);
                 suite.is_right(batch[index], outcome)
-                    && suite.judge.verdict(batch[index].frozen.as_ref(), oracle, outcome)
-                        != Verdict::CandidateWrong
+                    && suite.verdict(batch[index], oracle, outcome) != Verdict::CandidateWrong
             };
             self.ask(candidate, batch, is_right, |index, answer| {
                 let mut result = self.result(batch[index], oracle_answers[index].as_ref(), &answer);
@@ -156,8 +157,11 @@ impl Checker {
     fn result(&self, case: &Case, oracle_answer: Option<&Answer>, answer: &Answer) -> CaseResult {
         let (suite, frozen) = (&self.suite, case.frozen.as_ref());
         let oracle = oracle_answer.map(|answer| &answer.outcome).or(frozen).filter(|_| self.oracle.is_some());
-        let verdict = suite.judge.verdict(frozen, oracle, &answer.outcome);
-        let culprit = oracle_answer.filter(|oracle| !suite.is_right(case, &oracle.outcome)).unwrap_or(answer);
+        let verdict = suite.verdict(case, oracle, &answer.outcome);
+        let oracle_is_excused = case.is_beyond_oracle() && oracle.is_some() && !verdict.blames_suite();
+        let oracle = oracle.filter(|_| !oracle_is_excused);
+        let is_to_blame = |oracle: &&Answer| !oracle_is_excused && !suite.is_right(case, &oracle.outcome);
+        let culprit = oracle_answer.filter(is_to_blame).unwrap_or(answer);
         let sides = || {
             let log = oracle_answer.map_or(&[][..], |answer| &answer.log);
             let sides = [
@@ -182,6 +186,7 @@ impl Checker {
                     .iter()
                     .chain(&oracle)
                     .any(|expected| suite.judge.is_loosened(expected, &answer.outcome)),
+            oracle_is_excused,
             order_dependent: culprit.order_dependent,
             failure: can_be_listed.then(|| Failure::of(&case.request.input, &answer.outcome)).flatten(),
             symptom: (can_be_listed && has_rules()).then(|| symptom(&suite.judge, &sides())),

@@ -12,8 +12,8 @@ pub use checker::Checker;
 use suite_run::SuiteRun;
 
 use crate::report::{FORMAT, Report, Shard};
-use crate::suite::Suite;
 use crate::suite::select::Filters;
+use crate::suite::{Case, Suite};
 use crate::target::Candidate;
 use crate::util::{Result, refuse};
 
@@ -25,6 +25,8 @@ pub struct CheckOptions {
     pub candidates: Vec<Candidate>,
     /// Globs or names. A case is selected if one matches its id or an ending of it, or if there is none.
     pub filters: Vec<String>,
+    /// The same, for cases to leave out.
+    pub skips: Vec<String>,
     /// A manifest or a folder of them, in place of the suite's own cases.
     pub cases: Option<PathBuf>,
     /// Only replay the frozen answers.
@@ -59,9 +61,18 @@ pub fn check(suites: &[Suite], options: &CheckOptions) -> Result<Report> {
     }
     Suite::require_distinct(suites)?;
     let filters = Filters::new(&options.filters, context.reveal);
-    let runs =
-        suites.iter().map(|suite| SuiteRun::prepare(suite, options, &filters)).collect::<Result<Vec<_>>>()?;
-    filters.require_each_used(runs.iter().flat_map(SuiteRun::all_cases))?;
+    let skips = Filters::new(&options.skips, context.reveal);
+    let is_selected = |case: &Case| filters.select(case) && !skips.any_matches(case);
+    let runs = suites
+        .iter()
+        .map(|suite| SuiteRun::prepare(suite, options, is_selected))
+        .collect::<Result<Vec<_>>>()?;
+    for globs in [&filters, &skips] {
+        globs.require_each_used(runs.iter().flat_map(SuiteRun::all_cases))?;
+    }
+    if !runs.iter().flat_map(SuiteRun::all_cases).any(is_selected) {
+        refuse!("--skip leaves no case to check");
+    }
 
     let stage = context.stage(runs.iter().map(SuiteRun::len).sum(), "cases");
     let mut report =

@@ -9,7 +9,6 @@ use crate::ops::try_control;
 use crate::report::{CaseReport, ControlReport, Digests, RuleReport, SuiteReport, TargetReport};
 use crate::suite::known_failures::KnownFailures;
 use crate::suite::lock::{Corpus, Part};
-use crate::suite::select::Filters;
 use crate::suite::{Case, Control, Suite, known_failures};
 use crate::target::{Candidate, Target};
 use crate::util::{Digest, Error, Result, escape, parallel, platform, refuse};
@@ -27,6 +26,8 @@ pub struct SuiteRun<'a> {
     requirements: Vec<String>,
     /// For each candidate, the entries in its list of known failures that match no case.
     unmatched: Vec<Vec<String>>,
+    /// The same for the oracle.
+    unmatched_of_oracle: Vec<String>,
     /// The indices of this shard's cases.
     indices: Vec<usize>,
     checker: Checker,
@@ -43,12 +44,17 @@ struct Inspection {
 }
 
 impl<'a> SuiteRun<'a> {
-    pub fn prepare(suite: &Suite, options: &'a CheckOptions, filters: &Filters<'_>) -> Result<Self> {
+    pub fn prepare(
+        suite: &Suite,
+        options: &'a CheckOptions,
+        is_selected: impl Fn(&Case) -> bool,
+    ) -> Result<Self> {
         let suite = &suite.ready()?;
-        let (outside, candidates) = (options.cases.as_deref(), Candidate::or_default(&options.candidates));
+        let (outside, candidates) = (options.cases.as_deref(), Candidate::chosen(&options.candidates, suite));
+        let asks_oracle = !options.no_oracle && suite.config.has_oracle();
         // Python starts while the cases are loaded. What is wrong with the cases is still said first.
         let is_early = outside.is_none()
-            && !options.no_oracle
+            && asks_oracle
             && suite.config.oracle.python.is_some()
             && !suite.embeds_oracle();
         let early_oracle = is_early.then(|| Target::unlocked_oracle(suite).inspect(Target::warm_up));
@@ -57,7 +63,7 @@ impl<'a> SuiteRun<'a> {
             refuse!("{} has no expected output to check against", case.id);
         }
         let mut indices: Vec<_> =
-            (0..corpus.cases.len()).filter(|index| filters.select(&corpus.cases[*index])).collect();
+            (0..corpus.cases.len()).filter(|index| is_selected(&corpus.cases[*index])).collect();
         let selected = indices.len();
         let selection = Digest::of_set(indices.iter().map(|index| corpus.cases[*index].id.as_str()));
         indices.retain(|index| options.shard.is_none_or(|shard| shard.holds(&corpus.cases[*index].id)));
@@ -67,7 +73,7 @@ impl<'a> SuiteRun<'a> {
         } else {
             Target::unlocked_oracle
         };
-        let oracle = early_oracle.or_else(|| (!options.no_oracle).then(|| oracle(suite))).transpose()?;
+        let oracle = early_oracle.or_else(|| asks_oracle.then(|| oracle(suite))).transpose()?;
         let mut checker = Checker::new(suite, oracle, &candidates, rerun(suite, options))?;
         if outside.is_some() {
             // An outside case may have the id of a listed one by chance.
@@ -88,6 +94,10 @@ impl<'a> SuiteRun<'a> {
             digests: Digests { lock: lock.lock_digest(), settings, spec, oracle, selection },
             requirements: requirements.into_iter().map(escape::prose).collect(),
             unmatched: checker.candidates.iter().map(|(_, known)| known.unmatched(&corpus.cases)).collect(),
+            unmatched_of_oracle: match outside {
+                None => KnownFailures::of_oracle(suite)?.unmatched(&corpus.cases),
+                Some(_) => Vec::new(),
+            },
             corpus,
             indices,
             checker,
@@ -137,7 +147,8 @@ impl<'a> SuiteRun<'a> {
             digests: self.digests.clone(),
             lock_problems,
             loosening: suite.loosening(),
-            oracle,
+            oracle: oracle
+                .map(|it| TargetReport { unmatched_known_failures: self.unmatched_of_oracle.clone(), ..it }),
             candidates: candidates.into_iter().enumerate().map(candidate).collect(),
             selected: self.selected,
             requirements: self.requirements.clone(),

@@ -135,14 +135,14 @@ impl CompareReport {
 }
 
 fn make_suite(dir: &Path, options: &CompareOptions, context: &Context, temporary: &Path) -> Result<Suite> {
-    let candidate = Candidate::python(options.candidate.clone());
+    let [oracle, candidate] = [&options.oracle, &options.candidate].map(|it| Candidate::python(it.clone()));
     let settings = InitOptions {
-        interpreter: options.oracle_interpreter.clone(),
+        oracle: Some(options.oracle_interpreter.iter().fold(oracle, Candidate::with_interpreter)),
         io: Io { input: Encoding::Values, output: Encoding::Values },
         candidate: Some(options.interpreter.iter().fold(candidate, Candidate::with_interpreter)),
         ignore: options.ignore.clone(),
         floats: options.floats,
-        ..InitOptions::new(options.oracle.clone())
+        ..InitOptions::default()
     };
     init(dir, &settings, context)?;
     let mut suite = Suite::open_with(dir, context)?.ready()?;

@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use tribunal_bridge::{Answer, Encoding, FaultKind};
 
 use super::stability;
-use crate::judge::Who;
+use crate::judge::{Verdict, Who};
 use crate::report::{Attributed, Detail, Extent, Objection};
+use crate::suite::known_failures::Failure;
 use crate::suite::{Case, Suite};
 use crate::target::{Target, oracle_function};
 use crate::util::{Error, Result, escape};
@@ -14,7 +15,7 @@ use crate::util::{Error, Result, escape};
 const IF_IT_RAISED: &str = "if that is how it declines an input, list the exception in the oracle's `rejects`; \
                             if it was passed the wrong type, set `io`";
 
-/// The oracle's answer to each case, or else the objections. It must answer, give a pinned answer, and give any
+/// The oracle's answer to each case, or else the objections. It must answer, give a pinned answer unless it is known not to, and give any
 /// answer that `is_new` again under other conditions. `others` are the rest of the suite's cases.
 pub fn consult_oracle(
     suite: &Suite,
@@ -44,16 +45,31 @@ pub fn consult_oracle(
 }
 
 fn vet(suite: &Suite, case: &Case, answer: &Answer) -> Option<Objection> {
-    let oracle = Attributed::answer(Who::Oracle, answer);
+    let (oracle, is_right) = (Attributed::answer(Who::Oracle, answer), suite.is_right(case, &answer.outcome));
+    if is_right && case.oracle_entry.is_some() {
+        return Some(objection(suite, case, Verdict::OracleListed.describe(), &[oracle]));
+    } else if is_right || case.excuses_oracle(&answer.outcome) {
+        return None;
+    }
+    let may_reject = answer.outcome.fault_kind() == Some(FaultKind::Exception)
+        && suite.config.io.output != Encoding::Values;
+    let advice = may_reject.then(|| IF_IT_RAISED.to_owned()).into_iter().chain(how_to_list(case, answer));
+    let advice = Some(Vec::from_iter(advice).join("\n")).filter(|it| !it.is_empty());
     if !answer.outcome.is_answer() {
-        let advice = (answer.outcome.fault_kind() == Some(FaultKind::Exception)
-            && suite.config.io.output != Encoding::Values)
-            .then(|| IF_IT_RAISED.to_owned());
         return Some(Objection { advice, ..objection(suite, case, "the oracle gives no answer", &[oracle]) });
     }
-    let pinned = case.frozen.as_ref().filter(|_| case.pinned && !suite.is_right(case, &answer.outcome))?;
+    let pinned = Attributed::outcome(Who::Pinned, case.frozen.as_ref().filter(|_| case.pinned)?);
     let reason = "the oracle disagrees with the pinned answer, so one of them is wrong";
-    Some(objection(suite, case, reason, &[Attributed::outcome(Who::Pinned, pinned), oracle]))
+    Some(Objection { advice, ..objection(suite, case, reason, &[pinned, oracle]) })
+}
+
+/// The entry that would excuse the oracle's answer to a pinned case.
+fn how_to_list(case: &Case, answer: &Answer) -> Option<String> {
+    let (key, value) = Failure::of(&case.request.input, &answer.outcome).filter(|_| case.pinned)?.member();
+    let id = toml::Value::from(case.id.as_str());
+    Some(format!(
+        "if the oracle is wrong, give the reason in known-failures/oracle.toml: {id} = {{ reason = \"\", {key} = \"{value}\" }}"
+    ))
 }
 
 fn objection(suite: &Suite, case: &Case, reason: &str, sides: &[Attributed<'_>]) -> Objection {

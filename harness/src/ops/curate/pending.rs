@@ -3,17 +3,18 @@
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
-use tribunal_bridge::{Outcome, Request};
+use tribunal_bridge::{Answer, Facts, Outcome, Request};
 
 use super::{consult_oracle, json_input};
 use crate::report::{Addition, Objection, Repeat};
+use crate::suite::known_failures::KnownFailures;
 use crate::suite::lock::{Corpus, Lock};
 use crate::suite::manifest::Manifest;
 use crate::suite::splice::{EMPTY_MANIFEST, Splice};
 use crate::suite::{Case, Store, Suite, Zone, is_plain_name, lock};
 use crate::target::Target;
 use crate::util::source::{Source, read_bytes};
-use crate::util::{Digest, Result, Status, files, refuse};
+use crate::util::{Digest, Result, Status, escape, files, refuse};
 
 /// A case to add.
 #[derive(Clone, Debug)]
@@ -25,6 +26,8 @@ pub struct NewCase {
     pub request: Request,
     /// An output worked out from the specification. It is pinned, and the oracle must agree.
     pub expect: Option<Vec<u8>>,
+    /// Whether the specification says that it must be rejected. That is pinned in the same way.
+    pub expect_reject: bool,
     /// The ids of the requirements that it tests.
     pub covers: Vec<String>,
     /// Why it exists.
@@ -34,7 +37,14 @@ pub struct NewCase {
 impl NewCase {
     /// A case whose answer will come from the oracle.
     pub fn new(name: impl Into<String>, request: Request) -> Self {
-        Self { name: name.into(), request, expect: None, covers: Vec::new(), note: None }
+        Self {
+            name: name.into(),
+            request,
+            expect: None,
+            expect_reject: false,
+            covers: Vec::new(),
+            note: None,
+        }
     }
 
     /// A case that was found or recorded. Its name is the words of `subject`, and a digest of the request.
@@ -51,7 +61,7 @@ impl NewCase {
 #[derive(Clone, Copy, PartialEq)]
 pub enum OnObjection {
     WriteNothing,
-    /// Add the others. Nobody has asked for this very case.
+    /// Add the others.
     LeaveOut,
 }
 
@@ -95,6 +105,7 @@ pub struct Pending {
     pub cases: Vec<Case>,
     pub repeats: Vec<Repeat>,
     left_out: Vec<Objection>,
+    invalid: Vec<String>,
     store: Store,
     /// The manifest, the lock, and perhaps `suite.toml`.
     files: Vec<(PathBuf, Vec<u8>)>,
@@ -122,34 +133,43 @@ impl Pending {
             .into_iter()
             .find(|path| path.file_stem() == Some(stem.as_ref()));
         let origin = suite.origin(existing.unwrap_or_else(|| zone.join(format!("{stem}.json"))));
-        let case = |proposal: NewCase| {
-            let NewCase { name, request, expect, covers, note } = proposal;
-            let request = suite.admit(&name, &request)?;
-            let frozen = expect.map(|bytes| expected(suite, bytes)).transpose()?;
-            let (id, pinned, origin) = (origin.id_of(&name), frozen.is_some(), origin.clone());
-            Ok(Case {
-                id,
-                name,
-                request,
-                frozen,
-                covers,
-                pinned,
-                note,
-                wire: None,
-                origin,
-                line: 0,
-                input_file: None,
-                answer_file: None,
-            })
-        };
-        let (mut cases, repeats) =
-            sift(&old, may_repeat, proposals.into_iter().map(case).collect::<Result<_>>()?)?;
+        let (mut proposed, mut invalid) = (Vec::with_capacity(proposals.len()), Vec::new());
+        for NewCase { name, request, expect, expect_reject, covers, note } in proposals {
+            let frozen = match expect {
+                Some(_) if expect_reject => refuse!("a case cannot both have an answer and be rejected"),
+                Some(bytes) => Some(expected(suite, bytes)?),
+                None if expect_reject => Some(Outcome::Rejected(String::new())),
+                None => suite
+                    .require_oracle("for the answer; or give your own, with --expect or --reject")
+                    .map(|()| None)?,
+            };
+            match suite.admit(&name, &request) {
+                Ok(request) => proposed.push(Case {
+                    pinned: frozen.is_some(),
+                    frozen,
+                    covers,
+                    note,
+                    ..Case::new(origin.clone(), name, request)
+                }),
+                Err(error) if on_objection == OnObjection::WriteNothing => return Err(error),
+                Err(error) => invalid.push(escape::prose(error.to_string())),
+            }
+        }
+        let (mut cases, repeats) = sift(&old, may_repeat, proposed)?;
+        KnownFailures::of_oracle(suite)?.mark(&mut cases);
         let config = json_input::decide(suite, old.iter(), &Vec::from_iter(&cases))?;
-        let mut left_out = Vec::new();
-        let (oracle, answers) = loop {
-            let oracle = Target::oracle(suite)?;
-            match consult_oracle(suite, &oracle, &Vec::from_iter(&cases), &old, |_, _| true)? {
-                Ok(answers) => break (oracle, answers),
+        let (mut left_out, mut facts) = (Vec::new(), Facts::default());
+        while suite.config.has_oracle() {
+            let (oracle, is_new) =
+                (Target::oracle(suite)?, |case: &Case, _: &Answer| !case.is_beyond_oracle());
+            match consult_oracle(suite, &oracle, &Vec::from_iter(&cases), &old, is_new)? {
+                Ok(answers) => {
+                    for (case, answer) in cases.iter_mut().zip(answers).filter(|(case, _)| !case.pinned) {
+                        case.frozen = Some(answer.outcome);
+                    }
+                    facts = oracle.facts();
+                    break;
+                }
                 Err(objections) if on_objection == OnObjection::WriteNothing => return Ok(Err(objections)),
                 // The rest are asked about again, since only the first sort of objection has been looked for.
                 Err(objections) => {
@@ -158,9 +178,6 @@ impl Pending {
                     left_out.extend(objections);
                 }
             }
-        };
-        for (case, answer) in cases.iter_mut().zip(answers) {
-            case.frozen = Some(answer.outcome);
         }
 
         let original = read_bytes(&origin.path).ok();
@@ -172,17 +189,25 @@ impl Pending {
         let mut splice = Splice::new(&manifest);
         splice.append(suite, &cases);
         let version = status.version.unwrap_or(1);
-        let all: Vec<_> = old.into_iter().chain(cases.iter().cloned()).collect();
+        let (mut all, new_count) = (old, cases.len());
+        all.splice(..0, cases);
         // What was compared with the lock stays in it, even if a file has been edited since.
         let mut lock = Lock { fingerprint: status.fingerprint, ..Lock::of(suite, &all, version)? };
+        all.truncate(new_count);
+        let cases = all;
         lock.fingerprint.add_settings(suite);
-        lock.fingerprint.add_loaded(suite, &oracle.facts())?;
+        lock.fingerprint.add_loaded(suite, &facts)?;
         let mut files = vec![
             (origin.path.clone(), splice.finish()),
             (suite.dir.join(lock::FILE), lock.to_string().into_bytes()),
         ];
         files.extend(config);
-        Ok(Ok(Self { cases, repeats, left_out, store, files, original }))
+        Ok(Ok(Self { cases, repeats, left_out, invalid, store, files, original }))
+    }
+
+    /// Whether any proposal was left out, other than as a repeat.
+    pub fn has_left_out(&self) -> bool {
+        !self.left_out.is_empty() || !self.invalid.is_empty()
     }
 
     /// Writes the manifest and the lock, unless every proposal was a repeat.
@@ -194,7 +219,13 @@ impl Pending {
             self.store.commit(&self.files)?;
         }
         let added = self.cases.into_iter().map(|case| case.id).collect();
-        Ok(Addition { added, repeats: self.repeats, left_out: self.left_out, objections: Vec::new() })
+        Ok(Addition {
+            added,
+            repeats: self.repeats,
+            left_out: self.left_out,
+            invalid: self.invalid,
+            objections: Vec::new(),
+        })
     }
 }
 

@@ -58,6 +58,7 @@ pub struct FuzzOptions {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn fuzz(suite: &Suite, options: &FuzzOptions) -> Result<FuzzReport> {
+    suite.require_oracle("to say what is right on new inputs. One of its candidates can serve")?;
     let mut suite = suite.ready()?;
     suite.limits_memory = true;
     let (suite, context, outside) = (&suite, &suite.context, options.cases.as_deref());

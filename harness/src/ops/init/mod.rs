@@ -1,4 +1,4 @@
-//! `init`: writes a new suite around a Python function, once that function is known to load.
+//! `init`: writes a new suite, once its oracle is known to start.
 
 mod paths;
 mod template;
@@ -20,13 +20,12 @@ use crate::util::{Context, Error, Result, escape, refuse};
 const ATTRIBUTES: &str = ".gitattributes";
 
 /// What goes into a new `suite.toml`. Paths are relative to the current folder.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct InitOptions {
-    /// The function that gives the right answers.
-    pub oracle: PythonTarget,
-    /// A Python of its own to run it in.
-    pub interpreter: Option<String>,
+    /// The function, command or worker that gives the right answers, described as a candidate is. With none, each case
+    /// must bring its answer.
+    pub oracle: Option<Candidate>,
     /// What it takes and returns.
     pub io: Io,
     /// The exception classes that mean "input rejected".
@@ -44,21 +43,16 @@ impl InitOptions {
     pub fn new(oracle: PythonTarget) -> Self {
         let kind = if oracle.function.is_some() { Encoding::Bytes } else { Encoding::Values };
         Self {
-            oracle,
-            interpreter: None,
+            oracle: Some(Candidate::python(oracle)),
             io: Io { input: kind, output: kind },
-            rejects: Vec::new(),
-            candidate: None,
-            ignore: Vec::new(),
-            floats: None,
+            ..Self::default()
         }
     }
 }
 
 /// The settings to write.
 struct Plan {
-    oracle: PythonTarget,
-    interpreter: Option<String>,
+    oracle: Option<Definition>,
     io: Io,
     rejects: Vec<String>,
     candidate: Option<Definition>,
@@ -73,21 +67,26 @@ struct Plan {
 ///
 /// let options = InitOptions::new("slugs.py:slugify".parse()?);
 /// let report = init("suite".as_ref(), &options, &tribunal::Context::default())?;
-/// println!("the oracle loads in {}", report.runtime);
+/// println!("the lock covers {:?}", report.locked);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn init(dir: &Path, options: &InitOptions, context: &Context) -> Result<InitReport> {
-    let candidate = match options.candidate.as_ref().map(Candidate::definition) {
-        Some(None) => refuse!("`init` takes one candidate, as `-- PROGRAM` or `--python FILE:FUNCTION`"),
-        given => given.flatten().cloned(),
+    let define = |role: &str, given: &Option<Candidate>| match given.as_ref().map(Candidate::definition) {
+        None => Ok(None),
+        Some(None) => refuse!("`init` takes one {role}, as a function, a command or a worker"),
+        Some(Some(it)) => {
+            it.validate().map(|()| Some(it.clone())).or_else(|why| refuse!("the {role}: {why}"))
+        }
     };
-    if let Some(Err(why)) = candidate.as_ref().map(Definition::validate) {
-        refuse!("the candidate: {why}");
+    let (oracle, candidate) = (define("oracle", &options.oracle)?, define("candidate", &options.candidate)?);
+    if !options.rejects.is_empty() && oracle.as_ref().is_none_or(|it| it.python.is_none()) {
+        refuse!(
+            "--rejects names the exceptions of a Python oracle; a command rejects through `reject_exit` in suite.toml"
+        );
     }
     let rejects = options.rejects.iter().map(|class| class.trim().to_owned()).collect();
     let plan = Plan {
-        oracle: options.oracle.clone(),
-        interpreter: options.interpreter.clone(),
+        oracle,
         io: options.io,
         rejects,
         candidate,
@@ -110,12 +109,10 @@ fn fill(dir: &Path, typed: Plan, context: &Context) -> Result<InitReport> {
         refuse!("{} already exists, and `init` overwrites nothing", taken.display());
     }
     let root = dir.canonicalize().map_err(Error::reading(dir))?;
-    let source = typed.oracle.file(Path::new("."));
-    if source.as_ref().is_some_and(|file| !file.is_file()) {
-        refuse!(
-            "the oracle's file {} does not exist; give its path from the current folder",
-            typed.oracle.module
-        );
+    if let Some(target) = typed.oracle.as_ref().and_then(|oracle| oracle.python.as_ref())
+        && target.file(Path::new(".")).is_some_and(|file| !file.is_file())
+    {
+        refuse!("the oracle's file {} does not exist; give its path from the current folder", target.module);
     }
     let plan = paths::rebase(typed, &root, &context.python)?;
     let draft = |files: &[String]| {
@@ -127,11 +124,11 @@ fn fill(dir: &Path, typed: Plan, context: &Context) -> Result<InitReport> {
     };
 
     let (suite, _) = draft(&[])?;
-    let oracle = Target::unlocked_oracle(&suite)?;
-    oracle.start()?;
+    let oracle = suite.config.has_oracle().then(|| Target::unlocked_oracle(&suite)).transpose()?;
+    oracle.as_ref().map_or(Ok(()), Target::start)?;
     let (suite, text) = draft(&imported_files(&suite)?)?;
     let mut lock = Lock::of(&suite, &[], 1)?;
-    lock.fingerprint.add_loaded(&suite, &oracle.facts())?;
+    lock.fingerprint.add_loaded(&suite, &oracle.as_ref().map(Target::facts).unwrap_or_default())?;
     lock.fingerprint.signatures = super::curate::signatures(&suite)?;
     let mut contents = vec![(CONFIG, text), (lock::FILE, lock.to_string())];
     let wrote_attributes = !is_taken(&dir.join(ATTRIBUTES));
@@ -139,7 +136,9 @@ fn fill(dir: &Path, typed: Plan, context: &Context) -> Result<InitReport> {
     store.commit(&Vec::from_iter(contents.into_iter().map(|(name, text)| (dir.join(name), text.into()))))?;
     Ok(InitReport {
         suite: escape::prose(&suite.name),
-        runtime: oracle.runtime().unwrap_or_default(),
+        runtime: oracle.as_ref().and_then(Target::runtime),
+        has_oracle: oracle.is_some(),
+        has_python_oracle: suite.config.oracle.python.is_some(),
         io: suite.config.io,
         locked: lock.fingerprint.oracle_files().map(escape::prose).collect(),
         attributes_to_add: GIT_ATTRIBUTES.lines().filter(|_| !wrote_attributes).map(str::to_owned).collect(),

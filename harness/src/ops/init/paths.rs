@@ -5,25 +5,28 @@ use std::path::{Path, PathBuf};
 use tribunal_bridge::{Interpreter, PythonTarget};
 
 use super::Plan;
+use crate::suite::Definition;
 use crate::util::{Error, Result, refuse};
 
 /// The plan as seen from `root`, the suite's real path. Absolute paths stay as they were typed.
 pub(super) fn rebase(mut plan: Plan, root: &Path, python: &Interpreter) -> Result<Plan> {
-    let candidates = plan.candidate.iter_mut().flat_map(|candidate| &mut candidate.interpreter);
-    for interpreter in plan.interpreter.iter_mut().chain(candidates) {
-        *interpreter = program(interpreter, root)?;
-    }
-    let oracle_file = local_file(&plan.oracle, python)?;
-    rebase_target(&mut plan.oracle, oracle_file.as_deref(), root)?;
-    if let Some(candidate) = &mut plan.candidate {
-        if let Some(target) = &mut candidate.python {
+    let mut oracle_file = None;
+    for (is_oracle, definition) in [(true, &mut plan.oracle), (false, &mut plan.candidate)] {
+        let Some(Definition { python: target, interpreter, worker, command, .. }) = definition else {
+            continue;
+        };
+        if let Some(interpreter) = interpreter {
+            *interpreter = program(interpreter, root)?;
+        }
+        if let Some(target) = target {
             // A port often has the name of the module that it replaces. It is then the installed one.
             let is_other =
                 |file: &PathBuf| target.file(root).is_some() || !is_same_file(file, oracle_file.as_deref());
             let file = local_file(target, python)?.filter(is_other);
             rebase_target(target, file.as_deref(), root)?;
+            oracle_file = file.filter(|_| is_oracle);
         }
-        for (index, word) in candidate.worker.iter_mut().chain(&mut candidate.command).flatten().enumerate() {
+        for (index, word) in worker.iter_mut().chain(command).flatten().enumerate() {
             *word = if index == 0 { program(word, root)? } else { argument(word, root)? };
         }
     }

@@ -4,11 +4,13 @@ use serde::Serialize;
 use tribunal_bridge::Encoding;
 
 use super::Plan;
+use crate::suite::Definition;
 
 pub const GIT_ATTRIBUTES: &str = "\
 # Inputs, answers and fixtures are exact bytes, so no checkout may change their line ends.
 cases/** -text
 fixtures/** -text
+vendor/** -text
 ";
 
 const OPTIONS: &str = "\
@@ -16,6 +18,16 @@ const OPTIONS: &str = "\
 # [options]
 # strict = false
 
+";
+
+const FILES: &str =
+    "# Locked along with it, as is every file of yours that it loads for a case. Globs work.\n";
+
+const NO_ORACLE: &str = "\
+# There is no [oracle], so each case brings its answer. Pairs of files are read in place:
+# [[sources]]
+# input = \"vendor/valid/**/*.txt\"
+# expect = \"{stem}.out\"    # beside the input; or `reject = true`
 ";
 
 const REJECTS: &str = "# Exception classes that mean \"input rejected\", such as \"ValueError\". Any other exception is a fault.\n";
@@ -26,28 +38,20 @@ pub(super) fn config(plan: &Plan, files: &[String]) -> String {
         [input, output] if input == output => input,
         [input, output] => format!("{{ input = {input}, output = {output} }}"),
     };
-    let (oracle, files, rejects) = (value(&plan.oracle), list(files), list(&plan.rejects));
+    let (files, rejects) = (list(files), list(&plan.rejects));
     let candidate = match &plan.candidate {
         None => "# [candidates.port]\n# command = [\"../target/debug/port\"]".to_owned(),
-        Some(candidate) => match (&candidate.python, &candidate.worker, candidate.argv().unwrap_or_default())
-        {
-            (Some(target), ..) => format!("[candidates.port]\npython = {}", value(target)),
-            (_, Some(_), argv) => format!("[candidates.port]\nworker = {}", value(argv)),
-            (_, None, argv) => format!("[candidates.port]\ncommand = {}", value(argv)),
-        },
+        Some(candidate) => format!("[candidates.port]\n{}", implementation(candidate)),
     };
-    let permission =
-        plan.candidate.as_ref().filter(|it| it.calls_oracle).map_or("", |_| "\ncalls_oracle = true");
-    let interpreter = |name: Option<&String>| {
-        name.map(|name| format!("\ninterpreter = {}", value(name))).unwrap_or_default()
-    };
-    let oracles_python = interpreter(plan.interpreter.as_ref());
-    let candidates_python = interpreter(plan.candidate.as_ref().and_then(|it| it.interpreter.as_ref()));
     let (options, rejects) = match plan.io.input {
         Encoding::Values if plan.rejects.is_empty() => ("", String::new()),
         Encoding::Values => ("", format!("rejects = {rejects}\n")),
         _ => (OPTIONS, format!("{REJECTS}rejects = {rejects}\n")),
     };
+    let oracle = plan.oracle.as_ref().map_or(NO_ORACLE.to_owned(), |oracle| {
+        let rejects = if oracle.python.is_some() { &rejects[..] } else { "" };
+        format!("[oracle]\n{}\n{FILES}files = {files}\n{rejects}", implementation(oracle))
+    });
     let ignore = (!plan.ignore.is_empty()).then(|| format!("ignore = {}\n", value(&plan.ignore)));
     let floats = plan.floats.map(|tolerance| format!("floats = {{ rel = {} }}\n", value(tolerance)));
     let compare = String::from_iter(ignore.into_iter().chain(floats));
@@ -71,16 +75,22 @@ io = {io}
 # reject_exit = [1]
 # reject_stderr = "^invalid input"
 
-{options}[oracle]
-python = {oracle}{oracles_python}
-# Locked along with it, as is every file of yours that it loads for a case. Globs work.
-files = {files}
-{rejects}
+{options}{oracle}
 # What is on trial: a `command` (stdin to stdout), a `worker` or a `python` function. The first is the default.
 # Beside a command or a worker, `cargo = "PACKAGE"` builds the program before each run.
-{candidate}{candidates_python}{permission}
+{candidate}
 {compare}"#
     )
+}
+
+fn implementation(definition: &Definition) -> String {
+    let mut text = match (&definition.python, &definition.worker, definition.argv().unwrap_or_default()) {
+        (Some(target), ..) => format!("python = {}", value(target)),
+        (_, Some(_), argv) => format!("worker = {}", value(argv)),
+        (_, None, argv) => format!("command = {}", value(argv)),
+    };
+    text.extend(definition.interpreter.as_ref().map(|name| format!("\ninterpreter = {}", value(name))));
+    text + if definition.calls_oracle { "\ncalls_oracle = true" } else { "" }
 }
 
 fn value(value: impl Serialize) -> String {

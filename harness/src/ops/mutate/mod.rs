@@ -65,14 +65,16 @@ impl MutateOptions {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn mutate(suite: &Suite, options: &MutateOptions) -> Result<MutationReport> {
+    suite.require_oracle("in Python, to make mutants of")?;
     let stop = Stop::new(&suite.context.cancel, options.time);
     let mut suite = suite.ready()?;
     suite.limits_memory = true;
     let (suite, equivalents) = (&suite, Equivalents::read(&suite)?);
     let corpus = Corpus::load(suite, None)?.require_cases(suite, None)?;
-    let cases: Vec<_> = corpus.cases.iter().collect();
+    let mut cases: Vec<_> = corpus.cases.iter().collect();
     corpus.lock.require(suite)?;
     require_baseline(suite, &cases)?;
+    cases.retain(|case| !case.is_beyond_oracle());
     let (experiment, schedule) = Experiment::prepare(suite, &cases, &stop.without_deadline())?;
     let roster = Roster::new(&experiment, &equivalents, &schedule, options.time.is_some());
     let files = |is_spared: bool| {

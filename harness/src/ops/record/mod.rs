@@ -74,6 +74,7 @@ impl RecordReport {
 
 /// What would keep cases from being added is said before the command is run.
 pub(super) fn begin(suite: &Suite) -> Result<Recording> {
+    suite.require_oracle("in Python, to record the calls of")?;
     let Some(function) = oracle_function(suite)? else {
         refuse!(
             "the calls of the oracle of {} cannot be recorded: it is not given as python = \"FILE:FUNCTION\"",

@@ -1,10 +1,11 @@
-//! A candidate's list of the cases that it is known to fail: `known-failures/NAME.toml`.
+//! The list of the cases that a candidate, or the oracle, is known to fail: `known-failures/NAME.toml`.
 
 mod record;
 mod rule;
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use serde::Deserialize;
 use tribunal_bridge::{FaultKind, Outcome};
@@ -13,8 +14,8 @@ use super::{Case, Suite, key_of};
 use crate::codec;
 use crate::judge::Excuse;
 use crate::util::source::Source;
-use crate::util::{Digest, Result, escape};
-pub use record::record;
+use crate::util::{Digest, Result, escape, refuse};
+pub use record::{record, renamed};
 use rule::{Rule, WrittenRule};
 
 #[derive(Deserialize)]
@@ -29,6 +30,7 @@ enum Written {
     Rules(#[expect(dead_code, reason = "they are read apart")] Vec<serde::de::IgnoredAny>),
 }
 
+#[derive(Debug)]
 pub struct Entry {
     id: String,
     pub reason: String,
@@ -37,7 +39,7 @@ pub struct Entry {
 }
 
 impl Entry {
-    fn excuses(&self, failure: Failure) -> bool {
+    pub fn excuses(&self, failure: Failure) -> bool {
         self.failure.map_or(matches!(failure, Failure::WrongAnswer(_)), |listed| listed == failure)
     }
 }
@@ -60,14 +62,26 @@ impl Failure {
             None => outcome.fault_kind().filter(|kind| *kind != FaultKind::NotRun).map(Self::Fault),
         }
     }
+
+    /// The key and the value that an entry has for it, beside its reason.
+    pub fn member(self) -> (&'static str, String) {
+        let (key, value) = match self {
+            Self::Fault(kind) => ("fault", serde_json::json!(kind)),
+            Self::WrongAnswer(digest) => ("answer", serde_json::json!(digest)),
+        };
+        (key, value.as_str().unwrap_or_default().to_owned())
+    }
 }
 
 #[derive(Default)]
 pub struct KnownFailures {
     /// By id, the suite's name aside.
-    entries: BTreeMap<String, Entry>,
+    entries: BTreeMap<String, Arc<Entry>>,
     pub rules: Vec<Rule>,
 }
+
+/// The name of the oracle's list.
+pub const ORACLE: &str = "oracle";
 
 /// The key of the file's rules. No case's id is so short.
 const RULE: &str = "rule";
@@ -112,7 +126,7 @@ impl KnownFailures {
             let (at, id) = (id.span().start, id.into_inner());
             if reason.trim().is_empty() {
                 return Err(source.error(at, "a known failure needs a reason"));
-            } else if entries.insert(key_of(&id).to_owned(), Entry { id, reason, failure }).is_some() {
+            } else if entries.insert(key_of(&id).to_owned(), Entry { id, reason, failure }.into()).is_some() {
                 return Err(source.error(at, "this case is listed twice"));
             }
         }
@@ -120,7 +134,31 @@ impl KnownFailures {
     }
 
     pub fn entry(&self, case: &Case) -> Option<&Entry> {
-        self.entries.get(case.id.key())
+        self.entries.get(case.id.key()).map(Arc::as_ref)
+    }
+
+    /// The pinned cases on which the oracle itself is wrong.
+    pub fn of_oracle(suite: &Suite) -> Result<Self> {
+        let (list, path) = (Self::load(suite, Some(ORACLE))?, Self::path(suite, ORACLE));
+        let problem = if !list.rules.is_empty() {
+            "it can have no rule; list each case"
+        } else if list.entries.is_empty() {
+            return Ok(list);
+        } else if suite.config.candidates.iter().any(|(name, _)| name == ORACLE) {
+            "no candidate can have that name; rename the candidate, and the file if it is the candidate's"
+        } else if !suite.config.has_oracle() {
+            "the suite must have one"
+        } else {
+            return Ok(list);
+        };
+        refuse!("{} lists the failures of the oracle, so {problem}", path.display())
+    }
+
+    /// Gives each case its entry in this list, which is the oracle's.
+    pub fn mark(&self, cases: &mut [Case]) {
+        if !self.entries.is_empty() {
+            cases.iter_mut().for_each(|case| case.oracle_entry = self.entries.get(case.id.key()).cloned());
+        }
     }
 
     /// What excuses a failure: the entry of its `case` if it is one, or else the first rule that matches. No rule

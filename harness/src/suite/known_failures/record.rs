@@ -1,14 +1,14 @@
 //! Rewrites a list of known failures, and keeps its comments and its rules.
 
-use std::collections::HashSet;
-use std::path::PathBuf;
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
 
-use toml_edit::{DocumentMut, InlineTable, Item, Value};
+use toml_edit::{DocumentMut, InlineTable, Item, Key, TomlError, Value};
 
 use super::{Failure, KnownFailures, RULE};
-use crate::suite::{Case, Store, Suite, key_of};
+use crate::suite::{Case, KNOWN_FAILURES, Store, Suite, key_of};
 use crate::util::source::Source;
-use crate::util::{Result, refuse};
+use crate::util::{Result, files};
 
 /// Rewrites a candidate's list to match `results`: the cases that it passes, with `None`, and those that it
 /// fails. An entry keeps its reason, one for any other case of `all_cases` stays as it is, and no comment is
@@ -23,38 +23,85 @@ pub fn record(
     let (store, path) =
         (Store::open(&suite.dir, &suite.context.cancel)?, KnownFailures::path(suite, candidate));
     let known = KnownFailures::load(suite, Some(candidate))?;
-    let source = path.exists().then(|| Source::read(&path)).transpose()?;
-    let (mark, text) = source.map(|source| (source.mark, source.text)).unwrap_or_default();
-    let Ok(mut list) = text.parse::<DocumentMut>() else {
-        refuse!("{} changed while it was read", path.display())
-    };
+    let mut file = ListFile::read(&path)?;
+    let list = &mut file.list;
     let keys: HashSet<_> = all_cases.iter().map(|case| case.id.key()).collect();
     let passing = results.iter().filter(|(_, failure)| failure.is_none());
     let passing: HashSet<_> = passing.map(|(case, _)| case.id.key()).collect();
-    remove_entries(&mut list, |id| {
-        id != RULE && (!keys.contains(key_of(id)) || passing.contains(key_of(id)))
-    });
+    remove_entries(list, |id| id != RULE && (!keys.contains(key_of(id)) || passing.contains(key_of(id))));
     for (case, failure) in results {
         let old = known.entry(case);
-        let (key, value) = match failure {
-            Some(_) if old.is_some_and(|old| old.failure == *failure) => continue,
-            Some(Failure::Fault(kind)) => ("fault", serde_json::json!(kind)),
-            Some(Failure::WrongAnswer(digest)) => ("answer", serde_json::json!(digest)),
-            None => continue,
-        };
-        let (id, reason) = old.map_or((case.id.as_str(), reason), |old| (&old.id, &old.reason));
-        set_entry(&mut list, id, reason, (key, value.as_str().unwrap_or_default()));
+        if let Some(failure) = failure.filter(|_| old.is_none_or(|old| old.failure != *failure)) {
+            let (id, reason) = old.map_or((case.id.as_str(), reason), |old| (&old.id, &old.reason));
+            set_entry(list, id, reason, failure);
+        }
     }
-    let new_text = list.to_string();
-    let new_text =
-        if text.contains("\r\n") { new_text.replace("\r\n", "\n").replace('\n', "\r\n") } else { new_text };
-    store.commit(&[(path.clone(), format!("{mark}{new_text}").into_bytes())])?;
+    store.commit(&[(path.clone(), file.into_bytes())])?;
     Ok(path)
 }
 
-/// Gives an entry this reason and this one other member. The comments above and beside it stay.
-fn set_entry(list: &mut DocumentMut, id: &str, reason: &str, (key, text): (&str, &str)) {
-    let is_first = list.is_empty();
+/// The new contents of the lists that name a case which has been renamed. `new_ids` are by the old ids, the suite's
+/// name aside.
+pub fn renamed(suite: &Suite, new_ids: &HashMap<&str, &str>) -> Result<Vec<(PathBuf, Vec<u8>)>> {
+    let mut contents = Vec::new();
+    let paths = files::with_extension(&suite.dir.join(KNOWN_FAILURES), "toml")?;
+    for path in paths.into_iter().filter(|_| !new_ids.is_empty()) {
+        let mut file = ListFile::read(&path)?;
+        let list = &mut file.list;
+        let old_text = list.to_string();
+        let listed = HashSet::<String>::from_iter(
+            list.iter().filter_map(|(id, _)| new_ids.get(key_of(id))).map(|id| key_of(id).to_owned()),
+        );
+        // Where a listed case takes the id of one that is gone, that one's entry gives way.
+        remove_entries(list, |id| listed.contains(key_of(id)) && !new_ids.contains_key(key_of(id)));
+        let ids = Vec::from_iter(list.iter().map(|(id, _)| id.to_owned()));
+        let mut entries = Vec::from_iter(ids.iter().rev().filter_map(|id| list.remove_entry(id)));
+        while let Some((key, item)) = entries.pop() {
+            let new_key = new_ids
+                .get(key_of(key.get()))
+                .map(|id| Key::new(*id).with_leaf_decor(key.leaf_decor().clone()));
+            list.insert_formatted(&new_key.unwrap_or(key), item);
+        }
+        if list.to_string() != old_text {
+            contents.push((path, file.into_bytes()));
+        }
+    }
+    Ok(contents)
+}
+
+/// A list that is being edited, and how its file was saved.
+struct ListFile {
+    list: DocumentMut,
+    mark: &'static str,
+    has_crlf: bool,
+}
+
+impl ListFile {
+    /// A missing file is an empty list.
+    fn read(path: &Path) -> Result<Self> {
+        let source = path.exists().then(|| Source::read(path)).transpose()?;
+        let Some(source) = source else {
+            return Ok(Self { list: DocumentMut::new(), mark: "", has_crlf: false });
+        };
+        let complain =
+            |error: TomlError| source.syntax_error(error.span().unwrap_or_default(), error.message());
+        Ok(Self {
+            list: source.text.parse().map_err(complain)?,
+            mark: source.mark,
+            has_crlf: source.text.contains("\r\n"),
+        })
+    }
+
+    fn into_bytes(self) -> Vec<u8> {
+        let text = format!("{}{}", self.mark, self.list);
+        if self.has_crlf { text.replace("\r\n", "\n").replace('\n', "\r\n") } else { text }.into_bytes()
+    }
+}
+
+/// Gives an entry this reason and this failure. The comments above and beside it stay.
+fn set_entry(list: &mut DocumentMut, id: &str, reason: &str, failure: Failure) {
+    let (is_first, (key, text)) = (list.is_empty(), failure.member());
+    let text = text.as_str();
     match list.get_mut(id) {
         Some(Item::Table(table)) => {
             table.retain(|name, _| name == "reason" || name == key);

@@ -3,18 +3,23 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
+use serde::Serialize;
+
 use super::fingerprint::shown_name;
 use super::{Entry, Lock, Part};
 use crate::suite::Suite;
-use crate::util::escape;
+use crate::util::{escape, pair_up};
 
 /// One difference. Its text is safe to show, and names a hidden case only by its id.
 #[derive(Debug)]
 pub struct Change {
     action: Action,
+    pub kind: ChangeKind,
     what: String,
     /// The id, without the suite's name, if this is about a case.
     pub case: Option<String>,
+    /// The old id and the new one, if the case was renamed or moved.
+    pub rename: Option<[String; 2]>,
     /// Whether the case's answer is all that changed.
     pub is_only_of_answer: bool,
     changes_meaning: bool,
@@ -25,7 +30,29 @@ pub struct Change {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Action {
     Added,
+    Renamed,
     Changed,
+    Removed,
+}
+
+/// What a change to a suite is about. A case that changed in several ways counts under the first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum ChangeKind {
+    /// A setting, the SPEC, one of the oracle's files, or the lock itself.
+    Setup,
+    /// A case is new.
+    Added,
+    /// A case has another name or place, and the same input and answer.
+    Renamed,
+    /// A case has another input or other options.
+    Input,
+    /// A case has another answer.
+    Answer,
+    /// A case has another `covers`, `pinned` or `note`.
+    Remarks,
+    /// A case is gone.
     Removed,
 }
 
@@ -33,6 +60,7 @@ impl fmt::Display for Change {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let action = match self.action {
             Action::Added => "added",
+            Action::Renamed => "renamed",
             Action::Changed => "changed",
             Action::Removed => "removed",
         };
@@ -46,32 +74,42 @@ impl fmt::Display for Change {
 
 impl Change {
     fn of_case(old: Option<&Entry>, new: Option<&Entry>) -> Option<Self> {
-        let id = &new.or(old)?.id;
-        let (action, what) = match (old, new) {
-            (Some(old), Some(new)) => {
+        let (id, both) = (&new.or(old)?.id, old.zip(new));
+        let rename =
+            both.filter(|(old, new)| old.key() != new.key()).map(|(old, _)| [old.id.clone(), id.clone()]);
+        let (action, kind, what) = match both {
+            Some((old, new)) => {
                 let parts = [
-                    (old.request != new.request, "the input or options"),
-                    (old.answer != new.answer, "the expected output"),
-                    (old.remarks != new.remarks, "`covers`, `pinned` or `note`"),
+                    (old.request != new.request, ChangeKind::Input, "the input or options"),
+                    (old.answer != new.answer, ChangeKind::Answer, "the expected output"),
+                    (old.remarks != new.remarks, ChangeKind::Remarks, "`covers`, `pinned` or `note`"),
                 ];
-                let changed: Vec<_> =
-                    parts.iter().filter(|(differs, _)| *differs).map(|(_, part)| *part).collect();
-                if changed.is_empty() {
-                    return None;
+                let changed = || parts.iter().filter(|(differs, ..)| *differs);
+                match (changed().next(), &rename) {
+                    (None, None) => return None,
+                    (None, Some([from, _])) => {
+                        (Action::Renamed, ChangeKind::Renamed, format!("{from} to {id}"))
+                    }
+                    (Some((_, kind, _)), _) => {
+                        let parts = Vec::from_iter(changed().map(|(.., part)| *part)).join(" and ");
+                        let past = rename.as_ref().map(|[from, _]| format!(", which was {from}"));
+                        (Action::Changed, *kind, format!("{parts} of {id}{}", past.unwrap_or_default()))
+                    }
                 }
-                (Action::Changed, format!("{} of {id}", changed.join(" and ")))
             }
-            _ => (if old.is_none() { Action::Added } else { Action::Removed }, format!("the case {id}")),
+            None if old.is_none() => (Action::Added, ChangeKind::Added, format!("the case {id}")),
+            None => (Action::Removed, ChangeKind::Removed, format!("the case {id}")),
         };
         let covers =
             old.iter().chain(&new).flat_map(|entry| entry.covers.split_whitespace()).map(str::to_owned);
-        let is_only_of_answer =
-            old.zip(new).is_some_and(|(old, new)| (old.request, old.remarks) == (new.request, new.remarks));
         Some(Self {
             action,
+            kind,
             what,
             case: Some(new.or(old)?.key().to_owned()),
-            is_only_of_answer,
+            rename,
+            is_only_of_answer: both
+                .is_some_and(|(old, new)| (old.request, old.remarks) == (new.request, new.remarks)),
             changes_meaning: false,
             covers: covers.collect(),
         })
@@ -81,10 +119,10 @@ impl Change {
         self.action == Action::Removed
     }
 
-    /// Whether something that was locked would be lost. A new case, option or file takes nothing away, but a
-    /// new setting of the oracle or under `[compare]` can change what old answers mean.
+    /// Whether something that was locked would be lost. A rename or a new case, option or file takes nothing away, but
+    /// a new setting of the oracle or under `[compare]` can change what old answers mean.
     pub fn needs_reason(&self) -> bool {
-        self.action != Action::Added || self.changes_meaning
+        !matches!(self.action, Action::Added | Action::Renamed) || self.changes_meaning
     }
 }
 
@@ -95,11 +133,9 @@ impl Lock {
             self.fingerprint.digests.keys().chain(new.fingerprint.digests.keys()).collect();
         let mut changes: Vec<_> =
             names.into_iter().filter_map(|name| self.fingerprint_change(new, name, suite)).collect();
-        let (mut olds, mut news) = (self.cases.iter().peekable(), new.cases.iter().peekable());
-        while let Some(key) = olds.peek().into_iter().chain(news.peek()).map(|entry| entry.key()).min() {
-            let is_next = |entry: &&Entry| entry.key() == key;
-            changes.extend(Change::of_case(olds.next_if(is_next), news.next_if(is_next)));
-        }
+        let pairs = pair_up(&self.cases, &new.cases, Entry::key, |entry| (entry.request, entry.answer));
+        changes.extend(pairs.into_iter().filter_map(|(old, new)| Change::of_case(old, new)));
+        changes.sort_by(|a, b| a.case.cmp(&b.case));
         changes
     }
 
@@ -119,7 +155,9 @@ impl Lock {
             key.0 == Part::Setting && ["oracle.", "compare."].iter().any(|table| key.1.starts_with(table));
         Some(Change {
             action,
+            kind: ChangeKind::Setup,
             what,
+            rename: None,
             changes_meaning,
             case: None,
             is_only_of_answer: false,

@@ -154,6 +154,8 @@ fn settings(suite: &Suite) -> impl Iterator<Item = (String, Value)> {
         deadlines: _,
         candidates: _,
         fuzz: _,
+        // Each of their cases is locked, so files that only move need no reason.
+        sources: _,
     } = &*suite.config;
     let own = [
         ("spec", json!(spec.as_deref().map(Path::to_string_lossy))),

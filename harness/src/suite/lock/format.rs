@@ -9,7 +9,7 @@ use std::io::{self, BufRead, BufReader, Read};
 use super::{Entry, FILE, Lock, Part};
 use crate::suite::{Suite, key_of};
 use crate::util::source::{MAX_FILE, Source};
-use crate::util::{Result, refuse};
+use crate::util::{Result, conflict, refuse};
 
 const FORMAT: u32 = 1;
 const CASE: &str = "case\t";
@@ -58,7 +58,7 @@ impl Lock {
         }
     }
 
-    fn parse(source: &Source) -> Result<Self> {
+    pub(super) fn parse(source: &Source) -> Result<Self> {
         let (mut lock, mut format) = (Self::default(), None);
         let mut offset = 0;
         for line in source.text.split_inclusive('\n') {
@@ -68,7 +68,12 @@ impl Lock {
                     refuse!("{} was written by a later Tribunal; upgrade to read it", source.label);
                 }
             } else if lock.take_line(line.trim_end()).is_none() {
-                let cause = if line.starts_with("<<<<<<<") { "a merge conflict" } else { "a damaged line" };
+                let is_marker = conflict::first_marker(line).is_some();
+                let cause = if is_marker {
+                    "a merge conflict; `tribunal freeze` resolves it"
+                } else {
+                    "a damaged line"
+                };
                 return Err(source.error(offset, format!("the lock has {cause}")));
             }
             offset += line.len();

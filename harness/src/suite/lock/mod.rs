@@ -3,11 +3,13 @@
 mod changes;
 mod fingerprint;
 mod format;
+mod merge;
 mod oracle_files;
 mod status;
 
 use std::collections::BTreeMap;
 
+pub use changes::ChangeKind;
 pub use fingerprint::{Fingerprint, Part};
 pub use format::salvage_version;
 pub use oracle_files::OracleFiles;
@@ -64,6 +66,10 @@ impl Entry {
         }
     }
 
+    pub fn digests(&self) -> [Digest; 3] {
+        [self.request, self.answer, self.remarks]
+    }
+
     pub fn key(&self) -> &str {
         key_of(&self.id)
     }
@@ -84,12 +90,13 @@ impl Lock {
     /// The settings and files in the suite's lock. One that is missing or damaged gives none, and is reported by
     /// whoever compares the suite with it.
     pub fn stored_fingerprint(suite: &Suite) -> Option<Fingerprint> {
-        Self::read_one(suite, "").ok().flatten().map(|lock| lock.fingerprint)
+        let merged = |_| Self::merged(suite, &Self::default());
+        Self::read_one(suite, "").unwrap_or_else(merged).map(|lock| lock.fingerprint)
     }
 
     /// A digest of the whole lock, the same wherever the suite is copied.
     pub fn digest(&self) -> Digest {
-        let cases = self.cases.iter().flat_map(|entry| [entry.request, entry.answer, entry.remarks]);
+        let cases = self.cases.iter().flat_map(Entry::digests);
         let numbers = [self.version.into(), self.fingerprint.digest(|_| true).number()].into_iter();
         let contents = numbers.chain(cases.map(Digest::number)).map(u128::to_be_bytes);
         Digest::of(

@@ -65,7 +65,7 @@ impl LockStatus {
             Ok(None) if matches!(scope, Scope::Outside) => {}
             Ok(None) => {
                 status.unusable = Some(format!(
-                    "{FILE} is missing; if the suite ever had one, restore it from version control"
+                    "{FILE} is missing; if the suite ever had one, restore it from version control, since a new one would accept whatever has changed"
                 ))
             }
             Err(error @ Error::File { .. }) => status.unusable = Some(escape::prose(error.to_string())),
