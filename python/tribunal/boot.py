@@ -124,10 +124,13 @@ def compile_own(file: bytes) -> "Any":
     return compile(SOURCES[file], f"<{file.decode()}>", "exec", dont_inherit=True, optimize=0)
 
 
+CACHE_PREFIX = "tribunal-bytecode-"
+
+
 def load_cache(archive: bytes) -> None:
     """Fill `COMPILED` from the user's cache folder. To compile would take a quarter of a start."""
     folder = os.path.join(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "tribunal")
-    path = os.path.join(folder, f"{sys.implementation.name}-{sys.hexversion:x}-{len(archive)}")
+    path = os.path.join(folder, f"{CACHE_PREFIX}{sys.implementation.name}-{sys.hexversion:x}-{len(archive)}")
     try:
         with open(path, "rb") as file:
             is_ours = os.fstat(file.fileno()).st_uid == os.geteuid()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import marshal
 import os
 
-from tribunal.boot import COMPILED, SOURCES, compile_own
+from tribunal.boot import CACHE_PREFIX, COMPILED, SOURCES, compile_own
 
 # There is a file for each version of Python and of Tribunal. Only this many of the newest are kept.
 KEPT = 16
@@ -22,7 +22,8 @@ def write(path: str, archive: bytes) -> None:
             COMPILED.update({name: marshal.dumps(compile_own(name)) for name in SOURCES})
             marshal.dump((archive, COMPILED), file)
         os.replace(draft, path)
-        for entry in sorted(os.scandir(folder), key=lambda it: it.stat().st_mtime)[:-KEPT]:
+        ours = [it for it in os.scandir(folder) if it.name.startswith(CACHE_PREFIX)]
+        for entry in sorted(ours, key=lambda it: it.stat().st_mtime)[:-KEPT]:
             os.remove(entry)
     except OSError:
         pass

@@ -101,6 +101,8 @@ class Target:
         if self.path is None:
             __import__(self.name)
             return sys.modules[self.name]
+        if os.path.isdir(self.path):
+            raise ImportError(f"{self.path} is a folder; to name a package, give its __init__.py")
         os.stat(self.path)  # A missing file is named as such, before any of its package runs.
         if os.path.dirname(self.path) != self.root:
             sys.path.append(os.path.dirname(self.path))

@@ -60,7 +60,11 @@ class Scope:
         loaded = [(name, path) for name, it in modules if (path := file_of(it)) and path.endswith(".py")]
         for entry in self.named:
             if not any(self.matches(entry, name, path) for name, path in loaded):
-                raise LookupError(f"`code` under [oracle] names {entry}, but it loads no such Python source")
+                hint = "; a path is from the suite's folder, so name installed code by its module"
+                raise LookupError(
+                    f"`code` under [oracle] names {entry}, but it loads no such Python source"
+                    + hint * is_path(entry)
+                )
 
 
 def is_path(entry: str) -> bool:

@@ -36,6 +36,9 @@ pub struct Arguments {
     /// A valid call to start from, in Python's notation; may be repeated
     #[arg(long, value_name = "CALL")]
     example: Vec<String>,
+    /// A function or class of the module to leave out; may be repeated
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    skip: Vec<String>,
     /// A sort of difference to accept; may be repeated
     #[arg(long, value_name = "WHAT", value_delimiter = ',', value_parser = Loosening::IGNORABLE)]
     ignore: Vec<String>,
@@ -77,6 +80,7 @@ pub fn run(arguments: Arguments, context: &Context) -> Result<Status> {
         candidate,
         time,
         example: examples,
+        skip: skips,
         ignore,
         floats,
         save,
@@ -96,6 +100,7 @@ pub fn run(arguments: Arguments, context: &Context) -> Result<Status> {
         time,
         seed,
         examples,
+        skips,
         command,
         ignore,
         floats,

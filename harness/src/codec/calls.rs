@@ -26,7 +26,8 @@ pub struct Input {
 impl Codec {
     pub fn new(io: Io, oracle: Option<&PythonTarget>) -> Self {
         let name = oracle.and_then(|oracle| oracle.function.as_deref()?.rsplit('.').next());
-        Self { io, own_name: name.map(str::to_owned) }
+        // No call can name what is private, so a private oracle goes by its name without the underscores.
+        Self { io, own_name: name.map(|name| name.trim_start_matches('_').to_owned()) }
     }
 
     pub fn takes_calls(&self) -> bool {

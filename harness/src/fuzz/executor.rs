@@ -1,5 +1,6 @@
 //! Puts requests before the oracle and the candidate, and judges their answers.
 
+use std::collections::HashSet;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, AtomicU64, AtomicUsize, Ordering::Relaxed};
@@ -71,6 +72,8 @@ pub struct Executor<'a> {
     pub plan: &'a Plan,
     /// A request that holds one of these names is stopped before it changes anything outside its process.
     pub unused_names: Vec<String>,
+    /// These are spared that, since the user has made them.
+    pub given: HashSet<Request>,
     /// Tells this search from others that use the same processes.
     number: i64,
     deadline: Option<Instant>,
@@ -92,6 +95,7 @@ impl<'a> Executor<'a> {
             judge,
             plan,
             unused_names: Vec::new(),
+            given: HashSet::new(),
             number: SEARCHES.fetch_add(1, Relaxed),
             deadline,
             slowest_answer: 0.into(),
@@ -139,6 +143,7 @@ impl<'a> Executor<'a> {
         let words =
             || request.input.split(|byte| byte.is_ascii() && !byte.is_ascii_alphanumeric() && *byte != b'_');
         !self.unused_names.is_empty()
+            && !self.given.contains(request)
             && words()
                 .any(|word| self.unused_names.binary_search_by(|name| name.as_bytes().cmp(word)).is_ok())
     }

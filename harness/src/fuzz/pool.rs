@@ -79,7 +79,7 @@ impl Collector {
         let known = self.paths.get_key_value(&path[..]).map(|(path, count)| (path.clone(), *count));
         let has_room =
             self.bytes < MAX_BYTES && known.as_ref().is_none_or(|(_, count)| *count < MAX_PER_PATH);
-        if !has_room && !(is_kept && self.bytes < MAX_BYTES_IN_ALL) {
+        if !(has_room || (is_kept && self.bytes < MAX_BYTES_IN_ALL)) {
             return;
         }
         self.bytes += OVERHEAD + request.input.len() + answer.output().map_or(0, <[u8]>::len);

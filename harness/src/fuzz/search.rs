@@ -114,6 +114,8 @@ pub fn search(contract: &Contract<'_>, sides: Sides<'_>, plan: &Plan, hooks: &Ho
     let survey = start_probes(&mut executor, contract);
     let mut api = Api::new(contract, &survey.interface, !executor.sides.probed.is_empty());
     executor.unused_names.clone_from(&api.unused_names);
+    let cases = contract.seeds.iter().filter(|seed| seed.frozen.is_some() && !api.unused_names.is_empty());
+    executor.given.extend(cases.map(|seed| seed.request.clone()));
     learn_types(&mut api, contract, &|requests| executor.ask_oracle(requests));
     let mut search = Search {
         contract,
@@ -245,6 +247,9 @@ impl Search<'_> {
             return self.executor.fail(Error::OracleDrifted { case: case.to_owned() });
         }
         self.tally.returned += u64::from(outcome.output().is_some());
+        let was_stopped = tribunal_bridge::probe::was_stopped(outcome);
+        self.tally.stopped += u64::from(was_stopped);
+        self.tally.too_slow += u64::from(is_timeout(&execution.oracle) && !was_stopped);
         let is_costly = matches!(outcome, Outcome::Fault(fault) if fault.is_exhaustion());
         self.generator.costly += u64::from(is_costly);
         // Where the types are a guess, this is how the oracle says that the guess was wrong.

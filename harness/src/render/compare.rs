@@ -3,12 +3,14 @@
 use indicatif::HumanCount;
 use unicode_width::UnicodeWidthStr;
 
-use super::{BAD, FAINT, GOOD, STRONG, Sizes, WARNING, count, field, outcomes, put};
+use super::{BAD, FAINT, GOOD, STRONG, Sizes, WARNING, count, field, outcomes, put, some_of};
 use crate::report::{CompareReport, Extent, NameReport, NameStatus, group_by};
 use crate::util::escape;
 
 /// How many differences of one name are shown unless all are asked for.
 const DIFFERENCES: usize = 2;
+/// How many methods or submodules are.
+const NAMES: usize = 10;
 
 pub fn report(report: &CompareReport, extent: Extent) -> String {
     let mut out = table(&report.names);
@@ -35,11 +37,51 @@ pub fn report(report: &CompareReport, extent: Extent) -> String {
     }
     out.push('\n');
     let has = |status| report.names.iter().any(|it| it.status == status);
-    if has(NameStatus::NoValidCall) {
+    for it in report.names.iter().filter(|it| !it.status.is_finding()) {
+        if it.stopped > 0 {
+            let calls = count(it.stopped as usize, "call");
+            put!(
+                out,
+                "{0}: {calls} had to be stopped before a side effect; to allow that, compare MODULE:{0} alone",
+                it.name
+            );
+        }
+        if let Some(calls) = it.too_slow.map(|calls| count(calls as usize, "call")) {
+            put!(
+                out,
+                "{}: the oracle was too slow on {calls}, which left time for few others; give more --time",
+                it.name
+            );
+        }
+        if !it.untried_methods.is_empty() && it.status == NameStatus::PartlyCompared {
+            put!(
+                out,
+                "{}: no valid call was found of {}",
+                it.name,
+                some_of(it.untried_methods.iter(), extent.limit(NAMES))
+            );
+        }
+    }
+    if !report.submodules.is_empty() {
+        put!(
+            out,
+            "not compared, so name each by itself: the submodules {}",
+            some_of(report.submodules.iter(), extent.limit(NAMES))
+        );
+    }
+    if has(NameStatus::NoValidCall)
+        || report
+            .names
+            .iter()
+            .any(|it| it.status == NameStatus::PartlyCompared && !it.untried_methods.is_empty())
+    {
         put!(out, "where no valid call was found, give one with --example CALL, or a test command after --");
     }
     if has(NameStatus::RunsTheOracle) {
-        put!(out, "a name that runs the oracle's own code was not compared, since it could only agree");
+        put!(
+            out,
+            "a name that runs the oracle's own code was not compared any further, since it could only agree"
+        );
     }
     if report.is_interrupted {
         put!(out, "{WARNING}interrupted{WARNING:#}");
@@ -48,6 +90,16 @@ pub fn report(report: &CompareReport, extent: Extent) -> String {
         let (cases, command) =
             (count(addition.added.len(), "case"), escape::command(["tribunal", "check", dir]));
         put!(out, "{GOOD}saved{GOOD:#} a suite, with {cases} from this search; run it with `{command}`");
+        let lacking =
+            report.names.iter().filter(|it| !it.status.is_finding() && it.status != NameStatus::Same);
+        let lacking = Vec::from_iter(lacking.map(|it| &it.name));
+        if !lacking.is_empty() {
+            put!(
+                out,
+                "{WARNING}add cases to it{WARNING:#} for {}",
+                some_of(lacking.iter(), extent.limit(NAMES))
+            );
+        }
     }
     out += &super::loosening(&report.loosening, Some(count(report.loosened as usize, "input")));
     let groups = group_by(&report.names, |it| it.status.describe().to_owned());

@@ -98,6 +98,7 @@ fn under_cargo_test(report: &InitReport, dir: &Path) -> String {
     let dir = escape::prose(format!("{:?}", dir.to_string_lossy()));
     format!(
         r#"
+{STRONG}For one pytest test per case{STRONG:#}, install Tribunal with pip, and run `pytest`.
 {STRONG}For one `cargo test` per case{STRONG:#}, add to Cargo.toml, with the path of your clone of Tribunal:
 
   [dev-dependencies]

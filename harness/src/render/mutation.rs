@@ -36,7 +36,9 @@ pub fn report(report: &MutationReport, extent: Extent) -> String {
     let shown = report.count(|mutant| mutant.witness.is_some());
     if let Some(it) = &report.growth {
         out += &growth(it);
-    } else if shown > 0 && !report.was_to_save {
+    } else if report.was_to_save {
+        put!(out, "no case was added");
+    } else if shown > 0 {
         put!(out, "--save adds cases that catch {}", count(shown, "survivor"));
     }
     out + &super::loosening(&report.loosening, None) + &summary(report)
@@ -102,12 +104,12 @@ fn growth(Growth { addition, score_before, branches_before, branches }: &Growth)
         some_of(addition.added.iter(), 2)
     );
     if let Some((before, after)) = branches_before.zip(*branches) {
-        put!(
-            out,
-            "the cases now reach {}, up from {}",
-            super::fuzz::share(after.reached, after.total),
-            before.reached
-        );
+        let change = if after.reached > before.reached {
+            format!("up from {}", before.reached)
+        } else {
+            "as before".to_owned()
+        };
+        put!(out, "the cases now reach {}, {change}", super::fuzz::share(after.reached, after.total));
     }
     put!(
         out,
@@ -137,6 +139,7 @@ fn mutant(it: &MutantReport, extent: Extent) -> String {
         _ if it.is_equivalent() => ("EQUIVALENT", GOOD),
         Fate::Killed => ("KILLED", GOOD),
         Fate::CrashOnly => ("CRASH ONLY", WARNING),
+        Fate::Stopped => ("STOPPED", WARNING),
         Fate::Survived => ("SURVIVED", BAD),
     };
     let MutantReport { file, line, scope, kind, .. } = it;
@@ -182,6 +185,21 @@ fn summary(report: &MutationReport) -> String {
     if report.wrong_listings() > 0 {
         put!(out, "{BAD}{}{BAD:#} in {EQUIVALENTS}", count(report.wrong_listings(), "wrong listing"));
     }
+    let stopped = report.count(|it| it.fate == Fate::Stopped);
+    if stopped > 0 {
+        put!(
+            out,
+            "{WARNING}not scored:{WARNING:#} {}, stopped before a side effect",
+            count(stopped, "mutant")
+        );
+    }
+    if report.unchecked_listings() > 0 {
+        put!(
+            out,
+            "{WARNING}not checked by a search:{WARNING:#} {} in {EQUIVALENTS}",
+            count(report.unchecked_listings(), "listing")
+        );
+    }
     let Score { killed, crash_only: crashed, equivalent, survived } = report.score();
     let score = match report.score_per_mille() {
         None => "no score".to_owned(),
@@ -191,7 +209,7 @@ fn summary(report: &MutationReport) -> String {
     put!(
         out,
         "{}: {killed} killed, {crashed} crash only, {equivalent} equivalent, {survived} survived; {score}",
-        count(tried, "mutant")
+        count(tried - stopped, "mutant")
     );
     out
 }

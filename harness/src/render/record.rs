@@ -24,7 +24,7 @@ pub fn report(report: &RecordReport) -> String {
     let mut skipped = Vec::from_iter(&report.skipped);
     skipped.sort_by_key(|(_, count)| std::cmp::Reverse(**count));
     if !skipped.is_empty() {
-        put!(out, "{WARNING}{} cannot be cases:{WARNING:#}", count(report.skipped.values().sum(), "call"));
+        put!(out, "{WARNING}{} cannot be kept:{WARNING:#}", count(report.skipped.values().sum(), "call"));
     }
     skipped.iter().take(REASONS).for_each(|(reason, count)| put!(out, "  {count:>7}  {reason}"));
     if let Some(rest @ [_, ..]) = skipped.get(REASONS..) {

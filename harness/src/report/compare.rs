@@ -20,6 +20,8 @@ pub struct CompareReport {
     pub loosened: u64,
     /// One for each of the oracle's public functions and classes, in order of name.
     pub names: Vec<NameReport>,
+    /// The public submodules of an oracle that is a package. They are not compared.
+    pub submodules: Vec<String>,
     /// What came of recording the test command, if there was one.
     pub recorded: Option<RecordReport>,
     /// Whether the run was cancelled.
@@ -42,6 +44,12 @@ pub struct NameReport {
     pub compared: u64,
     /// How much of the oracle's code for it was run, if that is Python source.
     pub branches: Option<Branches>,
+    /// How many made-up calls were stopped, as they were about to have a side effect.
+    pub stopped: u64,
+    /// How many calls the oracle ran out of time on, if that left time for only a few others.
+    pub too_slow: Option<u64>,
+    /// The public methods of which no call returned.
+    pub untried_methods: Vec<String>,
     /// One for each cause: faults first, and then the shortest of each symptom.
     pub differences: Vec<Difference>,
 }
@@ -53,6 +61,8 @@ pub struct NameReport {
 pub enum NameStatus {
     /// The two agree on every input that was tried, and the oracle returned a result for some.
     Same,
+    /// No difference was found, but some calls were stopped, some method never returned, or there was time for few inputs.
+    PartlyCompared,
     /// Their answers differ.
     Differs,
     /// The candidate dies, hangs or panics.
@@ -86,6 +96,7 @@ impl NameStatus {
     pub fn describe(self) -> &'static str {
         match self {
             Self::Same => "same",
+            Self::PartlyCompared => "partly compared",
             Self::Differs => "differs",
             Self::Crashes => "crashes",
             Self::NotPorted => "not ported",

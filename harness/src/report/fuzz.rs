@@ -95,6 +95,10 @@ pub struct Tally {
     pub different: u64,
     /// How many were outside the oracle's domain, or too much for it.
     pub passed_over: u64,
+    /// How many of those were stopped, as they were about to have a side effect.
+    pub stopped: u64,
+    /// On how many the oracle, with its probes, ran out of time.
+    pub too_slow: u64,
     /// On how many they differed in a way that is known.
     pub known: u64,
     /// For how many the oracle returned a result.

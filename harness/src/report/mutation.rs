@@ -68,6 +68,7 @@ impl Score {
         let mut score = Self { killed: 0, crash_only: 0, equivalent: 0, survived: 0 };
         for mutant in mutants {
             *match mutant.fate {
+                Fate::Stopped => continue,
                 Fate::Killed => &mut score.killed,
                 Fate::CrashOnly => &mut score.crash_only,
                 Fate::Survived if mutant.is_equivalent() => &mut score.equivalent,
@@ -94,6 +95,8 @@ pub enum Fate {
     Killed,
     /// It faulted or abstained on a case, and gave no wrong answer.
     CrashOnly,
+    /// It was about to have a side effect, which the oracle has not and which no case could see. It is not scored.
+    Stopped,
     /// It passed every case.
     Survived,
 }
@@ -141,7 +144,7 @@ impl MutantReport {
 
     /// Whether it is listed as equivalent, although some input shows it.
     pub fn is_wrongly_listed(&self) -> bool {
-        self.listed_as.is_some() && !self.is_equivalent()
+        self.listed_as.is_some() && !self.is_equivalent() && self.fate != Fate::Stopped
     }
 }
 
@@ -149,6 +152,11 @@ impl MutationReport {
     /// How many mutants pass `test`.
     pub fn count(&self, test: impl Fn(&MutantReport) -> bool) -> usize {
         self.mutants.iter().filter(|mutant| test(mutant)).count()
+    }
+
+    /// How many mutants count as equivalent with no search to check it.
+    pub fn unchecked_listings(&self) -> usize {
+        self.count(|it| it.is_equivalent() && !it.was_fuzzed)
     }
 
     /// How many entries of `equivalent-mutants.toml` are wrong.

@@ -113,6 +113,44 @@ fn made_up_arguments_write_no_file_here() {
 }
 
 #[test]
+fn an_example_with_a_side_effect_is_compared_and_stopped_calls_are_never_the_same() {
+    let original =
+        "def save(name: str):\n    if name:\n        open('made-up', 'w').close()\n    return len(name)\n";
+    let port = original.replace("len(name)", "2 * len(name)");
+    assert_rows(&compare(original, &port, "--example save('a')").1.exits(1), &[("save", "differs")]);
+    let run = compare(original, &port, "").1.exits(2).says("stopped before a side effect");
+    assert_rows(&run, &[("save", "partly compared")]);
+}
+
+#[test]
+fn a_class_is_not_the_same_while_a_method_has_never_returned() {
+    let original = "class Box:\n    def size(self):\n        return 1\n    def open(self, key):\n        raise KeyError\n";
+    let run = compare(original, original, "").1.exits(2).says("Box: no valid call was found of open\n");
+    assert_rows(&run, &[("Box", "partly compared")]);
+}
+
+#[test]
+fn a_name_is_the_modules_own_whatever_home_it_claims() {
+    let more = "import functools\nhalf = functools.partial(int.__rfloordiv__, 2)\ntrim.__module__ = 'json'\n";
+    let run = compare(&format!("{ORIGINAL}{more}"), "", "--skip double").1.exits(1).never_says("double");
+    assert_rows(&run, &[("half", "not ported"), ("trim", "not ported")]);
+}
+
+#[test]
+fn a_private_function_can_be_named() {
+    let sandbox = Sandbox::new();
+    sandbox.write("original.py", ORIGINAL).write("port.py", "def _private(text): return text.lower()");
+    sandbox.run("compare original.py:_private port.py:_private --time 2s").exits(1).says(">>> private('");
+}
+
+#[test]
+fn a_difference_outlasts_a_later_call_of_the_original() {
+    let port = "import original\ndef double(number):\n    return original.double(number) if number == 77777 else 0\n";
+    let original = "def double(number: int):\n    return 1 if number == 77777 else 2 * number\n";
+    assert_rows(&compare(original, port, "--example double(1)").1.exits(1), &[("double", "differs")]);
+}
+
+#[test]
 fn a_saved_suite_fails_until_the_port_is_mended() {
     let (sandbox, run) = compare(ORIGINAL, &ORIGINAL.replace("strip()", "strip(' ')"), "--save kept");
     run.exits(1);

@@ -31,10 +31,35 @@ fn the_page_on_values_is_true() {
 }
 
 #[test]
-fn the_pages_on_comparing_recording_and_growing_are_true() {
-    for page in ["docs/compare.md", "docs/recording.md", "docs/mutation.md"] {
+fn the_pages_that_start_from_nothing_are_true() {
+    for page in ["docs/compare.md", "docs/recording.md", "docs/mutation.md", "docs/corpora.md"] {
         follow(&Sandbox::new(), page, &[]);
     }
+}
+
+#[test]
+fn the_semaprax_recipe_works_as_printed() {
+    let (sandbox, page) = (Sandbox::new(), fs::read_to_string(workspace().join("docs/porting.md")).unwrap());
+    let recipe = page.rsplit_once("```toml\n").unwrap().1.split_once("```").unwrap().0;
+    // Semaprax's oracle exits 0 whatever its answer.
+    let oracle = fs::read_to_string(workspace().join("corpus/catalog/oracle.py")).unwrap();
+    sandbox.write("s/suite.toml", recipe).write("s/oracle.py", oracle.replace("sys.exit(main())", "main()"));
+    sandbox.copy(workspace().join("corpus/catalog/fixtures"), "s/fixtures");
+    let manifest = "cases/published/enrichment.json";
+    sandbox.write(
+        &format!("s/{manifest}"),
+        fs::read(workspace().join("corpus/catalog").join(manifest)).unwrap(),
+    );
+    sandbox.run("freeze s").exits(0);
+    let normalizer = tribunal_bridge::cargo_build("tribunal-normalizer", "normalizer", &workspace()).unwrap();
+    let path = std::env::var_os("PATH").unwrap();
+    let folders = [normalizer.parent().unwrap().to_owned()].into_iter().chain(std::env::split_paths(&path));
+    Run::of(sandbox.command("check s").env("PATH", std::env::join_paths(folders).unwrap())).exits(0);
+    sandbox
+        .edit("s/fixtures/enrichment.json", "{", "{ ")
+        .run("check s -- cat")
+        .exits(3)
+        .says("fixtures/enrichment.json");
 }
 
 #[test]

@@ -102,7 +102,40 @@ fn beyond_200_calls_only_those_that_reach_something_new_are_kept() {
 #[test]
 fn calls_that_cannot_be_written_are_counted_by_reason() {
     let run = record(&suite(), "", "size(1)\nsize(object())\nsize(object())\nsize(lambda: 1)").exits(0);
-    run.says("3 calls cannot be cases").says("2  it uses an instance of object").says("added 1 case");
+    run.says("3 calls cannot be kept").says("2  it uses an instance of object").says("added 1 case");
+}
+
+#[test]
+fn a_special_method_with_no_notation_is_counted_and_its_own_calls_are_left_out() {
+    let sandbox = Sandbox::new();
+    sandbox.write("library.py", format!("{LIBRARY}    def __hash__(self):\n        return len(self)\n"));
+    sandbox.run("init s --oracle library.py").exits(0);
+    record(&sandbox, "", "hash(Stack(1))").exits(0).says("`__hash__`");
+    assert_eq!(recorded(&sandbox, "s", "input"), ["Stack(1)"]);
+}
+
+#[test]
+fn a_class_in_a_suite_of_text_is_left_as_it_is() {
+    let sandbox = Sandbox::new();
+    sandbox.write("library.py", LIBRARY).run("init s --oracle library.py:Stack --io text").exits(0);
+    record(&sandbox, "", "assert isinstance(Stack(), Stack)").exits(2).says("need io = \"values\"");
+}
+
+#[test]
+fn a_check_that_is_recorded_gives_no_hidden_case_away() {
+    let sandbox = suite();
+    sandbox.feed("add s secret --hidden", "size('secret')").exits(0);
+    sandbox.write("port.py", LIBRARY);
+    let check = format!("record s -- {} check s --python port.py", env!("CARGO_BIN_EXE_tribunal"));
+    sandbox.run(&check).exits(2).says("1 passed").says("nothing was recorded");
+}
+
+#[test]
+fn a_mistake_in_code_loses_no_recording() {
+    let sandbox = suite();
+    sandbox.edit("s/suite.toml", "[oracle]\n", "[oracle]\ncode = ['mistyped']\n");
+    record(&sandbox, "", "for number in range(300):\n    size(number)").exits(2).says("mistyped");
+    assert_eq!(recorded(&sandbox, "s", "input").len(), 200);
 }
 
 #[test]

@@ -60,6 +60,8 @@ pub struct Offers {
     pub public: Vec<String>,
     /// The functions and classes in its `__all__`, or else those that it defines.
     pub own: Vec<String>,
+    /// The public submodules that it has imported.
+    pub submodules: Vec<String>,
 }
 
 /// What part an implementation plays.
@@ -164,7 +166,7 @@ impl PythonFunction {
     /// The workers limit their memory, and a call that runs too long is cut short as a timeout. With
     /// `reports_survey`, the facts have a [`probe::Survey`] once a worker has started.
     pub fn probed(&self, reports_survey: bool, deadlines: Deadlines) -> Box<dyn Implementation> {
-        let probes = json!({ "reports_survey": reports_survey, "study_option": probe::STUDY, "confine_option": probe::CONFINE });
+        let probes = json!({ "reports_survey": reports_survey, "study_option": probe::STUDY, "confine_option": probe::CONFINE, "stopped": probe::STOPPED });
         self.function_workers(json!({ "probes": probes, "limits_memory": true }), deadlines)
     }
 

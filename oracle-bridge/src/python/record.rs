@@ -14,6 +14,9 @@ use crate::process::TICK;
 use crate::value::Value;
 use crate::{Deadlines, Error, Implementation, OptionValue, Program, TemporaryFolder, cancel, platform};
 
+/// The file of calls. The folder of a recording is known by it.
+pub(super) const LOG: &str = "tribunal-recorded-calls";
+
 /// Something that a process of the command has reported.
 #[non_exhaustive]
 pub enum Event {
@@ -38,7 +41,7 @@ impl Recording {
     /// One with no call yet.
     pub fn new(function: PythonFunction) -> Result<Self, Error> {
         let folder = TemporaryFolder::create().map_err(cannot_write)?;
-        let log = folder.path().join("calls");
+        let log = folder.path().join(LOG);
         File::create_new(&log).map_err(cannot_write)?;
         Ok(Self { function, log, folder })
     }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from typing import Any
 
 from tribunal import public
@@ -15,12 +16,13 @@ def analyze(settings: dict[str, Any]) -> dict[str, list[str]]:
     # Those in `__all__` may be made only when they are asked for.
     listed = [it for it in vars(module).get("__all__", ()) if public.why_not_public(module, it) is None]
     names = list(dict.fromkeys(listed + public.names(module)))
-    own = [
-        it
-        for it in names
-        if is_worth_comparing(member := getattr(module, it)) and (listed or is_defined_in(module, member))
-    ]
-    return {"public": names, "own": own}
+    members = {it: member for it in names if is_worth_comparing(member := getattr(module, it))}
+    own = [name for name, it in members.items() if listed or is_defined_in(module, it)]
+    # A module that defines something itself takes only its helpers from private neighbours.
+    takes_all = not own or "__path__" in vars(module)
+    own += [name for name, it in members.items() if name not in own and is_adopted(module, it, takes_all)]
+    submodules = [it for it in names if isinstance(getattr(module, it), type(sys))]
+    return {"public": names, "own": own, "submodules": submodules}
 
 
 def is_worth_comparing(member: object) -> bool:
@@ -32,12 +34,37 @@ def is_worth_comparing(member: object) -> bool:
 
 
 def is_defined_in(module: Any, member: object) -> bool:
-    """A package defines what its modules do, and any module what it takes from a private neighbour."""
+    """A package defines what its modules do."""
     home = getattr(member, "__module__", None)
     if not isinstance(home, str) or home == "builtins" or f"{home}.".startswith(f"{module.__name__}."):
         return True
-    is_private = home.rpartition(".")[2].startswith("_")
-    is_neighbour = public.family(package_of(home)) == public.family(module.__name__)
     # An extension module may give itself a name other than the one that it is imported by.
     is_native = not str(getattr(module, "__file__", "")).endswith(".py")
-    return is_native or (is_private and is_neighbour)
+    # A function may claim any home, but its globals tell.
+    spaces = [getattr(it, "__globals__", None) for it in (member, getattr(member, "__wrapped__", None))]
+    if is_native or any(it is vars(module) for it in spaces):
+        return True
+    # What no other module has was made here, as by a decorator or by `partial`.
+    others = (it for it in list(sys.modules.values()) if it is not module and type(it) is type(sys))
+    return not any(
+        id(member) in map(id, list(vars(it).values())) for it in others if is_source_of(it, member)
+    )
+
+
+def is_source_of(other: Any, member: object) -> bool:
+    """Whether a module could be where this came from, and not one that has only imported it."""
+    return getattr(member, "__module__", None) == other.__name__ or getattr(
+        member, "__globals__", None
+    ) is vars(other)
+
+
+def is_adopted(module: Any, member: object, takes_all: bool) -> bool:
+    """Whether it is from the module's private twin, such as `_bisect`, or else any private neighbour."""
+    home = str(getattr(member, "__module__", None))
+    last, own_last = home.rpartition(".")[2], module.__name__.rpartition(".")[2]
+    is_neighbour = public.family(package_of(home)) == public.family(module.__name__)
+    return (
+        last.startswith("_")
+        and is_neighbour
+        and (takes_all or public.family(last) == public.family(own_last))
+    )

@@ -28,6 +28,8 @@ if TYPE_CHECKING:
     from tribunal.wire import Reply, Settings
 
 MEMORY = 2 << 30
+# The exit code of a confined mutant that was about to have a side effect.
+STOPPED_CODE = 113
 # A batch ends early once it has taken this long, or has given this much. The rest is asked for again.
 BATCH_SECONDS = 0.5
 BATCH_BYTES = 8 << 20
@@ -37,7 +39,7 @@ def frame(reply: Reply) -> bytes:
     return b"%b %d\n%b" % (reply[0], len(reply[1]), reply[1])
 
 
-def live(maker: Maker, order: Settings, batches: BinaryIO, replies: int, done: int) -> NoReturn:
+def serve(maker: Maker, order: Settings, batches: BinaryIO, replies: int, done: int) -> NoReturn:
     """The timer's signal kills the process, even inside a regular expression."""
     try:
         silence = os.open(os.devnull, os.O_WRONLY)
@@ -46,9 +48,10 @@ def live(maker: Maker, order: Settings, batches: BinaryIO, replies: int, done: i
         with contextlib.suppress(ValueError, OSError):  # The limit is lower already, or cannot be set here.
             resource.setrlimit(resource.RLIMIT_DATA, (MEMORY, MEMORY))
         setitimer(ITIMER_PROF, maker.settings["load_seconds"])
-        answer = maker.make([int(it) for it in order["mutants"].split()])
         if order["is_confined"]:
+            sys.dont_write_bytecode = True
             sys.addaudithook(confine)
+        answer = maker.make([int(it) for it in order["mutants"].split()])
         paths = [file["path"] for file in maker.files]
         while True:
             batch = io.BytesIO(batches.read(int(batches.readline())))
@@ -69,7 +72,7 @@ def live(maker: Maker, order: Settings, batches: BinaryIO, replies: int, done: i
 
 def confine(event: str, arguments: tuple[Any, ...]) -> None:
     if is_effect(event, arguments):
-        os._exit(1)
+        os._exit(STOPPED_CODE)
 
 
 def profile(paths: list[str], answer: Callable[..., Reply], request: tuple[bytes, Settings]) -> Reply:

@@ -44,12 +44,15 @@ def start(module: ModuleType, call: Answerer, settings: Settings, report: Report
         if study_option in options:
             # Each search has a number of its own, and is told the oracle's constants afresh.
             if study is None or study.search_number != options[study_option]:
+                limit.relax()
                 study = import_own("tribunal.probes.study").Study(program, options[study_option])
             study.begin(body)
             hooks.set_study(study)
             options = {name: value for name, value in options.items() if name != study_option}
         trace.clear()
         kind, body = limit.run(run, body, options)
+        if confinement and run != call and confinement.has_stopped:
+            body = settings["probes"]["stopped"].encode()
         packed = pack(f"<{len(trace)}I", *trace)
         if hooks.study:
             finished = hooks.study

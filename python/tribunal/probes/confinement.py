@@ -18,11 +18,11 @@ class Confinement:
     """An audit hook cannot be removed, so it is added only once some call is to be confined."""
 
     def __init__(self, call: Answerer) -> None:
-        self.inner, self.is_on = call, False
+        self.inner, self.is_on, self.has_stopped = call, False, False
         sys.addaudithook(self.audit)
 
     def call(self, body: bytes, options: Settings) -> Reply:
-        self.is_on = True
+        self.is_on, self.has_stopped = True, False
         try:
             return self.inner(body, options)
         finally:
@@ -30,5 +30,5 @@ class Confinement:
 
     def audit(self, event: str, arguments: tuple[Any, ...]) -> None:
         if self.is_on and is_effect(event, arguments):
-            hooks.is_cut_short = True
+            hooks.is_cut_short = self.has_stopped = True
             raise hooks.CutShort

@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 PROBES = 300_000
 PROBES_PER_BYTE = 50
 SECONDS = 1.0
+# Each call that runs out of time halves that, down to this, so that an oracle which often hangs leaves time
+# for other inputs. A call that needs much of what is left doubles it again.
+LEAST_SECONDS = 0.06
 TICK_SECONDS = 0.02
 
 
@@ -25,12 +28,16 @@ class Limit:
     def __init__(self, forks: bool) -> None:
         self.forks = forks
         self.is_running = False
-        self.max_probes = 0
+        self.max_probes, self.seconds = 0, SECONDS
         self.started = self.last_tick = 0.0
         _signal.signal(_signal.SIGPROF, self.tick)
         # Python drops its handlers as it exits, and a tick would then kill it.
         atexit.register(_signal.setitimer, _signal.ITIMER_PROF, 0)
         self.start_timer()
+
+    def relax(self) -> None:
+        """A new search may be of a slower function."""
+        self.seconds = max(self.seconds, SECONDS / 4)
 
     def start_timer(self) -> None:
         self.last_tick = process_time()
@@ -40,7 +47,7 @@ class Limit:
         self.last_tick = process_time()
         if not self.is_running or hooks.pause.depth:
             return
-        if len(hooks.trace) > self.max_probes or self.last_tick - self.started > SECONDS:
+        if len(hooks.trace) > self.max_probes or self.last_tick - self.started > self.seconds:
             hooks.is_cut_short = True
             raise hooks.CutShort
 
@@ -59,5 +66,10 @@ class Limit:
             del hooks.trace[self.max_probes :]
             return b"timed-out", b"no answer within %d probes" % self.max_probes
         if was_cut_short:
-            return b"timed-out", b"no answer within %gs of processor time" % SECONDS
+            given = self.seconds
+            if self.last_tick - self.started > given:
+                self.seconds = max(given / 2, LEAST_SECONDS)
+            return b"timed-out", b"no answer within %gs of processor time" % given
+        if self.last_tick - self.started > self.seconds / 3:
+            self.seconds = min(self.seconds * 2, SECONDS)
         return reply

@@ -22,6 +22,12 @@ if TYPE_CHECKING:
 
 IS_HEAP_TYPE, IS_IMMUTABLE_TYPE = 1 << 9, 1 << 8
 IS_COROUTINE = 0x80 | 0x200
+# Special methods that are wrapped only so that their calls are counted, and what they call is left out.
+WITHOUT_NOTATION = frozenset(
+    f"__{it}__"
+    for it in """abs bytes ceil complex copy deepcopy divmod enter exit float floor format getstate hash iadd
+    iand imul index int ior isub next reduce reversed round setstate trunc""".split()
+)
 
 
 class Patcher:
@@ -39,7 +45,9 @@ class Patcher:
                 holder_name, _, name = dotted_name.rpartition(".")
                 if look_up(module, dotted_name) is not None:
                     self.recorder.note_module(module, "")
-                    self.patch(look_up(module, holder_name) if holder_name else module, name, name)
+                    self.patch(
+                        look_up(module, holder_name) if holder_name else module, name, name.lstrip("_")
+                    )
             else:
                 self.recorder.note_module(module, prefix)
                 for name in public.names(module):
@@ -60,7 +68,9 @@ class Patcher:
         self.recorder.note_name(member, name_in_calls)
         if not callable(member) or not (self.settings["function"] or self.is_oracles(member)):
             return
-        if isinstance(member, type) and self.settings["input"] == "values":
+        if isinstance(member, type) and self.settings["input"] != "values":
+            self.recorder.log.write_skipped(f'{name} is a class, whose calls need io = "values"')
+        elif isinstance(member, type):
             self.patch_class(member, name_in_calls)
         elif is_function(member) or self.settings["function"]:
             wrapper = wrap(member, self.recorder.function(member, name_in_calls))
@@ -103,6 +113,8 @@ class Patcher:
 
     def wrap_member(self, name: str, member: Any) -> Any:
         recorder = self.recorder
+        if name in WITHOUT_NOTATION and type(member) is FunctionType:
+            return wrap(member, recorder.refusal(f"a case cannot call `{name}` by itself"))
         if name.startswith("_") and name not in (*OPERATORS, "__init__", "__new__"):
             return None
         if name in ("__init__", "__new__"):

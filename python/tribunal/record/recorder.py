@@ -32,6 +32,12 @@ class Recorder:
     def note_name(self, member: object, name: str) -> None:
         """Learn that calls know something by this name."""
 
+    def refusal(self, reason: str) -> Listener:
+        def record(arguments: tuple[Any, ...], keywords: Settings) -> None:
+            raise Unwritable(reason)
+
+        return self.listener(record)
+
     def listener(self, record: Callable[..., Any]) -> Listener:
         """Nothing that goes wrong in `record` may reach the program."""
 

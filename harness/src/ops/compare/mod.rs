@@ -1,5 +1,6 @@
 //! `compare`: `init`, `record` and `fuzz` put together, for two functions, classes or modules that have no suite.
 
+mod row;
 mod searches;
 mod turns;
 
@@ -7,8 +8,9 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use searches::{Row, Searches};
-use tribunal_bridge::{Encoding, PythonTarget, Request, TemporaryFolder};
+use row::Row;
+use searches::Searches;
+use tribunal_bridge::{Encoding, Offers, PythonTarget, Request, TemporaryFolder};
 
 use super::curate::{NewCase, OnObjection, save_found};
 use super::{InitOptions, RecordOptions, init, record};
@@ -41,6 +43,8 @@ pub struct CompareOptions {
     pub seed: Option<u64>,
     /// Calls to start from, in Python's notation.
     pub examples: Vec<String>,
+    /// The names of a module to leave out.
+    pub skips: Vec<String>,
     /// A command whose calls of the oracle are started from too, unless it is empty.
     pub command: Vec<OsString>,
     /// The differences to accept, as `ignore` under `[compare]` names them.
@@ -62,6 +66,7 @@ impl CompareOptions {
             time: Duration::from_secs(30),
             seed: None,
             examples: Vec::new(),
+            skips: Vec::new(),
             command: Vec::new(),
             ignore: Vec::new(),
             floats: None,
@@ -86,10 +91,23 @@ pub fn compare(options: &CompareOptions, context: &Context) -> Result<CompareRep
     if options.oracle.function.is_some() != options.candidate.function.is_some() {
         refuse!("give two whole modules, or two functions or classes, each as MODULE:NAME or FILE:NAME");
     }
+    if let Some(dir) = options.save.as_ref().filter(|dir| crate::suite::discover::is_suite(dir)) {
+        refuse!(
+            "{} is a suite already; save to another folder, or run `tribunal fuzz --save` on that one",
+            dir.display()
+        );
+    }
     let temporary = TemporaryFolder::create().map_err(Error::writing(&std::env::temp_dir()))?;
     // A mistake in the arguments is found in a suite that is thrown away, and so leaves nothing behind.
     let mut suite = make_suite(&temporary.path().join("comparison"), options, context, temporary.path())?;
-    let rows = pair_names(&suite)?;
+    let (mut rows, submodules) = pair_names(&suite)?;
+    if let Some(name) = options.skips.iter().find(|name| !rows.iter().any(|row| row.name == **name)) {
+        refuse!("--skip names `{name}`, which is none of the oracle's public functions and classes");
+    }
+    rows.retain(|row| !options.skips.contains(&row.name));
+    if rows.is_empty() {
+        refuse!("--skip leaves nothing to compare");
+    }
     add_examples(&suite, options)?;
     if let Some(dir) = &options.save {
         suite = make_suite(dir, options, context, temporary.path())?;
@@ -113,6 +131,7 @@ pub fn compare(options: &CompareOptions, context: &Context) -> Result<CompareRep
         loosening: suite.loosening(),
         loosened: searches.rows.iter().map(|row| row.tally.loosened).sum(),
         names: searches.rows.iter().map(|row| row.describe(suite)).collect(),
+        submodules: submodules.iter().map(escape::prose).collect(),
         recorded,
         is_interrupted: context.cancel.is_requested(),
         saved,
@@ -153,13 +172,14 @@ fn make_suite(dir: &Path, options: &CompareOptions, context: &Context, temporary
     Ok(suite)
 }
 
-fn pair_names(suite: &Suite) -> Result<Vec<Row>> {
+/// A row for each name, and the oracle's submodules.
+fn pair_names(suite: &Suite) -> Result<(Vec<Row>, Vec<String>)> {
     if let Some(name) = &suite.codec.own_name {
         crate::target::Target::candidate(suite, &Candidate::default())?.start()?;
-        return Ok(vec![Row::new(name.clone(), true)]);
+        return Ok((vec![Row::new(name.clone(), true)], Vec::new()));
     }
-    let (mut names, ported) = (
-        offers(suite, &suite.config.oracle, "the oracle")?.own,
+    let (Offers { own: mut names, submodules, .. }, ported) = (
+        offers(suite, &suite.config.oracle, "the oracle")?,
         offers(suite, &suite.config.candidates[0].1, "the candidate")?.public,
     );
     if names.is_empty() {
@@ -168,7 +188,7 @@ fn pair_names(suite: &Suite) -> Result<Vec<Row>> {
         );
     }
     names.sort();
-    Ok(names.into_iter().map(|name| Row::new(name.clone(), ported.contains(&name))).collect())
+    Ok((names.into_iter().map(|name| Row::new(name.clone(), ported.contains(&name))).collect(), submodules))
 }
 
 fn add_examples(suite: &Suite, options: &CompareOptions) -> Result<()> {

@@ -2,13 +2,16 @@
 
 use std::time::{Duration, Instant};
 
-use super::searches::{Row, Searches};
+use super::row::Row;
+use super::searches::Searches;
 use crate::util::Result;
 
 /// The share of the time that is left which each round takes.
 const ROUNDS: [f64; 4] = [0.25, 0.3, 0.5, 1.0];
 /// A shorter turn would be over before its search had begun. Every name gets its first, whatever the time.
 const SHORTEST: Duration = Duration::from_millis(150);
+/// A turn that runs over by this much has met a hang, if only in the oracle.
+const HANG: Duration = Duration::from_millis(500);
 
 pub fn take_turns(searches: &mut Searches<'_>, time: Duration) -> Result<()> {
     let (start, mut allowed) = (Instant::now(), time);
@@ -31,8 +34,14 @@ pub fn take_turns(searches: &mut Searches<'_>, time: Duration) -> Result<()> {
             total -= weights[index];
             let began = Instant::now();
             searches.search(index, turn)?;
-            if searches.rows[index].has_crashed() {
-                allowed = allowed.saturating_add(began.elapsed().saturating_sub(turn));
+            let lost = began.elapsed().saturating_sub(turn);
+            if searches.rows[index].has_crashed() || lost > HANG {
+                allowed = allowed.saturating_add(lost);
+            }
+            if searches.rows[index].is_starved() && !searches.rows[index].is_over {
+                let began = Instant::now();
+                searches.search(index, turn)?;
+                allowed = allowed.saturating_add(began.elapsed());
             }
         }
     }
@@ -41,6 +50,6 @@ pub fn take_turns(searches: &mut Searches<'_>, time: Duration) -> Result<()> {
 
 /// More goes to what still reaches new code, and less to what is known to differ.
 fn weight(row: &Row) -> f64 {
-    let usual = if row.is_growing { 4.0 } else { 1.0 };
+    let usual = if row.is_growing || row.is_starved() { 4.0 } else { 1.0 };
     if row.is_over { 0.0 } else { usual / if row.findings.is_empty() { 1.0 } else { 2.0 } }
 }

@@ -110,7 +110,7 @@ fn fill(dir: &Path, typed: Plan, context: &Context) -> Result<InitReport> {
     }
     let root = dir.canonicalize().map_err(Error::reading(dir))?;
     if let Some(target) = typed.oracle.as_ref().and_then(|oracle| oracle.python.as_ref())
-        && target.file(Path::new(".")).is_some_and(|file| !file.is_file())
+        && target.file(Path::new(".")).is_some_and(|file| !file.exists())
     {
         refuse!("the oracle's file {} does not exist; give its path from the current folder", target.module);
     }
@@ -119,7 +119,9 @@ fn fill(dir: &Path, typed: Plan, context: &Context) -> Result<InitReport> {
         let text = template::config(&plan, files);
         let source = Source { label: CONFIG.to_owned(), text, mark: "" };
         let mut suite = Suite::new(dir, Config::parse(&source)?, context)?;
-        suite.name = dir.display().to_string();
+        if dir.is_relative() {
+            suite.name = dir.display().to_string();
+        }
         Ok::<_, Error>((suite, source.text))
     };
 
@@ -135,7 +137,7 @@ fn fill(dir: &Path, typed: Plan, context: &Context) -> Result<InitReport> {
     contents.extend(wrote_attributes.then(|| (ATTRIBUTES, GIT_ATTRIBUTES.to_owned())));
     store.commit(&Vec::from_iter(contents.into_iter().map(|(name, text)| (dir.join(name), text.into()))))?;
     Ok(InitReport {
-        suite: escape::prose(&suite.name),
+        suite: escape::prose(dir.display().to_string()),
         runtime: oracle.as_ref().and_then(Target::runtime),
         has_oracle: oracle.is_some(),
         has_python_oracle: suite.config.oracle.python.is_some(),

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use tribunal_bridge::mutation::{Allowance, Mutant, Mutants, Setup, Survey};
+use tribunal_bridge::probe::was_stopped;
 use tribunal_bridge::{FaultKind, Outcome};
 
 use super::Stop;
@@ -32,7 +33,12 @@ pub struct Catch<'a> {
 pub type Trial<'a> = Option<Catch<'a>>;
 
 pub fn fate_of(given: Option<&Outcome>) -> Fate {
-    given.map_or(Fate::Survived, |given| if given.is_answer() { Fate::Killed } else { Fate::CrashOnly })
+    match given {
+        None => Fate::Survived,
+        Some(given) if given.is_answer() => Fate::Killed,
+        Some(given) if was_stopped(given) => Fate::Stopped,
+        Some(_) => Fate::CrashOnly,
+    }
 }
 
 /// An oracle's mutants, and how they can be run.
@@ -100,7 +106,9 @@ impl<'a> Experiment<'a> {
     /// Traces the oracle on the samples. Those that `stop` cuts off are left out.
     pub fn schedule<'s>(&self, samples: &[Sample<'s>], stop: &Stop) -> Schedule<'s> {
         let (context, timeout) = (&self.suite.context, self.suite.deadlines().request);
-        let stage = context.stage(samples.len(), "inputs traced");
+        let (stage, mut samples) = (context.stage(samples.len(), "inputs traced"), samples.to_vec());
+        // What is paid once, such as a late import, then falls on the shortest input that needs it.
+        samples.sort_by_key(|sample| sample.request.input.len());
         let traced = stop.map(&Vec::from_iter(samples.chunks(TRACED)), context.jobs, |samples| {
             let mut outgoing = Outgoing::new(&self.suite.codec, None);
             samples.iter().for_each(|sample| outgoing.push(sample.request));

@@ -1,8 +1,9 @@
 //! Fuzzes the oracle alone, once, for the inputs that every survivor is then tried on.
 
+use std::cell::Cell;
 use std::time::Duration;
 
-use super::{MutateOptions, Stop};
+use super::{LISTED_RUNS, MutateOptions, Stop};
 use crate::fuzz::{Goal, Hooks, Plan, Pool, Sides, Words};
 use crate::ops::reach::Probed;
 use crate::ops::seeds;
@@ -18,6 +19,8 @@ pub struct Explorer {
     pub oracle: Target,
     pub probed: Probed,
     pub words: Words,
+    /// False if the time ran out before the search was worth the name.
+    pub has_seen_enough: bool,
 }
 
 impl Explorer {
@@ -45,9 +48,17 @@ impl Explorer {
             cancel: suite.context.cancel.clone(),
         };
         suite.context.announce(Progress::Exploring);
-        let hooks = Hooks { on_progress: &|it| suite.context.announce(it), ..Hooks::NONE };
+        let tried = Cell::new(0);
+        let on_progress = |progress: Progress<'_>| {
+            if let Progress::Fuzzed { inputs, .. } = progress {
+                tried.set(inputs);
+            }
+            suite.context.announce(progress);
+        };
+        let hooks = Hooks { on_progress: &on_progress, ..Hooks::NONE };
         let pool = Pool::explore(&contract, sides, &probed.marker, &plan, hooks);
         suite.context.announce(Progress::Ended);
-        Ok(Self { pool: pool?, oracle, probed, words })
+        let has_seen_enough = !stop.has_come() || tried.get() >= LISTED_RUNS + contract.seeds.len() as u64;
+        Ok(Self { pool: pool?, oracle, probed, words, has_seen_enough })
     }
 }

@@ -9,8 +9,8 @@ use tribunal_bridge::FaultKind;
 
 use super::Stop;
 use super::experiment::Catch;
-use super::hunt::{Hunt, Quarry, Witness, Witnesses};
 use super::schedule::Sample;
+use super::witnesses::{Survivor, Witness, WitnessSearch, Witnesses};
 use crate::util::Result;
 
 const MAX_MEMBERS: usize = 24;
@@ -19,7 +19,7 @@ const FIRST_ROUND: usize = 128;
 
 #[derive(Clone)]
 struct Member {
-    quarry: Quarry,
+    survivor: Survivor,
     /// The branches that every input was seen to take that runs its edit.
     needed: Vec<u32>,
     /// How far into the pool inputs have been chosen for it, and how many.
@@ -35,19 +35,19 @@ struct Group {
     is_tried: Vec<bool>,
 }
 
-pub fn hunt(hunt: &Hunt<'_>, quarries: &[Quarry], stop: &Stop) -> Witnesses {
-    let context = &hunt.experiment.suite.context;
-    let (mut groups, mut found, mut quota) = (form(hunt, quarries), Witnesses::new(), FIRST_ROUND);
+pub fn find_witnesses(searcher: &WitnessSearch<'_>, survivors: &[Survivor], stop: &Stop) -> Witnesses {
+    let context = &searcher.experiment.suite.context;
+    let (mut groups, mut found, mut quota) = (form(searcher, survivors), Witnesses::new(), FIRST_ROUND);
     while !groups.is_empty() && !stop.has_come() {
         let stage = context.stage(groups.len(), "groups of survivors fuzzed");
         let results = stop.map(&groups, context.jobs, |group| {
-            group.clone().run(hunt, quota, stop).map(Some).inspect(|_| stage.advance(1))
+            group.clone().run(searcher, quota, stop).map(Some).inspect(|_| stage.advance(1))
         });
         let (rest, witnesses): (Vec<_>, Vec<_>) = results.into_iter().flatten().unzip();
         found.extend(witnesses.into_iter().flatten());
         groups = rest.into_iter().flatten().collect();
         for group in &mut groups {
-            group.members.retain(|it| it.tries < it.quarry.runs && it.cursor < hunt.pool.inputs.len());
+            group.members.retain(|it| it.tries < it.survivor.runs && it.cursor < searcher.pool.inputs.len());
         }
         groups.retain(|group| !group.members.is_empty());
         quota = quota.saturating_mul(2);
@@ -56,27 +56,29 @@ pub fn hunt(hunt: &Hunt<'_>, quarries: &[Quarry], stop: &Stop) -> Witnesses {
 }
 
 /// Neighbours in the source are put together, since the same inputs run them.
-fn form(hunt: &Hunt<'_>, quarries: &[Quarry]) -> Vec<Group> {
+fn form(searcher: &WitnessSearch<'_>, survivors: &[Survivor]) -> Vec<Group> {
     let paths: HashMap<_, _> =
-        hunt.pool.inputs[..hunt.pool.notable].iter().map(|it| (&it.request, &it.path)).collect();
+        searcher.pool.inputs[..searcher.pool.notable].iter().map(|it| (&it.request, &it.path)).collect();
     let mut groups: Vec<Group> = Vec::new();
-    let mut quarries = quarries.to_vec();
-    quarries.sort_by_key(|it| it.mutant);
-    for quarry in quarries {
-        let mutant = hunt.experiment.mutant(quarry.mutant);
-        let mut paths = hunt.notable.meeting(mutant).map(|sample| paths[sample.request]);
+    let mut survivors = survivors.to_vec();
+    survivors.sort_by_key(|it| it.mutant);
+    for survivor in survivors {
+        let mutant = searcher.experiment.mutant(survivor.mutant);
+        let mut paths = searcher.notable.meeting(mutant).map(|sample| paths[sample.request]);
         let Some(mut needed) = paths.next().map(|path| path.to_vec()) else { continue };
         paths.for_each(|path| needed.retain(|branch| path.binary_search(branch).is_ok()));
-        let member = Member { quarry, needed, cursor: 0, tries: 0 };
+        let member = Member { survivor, needed, cursor: 0, tries: 0 };
         let fits = |group: &&mut Group| {
             group.members.len() < MAX_MEMBERS
-                && !group.members.iter().any(|it| hunt.experiment.mutant(it.quarry.mutant).overlaps(mutant))
+                && !group
+                    .members
+                    .iter()
+                    .any(|it| searcher.experiment.mutant(it.survivor.mutant).overlaps(mutant))
         };
         match groups.iter_mut().find(fits) {
             Some(group) => group.members.push(member),
-            None => {
-                groups.push(Group { members: vec![member], is_tried: vec![false; hunt.pool.inputs.len()] })
-            }
+            None => groups
+                .push(Group { members: vec![member], is_tried: vec![false; searcher.pool.inputs.len()] }),
         }
     }
     groups
@@ -84,24 +86,29 @@ fn form(hunt: &Hunt<'_>, quarries: &[Quarry]) -> Vec<Group> {
 
 impl Group {
     /// One round. Gives the groups that are left of it, and the witnesses that it found.
-    fn run(mut self, hunt: &Hunt<'_>, quota: usize, stop: &Stop) -> Result<(Vec<Self>, Witnesses)> {
-        let samples = self.choose_inputs(hunt, quota);
+    fn run(
+        mut self,
+        searcher: &WitnessSearch<'_>,
+        quota: usize,
+        stop: &Stop,
+    ) -> Result<(Vec<Self>, Witnesses)> {
+        let samples = self.choose_inputs(searcher, quota);
         let (mut pending, mut rest, mut found) = (vec![(self, &samples[..])], Vec::new(), Witnesses::new());
         while let Some((mut group, samples)) = pending.pop() {
-            let mutants = Vec::from_iter(group.members.iter().map(|it| it.quarry.mutant));
+            let mutants = Vec::from_iter(group.members.iter().map(|it| it.survivor.mutant));
             let Some(Some(catch)) =
-                hunt.experiment.first_difference(&mutants, samples, &hunt.notable.allowance, stop)?
+                searcher.experiment.first_difference(&mutants, samples, &searcher.notable.allowance, stop)?
             else {
                 rest.push(group);
                 continue;
             };
             let later = &samples[catch.position + 1..];
             // The oracle itself may not keep to its answer, or may be slow on this input.
-            if differs(hunt, &[], catch.sample, stop)?.is_some() {
+            if differs(searcher, &[], catch.sample, stop)?.is_some() {
                 pending.push((group, later));
                 continue;
             }
-            let culprits = find_culprits(hunt, &mutants, catch.sample, stop)?;
+            let culprits = find_culprits(searcher, &mutants, catch.sample, stop)?;
             if culprits.is_empty() && mutants.len() > 1 {
                 // It takes several edits together, as when each of two checks makes the other needless.
                 let (even, odd) = group
@@ -118,17 +125,17 @@ impl Group {
                 continue;
             }
             found.extend(culprits.into_iter().map(|(mutant, catch)| (mutant, Witness::new(catch, quota))));
-            group.members.retain(|it| !found.contains_key(&it.quarry.mutant));
+            group.members.retain(|it| !found.contains_key(&it.survivor.mutant));
             pending.extend((!group.members.is_empty()).then_some((group, later)));
         }
         Ok((rest, found))
     }
 
     /// For each member, its next inputs that may run its edit. They stay in the pool's order.
-    fn choose_inputs<'p>(&mut self, hunt: &Hunt<'p>, quota: usize) -> Vec<Sample<'p>> {
-        let (inputs, mut chosen) = (&hunt.pool.inputs, Vec::new());
+    fn choose_inputs<'p>(&mut self, searcher: &WitnessSearch<'p>, quota: usize) -> Vec<Sample<'p>> {
+        let (inputs, mut chosen) = (&searcher.pool.inputs, Vec::new());
         for member in &mut self.members {
-            let most = member.quarry.runs.min(member.tries.saturating_add(quota));
+            let most = member.survivor.runs.min(member.tries.saturating_add(quota));
             while let Some(input) = inputs.get(member.cursor).filter(|_| member.tries < most) {
                 if member.needed.iter().all(|branch| input.path.binary_search(branch).is_ok()) {
                     member.tries += 1;
@@ -147,30 +154,31 @@ impl Group {
 
 /// Those of the mutants that the sample tells from the oracle by themselves.
 fn find_culprits<'s>(
-    hunt: &Hunt<'_>,
+    searcher: &WitnessSearch<'_>,
     mutants: &[usize],
     sample: Sample<'s>,
     stop: &Stop,
 ) -> Result<Vec<(usize, Catch<'s>)>> {
-    let Some(catch) = differs(hunt, mutants, sample, stop)? else { return Ok(Vec::new()) };
+    let Some(catch) = differs(searcher, mutants, sample, stop)? else { return Ok(Vec::new()) };
     if let [mutant] = mutants {
         if catch.given.fault_kind() != Some(FaultKind::Timeout) {
             return Ok(vec![(*mutant, catch)]);
         }
         // The time allowed was a guess from other inputs, so it may be mere slowness.
-        let allowance = hunt.experiment.schedule(&[sample], stop).allowance;
-        let again = hunt.experiment.first_difference(mutants, &[sample], &allowance, stop)?.flatten();
+        let allowance = searcher.experiment.schedule(&[sample], stop).allowance;
+        let again = searcher.experiment.first_difference(mutants, &[sample], &allowance, stop)?.flatten();
         return Ok(Vec::from_iter(again.map(|catch| (*mutant, catch))));
     }
     let (first, second) = mutants.split_at(mutants.len() / 2);
-    Ok([find_culprits(hunt, first, sample, stop)?, find_culprits(hunt, second, sample, stop)?].concat())
+    Ok([find_culprits(searcher, first, sample, stop)?, find_culprits(searcher, second, sample, stop)?]
+        .concat())
 }
 
 fn differs<'s>(
-    hunt: &Hunt<'_>,
+    searcher: &WitnessSearch<'_>,
     mutants: &[usize],
     sample: Sample<'s>,
     stop: &Stop,
 ) -> Result<Option<Catch<'s>>> {
-    Ok(hunt.experiment.first_difference(mutants, &[sample], &hunt.notable.allowance, stop)?.flatten())
+    Ok(searcher.experiment.first_difference(mutants, &[sample], &searcher.notable.allowance, stop)?.flatten())
 }

@@ -9,8 +9,8 @@ use tribunal_bridge::{Outcome, Request};
 
 use super::Stop;
 use super::experiment::Experiment;
-use super::hunt::{Hunt, Witness, Witnesses};
 use super::schedule::Sample;
+use super::witnesses::{Witness, WitnessSearch, Witnesses};
 use crate::fuzz::{Mark, cover};
 use crate::ops::NewCase;
 use crate::ops::reach::Probed;
@@ -78,7 +78,7 @@ pub fn share_witnesses(experiment: &Experiment<'_>, witnesses: &mut Witnesses, s
 
 /// The inputs that can become cases, and what is known of the mutants.
 pub struct Chooser<'a> {
-    pub hunt: &'a Hunt<'a>,
+    pub searcher: &'a WitnessSearch<'a>,
     pub probed: &'a Probed,
     pub witnesses: &'a Witnesses,
     /// For each mutant.
@@ -88,7 +88,8 @@ pub struct Chooser<'a> {
 impl Chooser<'_> {
     /// `covered` is what the suite's cases reach. If the run has been cut short, only the witnesses are taken.
     pub fn choose(&self, covered: &HashSet<Mark>, stop: &Stop) -> Vec<Choice> {
-        let (mut seen, role) = (HashSet::default(), |mutant: usize| self.hunt.experiment.mutant(mutant).role);
+        let (mut seen, role) =
+            (HashSet::default(), |mutant: usize| self.searcher.experiment.mutant(mutant).role);
         let mut witnesses = Vec::from_iter(self.witnesses);
         let urgency = |mutant| match role(mutant) {
             Role::Pitfall => 1,
@@ -99,7 +100,7 @@ impl Chooser<'_> {
         witnesses.retain(|(_, witness)| seen.insert(&witness.request));
         let needed = witnesses.partition_point(|(mutant, _)| urgency(**mutant) == 0);
         let mut samples = Vec::from_iter(witnesses.iter().map(|(_, witness)| witness.sample()));
-        samples.extend(self.hunt.notable.all().into_iter().filter(|it| !seen.contains(it.request)));
+        samples.extend(self.searcher.notable.all().into_iter().filter(|it| !seen.contains(it.request)));
 
         let requests = Vec::from_iter(samples.iter().map(|it| it.request.clone()));
         let marks = stop
@@ -117,9 +118,9 @@ impl Chooser<'_> {
                 .map(|(index, mark)| (index, Some(mark))),
         );
         let room = ENOUGH.max(picked.len());
-        for index in needed..witnesses.len() {
+        for (index, own_marks) in marks.iter().enumerate().take(witnesses.len()).skip(needed) {
             picked.extend(picked.iter().all(|(other, _)| *other != index).then_some((index, None)));
-            covered.extend(&marks[index]);
+            covered.extend(own_marks);
         }
         for is_wanted in [|it: &Mark| !matches!(it, Mark::Sequence(..)), |_: &Mark| true] {
             picked.extend(
@@ -145,11 +146,12 @@ impl Chooser<'_> {
     /// The function that a case is about, and its note.
     fn describe_mutant(&self, index: usize) -> (&str, String) {
         let (mutant, Key { within, original, mutant: changed, .. }) =
-            (self.hunt.experiment.mutant(index), &self.keys[index]);
+            (self.searcher.experiment.mutant(index), &self.keys[index]);
         match mutant.role {
             Role::Pitfall => {
                 (within, format!("Catches a port in which {}, at `{}`.", mutant.kind, brief(original)))
             }
+            _ if changed.is_empty() => (within, format!("Catches a port that lacks `{}`.", brief(original))),
             _ => (within, format!("Tells `{}` from `{}`.", brief(original), brief(changed))),
         }
     }

@@ -5,19 +5,20 @@ mod experiment;
 mod explorer;
 mod groups;
 mod growth;
-mod hunt;
 mod nearby;
-mod roster;
 mod run;
 mod schedule;
+mod shares;
 mod stop;
+mod table;
+mod witnesses;
 
 use std::time::Duration;
 
 use experiment::Experiment;
-use roster::Roster;
 use run::Run;
 use stop::Stop;
+use table::MutantTable;
 
 use super::require_baseline;
 use crate::report::{Addition, MutationReport, Problem};
@@ -27,6 +28,8 @@ use crate::suite::lock::Corpus;
 use crate::util::{Error, Progress, Result, Status, escape, refuse};
 
 const USUAL_RUNS: u64 = 5000;
+/// The most inputs for a mutant that is listed as equivalent. A search that is out of time before so many has checked nothing.
+const LISTED_RUNS: u64 = USUAL_RUNS / 10;
 
 /// How long to search beyond the cases, and what to do with what is found.
 #[derive(Clone, Debug)]
@@ -76,17 +79,17 @@ pub fn mutate(suite: &Suite, options: &MutateOptions) -> Result<MutationReport> 
     require_baseline(suite, &cases)?;
     cases.retain(|case| !case.is_beyond_oracle());
     let (experiment, schedule) = Experiment::prepare(suite, &cases, &stop.without_deadline())?;
-    let roster = Roster::new(&experiment, &equivalents, &schedule, options.time.is_some());
+    let table = MutantTable::new(&experiment, &equivalents, &schedule, options.time.is_some());
     let files = |is_spared: bool| {
         let survey = experiment.survey();
         let mut files = Vec::from_iter(
-            survey.mutants.iter().map(|it| it.file).filter(|it| roster.spares(*it) == is_spared),
+            survey.mutants.iter().map(|it| it.file).filter(|it| table.spares(*it) == is_spared),
         );
         files.dedup();
         Vec::from_iter(files.into_iter().map(|file| escape::prose(&survey.files[file].label)))
     };
     let (files, spared_files) = (files(false), files(true));
-    if roster.indices(|it| it.is_scored).is_empty() {
+    if table.indices(|it| it.is_scored).is_empty() {
         let target = suite.config.oracle.python.as_ref().expect("it has a survey");
         refuse!(
             "the oracle {target} has no mutant: its code works nothing out by itself; `code` under [oracle] names the code to mutate"
@@ -94,12 +97,12 @@ pub fn mutate(suite: &Suite, options: &MutateOptions) -> Result<MutationReport> 
     }
 
     suite.context.announce(Progress::KeepsResults);
-    let mut run = Run::new(&experiment, roster, &cases, options);
-    run.try_cases(&schedule, &stop.after_share(if options.save { 0.4 } else { 1.0 }));
+    let mut run = Run::new(&experiment, table, &cases, options);
+    run.try_cases(&schedule, &stop.after_share(if options.save { shares::CASES } else { 1.0 }));
     let unsaved = run.search(&stop).err();
     let (is_cut_short, failure) = (stop.is_cut_short(), stop.take_error());
-    let (mutants, total) = (run.roster.describe(), run.roster.indices(|it| it.is_scored).len());
-    let keys: std::collections::HashSet<_> = run.roster.keys.iter().collect();
+    let (mutants, total) = (run.table.describe(), run.table.indices(|it| it.is_scored).len());
+    let keys: std::collections::HashSet<_> = run.table.keys.iter().collect();
     let orphans = equivalents.0.iter().filter(|listing| !keys.contains(&listing.key));
     let mut report = MutationReport {
         files,
@@ -115,7 +118,9 @@ pub fn mutate(suite: &Suite, options: &MutateOptions) -> Result<MutationReport> 
         growth: run.growth,
         problems: unsaved.into_iter().chain(failure).map(Problem::from).collect(),
     };
-    if report.mutants.len() < total && report.status() == Status::Success {
+    let is_late = report.mutants.len() < total
+        || (report.unchecked_listings() > 0 && options.runs != Some(0) && options.time.is_some());
+    if is_late && report.status() == Status::Success {
         report.problems.push(
             Error::Usage("the time ran out before every mutant was tried; give it more".to_owned()).into(),
         );

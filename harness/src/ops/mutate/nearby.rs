@@ -5,8 +5,8 @@ use std::time::Duration;
 use tribunal_bridge::{FaultKind, Request};
 
 use super::Stop;
-use super::hunt::{Hunt, Quarry, Witness, Witnesses};
 use super::schedule::Sample;
+use super::witnesses::{Survivor, Witness, WitnessSearch, Witnesses};
 use crate::codec::Names;
 use crate::fuzz::{Finding, Goal, Hooks, Plan, Seed, Sides, search};
 use crate::ops::seeds;
@@ -21,50 +21,56 @@ const MAX_SEARCH: usize = 1000;
 const SWEPT: usize = 512;
 
 /// A survivor, and the inputs to start from.
-pub type Lead = (Quarry, Vec<Request>);
+pub type Lead = (Survivor, Vec<Request>);
 
-pub fn sweep_all(hunt: &Hunt<'_>, leads: &[Lead], stop: &Stop) -> Witnesses {
-    let leads = leads.iter().filter(|(it, _)| !hunt.experiment.mutant(it.mutant).characters.is_empty());
-    follow(hunt, leads, stop, |quarry, near| sweep(hunt, quarry, near, stop))
+pub fn sweep_all(searcher: &WitnessSearch<'_>, leads: &[Lead], stop: &Stop) -> Witnesses {
+    let leads = leads.iter().filter(|(it, _)| !searcher.experiment.mutant(it.mutant).characters.is_empty());
+    follow(searcher, leads, stop, |survivor, near| sweep(searcher, survivor, near, stop))
 }
 
 /// Few of the explored inputs come from those that matter to any one mutant, so each gets a short search of its own.
-pub fn search_all(hunt: &Hunt<'_>, leads: &[Lead], stop: &Stop) -> Witnesses {
-    follow(hunt, leads.iter(), stop, |quarry, near| {
-        search_from(hunt, quarry.mutant, near, quarry.runs.div_ceil(5).min(MAX_SEARCH), stop)
+pub fn search_all(searcher: &WitnessSearch<'_>, leads: &[Lead], stop: &Stop) -> Witnesses {
+    follow(searcher, leads.iter(), stop, |survivor, near| {
+        search_from(searcher, survivor.mutant, near, survivor.runs.div_ceil(5).min(MAX_SEARCH), stop)
     })
 }
 
 /// Replaces the witnesses of these mutants with the least that can be reached from them.
-pub fn shrink_all(hunt: &Hunt<'_>, witnesses: &mut Witnesses, mutants: &[usize], stop: &Stop) {
+pub fn shrink_all(searcher: &WitnessSearch<'_>, witnesses: &mut Witnesses, mutants: &[usize], stop: &Stop) {
     let lead = |&mutant: &usize| {
-        (Quarry { mutant, runs: 1, has_crashed: false }, vec![witnesses[&mutant].request.clone()])
+        (Survivor { mutant, runs: 1, has_crashed: false }, vec![witnesses[&mutant].request.clone()])
     };
     let leads = Vec::from_iter(mutants.iter().map(lead));
-    let shrunk =
-        follow(hunt, leads.iter(), stop, |quarry, near| search_from(hunt, quarry.mutant, near, 1, stop));
+    let shrunk = follow(searcher, leads.iter(), stop, |survivor, near| {
+        search_from(searcher, survivor.mutant, near, 1, stop)
+    });
     for (mutant, shrunk) in shrunk {
         witnesses.entry(mutant).and_modify(|old| *old = Witness { tries: old.tries, ..shrunk });
     }
 }
 
 fn follow<'l>(
-    hunt: &Hunt<'_>,
+    searcher: &WitnessSearch<'_>,
     leads: impl Iterator<Item = &'l Lead>,
     stop: &Stop,
-    find: impl Fn(Quarry, &[Request]) -> Result<Option<Witness>> + Sync,
+    find: impl Fn(Survivor, &[Request]) -> Result<Option<Witness>> + Sync,
 ) -> Witnesses {
     let (context, leads) =
-        (&hunt.experiment.suite.context, Vec::from_iter(leads.filter(|(_, near)| !near.is_empty())));
+        (&searcher.experiment.suite.context, Vec::from_iter(leads.filter(|(_, near)| !near.is_empty())));
     let stage = context.stage(leads.len(), "survivors fuzzed closely");
-    let found =
-        stop.map(&leads, context.jobs, |(quarry, near)| find(*quarry, near).inspect(|_| stage.advance(1)));
-    leads.iter().zip(found).filter_map(|((quarry, _), witness)| Some((quarry.mutant, witness?))).collect()
+    let found = stop
+        .map(&leads, context.jobs, |(survivor, near)| find(*survivor, near).inspect(|_| stage.advance(1)));
+    leads.iter().zip(found).filter_map(|((survivor, _), witness)| Some((survivor.mutant, witness?))).collect()
 }
 
 /// Tries each character that the edit concerns at each position in each input. Chance would seldom do so.
-fn sweep(hunt: &Hunt<'_>, quarry: Quarry, near: &[Request], stop: &Stop) -> Result<Option<Witness>> {
-    let (experiment, allowance) = (hunt.experiment, &hunt.notable.allowance);
+fn sweep(
+    searcher: &WitnessSearch<'_>,
+    survivor: Survivor,
+    near: &[Request],
+    stop: &Stop,
+) -> Result<Option<Witness>> {
+    let (experiment, allowance) = (searcher.experiment, &searcher.notable.allowance);
     // A call must not come to name something else, which might have side effects.
     let codec = &experiment.suite.codec;
     let names = Names::of(
@@ -74,7 +80,7 @@ fn sweep(hunt: &Hunt<'_>, quarry: Quarry, near: &[Request], stop: &Stop) -> Resu
         !codec.takes_calls() || codec.read_calls(input).is_ok_and(|calls| names.cover(&calls))
     };
     let mut pieces = Vec::new();
-    for &code in &experiment.mutant(quarry.mutant).characters {
+    for &code in &experiment.mutant(survivor.mutant).characters {
         if codec.takes_calls() && !u8::try_from(code).is_ok_and(|byte| byte.is_ascii_alphanumeric()) {
             pieces.push(
                 if code < 0x100 { format!("\\x{code:02x}") } else { format!("\\U{code:08x}") }.into_bytes(),
@@ -84,7 +90,7 @@ fn sweep(hunt: &Hunt<'_>, quarry: Quarry, near: &[Request], stop: &Stop) -> Resu
             pieces.extend(u8::try_from(code).ok().filter(|byte| !byte.is_ascii()).map(|byte| vec![byte]));
         }
     }
-    let mut left = quarry.runs.min(MAX_SWEEP);
+    let mut left = survivor.runs.min(MAX_SWEEP);
     for Request { input, options } in near.iter().filter(|it| it.input.len() <= SWEPT) {
         let cuts = (0..=input.len()).flat_map(|at| [(at, at), (at, input.len().min(at + 1))]);
         let edited = cuts.flat_map(|(start, end)| {
@@ -98,7 +104,7 @@ fn sweep(hunt: &Hunt<'_>, quarry: Quarry, near: &[Request], stop: &Stop) -> Resu
         let answered = requests.iter().zip(&answers).filter(|(_, answer)| answer.outcome.is_answer());
         let samples =
             Vec::from_iter(answered.map(|(request, it)| Sample { request, answer: &it.outcome, case: None }));
-        let catch = experiment.run(quarry.mutant, &samples, allowance, stop)?.flatten();
+        let catch = experiment.run(survivor.mutant, &samples, allowance, stop)?.flatten();
         if let Some(catch) = catch.filter(|it| it.given.fault_kind() != Some(FaultKind::Timeout)) {
             return Ok(Some(Witness::new(catch, MAX_SWEEP)));
         }
@@ -108,21 +114,22 @@ fn sweep(hunt: &Hunt<'_>, quarry: Quarry, near: &[Request], stop: &Stop) -> Resu
 
 /// A wrong answer is preferred to a fault. What is found is shrunk.
 fn search_from(
-    hunt: &Hunt<'_>,
+    searcher: &WitnessSearch<'_>,
     mutant: usize,
     near: &[Request],
     runs: usize,
     stop: &Stop,
 ) -> Result<Option<Witness>> {
-    let (experiment, suite, allowance) = (hunt.experiment, hunt.experiment.suite, &hunt.notable.allowance);
+    let (experiment, suite, allowance) =
+        (searcher.experiment, searcher.experiment.suite, &searcher.notable.allowance);
     let contract = seeds::contract(
         suite,
-        hunt.words,
+        searcher.words,
         near.iter().map(|request| Seed { request, frozen: None }).collect(),
     );
     for goal in [Goal::FirstWrongAnswer, Goal::First] {
         let plan = Plan {
-            seed: hunt.seed,
+            seed: searcher.seed,
             runs: Some(runs as u64),
             time: stop.time_left().into_iter().chain([MAX_TIME]).min(),
             jobs: 1,
@@ -131,7 +138,8 @@ fn search_from(
             cancel: suite.context.cancel.clone(),
         };
         let candidate = experiment.target(&[mutant], allowance);
-        let sides = Sides { oracle: hunt.oracle, probed: &[], candidate: Some(&candidate), generator: None };
+        let sides =
+            Sides { oracle: searcher.oracle, probed: &[], candidate: Some(&candidate), generator: None };
         let result = search(&contract, sides, &plan, &Hooks::NONE);
         result.failure.map_or(Ok(()), Err)?;
         // A mutant is allowed less time than the suite allows, so a timeout may be mere slowness.

@@ -7,10 +7,10 @@ use tribunal_bridge::Request;
 use super::experiment::{Experiment, fate_of};
 use super::explorer::Explorer;
 use super::growth::{Choice, Chooser, share_witnesses};
-use super::hunt::{Hunt, Quarry, Witnesses};
-use super::roster::Roster;
 use super::schedule::Schedule;
-use super::{MutateOptions, Stop, nearby};
+use super::table::MutantTable;
+use super::witnesses::{Survivor, WitnessSearch, Witnesses};
+use super::{MutateOptions, Stop, nearby, shares};
 use crate::ops::curate::{OnObjection, save_found};
 use crate::report::{Fate, Growth, Score};
 use crate::suite::Case;
@@ -25,7 +25,7 @@ const LONG: usize = 256;
 
 pub struct Run<'a> {
     experiment: &'a Experiment<'a>,
-    pub roster: Roster<'a>,
+    pub table: MutantTable<'a>,
     cases: &'a [&'a Case],
     options: &'a MutateOptions,
     /// The published case that caught each mutant, of those that one did.
@@ -36,24 +36,24 @@ pub struct Run<'a> {
 impl<'a> Run<'a> {
     pub fn new(
         experiment: &'a Experiment<'a>,
-        roster: Roster<'a>,
+        table: MutantTable<'a>,
         cases: &'a [&'a Case],
         options: &'a MutateOptions,
     ) -> Self {
-        Self { experiment, roster, cases, options, caught: BTreeMap::new(), growth: None }
+        Self { experiment, table, cases, options, caught: BTreeMap::new(), growth: None }
     }
 
     /// Runs the cases against each mutant, until one gets a wrong answer.
     pub fn try_cases(&mut self, schedule: &Schedule<'_>, stop: &Stop) {
         let (experiment, mutants) =
-            (self.experiment, self.roster.indices(|it| it.is_scored || self.options.save));
+            (self.experiment, self.table.indices(|it| it.is_scored || self.options.save));
         let choose = |mutant| schedule.order(experiment.mutant(mutant));
         let trials = experiment.try_each(&mutants, &schedule.allowance, (stop, "mutants"), choose);
         for (index, trial) in
             mutants.into_iter().zip(trials).filter_map(|(index, trial)| Some((index, trial?)))
         {
             let (entry, case) =
-                (&mut self.roster.entries[index], trial.as_ref().and_then(|it| it.sample.case));
+                (&mut self.table.entries[index], trial.as_ref().and_then(|it| it.sample.case));
             (entry.fate, entry.caught_by) =
                 (Some(fate_of(trial.as_ref().map(|it| &it.given))), case.map(|it| it.id.clone()));
             self.caught.extend(case.filter(|it| !it.is_hidden()).map(|it| (index, it.request.clone())));
@@ -62,65 +62,68 @@ impl<'a> Run<'a> {
 
     /// Looks for the survivors' witnesses, and adds cases if it is to. An error is one in adding them.
     pub fn search(&mut self, stop: &Stop) -> Result<()> {
-        let (experiment, options, quarries) = (self.experiment, self.options, self.quarries());
+        let (experiment, options, survivors) = (self.experiment, self.options, self.survivors());
         let has_seed = self.cases.iter().any(|case| !case.is_hidden());
-        if options.runs == Some(0) || !has_seed || (quarries.is_empty() && !options.save) {
+        if options.runs == Some(0) || !has_seed || (survivors.is_empty() && !options.save) {
             return Ok(());
         }
-        let exploring = stop.after_share(0.33);
+        let exploring = stop.after_share(shares::EXPLORING);
         let Some(explorer) =
             stop.attempt(|| Explorer::run(experiment.suite, self.cases, options, &exploring))
         else {
             return Ok(());
         };
-        let Some(hunt) =
-            stop.attempt(|| Hunt::new(experiment, &explorer, options.seed, &stop.after_share(0.25)))
-        else {
+        let Some(searcher) = stop.attempt(|| {
+            WitnessSearch::new(experiment, &explorer, options.seed, &stop.after_share(shares::TRACING))
+        }) else {
             return Ok(());
         };
-        let mut witnesses =
-            hunt.run(&quarries, &self.caught, &stop.after_share(if options.save { 0.72 } else { 0.9 }));
-        self.roster.was_fuzzed = !stop.is_cut_short();
+        let (mut witnesses, has_tried_each) = searcher.run(
+            &survivors,
+            &self.caught,
+            &stop.after_share(shares::WITNESSES[usize::from(!options.save)]),
+        );
+        self.table.was_fuzzed = has_tried_each && explorer.has_seen_enough && !stop.is_cut_short();
         if options.save {
-            share_witnesses(experiment, &mut witnesses, &stop.after_share(0.55));
+            share_witnesses(experiment, &mut witnesses, &stop.after_share(shares::SHARING));
         }
         let is_worth_shrinking =
             |mutant: &usize| !options.save || witnesses[mutant].request.input.len() > LONG;
         let shrunk = Vec::from_iter(witnesses.keys().copied().filter(is_worth_shrinking).take(SHRUNK));
         nearby::shrink_all(
-            &hunt,
+            &searcher,
             &mut witnesses,
             &shrunk,
-            &stop.after_share(if options.save { 0.2 } else { 0.9 }),
+            &stop.after_share(shares::SHRINKING[usize::from(!options.save)]),
         );
         for (mutant, witness) in &witnesses {
-            self.roster.entries[*mutant].witness = Some(witness.clone());
+            self.table.entries[*mutant].witness = Some(witness.clone());
         }
-        if options.save { self.grow(&hunt, &explorer, &witnesses, stop) } else { Ok(()) }
+        if options.save { self.grow(&searcher, &explorer, &witnesses, stop) } else { Ok(()) }
     }
 
     /// The survivors, and for new cases also the mutants that have only crashed.
-    fn quarries(&self) -> Vec<Quarry> {
+    fn survivors(&self) -> Vec<Survivor> {
         let runs = self.options.runs().map_or(usize::MAX, |runs| runs as usize);
-        let quarry = |mutant: usize| {
-            let entry = &self.roster.entries[mutant];
+        let survivor = |mutant: usize| {
+            let entry = &self.table.entries[mutant];
             let runs = if entry.listing.is_some() {
-                runs.min(super::USUAL_RUNS as usize).div_ceil(10)
+                runs.div_ceil(10).min(super::LISTED_RUNS as usize)
             } else {
                 runs
             };
-            Quarry { mutant, runs, has_crashed: entry.fate == Some(Fate::CrashOnly) }
+            Survivor { mutant, runs, has_crashed: entry.fate == Some(Fate::CrashOnly) }
         };
         let is_sought = |fate| fate == Fate::Survived || (fate == Fate::CrashOnly && self.options.save);
-        let mut quarries =
-            Vec::from_iter(self.roster.indices(|it| it.fate.is_some_and(is_sought)).into_iter().map(quarry));
-        quarries.sort_by_key(|it| it.has_crashed);
-        quarries
+        let mut survivors =
+            Vec::from_iter(self.table.indices(|it| it.fate.is_some_and(is_sought)).into_iter().map(survivor));
+        survivors.sort_by_key(|it| it.has_crashed);
+        survivors
     }
 
     fn grow(
         &mut self,
-        hunt: &Hunt<'_>,
+        searcher: &WitnessSearch<'_>,
         explorer: &Explorer,
         witnesses: &Witnesses,
         stop: &Stop,
@@ -128,18 +131,18 @@ impl<'a> Run<'a> {
         let (experiment, probed) = (self.experiment, &explorer.probed);
         let before = stop.without_deadline().attempt(|| probed.reached_by(self.cases)).map(|it| it.marks);
         let mut reached = before.clone().unwrap_or_default();
-        let choices = Chooser { hunt, probed, witnesses, keys: &self.roster.keys }.choose(&reached, stop);
+        let choices = Chooser { searcher, probed, witnesses, keys: &self.table.keys }.choose(&reached, stop);
         if stop.failure_status() == Some(Status::Untrusted) {
             return Ok(());
         }
 
         // A new case may happen to catch a mutant for which no witness was found.
-        let rescoring = stop.after_share(0.5);
+        let rescoring = stop.after_share(shares::RESCORING);
         let schedule = experiment.schedule(&Vec::from_iter(choices.iter().map(Choice::sample)), &rescoring);
-        let score_before = Score::of(&self.roster.describe());
-        self.roster.score_what_is_run(&schedule);
+        let score_before = Score::of(&self.table.describe());
+        self.table.score_what_is_run(&schedule);
         let is_open = |fate| fate == Some(Fate::Survived);
-        let open = self.roster.indices(|it| it.is_scored && is_open(it.fate) && it.witness.is_none());
+        let open = self.table.indices(|it| it.is_scored && is_open(it.fate) && it.witness.is_none());
         let choose = |mutant| schedule.order(experiment.mutant(mutant));
         let trials =
             experiment.try_each(&open, &schedule.allowance, (&rescoring, "survivors tried again"), choose);
@@ -163,7 +166,7 @@ impl<'a> Run<'a> {
         for (index, request, given) in
             catches.chain(witnesses.iter().map(|(index, it)| (*index, &it.request, &it.given)))
         {
-            added.get(request).inspect(|id| self.roster.note_catch(index, given, id));
+            added.get(request).inspect(|id| self.table.note_catch(index, given, id));
         }
         let branches = before.map(|before| [&before, &reached].map(|it| probed.branches(it)));
         self.growth = Some(Growth {

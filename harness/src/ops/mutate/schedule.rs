@@ -48,12 +48,11 @@ pub struct Schedule<'a> {
 }
 
 impl<'a> Schedule<'a> {
-    pub fn new(mut traced: Vec<(Sample<'a>, Option<Profile>)>, timeout: Duration) -> Self {
-        traced.sort_by_key(|(sample, _)| sample.request.input.len());
+    /// `traced` is in order of length.
+    pub fn new(traced: Vec<(Sample<'a>, Option<Profile>)>, timeout: Duration) -> Self {
         let (mut slowest, mut costs, mut cached) = (Duration::ZERO, Vec::new(), BTreeSet::new());
         let (mut paths, mut ranked) = (HashMap::new(), Vec::new());
         for (sample, profile) in traced {
-            // What is paid once, such as a late import, falls on the shortest case that needs it.
             slowest = slowest.max(profile.as_ref().map_or(timeout, |it| Duration::from_secs_f64(it.seconds)));
             costs.push((sample.request.input.len(), slowest));
             for (file, lines) in profile.iter().flat_map(|it| it.lines_run_once.iter().enumerate()) {

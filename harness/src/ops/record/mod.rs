@@ -1,14 +1,14 @@
 //! `record`: runs any Python command, and adds the calls that it makes to the oracle as cases.
 
-mod heard;
-mod lives;
+mod calls;
+mod histories;
 mod select;
 
 use std::collections::{BTreeMap, HashSet};
 use std::ffi::OsString;
 use std::path::Path;
 
-use heard::Heard;
+use calls::RecordedCalls;
 use tribunal_bridge::record::Recording;
 use tribunal_bridge::{Program, Request};
 
@@ -46,7 +46,10 @@ pub fn record(suite: &Suite, command: &[OsString], options: &RecordOptions) -> R
     let command_code = run(suite, &recording, command)?;
     let mut report = keep(suite, &recording, options)
         .unwrap_or_else(|error| RecordReport { problems: vec![error.into()], ..RecordReport::default() });
-    if report.distinct == 0 && report.problems.is_empty() {
+    if report.addition.added.is_empty()
+        && report.known + report.passed_over == 0
+        && report.problems.is_empty()
+    {
         let target = suite.config.oracle.python.as_ref().expect("it was recorded");
         let advice = if report.skipped.is_empty() {
             format!(
@@ -100,16 +103,20 @@ pub(super) fn keep(suite: &Suite, recording: &Recording, options: &RecordOptions
     let mut suite = suite.clone();
     suite.context.cancel = suite.context.cancel.renewed();
     let (suite, corpus) = (&suite, Corpus::load(&suite, None)?);
-    let (mut heard, published) =
-        (Heard::read(suite, recording)?, Vec::from_iter(corpus.cases.iter().filter(|it| !it.is_hidden())));
+    let (mut heard, published) = (
+        RecordedCalls::read(suite, recording)?,
+        Vec::from_iter(corpus.cases.iter().filter(|it| !it.is_hidden())),
+    );
     let (distinct, known) =
         (heard.requests.len(), HashSet::<&Request>::from_iter(published.iter().map(|it| &it.request)));
     let new = Vec::from_iter(
         std::mem::take(&mut heard.requests).into_iter().filter(|(request, _)| !known.contains(request)),
     );
     let requests = Vec::from_iter(new.iter().map(|(request, _)| request.clone()));
-    let is_kept =
-        if options.all { vec![true; new.len()] } else { select::select(suite, &published, &requests)? };
+    let mut is_kept =
+        if options.all { vec![true; new.len()] } else { select::by_share(suite, &published, &requests)? };
+    // The calls cannot be heard again, so those that are chosen by now are kept even if this fails.
+    let failure = select::add_what_is_new(suite, &published, &requests, &mut is_kept).err();
 
     let case = |((request, test), _): (&(Request, String), _)| {
         let note = if test.is_empty() { "Recorded.".to_owned() } else { format!("Recorded from {test}") };
@@ -138,6 +145,7 @@ pub(super) fn keep(suite: &Suite, recording: &Recording, options: &RecordOptions
         ),
         is_cut_short: heard.is_full,
         addition,
+        problems: failure.into_iter().map(Problem::from).collect(),
         ..RecordReport::default()
     })
 }

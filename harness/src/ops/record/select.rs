@@ -14,8 +14,8 @@ use crate::util::{Digest, Result, parallel};
 /// How many distinct calls of each function are kept whatever they reach, the suite's published cases among them.
 pub const SHARE: usize = 200;
 
-/// Whether to keep each of the requests.
-pub fn select(suite: &Suite, published: &[&Case], requests: &[Request]) -> Result<Vec<bool>> {
+/// Whether each of the requests is within its function's share.
+pub fn by_share(suite: &Suite, published: &[&Case], requests: &[Request]) -> Result<Vec<bool>> {
     let mut counts = HashMap::<String, usize>::new();
     let mut takes_a_share = |functions: &BTreeSet<String>, is_case: bool| {
         let is_kept = is_case || functions.iter().any(|it| counts.get(it).is_none_or(|count| *count < SHARE));
@@ -25,22 +25,37 @@ pub fn select(suite: &Suite, published: &[&Case], requests: &[Request]) -> Resul
     published.iter().for_each(|case| _ = takes_a_share(&functions_in(suite, &case.request), true));
     let functions = parallel::map(requests, suite.context.jobs, |it| Ok(functions_in(suite, it)))?;
     // In the order of their digests, the first ones come from all the tests and not only from the first.
-    let (mut order, mut is_kept) = (Vec::from_iter(0..requests.len()), vec![false; requests.len()]);
-    order.sort_by_cached_key(|index| Digest::of([&requests[*index].input]).short());
+    let (order, mut is_kept) = (digest_order(requests), vec![false; requests.len()]);
     order.iter().for_each(|index| is_kept[*index] = takes_a_share(&functions[*index], false));
-    if !is_kept.contains(&false) {
-        return Ok(is_kept);
-    }
+    Ok(is_kept)
+}
 
+fn digest_order(requests: &[Request]) -> Vec<usize> {
+    let mut order = Vec::from_iter(0..requests.len());
+    order.sort_by_cached_key(|index| Digest::of([&requests[*index].input]).number());
+    order
+}
+
+/// Also keeps enough of the others to reach all that any of them does.
+pub fn add_what_is_new(
+    suite: &Suite,
+    published: &[&Case],
+    requests: &[Request],
+    is_kept: &mut [bool],
+) -> Result<()> {
+    if !is_kept.contains(&false) {
+        return Ok(());
+    }
+    let order = digest_order(requests);
     let probed =
         Probed::start(suite, published.iter().map(|it| &it.request).chain(requests))?.expect("it is Python");
     let (mut covered, marks) = (probed.reached_by(published)?.marks, probed.marks(requests)?);
-    covered.extend(marks.iter().zip(&is_kept).filter(|(_, is_kept)| **is_kept).flat_map(|(marks, _)| marks));
+    covered.extend(marks.iter().zip(&*is_kept).filter(|(_, is_kept)| **is_kept).flat_map(|(marks, _)| marks));
     let inputs = Vec::from_iter(order.iter().map(|index| (requests[*index].input.len(), &marks[*index][..])));
     cover(&inputs, &mut covered, |_: &Mark| true)
         .into_iter()
         .for_each(|(position, _)| is_kept[order[position]] = true);
-    Ok(is_kept)
+    Ok(())
 }
 
 /// The oracle's name that a request starts from, if it has one.

@@ -80,3 +80,10 @@ fn an_entry_excuses_only_one_of_two_lines_that_read_alike() {
     sandbox.edit(LIST, "occurrence = 2", "occurrence = 3");
     sandbox.run("mutate s --runs 0").exits(1).says("SURVIVED oracle.py:5").says("1 survived");
 }
+
+#[test]
+fn an_entry_that_there_was_no_time_to_check_is_no_pass() {
+    let sandbox = pasted(CAPPED, &["a", "abc"]);
+    sandbox.run("mutate s --runs 0").exits(0).says("not checked by a search: 1 listing");
+    sandbox.run("mutate s --time 1ms").exits(2).says("the time ran out");
+}

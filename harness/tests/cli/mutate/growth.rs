@@ -31,6 +31,14 @@ fn the_edges_of_a_character_class_get_their_cases() {
 }
 
 #[test]
+fn a_pattern_gets_a_case_beyond_ascii() {
+    let oracle = "import re\ndef answer(text):\n    return re.sub(r'([a-z\\d])([A-Z])', r'\\1_\\2', text)\n";
+    let sandbox = suite(oracle, &["aB", "1B"]);
+    sandbox.run("mutate s --save");
+    sandbox.write("port.py", oracle.replace("\\d", "0-9")).run("check s --python port.py:answer").exits(1);
+}
+
+#[test]
 fn a_survivor_that_can_only_crash_gets_a_case_too() {
     let oracle =
         "def answer(text):\n    if not text:\n        return ''\n    return text[:len(text) // len(text)]\n";

@@ -37,6 +37,15 @@ fn code_names_the_files_to_mutate_and_needs_no_freeze() {
 fn a_mutant_of_a_pure_oracle_has_no_side_effect() {
     let oracle = LIMIT.replace("return \"long\"", "return f\"{open('../effect', 'w')}\"");
     let sandbox = freeze(draft(CONFIG, &oracle, &["abc"]));
-    sandbox.run("mutate s --runs 0 --full").says("CRASH ONLY oracle.py:1 in LIMIT");
+    sandbox
+        .run("mutate s --runs 0 --full")
+        .says("STOPPED oracle.py:1 in LIMIT")
+        .says("not scored: ")
+        .says(" 0 crash only");
+    assert!(!sandbox.path("effect").exists());
+
+    let as_it_loads = "WRITES = False\nif WRITES:\n    open('../effect', 'w')\ndef answer(text):\n    return text + str(WRITES)\n";
+    let sandbox = suite(as_it_loads, &["a"]);
+    sandbox.run("mutate s --runs 0 --full").says("STOPPED oracle.py:1 in WRITES");
     assert!(!sandbox.path("effect").exists());
 }

@@ -5,12 +5,12 @@ use std::collections::{BTreeMap, HashMap};
 use tribunal_bridge::record::{Event, Recording};
 use tribunal_bridge::{OptionValue, Request};
 
-use super::lives::Lives;
+use super::histories::Histories;
 use crate::suite::Suite;
 use crate::util::{Error, Result, parallel};
 
 #[derive(Default)]
-pub struct Heard {
+pub struct RecordedCalls {
     /// Each with its test. They are in the order of the tests' names, so that parallel runs give the same.
     pub requests: Vec<(Request, String)>,
     /// How many calls were left out for each reason.
@@ -19,17 +19,17 @@ pub struct Heard {
     pub is_full: bool,
 }
 
-impl Heard {
+impl RecordedCalls {
     pub fn read(suite: &Suite, recording: &Recording) -> Result<Self> {
-        let (mut this, mut lives, mut tests, mut inputs) =
-            (Self::default(), Lives::default(), Vec::<String>::new(), Vec::new());
+        let (mut this, mut histories, mut tests, mut inputs) =
+            (Self::default(), Histories::default(), Vec::<String>::new(), Vec::new());
         let hear = |test: &str, event| {
             tests.extend(tests.last().is_none_or(|last| last != test).then(|| test.to_owned()));
             let test = tests.len() - 1;
             match event {
                 Event::Input(input, options) => inputs.push((with_options(suite, input, options), test)),
                 Event::Step(variable, value) => {
-                    if !lives.push(variable, value, test) {
+                    if !histories.push(variable, value, test) {
                         this.skip("it uses an object that came from no call that was recorded");
                     }
                 }
@@ -38,8 +38,8 @@ impl Heard {
             }
         };
         recording.read(hear).map_err(Error::reading("the recorded calls".as_ref()))?;
-        let of_calls = parallel::map(&lives.cases(), suite.context.jobs, |own| {
-            let (calls, test) = lives.case(own);
+        let of_calls = parallel::map(&histories.cases(), suite.context.jobs, |own| {
+            let (calls, test) = histories.case(own);
             let text =
                 calls.ok_or("its objects took too many steps to make").map(|it| it.to_string().into_bytes());
             let input = text.and_then(|it| {

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use tribunal_bridge::mutation::Role;
 
 use super::experiment::{Experiment, fate_of};
-use super::hunt::Witness;
 use super::schedule::Schedule;
+use super::witnesses::Witness;
 use crate::judge::Who;
 use crate::report::{Attributed, Detail, Extent, Fate, MutantReport};
 use crate::suite::CaseId;
@@ -24,7 +24,7 @@ pub struct Entry<'a> {
 }
 
 /// An entry and a key for each mutant, by its index.
-pub struct Roster<'a> {
+pub struct MutantTable<'a> {
     experiment: &'a Experiment<'a>,
     pub keys: Vec<Key>,
     pub entries: Vec<Entry<'a>>,
@@ -32,7 +32,7 @@ pub struct Roster<'a> {
     is_timed: bool,
 }
 
-impl<'a> Roster<'a> {
+impl<'a> MutantTable<'a> {
     pub fn new(
         experiment: &'a Experiment<'a>,
         equivalents: &'a Equivalents,

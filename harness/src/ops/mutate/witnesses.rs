@@ -9,7 +9,7 @@ use tribunal_bridge::{Outcome, Request};
 use super::experiment::{Catch, Experiment};
 use super::explorer::Explorer;
 use super::schedule::{Sample, Schedule};
-use super::{Stop, groups, nearby};
+use super::{Stop, groups, nearby, shares};
 use crate::fuzz::{Pool, Words};
 use crate::target::Target;
 use crate::util::Result;
@@ -46,7 +46,7 @@ pub type Witnesses = BTreeMap<usize, Witness>;
 
 /// A mutant to find a witness for.
 #[derive(Clone, Copy)]
-pub struct Quarry {
+pub struct Survivor {
     pub mutant: usize,
     /// On how many inputs to try it.
     pub runs: usize,
@@ -55,7 +55,7 @@ pub struct Quarry {
 }
 
 /// What the searches for all survivors share.
-pub struct Hunt<'a> {
+pub struct WitnessSearch<'a> {
     pub experiment: &'a Experiment<'a>,
     pub pool: &'a Pool,
     /// The first inputs of the pool, less those to which the oracle does not keep to one answer.
@@ -65,7 +65,7 @@ pub struct Hunt<'a> {
     pub seed: u64,
 }
 
-impl<'a> Hunt<'a> {
+impl<'a> WitnessSearch<'a> {
     pub fn new(
         experiment: &'a Experiment<'a>,
         explorer: &'a Explorer,
@@ -82,12 +82,18 @@ impl<'a> Hunt<'a> {
         Ok(Self { experiment, pool, notable: experiment.schedule(&samples, stop), oracle, words, seed })
     }
 
-    /// `caught` are the published cases that caught other mutants, by the index of each mutant.
-    pub fn run(&self, quarries: &[Quarry], caught: &BTreeMap<usize, Request>, stop: &Stop) -> Witnesses {
-        let mut found = self.try_alone(quarries, &stop.after_share(0.55));
+    /// `caught` are the published cases that caught other mutants, by the index of each mutant. Also says whether
+    /// there was time to try each.
+    pub fn run(
+        &self,
+        survivors: &[Survivor],
+        caught: &BTreeMap<usize, Request>,
+        stop: &Stop,
+    ) -> (Witnesses, bool) {
+        let (mut found, has_tried_each) = self.try_alone(survivors, &stop.after_share(shares::ALONE));
         let left = |found: &Witnesses| {
             Vec::from_iter(
-                quarries.iter().copied().filter(|it| !it.has_crashed && !found.contains_key(&it.mutant)),
+                survivors.iter().copied().filter(|it| !it.has_crashed && !found.contains_key(&it.mutant)),
             )
         };
         let with_near_inputs = |found: &Witnesses| {
@@ -96,25 +102,27 @@ impl<'a> Hunt<'a> {
             caught.extend(found.iter().map(|(index, witness)| (*index, &witness.request)));
             Vec::from_iter(left(found).into_iter().map(|it| (it, self.near_inputs(it.mutant, &caught))))
         };
-        found.extend(nearby::sweep_all(self, &with_near_inputs(&found), &stop.after_share(0.15)));
-        found.extend(groups::hunt(self, &left(&found), &stop.after_share(0.8)));
+        found.extend(nearby::sweep_all(self, &with_near_inputs(&found), &stop.after_share(shares::SWEEPING)));
+        found.extend(groups::find_witnesses(self, &left(&found), &stop.after_share(shares::GROUPS)));
         found.extend(nearby::search_all(self, &with_near_inputs(&found), stop));
-        found
+        (found, has_tried_each)
     }
 
-    fn try_alone(&self, quarries: &[Quarry], stop: &Stop) -> Witnesses {
-        let runs: BTreeMap<_, _> = quarries.iter().map(|it| (it.mutant, it.runs.min(TRIED_ALONE))).collect();
+    fn try_alone(&self, survivors: &[Survivor], stop: &Stop) -> (Witnesses, bool) {
+        let runs: BTreeMap<_, _> = survivors.iter().map(|it| (it.mutant, it.runs.min(TRIED_ALONE))).collect();
         let choose = |mutant| {
             self.notable.order(self.experiment.mutant(mutant)).into_iter().take(runs[&mutant]).collect()
         };
-        let mutants = Vec::from_iter(quarries.iter().map(|it| it.mutant));
+        let mutants = Vec::from_iter(survivors.iter().map(|it| it.mutant));
         let trials =
             self.experiment.try_each(&mutants, &self.notable.allowance, (stop, "survivors fuzzed"), choose);
-        let witness = |(quarry, trial): (&Quarry, Option<Option<Catch<'_>>>)| {
-            let catch = trial.flatten().filter(|it| !quarry.has_crashed || it.given.is_answer())?;
-            Some((quarry.mutant, Witness::new(catch, 0)))
+        let witness = |(survivor, trial): (&Survivor, Option<Option<Catch<'_>>>)| {
+            let catch = trial.flatten().filter(|it| !survivor.has_crashed || it.given.is_answer())?;
+            Some((survivor.mutant, Witness::new(catch, 0)))
         };
-        quarries.iter().zip(trials).filter_map(witness).collect()
+        let has_tried_each =
+            survivors.iter().zip(&trials).all(|(it, trial)| it.has_crashed || trial.is_some());
+        (survivors.iter().zip(trials).filter_map(witness).collect(), has_tried_each)
     }
 
     /// The inputs that caught its nearest neighbours in the source. There are none if no input is known to run it.

@@ -21,12 +21,12 @@ struct Recorded {
 
 /// Steps are known by their indices, which also name their variables until a case is written.
 #[derive(Default)]
-pub struct Lives {
+pub struct Histories {
     steps: Vec<Recorded>,
     indices: HashMap<String, usize>,
 }
 
-impl Lives {
+impl Histories {
     /// Takes the next step, with the index of its test. Gives false if it uses an object whose step was not taken.
     pub fn push(&mut self, variable: String, mut value: Value, test: usize) -> bool {
         let (mut uses, mut is_whole, index) = (Vec::new(), true, self.steps.len());

@@ -1,0 +1,137 @@
+//! What a comparison knows of one name, and the result that follows from it.
+
+use std::collections::{BTreeSet, HashMap};
+
+use tribunal_bridge::Request;
+
+use crate::fuzz::{Finding, SearchResult};
+use crate::judge::Who;
+use crate::report::{Detail, Difference, Ending, Extent, NameReport, NameStatus, Tally};
+use crate::suite::Suite;
+use crate::util::escape;
+
+/// A difference that takes a longer call than this is shown after all the others.
+const LONG_CALL: usize = 160;
+
+/// Fewer inputs than this say little.
+const FEW: u64 = 500;
+
+/// What is known of one function or class.
+pub struct Row {
+    pub name: String,
+    pub is_ported: bool,
+    pub runs_oracle: bool,
+    pub turns: u64,
+    /// The public methods of a class of which no call has returned yet.
+    pub untried_methods: BTreeSet<String>,
+    /// The sum over its turns, with the most branches that any reached.
+    pub tally: Tally,
+    pub findings: Vec<Finding>,
+    /// What its next turn starts from, besides the cases.
+    pub queue: Vec<Request>,
+    /// Whether its last turn reached new code.
+    pub is_growing: bool,
+    /// Whether another turn would be of no use.
+    pub is_over: bool,
+}
+
+impl Row {
+    pub fn new(name: String, is_ported: bool) -> Self {
+        let (tally, findings, queue, untried_methods) = Default::default();
+        Self {
+            name,
+            is_ported,
+            runs_oracle: false,
+            turns: 0,
+            untried_methods,
+            tally,
+            findings,
+            queue,
+            is_growing: true,
+            is_over: !is_ported,
+        }
+    }
+
+    pub fn has_crashed(&self) -> bool {
+        self.findings.iter().any(is_crash)
+    }
+
+    /// Whether calls on which the oracle hangs have left time for too few others.
+    pub fn is_starved(&self) -> bool {
+        self.tally.too_slow > 0 && self.tally.compared() < FEW && self.findings.is_empty()
+    }
+
+    fn status(&self) -> NameStatus {
+        match () {
+            _ if !self.is_ported => NameStatus::NotPorted,
+            _ if self.has_crashed() => NameStatus::Crashes,
+            _ if !self.findings.is_empty() => NameStatus::Differs,
+            _ if self.runs_oracle => NameStatus::RunsTheOracle,
+            _ if self.turns == 0 => NameStatus::NotTried,
+            _ if self.tally.same == 0 || self.tally.returned == 0 => NameStatus::NoValidCall,
+            _ if self.tally.stopped > 0 || self.is_starved() || !self.untried_methods.is_empty() => {
+                NameStatus::PartlyCompared
+            }
+            _ => NameStatus::Same,
+        }
+    }
+
+    pub fn describe(&self, suite: &Suite) -> NameReport {
+        let difference = |it: &Finding| Difference {
+            call: escape::python(&it.request.input),
+            detail: Detail::new(suite, &it.request, &it.sides(Who::Candidate), Extent::Excerpt),
+            accepted_by: suite
+                .judge
+                .loosening_that_accepts(&it.answers.oracle.outcome, &it.answers.candidate.outcome)
+                .map(|looser| {
+                    looser
+                        .flags()
+                        .into_iter()
+                        .filter(|it| !suite.config.compare.flags().contains(it))
+                        .collect()
+                })
+                .unwrap_or_default(),
+            is_repeatable: it.is_repeatable,
+        };
+        let mut findings = Vec::from_iter(&self.findings);
+        findings.sort_by_key(|it| (!is_crash(it), it.rank(), it.request.input.len()));
+        let (mut differences, mut seen) =
+            (Vec::from_iter(findings.into_iter().map(difference)), HashMap::new());
+        differences.sort_by_cached_key(|it| {
+            let turn = seen.entry(it.detail.symptom.clone()).and_modify(|count| *count += 1).or_insert(0);
+            *turn + usize::from(it.call.len() > LONG_CALL) * self.findings.len()
+        });
+        NameReport {
+            name: escape::prose(&self.name),
+            status: self.status(),
+            compared: self.tally.compared(),
+            branches: self.tally.branches.filter(|_| self.is_ported),
+            too_slow: self.is_starved().then_some(self.tally.too_slow),
+            stopped: self.tally.stopped,
+            untried_methods: self.untried_methods.iter().map(escape::prose).collect(),
+            differences,
+        }
+    }
+
+    pub fn take_in(&mut self, result: &SearchResult) {
+        let (old, new) = (&mut self.tally, &result.tally);
+        let reached = |tally: &Tally| tally.branches.map_or(0, |it| it.reached);
+        // Where the oracle has few branches or none to go by, a queue that grows says as much.
+        self.is_growing =
+            reached(new) > reached(old) || result.queue.len() > self.queue.len() + self.queue.len() / 8;
+        old.branches = if reached(new) >= reached(old) { new.branches } else { old.branches };
+        (old.same, old.different, old.loosened) =
+            (old.same + new.same, old.different + new.different, old.loosened + new.loosened);
+        (old.returned, self.turns) = (old.returned + new.returned, self.turns + 1);
+        (old.stopped, old.too_slow) = (old.stopped + new.stopped, old.too_slow + new.too_slow);
+        self.is_over |= matches!(result.ending, Ending::Hang | Ending::Plenty | Ending::Exhausted);
+        if result.queue.len() > self.queue.len() / 2 {
+            self.queue.clone_from(&result.queue);
+        }
+    }
+}
+
+pub fn is_crash(finding: &Finding) -> bool {
+    finding.answers.candidate.outcome.fault_kind().is_some()
+        && finding.answers.oracle.outcome.fault_kind().is_none()
+}
