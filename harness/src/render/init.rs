@@ -66,10 +66,11 @@ fn next_steps(report: &InitReport, dir: &Path) -> String {
     } else {
         put!(out, "  tribunal add {dir} sample --input samples.txt --lines");
     }
+    put!(out, "  tribunal check {dir}{candidate}\n  tribunal fuzz {dir}{candidate}");
     if report.has_python_oracle {
+        put!(out, "\nFor more cases, record your tests or grow them from the oracle:\n");
         put!(out, "  tribunal record {dir} -- pytest\n  tribunal mutate {dir} --save --time 60s");
     }
-    put!(out, "  tribunal check {dir}{candidate}\n  tribunal fuzz {dir}{candidate}");
     out
 }
 

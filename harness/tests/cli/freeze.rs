@@ -140,11 +140,7 @@ fn an_output_can_become_a_rejection_and_back() {
 #[test]
 fn a_damaged_lock_is_replaced_only_with_a_reason_and_keeps_counting() {
     let sandbox = Sandbox::shout();
-    sandbox.edit(
-        "shout/suite.lock",
-        "version\t1\n",
-        "<<<<<<< a\nversion\t4\n=======\nversion\t6\n>>>>>>> b\n",
-    );
+    sandbox.edit("shout/suite.lock", "version\t1\n", "<<<<<<< a\nversion\t4\n=======\nversion\t6\n");
     sandbox.run("freeze shout").exits(3).says("a merge conflict");
     sandbox.run("freeze shout --reason merged").exits(0).says("v7");
 }

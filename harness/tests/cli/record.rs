@@ -110,8 +110,8 @@ fn a_special_method_with_no_notation_is_counted_and_its_own_calls_are_left_out()
     let sandbox = Sandbox::new();
     sandbox.write("library.py", format!("{LIBRARY}    def __hash__(self):\n        return len(self)\n"));
     sandbox.run("init s --oracle library.py").exits(0);
-    record(&sandbox, "", "hash(Stack(1))").exits(0).says("`__hash__`");
-    assert_eq!(recorded(&sandbox, "s", "input"), ["Stack(1)"]);
+    record(&sandbox, "", "stack = Stack(1)\nhash(stack)\nstack.push(2)").exits(0).says("`__hash__`");
+    assert_eq!(recorded(&sandbox, "s", "input"), ["Stack(1).push(2)"]);
 }
 
 #[test]

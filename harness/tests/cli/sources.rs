@@ -114,7 +114,7 @@ fn with_no_oracle_each_verb_says_what_it_needs() {
 #[test]
 fn an_oracle_cannot_be_dropped_without_a_reason() {
     let sandbox = Sandbox::shout();
-    sandbox.edit("shout/suite.toml", "[oracle]", "[candidates.was-the-oracle]");
+    sandbox.edit("shout/suite.toml", "[oracle]\npython = \"oracle.py:shout\"\nfiles = [\"fixtures/*\"]", "");
     sandbox.run("check shout").exits(3).says("removed: `oracle.python`");
     sandbox.run("freeze shout").exits(3).says("--reason");
 }

@@ -68,11 +68,10 @@ impl Lock {
                     refuse!("{} was written by a later Tribunal; upgrade to read it", source.label);
                 }
             } else if lock.take_line(line.trim_end()).is_none() {
-                let is_marker = conflict::first_marker(line).is_some();
-                let cause = if is_marker {
-                    "a merge conflict; `tribunal freeze` resolves it"
-                } else {
-                    "a damaged line"
+                let cause = match conflict::first_marker(line).map(|_| conflict::sides(&source.text, false)) {
+                    Some(Some(_)) => "a merge conflict; `tribunal freeze` resolves it",
+                    Some(None) => "a merge conflict that is only partly resolved",
+                    None => "a damaged line",
                 };
                 return Err(source.error(offset, format!("the lock has {cause}")));
             }

@@ -12,7 +12,7 @@ fn mutants_that_raise_hang_exit_or_eat_memory_are_counted_apart() {
         "while text: pass",
         "return re.match(pattern(), text * len(str(dir(re))))",
         "while text: HOARD.extend([bytes(os.sysconf('SC_PAGESIZE')) for _ in dir(os)])",
-        "return os.kill(os.getpid(), signal.SIGKILL)",
+        "return os.abort()",
     ] {
         let oracle = format!(
             "import os, re, signal\nHOARD = []\ndef pattern(): return '(a*)*b'\ndef mishap(text):\n    {mishap}\n\

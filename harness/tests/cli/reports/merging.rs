@@ -100,11 +100,8 @@ Newly failing: 1
 Newly passing: 1
   - shout::published::basics::doubled
 
-Added: 1
-  - shout::published::basics::renamed
-
-Removed: 1
-  - shout::published::basics::word
+Renamed: 1
+  - shout::published::basics::word to shout::published::basics::renamed
 ";
     assert!(run.stdout.starts_with(expected), "{}", run.stdout);
     assert!(sandbox.read("r.html").contains("the SPEC of shout changed"));

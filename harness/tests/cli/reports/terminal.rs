@@ -39,7 +39,7 @@ fn each_verbs_help_has_an_example() {
         .skip(1)
         .map_while(|line| line.split_whitespace().next());
     let verbs: Vec<_> = listed.filter(|verb| *verb != "help").collect();
-    assert_eq!(verbs.len(), 11);
+    assert_eq!(verbs.len(), 13);
     for verb in verbs {
         let help = sandbox.run(&format!("{verb} --help")).exits(0).stdout;
         assert!(
