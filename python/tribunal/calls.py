@@ -167,3 +167,15 @@ def adapt(
             return b"unencodable", message(f"the result cannot be written as {settings['output']}: {error}")
 
     return answer
+
+
+def import_all_needed(settings: Settings) -> None:
+    """What calls would import as they go, for a process that is about to be forked many times."""
+    if "json" in (settings["input"], settings["output"]):
+        import_own("json")
+    if settings["input"] == "json":
+        import_own("inspect")
+        import_own("tribunal.parameters")
+    if settings["output"] == "values":
+        import_own("tribunal.values.objects")
+        import_own("tribunal.public")

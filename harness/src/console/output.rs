@@ -50,7 +50,7 @@ pub fn print_problems(problems: &[Problem]) {
 }
 
 pub fn print_objections(addition: &Addition) {
-    render::curation::objections(&addition.objections).inspect(|text| print_error(text));
+    render::curation::objections(&addition.objections, "nothing").inspect(|text| print_error(text));
 }
 
 /// All that a search has to say. What depends on the clock goes to stderr.

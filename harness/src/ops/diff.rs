@@ -153,6 +153,7 @@ impl Differ<'_> {
         Ok(CaseDiff {
             case: CaseReport::new(self.suite, case, Vec::new()),
             verdict,
+            oracle_is_excused: case.is_beyond_oracle() && !verdict.blames_suite(),
             failure: (verdict != Verdict::Pass).then(|| self.failure(&case.request, &candidate)).flatten(),
             detail: Detail::of_case(self.suite, case, &sides, self.extent),
         })

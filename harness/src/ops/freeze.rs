@@ -8,6 +8,7 @@ use tribunal_bridge::{Answer, Facts, Outcome};
 use super::curate::{consult_oracle, json_input, signatures};
 use crate::judge::Who;
 use crate::report::{Attributed, ContractChange, Detail, Extent, FreezeReport};
+use crate::suite::known_failures::KnownFailures;
 use crate::suite::lock::{ChangeKind, Fingerprint, Lock, OracleFiles};
 use crate::suite::splice::Splice;
 use crate::suite::{Case, Control, Store, Suite, key_of, known_failures, lock, merge};
@@ -38,9 +39,10 @@ pub fn freeze(suite: &Suite, options: &FreezeOptions) -> Result<FreezeReport> {
         refuse!("the reason is blank");
     }
     let store = Store::open(&suite.dir, &suite.context.cancel)?;
-    let merged = merge::resolve_manifests(suite, &store)?.into_iter().map(escape::prose).collect();
+    let merged = merge::resolve(suite, &store)?.into_iter().map(escape::prose).collect();
     let mut cases = suite.own_cases(&store.access)?;
     Fingerprint::require_files(suite)?;
+    follow_oracle_entries(suite, &mut cases)?;
     let (answered, new): (Vec<_>, Vec<_>) = cases.iter().partition(|case| case.frozen.is_some());
     if let Some(case) = new.first() {
         suite.require_oracle(&format!("to fill in an answer; or write that of {} yourself", case.id))?;
@@ -92,12 +94,27 @@ pub fn freeze(suite: &Suite, options: &FreezeOptions) -> Result<FreezeReport> {
         let mut files = answer_files(suite, &cases, &changed)?;
         files.push((suite.dir.join(lock::FILE), lock.to_string().into_bytes()));
         files.extend(config);
-        let new_ids = renames.iter().map(|[old, new]| (key_of(old), new.as_str())).collect();
-        files.extend(known_failures::renamed(suite, &new_ids)?);
+        files.extend(known_failures::renamed(suite, &new_ids(&renames))?);
         store.commit(&files)?;
         report.was_written = true;
     }
     Ok(report)
+}
+
+fn new_ids(renames: &[[String; 2]]) -> HashMap<&str, &str> {
+    renames.iter().map(|[old, new]| (key_of(old), new.as_str())).collect()
+}
+
+/// A renamed case must have its entry in the oracle's list before the oracle is asked, or that would be objected to.
+fn follow_oracle_entries(suite: &Suite, cases: &mut [Case]) -> Result<()> {
+    if KnownFailures::path(suite, known_failures::ORACLE).exists() {
+        let now = Lock::of(suite, cases, 0)?;
+        let stored = Lock::read(suite).unwrap_or_else(|_| Lock::merged(suite, &now).map(|it| it.lock));
+        let changes = stored.iter().flat_map(|stored| stored.changes_to(&now, suite));
+        let renames = Vec::from_iter(changes.filter_map(|change| change.rename));
+        KnownFailures::of_oracle(suite)?.with_renames(&new_ids(&renames)).mark(cases);
+    }
+    Ok(())
 }
 
 fn unused_files(suite: &Suite, cases: &[Case]) -> Result<Vec<String>> {
@@ -200,8 +217,14 @@ impl FreezeReport {
         let mut is_blank = false;
         let resolve = |damage: Error| {
             let merged = Lock::merged(suite, new).ok_or(damage)?;
-            self.merged.push(escape::prose(suite.dir.join(lock::FILE).display().to_string()));
-            Ok(Some(merged))
+            let choice = |what| {
+                ContractChange::from(format!(
+                    "kept the side that the files have, where the two differ: {what}"
+                ))
+            };
+            self.additions.extend(merged.disputed.into_iter().map(escape::prose).map(choice));
+            self.has_merged_lock = true;
+            Ok(Some(merged.lock))
         };
         let (old_version, changes) = match Lock::read(suite).or_else(resolve) {
             Ok(Some(old)) => {
@@ -216,7 +239,7 @@ impl FreezeReport {
             Err(error) => return Err(error),
         };
         let is_current =
-            old_version.is_some() && changes.is_empty() && self.changes.is_empty() && self.merged.is_empty();
+            old_version.is_some() && changes.is_empty() && self.changes.is_empty() && !self.has_merged_lock;
         let renames = changes.iter().filter_map(|change| change.rename.clone()).collect();
         let rewritten_keys: HashSet<_> = rewritten.iter().map(|(index, _)| cases[*index].id.key()).collect();
         for change in changes {

@@ -9,10 +9,10 @@ const SHOWN: usize = 10;
 const OBJECTIONS_SHOWN: usize = 5;
 const OBJECTIONS_LISTED: usize = 100;
 
-/// The objections as the text of one error, if there are any.
-pub fn objections(objections: &[Objection]) -> Option<String> {
+/// The objections as the text of one error, if there are any. `what` was written.
+pub fn objections(objections: &[Objection], what: &str) -> Option<String> {
     (!objections.is_empty())
-        .then(|| format!("nothing was written, because of the oracle's answers:\n{}", list(objections)))
+        .then(|| format!("{what} was written, because of the oracle's answers:\n{}", list(objections)))
 }
 
 /// The same for the inputs that `add` left out, while it added the others.

@@ -40,7 +40,16 @@ fn case(report: &DiffReport) -> String {
         let (word, style) = if it.verdict == Verdict::Pass { ("PASS", GOOD) } else { ("FAIL", BAD) };
         put!(out, "{style}{word}{style:#} {STRONG}{}{STRONG:#}{whose}", it.case.id);
         if it.verdict != Verdict::Pass || groups.len() == 1 {
-            out += &heading(&it.case, it.verdict.describe());
+            let verdict = match it.verdict {
+                Verdict::Pass if it.oracle_is_excused => {
+                    "the candidate is right; the oracle is known to be wrong".to_owned()
+                }
+                verdict if it.oracle_is_excused => {
+                    format!("{}; the oracle is known to be wrong", verdict.describe())
+                }
+                verdict => verdict.describe().to_owned(),
+            };
+            out += &heading(&it.case, &verdict);
             out.extend(it.detail.as_ref().map(detail));
         }
     }

@@ -38,9 +38,10 @@ pub fn report(report: &FreezeReport, extent: Extent) -> String {
 
 /// The text of the error that says why a freeze wrote nothing, if it was refused.
 pub fn refusal(report: &FreezeReport) -> Option<String> {
-    objections(&report.objections).or(report.lacks_reason().then(|| {
+    let nothing = if report.merged.is_empty() { "nothing" } else { "nothing but the merge" };
+    objections(&report.objections, nothing).or(report.lacks_reason().then(|| {
         format!(
-            "this would change the contract, so nothing was written; if that is meant, give --reason TEXT, and \
+            "this would change the contract, so {nothing} was written; if that is meant, give --reason TEXT, and \
              {} becomes version {}",
             report.suite, report.version
         )
@@ -102,10 +103,8 @@ fn changes(report: &FreezeReport, extent: Extent) -> String {
 /// What is worth knowing, and does not stop a freeze.
 fn remarks(report: &FreezeReport, extent: Extent) -> String {
     let mut out = String::new();
-    // The lock is merged last, and is written only with everything else.
-    for file in
-        report.merged.iter().filter(|file| report.was_written || !file.ends_with(crate::suite::lock::FILE))
-    {
+    let lock = (report.has_merged_lock && report.was_written).then_some("the lock");
+    for file in report.merged.iter().map(String::as_str).chain(lock) {
         put!(out, "{GOOD}merged{GOOD:#} both sides of the conflict in {file}");
     }
     if !report.unused_files.is_empty() {

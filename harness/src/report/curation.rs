@@ -130,8 +130,10 @@ pub struct FreezeReport {
     pub has_oracle: bool,
     /// On how many pinned cases the oracle is known to be wrong.
     pub excused: usize,
-    /// The files whose merge conflicts were resolved. The manifests among them are written even if nothing else is.
+    /// The manifests and lists whose merge conflicts were resolved. They are written even if nothing else is.
     pub merged: Vec<String>,
+    /// Whether the lock had a merge conflict, which the new one resolves.
+    pub has_merged_lock: bool,
     /// Whether the suite had answers and no lock, as one does whose lock has been lost.
     pub had_answers_and_no_lock: bool,
     /// The files under `cases` that no case uses.

@@ -44,6 +44,8 @@ pub struct CaseDiff {
     pub case: CaseReport,
     /// Who is the odd one out.
     pub verdict: Verdict,
+    /// Whether the oracle failed as it is known to, so that the pinned answer alone decided.
+    pub oracle_is_excused: bool,
     /// How the candidate failed. Those that gave the same answer have the same.
     #[serde(skip)]
     pub(crate) failure: Option<Failure>,

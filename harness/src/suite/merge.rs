@@ -1,28 +1,43 @@
-//! Resolves git's conflicts in manifests, by keeping the cases of both sides.
+//! Resolves git's conflicts in manifests and in lists of known failures, by keeping what either side has.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::lock::Entry;
 use super::manifest::Manifest;
 use super::splice::Splice;
-use super::{Case, Origin, Store, Suite};
+use super::{Case, CaseId, KNOWN_FAILURES, Origin, Store, Suite};
 use crate::util::source::{Source, read_bytes};
 use crate::util::{Result, conflict, files, refuse};
 
-/// Rewrites each manifest that has a conflict, and gives what messages call those. Nothing is written if a case
-/// would be lost.
-pub fn resolve_manifests(suite: &Suite, store: &Store) -> Result<Vec<String>> {
+/// How many of the cases that only one side had are named.
+const NAMED: usize = 10;
+
+/// Rewrites each such file that has a conflict, and describes each. Nothing is written if a case would be lost.
+pub fn resolve(suite: &Suite, store: &Store) -> Result<Vec<String>> {
     let (mut labels, mut contents) = (Vec::new(), Vec::<(PathBuf, Vec<u8>)>::new());
     for zone in suite.zones() {
         for origin in files::with_extension(&zone, "json")?.into_iter().map(|path| suite.origin(path)) {
             let label = origin.label(suite.context.reveal);
             let source = Source::decode(read_bytes(&origin.path), label.clone())?;
-            if let Some(merged) = merge(suite, &origin, &source)? {
-                labels.push(label);
+            if let Some((merged, lone)) = merge(suite, &origin, &source)? {
+                let more = if lone.len() > NAMED {
+                    format!(" and {} more", lone.len() - NAMED)
+                } else {
+                    String::new()
+                };
+                let named = Vec::from_iter(lone.iter().take(NAMED).map(CaseId::as_str)).join(", ");
+                labels.push(if lone.is_empty() { label } else { format!("{label}, keeping {named}{more}") });
                 contents.push((origin.path.clone(), merged));
             }
+        }
+    }
+    for path in files::with_extension(&suite.dir.join(KNOWN_FAILURES), "toml")? {
+        let source = Source::read(&path)?;
+        if let Some(union) = merge_list(&source)? {
+            labels.push(source.label);
+            contents.push((path, union));
         }
     }
     if !contents.is_empty() {
@@ -31,8 +46,30 @@ pub fn resolve_manifests(suite: &Suite, store: &Store) -> Result<Vec<String>> {
     Ok(labels)
 }
 
-/// Our side as it is, followed by the cases that only their side has.
-fn merge(suite: &Suite, origin: &Arc<Origin>, source: &Source) -> Result<Option<Vec<u8>>> {
+/// The lines of both sides, if that makes a list. Otherwise the conflict is the user's to resolve.
+fn merge_list(source: &Source) -> Result<Option<Vec<u8>>> {
+    let is_toml = |text: &String| text.parse::<toml::Table>().is_ok();
+    let Some(at) = conflict::first_marker(&source.text).filter(|_| !is_toml(&source.text)) else {
+        return Ok(None);
+    };
+    let union = conflict::sides(&source.text, true).map(|[ours, theirs]| {
+        // The two have the same number of lines, and where they differ, one has an empty line.
+        let lines = ours
+            .split_inclusive('\n')
+            .zip(theirs.split_inclusive('\n'))
+            .zip(source.text.split_inclusive('\n'));
+        String::from_iter(
+            lines.filter(|((ours, theirs), line)| ours == line || theirs == line).map(|(_, line)| line),
+        )
+    });
+    match union.filter(is_toml) {
+        Some(text) => Ok(Some(format!("{}{text}", source.mark).into_bytes())),
+        None => Err(source.syntax_error(at..at, "")),
+    }
+}
+
+/// Our side as it is, followed by the cases that only their side has. Also gives the ids that only one side has.
+fn merge(suite: &Suite, origin: &Arc<Origin>, source: &Source) -> Result<Option<(Vec<u8>, Vec<CaseId>)>> {
     let parse =
         |text: String| suite.parse_manifest(origin, Ok(format!("{}{text}", source.mark).into_bytes()));
     let Some((numbered, [ours, theirs])) =
@@ -47,14 +84,13 @@ fn merge(suite: &Suite, origin: &Arc<Origin>, source: &Source) -> Result<Option<
     let by_id = HashMap::<_, _>::from_iter(our_cases.iter().map(|case| (&case.id, case)));
     let content = |case: &Case| Entry::of(suite, case).digests();
     let clash = |case: &Case| {
-        let own = by_id.get(&case.id).filter(|own| content(own) != content(case))?;
-        Some(format!("{}, on lines {} and {}", case.id, own.line, case.line))
+        by_id.get(&case.id).filter(|own| content(own) != content(case)).map(|_| case.id.to_string())
     };
     let clashes = Vec::from_iter(their_cases.iter().filter_map(clash));
     if !clashes.is_empty() {
         refuse!(
             "the two sides of the merge conflict in {} have different cases of one name, so one of each would be lost:\n{}\n\
-             rename one, or make the two alike, and run `tribunal freeze` again. Nothing was written",
+             run `git merge --abort`, rename one of them on its branch, freeze, and merge again. Nothing was written",
             source.label,
             clashes.join("\n")
         );
@@ -62,5 +98,10 @@ fn merge(suite: &Suite, origin: &Arc<Origin>, source: &Source) -> Result<Option<
     let new = their_cases.iter().zip(theirs.items()).filter(|(case, _)| !by_id.contains_key(&case.id));
     let mut splice = Splice::new(&ours);
     splice.append_texts(new.map(|(_, item)| item.raw(&theirs.source.text).to_owned()).collect());
-    Ok(Some(splice.finish()))
+    let their_ids = HashSet::<_>::from_iter(their_cases.iter().map(|case| &case.id));
+    let ids = our_cases.iter().chain(&their_cases).map(|case| &case.id);
+    Ok(Some((
+        splice.finish(),
+        ids.filter(|id| !by_id.contains_key(id) || !their_ids.contains(id)).cloned().collect(),
+    )))
 }

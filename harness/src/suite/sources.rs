@@ -24,6 +24,9 @@ const NAME: &str = "{name}";
 pub struct FileSet {
     /// A pattern for the inputs' files.
     input: String,
+    /// Patterns for inputs to leave out.
+    #[serde(default)]
+    except: Vec<String>,
     /// The path of each answer, from its input's folder.
     expect: Option<String>,
     /// Whether every input must be rejected.
@@ -42,7 +45,10 @@ impl FileSet {
         {
             Err("`input` is a pattern from the suite's folder, such as \"vendor/**/*.txt\"".to_owned())
         } else {
-            Pattern::new(&self.input).map(drop).map_err(|why| format!("`input` is a bad pattern: {why}"))
+            let mut patterns = self.except.iter().chain([&self.input]);
+            patterns.try_for_each(|it| {
+                Pattern::new(it).map(drop).map_err(|why| format!("this has a bad pattern: {why}"))
+            })
         }
     }
 
@@ -93,8 +99,18 @@ impl Suite {
         for set in &self.config.sources {
             let pattern = Pattern::new(&set.input).expect("it was validated");
             let nearby = pattern.candidates(&self.dir, |path| self.shows_file(path))?;
-            let (inputs, others): (Vec<_>, Vec<_>) =
+            let (mut inputs, others): (Vec<_>, Vec<_>) =
                 nearby.into_iter().partition(|path| pattern.matches(path));
+            let except =
+                Vec::from_iter(set.except.iter().map(|it| Pattern::new(it).expect("it was validated")));
+            if let Some(index) = except.iter().position(|it| !inputs.iter().any(|input| it.matches(input))) {
+                refuse!(
+                    "{}, an `except` under [[sources]], matches no input",
+                    self.dir.join(&set.except[index]).display()
+                );
+            }
+            let is_taken = |path: &Path| pattern.matches(path) && !except.iter().any(|it| it.matches(path));
+            inputs.retain(|input| is_taken(input));
             if inputs.is_empty() {
                 refuse!(
                     "{}, an `input` under [[sources]], matches no file",
@@ -113,7 +129,7 @@ impl Suite {
                 }
             }
             let partners = others.into_iter().filter_map(|answer| Some((set.input_of(&answer)?, answer)));
-            lone_answers.extend(partners.filter(|(input, _)| pattern.matches(input)));
+            lone_answers.extend(partners.filter(|(input, _)| is_taken(input)));
         }
         let answers = HashSet::<&PathBuf>::from_iter(pairs.values().flatten());
         let shown = |path: &Path| self.dir.join(path).display().to_string();

@@ -44,7 +44,12 @@ fn the_pinned_answer_alone_judges_the_candidate() {
         .exits(0)
         .says("the oracle is known to be wrong on 2 pinned cases")
         .ends_with("3 passed, 0 failed");
-    sandbox.run("diff s big").exits(0);
+    sandbox.run("diff s big").exits(0).says("the oracle is known to be wrong");
+    sandbox
+        .edit("s/cases/published/all.json", "\"name\": \"big\"", "\"name\": \"large\"")
+        .run("freeze s")
+        .exits(0);
+    assert!(sandbox.read(LIST).contains("all::large"));
     sandbox.write("s/port.py", "def f(text): return 'wrong' if text == 'big' else text.upper()");
     sandbox.run("check s").exits(1).says("the candidate is wrong").ends_with("2 passed, 1 failed");
 }

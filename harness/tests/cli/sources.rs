@@ -91,6 +91,22 @@ fn an_answer_may_be_named_after_the_whole_file_or_not_at_all() {
 }
 
 #[test]
+fn except_leaves_inputs_out_and_must_match() {
+    let sandbox = draft();
+    sandbox
+        .edit("s/suite.toml", "expect =", "except = ['**/later*']\nexpect =")
+        .run("freeze s")
+        .exits(2)
+        .says("matches no input");
+    sandbox
+        .write("s/vendor/valid/later.txt", "")
+        .write("s/vendor/valid/later.out", "")
+        .run("freeze s")
+        .exits(0)
+        .says("2 cases");
+}
+
+#[test]
 fn sources_take_in_no_hidden_file() {
     let sandbox = draft();
     sandbox.edit("s/suite.toml", "vendor/invalid", "cases/hidden").write("s/cases/hidden/secret.txt", "!");

@@ -56,11 +56,7 @@ fn two_branches_that_add_cases_merge_with_a_plain_freeze() {
 fn a_case_that_a_merge_would_lose_is_named() {
     let sandbox = merged("merge", ("same", "left"), ("same", "right"));
     let before = sandbox.snapshot("shout");
-    sandbox
-        .run("freeze shout")
-        .exits(2)
-        .says("would be lost")
-        .says("shout::published::added::same, on lines 3 and 3");
+    sandbox.run("freeze shout").exits(2).says("would be lost").says("shout::published::added::same\n");
     assert_eq!(sandbox.snapshot("shout"), before);
 
     git(&sandbox, "checkout --ours shout/cases/published/added.json").exits(0);
@@ -68,6 +64,32 @@ fn a_case_that_a_merge_would_lose_is_named() {
     sandbox.run("freeze shout").exits(3).says("removed: the case shout::published::added::same");
     sandbox.write("shout/cases/published/more.json", r#"{"cases": [{"name": "other", "input": "right"}]}"#);
     sandbox.run("freeze shout").exits(0).says("renamed: ").says("v1: 6 cases");
+}
+
+#[test]
+fn a_rename_and_known_failures_merge_with_an_addition() {
+    let sandbox = Sandbox::shout();
+    sandbox.edit("shout/port.py", "body.upper()", "body").feed("add shout first", "x").exits(0);
+    git(&sandbox, "init -q -b main").exits(0);
+    for (branch, name) in [("-B main", "base"), ("-b other", "left"), ("main", "right")] {
+        git(&sandbox, &format!("checkout -q {branch}")).exits(0);
+        if name == "left" {
+            sandbox
+                .edit("shout/cases/published/added.json", "first", "first-of-all")
+                .run("freeze shout")
+                .exits(0);
+        }
+        sandbox.feed(&format!("add shout {name}"), name).exits(0);
+        sandbox.run("check shout --record-failures Later").exits(0);
+        commit(&sandbox);
+    }
+    git(&sandbox, "merge other").exits(1);
+    sandbox
+        .run("freeze shout")
+        .exits(0)
+        .says("conflict in shout/known-failures/port.toml")
+        .says("v1: 8 cases");
+    sandbox.run("check shout").exits(0).ends_with("1 passed, 0 failed, 7 known to fail");
 }
 
 #[test]

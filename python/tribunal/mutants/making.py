@@ -8,7 +8,6 @@ import sys
 from _frozen_importlib_external import SourceFileLoader
 
 from tribunal import calls, loader
-from tribunal.boot import import_own
 from tribunal.mutants import foreign
 from tribunal.mutants.compiling import compile_function, compile_statements, with_changes
 from tribunal.mutants.loading import live_functions
@@ -35,14 +34,7 @@ class Maker:
     def __init__(self, settings: Settings) -> None:
         self.settings, self.files = settings, settings["sources"]
         # Imported once here, they cost the children nothing. Imported first, they are no mutant's to change.
-        if "json" in (settings["input"], settings["output"]):
-            import_own("json")
-        if settings["input"] == "json":
-            import_own("inspect")
-            import_own("tribunal.parameters")
-        if settings["output"] == "values":
-            import_own("tribunal.values.objects")
-            import_own("tribunal.public")
+        calls.import_all_needed(settings)
 
     def make(self, mutants: list[int]) -> Answerer:
         """The oracle with the edits of all these mutants."""

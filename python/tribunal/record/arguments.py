@@ -49,6 +49,8 @@ class Arguments:
             self.names.setdefault(id(it), (it, f"{name}.{inner}"))
 
     def write(self, arguments: Sequence[Any], keywords: Settings) -> str:
+        if not keywords and not arguments:
+            return '"args":[]'
         try:
             texts = ArgumentWriter(self).write_all([*arguments, *keywords.values()])
         except Stop:

@@ -6,7 +6,7 @@ import os
 import sys
 
 # A test may put mocks in place of the functions in `os`.
-from posix import close, lseek, write
+from posix import fstat, write
 from posix import open as open_file
 
 from tribunal import wire
@@ -26,6 +26,8 @@ class Log:
 
     def __init__(self, path: str) -> None:
         self.path, self.is_full = path, False
+        self.file, self.identity = -1, (0, 0)
+        self.pytest_name: str | None = None
         self.seen: set[int] = set()
         self.test, self.test_json = "", '""'
 
@@ -40,21 +42,33 @@ class Log:
     def write(self, word: str, text: str) -> None:
         if self.is_full:
             return
-        if (test := current_test()) != self.test:
+        # Under pytest the name is at hand, and seldom changes.
+        name = os.environ.get("PYTEST_CURRENT_TEST")
+        if (not name or name != self.pytest_name) and (test := current_test(name)) != self.test:
             self.test, self.test_json = test, wire.dumps(test[:MAX_TEST_NAME]).decode()
-        # It is opened each time, since the program may close descriptors, fork, or exit without a word.
+        self.pytest_name = name
         try:
-            file = open_file(self.path, os.O_WRONLY | os.O_APPEND)
+            size = self.reopen_if_closed()
         except OSError:  # This process has outlived the command.
             self.is_full = True
             return
+        # Nothing is buffered, since the program may fork, or exit without a word.
+        if size + write(self.file, f"{word}\t{self.test_json}\t{text}\n".encode()) > MAX_SIZE:
+            self.is_full = True
+            write(self.file, b'full\t""\t""\n')
+
+    def reopen_if_closed(self) -> int:
+        """The program may have closed our descriptor, and used it for another file. Gives the log's size."""
         try:
-            write(file, f"{word}\t{self.test_json}\t{text}\n".encode())
-            if lseek(file, 0, os.SEEK_CUR) > MAX_SIZE:
-                self.is_full = True
-                write(file, b'full\t""\t""\n')
-        finally:
-            close(file)
+            status = fstat(self.file)
+            if (status.st_dev, status.st_ino) == self.identity and status.st_nlink:
+                return status.st_size
+        except OSError:
+            pass
+        self.file = open_file(self.path, os.O_WRONLY | os.O_APPEND)
+        status = fstat(self.file)
+        self.identity = status.st_dev, status.st_ino
+        return status.st_size
 
     def write_skipped(self, reason: str) -> None:
         self.write("skipped", wire.dumps(reason).decode())
@@ -68,9 +82,9 @@ def caller() -> FrameType | None:
     return frame
 
 
-def current_test() -> str:
+def current_test(name: str | None) -> str:
     """pytest's name for it, or unittest's, or else the place in the user's code that the call comes from."""
-    if name := os.environ.get("PYTEST_CURRENT_TEST"):
+    if name:
         return name.rpartition(" (")[0].encode(errors="replace").decode()
     frame, place, unittest = caller(), "", sys.modules.get("unittest.case")
     while frame:

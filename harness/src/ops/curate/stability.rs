@@ -1,6 +1,6 @@
 //! Asks the oracle again under other conditions, so that no answer is frozen by chance.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use tribunal_bridge::{Answer, Outcome};
 
@@ -10,8 +10,6 @@ use crate::util::{Result, parallel};
 
 /// How many other hash seeds are tried. A set of two strings keeps its order under all of them once in 256 times.
 const SEEDS: u32 = 8;
-/// How long each kind of repetition may go on, apart from the first, which always asks about every case.
-const TIME: Duration = Duration::from_secs(10);
 /// How many of a suite's other cases are answered before the new ones, at most.
 const MAX_OLD: usize = 2048;
 /// How many cases are asked about between two looks at the clock.
@@ -69,7 +67,11 @@ impl Search<'_> {
         }
         let (oracle, start) = (Target::oracle_under(self.suite, Conditions::default())?, Instant::now());
         let found = parallel::map(&suspects, jobs, |&index| {
-            let answer = if start.elapsed() < TIME { oracle.run_alone(self.new[index].0)? } else { None };
+            let answer = if start.elapsed() < self.suite.repetition_time {
+                oracle.run_alone(self.new[index].0)?
+            } else {
+                None
+            };
             Ok(answer.and_then(|answer| self.compare(index, answer, WHEN)))
         })?;
         Ok(found.into_iter().flatten().collect())
@@ -83,7 +85,11 @@ impl Search<'_> {
             return Ok(Vec::new());
         }
         let (oracle, start) = (Target::oracle_under(self.suite, Conditions::default())?, Instant::now());
-        for chunk in old.rchunks(CHUNK).take(MAX_OLD / CHUNK).take_while(|_| start.elapsed() < TIME) {
+        for chunk in old
+            .rchunks(CHUNK)
+            .take(MAX_OLD / CHUNK)
+            .take_while(|_| start.elapsed() < self.suite.repetition_time)
+        {
             oracle.run_cases(chunk, 1, |_, _| ())?;
         }
         self.ask_in_time(&oracle, 1, "after the suite's other cases", Instant::now())
@@ -98,7 +104,7 @@ impl Search<'_> {
         Ok(found.into_iter().find(|unstable| !unstable.is_empty()).unwrap_or_default())
     }
 
-    /// Asks about the cases in order, until the time since `start` is up.
+    /// Asks about the cases until the time since `start` is up. They are shuffled, so that any first part is a fair sample.
     fn ask_in_time(
         &self,
         oracle: &Target,
@@ -106,11 +112,18 @@ impl Search<'_> {
         when: &'static str,
         start: Instant,
     ) -> Result<Vec<Unstable>> {
-        let indices = Vec::from_iter(0..self.new.len());
+        let mut indices = Vec::from_iter(0..self.new.len());
+        fastrand::Rng::with_seed(0).shuffle(&mut indices);
         let found = parallel::map(&Vec::from_iter(indices.chunks(CHUNK)), jobs, |chunk| {
-            if start.elapsed() < TIME { self.ask(oracle, chunk, 1, when) } else { Ok(Vec::new()) }
+            if start.elapsed() < self.suite.repetition_time {
+                self.ask(oracle, chunk, 1, when)
+            } else {
+                Ok(Vec::new())
+            }
         })?;
-        Ok(found.into_iter().flatten().collect())
+        let mut found = Vec::from_iter(found.into_iter().flatten());
+        found.sort_by_key(|it| it.index);
+        Ok(found)
     }
 
     fn ask(

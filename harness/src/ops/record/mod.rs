@@ -7,6 +7,7 @@ mod select;
 use std::collections::{BTreeMap, HashSet};
 use std::ffi::OsString;
 use std::path::Path;
+use std::time::Duration;
 
 use calls::RecordedCalls;
 use tribunal_bridge::record::Recording;
@@ -21,6 +22,8 @@ use crate::util::{Error, Progress, Result, Status, escape, refuse};
 
 /// The published manifest that new cases go to.
 const MANIFEST: &str = "recorded";
+/// Recorded calls come in thousands that are much alike, so a sample of them shows what is unstable.
+const REPETITION_TIME: Duration = Duration::from_secs(2);
 
 /// Which calls to keep.
 #[derive(Clone, Debug, Default)]
@@ -101,7 +104,7 @@ pub(super) fn run(suite: &Suite, recording: &Recording, command: &[OsString]) ->
 /// Adds the calls as cases, even if the command was interrupted.
 pub(super) fn keep(suite: &Suite, recording: &Recording, options: &RecordOptions) -> Result<RecordReport> {
     let mut suite = suite.clone();
-    suite.context.cancel = suite.context.cancel.renewed();
+    (suite.context.cancel, suite.repetition_time) = (suite.context.cancel.renewed(), REPETITION_TIME);
     let (suite, corpus) = (&suite, Corpus::load(&suite, None)?);
     let (mut heard, published) = (
         RecordedCalls::read(suite, recording)?,

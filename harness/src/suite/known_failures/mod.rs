@@ -3,7 +3,7 @@
 mod record;
 mod rule;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -152,6 +152,14 @@ impl KnownFailures {
             return Ok(list);
         };
         refuse!("{} lists the failures of the oracle, so {problem}", path.display())
+    }
+
+    /// The list as it will be once these cases have their new ids. They are by the old ids, the suite's name aside.
+    pub fn with_renames(self, new_ids: &HashMap<&str, &str>) -> Self {
+        let (moved, mut entries): (BTreeMap<_, _>, _) =
+            self.entries.into_iter().partition(|(key, _)| new_ids.contains_key(&key[..]));
+        entries.extend(moved.into_iter().map(|(key, entry)| (key_of(new_ids[&key[..]]).to_owned(), entry)));
+        Self { entries, ..self }
     }
 
     /// Gives each case its entry in this list, which is the oracle's.

@@ -90,7 +90,7 @@ impl Lock {
     /// The settings and files in the suite's lock. One that is missing or damaged gives none, and is reported by
     /// whoever compares the suite with it.
     pub fn stored_fingerprint(suite: &Suite) -> Option<Fingerprint> {
-        let merged = |_| Self::merged(suite, &Self::default());
+        let merged = |_| Self::merged(suite, &Self::default()).map(|it| it.lock);
         Self::read_one(suite, "").unwrap_or_else(merged).map(|lock| lock.fingerprint)
     }
 
