@@ -105,7 +105,7 @@ pub fn refuse_pairs(folder: &Path, inputs: &[Input]) -> Result<()> {
     Ok(())
 }
 
-/// One input for each line of each list. The line ends, LF or CRLF, a byte-order mark and any empty lines at the end
+/// One input for each line of each list. The line ends, LF or CRLF, a byte-order mark and any blank lines at the end
 /// belong to the list.
 pub fn lines(lists: &[Input]) -> Result<Vec<Input>> {
     let mut inputs = Vec::new();
@@ -115,11 +115,12 @@ pub fn lines(lists: &[Input]) -> Result<Vec<Input>> {
         } else if bytes.contains(&b'\r') && !bytes.contains(&b'\n') {
             refuse!("the list's lines end in CR alone; save it with LF or CRLF");
         }
-        let mut text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-        while let Some(rest) = without_line_end(text) {
-            text = rest;
-        }
-        if inputs.len() + memchr::memchr_iter(b'\n', text).count() >= MAX_LINES {
+        let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+        // The last line that is not blank is kept whole, with any blanks at its end.
+        let (filled, rest) = text.split_at(text.trim_ascii_end().len());
+        let end = memchr::memchr(b'\n', rest).map_or(text.len(), |at| filled.len() + at + 1);
+        let text = if filled.is_empty() { filled } else { &text[..end] };
+        if inputs.len() + memchr::memchr_iter(b'\n', filled).count() >= MAX_LINES {
             refuse!(
                 "the list has over {MAX_LINES} lines; add it in parts, each with a --manifest of its own"
             );
@@ -127,15 +128,11 @@ pub fn lines(lists: &[Input]) -> Result<Vec<Input>> {
         let separator = if label.is_empty() { "" } else { "-" };
         let input = |(index, line): (usize, &[u8])| Input {
             label: format!("{label}{separator}{}", index + 1),
-            bytes: without_line_end(line).unwrap_or(line).to_vec(),
+            bytes: line.strip_suffix(b"\r\n").or(line.strip_suffix(b"\n")).unwrap_or(line).to_vec(),
         };
         inputs.extend(text.split_inclusive(|byte| *byte == b'\n').enumerate().map(input));
     }
     Ok(inputs)
-}
-
-fn without_line_end(text: &[u8]) -> Option<&[u8]> {
-    text.strip_suffix(b"\r\n").or(text.strip_suffix(b"\n"))
 }
 
 /// The suite's options, with each `NAME=VALUE` applied. A boolean's `=true` may be left out.

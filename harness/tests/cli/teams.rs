@@ -178,7 +178,7 @@ fn a_bulk_add_keeps_the_good_inputs_and_lists_the_bad() {
         .run("init s --oracle oracle.py:f --io json")
         .exits(0);
     let run = sandbox
-        .feed("add s c --lines", "1\n0\n2\r\n\r\n\n")
+        .feed("add s c --lines", "1\n0\n2\r\n \r\n\n")
         .exits(3)
         .says("added s::published::added::c-1, s::published::added::c-3\n");
     run.says("1 input could not be added").says("added::c-2: the oracle gives no answer");
