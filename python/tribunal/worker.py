@@ -45,6 +45,8 @@ def main(requests: BinaryIO) -> None:
         if verb == b"run" and answer:
             if text != options_text:
                 options_text, options = text, wire.loads(text)
+            if getattr(sys.stdin, "closed", False):  # An earlier call must not change what this one finds.
+                sys.stdin = open(0, closefd=False)
             kind, body = answer(body, options)
         else:
             try:

@@ -137,6 +137,12 @@ fn a_name_is_the_modules_own_whatever_home_it_claims() {
 }
 
 #[test]
+fn an_address_or_a_closed_stdin_is_no_difference() {
+    let original = "import sys\nclass Box:\n    def drain(self):\n        with sys.stdin:\n            return sys.stdin.read()\n";
+    compare(original, original, "--example 'repr(Box())' --example 'Box().drain()'").1.exits(0);
+}
+
+#[test]
 fn a_private_function_can_be_named() {
     let sandbox = Sandbox::new();
     sandbox.write("original.py", ORIGINAL).write("port.py", "def _private(text): return text.lower()");
@@ -189,7 +195,7 @@ fn cydifflib_crashes_in_find_longest_match() {
 #[test]
 #[ignore = "slow: searches for as long as it is given"]
 fn a_standard_module_and_its_copy_do_not_differ() {
-    for name in ["textwrap", "colorsys"] {
+    for name in ["textwrap", "shlex"] {
         let sandbox = Sandbox::new();
         let copy = format!("import {name}, shutil; shutil.copy({name}.__file__, 'port.py')");
         Run::of(sandbox.program(python()).args(["-c", &copy])).exits(0);

@@ -20,13 +20,22 @@ if TYPE_CHECKING:
     # An argument's label, the argument, and its snapshot from before the call.
     Watched = tuple[str, object, "str | None"]
 
+
+def without_address(text: str, value: object) -> str:
+    """The repr that every object inherits names its module and its address, which no port could repeat."""
+    is_inherited = text.endswith(">") and text == object.__repr__(value)
+    return f"<{type(value).__name__} object>" if is_inherited else text
+
+
 OPERATORS: dict[str, Callable[..., Any]] = {
     **{
         name.rstrip("_"): getattr(_operator, name)
         for name in """lt le eq ne gt ge is_ contains add sub mul matmul truediv floordiv mod pow and_ or_ xor
         lshift rshift neg pos invert not_ getitem setitem delitem""".split()
     },
-    **{function.__name__: function for function in (len, str, repr, bool, list, setattr)},
+    **{function.__name__: function for function in (len, bool, list, setattr)},
+    "repr": lambda value: without_address(repr(value), value),
+    "str": lambda value: without_address(str(value), value),
     "getslice": lambda container, start, stop, step: container[start:stop:step],
 }
 
