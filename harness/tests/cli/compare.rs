@@ -195,7 +195,7 @@ fn cydifflib_crashes_in_find_longest_match() {
 #[test]
 #[ignore = "slow: searches for as long as it is given"]
 fn a_standard_module_and_its_copy_do_not_differ() {
-    for name in ["textwrap", "shlex"] {
+    for name in ["textwrap", "graphlib"] {
         let sandbox = Sandbox::new();
         let copy = format!("import {name}, shutil; shutil.copy({name}.__file__, 'port.py')");
         Run::of(sandbox.program(python()).args(["-c", &copy])).exits(0);
