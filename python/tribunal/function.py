@@ -48,7 +48,6 @@ def start(
     if settings["forks"]:  # Or each copy would import them for itself.
         import_own("tribunal.scope").submodules(module, settings)
         calls.import_all_needed(settings)
-        gc.freeze()
     tracker.note_modules()
     tracker.is_late = True
     if settings["probes"]:

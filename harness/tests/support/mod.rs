@@ -68,12 +68,12 @@ pub fn python() -> PathBuf {
 /// The `main` of a test target that has no harness. libtest-mimic alone would refuse a second filter.
 pub fn run_trials(mut trials: Vec<libtest_mimic::Trial>) -> std::process::ExitCode {
     #[derive(clap::Parser)]
-    struct Arguments {
+    struct CommandLine {
         #[command(flatten)]
         mimic: libtest_mimic::Arguments,
         more_filters: Vec<String>,
     }
-    let Arguments { mut mimic, mut more_filters } = clap::Parser::parse();
+    let CommandLine { mut mimic, mut more_filters } = clap::Parser::parse();
     if !more_filters.is_empty() {
         more_filters.extend(mimic.filter.take());
         let matches =
