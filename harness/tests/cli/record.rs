@@ -183,6 +183,6 @@ fn packagings_own_tests_give_a_suite_under_xdist() {
 
     sandbox.copy(sandbox.path("src/packaging"), "port");
     run("check s --python port/__init__.py").exits(0).ends_with(&format!("{} passed, 0 failed", notes.len()));
-    sandbox.edit("port/version.py", "\"preview\": \"rc\"", "\"preview\": \"b\"");
+    sandbox.edit("port/version.py", "\"alpha\": \"a\"", "\"alpha\": \"b\"");
     run("check s --python port/__init__.py").exits(1).says("the candidate is wrong");
 }
