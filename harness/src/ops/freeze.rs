@@ -39,7 +39,7 @@ pub fn freeze(suite: &Suite, options: &FreezeOptions) -> Result<FreezeReport> {
         refuse!("the reason is blank");
     }
     let store = Store::open(&suite.dir, &suite.context.cancel)?;
-    let merged = merge::resolve(suite, &store)?.into_iter().map(escape::prose).collect();
+    let merged = merge::resolve(suite, &store)?;
     let mut cases = suite.own_cases(&store.access)?;
     Fingerprint::require_files(suite)?;
     follow_oracle_entries(suite, &mut cases)?;

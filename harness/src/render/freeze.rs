@@ -103,9 +103,11 @@ fn changes(report: &FreezeReport, extent: Extent) -> String {
 /// What is worth knowing, and does not stop a freeze.
 fn remarks(report: &FreezeReport, extent: Extent) -> String {
     let mut out = String::new();
-    let lock = (report.has_merged_lock && report.was_written).then_some("the lock");
-    for file in report.merged.iter().map(String::as_str).chain(lock) {
-        put!(out, "{GOOD}merged{GOOD:#} both sides of the conflict in {file}");
+    let lock = (report.has_merged_lock && report.was_written).then(|| ("the lock".to_owned(), Vec::new()));
+    for (file, lone) in report.merged.iter().chain(&lock) {
+        let kept =
+            (!lone.is_empty()).then(|| format!(", keeping {}", some_of(lone.iter(), extent.limit(SHOWN))));
+        put!(out, "{GOOD}merged{GOOD:#} both sides of the conflict in {file}{}", kept.unwrap_or_default());
     }
     if !report.unused_files.is_empty() {
         put!(

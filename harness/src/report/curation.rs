@@ -130,8 +130,9 @@ pub struct FreezeReport {
     pub has_oracle: bool,
     /// On how many pinned cases the oracle is known to be wrong.
     pub excused: usize,
-    /// The manifests and lists whose merge conflicts were resolved. They are written even if nothing else is.
-    pub merged: Vec<String>,
+    /// The manifests and lists whose merge conflicts were resolved, each with the cases that only one side had. They
+    /// are written even if nothing else is.
+    pub merged: Vec<(String, Vec<CaseId>)>,
     /// Whether the lock had a merge conflict, which the new one resolves.
     pub has_merged_lock: bool,
     /// Whether the suite had answers and no lock, as one does whose lock has been lost.

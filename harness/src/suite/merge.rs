@@ -9,26 +9,18 @@ use super::manifest::Manifest;
 use super::splice::Splice;
 use super::{Case, CaseId, KNOWN_FAILURES, Origin, Store, Suite};
 use crate::util::source::{Source, read_bytes};
-use crate::util::{Result, conflict, files, refuse};
+use crate::util::{Result, conflict, escape, files, refuse};
 
-/// How many of the cases that only one side had are named.
-const NAMED: usize = 10;
-
-/// Rewrites each such file that has a conflict, and describes each. Nothing is written if a case would be lost.
-pub fn resolve(suite: &Suite, store: &Store) -> Result<Vec<String>> {
+/// Rewrites each such file that has a conflict. Gives what messages call each, with the cases that only one side had.
+/// Nothing is written if a case would be lost.
+pub fn resolve(suite: &Suite, store: &Store) -> Result<Vec<(String, Vec<CaseId>)>> {
     let (mut labels, mut contents) = (Vec::new(), Vec::<(PathBuf, Vec<u8>)>::new());
     for zone in suite.zones() {
         for origin in files::with_extension(&zone, "json")?.into_iter().map(|path| suite.origin(path)) {
             let label = origin.label(suite.context.reveal);
             let source = Source::decode(read_bytes(&origin.path), label.clone())?;
             if let Some((merged, lone)) = merge(suite, &origin, &source)? {
-                let more = if lone.len() > NAMED {
-                    format!(" and {} more", lone.len() - NAMED)
-                } else {
-                    String::new()
-                };
-                let named = Vec::from_iter(lone.iter().take(NAMED).map(CaseId::as_str)).join(", ");
-                labels.push(if lone.is_empty() { label } else { format!("{label}, keeping {named}{more}") });
+                labels.push((escape::prose(label), lone));
                 contents.push((origin.path.clone(), merged));
             }
         }
@@ -36,7 +28,7 @@ pub fn resolve(suite: &Suite, store: &Store) -> Result<Vec<String>> {
     for path in files::with_extension(&suite.dir.join(KNOWN_FAILURES), "toml")? {
         let source = Source::read(&path)?;
         if let Some(union) = merge_list(&source)? {
-            labels.push(source.label);
+            labels.push((escape::prose(source.label), Vec::new()));
             contents.push((path, union));
         }
     }
@@ -52,17 +44,7 @@ fn merge_list(source: &Source) -> Result<Option<Vec<u8>>> {
     let Some(at) = conflict::first_marker(&source.text).filter(|_| !is_toml(&source.text)) else {
         return Ok(None);
     };
-    let union = conflict::sides(&source.text, true).map(|[ours, theirs]| {
-        // The two have the same number of lines, and where they differ, one has an empty line.
-        let lines = ours
-            .split_inclusive('\n')
-            .zip(theirs.split_inclusive('\n'))
-            .zip(source.text.split_inclusive('\n'));
-        String::from_iter(
-            lines.filter(|((ours, theirs), line)| ours == line || theirs == line).map(|(_, line)| line),
-        )
-    });
-    match union.filter(is_toml) {
+    match conflict::union(&source.text).filter(is_toml) {
         Some(text) => Ok(Some(format!("{}{text}", source.mark).into_bytes())),
         None => Err(source.syntax_error(at..at, "")),
     }

@@ -14,8 +14,28 @@ pub fn first_marker(text: &str) -> Option<usize> {
 /// The text with our side of every conflict, and with theirs. `None` if it has no conflict, or only part of one.
 /// What is left out becomes empty lines if `keeps_numbers`, so that a message can point into the file.
 pub fn sides(text: &str, keeps_numbers: bool) -> Option<[String; 2]> {
+    let (lines, gap) = (lines(text)?, if keeps_numbers { "\n" } else { "" });
+    let side = |own| {
+        lines.iter().map(move |(part, line)| if [Some(own), Some(END)].contains(part) { *line } else { gap })
+    };
+    Some([OURS, THEIRS].map(|own| side(own).collect()))
+}
+
+/// The text with both sides of every conflict, one after the other.
+pub fn union(text: &str) -> Option<String> {
+    Some(
+        lines(text)?
+            .into_iter()
+            .filter(|(part, _)| part.is_some_and(|it| it != BASE))
+            .map(|(_, line)| line)
+            .collect(),
+    )
+}
+
+/// Each line with the marker that it stands under, which is `END` outside any conflict. A marker itself has none.
+fn lines(text: &str) -> Option<Vec<(Option<&'static str>, &str)>> {
     first_marker(text)?;
-    let (mut sides, mut part) = ([String::new(), String::new()], END);
+    let (mut lines, mut part) = (Vec::new(), END);
     for line in text.split_inclusive('\n') {
         let marker = [OURS, BASE, THEIRS, END].into_iter().find(|marker| line.starts_with(marker));
         match (part, marker) {
@@ -26,13 +46,7 @@ pub fn sides(text: &str, keeps_numbers: bool) -> Option<[String; 2]> {
             | (THEIRS, Some(next @ END)) => part = next,
             _ => return None,
         }
-        for (side, own) in sides.iter_mut().zip([OURS, THEIRS]) {
-            if marker.is_none() && [own, END].contains(&part) {
-                *side += line;
-            } else if keeps_numbers {
-                side.push('\n');
-            }
-        }
+        lines.push((marker.is_none().then_some(part), line));
     }
-    (part == END).then_some(sides)
+    (part == END).then_some(lines)
 }
