@@ -61,11 +61,7 @@ pub fn read(suite: &Suite, path: &Path, purpose: Purpose) -> Result<Vec<Input>> 
         .filter(|text| text.contains('*') && !path.exists())
         .and_then(|it| Pattern::new(it).ok());
     let (base, files) = match pattern {
-        Some(pattern) => {
-            let mut files = pattern.candidates(Path::new("."), |path| suite.shows_file(path))?;
-            files.retain(|file| pattern.matches(file));
-            (pattern.base(), files)
-        }
+        Some(pattern) => (pattern.base(), pattern.files(Path::new("."), |path| suite.shows_file(path))?),
         None if path.is_dir() => (path.to_owned(), suite.files_below(path)?),
         None if path == "-" || path.exists() => {
             return Ok(vec![Input { label: String::new(), bytes: read_one(suite, path, purpose)? }]);

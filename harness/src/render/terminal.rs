@@ -97,9 +97,8 @@ fn stale_entries(out: &mut String, suite: &SuiteReport) {
     let title =
         format!("{WARNING}NEW PASS{WARNING:#} these are listed as known failures, but pass; {advice}:");
     list(out, &title, passes.map(|row| format!("{}{}", row.case.id, row.whose())).collect());
-    for candidate in suite.targets() {
-        let advice =
-            if suite.oracle.iter().any(|it| std::ptr::eq(it, candidate)) { "remove them" } else { advice };
+    let oracle = suite.oracle.iter().map(|it| (it, "remove them"));
+    for (candidate, advice) in oracle.chain(suite.candidates.iter().map(|it| (it, advice))) {
         let title = format!(
             "{WARNING}STALE{WARNING:#} these known failures of {} match no case; {advice}:",
             candidate.name

@@ -32,7 +32,7 @@ struct ListedCase {
 impl Listing {
     pub fn new(suite: &Suite, corpus: &Corpus) -> Self {
         let cases = corpus.cases.iter();
-        let removed = corpus.lock.changes.iter().filter(|change| change.is_removal()).flat_map(|it| &it.case);
+        let removed = corpus.lock.removed_cases();
         Self {
             name: suite.name.clone(),
             loosening: suite.loosening(),

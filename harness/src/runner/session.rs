@@ -114,9 +114,7 @@ impl Session {
     pub fn into_trials(self: Arc<Self>, arguments: &Arguments) -> Result<Vec<Trial>> {
         let mut trials = self.case_trials(arguments);
         // A case that is locked but gone fails, so that a filter cannot pass by matching nothing.
-        for key in
-            self.corpus.lock.changes.iter().filter(|change| change.is_removal()).flat_map(|it| &it.case)
-        {
+        for key in self.corpus.lock.removed_cases() {
             trials.push(self.trial(arguments, key, Self::require_lock));
         }
         if self.only.is_some() {

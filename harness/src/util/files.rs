@@ -122,6 +122,11 @@ impl Pattern {
         path == self.text || path.ancestors().any(|part| self.glob.is_match(part))
     }
 
+    /// Those of the [`candidates`](Self::candidates) that match.
+    pub fn files(&self, dir: &Path, is_shown: impl Fn(&Path) -> bool) -> Result<Vec<PathBuf>> {
+        Ok(self.candidates(dir, is_shown)?.into_iter().filter(|path| self.matches(path)).collect())
+    }
+
     /// The files in which a match is looked for, as paths from `dir`. An error names nothing for which `is_shown`
     /// is false.
     pub fn candidates(&self, dir: &Path, is_shown: impl Fn(&Path) -> bool) -> Result<Vec<PathBuf>> {
@@ -141,5 +146,5 @@ pub fn matching(dir: &Path, pattern: &str, is_shown: impl Fn(&Path) -> bool) -> 
         return Ok(vec![plain.into()]);
     }
     let pattern = Pattern::new(pattern).or_else(|why| refuse!("`{pattern}` is a bad pattern: {why}"))?;
-    Ok(pattern.candidates(dir, is_shown)?.into_iter().filter(|path| pattern.matches(path)).collect())
+    pattern.files(dir, is_shown)
 }

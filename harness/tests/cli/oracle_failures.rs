@@ -93,3 +93,17 @@ fn nothing_that_is_made_from_the_oracle_is_caught_by_its_own_mistake() {
     sandbox.run("controls s").exits(1).says("NOT CAUGHT");
     sandbox.run("mutate s --runs 0 --full").exits(1).never_says("all::big").never_says("all::boom");
 }
+
+#[test]
+fn the_list_needs_an_oracle_and_no_candidate_of_that_name() {
+    listed()
+        .edit("s/suite.toml", "candidates.port", "candidates.oracle")
+        .run("check s")
+        .exits(2)
+        .says("rename the candidate");
+    listed()
+        .edit("s/suite.toml", "[oracle]", "[candidates.first]")
+        .run("check s")
+        .exits(2)
+        .says("the suite must have one");
+}

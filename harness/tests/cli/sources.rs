@@ -179,3 +179,13 @@ fn init_writes_a_suite_with_no_oracle_or_with_a_program_as_one() {
     sandbox.run("init neither").exits(2).says("--no-oracle");
     assert!(!sandbox.path("worker").exists());
 }
+
+#[test]
+fn a_manifest_cannot_share_the_name_that_pairs_go_by() {
+    let sandbox = draft();
+    sandbox.write(
+        "s/cases/published/sources.json",
+        r#"{"cases": [{"name": "x", "input": "", "expected_output": ""}]}"#,
+    );
+    sandbox.run("freeze s").exits(2).says("sources.json has the name that the cases of [[sources]] go by");
+}

@@ -189,12 +189,11 @@ impl Pending {
         let mut splice = Splice::new(&manifest);
         splice.append(suite, &cases);
         let version = status.version.unwrap_or(1);
-        let (mut all, new_count) = (old, cases.len());
-        all.splice(..0, cases);
+        let (old_count, mut all) = (old.len(), old);
+        all.extend(cases);
         // What was compared with the lock stays in it, even if a file has been edited since.
         let mut lock = Lock { fingerprint: status.fingerprint, ..Lock::of(suite, &all, version)? };
-        all.truncate(new_count);
-        let cases = all;
+        let cases = all.split_off(old_count);
         lock.fingerprint.add_settings(suite);
         lock.fingerprint.add_loaded(suite, &facts)?;
         let mut files = vec![

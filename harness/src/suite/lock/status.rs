@@ -98,6 +98,11 @@ impl LockStatus {
         self.unusable.iter().cloned().chain(changes.map(Change::to_string)).collect()
     }
 
+    /// The cases that are locked but gone, by id without the suite's name.
+    pub fn removed_cases(&self) -> impl Iterator<Item = &String> {
+        self.changes.iter().filter(|change| change.is_removal()).flat_map(|change| &change.case)
+    }
+
     pub fn is_sound(&self) -> bool {
         self.unusable.is_none() && self.changes.is_empty()
     }
