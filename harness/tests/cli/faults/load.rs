@@ -1,12 +1,12 @@
 //! A busy or stingy machine makes no case fail, and lets none pass that should fail.
 
-use super::{Bench, KINDS, Kind, LONG, Role};
+use super::{Bench, KINDS, Kind, LONG, Role, SHORT};
 use crate::support::Run;
 
 /// The flags and the number of cases for a run with more processes at work than there are cores.
 fn crowd() -> (String, usize) {
     let jobs = std::thread::available_parallelism().unwrap().get() + 2;
-    (format!("check s -j{jobs} --timeout 3s {}", Role::Candidate.flags()), jobs)
+    (format!("check s -j{jobs} {SHORT} {}", Role::Candidate.flags()), jobs)
 }
 
 /// Holds a process up until `jobs` of them have come this far.
@@ -58,21 +58,26 @@ fn a_hang_that_needs_an_earlier_batch_is_confirmed_with_it() {
 fn a_start_up_that_is_late_in_a_crowd_is_tried_alone() {
     let (flags, jobs) = crowd();
     let bench = Bench::new(Kind::Function, jobs, &[]);
-    // Only the workers that start together are late, so a first one that is started by itself is not.
+    // Each worker takes a number, and the last of the crowd hangs. The others stay busy until it has been killed,
+    // which frees its lock.
     let port = format!(
-        "import os, time
+        "import fcntl, os, time
 def f(body):
-    if not os.path.exists('../late'): time.sleep(2)
+    while not os.path.exists('../late'): time.sleep(0.01)
+    with open('../late') as late: fcntl.flock(late, fcntl.LOCK_SH)
     return body.upper()
-open('../tmp/%d' % os.getpid(), 'w').close()
-if len(os.listdir('../tmp')) == {jobs}: open('../late', 'w').close(); time.sleep(600)"
+with open('../starts', 'ab', 0) as starts: starts.write(b'.'); number = starts.tell()
+if number == {jobs}:
+    late = open('../locked', 'w'); fcntl.flock(late, fcntl.LOCK_EX); os.rename('../locked', '../late')
+    time.sleep(600)"
     );
     bench.sandbox.write("s/good.py", port).edit(
         "s/suite.toml",
         "[oracle]",
         "startup_timeout = '3s'\n[oracle]",
     );
-    Run::of(&mut bench.command(&flags.replace("mock", "good"), "")).exits(0);
+    let flags = flags.replace("mock", "good").replace(SHORT, LONG);
+    Run::of(&mut bench.command(&flags, "")).exits(0);
     assert!(bench.sandbox.path("late").exists());
 }
 
