@@ -1,11 +1,14 @@
 //! The types that are read from a Python implementation, in every Python on the `PATH`.
 
+mod support;
+
 use std::fs;
-use std::process::Command;
 
 use tribunal_bridge::probe::{Hint, Interface, ParameterKind};
 use tribunal_bridge::value::Operator;
-use tribunal_bridge::{Deadlines, Encoding, Interpreter, PythonFunction};
+use tribunal_bridge::{Deadlines, Encoding, PythonFunction};
+
+use crate::support::pythons;
 
 /// The interface of `target` in each Python from 3.`oldest` on. The suite has one option, `strict`.
 fn interfaces(oldest: u32, target: &str, files: &[(&str, &str)]) -> Vec<Interface> {
@@ -15,11 +18,8 @@ fn interfaces(oldest: u32, target: &str, files: &[(&str, &str)]) -> Vec<Interfac
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, text).unwrap();
     }
-    let check = format!("import sys; assert sys.version_info >= (3, {oldest})");
-    let pythons = (oldest..=14).map(|minor| format!("python3.{minor}").into());
-    let found = pythons
-        .chain([Interpreter::from_environment().executable().unwrap()])
-        .filter(|it| Command::new(it).args(["-c", &check]).output().is_ok_and(|it| it.status.success()))
+    let found = pythons(oldest)
+        .into_iter()
         .map(|interpreter| PythonFunction {
             options: vec!["strict".to_owned()],
             ..PythonFunction::new(

@@ -4,9 +4,11 @@
 #![allow(dead_code)]
 
 use std::fs;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::{LazyLock, OnceLock};
 
 /// Variables that would make a test depend on where it runs.
 const AMBIENT: [&str; 8] = [
@@ -58,11 +60,22 @@ pub fn workspace() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap().to_owned()
 }
 
-/// The real interpreter, so that no test pays for a version manager's shim.
+/// The usual Python, in an empty virtualenv. The tests start it thousands of times, and a version manager's shim or
+/// the `.pth` files of installed packages can each cost several times what Python's own start does.
 pub fn python() -> PathBuf {
-    static PYTHON: std::sync::LazyLock<tribunal::Interpreter> =
-        std::sync::LazyLock::new(tribunal::Interpreter::from_environment);
-    PYTHON.executable().unwrap()
+    static PYTHON: LazyLock<PathBuf> = LazyLock::new(|| {
+        let usual = tribunal::Interpreter::from_environment().executable().unwrap();
+        let key = BuildHasherDefault::<DefaultHasher>::new().hash_one(usual.canonicalize().unwrap());
+        let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("python-{key:x}"));
+        if !folder.exists() {
+            let draft = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+            Run::of(Command::new(usual).args(["-m", "venv", "--without-pip"]).arg(draft.path())).exits(0);
+            // This fails if another test program was first, and then its virtualenv serves.
+            let _ = fs::rename(draft.path(), &folder);
+        }
+        folder.join("bin/python3")
+    });
+    PYTHON.clone()
 }
 
 /// The `main` of a test target that has no harness. libtest-mimic alone would refuse a second filter.
@@ -101,7 +114,13 @@ impl Sandbox {
             .write("shout/port.py", SHOUT)
             .write("shout/cases/published/basics.json", SHOUT_PUBLISHED)
             .write("shout/cases/hidden/secretfile.json", SHOUT_HIDDEN);
-        sandbox.run("freeze shout").exits(0);
+        // Freezing it adds only the lock, which is the same every time.
+        static LOCK: OnceLock<String> = OnceLock::new();
+        let lock = LOCK.get_or_init(|| {
+            sandbox.run("freeze shout").exits(0);
+            sandbox.read("shout/suite.lock")
+        });
+        sandbox.write("shout/suite.lock", lock);
         sandbox
     }
 

@@ -1,29 +1,21 @@
 //! Probed workers and generators, tried in every Python on the `PATH`.
 
+#[path = "../support/mod.rs"]
+mod support;
+
 mod outcomes;
 mod studies;
 mod traces;
 
 use std::fs;
-use std::path::PathBuf;
-use std::process::Command;
 
 use tempfile::TempDir;
 use tribunal_bridge::probe::{STUDY, Study, Survey};
 use tribunal_bridge::{
-    Answer, Deadlines, Encoding, Implementation, Interpreter, OptionValue, Options, PythonFunction, Request,
+    Answer, Deadlines, Encoding, Implementation, OptionValue, Options, PythonFunction, Request,
 };
 
-/// The usual Python, and each supported version from `oldest` on that can be found.
-fn pythons(oldest: u32) -> Vec<PathBuf> {
-    let folders: Vec<_> = std::env::split_paths(&std::env::var_os("PATH").unwrap()).collect();
-    let runs = |path: &PathBuf| Command::new(path).arg("-V").output().is_ok_and(|it| it.status.success());
-    let find = |minor| folders.iter().map(|it| it.join(format!("python3.{minor}"))).find(runs);
-    (oldest..=14)
-        .filter_map(find)
-        .chain((oldest == 9).then(|| Interpreter::from_environment().executable().unwrap()))
-        .collect()
-}
+use crate::support::{pythons, usual_python};
 
 /// The function `run` of `oracle.py`, from text to text.
 struct Oracle {
@@ -36,7 +28,7 @@ impl Oracle {
         let dir = TempDir::new().unwrap();
         fs::write(dir.path().join("oracle.py"), source).unwrap();
         let function = PythonFunction::new(
-            Interpreter::from_environment().executable().unwrap(),
+            usual_python(),
             "oracle.py:run".parse().unwrap(),
             dir.path().to_owned(),
             Encoding::Text,

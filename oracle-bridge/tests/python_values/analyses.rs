@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 use tribunal_bridge::mutation::{Mutants, Setup};
 use tribunal_bridge::{Deadlines, PythonFunction, PythonTarget};
 
-use crate::{PYTHONS, Project, ask, call};
+use crate::support::pythons;
+use crate::{Project, ask, call};
 
 #[test]
 fn signatures_leave_out_self_and_give_plain_defaults() {
@@ -39,7 +40,7 @@ class Stack:
         "Stack.of": [parameter("item", "either", true)],
     });
     let project = Project::new(&[("o.py", source)]);
-    for interpreter in PYTHONS.clone() {
+    for interpreter in pythons(9) {
         let module = PythonFunction { interpreter, ..project.oracle("o.py") };
         assert_eq!(module.signatures(Deadlines::default()).unwrap(), expected);
     }

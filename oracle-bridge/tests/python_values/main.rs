@@ -1,31 +1,22 @@
 //! Python functions, classes and modules that take and give values, tried in every Python on the `PATH`.
 
+#[path = "../support/mod.rs"]
+mod support;
+
 mod analyses;
 mod guard;
 mod steps;
 mod values;
 
 use std::fs;
-use std::path::PathBuf;
-use std::process::Command;
-use std::sync::LazyLock;
 
 use tempfile::TempDir;
 use tribunal_bridge::value::Reply;
 use tribunal_bridge::{
-    Deadlines, Encoding, Error, Implementation, Interpreter, Options, Outcome, PythonFunction, Request, Role,
+    Deadlines, Encoding, Error, Implementation, Options, Outcome, PythonFunction, Request, Role,
 };
 
-/// The usual Python, and each other supported version that can be found.
-static PYTHONS: LazyLock<Vec<PathBuf>> = LazyLock::new(|| {
-    let folders: Vec<_> = std::env::split_paths(&std::env::var_os("PATH").unwrap()).collect();
-    // A version manager may leave a stand-in that does not run.
-    let runs = |path: &PathBuf| Command::new(path).arg("-V").output().is_ok_and(|it| it.status.success());
-    let find = |minor| folders.iter().map(|it| it.join(format!("python3.{minor}"))).find(runs);
-    let usual = Interpreter::from_environment().executable().unwrap();
-    let others = (9..=14).filter_map(find).filter(|it| it.canonicalize().ok() != usual.canonicalize().ok());
-    others.chain([usual.clone()]).collect()
-});
+use crate::support::{pythons, usual_python};
 
 struct Project(TempDir);
 
@@ -42,7 +33,7 @@ impl Project {
 
     fn oracle(&self, target: &str) -> PythonFunction {
         PythonFunction::new(
-            Interpreter::from_environment().executable().unwrap(),
+            usual_python(),
             target.parse().unwrap(),
             self.0.path().to_owned(),
             Encoding::Values,
@@ -85,7 +76,7 @@ fn ask(implementation: &dyn Implementation, request: &str) -> String {
 #[track_caller]
 fn check<R: AsRef<str>, E: AsRef<str>>(function: &PythonFunction, cases: &[(R, E)]) {
     let mut failures = Vec::new();
-    for interpreter in PYTHONS.clone() {
+    for interpreter in pythons(9) {
         let python = interpreter.display().to_string();
         let workers = PythonFunction { interpreter, ..function.clone() }.workers(Deadlines::default());
         for (request, expected) in cases {

@@ -3,10 +3,10 @@
 use std::io::{Seek, Write};
 use std::process::Command;
 
-use tribunal_bridge::Interpreter;
 use tribunal_bridge::value::{Calls, Text, Value};
 
 use crate::generate::{Generator, Kinds};
+use crate::support::usual_python;
 
 const PRELUDE: &str = "
 import ast, json, sys, warnings
@@ -28,11 +28,7 @@ json.dump([attempt(text) for text in json.load(sys.stdin.buffer)], sys.stdout)";
     input.write_all(&serde_json::to_vec(texts).unwrap()).unwrap();
     input.rewind().unwrap();
     let script = [PRELUDE, source, main].join("\n");
-    let output = Command::new(Interpreter::from_environment().executable().unwrap())
-        .args(["-c", &script])
-        .stdin(input)
-        .output()
-        .unwrap();
+    let output = Command::new(usual_python()).args(["-c", &script]).stdin(input).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     serde_json::from_slice(&output.stdout).unwrap()
 }

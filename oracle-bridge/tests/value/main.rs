@@ -1,5 +1,8 @@
 //! Values, calls and replies in their two spellings: the notation and the wire.
 
+#[path = "../support/mod.rs"]
+mod support;
+
 mod against_python;
 mod generate;
 mod limits;

@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use tribunal_bridge::value::{Calls, MAX_DEPTH, Reply, Value};
-use tribunal_bridge::{Deadlines, Encoding, Interpreter, Options, PythonFunction, Request};
+use tribunal_bridge::{Deadlines, Encoding, Options, PythonFunction, Request};
 
 use crate::generate::{Generator, Kinds};
+use crate::support::usual_python;
 
 fn assert_values_survive(interpreter: PathBuf) {
     let dir = tempfile::tempdir().unwrap();
@@ -35,7 +36,7 @@ fn assert_values_survive(interpreter: PathBuf) {
 
 #[test]
 fn any_value_survives_python() {
-    assert_values_survive(Interpreter::from_environment().executable().unwrap());
+    assert_values_survive(usual_python());
 }
 
 #[test]
