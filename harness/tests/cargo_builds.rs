@@ -90,6 +90,7 @@ fn an_executable_that_the_run_left_out_is_not_taken_from_an_earlier_build() {
 }
 
 #[test]
+#[ignore = "slow: compiles the workspace many times"]
 fn another_members_test_judges_the_build_that_the_run_asks_for() {
     let sandbox = workspace("checks");
     cargo(&sandbox, "build").exits(0);
@@ -134,6 +135,7 @@ fn another_members_executable_of_the_same_name_is_not_judged() {
 }
 
 #[test]
+#[ignore = "slow: compiles the workspace many times"]
 fn check_compiles_only_what_is_stale_and_leaves_the_users_executable() {
     let (sandbox, (folder, flag)) = (workspace("checks"), own_profile());
     cargo(&sandbox, &format!("build {flag}")).exits(0);

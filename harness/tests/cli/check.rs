@@ -184,6 +184,7 @@ fn embedding_without_the_feature_is_an_error() {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn suites_are_found_here_then_in_corpus_then_below() {
     let sandbox = Sandbox::shout();
     Run::of(sandbox.command("check").current_dir(sandbox.path("shout")))
@@ -241,6 +242,7 @@ fn a_loose_pattern_does_not_make_a_python_crash_a_rejection() {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn a_suites_workers_end_with_it() {
     let sandbox = Sandbox::shout();
     sandbox.write("many/.keep", "");

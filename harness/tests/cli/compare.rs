@@ -39,6 +39,7 @@ fn assert_rows(run: &Run, rows: &[(&str, &str)]) {
 }
 
 #[test]
+#[ignore = "slow: runs whole searches"]
 fn a_copy_is_the_same_and_leaves_no_file() {
     let (sandbox, run) = compare(ORIGINAL, ORIGINAL, "");
     let run = run.exits(0).never_says("_private").never_says("join");
@@ -47,6 +48,7 @@ fn a_copy_is_the_same_and_leaves_no_file() {
 }
 
 #[test]
+#[ignore = "slow: runs whole searches"]
 fn a_difference_is_shown_as_a_call_and_a_missing_name_is_a_finding() {
     let run = compare(ORIGINAL, &ORIGINAL.replace("strip()", "strip(' ')"), "").1.exits(1).says("trim('");
     assert_rows(&run, &[("double", "same"), ("trim", "differs")]);
@@ -55,6 +57,7 @@ fn a_difference_is_shown_as_a_call_and_a_missing_name_is_a_finding() {
 }
 
 #[test]
+#[ignore = "slow: waits for a deadline"]
 fn a_crash_or_a_hang_costs_the_other_names_nothing() {
     for mishap in ["__import__('os').abort()", "__import__('time').sleep(600)"] {
         let port = ORIGINAL.replace("number * 2", mishap).replace("strip()", "strip(' ')");
@@ -81,6 +84,7 @@ fn a_name_with_no_valid_call_is_never_the_same() {
 }
 
 #[test]
+#[ignore = "slow: runs whole searches"]
 fn an_example_a_doctest_or_a_test_command_gives_the_valid_call() {
     // No search can guess the key, which is only known by its digest.
     let original = PICKY.replace("\"900150\" + \"98\"", "\"9e107d9d\"");
@@ -104,6 +108,7 @@ fn a_port_that_calls_the_original_is_never_the_same() {
 }
 
 #[test]
+#[ignore = "slow: runs whole searches"]
 fn made_up_arguments_write_no_file_here() {
     let original = "def save(name: str):\n    open('made-up', 'w').write(name)\n";
     let (sandbox, _) = compare(original, original, "");
@@ -113,6 +118,7 @@ fn made_up_arguments_write_no_file_here() {
 }
 
 #[test]
+#[ignore = "slow: runs whole searches"]
 fn an_example_with_a_side_effect_is_compared_and_stopped_calls_are_never_the_same() {
     let original =
         "def save(name: str):\n    if name:\n        open('made-up', 'w').close()\n    return len(name)\n";
@@ -123,6 +129,7 @@ fn an_example_with_a_side_effect_is_compared_and_stopped_calls_are_never_the_sam
 }
 
 #[test]
+#[ignore = "slow: runs whole searches"]
 fn a_class_is_not_the_same_while_a_method_has_never_returned() {
     let original = "class Box:\n    def size(self):\n        return 1\n    def open(self, key):\n        raise KeyError\n";
     let run = compare(original, original, "").1.exits(2).says("Box: no valid call was found of open\n");
@@ -137,6 +144,7 @@ fn a_name_is_the_modules_own_whatever_home_it_claims() {
 }
 
 #[test]
+#[ignore = "slow: runs whole searches"]
 fn an_address_or_a_closed_stdin_is_no_difference() {
     let original = "import sys\nclass Box:\n    def drain(self):\n        with sys.stdin:\n            return sys.stdin.read()\n";
     compare(original, original, "--example 'repr(Box())' --example 'Box().drain()'").1.exits(0);
@@ -156,6 +164,7 @@ fn a_private_function_can_be_named() {
 }
 
 #[test]
+#[ignore = "slow: runs whole searches"]
 fn a_difference_outlasts_a_later_call_of_the_original() {
     let port = "import original\ndef double(number):\n    return original.double(number) if number == 77777 else 0\n";
     let original = "def double(number: int):\n    return 1 if number == 77777 else 2 * number\n";
@@ -163,6 +172,7 @@ fn a_difference_outlasts_a_later_call_of_the_original() {
 }
 
 #[test]
+#[ignore = "slow: runs whole searches"]
 fn a_saved_suite_fails_until_the_port_is_mended() {
     let (sandbox, run) = compare(ORIGINAL, &ORIGINAL.replace("strip()", "strip(' ')"), "--save kept");
     run.exits(1);

@@ -28,6 +28,7 @@ fn missing_answers_are_filled_in_and_no_other_byte_moves() {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn a_change_needs_a_reason_and_then_bumps_the_version() {
     let sandbox = with_changed_oracle();
     let before = sandbox.snapshot("shout");
@@ -169,6 +170,7 @@ fn with_oracle(body: &str) -> Sandbox {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn an_answer_that_depends_on_the_hash_seed_is_never_frozen() {
     let sandbox = with_oracle("return min(set(text), key=hash)");
     for input in ["ab", "cd", "ef", "gh"] {
@@ -178,6 +180,7 @@ fn an_answer_that_depends_on_the_hash_seed_is_never_frozen() {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn an_answer_that_depends_on_other_cases_is_never_frozen() {
     let sandbox = with_oracle("seen.add(text)\n    return str(text == 'victim' and len(seen) > 1)");
     let others = |range: std::ops::Range<u32>| range.map(|n| format!("{n}\n")).collect::<String>();

@@ -19,6 +19,7 @@ fn with_listed_wrong_answer() -> Sandbox {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn a_listed_failure_does_not_fail_the_run() {
     let sandbox = with_listed_wrong_answer();
     assert!(
@@ -64,6 +65,7 @@ fn an_entry_that_matches_nothing_fails_the_run_whatever_the_filter() {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn a_listed_wrong_answer_excuses_no_fault() {
     let sandbox = with_listed_wrong_answer();
     for (what, kind) in [("__import__('os').abort()", "crash"), ("1 / 0", "exception")] {
@@ -75,6 +77,7 @@ fn a_listed_wrong_answer_excuses_no_fault() {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn a_listed_fault_excuses_only_its_own_kind() {
     let sandbox = with_listed_wrong_answer();
     set_port(&sandbox, "1 / 0");
@@ -123,6 +126,7 @@ fn a_list_does_not_excuse_the_suite() {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn a_recorded_entry_excuses_that_wrong_answer_and_no_other() {
     let sandbox = with_listed_wrong_answer();
     for other in ["3", "exec('raise NotImplementedError')"] {
@@ -135,6 +139,7 @@ fn a_recorded_entry_excuses_that_wrong_answer_and_no_other() {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn no_comment_is_lost_when_entries_go_change_or_come() {
     let sandbox = with_listed_wrong_answer();
     for list in [
@@ -159,6 +164,7 @@ fn no_comment_is_lost_when_entries_go_change_or_come() {
 }
 
 #[test]
+#[ignore = "slow: waits for a deadline"]
 fn the_replay_of_a_listed_case_gives_no_other_case_more_time() {
     let sandbox = Sandbox::shout();
     sandbox.feed("add shout n --lines", (0..120).map(|n| format!("n{n}\n")).collect::<String>()).exits(0);

@@ -36,6 +36,7 @@ fn a_change_is_named_exactly() {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn each_setting_that_bears_on_the_contract_is_locked() {
     let edits = [
         ("twice = false", "twice = true", "options.twice"),

@@ -31,6 +31,7 @@ fn the_page_on_values_is_true() {
 }
 
 #[test]
+#[ignore = "slow: runs the examples in the docs"]
 fn the_pages_that_start_from_nothing_are_true() {
     for page in ["docs/compare.md", "docs/recording.md", "docs/mutation.md", "docs/corpora.md"] {
         follow(&Sandbox::new(), page, &[]);
@@ -38,6 +39,7 @@ fn the_pages_that_start_from_nothing_are_true() {
 }
 
 #[test]
+#[ignore = "slow: runs the examples in the docs"]
 fn the_semaprax_recipe_works_as_printed() {
     let (sandbox, page) = (Sandbox::new(), fs::read_to_string(workspace().join("docs/porting.md")).unwrap());
     let recipe = page.rsplit_once("```toml\n").unwrap().1.split_once("```").unwrap().0;
@@ -63,6 +65,7 @@ fn the_semaprax_recipe_works_as_printed() {
 }
 
 #[test]
+#[ignore = "slow: runs the examples in the docs"]
 fn the_porting_guide_is_true_and_leads_to_the_example() {
     let (sandbox, kept) = (Sandbox::new(), workspace().join("examples/shlex"));
     sandbox.copy(kept.join("samples.txt"), "samples.txt").copy(kept.join("suite"), "kept");

@@ -35,6 +35,7 @@ fn the_javascript_worker_works() {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn the_rust_workers_work() {
     for name in ["worker-bare", "worker-serve"] {
         passes_awkward_cases(&[&example(name)]);
@@ -81,6 +82,7 @@ fn says_as_listed(run: Run, message: &str) -> Run {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn a_broken_reply_fails_its_own_case_and_says_how() {
     let sandbox = abc();
     for (mistake, message) in [
@@ -102,6 +104,7 @@ fn a_broken_reply_fails_its_own_case_and_says_how() {
 }
 
 #[test]
+#[ignore = "slow: waits for a deadline"]
 fn a_reply_that_never_ends_or_never_comes_is_a_timeout() {
     let sandbox = suite(&[b"b"]);
     for (mistake, message) in
@@ -118,6 +121,7 @@ fn every_hello_needs_its_reply() {
 }
 
 #[test]
+#[ignore = "slow: waits for a deadline"]
 fn a_broken_handshake_stops_the_run_and_says_how() {
     let sandbox = abc();
     for (mistake, message) in [

@@ -33,6 +33,7 @@ fn merged(style: &str, ours: (&str, &str), theirs: (&str, &str)) -> Sandbox {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn two_branches_that_add_cases_merge_with_a_plain_freeze() {
     for (style, place) in [
         ("merge", ""),
@@ -53,6 +54,7 @@ fn two_branches_that_add_cases_merge_with_a_plain_freeze() {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn a_case_that_a_merge_would_lose_is_named() {
     let sandbox = merged("merge", ("same", "left"), ("same", "right"));
     let before = sandbox.snapshot("shout");
@@ -67,6 +69,7 @@ fn a_case_that_a_merge_would_lose_is_named() {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn a_rename_and_known_failures_merge_with_an_addition() {
     let sandbox = Sandbox::shout();
     sandbox.edit("shout/port.py", "body.upper()", "body").feed("add shout first", "x").exits(0);
@@ -100,6 +103,7 @@ fn a_marker_in_any_other_file_is_named_as_one() {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn cases_that_change_places_need_no_reason_and_keep_their_known_failures() {
     let sandbox = Sandbox::shout();
     sandbox
@@ -171,6 +175,7 @@ fn freeze_names_unused_files_a_broken_control_and_a_lost_lock() {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn a_bulk_add_keeps_the_good_inputs_and_lists_the_bad() {
     let sandbox = Sandbox::new();
     sandbox

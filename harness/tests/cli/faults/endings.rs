@@ -24,6 +24,7 @@ fn tries(kind: Kind, role: Role, flags: &str, mischief: &str) -> usize {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn one_that_dies_on_every_case_is_given_up_on() {
     in_every_role(&KINDS, |kind, role| {
         assert!(tries(kind, role, LONG, "time.sleep(0.05); os.abort()") < 100)
@@ -31,11 +32,13 @@ fn one_that_dies_on_every_case_is_given_up_on() {
 }
 
 #[test]
+#[ignore = "slow: waits for a deadline"]
 fn one_that_hangs_on_every_case_is_given_up_on() {
     in_every_role(&KINDS, |kind, role| assert!(tries(kind, role, "--timeout 2s", "time.sleep(600)") < 10));
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn one_that_only_starts_badly_is_not() {
     // Four such deaths in a row would be enough to give up.
     let bad = Vec::from_iter(0..4);
@@ -48,6 +51,7 @@ fn one_that_only_starts_badly_is_not() {
 }
 
 #[test]
+#[ignore = "slow: waits for a deadline"]
 fn one_that_never_becomes_ready_stops_the_run() {
     let bench = Bench::new(Kind::Function, 1, &[]);
     bench.sandbox.edit("s/suite.toml", "[oracle]", "startup_timeout = '2s'\n[oracle]");

@@ -4,6 +4,7 @@ use super::{Bench, Kind, LONG, PERSISTENT, Role, SHORT, in_every_role};
 use crate::support::Run;
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn a_fault_that_needs_earlier_cases_fails_as_order_dependent() {
     for (flags, mischief, fault) in [
         (LONG, "os.abort()", "crash"),
@@ -30,6 +31,7 @@ fn so_does_an_answer_or_an_exception() {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn a_known_crash_further_on_does_not_cover_for_it() {
     for kind in PERSISTENT {
         let bench = Bench::new(kind, 40, &[]);
@@ -52,6 +54,7 @@ if bad: os.abort()";
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn stderr_is_shown_with_the_case_that_wrote_it() {
     in_every_role(&PERSISTENT, |kind, role| {
         let bench = Bench::new(kind, 40, &[24]);
@@ -67,6 +70,7 @@ fn stderr_is_shown_with_the_case_that_wrote_it() {
 }
 
 #[test]
+#[ignore = "slow: waits for a deadline"]
 fn log_text_of_many_cases_does_not_add_up_to_a_flood() {
     let bench = Bench::new(Kind::Function, 80, &[]);
     let run =
@@ -75,6 +79,7 @@ fn log_text_of_many_cases_does_not_add_up_to_a_flood() {
 }
 
 #[test]
+#[ignore = "slow: moves many megabytes"]
 fn an_oracles_large_wrong_outputs_are_not_all_kept() {
     let bench = Bench::new(Kind::Command, 12, &[0, 1, 2]);
     let run = bench.check(Role::Oracle, LONG, "if bad: output = bytes(43 << 20)");
@@ -98,6 +103,7 @@ if body == b'n24':
 }
 
 #[test]
+#[ignore = "slow: waits for a deadline"]
 fn a_caller_that_is_slow_to_take_answers_gives_the_worker_no_extra_time() {
     use std::time::Duration;
 

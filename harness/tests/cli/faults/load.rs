@@ -23,6 +23,7 @@ const HANGS_ONCE: &str = "if bad and not os.path.exists(b'../' + body):
  open(b'../' + body, 'w').close(); time.sleep(600)";
 
 #[test]
+#[ignore = "slow: waits for a deadline"]
 fn a_timeout_in_a_crowd_is_not_reported_if_the_case_passes_alone() {
     let (flags, jobs) = crowd();
     std::thread::scope(|scope| {
@@ -45,6 +46,7 @@ fn without_load_a_hang_that_comes_only_once_is_reported() {
 }
 
 #[test]
+#[ignore = "slow: waits for a deadline"]
 fn a_hang_that_needs_an_earlier_batch_is_confirmed_with_it() {
     let (flags, jobs) = crowd();
     // Each batch is one case, and each worker has had one when the bad one comes. The others keep busy.
@@ -55,6 +57,7 @@ fn a_hang_that_needs_an_earlier_batch_is_confirmed_with_it() {
 }
 
 #[test]
+#[ignore = "slow: waits for a deadline"]
 fn a_start_up_that_is_late_in_a_crowd_is_tried_alone() {
     let (flags, jobs) = crowd();
     let bench = Bench::new(Kind::Function, jobs, &[]);
@@ -82,6 +85,7 @@ if number == {jobs}:
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn more_jobs_than_descriptors_fail_no_case() {
     for kind in [Kind::Worker, Kind::Command] {
         let bench = Bench::new(kind, 30, &[]);

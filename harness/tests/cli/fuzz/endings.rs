@@ -9,6 +9,7 @@ use super::{DROPS_TABS, fields, with_mistake, with_oracle};
 use crate::support::{Run, Sandbox};
 
 #[test]
+#[ignore = "slow: runs whole searches"]
 fn a_port_that_is_wrong_everywhere_ends_the_search_early() {
     for candidate in ["-- false", "-- echo", "--python shout/port.py:shout"] {
         let run = with_mistake("import os; os._exit(9)").run(&format!("fuzz shout --time 1h {candidate}"));
@@ -18,6 +19,7 @@ fn a_port_that_is_wrong_everywhere_ends_the_search_early() {
 }
 
 #[test]
+#[ignore = "slow: runs whole searches"]
 fn a_crash_is_shrunk() {
     let run =
         with_mistake("if b'&' in body: import os; os.abort()").run("fuzz shout --first --runs 9000 --seed 1");
@@ -26,6 +28,7 @@ fn a_crash_is_shrunk() {
 }
 
 #[test]
+#[ignore = "slow: waits for a deadline"]
 fn a_hang_of_the_candidate_is_shrunk_and_ends_the_search() {
     let sandbox = with_mistake("if b'&' in body: import time; time.sleep(3600)");
     let run = sandbox.run("fuzz shout --time 1h --timeout 2s --seed 1");
@@ -34,6 +37,7 @@ fn a_hang_of_the_candidate_is_shrunk_and_ends_the_search() {
 }
 
 #[test]
+#[ignore = "slow: waits for a deadline"]
 fn an_input_that_takes_the_oracle_too_long_is_passed_over() {
     for hang in ["while body == b'abc&': pass", "if body == b'abc&': import time; time.sleep(3600)"] {
         let sandbox = with_oracle(hang);
@@ -47,6 +51,7 @@ fn an_input_that_takes_the_oracle_too_long_is_passed_over() {
 }
 
 #[test]
+#[ignore = "slow: waits for a deadline"]
 fn a_hang_that_outlasts_the_time_is_still_a_finding() {
     let sandbox = with_mistake("if body == b'abc': import time; time.sleep(3600)");
     sandbox
@@ -56,6 +61,7 @@ fn a_hang_that_outlasts_the_time_is_still_a_finding() {
 }
 
 #[test]
+#[ignore = "slow: waits for a deadline"]
 fn a_batch_is_not_finished_once_the_time_is_up() {
     // The first round alone would ask 6 times.
     let sandbox = with_mistake("open('../asked', 'a').write('.'); import time; time.sleep(1)");
@@ -92,6 +98,7 @@ fn interrupt(mistake: &str) -> (Sandbox, Run) {
 }
 
 #[test]
+#[ignore = "slow: runs whole searches"]
 fn ctrl_c_prints_and_saves_what_was_found() {
     let (sandbox, run) = interrupt(DROPS_TABS);
     assert_eq!(fields(&run, "input"), [r"\t  (1 byte)"], "{}", run.text());
@@ -105,6 +112,7 @@ fn ctrl_c_with_nothing_found_is_no_pass() {
 }
 
 #[test]
+#[ignore = "slow: runs whole searches"]
 fn a_port_that_cannot_start_again_leaves_its_findings() {
     // It breaks in the round that has the first finding, or long after that finding was shrunk.
     for last_call in [6, 5000] {

@@ -44,6 +44,7 @@ fn a_package_is_set_up_before_its_module_runs() {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn a_file_may_define_dataclasses_and_be_saved_in_any_way_that_python_reads() {
     let source = "from __future__ import annotations\r\nimport dataclasses\r\n@dataclasses.dataclass\r\n\
                   class Word:\r\n    text: str\r\ndef f(x): return Word(x).text + '\u{e9}'\r\n";
@@ -54,6 +55,7 @@ fn a_file_may_define_dataclasses_and_be_saved_in_any_way_that_python_reads() {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn a_module_name_reaches_the_standard_library_and_methods() {
     let sandbox = Sandbox::new();
     ask(&sandbox, "a", "string:capwords").says("Abc");

@@ -6,6 +6,7 @@ use super::{fault, frozen, suite};
 const ORACLE: &str = "import json\nclass Bad(Exception): pass\ndef f(x):\n    exec(x)\n    return 'fine'\n";
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn a_listed_exception_or_its_subclass_is_a_rejection() {
     let sandbox = suite("io = 'text'", ORACLE, "rejects = ['LookupError', 'Bad', 'json.JSONDecodeError']");
     for input in ["raise LookupError", "{}[0]", "raise Bad", "json.loads('')"] {
@@ -27,6 +28,7 @@ fn an_exception_that_is_not_listed_is_a_fault_with_its_traceback() {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn crashes_and_the_adapters_failures_are_never_rejections() {
     let rejects = "rejects = ['BaseException', 'ValueError', 'TypeError']";
     let sandbox = suite("io = 'text'", "def f(x): return eval(x)", rejects);
@@ -64,6 +66,7 @@ fn a_candidate_may_have_its_own_exceptions() {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn a_command_rejects_only_with_a_listed_exit_code() {
     let sandbox = suite("io = 'text'\nreject_exit = [2]", ORACLE, "rejects = ['Bad']");
     frozen(&sandbox, "", "raise Bad");

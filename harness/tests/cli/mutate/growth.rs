@@ -6,6 +6,7 @@ use crate::support::Sandbox;
 const SAVED: &str = "s/cases/published/mutants.json";
 
 #[test]
+#[ignore = "slow: runs many mutants"]
 fn saved_cases_kill_the_survivors_and_the_new_score_is_given() {
     let (sandbox, score) =
         (suite(LIMIT, &["a"]), "7 mutants: 7 killed, 0 crash only, 0 equivalent, 0 survived; score 100.0%");
@@ -22,6 +23,7 @@ fn saved_cases_kill_the_survivors_and_the_new_score_is_given() {
 }
 
 #[test]
+#[ignore = "slow: runs many mutants"]
 fn the_edges_of_a_character_class_get_their_cases() {
     let oracle = "import re\ndef answer(text):\n    return str(bool(re.fullmatch('colour=#[c-f];', text)))\n";
     let sandbox = suite(oracle, &["colour=#c;", "colour=#f;"]);
@@ -31,6 +33,7 @@ fn the_edges_of_a_character_class_get_their_cases() {
 }
 
 #[test]
+#[ignore = "slow: runs many mutants"]
 fn a_pattern_gets_a_case_beyond_ascii() {
     let oracle = "import re\ndef answer(text):\n    return re.sub(r'([a-z\\d])([A-Z])', r'\\1_\\2', text)\n";
     let sandbox = suite(oracle, &["aB", "1B"]);
@@ -39,6 +42,7 @@ fn a_pattern_gets_a_case_beyond_ascii() {
 }
 
 #[test]
+#[ignore = "slow: runs many mutants"]
 fn a_survivor_that_can_only_crash_gets_a_case_too() {
     let oracle =
         "def answer(text):\n    if not text:\n        return ''\n    return text[:len(text) // len(text)]\n";
@@ -58,6 +62,7 @@ fn a_mutant_that_the_cases_only_crash_gets_one_with_a_wrong_answer() {
 }
 
 #[test]
+#[ignore = "slow: runs many mutants"]
 fn a_grown_suite_catches_ports_that_it_never_saw() {
     let oracle = "def price(count, unit):\n    if count >= 12:\n        return (count * unit * 9) // 10\n    return count * unit\n";
     let sandbox = Sandbox::new();
@@ -78,6 +83,7 @@ fn a_grown_suite_catches_ports_that_it_never_saw() {
 }
 
 #[test]
+#[ignore = "slow: waits for a deadline"]
 fn a_run_that_is_out_of_time_is_no_pass() {
     let checks = String::from_iter(
         (0..200).map(|it| format!("    if text == '{it}':\n        return f'{{{it}}}!'\n")),

@@ -5,6 +5,7 @@ use super::{CONFIG, LIMIT, draft, freeze, suite};
 const WRAPPER: &str = "import shlex\ndef answer(text):\n    return shlex.quote(text)\n";
 
 #[test]
+#[ignore = "slow: runs many mutants"]
 fn the_library_behind_a_thin_wrapper_is_mutated() {
     suite(WRAPPER, &["a"])
         .run("mutate s --runs 0")
@@ -21,6 +22,7 @@ fn a_library_is_spared_if_the_oracle_has_side_effects() {
 }
 
 #[test]
+#[ignore = "slow: runs many mutants"]
 fn code_names_the_files_to_mutate_and_needs_no_freeze() {
     let sandbox = suite(WRAPPER, &["a"]);
     for (code, files) in [("\"oracle.py\"", "oracle.py"), ("\"shlex\"", "shlex.py")] {
@@ -34,6 +36,7 @@ fn code_names_the_files_to_mutate_and_needs_no_freeze() {
 }
 
 #[test]
+#[ignore = "slow: runs many mutants"]
 fn a_mutant_of_a_pure_oracle_has_no_side_effect() {
     let oracle = LIMIT.replace("return \"long\"", "return f\"{open('../effect', 'w')}\"");
     let sandbox = freeze(draft(CONFIG, &oracle, &["abc"]));

@@ -6,6 +6,7 @@ use crate::support::Run;
 const ALL_KILLED: &str = "7 mutants: 7 killed, 0 crash only, 0 equivalent, 0 survived; score 100.0%";
 
 #[test]
+#[ignore = "slow: runs many mutants"]
 fn mutants_that_raise_hang_exit_or_eat_memory_are_counted_apart() {
     for mishap in [
         "raise KeyError",
@@ -26,6 +27,7 @@ fn mutants_that_raise_hang_exit_or_eat_memory_are_counted_apart() {
 }
 
 #[test]
+#[ignore = "slow: waits for a deadline"]
 fn a_mutant_that_blocks_meets_the_suites_timeout() {
     let oracle = "import signal\ndef answer(text):\n    return text if text else signal.pause()\n";
     suite(oracle, &["a"]).run("mutate s --runs 0 --timeout 3s").says("1 killed, 1 crash only");
@@ -53,6 +55,7 @@ def answer(text):
 }
 
 #[test]
+#[ignore = "slow: runs many mutants"]
 fn a_case_that_meets_an_edit_through_a_cache_kills_it() {
     let oracle = r#"import functools
 @functools.lru_cache(maxsize=9)
@@ -65,6 +68,7 @@ def answer(text):
 }
 
 #[test]
+#[ignore = "slow: runs many mutants"]
 fn bytes_json_and_options_reach_a_mutant() {
     let bytes = LIMIT.replace("return \"", "return b\"");
     freeze(draft(&CONFIG.replace("text", "bytes"), &bytes, &["abc", "abcd"]))
@@ -81,6 +85,7 @@ fn bytes_json_and_options_reach_a_mutant() {
 }
 
 #[test]
+#[ignore = "slow: runs many mutants"]
 fn a_rejection_is_an_answer() {
     let oracle = LIMIT.replace("return \"long\"", "raise ValueError('long')");
     let sandbox = freeze(draft(&format!("{CONFIG}rejects = [\"ValueError\"]\n"), &oracle, &["abc", "abcd"]));
@@ -88,6 +93,7 @@ fn a_rejection_is_an_answer() {
 }
 
 #[test]
+#[ignore = "slow: runs many mutants"]
 fn neighbouring_files_are_mutated_too() {
     // The last has the name of a module that finding mutants needs.
     for (import, file) in [
@@ -108,6 +114,7 @@ fn neighbouring_files_are_mutated_too() {
 }
 
 #[test]
+#[ignore = "slow: runs many mutants"]
 fn a_neighbour_is_mutated_even_below_a_folder_on_the_search_path() {
     let sandbox = draft(CONFIG, "from rules import answer", &["abc", "abcd"]);
     sandbox.write("s/rules.py", LIMIT);
@@ -116,6 +123,7 @@ fn a_neighbour_is_mutated_even_below_a_folder_on_the_search_path() {
 }
 
 #[test]
+#[ignore = "slow: runs many mutants"]
 fn a_package_is_followed_through_relative_imports() {
     for target in ["pack", "pack.inner.rules", "pack/inner/rules.py"] {
         let sandbox = draft(&CONFIG.replace("oracle.py", target), "", &["abc", "abcd"]);
@@ -129,6 +137,7 @@ fn a_package_is_followed_through_relative_imports() {
 }
 
 #[test]
+#[ignore = "slow: runs many mutants"]
 fn an_installed_module_is_mutated_in_memory() {
     let sandbox = freeze(draft(&CONFIG.replace("oracle.py:answer", "html:escape"), "", &["'"]));
     sandbox

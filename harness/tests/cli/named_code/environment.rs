@@ -42,7 +42,7 @@ fn old_bytecode_never_runs_in_a_function_or_a_program() {
 }
 
 #[test]
-fn the_shells_variables_change_no_answer() {
+fn the_shells_variables_change_no_answer_embedded_or_not() {
     let oracle = "import sys, warnings\ndef f(_):\n    warnings.warn('old')\n    \
                   return str([__debug__, sys.flags.dev_mode, sys.flags.utf8_mode])";
     let sandbox = suite(oracle);

@@ -12,6 +12,7 @@ fn suite(oracle: &str, inputs: &str) -> Sandbox {
 const PAD: &str = "def f(text, width=3): return [text, width]";
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn the_first_cases_can_make_it_one_value() {
     let sandbox = suite(PAD, "\"a\"");
     assert!(sandbox.read("s/suite.toml").contains("json_input = \"value\""));

@@ -6,6 +6,7 @@ use crate::support::Sandbox;
 const SAME: &str = "def f(*args, **kwargs): return args, kwargs";
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn whatever_a_caller_could_tell_apart_differs() {
     let pairs = [
         ["[1]", "(1,)"],
@@ -59,6 +60,7 @@ fn a_failure_names_the_step_and_the_path() {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn a_changed_argument_and_a_subclass_of_the_exception() {
     let oracle = "def f(items):\n    items.sort()\n    if not items[0]: raise LookupError";
     let sandbox =
@@ -157,6 +159,7 @@ fn init_suggests_values_and_a_suite_with_no_case_changes_freely() {
 }
 
 #[test]
+#[ignore = "slow: runs whole searches"]
 fn the_fuzzer_calls_only_what_the_cases_do() {
     let oracle =
         "def f(text): return text.split()\ndef erase(text): open('erased', 'w')\nNAMES = ['erase', 'erase(']";

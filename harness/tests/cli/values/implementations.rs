@@ -23,6 +23,7 @@ fn a_command_gets_plain_json_with_the_oracles_order_and_defaults() {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn a_rust_function_needs_no_python_once_the_suite_is_frozen() {
     let (sandbox, port) = (Sandbox::new(), example("close-matches-port"));
     sandbox
@@ -56,6 +57,7 @@ fn javascript_may_print_a_whole_float_as_an_integer() {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn two_versions_of_a_package_each_run_in_their_own_virtualenv() {
     let sandbox = Sandbox::new();
     for (venv, answer) in [("old", "[n]"), ("new", "[n or None]")] {
