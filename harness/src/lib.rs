@@ -1,4 +1,4 @@
-//! Tribunal proves that two implementations of one contract give the same bytes.
+//! Tribunal tests that a port gives exactly the answers of its original.
 //!
 //! Each case of a [`Suite`] has a frozen answer, and is put before a live oracle and a candidate. It passes only
 //! if all three agree, and its [`Verdict`] names the odd one out.
@@ -49,12 +49,13 @@ pub use codec::Io;
 pub use judge::{Agreement, Verdict, Who};
 pub use report::{
     AddReport, Addition, BranchCoverage, Branches, CandidateDiff, CandidateResult, CaseDiff, CaseReport,
-    CaseResult, CaseStatus, CompareReport, Comparison, ContractChange, ControlReport, ControlResult,
-    ControlsCaught, ControlsReport, CoverageReport, Detail, DiffReport, Difference, Digests, Ending, Excerpt,
-    Extent, FailingCase, Fate, FindingReport, FreezeReport, FunctionCoverage, FuzzReport, Growth, InitReport,
-    InputDiff, Location, MergedReport, MissedBranch, MutantReport, MutationReport, NameReport, NameStatus,
-    Objection, Problem, RecordReport, Repeat, Report, Requirement, RuleReport, Score, Shard, Side,
-    SuiteReport, Tally, TargetReport, ValueMismatch,
+    CaseResult, CaseStatus, Change, CompareReport, Comparison, ContractChange, ControlReport, ControlResult,
+    ControlsCaught, ControlsReport, CoverageReport, Detail, DiffLine, DiffReport, Difference, Digests,
+    Ending, Excerpt, Extent, FailingCase, Fate, FindingReport, FreezeReport, FunctionCoverage, FuzzReport,
+    Growth, InitReport, InputDiff, LineDiff, Location, Marked, MergedReport, MissedBranch, MutantReport,
+    MutationReport, NameReport, NameStatus, Objection, OutputDiff, Problem, RecordReport, Repeat, Report,
+    Requirement, RuleReport, Score, SearchCurve, Shard, Side, SourceFile, SuiteReport, Tally, TargetReport,
+    ValueMismatch,
 };
 pub use runner::Runner;
 pub use suite::lock::ChangeKind;

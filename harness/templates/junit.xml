@@ -12,7 +12,7 @@
     </testcase>
   {%- endfor %}
   {%- for row in suite.rows() %}
-    <testcase name="{{ row.case.id }}{{ row.whose() }}" classname="{{ suite.name }}.{{ row.candidate.name }}"
+    <testcase name="{{ row.name() }}" classname="{{ suite.name }}.{{ row.candidate.name }}"
     {%- if let Some(at) = row.case.location %} file="{{ at.file }}" line="{{ at.line }}"{% endif %}
     {%- if row.result.is_failure() %}>
       <failure message="{{ row.result.headline() }}">{{ self.explanation(row) }}</failure>

@@ -46,6 +46,7 @@ fn main() -> ExitCode {
         a_suites_workers_end_before_the_next_suite_starts
         a_closure_is_fuzzed
         a_failure_to_start_is_said_once
+        many_failures_take_a_line_each_and_end_with_their_causes
     };
     // It needs cargo-nextest.
     trials.extend(
@@ -101,6 +102,27 @@ fn a_wrong_candidate_fails_its_case_with_the_details() {
     sandbox.edit("shout/port.py", "body.upper()", "(print(body) or body)");
     let run = run(&sandbox, "").exits(101).says("3 passed; 3 failed").says("the candidate is wrong");
     run.says(r"candidate  abc\n").says("| b'abc'").says(&format!(" -- --exact {WORD}")).never_says("secret");
+}
+
+fn many_failures_take_a_line_each_and_end_with_their_causes() {
+    let sandbox = Sandbox::shout();
+    sandbox.feed("add shout n --lines", (0..300).map(|n| format!("n{n}\n")).collect::<String>()).exits(0);
+    sandbox.edit("shout/port.py", " + b\"\\n\"", " + b'' * (1 // (body != b'n299'))");
+    let cause = "the candidate is wrong: they differ only in the final newline";
+    let many = run(&sandbox, "").exits(101).says("ZeroDivisionError").never_says("secret");
+    let many =
+        many.says(&format!("::n-200 ----\n  {cause}\n\n")).says(&format!("\n    302  shout: {cause}\n"));
+    assert_eq!(many.stdout.matches("\n  rerun").count(), 12);
+    many.ends_with("304 failing cases, 12 shown in full");
+    run(&sandbox, "--exact shout::published::added::n-200")
+        .exits(101)
+        .says("N199")
+        .never_says("likely cause");
+    // A program that reads the results gets each in full, and nothing else.
+    let json = run(&sandbox, "--format json").exits(101);
+    assert!(
+        json.stdout.lines().all(|line| line.starts_with('{')) && json.stdout.matches("rerun").count() == 304
+    );
 }
 
 fn each_edit_fails_and_is_named() {

@@ -4,15 +4,16 @@ use std::path::PathBuf;
 
 use super::arguments::Candidates;
 use super::publish::{Destinations, OldShards};
+use crate::console::exit::Exit;
 use crate::console::output::print;
 use crate::ops;
 use crate::render;
 use crate::report::Shard;
 use crate::suite::Suite;
 use crate::suite::discover::is_suite;
-use crate::util::{Context, Result, Status};
+use crate::util::{Context, Result};
 
-/// Put each case before its frozen answer, the oracle and the candidate
+/// Check that the oracle and the candidate both give each case's frozen answer
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -49,7 +50,7 @@ pub struct Arguments {
     candidates: Candidates,
 }
 
-pub fn run(arguments: Arguments, context: &Context) -> Result<Status> {
+pub fn run(arguments: Arguments, context: &Context) -> Result<Exit> {
     let run_controls =
         arguments.controls.unwrap_or(arguments.destinations.html.is_some() && !arguments.no_oracle);
     let publisher = arguments.destinations.open(arguments.cases.as_deref().as_slice(), OldShards::Replace)?;
@@ -72,6 +73,5 @@ pub fn run(arguments: Arguments, context: &Context) -> Result<Status> {
     };
     let report = ops::check(&suites, &options)?;
     print(&render::terminal::recorded(&report));
-    publisher.publish(&report, None, &context.cancel)?;
-    Ok(report.status())
+    publisher.publish(&report, None, &context.cancel)
 }

@@ -8,12 +8,13 @@ use tribunal_bridge::PythonTarget;
 
 use super::publish::ReportFiles;
 use crate::codec::Loosening;
+use crate::console::exit::Exit;
 use crate::console::output::{print, print_problems, remark};
 use crate::ops;
 use crate::render;
 use crate::report::Extent;
 use crate::suite::duration;
-use crate::util::{Context, Result, Status};
+use crate::util::{Context, Result};
 
 /// Find the differences between two Python functions, classes or modules, with no suite
 #[derive(clap::Args)]
@@ -74,7 +75,7 @@ fn tolerance(text: &str) -> Result<f64, &'static str> {
         .ok_or("give a number from 0 up to 1, such as 1e-12")
 }
 
-pub fn run(arguments: Arguments, context: &Context) -> Result<Status> {
+pub fn run(arguments: Arguments, context: &Context) -> Result<Exit> {
     let Arguments {
         oracle,
         candidate,
@@ -110,6 +111,6 @@ pub fn run(arguments: Arguments, context: &Context) -> Result<Status> {
     report.recorded.iter().for_each(|it| render::record::report(it).lines().for_each(remark));
     print(&render::compare::report(&report, if full { Extent::Whole } else { Extent::Excerpt }));
     print_problems(&report.problems);
-    files.write("compare", &report, &render::compare::report(&report, Extent::Whole), &context.cancel)?;
-    Ok(report.status())
+    files.write("compare", &report, render::html::compare, &context.cancel)?;
+    Ok(Exit::new(report.status(), report.names.iter().any(|it| it.status.is_finding())))
 }

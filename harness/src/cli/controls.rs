@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::arguments::Candidates;
+use crate::console::exit::Exit;
 use crate::console::output::{print, print_problems};
 use crate::ops;
 use crate::render;
@@ -27,7 +28,7 @@ pub struct Arguments {
     candidates: Candidates,
 }
 
-pub fn run(arguments: Arguments, context: &Context) -> Result<Status> {
+pub fn run(arguments: Arguments, context: &Context) -> Result<Exit> {
     let options = ops::ControlsOptions { candidates: arguments.candidates.given() };
     let mut reports = Vec::new();
     for suite in &Suite::open_all(&arguments.suites, context)? {
@@ -37,5 +38,6 @@ pub fn run(arguments: Arguments, context: &Context) -> Result<Status> {
         reports.push(report);
     }
     print(&render::controls::totals(&reports));
-    Ok(reports.iter().map(ControlsReport::status).fold(Status::Success, Status::max))
+    let status = reports.iter().map(ControlsReport::status).fold(Status::Success, Status::max);
+    Ok(Exit::new(status, reports.iter().flat_map(|it| &it.controls).any(|it| !it.is_caught())))
 }

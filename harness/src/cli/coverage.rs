@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use crate::console::exit::Exit;
 use crate::console::output::{print, print_problems};
 use crate::ops;
 use crate::render;
@@ -23,8 +24,8 @@ pub struct Arguments {
     full: bool,
 }
 
-pub fn run(arguments: Arguments, context: &Context) -> Result<Status> {
-    let mut status = Status::Success;
+pub fn run(arguments: Arguments, context: &Context) -> Result<Exit> {
+    let mut exit = Exit::from(Status::Success);
     for suite in &Suite::open_all(&arguments.suites, context)? {
         let report = ops::coverage(suite)?;
         print(&render::coverage::report(
@@ -32,7 +33,7 @@ pub fn run(arguments: Arguments, context: &Context) -> Result<Status> {
             if arguments.full { Extent::Whole } else { Extent::Excerpt },
         ));
         print_problems(&report.problems);
-        status = status.max(report.status());
+        exit = exit.then(Exit::new(report.status(), report.requirements.iter().any(|it| !it.has_case())));
     }
-    Ok(status)
+    Ok(exit.with_finding("the cases and the SPEC do not match"))
 }

@@ -6,12 +6,14 @@ use tribunal_bridge::{Options, Request};
 
 use super::arguments::Candidates;
 use super::inputs::{self, Purpose};
+use crate::console::exit::Exit;
 use crate::console::output::{print, print_problems};
+use crate::judge::Agreement;
 use crate::ops;
 use crate::render;
 use crate::report::Extent;
 use crate::suite::Suite;
-use crate::util::{Context, Result, Status};
+use crate::util::{Context, Result};
 
 /// Show the answers side by side, for one case or for any input
 #[derive(clap::Args)]
@@ -38,7 +40,7 @@ pub struct Arguments {
     candidates: Candidates,
 }
 
-pub fn run(arguments: Arguments, context: &Context) -> Result<Status> {
+pub fn run(arguments: Arguments, context: &Context) -> Result<Exit> {
     let suite = Suite::open_with(&arguments.suite, context)?;
     let subject = match &arguments.input {
         Some(path) => ops::Subject::Inputs(read(&suite, path, &inputs::options(&suite, &arguments.set)?)?),
@@ -49,7 +51,9 @@ pub fn run(arguments: Arguments, context: &Context) -> Result<Status> {
     let report = ops::diff(&suite, &subject, &options)?;
     print(&render::diff::report(&report, extent));
     print_problems(&report.problems);
-    Ok(report.status())
+    // Of several candidates, the last to be shown may be one that agrees.
+    let is_told = report.candidates.last().is_some_and(|it| it.count(Agreement::Different) > 0);
+    Ok(Exit::new(report.status(), is_told).with_finding("the answers differ"))
 }
 
 fn read(suite: &Suite, path: &Path, options: &Options) -> Result<Vec<(String, Request)>> {

@@ -9,7 +9,8 @@ use crate::ops;
 use crate::render;
 use crate::report::Extent;
 use crate::suite::Suite;
-use crate::util::{Context, Result, Status};
+use crate::suite::discover::find_suites;
+use crate::util::{Context, Result, Status, refuse};
 
 /// Fill in missing answers from the oracle, and lock the suite
 #[derive(clap::Args)]
@@ -18,8 +19,8 @@ Examples:
   tribunal freeze corpus/catalog
   tribunal freeze corpus/catalog --reason 'Labels may now hold 512 bytes'")]
 pub struct Arguments {
-    /// The suite's folder
-    suite: PathBuf,
+    /// The suite's folder [default: the one that `check` finds, if there is only one]
+    suite: Option<PathBuf>,
     /// Why stored answers or locked files and settings may change; the suite's version then rises
     #[arg(long, value_name = "TEXT", value_parser = NonEmptyStringValueParser::new())]
     reason: Option<String>,
@@ -29,7 +30,11 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments, context: &Context) -> Result<Status> {
-    let suite = Suite::open_with(&arguments.suite, context)?;
+    let dir = match arguments.suite.map_or_else(|| find_suites(&[]), |dir| Ok(vec![dir]))?.as_slice() {
+        [dir] => dir.clone(),
+        several => refuse!("there are {} suites here; name the one to freeze", several.len()),
+    };
+    let suite = Suite::open_with(dir, context)?;
     let report = ops::freeze(&suite, &ops::FreezeOptions { reason: arguments.reason })?;
     print(&render::freeze::report(&report, if arguments.full { Extent::Whole } else { Extent::Excerpt }));
     render::freeze::refusal(&report).inspect(|text| print_error(text));

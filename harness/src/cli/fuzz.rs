@@ -6,14 +6,16 @@ use std::time::Duration;
 
 use super::arguments::Candidates;
 use super::publish::ReportFiles;
+use crate::console::exit::Exit;
 use crate::console::output::print_search;
 use crate::ops;
 use crate::render;
 use crate::suite::{Suite, duration};
-use crate::util::{Context, Result, Status};
+use crate::util::{Context, Result};
 
 /// Search beyond the cases for inputs on which the candidate and the oracle disagree
 #[derive(clap::Args)]
+#[command(mut_arg("all", |all| all.hide(true)), mut_arg("candidate", |it| it.help("One from suite.toml")))]
 #[command(after_help = "\
 Examples:
   tribunal fuzz corpus/catalog --time 10s --control language-trim
@@ -45,14 +47,14 @@ pub struct Arguments {
     candidates: Candidates,
 }
 
-pub fn run(arguments: Arguments, context: &Context) -> Result<Status> {
+pub fn run(arguments: Arguments, context: &Context) -> Result<Exit> {
     let files = arguments.files.open(arguments.cases.as_deref().as_slice())?;
     let suite = Suite::open_with(&arguments.suite, context)?;
     let Arguments { time, seed, cases, first, save, .. } = arguments;
     let (candidate, runs) =
         (arguments.candidates.single()?.unwrap_or_default(), arguments.runs.map(u64::from));
     let report = ops::fuzz(&suite, &ops::FuzzOptions { candidate, time, runs, seed, cases, first, save })?;
-    print_search(&report);
-    files.write("fuzz", &report, &render::fuzz::report(&report), &context.cancel)?;
-    Ok(report.status())
+    let exit = print_search(&report);
+    files.write("fuzz", &report, render::html::fuzz, &context.cancel)?;
+    Ok(exit)
 }

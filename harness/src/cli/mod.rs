@@ -23,10 +23,11 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
+use crate::console::exit::{Exit, finish, unless_output_is_lost};
 use crate::console::output;
 use crate::util::Result;
 
-/// Proves that two implementations of one contract give the same bytes.
+/// Tests that a port gives exactly the answers of its original.
 #[derive(Parser)]
 #[command(name = "tribunal", version, after_help = EXIT_CODES)]
 struct Cli {
@@ -63,35 +64,33 @@ enum Verb {
 
 /// The whole of the `tribunal` program.
 pub fn main() -> ExitCode {
-    let result = match Cli::try_parse() {
-        Ok(cli) => run(cli),
+    match Cli::try_parse() {
+        Ok(cli) => run(cli).unwrap_or_else(|error| finish(Err(error))),
         Err(mistake) if mistake.use_stderr() => mistake.exit(),
         Err(help) => {
             output::record(help.print());
-            Ok(ExitCode::SUCCESS)
+            unless_output_is_lost(ExitCode::SUCCESS)
         }
-    };
-    let code = result.unwrap_or_else(|error| output::complain(&error).into());
-    output::require_printed().map_or_else(|error| output::complain(&error).into(), |()| code)
+    }
 }
 
 fn run(Cli { verb, common }: Cli) -> Result<ExitCode> {
     let context = &common.apply()?;
-    let status = match verb {
+    Ok(finish(match verb {
+        // What these two print is another program's, or is read by one.
+        Verb::Record(arguments) => return record::run(arguments, context).map(unless_output_is_lost),
+        Verb::ServePytest(arguments) => serve_pytest::run(arguments, context).map(|it| Exit::new(it, true)),
         Verb::Compare(arguments) => compare::run(arguments, context),
-        Verb::Record(arguments) => return record::run(arguments, context),
         Verb::Check(arguments) => check::run(arguments, context),
         Verb::Diff(arguments) => diff::run(arguments, context),
-        Verb::Add(arguments) => add::run(arguments, context),
-        Verb::Freeze(arguments) => freeze::run(arguments, context),
+        Verb::Add(arguments) => add::run(arguments, context).map(Exit::from),
+        Verb::Freeze(arguments) => freeze::run(arguments, context).map(Exit::from),
         Verb::Controls(arguments) => controls::run(arguments, context),
         Verb::Coverage(arguments) => coverage::run(arguments, context),
         Verb::Fuzz(arguments) => fuzz::run(arguments, context),
         Verb::Mutate(arguments) => mutate::run(arguments, context),
-        Verb::Init(arguments) => init::run(arguments, context),
+        Verb::Init(arguments) => init::run(arguments, context).map(Exit::from),
         Verb::Report(arguments) => report::run(arguments, context),
-        Verb::Completions(arguments) => completions::run(arguments),
-        Verb::ServePytest(arguments) => serve_pytest::run(arguments, context),
-    };
-    status.map(ExitCode::from)
+        Verb::Completions(arguments) => completions::run(arguments).map(Exit::from),
+    }))
 }

@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use crate::console::exit::Exit;
 use crate::console::output::{print, print_problems};
 use crate::ops;
 use crate::render;
 use crate::report::Extent;
 use crate::suite::{Suite, duration};
-use crate::util::{Context, Result, Status};
+use crate::util::{Context, Result};
 
 /// Score the cases against small wrong versions of a Python oracle, or grow the corpus from that oracle
 #[derive(clap::Args)]
@@ -38,13 +39,17 @@ pub struct Arguments {
     files: super::publish::ReportFiles,
 }
 
-pub fn run(arguments: Arguments, context: &Context) -> Result<Status> {
+pub fn run(arguments: Arguments, context: &Context) -> Result<Exit> {
     let Arguments { suite, save, time, runs, seed, full, files } = arguments;
     let files = files.open(&[])?;
-    let report =
-        ops::mutate(&Suite::open_with(suite, context)?, &ops::MutateOptions { runs, time, seed, save })?;
+    let options = ops::MutateOptions { runs, time, seed, save, find_branches: files.has_file() };
+    let report = ops::mutate(&Suite::open_with(suite, context)?, &options)?;
     print(&render::mutation::report(&report, if full { Extent::Whole } else { Extent::Excerpt }));
     print_problems(&report.problems);
-    files.write("mutate", &report, &render::mutation::report(&report, Extent::Whole), &context.cancel)?;
-    Ok(report.status())
+    files.write("mutate", &report, render::html::mutation, &context.cancel)?;
+    let finding = match report.wrong_listings() {
+        0 => "mutants survived the cases that there were, and the new cases catch them",
+        _ => "the list of equivalent mutants is wrong",
+    };
+    Ok(Exit::new(report.status(), report.score().survived > 0).with_finding(finding))
 }

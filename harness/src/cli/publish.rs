@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::destination::Destination;
-use crate::console::output::print;
+use crate::console::exit::Exit;
+use crate::console::output::{print, print_check};
 use crate::render::{github, html, junit, terminal};
 use crate::report::{Comparison, FORMAT, Report};
 use crate::util::replace::resolve;
@@ -87,8 +88,18 @@ impl Destinations {
 }
 
 impl Publisher {
-    /// Writes the report of another verb than `check`. The page shows its `text`.
-    pub fn write(self, verb: &str, report: &impl Serialize, text: &str, cancel: &Cancel) -> Result<()> {
+    pub fn has_file(&self) -> bool {
+        self.json.is_some() || self.html.is_some()
+    }
+
+    /// Writes the report of another verb than `check`, of which `page` makes the HTML.
+    pub fn write<R: Serialize>(
+        self,
+        verb: &str,
+        report: &R,
+        page: fn(&R, &mut dyn Write) -> std::io::Result<()>,
+        cancel: &Cancel,
+    ) -> Result<()> {
         #[derive(Serialize)]
         struct Labelled<'a, T> {
             format: u32,
@@ -101,11 +112,11 @@ impl Publisher {
             out.write_all(b"\n")
         };
         self.json.iter().try_for_each(|it| it.write(cancel, &json))?;
-        self.html.iter().try_for_each(|it| it.write(cancel, &|out| html::write_text(verb, text, out)))
+        self.html.iter().try_for_each(|it| it.write(cancel, &|out| page(report, out)))
     }
 
     /// The terminal gets the report even if a file cannot be written.
-    pub fn publish(self, report: &Report, comparison: Option<&Comparison>, cancel: &Cancel) -> Result<()> {
+    pub fn publish(self, report: &Report, comparison: Option<&Comparison>, cancel: &Cancel) -> Result<Exit> {
         let is_on_github = std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true");
         print(&comparison.map(terminal::comparison).unwrap_or_default());
         if is_on_github {
@@ -113,7 +124,7 @@ impl Publisher {
             print(&github::annotations(report, Path::new(&repository)));
         }
         let written = self.write_files(report, comparison, cancel);
-        print(&terminal::report(report));
+        let exit = print_check(report);
         written?;
         if let Some(path) =
             std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| is_on_github && !path.is_empty())
@@ -123,12 +134,12 @@ impl Publisher {
                 file.and_then(|mut file| file.write_all(github::summary(report, comparison).as_bytes()));
             appended.map_err(Error::writing(Path::new(&path)))?;
         }
-        Ok(())
+        Ok(exit)
     }
 
     fn write_files(&self, report: &Report, comparison: Option<&Comparison>, cancel: &Cancel) -> Result<()> {
         self.json.iter().try_for_each(|it| it.write(cancel, &|mut out| report.write_json(&mut out)))?;
         self.junit.iter().try_for_each(|it| it.write(cancel, &|out| junit::write(report, out)))?;
-        self.html.iter().try_for_each(|it| it.write(cancel, &|out| html::write(report, comparison, out)))
+        self.html.iter().try_for_each(|it| it.write(cancel, &|out| html::check(report, comparison, out)))
     }
 }

@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use super::publish::{Destinations, OldShards};
+use crate::console::exit::Exit;
 use crate::console::output::print_problems;
 use crate::ops;
-use crate::util::{Context, Result, Status};
+use crate::util::{Context, Result};
 
 /// Render saved JSON reports, merging shards; exits as the run itself would have
 #[derive(clap::Args)]
@@ -24,11 +25,11 @@ pub struct Arguments {
     destinations: Destinations,
 }
 
-pub fn run(arguments: Arguments, context: &Context) -> Result<Status> {
+pub fn run(arguments: Arguments, context: &Context) -> Result<Exit> {
     let inputs: Vec<_> = arguments.reports.iter().chain(&arguments.baseline).map(PathBuf::as_path).collect();
     let publisher = arguments.destinations.open(&inputs, OldShards::Keep)?;
     let merged = ops::report(&arguments.reports, &ops::ReportOptions { baseline: arguments.baseline })?;
-    publisher.publish(&merged.report, merged.comparison.as_ref(), &context.cancel)?;
+    let exit = publisher.publish(&merged.report, merged.comparison.as_ref(), &context.cancel)?;
     print_problems(&merged.problems);
-    Ok(merged.status())
+    Ok(Exit::from(merged.status()).then(exit))
 }

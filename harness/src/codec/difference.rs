@@ -1,123 +1,80 @@
-//! Finds the first difference between two answers that are made of values, and what would accept it.
+//! Finds the differences between two answers that are made of values, and what would accept them.
 
-use std::borrow::Cow;
-use std::fmt;
+use std::iter::once_with;
 
-use tribunal_bridge::value::{
-    Ending, ExceptionClass, Object, Reply, State, StepResult, Text, Time, Value, Zone,
-};
+use tribunal_bridge::value::{Ending, ExceptionClass, Object, Reply, State, StepResult, Text, Value};
 
 use super::loosening::{Ignore, Loosening, Remedy, Tolerance};
+use super::mismatch::{
+    Comparison, KEY_ORDER, KEYS, Mismatch, Route, TYPE, VALUE, WHICH_RAISES, amend, at, differ, gather,
+    or_nothing, sequences,
+};
 use super::pairing::pair_up;
-
-/// Where two answers first differ, and how.
-#[derive(Debug)]
-pub struct Mismatch {
-    /// The step's index.
-    pub step: usize,
-    /// The way from the step's result to the difference.
-    pub path: Vec<Route>,
-    /// What each side has there, in Python's notation.
-    pub expected: String,
-    pub actual: String,
-    /// What differs, in words that quote neither side.
-    pub what: &'static str,
-    pub remedy: Option<Remedy>,
-}
-
-impl Mismatch {
-    /// Whether one side raises where the other does not.
-    pub fn is_of_raising(&self) -> bool {
-        self.what == WHICH_RAISES
-    }
-}
-
-const WHICH_RAISES: &str = "which side raises";
-
-/// One move into a value.
-#[derive(Debug)]
-pub enum Route {
-    Index(usize),
-    Key(Value),
-    Field(String),
-    /// To the argument with this label, as the call has left it.
-    Argument(String),
-}
-
-type Comparison = Result<(), Box<Mismatch>>;
-
-/// What a side has where it has no item, key or step.
-const NOTHING: &str = "nothing";
-
-fn differ(
-    what: &'static str,
-    expected: impl fmt::Display,
-    actual: impl fmt::Display,
-    remedy: Option<Remedy>,
-) -> Comparison {
-    Err(Box::new(Mismatch {
-        step: 0,
-        path: Vec::new(),
-        expected: expected.to_string(),
-        actual: actual.to_string(),
-        what,
-        remedy,
-    }))
-}
-
-fn at(route: impl FnOnce() -> Route, comparison: Comparison) -> Comparison {
-    comparison.map_err(|mut mismatch| {
-        mismatch.path.insert(0, route());
-        mismatch
-    })
-}
+use super::shapes::{
+    all, as_entries, contents_of, is_in_zone_of_another_class, is_one_kind, items_of, names,
+};
 
 impl Loosening {
-    /// `None` if `actual` is right, given that `expected` is.
-    pub fn first_mismatch(&self, expected: &Reply, actual: &Reply) -> Option<Mismatch> {
-        (0..expected.0.len().max(actual.0.len())).find_map(|step| {
+    /// The first `limit` differences. There is none if `actual` is right, given that `expected` is.
+    pub fn mismatches(&self, expected: &Reply, actual: &Reply, limit: usize) -> Vec<Mismatch> {
+        let (comparer, shared) = (Comparer { loosening: self, limit }, expected.0.len().min(actual.0.len()));
+        let compare = |step: usize| {
             let comparison = match (expected.0.get(step), actual.0.get(step)) {
-                (Some(expected), Some(actual)) => self.steps(expected, actual),
+                (Some(expected), Some(actual)) => comparer.steps(expected, actual),
+                (None, None) => Ok(()),
                 (expected, actual) => {
                     differ("the number of steps", or_nothing(expected), or_nothing(actual), None)
                 }
             };
-            comparison.err().map(|mismatch| Mismatch { step, ..*mismatch })
-        })
+            amend(comparison, |mismatch| mismatch.step = step)
+        };
+        gather(limit, (0..=shared).map(compare)).err().unwrap_or_default()
+    }
+}
+
+struct Comparer<'a> {
+    loosening: &'a Loosening,
+    /// How many mismatches are wanted.
+    limit: usize,
+}
+
+impl Comparer<'_> {
+    fn steps(&self, expected: &StepResult, actual: &StepResult) -> Comparison {
+        let ending = match (&expected.ending, &actual.ending) {
+            (Ending::Returned(expected), Ending::Returned(actual)) => self.values(expected, actual),
+            (Ending::Raised(Some(expected)), Ending::Raised(Some(actual))) => {
+                self.exceptions(expected, actual)
+            }
+            (Ending::Raised(_), Ending::Raised(_)) | (Ending::Bound, Ending::Bound) => Ok(()),
+            _ => return differ(WHICH_RAISES, expected, actual, None),
+        };
+        gather(self.limit, [ending].into_iter().chain(once_with(|| self.changed_arguments(expected, actual))))
     }
 
-    fn steps(&self, expected: &StepResult, actual: &StepResult) -> Comparison {
-        match (&expected.ending, &actual.ending) {
-            (Ending::Returned(expected), Ending::Returned(actual)) => self.values(expected, actual)?,
-            (Ending::Raised(Some(expected)), Ending::Raised(Some(actual))) => {
-                self.exceptions(expected, actual)?
-            }
-            (Ending::Raised(_), Ending::Raised(_)) | (Ending::Bound, Ending::Bound) => {}
-            _ => differ(WHICH_RAISES, expected, actual, None)?,
-        }
-        for index in 0..expected.changed.len().max(actual.changed.len()) {
+    fn changed_arguments(&self, expected: &StepResult, actual: &StepResult) -> Comparison {
+        const WHAT: &str = "which arguments change";
+        let compare = |index: usize| {
             let (label, comparison) = match (expected.changed.get(index), actual.changed.get(index)) {
                 (Some((label, expected)), Some((other, actual))) if label == other => {
                     (label, self.values(expected, actual))
                 }
                 (Some((label, value)), _) if !actual.changed.iter().any(|(other, _)| other == label) => {
-                    (label, differ("which arguments change", value, "no change", None))
+                    (label, differ(WHAT, value, "no change", None))
                 }
-                (_, Some((label, value))) => {
-                    (label, differ("which arguments change", "no change", value, None))
-                }
-                (Some((label, value)), None) => {
-                    (label, differ("which arguments change", value, "no change", None))
-                }
+                (_, Some((label, value))) => (label, differ(WHAT, "no change", value, None)),
+                (Some((label, value)), None) => (label, differ(WHAT, value, "no change", None)),
                 (None, None) => unreachable!("the index is within one list"),
             };
-            at(|| Route::Argument(label.clone()), comparison)?;
-        }
-        Ok(())
+            at(|| Route::Argument(label.clone()), comparison)
+        };
+        // Past an argument that only one side has changed, the two lists are out of step.
+        let is_in_step = expected.changed.iter().map(|it| &it.0).eq(actual.changed.iter().map(|it| &it.0));
+        let count = expected.changed.len().max(actual.changed.len());
+        gather(if is_in_step { self.limit } else { 1 }, (0..count).map(compare))
     }
 
     fn exceptions(&self, expected: &ExceptionClass, actual: &ExceptionClass) -> Comparison {
-        if self.accepts_exception(&expected.name, &actual.name, &actual.bases) {
+        if self.loosening.accepts_exception(&expected.name, &actual.name, &actual.bases) {
             return Ok(());
         }
         let remedy = Remedy::Exception { candidate: actual.name.clone(), oracle: expected.name.clone() };
@@ -127,7 +84,7 @@ impl Loosening {
     fn values(&self, expected: &Value, actual: &Value) -> Comparison {
         // Each of these ends the comparison, unless the setting that it names is on.
         let unless = |ignore, what| {
-            if self.ignores(ignore) {
+            if self.loosening.ignores(ignore) {
                 Ok(())
             } else {
                 differ(what, expected, actual, Some(Remedy::Ignore(ignore)))
@@ -172,7 +129,7 @@ impl Loosening {
                 if ours.class != theirs.class {
                     class_name()?;
                 }
-                self.objects(ours, theirs).unwrap_or_else(|| differ("the value", expected, actual, None))
+                self.objects(ours, theirs).unwrap_or_else(|| differ(VALUE, expected, actual, None))
             }
             (Value::Float(ours), Value::Float(theirs)) if ours != theirs => {
                 self.floats(ours.0, theirs.0, expected, actual)
@@ -182,10 +139,14 @@ impl Loosening {
                 .filter(|(ours, theirs)| ours != theirs)
                 .try_for_each(|(ours, theirs)| self.floats(ours.0, theirs.0, expected, actual)),
             _ if expected == actual => Ok(()),
+            (Value::Str(Text::Unicode(ours)), Value::Str(Text::Unicode(theirs))) => {
+                let texts = || Some([ours, theirs].map(|text| text.clone().into_bytes()));
+                amend(differ(VALUE, expected, actual, None), |mismatch| mismatch.texts = texts())
+            }
             _ if is_in_zone_of_another_class(expected, actual) => {
                 unless(Ignore::ClassName, "the class of the zone")
             }
-            _ if is_one_kind(expected, actual) => differ("the value", expected, actual, None),
+            _ if is_one_kind(expected, actual) => differ(VALUE, expected, actual, None),
             _ if self.is_number_of_another_type(expected, actual) => {
                 unless(Ignore::NumberType, "the type of number")
             }
@@ -197,18 +158,18 @@ impl Loosening {
                     class_name().and_then(|()| self.values(&ours, &theirs))
                 }
                 (Some((ours, theirs)), _) => sequence_type().and_then(|()| self.items(&ours, &theirs)),
-                _ => differ("the type", expected, actual, None),
+                _ => differ(TYPE, expected, actual, None),
             },
         }
     }
 
     fn floats(&self, ours: f64, theirs: f64, expected: &Value, actual: &Value) -> Comparison {
-        if self.floats.is_some_and(|tolerance| tolerance.accepts(ours, theirs)) {
+        if self.loosening.floats.is_some_and(|tolerance| tolerance.accepts(ours, theirs)) {
             return Ok(());
         }
         let remedy = Tolerance::suggested_for(ours, theirs).map(Remedy::Floats);
         let what = match remedy {
-            None => "the value",
+            None => VALUE,
             Some(_) if ours == theirs => "the sign of zero",
             Some(_) => "the last digits of a float",
         };
@@ -218,7 +179,7 @@ impl Loosening {
     /// A whole float may come back as the shortest digits that read as it, as JavaScript prints it. An integer is
     /// never rounded to agree with a float.
     fn is_number_of_another_type(&self, expected: &Value, actual: &Value) -> bool {
-        let is_near = |a: f64, b: f64| self.floats.is_some_and(|tolerance| tolerance.accepts(a, b));
+        let is_near = |a: f64, b: f64| self.loosening.floats.is_some_and(|tolerance| tolerance.accepts(a, b));
         let rounded = |integer: &tribunal_bridge::value::BigInt| {
             Some(integer)
                 .filter(|it| it.bits() <= f64::MAX_EXP as u64)
@@ -233,41 +194,37 @@ impl Loosening {
     }
 
     fn items(&self, expected: &[&Value], actual: &[&Value]) -> Comparison {
-        (0..expected.len().max(actual.len())).try_for_each(|index| {
-            at(
-                || Route::Index(index),
-                match (expected.get(index), actual.get(index)) {
-                    (Some(expected), Some(actual)) => self.values(expected, actual),
-                    (expected, actual) => {
-                        differ("the length", or_nothing(expected), or_nothing(actual), None)
-                    }
-                },
-            )
-        })
+        let show = |item: &&Value| item.to_string();
+        sequences(self.limit, [expected, actual], |ours, theirs| self.values(ours, theirs), [&show, &show])
     }
 
     fn sets(&self, expected: &[Value], actual: &[Value]) -> Comparison {
-        self.partners(&all(expected), &all(actual), "the items of a set").map(drop)
+        self.partners(&all(expected), &all(actual), "the items of a set").1
     }
 
-    /// The index of the partner of each of `expected`, if every item on both sides has one.
+    /// The index of the partner of each of `expected`, and a mismatch for the items on either side that have none.
     fn partners(
         &self,
         expected: &[&Value],
         actual: &[&Value],
         what: &'static str,
-    ) -> Result<Vec<usize>, Box<Mismatch>> {
-        let partners = pair_up(expected, actual, |ours, theirs| self.values(ours, theirs).is_ok());
-        let missing = partners.iter().position(Option::is_none).map(|index| expected[index]);
+    ) -> (Vec<Option<usize>>, Comparison) {
+        let quick = Self { limit: 1, ..*self };
+        let partners = pair_up(expected, actual, |ours, theirs| quick.values(ours, theirs).is_ok());
         let mut is_taken = vec![false; actual.len()];
         partners.iter().flatten().for_each(|index| is_taken[*index] = true);
-        let extra = is_taken.iter().position(|is_taken| !is_taken).map(|index| actual[index]);
-        if missing.is_some() || extra.is_some() {
-            let remedy =
-                missing.zip(extra).and_then(|(ours, theirs)| self.values(ours, theirs).err()?.remedy);
-            differ(what, or_nothing(missing), or_nothing(extra), remedy)?;
-        }
-        Ok(partners.into_iter().flatten().collect())
+        let mut missing =
+            expected.iter().zip(&partners).filter(|(_, partner)| partner.is_none()).map(|it| *it.0);
+        let mut extra = actual.iter().zip(is_taken).filter(|(_, is_taken)| !is_taken).map(|it| *it.0);
+        let lonely = std::iter::from_fn(|| {
+            let (missing, extra) = (missing.next(), extra.next());
+            let remedy = missing
+                .zip(extra)
+                .and_then(|(ours, theirs)| quick.values(ours, theirs).err()?.remove(0).remedy);
+            missing.or(extra).map(|_| differ(what, or_nothing(missing), or_nothing(extra), remedy))
+        });
+        let comparison = gather(self.limit, lonely);
+        (partners, comparison)
     }
 
     fn entries(
@@ -278,24 +235,22 @@ impl Loosening {
     ) -> Comparison {
         let (our_keys, their_keys): (Vec<_>, Vec<_>) =
             (expected.iter().map(|it| &it.0).collect(), actual.iter().map(|it| &it.0).collect());
-        let partners = if our_keys == their_keys {
-            Vec::from_iter(0..our_keys.len())
+        let (partners, keys) = if our_keys == their_keys {
+            (Vec::from_iter((0..our_keys.len()).map(Some)), Ok(()))
         } else {
-            self.partners(&our_keys, &their_keys, "the keys")?
+            self.partners(&our_keys, &their_keys, KEYS)
         };
-        for ((key, value), partner) in expected.iter().zip(&partners) {
-            at(|| route(key), self.values(value, &actual[*partner].1))?;
-        }
-        if partners.is_sorted() || self.ignores(Ignore::KeyOrder) {
-            return Ok(());
-        }
-        let list = |keys: Vec<&Value>| Value::List(keys.into_iter().cloned().collect());
-        differ(
-            "the order of the keys",
-            list(our_keys),
-            list(their_keys),
-            Some(Remedy::Ignore(Ignore::KeyOrder)),
-        )
+        let values = expected.iter().zip(&partners).filter_map(|((key, value), partner)| {
+            Some(at(|| route(key), self.values(value, &actual[(*partner)?].1)))
+        });
+        let order = || {
+            if partners.iter().flatten().is_sorted() || self.loosening.ignores(Ignore::KeyOrder) {
+                return Ok(());
+            }
+            let list = |keys: &[&Value]| Value::List(keys.iter().copied().cloned().collect());
+            differ(KEY_ORDER, list(&our_keys), list(&their_keys), Some(Remedy::Ignore(Ignore::KeyOrder)))
+        };
+        gather(self.limit, [keys].into_iter().chain(values).chain(once_with(order)))
     }
 
     /// Compares all but their classes. `None` if they differ in a way that has no parts.
@@ -321,7 +276,7 @@ impl Loosening {
                 State::Fields(ours) | State::Attributes(ours),
                 State::Fields(theirs) | State::Attributes(theirs),
             ) => {
-                if !self.ignores(Ignore::ClassName) {
+                if !self.loosening.ignores(Ignore::ClassName) {
                     return Some(differ(
                         "the class",
                         "a record",
@@ -348,61 +303,4 @@ impl Loosening {
             _ => None,
         }
     }
-}
-
-fn all(items: &[Value]) -> Vec<&Value> {
-    items.iter().collect()
-}
-
-fn or_nothing(it: Option<impl fmt::Display>) -> String {
-    it.map_or(NOTHING.to_owned(), |it| it.to_string())
-}
-
-fn names(named: &[(String, Value)]) -> Value {
-    Value::List(named.iter().map(|(name, _)| Value::Str(Text::Unicode(name.clone()))).collect())
-}
-
-/// Whether two times read the same and have one offset from UTC, in zones of two classes.
-fn is_in_zone_of_another_class(expected: &Value, actual: &Value) -> bool {
-    let (ours, theirs) = match (expected, actual) {
-        (Value::Time(ours), Value::Time(theirs)) => (ours, theirs),
-        (Value::DateTime(date, ours), Value::DateTime(other, theirs)) if date == other => (ours, theirs),
-        _ => return false,
-    };
-    let (Some(zone), Some(other)) = (&ours.zone, &theirs.zone) else { return false };
-    let class = |zone: &Zone| if let Zone::Other(zone) = zone { Some(zone.class.clone()) } else { None };
-    class(zone) != class(other)
-        && zone.offset().is_some_and(|offset| other.offset() == Some(offset))
-        && *ours == Time { zone: ours.zone.clone(), ..theirs.clone() }
-}
-
-fn as_entries(named: &[(String, Value)]) -> Vec<(Value, Value)> {
-    named.iter().map(|(name, value)| (Value::Str(Text::Unicode(name.clone())), value.clone())).collect()
-}
-
-/// The items of what `sequence-type` takes for a sequence. A named tuple is one.
-fn items_of(value: &Value) -> Option<Vec<&Value>> {
-    match value {
-        Value::List(items) | Value::Tuple(items) | Value::Iterator(items, None) => Some(all(items)),
-        Value::Object(object) => match &object.state {
-            State::Fields(fields) => Some(fields.iter().map(|(_, value)| value).collect()),
-            State::Base(base) => items_of(base),
-            _ => None,
-        },
-        _ => None,
-    }
-}
-
-/// What is left of a value without its class: the standard value in a subclass, or a dict of an object's fields.
-fn contents_of(value: &Value) -> Option<Cow<'_, Value>> {
-    let Value::Object(object) = value else { return Some(Cow::Borrowed(value)) };
-    match &object.state {
-        State::Base(base) => Some(Cow::Borrowed(base)),
-        State::Fields(named) | State::Attributes(named) => Some(Cow::Owned(Value::Dict(as_entries(named)))),
-        State::Member(..) | State::Repr(_) => None,
-    }
-}
-
-fn is_one_kind(a: &Value, b: &Value) -> bool {
-    std::mem::discriminant(a) == std::mem::discriminant(b)
 }

@@ -4,16 +4,19 @@
 
 mod calls;
 mod difference;
+pub mod edits;
 mod io;
 pub mod json;
 mod loosening;
+mod mismatch;
 mod pairing;
+mod shapes;
 
 pub use calls::{Codec, Names, dotted_name};
-pub use difference::{Mismatch, Route};
 pub use io::Io;
 pub(crate) use io::outcome_of;
 pub use loosening::{Loosening, Remedy};
+pub use mismatch::{Mismatch, Route};
 use tribunal_bridge::Outcome;
 
 /// What identifies an outcome in a lock or a list of known failures: its kind and its content. A fault has

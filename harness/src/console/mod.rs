@@ -1,5 +1,6 @@
 //! What the command line and the test runner share: the terminal, the environment and signals.
 
+pub mod exit;
 pub mod interrupt;
 pub mod output;
 pub mod progress;

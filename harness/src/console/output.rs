@@ -3,17 +3,26 @@
 use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use super::exit::Exit;
 use crate::render;
 use crate::render::BAD;
-use crate::report::{Addition, FuzzReport, Problem};
+use crate::report::{Addition, FuzzReport, Problem, Report};
 use crate::util::{Error, Result, Status};
 
 /// The first error in writing to stdout. The run goes on, since it may have files to write.
 static FAILURE: Mutex<Option<io::Error>> = Mutex::new(None);
+static HAS_PRINTED: AtomicBool = AtomicBool::new(false);
+
+/// Whether anything has gone to stdout through [`print`].
+pub fn has_printed() -> bool {
+    HAS_PRINTED.load(Relaxed)
+}
 
 /// Prints text that is already escaped, with its colours if they are wanted.
 pub fn print(text: &str) {
+    HAS_PRINTED.fetch_or(!text.is_empty(), Relaxed);
     let mut stdout = anstream::stdout();
     record(stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()));
 }
@@ -54,11 +63,18 @@ pub fn print_objections(addition: &Addition) {
 }
 
 /// All that a search has to say. What depends on the clock goes to stderr.
-pub fn print_search(report: &FuzzReport) {
+pub fn print_search(report: &FuzzReport) -> Exit {
     remark(&render::fuzz::pace(report.tally.inputs(), report.elapsed));
     print(&render::fuzz::report(report));
     report.saved.iter().for_each(print_objections);
     print_problems(&report.problems);
+    Exit::new(report.status(), report.has_finding())
+}
+
+/// The same for a check.
+pub fn print_check(report: &Report) -> Exit {
+    print(&render::terminal::report(report));
+    Exit::new(report.status(), report.has_failure()).with_finding("some known failures match no case")
 }
 
 /// Reports what stopped the run, and gives the status to exit with.

@@ -33,8 +33,14 @@ enum Kind {
 pub struct Features {
     /// In order, each once.
     pub all: Vec<u64>,
-    /// Whether the input took a branch that none had before.
-    pub has_new_branch: bool,
+    /// The branches that the input took, and none had before.
+    pub new_branches: Vec<u32>,
+}
+
+impl Features {
+    pub fn has_new_branch(&self) -> bool {
+        !self.new_branches.is_empty()
+    }
 }
 
 pub struct Feedback<'a> {
@@ -88,7 +94,7 @@ impl<'a> Feedback<'a> {
         let is_blind = counts.len() <= 2;
         for (probe, count) in counts {
             if self.branches.contains(&probe) {
-                features.has_new_branch |= self.reached.insert(probe);
+                features.new_branches.extend(self.reached.insert(probe).then_some(probe));
                 features.all.push(feature(Kind::Branch, probe.into(), bucket(count as usize)));
             } else {
                 features.all.push(feature(Kind::Probe, probe.into(), 0));

@@ -67,12 +67,14 @@ pub struct Hooks<'a> {
     pub on_progress: &'a dyn Fn(Progress<'_>),
     /// Called with each input on which the two agree, the oracle's answer, and whether the queue has taken it.
     pub on_input: &'a dyn Fn(&Request, &Answer, bool),
+    /// Called when a branch is first taken, with its probe and the number of the input, from 1.
+    pub on_branch: &'a dyn Fn(u32, u64),
     pub excuse: Excuser<'a>,
 }
 
 impl Hooks<'_> {
     pub const NONE: Hooks<'static> =
-        Hooks { on_progress: &|_| (), on_input: &|_, _, _| (), excuse: &|_, _| None };
+        Hooks { on_progress: &|_| (), on_input: &|_, _, _| (), on_branch: &|_, _| (), excuse: &|_, _| None };
 }
 
 #[must_use]
@@ -274,8 +276,11 @@ impl Search<'_> {
                 &execution.oracle,
                 execution.candidate.as_ref(),
             );
+            features.new_branches.iter().for_each(|it| (self.hooks.on_branch)(*it, self.tally.inputs() + 1));
             // What differs would mostly lead to more of the same.
-            if execution.agreement != Agreement::Different || trial.seed.is_some() || features.has_new_branch
+            if execution.agreement != Agreement::Different
+                || trial.seed.is_some()
+                || features.has_new_branch()
             {
                 let is_kept =
                     self.generator.queue.offer(entry, &features, execution.oracle.outcome.output().is_some());

@@ -62,7 +62,10 @@ impl Judge {
                 self.loosening.accepts_exception(&wanted.class, &given.class, &given.bases)
             }
             _ if expected.agrees_with(actual) => true,
-            _ => !self.is_bytewise() && matches!(self.compare_values(expected, actual), Some(None)),
+            _ => {
+                !self.is_bytewise()
+                    && self.compare_values(expected, actual, 1).is_some_and(|it| it.is_empty())
+            }
         }
     }
 
@@ -76,14 +79,19 @@ impl Judge {
 
     /// Where two outputs that are made of values first differ.
     pub fn first_mismatch(&self, expected: &Outcome, actual: &Outcome) -> Option<Mismatch> {
-        self.compare_values(expected, actual).flatten()
+        self.compare_values(expected, actual, 1)?.pop()
     }
 
-    /// `None` unless both are made of values.
-    fn compare_values(&self, expected: &Outcome, actual: &Outcome) -> Option<Option<Mismatch>> {
+    /// The first `limit` places at which they do. `None` unless both are made of values.
+    pub fn compare_values(
+        &self,
+        expected: &Outcome,
+        actual: &Outcome,
+        limit: usize,
+    ) -> Option<Vec<Mismatch>> {
         let (expected, actual) =
             (self.io.structure(expected.output()?)?, self.io.structure(actual.output()?)?);
-        Some(self.loosening.first_mismatch(&expected, &actual))
+        Some(self.loosening.mismatches(&expected, &actual, limit))
     }
 
     /// The settings under `[compare]` with which these two would agree, if there are any.

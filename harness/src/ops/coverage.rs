@@ -1,13 +1,13 @@
 //! `coverage`: finds the requirements in a suite's SPEC, and the branches of its oracle, that have no case.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
+use super::branches;
 use super::reach::Probed;
 use crate::fuzz::Mark;
-use crate::report::{BranchCoverage, CoverageReport, FunctionCoverage, MissedBranch, Problem, Requirement};
+use crate::report::{BranchCoverage, CoverageReport, Problem, Requirement};
 use crate::suite::lock::Corpus;
 use crate::suite::{Case, Control, Suite};
-use crate::util::source::read_bytes;
 use crate::util::{Result, Status, escape, refuse};
 
 /// Lists each requirement in the SPEC with its cases and controls, and the branches of a Python oracle that no case
@@ -38,39 +38,11 @@ pub fn coverage(suite: &Suite) -> Result<CoverageReport> {
     Ok(report)
 }
 
-fn find_missed_branches(suite: &Suite, cases: &[Case]) -> Result<Option<BranchCoverage>> {
+pub(super) fn find_missed_branches(suite: &Suite, cases: &[Case]) -> Result<Option<BranchCoverage>> {
     let Some(probed) = Probed::start(suite, cases.iter().map(|case| &case.request))? else { return Ok(None) };
     let reached = probed.reached_by(&Vec::from_iter(cases))?;
-    let (mut functions, mut sources) = (Vec::new(), HashMap::new());
-    let mut counted = probed.functions(&reached.marks);
-    counted.retain(|function| !function.branches.is_empty());
-    counted.sort_by_key(|function| (function.file, function.ways[0].0));
-    for function in counted {
-        let file = &probed.survey.files[function.file];
-        let lines: &Vec<String> = sources.entry(function.file).or_insert_with(|| {
-            let source = read_bytes(&file.path).unwrap_or_default();
-            String::from_utf8_lossy(&source).lines().map(|line| escape::prose(line.trim())).collect()
-        });
-        let ways = function.branches.iter().zip(&function.ways);
-        let mut missed: Vec<_> = ways
-            .filter(|(probe, _)| !reached.marks.contains(&Mark::Branch(**probe)))
-            .map(|(_, (line, way))| MissedBranch {
-                line: *line,
-                never: way.clone(),
-                source: lines.get(line - 1).cloned().unwrap_or_default(),
-            })
-            .collect();
-        missed.sort_by_key(|branch| branch.line);
-        functions.push(FunctionCoverage {
-            file: escape::prose(&file.label),
-            name: escape::prose(&function.name),
-            line: function.ways[0].0,
-            branches: function.branches.len(),
-            missed,
-        });
-    }
-    let total = probed.branches(&reached.marks);
-    Ok((total.total > 0).then_some(BranchCoverage { total, functions, cut_short: reached.cut_short }))
+    let coverage = branches::describe(&probed.survey, |probe| reached.marks.contains(&Mark::Branch(probe)));
+    Ok(coverage.map(|it| BranchCoverage { cut_short: reached.cut_short, ..it }))
 }
 
 impl CoverageReport {

@@ -5,6 +5,7 @@
 //! `Err` is what kept the verb from having anything to report.
 
 mod add;
+mod branches;
 mod check;
 mod compare;
 mod controls;

@@ -58,15 +58,9 @@ impl Probed {
         Ok(lists.into_iter().flatten().collect())
     }
 
-    /// The functions whose branches count, given what has been reached.
-    pub fn functions(&self, reached: &HashSet<Mark>) -> Vec<&Function> {
-        functions_that_count(&self.survey, true, |probe| reached.contains(&Mark::Branch(probe)))
-    }
-
     pub fn branches(&self, reached: &HashSet<Mark>) -> Branches {
-        let all = Vec::from_iter(self.functions(reached).into_iter().flat_map(|function| &function.branches));
-        let reached = all.iter().filter(|probe| reached.contains(&Mark::Branch(***probe))).count();
-        Branches { reached, total: all.len() }
+        let is_reached = |probe| reached.contains(&Mark::Branch(probe));
+        super::branches::count(&functions_that_count(&self.survey, true, is_reached), is_reached)
     }
 
     /// The function that a mark is in, if it is about a branch, and that branch's line.

@@ -20,7 +20,7 @@ pub fn replay(suite: &Suite, candidate: &Target, request: &Request) -> String {
     let format = printf_format(&request.input);
     let file = (format.len() > LONGEST).then(|| write_file(&request.input)).flatten();
     let start = if file.is_some() { String::new() } else { format!("printf '{format}' | ") };
-    let mut words = vec!["tribunal".to_owned(), "diff".to_owned(), suite.dir.display().to_string()];
+    let mut words = vec!["tribunal".to_owned(), "diff".to_owned(), suite_argument(suite)];
     if candidate.arguments.is_empty() {
         // Only `cargo test` can run a closure, and only on a case.
         words[1] = "add".to_owned();
@@ -32,6 +32,12 @@ pub fn replay(suite: &Suite, candidate: &Target, request: &Request) -> String {
     }
     words.extend(timeout_flag(suite));
     start + &escape::command(words.iter().chain(&candidate.arguments))
+}
+
+/// The suite's folder, in a spelling that cannot be taken for a flag.
+pub fn suite_argument(suite: &Suite) -> String {
+    let dir = suite.dir.display().to_string();
+    if dir.starts_with('-') { format!("./{dir}") } else { dir }
 }
 
 /// The flag that repeats the run's deadline, if that is not the suite's own.

@@ -4,7 +4,7 @@ use indicatif::HumanCount;
 use unicode_width::UnicodeWidthStr;
 
 use super::{BAD, FAINT, GOOD, STRONG, Sizes, WARNING, count, field, outcomes, put, some_of};
-use crate::report::{CompareReport, Extent, NameReport, NameStatus, group_by};
+use crate::report::{CompareReport, Difference, Extent, NameReport, NameStatus, group_by};
 use crate::util::escape;
 
 /// How many differences of one name are shown unless all are asked for.
@@ -17,13 +17,9 @@ pub fn report(report: &CompareReport, extent: Extent) -> String {
     for it in report.names.iter().filter(|it| !it.differences.is_empty()) {
         for difference in it.differences.iter().take(extent.limit(DIFFERENCES)) {
             put!(out, "\n>>> {STRONG}{}{STRONG:#}", difference.call);
-            out += &outcomes(
-                &difference.detail,
-                Sizes::LeftOut,
-                Some(difference.accepted_by.join(" ")).filter(|it| !it.is_empty()),
-            );
+            out += &outcomes(&difference.detail, Sizes::LeftOut, to_accept(difference));
             if !difference.is_repeatable {
-                out += &field("note", "asked again, the two agree, so earlier calls or chance play a part");
+                out += &field("note", super::fuzz::NOT_REPEATABLE);
             }
         }
         if it.differences.len() > extent.limit(DIFFERENCES) {
@@ -35,7 +31,12 @@ pub fn report(report: &CompareReport, extent: Extent) -> String {
             );
         }
     }
-    out.push('\n');
+    format!("{out}\n{}{}\n", remarks(report, extent), totals(report))
+}
+
+/// All that follows the differences, but for the last line.
+pub fn remarks(report: &CompareReport, extent: Extent) -> String {
+    let mut out = String::new();
     let has = |status| report.names.iter().any(|it| it.status == status);
     for it in report.names.iter().filter(|it| !it.status.is_finding()) {
         if it.stopped > 0 {
@@ -101,11 +102,13 @@ pub fn report(report: &CompareReport, extent: Extent) -> String {
             );
         }
     }
-    out += &super::loosening(&report.loosening, Some(count(report.loosened as usize, "input")));
+    out + &super::loosening(&report.loosening, Some(count(report.loosened as usize, "input")))
+}
+
+pub fn totals(report: &CompareReport) -> String {
     let groups = group_by(&report.names, |it| it.status.describe().to_owned());
     let totals = Vec::from_iter(groups.iter().map(|(_, names)| total(names[0].status, names.len())));
-    put!(out, "{}: {}", count(report.names.len(), "name"), totals.join(", "));
-    out
+    format!("{}: {}", count(report.names.len(), "name"), totals.join(", "))
 }
 
 fn total(status: NameStatus, count: usize) -> String {
@@ -117,6 +120,19 @@ fn total(status: NameStatus, count: usize) -> String {
         _ => status.describe(),
     };
     format!("{count} {words}")
+}
+
+/// The flags that would accept a difference, if there are any.
+pub fn to_accept(difference: &Difference) -> Option<String> {
+    Some(difference.accepted_by.join(" ")).filter(|it| !it.is_empty())
+}
+
+pub fn style(name: &NameReport) -> anstyle::Style {
+    match name.status {
+        NameStatus::Same => GOOD,
+        status if status.is_finding() => BAD,
+        _ => WARNING,
+    }
 }
 
 fn table(names: &[NameReport]) -> String {
@@ -136,11 +152,6 @@ fn table(names: &[NameReport]) -> String {
         let numbers =
             format!("{:pad$}  {compared:>inputs$}  {reached:>branches$}", "", pad = results - result.len());
         format!("{name}{gap}  {style}{result}{style:#}{}\n", numbers.trim_end())
-    };
-    let style = |it: &NameReport| match it.status {
-        NameStatus::Same => GOOD,
-        status if status.is_finding() => BAD,
-        _ => WARNING,
     };
     line(&head, anstyle::Style::new())
         + &String::from_iter(rows.iter().zip(names).map(|(row, it)| line(row, style(it))))

@@ -46,7 +46,7 @@ fn missed_branches(coverage: &BranchCoverage, extent: Extent) -> String {
         (String::new(), Vec::from_iter(coverage.functions.iter().filter(|it| !it.missed.is_empty())));
     for it in lacking.iter().take(extent.limit(FUNCTIONS)) {
         let title = format!("- {STRONG}{}:{} {}{STRONG:#}", it.file, it.line, it.name);
-        if it.missed.len() == it.branches {
+        if it.is_never_called() {
             put!(out, "{title}: never called");
             continue;
         }

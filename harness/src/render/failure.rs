@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use unicode_width::UnicodeWidthStr;
 
+use super::differences::{self, marked};
 use super::{BAD, FAINT, STRONG, count};
 use crate::report::{CaseReport, CaseResult, CaseStatus, Detail, Side};
 
@@ -16,33 +17,50 @@ pub fn field(label: &str, text: impl std::fmt::Display) -> String {
 
 /// The verdict, and what may be said of the case whether or not it is hidden.
 pub fn heading(case: &CaseReport, verdict: &str) -> String {
-    let mut out = field("verdict", format_args!("{STRONG}{verdict}{STRONG:#}"));
-    if !case.covers.is_empty() {
-        out += &field("covers", case.covers.join(", "));
-    }
-    out + &match &case.location {
-        Some(location) => field("case", format_args!("{}:{}", location.file, location.line)),
-        None => field("case", "hidden; --reveal or TRIBUNAL_REVEAL=1 shows it"),
-    }
+    block(verdict, case_facts(case))
 }
 
-/// All but the line with the case's id.
-pub fn failure(case: &CaseReport, result: &CaseResult) -> String {
-    let mut out = heading(case, &result.headline());
+fn block(verdict: &str, facts: Vec<(&str, String)>) -> String {
+    let facts = String::from_iter(facts.into_iter().map(|(label, text)| field(label, text)));
+    field("verdict", format_args!("{STRONG}{verdict}{STRONG:#}")) + &facts
+}
+
+fn case_facts(case: &CaseReport) -> Vec<(&'static str, String)> {
+    let covers = (!case.covers.is_empty()).then(|| ("covers", case.covers.join(", ")));
+    let location = match &case.location {
+        Some(location) => format!("{}:{}", location.file, location.line),
+        None => "hidden; --reveal or TRIBUNAL_REVEAL=1 shows it".to_owned(),
+    };
+    covers.into_iter().chain([("case", location)]).collect()
+}
+
+/// The labelled lines between a failure's verdict and its details.
+pub fn failure_facts(case: &CaseReport, result: &CaseResult) -> Vec<(&'static str, String)> {
+    let mut facts = case_facts(case);
     if result.order_dependent {
-        out += &field(
-            "order",
-            "alone in a fresh process it ends otherwise, so earlier cases or chance play a part",
-        );
+        let text = "alone in a fresh process it ends otherwise, so earlier cases or chance play a part";
+        facts.push(("order", text.to_owned()));
     }
     if let Some(reason) = &result.known_reason {
         let remark =
             if result.status == CaseStatus::Failed { " (which does not excuse this failure)" } else { "" };
-        out += &field("listed as", format_args!("{reason}{remark}"));
+        facts.push(("listed as", format!("{reason}{remark}")));
     }
+    facts
+}
+
+/// All but the line with the case's id.
+pub fn failure(case: &CaseReport, result: &CaseResult) -> String {
+    let mut out = block(&result.headline(), failure_facts(case, result));
     out.extend(result.detail.as_deref().map(detail));
     out.extend(result.rerun.as_ref().map(|command| field("rerun", command)));
     out
+}
+
+/// The settings with which a suite would accept the difference, if there are any.
+pub fn to_accept(detail: &Detail) -> Option<String> {
+    let settings = Some(detail.accepted_by.join(" and ")).filter(|it| !it.is_empty());
+    settings.map(|it| format!("under [compare] in suite.toml, set {it}"))
 }
 
 /// The request, the outcomes aligned at their first difference, and the logs.
@@ -54,12 +72,7 @@ pub fn detail(detail: &Detail) -> String {
     if !detail.options.is_empty() {
         out += &field("options", detail.options.join(" "));
     }
-    let settings = Some(detail.accepted_by.join(" and ")).filter(|it| !it.is_empty());
-    out + &outcomes(
-        detail,
-        Sizes::Shown,
-        settings.map(|it| format!("under [compare] in suite.toml, set {it}")),
-    )
+    out + &outcomes(detail, Sizes::Shown, to_accept(detail))
 }
 
 /// Whether the length of each output is given.
@@ -76,18 +89,28 @@ pub fn outcomes(detail: &Detail, sizes: Sizes, to_accept: Option<String>) -> Str
         let path = detail.path.as_ref().map(|path| format!(", in {path}")).unwrap_or_default();
         out += &field("differs", format_args!("at byte {offset}{path}"));
     }
-    out.extend(detail.mismatch.as_ref().map(|mismatch| field("differs", mismatch.describe())));
+    if detail.offset.is_none() {
+        out.extend(detail.diffs.iter().map(|diff| differences::mismatches(detail, diff)));
+    }
     if detail.is_normalized {
         out += &field("shown", "as `normalize` leaves them");
     }
-    let last_output = detail.sides.iter().rposition(|side| side.output.is_some());
-    for (index, side) in detail.sides.iter().enumerate() {
+    let sides = Vec::from_iter(detail.sides.iter().filter(|side| !detail.shows_by_line(side.who)));
+    let last_output = sides.iter().rposition(|side| side.output.is_some());
+    for (index, side) in sides.iter().enumerate() {
         out += &outcome(side, detail.offset, sizes);
         if let Some(excerpt) =
             side.output.as_ref().filter(|_| detail.offset.is_some() && Some(index) == last_output)
         {
             out += &field("", format_args!("{}{BAD}^{BAD:#}", " ".repeat(excerpt.before.width())));
         }
+    }
+    for diff in &detail.diffs {
+        out += &differences::lines(detail, diff);
+        if detail.offset.is_some() {
+            out += &differences::mismatches(detail, diff);
+        }
+        out.extend(diff.code_points.iter().map(|pair| field("unicode", pair)));
     }
     out.extend(to_accept.map(|it| field("to accept", it)));
     for side in detail.sides.iter().filter(|side| !side.log.is_empty()) {
@@ -101,10 +124,7 @@ fn outcome(side: &Side, offset: Option<usize>, sizes: Sizes) -> String {
     if let Some(it) = &side.output {
         let size = size(it.length, if Some(it.length) == offset { ", ends here" } else { "" });
         let size = if sizes == Sizes::Shown { &size } else { "" };
-        return field(
-            &side.who.to_string(),
-            format_args!("{}{BAD}{}{BAD:#}{}{size}", it.before, it.differing, it.after),
-        );
+        return field(&side.who.to_string(), format_args!("{}{size}", marked(&it.marked(), BAD)));
     }
     let kind = format!("{STRONG}<{}>{STRONG:#}", side.outcome);
     if !side.message.contains('\n') {

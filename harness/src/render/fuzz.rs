@@ -23,6 +23,12 @@ pub fn report(report: &FuzzReport) -> String {
         put!(out, "\n{BAD}FINDING {number}{BAD:#} {STRONG}{}{STRONG:#}", it.detail.symptom);
         put!(out, "{}", finding(it));
     }
+    out + &remarks(report) + &totals(report) + "\n"
+}
+
+/// All that follows the findings, but for the last line.
+pub fn remarks(report: &FuzzReport) -> String {
+    let mut out = String::new();
     if report.more_findings > 0 {
         put!(
             out,
@@ -52,50 +58,64 @@ pub fn report(report: &FuzzReport) -> String {
     }
     out += &super::loosening(&report.loosening, Some(count(report.tally.loosened as usize, "input")));
     out += &super::rules(&report.rules, "input");
-    let Tally { same, different, known, passed_over, branches, .. } = report.tally;
-    let reach = branches.map(|it| format!(", reaching {}", share(it.reached, it.total))).unwrap_or_default();
+    let reach = report
+        .tally
+        .branches
+        .map(|it| format!(", reaching {}", share(it.reached, it.total)))
+        .unwrap_or_default();
     put!(out, "{} compared{reach}", count(report.tally.compared() as usize, "input"));
+    out
+}
+
+pub fn totals(report: &FuzzReport) -> String {
+    let Tally { same, different, known, passed_over, .. } = report.tally;
     let known = if known > 0 { format!(", {known} known") } else { String::new() };
     let cases = if report.failing_cases.is_empty() {
         String::new()
     } else {
         format!("{} and ", count(report.failing_cases.len(), "failing case"))
     };
-    put!(
-        out,
-        "{same} agree, {different} differ{known}, {passed_over} passed over: {cases}{}",
-        count(report.findings.len(), "finding")
-    );
-    out
+    let findings = count(report.findings.len(), "finding");
+    format!("{same} agree, {different} differ{known}, {passed_over} passed over: {cases}{findings}")
 }
 
 /// How much of the oracle's code has run. It is rounded down, so that one branch short does not read as all.
 pub fn share(reached: usize, total: usize) -> String {
-    format!("{reached} of the oracle's {total} branches ({}%)", 100 * reached / total.max(1))
+    let branches = if total == 1 { "branch" } else { "branches" };
+    format!("{reached} of the oracle's {total} {branches} ({}%)", 100 * reached / total.max(1))
 }
 
 /// How fast a search is going.
 pub fn pace(inputs: u64, elapsed: Duration) -> String {
     let seconds = elapsed.as_secs_f64();
     format!(
-        "{} inputs in {seconds:.1}s, {} a second",
+        "{} input{} in {seconds:.1}s, {} a second",
         HumanCount(inputs),
+        if inputs == 1 { "" } else { "s" },
         HumanCount((inputs as f64 / seconds) as u64)
     )
 }
 
 fn finding(finding: &FindingReport) -> String {
-    let mut out = detail(&finding.detail);
-    if !finding.is_repeatable {
-        out += &field("note", "asked again, the two agree, so earlier inputs or chance play a part");
-    } else if !finding.is_shrunk {
-        out += &field("note", "shrinking was cut short, so a smaller input may show it");
-    }
-    if finding.oracle_faults {
-        out +=
-            &field("note", "the oracle faults: mend it, or if this is how it declines, say so in suite.toml");
-    }
-    out + &field("replay", &finding.replay)
+    let notes = String::from_iter(notes(finding).into_iter().map(|note| field("note", note)));
+    detail(&finding.detail) + &notes + &field("replay", &finding.replay)
+}
+
+pub const NOT_REPEATABLE: &str = "asked again, the two agree, so earlier inputs or chance play a part";
+
+pub fn notes(finding: &FindingReport) -> Vec<&'static str> {
+    let notes = [
+        (!finding.is_repeatable, NOT_REPEATABLE),
+        (
+            finding.is_repeatable && !finding.is_shrunk,
+            "shrinking was cut short, so a smaller input may show it",
+        ),
+        (
+            finding.oracle_faults,
+            "the oracle faults: mend it, or if this is how it declines, say so in suite.toml",
+        ),
+    ];
+    notes.into_iter().filter_map(|(applies, note)| applies.then_some(note)).collect()
 }
 
 fn saving(report: &FuzzReport) -> String {

@@ -3,24 +3,31 @@
 use std::fmt::Write;
 use std::path::Path;
 
-use super::{failure, plain, terminal};
+use super::causes::{by_cause, spread};
+use super::{failure, field, plain, terminal};
 use crate::report::{CaseStatus, Comparison, Location, Report};
 
-/// GitHub shows no more than this for a job.
-const MAX_ANNOTATIONS: usize = 50;
+/// GitHub keeps no more than this of one type for a step.
+const MAX_ANNOTATIONS: usize = 10;
 /// GitHub drops a summary of over 1 MiB.
 const MAX_DETAILS: usize = 400 << 10;
 
-/// A workflow command for each failure. Paths are given from `repository`, as GitHub wants them.
+/// A workflow command for each of the first failures, which are spread over their causes. Paths are given from `repository`, as GitHub wants them.
 pub fn annotations(report: &Report, repository: &Path) -> String {
     let problems = report
         .suites
         .iter()
         .flat_map(|suite| suite.problems())
         .map(|(title, text)| command(String::new(), &title, &text));
-    let failures = report.rows().filter(|row| row.result.is_failure()).map(|row| {
+    let causes = by_cause(report.rows().filter(|row| row.result.is_failure()));
+    let failures = spread(&causes).into_iter().map(|example| {
+        let (rows, row) = (&causes[example.cause].rows, causes[example.cause].rows[example.rank]);
         let place = row.case.location.as_ref().map(|at| place(at, repository)).unwrap_or_default();
-        command(place, &format!("{}{}", row.case.id, row.whose()), &plain(&failure(row.case, row.result)))
+        let mut text = failure(row.case, row.result);
+        if rows.len() > 1 {
+            text += &field("cause", format_args!("{} ({} cases)", row.result.cause(), rows.len()));
+        }
+        command(place, &row.name(), &plain(&text))
     });
     problems.chain(failures).take(MAX_ANNOTATIONS).collect()
 }
@@ -47,7 +54,11 @@ fn property(text: &str) -> String {
 pub fn summary(report: &Report, comparison: Option<&Comparison>) -> String {
     let mark = if report.is_success() { '✅' } else { '❌' };
     let shard = report.shard.map(|shard| format!(" (shard {shard})")).unwrap_or_default();
-    let mut out = format!("### {mark} Tribunal{shard}: {}\n\n{}\n\n", report.headline(), report.totals());
+    let mut out =
+        format!("### {mark} Tribunal{shard}: {}\n\n{}\n\n", report.status().headline(), report.totals());
+    for partial in report.suites.iter().filter_map(|suite| suite.partial_run()) {
+        let _ = writeln!(out, "A partial run: {}\n", cell(&partial));
+    }
     out.extend(comparison.map(|comparison| block(&terminal::comparison(comparison))));
     out += "| suite | candidate | passed | failed | known failures | oracle |\n|---|---|--:|--:|--:|---|\n";
     for suite in &report.suites {

@@ -1,10 +1,12 @@
 //! Lays results out as text. Colours are ANSI codes, which the printer strips where they are not wanted.
 
+pub mod causes;
 pub mod compare;
 pub mod controls;
 pub mod coverage;
 pub mod curation;
 pub mod diff;
+mod differences;
 mod failure;
 pub mod freeze;
 pub mod fuzz;
@@ -18,7 +20,7 @@ pub mod record;
 pub mod terminal;
 
 use anstyle::{AnsiColor, Style};
-pub use failure::{Sizes, detail, failure, field, heading, outcomes};
+pub use failure::{Sizes, detail, failure, failure_facts, field, heading, outcomes, to_accept};
 
 use crate::report::RuleReport;
 use crate::util::escape;

@@ -26,12 +26,17 @@ pub fn report(report: &MutationReport, extent: Extent) -> String {
     if survivors > extent.limit(SURVIVORS) {
         put!(out, "and {}; --full shows every mutant\n", count(survivors - SURVIVORS, "more survivor"));
     }
+    out + &by_function(report, extent) + &remarks(report, extent) + &totals(report) + "\n"
+}
+
+/// All that follows the table of functions, but for the last line.
+pub fn remarks(report: &MutationReport, extent: Extent) -> String {
+    let mut out = String::new();
     for location in &report.orphans {
         put!(out, "{BAD}NO SUCH MUTANT{BAD:#} {STRONG}{location}{STRONG:#}");
         out +=
             &field("problem", "the code that this entry names has changed or is gone; remove or update it");
     }
-    out += &by_function(report, extent);
     out += &files(report, extent);
     let shown = report.count(|mutant| mutant.witness.is_some());
     if let Some(it) = &report.growth {
@@ -41,16 +46,27 @@ pub fn report(report: &MutationReport, extent: Extent) -> String {
     } else if shown > 0 {
         put!(out, "--save adds cases that catch {}", count(shown, "survivor"));
     }
-    out + &super::loosening(&report.loosening, None) + &summary(report)
+    out + &super::loosening(&report.loosening, None) + &caveats(report)
 }
 
-/// A table of the functions that have survivors, those with the most first.
-fn by_function(report: &MutationReport, extent: Extent) -> String {
-    let groups = group_by(&report.mutants, |it| format!("{} {}", it.file, it.scope));
-    let mut rows =
-        Vec::from_iter(groups.into_iter().map(|(name, mutants)| (name, mutants.len(), Score::of(mutants))));
-    rows.retain(|(.., score)| score.survived > 0 || extent == Extent::Whole);
+/// The file and the function of a mutant.
+pub fn function_of(mutant: &MutantReport) -> String {
+    format!("{} {}", mutant.file, mutant.scope)
+}
+
+/// Each function with its mutants and their score, those with the most survivors first.
+pub fn functions(report: &MutationReport) -> Vec<(String, Vec<&MutantReport>, Score)> {
+    let scored = |(name, mutants): (String, Vec<_>)| (name, mutants.clone(), Score::of(mutants));
+    let mut rows = Vec::from_iter(group_by(&report.mutants, |it| function_of(it)).into_iter().map(scored));
     rows.sort_by_key(|(.., score)| std::cmp::Reverse(score.survived));
+    rows
+}
+
+/// A table of the functions that have survivors.
+fn by_function(report: &MutationReport, extent: Extent) -> String {
+    let mut rows =
+        Vec::from_iter(functions(report).into_iter().map(|(name, all, score)| (name, all.len(), score)));
+    rows.retain(|(.., score)| score.survived > 0 || extent == Extent::Whole);
     let (mut out, shown) = (String::new(), &rows[..rows.len().min(extent.limit(FUNCTIONS))]);
     if !shown.is_empty() {
         put!(out, "{FAINT}survived  of mutants  in{FAINT:#}");
@@ -133,15 +149,26 @@ fn around(line: &str, column: usize, width: usize) -> String {
     format!("{}{shown}{}", mark(start > 0), mark(length - start > width))
 }
 
-fn mutant(it: &MutantReport, extent: Extent) -> String {
-    let (word, style) = match it.fate {
+/// How a mutant fared, in a word or two.
+pub fn fate(it: &MutantReport) -> (&'static str, anstyle::Style) {
+    match it.fate {
         _ if it.is_wrongly_listed() => ("NOT EQUIVALENT", BAD),
         _ if it.is_equivalent() => ("EQUIVALENT", GOOD),
         Fate::Killed => ("KILLED", GOOD),
         Fate::CrashOnly => ("CRASH ONLY", WARNING),
         Fate::Stopped => ("STOPPED", WARNING),
         Fate::Survived => ("SURVIVED", BAD),
-    };
+    }
+}
+
+/// What is known of a survivor that has no input to show it, and the start of what to do about it.
+pub fn advice(it: &MutantReport) -> String {
+    let search = if it.was_fuzzed { "fuzzing found no input that shows it" } else { "it was not fuzzed" };
+    format!("{search}. Add a case or, if no input can show it, put")
+}
+
+fn mutant(it: &MutantReport, extent: Extent) -> String {
+    let (word, style) = fate(it);
     let MutantReport { file, line, scope, kind, .. } = it;
     let mut out = format!("{style}{word}{style:#} {STRONG}{file}:{line}{STRONG:#} in {scope}: {kind}\n");
     let [old, new] = [&it.before, &it.after].map(|lines| lines.first().map_or("", String::as_str).chars());
@@ -155,9 +182,7 @@ fn mutant(it: &MutantReport, extent: Extent) -> String {
         Some(witness) => out += &detail(witness),
         None if it.is_wrongly_listed() => out += &field("problem", "a case catches it; remove the entry"),
         None if it.is_survivor() => {
-            let search =
-                if it.was_fuzzed { "fuzzing found no input that shows it" } else { "it was not fuzzed" };
-            let advice = format!("  {search}. Add a case or, if no input can show it, put");
+            let advice = format!("  {}", advice(it));
             if it.entry.len() > extent.limit(8 * WIDTH) {
                 put!(out, "{advice} the entry that --full prints in {EQUIVALENTS}");
             } else {
@@ -170,7 +195,7 @@ fn mutant(it: &MutantReport, extent: Extent) -> String {
     out + "\n"
 }
 
-fn summary(report: &MutationReport) -> String {
+fn caveats(report: &MutationReport) -> String {
     let (mut out, tried) = (String::new(), report.mutants.len());
     if report.is_cut_short {
         let cause = if report.has_failed { "ended early at an error" } else { "interrupted" };
@@ -200,16 +225,19 @@ fn summary(report: &MutationReport) -> String {
             count(report.unchecked_listings(), "listing")
         );
     }
+    out
+}
+
+pub fn totals(report: &MutationReport) -> String {
+    let (tried, stopped) = (report.mutants.len(), report.count(|it| it.fate == Fate::Stopped));
     let Score { killed, crash_only: crashed, equivalent, survived } = report.score();
     let score = match report.score_per_mille() {
         None => "no score".to_owned(),
         score if tried < report.total => format!("score about {}", percent(score)),
         score => format!("score {}", percent(score)),
     };
-    put!(
-        out,
-        "{}: {killed} killed, {crashed} crash only, {equivalent} equivalent, {survived} survived; {score}",
-        count(tried - stopped, "mutant")
-    );
-    out
+    let mutants = count(tried - stopped, "mutant");
+    format!(
+        "{mutants}: {killed} killed, {crashed} crash only, {equivalent} equivalent, {survived} survived; {score}"
+    )
 }

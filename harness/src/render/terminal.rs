@@ -1,15 +1,11 @@
 //! A whole report for a terminal or a CI log: the first failures in full, the rest by cause, and totals.
 
-use std::collections::HashSet;
 use std::fmt::Write;
 
-use super::{BAD, FAINT, GOOD, NO_ORACLE, STRONG, WARNING, count, failure, loosening, message, some_of};
-use crate::judge::Verdict;
-use crate::report::{CaseResult, CaseStatus, Comparison, Report, Row, SuiteReport, TargetReport, group_by};
+use super::causes::{self, IN_FULL, PER_CAUSE, by_cause, spread};
+use super::{BAD, GOOD, NO_ORACLE, STRONG, WARNING, count, failure, loosening, message};
+use crate::report::{CaseResult, CaseStatus, Comparison, Report, Row, SuiteReport, TargetReport};
 
-/// Up to this many failures are all shown in full. With more, this many are, spread over their causes.
-const IN_FULL: usize = 10;
-const PER_CAUSE: usize = 3;
 /// The most lines in any list.
 const LISTED: usize = 30;
 
@@ -36,46 +32,27 @@ pub fn report(report: &Report) -> String {
 }
 
 fn failures(out: &mut String, rows: Vec<Row<'_>>) {
-    let total = rows.len();
-    let groups = group_by(rows, |row| format!("{}{}: {}", row.suite.name, row.whose(), row.result.cause()));
-    // Each cause gets its first example before any gets a second, and one with details before one without.
-    let mut examples: Vec<_> = (groups.iter().enumerate())
-        .flat_map(|(group, (_, rows))| {
-            rows.iter().enumerate().map(move |(rank, row)| (row.result.detail.is_none(), rank, group))
-        })
-        .filter(|(_, rank, _)| total <= IN_FULL || *rank < PER_CAUSE)
-        .collect();
-    examples.sort_unstable();
-    let shown: HashSet<_> =
-        examples.into_iter().take(IN_FULL).map(|(_, rank, group)| (group, rank)).collect();
+    let (total, causes) = (rows.len(), by_cause(rows));
+    // How many of each cause's failures are shown in full.
+    let mut shown = vec![0; causes.len()];
+    let examples = spread(&causes).into_iter().filter(|it| total <= IN_FULL || it.rank < PER_CAUSE);
+    examples.take(IN_FULL).for_each(|it| shown[it.cause] += 1);
     let mut rest = Vec::new();
-    for (group, (cause, rows)) in groups.iter().enumerate() {
-        let (in_full, others) =
-            rows.split_at((0..rows.len()).take_while(|rank| shown.contains(&(group, *rank))).count());
+    for (cause, shown) in causes.iter().zip(&shown) {
+        let (in_full, others) = cause.rows.split_at(*shown);
         for row in in_full {
             let _ = writeln!(out, "{BAD}FAIL{BAD:#} {STRONG}{}{STRONG:#}{}", row.case.id, row.whose());
             let _ = writeln!(out, "{}", failure(row.case, row.result));
         }
-        rest.extend((!others.is_empty()).then_some((cause, others)));
+        if !others.is_empty() {
+            rest.push((cause.title.as_str(), others.iter().map(|row| &row.case.id).collect()));
+        }
     }
-    if rest.is_empty() {
-        return;
+    if !rest.is_empty() {
+        let more = total - shown.iter().sum::<usize>();
+        let _ = writeln!(out, "{BAD}FAIL{BAD:#} {more} more, by likely cause (--filter shows any in full):");
+        let _ = writeln!(out, "{}", causes::summary(rest));
     }
-    rest.sort_by_key(|(_, rows)| std::cmp::Reverse(rows.len()));
-    let _ = writeln!(
-        out,
-        "{BAD}FAIL{BAD:#} {} more, by likely cause (--filter shows any in full):",
-        total - shown.len()
-    );
-    for (cause, rows) in rest.iter().take(LISTED) {
-        let ids = some_of(rows.iter().map(|row| &row.case.id), 2);
-        let _ = writeln!(out, "  {:>5}  {cause}\n         {FAINT}{ids}{FAINT:#}", rows.len());
-    }
-    if let Some(others) = rest.get(LISTED..).filter(|others| !others.is_empty()) {
-        let cases: usize = others.iter().map(|(_, rows)| rows.len()).sum();
-        let _ = writeln!(out, "  {cases:>5}  with {}", count(others.len(), "other cause"));
-    }
-    out.push('\n');
 }
 
 fn list(out: &mut String, title: &str, lines: Vec<String>) {
@@ -96,7 +73,7 @@ fn stale_entries(out: &mut String, suite: &SuiteReport) {
     let passes = suite.rows().filter(|row| row.result.status == CaseStatus::NewPass);
     let title =
         format!("{WARNING}NEW PASS{WARNING:#} these are listed as known failures, but pass; {advice}:");
-    list(out, &title, passes.map(|row| format!("{}{}", row.case.id, row.whose())).collect());
+    list(out, &title, passes.map(|row| row.name()).collect());
     let oracle = suite.oracle.iter().map(|it| (it, "remove them"));
     for (candidate, advice) in oracle.chain(suite.candidates.iter().map(|it| (it, advice))) {
         let title = format!(
@@ -118,12 +95,10 @@ fn matrix(out: &mut String, suite: &SuiteReport) {
         };
         cells.iter().zip(&suite.candidates).map(cell).collect::<String>() + last
     };
-    let mark = |result: &CaseResult| match (result.status, result.verdict) {
-        (CaseStatus::Passed, _) => ("ok", GOOD),
-        (CaseStatus::KnownFailure, _) => ("known", WARNING),
-        (CaseStatus::NewPass, _) => ("NEW", WARNING),
-        (CaseStatus::Failed, Verdict::CandidateFault) => ("FAULT", BAD),
-        (CaseStatus::Failed, _) => ("FAIL", BAD),
+    let mark = |result: &CaseResult| match result.status {
+        CaseStatus::Passed => (result.word(), GOOD),
+        CaseStatus::KnownFailure | CaseStatus::NewPass => (result.word(), WARNING),
+        CaseStatus::Failed => (result.word(), BAD),
     };
     let notable =
         suite.cases.iter().filter(|case| case.results.iter().any(|it| it.status != CaseStatus::Passed));
@@ -190,9 +165,13 @@ pub fn comparison(comparison: &Comparison) -> String {
         comparison.contract.clone(),
     );
     for (title, lines) in comparison.sections() {
-        list(&mut out, &format!("{STRONG}{title}: {}{STRONG:#}", lines.len()), lines.to_vec());
+        list(
+            &mut out,
+            &format!("{STRONG}{title}: {}{STRONG:#}", lines.len()),
+            lines.iter().map(ToString::to_string).collect(),
+        );
     }
-    if comparison.sections().is_empty() {
+    if comparison.has_same_results() {
         let _ = writeln!(out, "{}\n", Comparison::SAME_RESULTS);
     }
     let title = format!("{WARNING}{}:{WARNING:#}", Comparison::CHANGED_ENVIRONMENT);

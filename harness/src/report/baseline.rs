@@ -1,10 +1,12 @@
 //! What changed between two reports: first the contract, then the results, then what each side ran as.
 
 use std::cell::LazyCell;
+use std::fmt;
 
 use super::mask::find_keys;
-use super::{CaseReport, Report, SuiteReport};
+use super::{CaseReport, CaseResult, Report, Row, SuiteReport};
 use crate::judge::Verdict;
+use crate::suite::CaseId;
 use crate::util::pair_up;
 
 /// What changed since an earlier report, as lines for a reviewer.
@@ -13,18 +15,52 @@ use crate::util::pair_up;
 pub struct Comparison {
     /// Changes to the oracle, the SPEC, the settings, and cases that are in both reports.
     pub contract: Vec<String>,
-    /// The cases that fail and did not.
-    pub newly_failing: Vec<String>,
+    /// What fails the run and did not, or did in another way, and the cases that no longer pass.
+    pub newly_failing: Vec<Change>,
+    /// The cases that fail the run as they did before.
+    pub still_failing: Vec<Change>,
     /// The cases that pass and did not.
-    pub newly_passing: Vec<String>,
+    pub newly_passing: Vec<Change>,
     /// The cases that only the later report has.
-    pub added: Vec<String>,
+    pub added: Vec<Change>,
     /// The cases that only the earlier report has.
-    pub removed: Vec<String>,
+    pub removed: Vec<Change>,
     /// The published cases that have another id, and the same input and answer.
-    pub renamed: Vec<String>,
+    pub renamed: Vec<Change>,
     /// Changes to the runtime, the file and the packages of the oracle and the candidates.
     pub environment: Vec<String>,
+}
+
+/// One entry in such a list.
+#[derive(Clone, Debug, serde::Serialize)]
+#[non_exhaustive]
+pub struct Change {
+    /// What changed, in one line.
+    pub text: String,
+    /// The case that it is about, if the later report has that.
+    pub case: Option<CaseId>,
+    /// The index of the candidate that it is about, if it is about one.
+    pub candidate: Option<usize>,
+}
+
+impl Change {
+    fn of_row(row: &Row<'_>, remark: &str) -> Self {
+        Self { text: row.name() + remark, case: Some(row.case.id.clone()), candidate: Some(row.column) }
+    }
+
+    fn of_case(case: &CaseReport, text: String) -> Self {
+        Self { text, case: Some(case.id.clone()), candidate: None }
+    }
+
+    fn plain(text: impl ToString) -> Self {
+        Self { text: text.to_string(), case: None, candidate: None }
+    }
+}
+
+impl fmt::Display for Change {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text)
+    }
 }
 
 impl Comparison {
@@ -40,22 +76,84 @@ impl Comparison {
         }
         let mut this = Self::default();
         for new in &report.suites {
-            match named(baseline, &new.name) {
+            let old = named(baseline, &new.name);
+            this.compare_problems(old, new);
+            match old {
                 Some(old) => this.compare(old, new),
-                None => this.added.extend(new.cases.iter().map(added)),
+                None => new.cases.iter().for_each(|case| this.add(new, case)),
             }
         }
         let gone = baseline.suites.iter().filter(|old| named(report, &old.name).is_none());
-        this.removed.extend(gone.flat_map(|old| &old.cases).map(|case| case.id.to_string()));
+        this.removed.extend(gone.flat_map(|old| &old.cases).map(|case| Change::plain(&case.id)));
         this
     }
 
     /// The lists of results that are not empty, with their titles.
-    pub(crate) fn sections(&self) -> Vec<(&'static str, &[String])> {
-        let titles = ["Newly failing", "Newly passing", "Added", "Removed", "Renamed"];
-        let lists = [&self.newly_failing, &self.newly_passing, &self.added, &self.removed, &self.renamed]
-            .map(Vec::as_slice);
-        titles.into_iter().zip(lists).filter(|(_, lines)| !lines.is_empty()).collect()
+    pub(crate) fn sections(&self) -> Vec<(&'static str, &[Change])> {
+        let lists = [
+            ("Newly failing", &self.newly_failing[..]),
+            ("Newly passing", &self.newly_passing),
+            ("Added", &self.added),
+            ("Removed", &self.removed),
+            ("Renamed", &self.renamed),
+            ("Still failing", &self.still_failing),
+        ];
+        lists.into_iter().filter(|(_, lines)| !lines.is_empty()).collect()
+    }
+
+    /// Whether every case fares as it did.
+    pub(crate) fn has_same_results(&self) -> bool {
+        self.sections().len() == usize::from(!self.still_failing.is_empty())
+    }
+
+    /// Lists what fails the run and belongs to no case.
+    fn compare_problems(&mut self, old: Option<&SuiteReport>, new: &SuiteReport) {
+        let lines = |suite: &SuiteReport| {
+            let lock =
+                suite.lock_problems.iter().map(|it| format!("{} does not match its lock: {it}", suite.name));
+            let stale = suite.targets().flat_map(|target| &target.unmatched_known_failures);
+            Vec::from_iter(lock.chain(stale.map(|it| format!("the known failure {it} matches no case"))))
+        };
+        let before = std::collections::HashSet::<String>::from_iter(old.into_iter().flat_map(lines));
+        for line in lines(new) {
+            let list = if before.contains(&line) { &mut self.still_failing } else { &mut self.newly_failing };
+            list.push(Change::plain(line));
+        }
+    }
+
+    fn add(&mut self, suite: &SuiteReport, case: &CaseReport) {
+        let passes = case.results.iter().all(|result| result.verdict == Verdict::Pass);
+        self.added
+            .push(Change::of_case(case, format!("{}{}", case.id, if passes { "" } else { " (fails)" })));
+        suite
+            .rows_of(case)
+            .filter(|row| row.result.is_failure())
+            .for_each(|row| self.compare_result(None, &row));
+    }
+
+    /// `before` is `None` if the baseline lacks the case or the candidate.
+    fn compare_result(&mut self, before: Option<&CaseResult>, row: &Row<'_>) {
+        let (now, passes) = (row.result, |result: &CaseResult| result.verdict == Verdict::Pass);
+        let failing = |remark: &str| Change::of_row(row, &format!(": {}{remark}", now.headline()));
+        match before {
+            Some(before)
+                if now.is_failure() && before.is_failure() && before.headline() == now.headline() =>
+            {
+                self.still_failing.push(failing(""));
+            }
+            Some(before) if now.is_failure() && !passes(before) && !passes(now) => {
+                let known = if before.is_failure() { "" } else { "as a known failure, " };
+                self.newly_failing.push(failing(&format!("; before, {known}{}", before.headline())));
+            }
+            _ if now.is_failure() => self.newly_failing.push(failing("")),
+            _ if !passes(now) && before.is_none_or(passes) => {
+                self.newly_failing.push(failing(", as is now known"))
+            }
+            _ => {}
+        }
+        if passes(now) && before.is_some_and(|before| !passes(before)) {
+            self.newly_passing.push(Change::of_row(row, ""));
+        }
     }
 
     fn compare(&mut self, old: &SuiteReport, new: &SuiteReport) {
@@ -84,11 +182,14 @@ impl Comparison {
         let (keys, mut incomparable) = (LazyCell::new(|| find_keys(new)), 0);
         for pair in pair_up(&old.cases, &new.cases, |it| it.id.as_str(), |it| (it.request, it.answer)) {
             let (Some(before), Some(case)) = pair else {
-                self.removed.extend(pair.0.map(|case| case.id.to_string()));
-                self.added.extend(pair.1.map(added));
+                self.removed.extend(pair.0.map(|case| Change::plain(&case.id)));
+                pair.1.inspect(|case| self.add(new, case));
                 continue;
             };
-            self.renamed.extend((before.id != case.id).then(|| format!("{} to {}", before.id, case.id)));
+            self.renamed.extend(
+                (before.id != case.id)
+                    .then(|| Change::of_case(case, format!("{} to {}", before.id, case.id))),
+            );
             if before.masked == case.masked {
                 self.contract.extend(case_changes(before, case));
             } else if let Some(key) = keys.get(&case.id) {
@@ -97,18 +198,7 @@ impl Comparison {
                 incomparable += 1;
             }
             for row in new.rows_of(case) {
-                let did_pass =
-                    column(&row.candidate.name).map(|column| before.results[column].verdict == Verdict::Pass);
-                match (did_pass, row.result.verdict == Verdict::Pass) {
-                    (Some(false), true) => self.newly_passing.push(format!("{}{}", case.id, row.whose())),
-                    (Some(true) | None, false) => self.newly_failing.push(format!(
-                        "{}{}: {}",
-                        case.id,
-                        row.whose(),
-                        row.result.headline()
-                    )),
-                    _ => {}
-                }
+                self.compare_result(column(&row.candidate.name).map(|column| &before.results[column]), &row);
             }
         }
         let has_same_cases = old.digests.lock.is_some()
@@ -133,9 +223,4 @@ fn case_changes(old: &CaseReport, new: &CaseReport) -> Vec<String> {
     let parts =
         [(old.answer != new.answer, "frozen answer"), (old.request != new.request, "input or options")];
     parts.iter().filter(|part| part.0).map(|(_, part)| format!("the {part} of {} changed", new.id)).collect()
-}
-
-fn added(case: &CaseReport) -> String {
-    let passes = case.results.iter().all(|result| result.verdict == Verdict::Pass);
-    format!("{}{}", case.id, if passes { "" } else { " (fails)" })
 }

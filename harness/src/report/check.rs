@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use tribunal_bridge::FaultKind;
 
-use super::{Detail, Shard, mask};
+use super::{Detail, Shard, is_zero, mask};
 use crate::judge::Verdict;
 use crate::suite::known_failures::{Failure, KnownFailures};
 use crate::suite::{Case, CaseId, Suite, lock};
-use crate::util::{Digest, Error, Result, Status, escape, platform};
+use crate::util::{Digest, escape, platform};
 
 /// The version of the JSON form.
 pub const FORMAT: u32 = 1;
@@ -50,6 +50,12 @@ pub struct SuiteReport {
     pub candidates: Vec<TargetReport>,
     /// How many cases were selected, in all shards together.
     pub selected: usize,
+    /// How many other cases it has, which the filters left out.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub unselected: usize,
+    /// Whether the cases came from `--cases`, in place of the suite's own.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_outside_cases: bool,
     /// The requirement ids in the SPEC.
     pub requirements: Vec<String>,
     /// How the cases that ran fared against each control. `None` if the controls were not run.
@@ -154,6 +160,9 @@ pub struct CaseReport {
     pub masked: bool,
     /// One for each candidate.
     pub results: Vec<CaseResult>,
+    /// The indices of the suite's controls that it gets a wrong answer from.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub catches: Vec<usize>,
     /// Those of the suite's lock problems that touch this case, if it ran in a batch. They are not saved.
     #[serde(skip)]
     pub(crate) lock_problems: Vec<String>,
@@ -249,6 +258,7 @@ impl CaseReport {
             answer: lock::answer_digest(case),
             masked: false,
             results,
+            catches: Vec::new(),
             lock_problems: Vec::new(),
             message: None,
         };
@@ -257,9 +267,14 @@ impl CaseReport {
 }
 
 impl ControlReport {
+    /// How many cases got a wrong answer from it.
+    pub fn catches(&self) -> usize {
+        self.caught_by.values().fold(self.caught_by_hidden, |sum, count| sum.saturating_add(*count))
+    }
+
     /// Whether the cases catch it.
     pub fn is_caught(&self) -> bool {
-        super::controls::is_caught(self.caught_by_hidden > 0 || !self.caught_by.is_empty(), self.passed)
+        super::controls::is_caught(self.catches() > 0, self.passed)
     }
 }
 
@@ -289,126 +304,23 @@ impl CaseResult {
         }
     }
 
+    /// The result in a word or two, for a table.
+    pub(crate) fn word(&self) -> &'static str {
+        match (self.status, self.verdict) {
+            (CaseStatus::Passed, _) => "ok",
+            (CaseStatus::KnownFailure, _) => "known",
+            (CaseStatus::NewPass, _) => "NEW",
+            (CaseStatus::Failed, Verdict::CandidateFault) => "FAULT",
+            (CaseStatus::Failed, _) => "FAIL",
+        }
+    }
+
     /// Words that failures with one likely cause have in common.
     pub fn cause(&self) -> String {
         match &self.detail {
+            _ if self.status == CaseStatus::KnownFailure => "known failures".to_owned(),
             Some(detail) => format!("{}: {}", self.headline(), detail.symptom),
             None => self.headline(),
         }
-    }
-}
-
-/// One result, with what it belongs to.
-#[derive(Clone, Copy)]
-pub struct Row<'a> {
-    pub suite: &'a SuiteReport,
-    pub case: &'a CaseReport,
-    pub candidate: &'a TargetReport,
-    pub result: &'a CaseResult,
-}
-
-impl Row<'_> {
-    /// The candidate's name in brackets, where there is more than one.
-    pub fn whose(&self) -> String {
-        if self.suite.candidates.len() > 1 { format!(" [{}]", self.candidate.name) } else { String::new() }
-    }
-}
-
-impl SuiteReport {
-    /// Gives the cases an order that depends on nothing but themselves, so that merged shards have it too.
-    pub(crate) fn sort_cases(&mut self) {
-        fn position(case: &CaseReport) -> (bool, Option<(&str, usize)>, &CaseId) {
-            (
-                case.id.manifest().is_none(),
-                case.location.as_ref().map(|at| (at.file.as_str(), at.line)),
-                &case.id,
-            )
-        }
-        self.cases.sort_unstable_by(|a, b| position(a).cmp(&position(b)));
-    }
-
-    /// How many of one candidate's results have this status.
-    pub(crate) fn count(&self, column: usize, status: CaseStatus) -> usize {
-        self.cases.iter().filter(|case| case.results[column].status == status).count()
-    }
-
-    /// How many of one candidate's results pass only through `[compare]`.
-    pub(crate) fn loosened(&self, column: usize) -> usize {
-        self.cases.iter().filter(|case| case.results[column].loosened).count()
-    }
-
-    /// The oracle, if it ran, and the candidates.
-    pub(crate) fn targets(&self) -> impl Iterator<Item = &TargetReport> {
-        self.oracle.iter().chain(&self.candidates)
-    }
-
-    /// An error if the suite differs from its lock.
-    pub(crate) fn check_lock(&self) -> Result<()> {
-        Error::check_lock(&self.name, self.lock_problems.clone())
-    }
-
-    /// What fails the run and belongs to no case: the name of its test under `cargo test`, and its text.
-    pub(crate) fn problems(&self) -> Vec<(String, String)> {
-        let lock = self.check_lock().err().map(|error| error.to_string());
-        let stale = self.targets().filter(|it| !it.unmatched_known_failures.is_empty()).map(|it| {
-            let title = format!("these known failures of {} match no case; remove them:", it.name);
-            ("known-failures", format!("{title}\n{}", it.unmatched_known_failures.join("\n")))
-        });
-        let problems = lock.map(|text| ("lock", text)).into_iter().chain(stale);
-        problems.map(|(test, text)| (format!("{}::{test}", self.name), text)).collect()
-    }
-
-    pub(crate) fn rows(&self) -> impl Iterator<Item = Row<'_>> {
-        self.cases.iter().flat_map(|case| self.rows_of(case))
-    }
-
-    pub(crate) fn rows_of<'a>(&'a self, case: &'a CaseReport) -> impl Iterator<Item = Row<'a>> {
-        self.candidates.iter().zip(&case.results).map(move |(candidate, result)| Row {
-            suite: self,
-            case,
-            candidate,
-            result,
-        })
-    }
-
-    pub(crate) fn status(&self) -> Status {
-        let is_untrusted =
-            !self.lock_problems.is_empty() || self.rows().any(|row| row.result.verdict.blames_suite());
-        let has_finding = self.rows().any(|row| row.result.is_failure())
-            || self.targets().any(|target| !target.unmatched_known_failures.is_empty());
-        Status::Untrusted.when(is_untrusted).max(Status::Finding.when(has_finding))
-    }
-}
-
-impl Report {
-    /// Whether the run had no finding and every suite could be trusted.
-    pub fn is_success(&self) -> bool {
-        self.status() == Status::Success
-    }
-
-    /// How the run ended.
-    pub fn status(&self) -> Status {
-        self.suites.iter().map(SuiteReport::status).max().unwrap_or(Status::CannotRun)
-    }
-
-    /// The outcome in a word or two.
-    pub(crate) fn headline(&self) -> &'static str {
-        match self.status() {
-            Status::Success => "Passed",
-            Status::Untrusted => "Not to be trusted",
-            _ => "Failed",
-        }
-    }
-
-    /// `N passed, N failed`, and then `, N known to fail` if there are any.
-    pub(crate) fn totals(&self) -> String {
-        let [passed, failed, new_passes, known] =
-            CaseStatus::ALL.map(|status| self.rows().filter(|row| row.result.status == status).count());
-        let known = if known > 0 { format!(", {known} known to fail") } else { String::new() };
-        format!("{passed} passed, {} failed{known}", failed + new_passes)
-    }
-
-    pub(crate) fn rows(&self) -> impl Iterator<Item = Row<'_>> {
-        self.suites.iter().flat_map(SuiteReport::rows)
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Addition, Branches, Detail, Problem, RecordReport};
+use super::{Addition, BranchCoverage, Branches, Detail, Problem, RecordReport, SearchCurve};
 
 /// How two functions, classes or modules differ.
 #[derive(Clone, Debug, Serialize)]
@@ -20,6 +20,8 @@ pub struct CompareReport {
     pub loosened: u64,
     /// One for each of the oracle's public functions and classes, in order of name.
     pub names: Vec<NameReport>,
+    /// The branches that no call reached, and the oracle's source. `None` if it has no Python source.
+    pub coverage: Option<BranchCoverage>,
     /// The public submodules of an oracle that is a package. They are not compared.
     pub submodules: Vec<String>,
     /// What came of recording the test command, if there was one.
@@ -44,6 +46,8 @@ pub struct NameReport {
     pub compared: u64,
     /// How much of the oracle's code for it was run, if that is Python source.
     pub branches: Option<Branches>,
+    /// How soon those branches were reached.
+    pub curve: Option<SearchCurve>,
     /// How many made-up calls were stopped, as they were about to have a side effect.
     pub stopped: u64,
     /// How many calls the oracle ran out of time on, if that left time for only a few others.

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::Problem;
 use crate::suite::CaseId;
+use crate::util::{Error, escape};
 
 /// How one suite's cases fared against its negative controls.
 #[derive(Clone, Debug, Serialize)]
@@ -43,6 +44,18 @@ pub(super) fn is_caught(has_wrong_answer: bool, passed: usize) -> bool {
 }
 
 impl ControlResult {
+    pub(crate) fn not_run(name: &str, error: &Error) -> Self {
+        let mistake = Some(format!("It could not run: {}", escape::prose(error.to_string())));
+        Self {
+            name: name.to_owned(),
+            mistake,
+            covers: Vec::new(),
+            caught_by: Vec::new(),
+            passed: 0,
+            unanswered: 0,
+        }
+    }
+
     /// Whether the cases catch it.
     pub fn is_caught(&self) -> bool {
         is_caught(!self.caught_by.is_empty(), self.passed)

@@ -1,9 +1,13 @@
 //! What `coverage` returns.
 
+use std::path::Path;
+
 use serde::Serialize;
 
 use super::{Branches, Problem};
 use crate::suite::CaseId;
+use crate::util::escape;
+use crate::util::source::read_bytes;
 
 /// How the requirements in one suite's SPEC, and the branches of its oracle, are tested.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -21,7 +25,7 @@ pub struct CoverageReport {
     pub problems: Vec<Problem>,
 }
 
-/// Which of the oracle's branches the cases take.
+/// Which of the oracle's branches the cases, or the inputs of a search, take.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct BranchCoverage {
@@ -31,6 +35,49 @@ pub struct BranchCoverage {
     pub functions: Vec<FunctionCoverage>,
     /// How many cases ran too long to be followed to their end.
     pub cut_short: usize,
+    /// The files that hold those functions.
+    pub sources: Vec<SourceFile>,
+}
+
+/// One file of the oracle.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct SourceFile {
+    /// Its path from the function's folder, or else from the top of its package.
+    pub file: String,
+    /// Its lines.
+    pub lines: Vec<String>,
+}
+
+impl SourceFile {
+    /// A file that cannot be read has no lines.
+    pub(crate) fn read(label: &str, path: &Path) -> Self {
+        let bytes = read_bytes(path).unwrap_or_default();
+        let text = String::from_utf8_lossy(&bytes);
+        let lines =
+            text.trim_start_matches('\u{feff}').lines().map(|line| escape::prose(line.replace('\t', "    ")));
+        Self { file: escape::prose(label), lines: lines.collect() }
+    }
+}
+
+/// How soon a search reached the oracle's branches.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct SearchCurve {
+    /// How many inputs it tried.
+    pub inputs: u64,
+    /// For each branch that it reached, the number of the first input to do so. They are in order, and start from 1.
+    pub reached_at: Vec<u64>,
+    /// How many branches there are.
+    pub branches: usize,
+}
+
+impl SearchCurve {
+    /// Whether a branch is left, and the second half of the search still reached one.
+    pub fn is_rising(&self) -> bool {
+        self.reached_at.len() < self.branches
+            && self.reached_at.last().is_some_and(|last| *last > self.inputs / 2)
+    }
 }
 
 /// The branches of one function. Its entry is one of them.
@@ -47,6 +94,13 @@ pub struct FunctionCoverage {
     pub branches: usize,
     /// Those that no case takes.
     pub missed: Vec<MissedBranch>,
+}
+
+impl FunctionCoverage {
+    /// Whether nothing entered it.
+    pub fn is_never_called(&self) -> bool {
+        self.missed.len() == self.branches
+    }
 }
 
 /// A branch that no case takes.

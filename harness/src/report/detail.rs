@@ -1,11 +1,15 @@
-//! What a person needs to understand one comparison: a window on each outcome, at the first difference.
+//! What a person needs to understand one comparison: a window on each outcome, and how the outputs differ.
+
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 use tribunal_bridge::{Answer, Encoding, Outcome, Request};
 
-use super::ValueMismatch;
-use super::excerpt::{Excerpt, Extent, INPUT, abridge, show_final_space};
-use super::symptom::{Analysis, first_disagreement, kind_of, message_of};
+use super::excerpt::{Difference, Excerpt, Extent, INPUT, abridge, is_abridged};
+use super::line_diff::has_lines;
+use super::marked::{Marked, Spelling};
+use super::output_diff::{OutputDiff, Pair};
+use super::symptom::{first_disagreement, kind_of, message_of, normalized, symptom_of_pairs, with_outcomes};
 use crate::judge::Who;
 use crate::suite::{Case, Suite};
 use crate::util::escape;
@@ -13,6 +17,8 @@ use crate::util::escape;
 /// Bytes shown of a message, from its start and from its end, and of a log, whose end says most.
 const MESSAGE: (usize, usize) = (300, 1500);
 const LOG: (usize, usize) = (0, 1500);
+/// How many bytes of an input or an output are kept beside its excerpt.
+pub const WHOLE: usize = 32 << 10;
 
 /// A request and its outcomes. All text is escaped: only `message` and `log` hold line breaks, and nothing
 /// holds another control character.
@@ -27,6 +33,9 @@ pub struct Detail {
     pub note: Option<String>,
     /// The input, with `…` for the middle of a long one.
     pub input: String,
+    /// The input up to 32 KiB, if `input` is not all of it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub whole_input: Option<Marked>,
     /// The input's length in bytes.
     pub input_length: usize,
     /// `name=value` for each option that is not at its default.
@@ -35,9 +44,9 @@ pub struct Detail {
     pub offset: Option<usize>,
     /// The JSON path there, if the outputs are JSON.
     pub path: Option<String>,
-    /// Where outputs that are made of values first differ.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub mismatch: Option<ValueMismatch>,
+    /// How each output that disagrees with the first differs from it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub diffs: Vec<OutputDiff>,
     /// The settings under `[compare]` with which they would agree.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub accepted_by: Vec<String>,
@@ -61,6 +70,12 @@ pub struct Side {
     /// The output, if there is one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub output: Option<Excerpt>,
+    /// The output up to 32 KiB, unless `output` shows all of it or an earlier side has the same.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub whole: Option<Marked>,
+    /// The first side that has the same output, if it is an earlier one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub same_as: Option<Who>,
     /// What came with a rejection, an abstention or a fault.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub message: String,
@@ -107,48 +122,110 @@ impl Detail {
 
     /// For an input that is no case.
     pub(crate) fn new(suite: &Suite, request: &Request, sides: &[Attributed<'_>], extent: Extent) -> Self {
-        let (judge, io) = (&suite.judge, suite.config.io);
-        let normalized: Vec<_> = sides.iter().map(|side| judge.normalized(side.outcome)).collect();
-        let is_normalized = judge.normalizer.is_some() && first_disagreement(judge, sides).is_some();
-        let sides = &Vec::from_iter(sides.iter().zip(&normalized).map(|(side, outcome)| Attributed {
-            outcome: if is_normalized { outcome } else { side.outcome },
-            ..*side
-        }));
-        let analysis = Analysis::of(judge, sides);
-        let show =
-            |kind| if kind == Encoding::Values { |bytes: &[u8]| escape::python(bytes) } else { escape::data };
-        let difference = &analysis.bytes;
-        let side = |Attributed { who, outcome, log }: &Attributed<'_>| Side {
-            who: *who,
-            outcome: kind_of(outcome).to_owned(),
-            output: outcome
-                .output()
-                .map(|output| Excerpt::new(output, difference.as_ref(), extent, show(io.output))),
-            message: abridge(message_of(outcome).as_bytes(), MESSAGE, extent, |text| escape::lines(text)),
-            log: abridge(log, LOG, extent, |text| escape::lines(text)),
+        let (judge, io, codec) = (&suite.judge, suite.config.io, &suite.codec);
+        let normalized = normalized(judge, sides);
+        let sides = &with_outcomes(sides, normalized.as_deref());
+        let pairs = Pair::all(judge, sides, extent);
+        // Among values, the first byte that differs may be one that does not matter.
+        let difference =
+            pairs.first().filter(|pair| !pair.is_of_values()).and_then(|_| Difference::of(sides));
+        let calls = (codec.takes_calls() && !pairs.is_empty()).then(|| codec.read_calls(&request.input).ok());
+        let calls = calls.flatten().filter(|calls| calls.0.len() > 1);
+        let context = SideContext {
+            sides,
+            pairs: &pairs,
+            difference: difference.as_ref(),
+            extent,
+            spelling: spelling(io.output),
         };
         let option = |(name, value): (&String, _)| escape::data(format!("{name}={value}").as_bytes());
+        let input =
+            if io.input == Encoding::Values { request.input.trim_ascii_end() } else { &request.input };
         Self {
             name: None,
             note: None,
-            input: show_final_space(abridge(&request.input, INPUT, extent, show(io.input))),
+            input: spelling(io.input).abridge(input, INPUT, extent),
+            whole_input: is_abridged(input, extent)
+                .then(|| Marked::start_of(input, WHOLE, [], spelling(io.input))),
             input_length: request.input.len(),
             options: request.options.differing_from(&suite.config.options).map(option).collect(),
-            symptom: analysis.symptom(judge, sides),
-            mismatch: analysis
-                .values
-                .as_ref()
-                .map(|it| ValueMismatch::new(&suite.codec, request, it, extent)),
+            symptom: symptom_of_pairs(judge, sides, &pairs),
             accepted_by: first_disagreement(judge, sides)
                 .and_then(|(a, b)| judge.settings_that_accept(a, b))
                 .into_iter()
                 .flatten()
                 .map(escape::prose)
                 .collect(),
-            is_normalized,
+            is_normalized: normalized.is_some(),
             offset: difference.as_ref().map(|difference| difference.offset),
             path: difference.as_ref().and_then(|difference| difference.path.clone()),
-            sides: sides.iter().map(side).collect(),
+            sides: (0..sides.len()).map(|index| context.side(index)).collect(),
+            diffs: pairs
+                .iter()
+                .map(|it| OutputDiff::new(it, difference.as_ref(), calls.as_ref(), extent))
+                .collect(),
         }
+    }
+
+    /// Whether `who`'s output is shown by a line diff, in place of its excerpt.
+    pub(crate) fn shows_by_line(&self, who: Who) -> bool {
+        let has = |diff: &OutputDiff| diff.expected.contains(&who) || diff.actual.contains(&who);
+        self.diffs.iter().any(has) && self.diffs.iter().all(|diff| diff.lines.is_some())
+    }
+}
+
+fn spelling(kind: Encoding) -> Spelling {
+    if kind == Encoding::Values { Spelling::Python } else { Spelling::Data }
+}
+
+/// All that one side is shown beside.
+struct SideContext<'a> {
+    sides: &'a [Attributed<'a>],
+    pairs: &'a [Pair<'a>],
+    difference: Option<&'a Difference>,
+    extent: Extent,
+    spelling: Spelling,
+}
+
+impl SideContext<'_> {
+    fn side(&self, index: usize) -> Side {
+        let Self { sides, difference, extent, spelling, .. } = *self;
+        let Attributed { who, outcome, log } = sides[index];
+        let (output, marks) = (outcome.output(), self.marks(&sides[index]));
+        let twin = sides[..index].iter().find(|it| output.is_some() && it.outcome.output() == output);
+        let is_cut = |output: &&[u8]| match difference {
+            Some(difference) => difference.window(output, extent).len() < output.len(),
+            None => is_abridged(output, extent),
+        };
+        let is_by_line = self.pairs.iter().any(|pair| extent == Extent::Excerpt && has_lines(pair.texts));
+        let whole = output.filter(|it| twin.is_none() && (is_by_line || is_cut(it)));
+        Side {
+            who,
+            outcome: kind_of(outcome).to_owned(),
+            output: output.map(|output| Excerpt::new(output, difference, &marks, extent, spelling)),
+            whole: whole.map(|output| Marked::start_of(output, WHOLE, marks, spelling)),
+            same_as: twin.map(|twin| twin.who),
+            message: abridge(message_of(outcome).as_bytes(), MESSAGE, extent, |text| escape::lines(text)),
+            log: abridge(log, LOG, extent, |text| escape::lines(text)),
+        }
+    }
+
+    /// The parts of a side's output that differ from the first output or, if it is that, from any other.
+    fn marks(&self, side: &Attributed<'_>) -> Vec<Range<usize>> {
+        let (output, mut marks) = (side.outcome.output(), Vec::new());
+        for Pair { texts, changes, .. } in self.pairs {
+            if output == Some(texts.new) {
+                marks.extend(changes.iter().map(|it| it.new.clone()));
+            } else if output == Some(texts.old) {
+                marks.extend(changes.iter().map(|it| it.old.clone()));
+            }
+        }
+        marks.sort_by_key(|mark| mark.start);
+        marks.dedup_by(|later, earlier| {
+            let overlaps = later.start <= earlier.end;
+            earlier.end = if overlaps { earlier.end.max(later.end) } else { earlier.end };
+            overlaps
+        });
+        marks
     }
 }

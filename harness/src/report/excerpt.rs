@@ -1,10 +1,13 @@
 //! Cuts long outputs down to the part around their first difference.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 use super::Attributed;
+use super::marked::{Marked, Spelling};
+use crate::codec::edits::character_start;
 use crate::codec::json;
-use crate::util::escape;
 
 /// Bytes of output shown before the first difference, and from it on.
 const BEFORE: usize = 32;
@@ -28,12 +31,15 @@ pub enum Extent {
 pub struct Excerpt {
     /// Up to the first difference.
     pub before: String,
-    /// From there to where all the outputs end alike.
+    /// From there to the end of the window's last difference.
     pub differing: String,
     /// What follows.
     pub after: String,
     /// The whole output's length in bytes.
     pub length: usize,
+    /// The same window with each difference marked, unless `differing` is the only one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub marks: Option<Marked>,
 }
 
 /// Where outputs first differ.
@@ -43,69 +49,71 @@ pub struct Difference {
     pub path: Option<String>,
     /// The start of the character that holds that byte.
     start: usize,
-    /// How many bytes after that all the outputs end with.
-    common_end: usize,
 }
 
 impl Difference {
     pub fn of(sides: &[Attributed<'_>]) -> Option<Self> {
         let outputs: Vec<&[u8]> = sides.iter().filter_map(|side| side.outcome.output()).collect();
         let (first, others) = outputs.split_first()?;
-        let differing = || others.iter().filter(|other| *other != first);
+        let differing = others.iter().filter(|other| *other != first);
         let offset =
-            differing().map(|other| first.iter().zip(*other).take_while(|(a, b)| a == b).count()).min()?;
-        let start = outputs.iter().map(|output| boundary(output, offset)).min()?;
-        let ends_alike = |other: &&[u8]| {
-            first[offset..].iter().rev().zip(other[offset..].iter().rev()).take_while(|(a, b)| a == b).count()
-        };
-        let mut common_end = differing().map(ends_alike).min()?;
-        while common_end > 0 && is_continuation(first[first.len() - common_end]) {
-            common_end -= 1;
-        }
+            differing.map(|other| first.iter().zip(*other).take_while(|(a, b)| a == b).count()).min()?;
+        let start = outputs.iter().map(|output| character_start(output, offset)).min()?;
         let path = outputs.iter().find_map(|output| json::path_at(output, offset));
-        Some(Self { offset, path, start, common_end })
+        Some(Self { offset, path, start })
+    }
+
+    /// The bytes of an output that its excerpt shows.
+    pub fn window(&self, output: &[u8], extent: Extent) -> Range<usize> {
+        match extent {
+            Extent::Excerpt => {
+                character_start(output, self.start.saturating_sub(BEFORE))
+                    ..character_start(output, self.start + AFTER)
+            }
+            Extent::Whole => 0..output.len(),
+        }
     }
 }
 
 impl Excerpt {
-    /// `show` spells an output that has no byte to point at.
+    /// `marks` are the parts of the output that differ, in order.
     pub(super) fn new(
         output: &[u8],
         difference: Option<&Difference>,
+        marks: &[Range<usize>],
         extent: Extent,
-        show: fn(&[u8]) -> String,
+        spelling: Spelling,
     ) -> Self {
         let length = output.len();
-        let Some(&Difference { start, common_end, .. }) = difference else {
-            let before = show_final_space(abridge(output, INPUT, extent, show));
-            return Self { before, differing: String::new(), after: String::new(), length };
+        let Some(difference @ &Difference { start, .. }) = difference else {
+            let marks = (!marks.is_empty() && !is_abridged(output, extent))
+                .then(|| Marked::new(output, 0..length, marks.iter().cloned(), Extent::Whole, spelling));
+            let before = spelling.abridge(output, INPUT, extent);
+            return Self { before, differing: String::new(), after: String::new(), length, marks };
         };
-        let (from, to) = match extent {
-            Extent::Excerpt => {
-                (boundary(output, start.saturating_sub(BEFORE)), boundary(output, start + AFTER))
-            }
-            Extent::Whole => (0, length),
-        };
-        let end = to.min(length - common_end);
-        let after = escape::data(&output[end..to]);
-        let [before, differing, after] = escape::join([
-            &(if from > 0 { "…" } else { "" }.to_owned() + &escape::data(&output[from..start])),
-            &show_final_space(escape::data(&output[start..end])),
-            &if to < length { after + "…" } else { show_final_space(after) },
-        ]);
-        Self { before, differing, after, length }
+        // A diff may place a change a little earlier or later than the first byte that differs. The window has its
+        // first mark at that byte, so that `before` is the same on every side.
+        let (window, shift) = (difference.window(output, extent), |at: usize| at.max(start));
+        let mut marks = Vec::from_iter(marks.iter().map(|mark| shift(mark.start)..shift(mark.end)));
+        marks.retain(|mark| !mark.is_empty() || mark.start > start);
+        if marks.first().is_none_or(|mark| mark.start > start) {
+            marks.insert(0, start..start);
+        }
+        let dots = |is_cut: bool| if is_cut { "…" } else { "" };
+        let marked = Marked::new(output, window.clone(), marks, Extent::Whole, Spelling::Data)
+            .between(dots(window.start > 0), dots(window.end < length));
+        let [before, differing, after] = marked.thirds();
+        Self { before, differing, after, length, marks: (marked.pieces().count() > 3).then_some(marked) }
     }
-}
 
-fn is_continuation(byte: u8) -> bool {
-    byte & 0xc0 == 0x80
-}
-
-/// The start of the character at `at`, so that a window never cuts one in two.
-fn boundary(bytes: &[u8], at: usize) -> usize {
-    let at = at.min(bytes.len());
-    let starts_here = |at: &usize| bytes.get(*at).is_none_or(|byte| !is_continuation(*byte));
-    (at.saturating_sub(3)..=at).rev().find(starts_here).unwrap_or(at)
+    /// The window, with its differences marked.
+    pub fn marked(&self) -> Marked {
+        match &self.marks {
+            Some(marks) => marks.clone(),
+            None if self.differing.is_empty() && self.after.is_empty() => Marked::plain(&self.before),
+            None => Marked::of_pieces([&self.before, &self.differing, &self.after]),
+        }
+    }
 }
 
 pub fn abridge(
@@ -119,13 +127,14 @@ pub fn abridge(
     }
     format!(
         "{}…{}",
-        show(&bytes[..boundary(bytes, head)]),
-        show(&bytes[boundary(bytes, bytes.len() - tail)..])
+        show(&bytes[..character_start(bytes, head)]),
+        show(&bytes[character_start(bytes, bytes.len() - tail)..])
     )
 }
 
-pub fn show_final_space(text: String) -> String {
-    text.strip_suffix(' ').map_or(text.clone(), |rest| format!("{rest}\\x20"))
+/// Whether an input, or an output with no byte to point at, is shown only in part.
+pub fn is_abridged(bytes: &[u8], extent: Extent) -> bool {
+    extent == Extent::Excerpt && bytes.len() > INPUT.0 + INPUT.1
 }
 
 impl Extent {

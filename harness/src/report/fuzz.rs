@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::{Addition, Detail, Problem, RuleReport};
+use super::{Addition, BranchCoverage, Detail, Problem, RuleReport, SearchCurve};
 use crate::suite::CaseId;
 
 /// What a search found.
@@ -29,6 +29,10 @@ pub struct FuzzReport {
     pub rules: Vec<RuleReport>,
     /// How the inputs fared.
     pub tally: Tally,
+    /// The branches that no input reached, and the oracle's source. `None` if the oracle had no probes.
+    pub coverage: Option<BranchCoverage>,
+    /// How soon the others were reached.
+    pub curve: Option<SearchCurve>,
     /// How long the search took.
     pub elapsed: Duration,
     /// Why it ended.

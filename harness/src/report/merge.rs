@@ -107,5 +107,8 @@ fn absorb(mut whole: SuiteReport, part: SuiteReport) -> SuiteReport {
         }
         controls
     });
+    if whole.controls.is_none() {
+        whole.cases.iter_mut().for_each(|case| case.catches.clear());
+    }
     whole
 }

@@ -1,86 +1,121 @@
-//! Shows where two answers that are made of values first differ.
+//! Shows one place at which two outputs differ.
 
 use serde::{Deserialize, Serialize};
-use tribunal_bridge::value::Value;
-use tribunal_bridge::{Encoding, Request};
+use tribunal_bridge::value::{Calls, Value};
 
 use super::excerpt::{Extent, abridge};
-use crate::codec::{Codec, Io, Mismatch, Route, json};
+use super::line_diff::{LineDiff, has_lines};
+use super::marked::{Marked, Spelling};
+use crate::codec::edits::{Change, Texts, character_start};
+use crate::codec::{Mismatch, Route, json};
 use crate::util::escape;
 
-/// Bytes shown of a step, a key or a value: from its start, and from its end.
+/// Bytes shown of a step or a key: from its start, and from its end.
 const PART: (usize, usize) = (120, 40);
-/// Where two long values start alike, this many bytes are shown before the first that differs.
-const LEAD: usize = 32;
+/// Bytes shown on each side of a change in an output that has no paths.
+const AROUND: usize = 16;
 /// Keeps a path short however deep the difference lies.
 const MAX_ROUTES: usize = 16;
 
-/// The first difference between two answers that are made of values. All is in Python's notation.
+/// One difference between two outputs. Values are in Python's notation, and JSON is as it was written.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct ValueMismatch {
     /// The step's number, from 1, and the step. `None` if the case has only one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub step: Option<(usize, String)>,
-    /// The way from the step's result to the difference, such as `[2].name`. It may start at a changed argument.
+    /// The way from the step's result to the difference, such as `[2].name`. It may start at a changed argument. In
+    /// an output that has no parts, it is `byte N`.
     pub path: String,
     /// What differs, such as "the type of sequence".
     pub what: String,
     /// What should be there.
-    pub expected: String,
+    pub expected: Marked,
     /// What is there.
-    pub actual: String,
+    pub actual: Marked,
+    /// The same by the line, if both are strings and one has several lines.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lines: Option<LineDiff>,
+}
+
+/// How outputs that have parts are written.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Notation {
+    Python,
+    /// JSON that is compared as values, which are shown as Python's.
+    JsonValues,
+    /// JSON that is compared byte for byte.
+    Json,
 }
 
 impl ValueMismatch {
-    pub(super) fn new(codec: &Codec, request: &Request, mismatch: &Mismatch, extent: Extent) -> Self {
-        let show = |text: &str| abridge(text.as_bytes(), PART, extent, |part| escape::python(part));
-        let steps = codec
-            .takes_calls()
-            .then(|| codec.read_calls(&request.input).ok())
-            .flatten()
-            .filter(|calls| calls.0.len() > 1);
-        let Mismatch { expected, actual, .. } = mismatch;
-        let alike = expected.bytes().zip(actual.bytes()).take_while(|(a, b)| a == b).count();
-        let start = if extent == Extent::Whole || alike < PART.0 - LEAD {
-            0
-        } else {
-            expected.floor_char_boundary(alike - LEAD)
-        };
-        let side = |text: &str| format!("{}{}", if start > 0 { "…" } else { "" }, show(&text[start..]));
+    /// `calls` are the steps of the input, if it has several.
+    pub(super) fn new(
+        mismatch: &Mismatch,
+        notation: Notation,
+        calls: Option<&Calls>,
+        extent: Extent,
+    ) -> Self {
+        let brief = |text: &str| abridge(text.as_bytes(), PART, extent, |part| escape::python(part));
+        let spelling: Spelling = if notation == Notation::Json { Spelling::Data } else { Spelling::Python };
+        let texts = Texts { old: mismatch.expected.as_bytes(), new: mismatch.actual.as_bytes() };
+        let (old, new): (Vec<_>, Vec<_>) = texts.changes().map(|it| (it.old, it.new)).unzip();
+        let strings =
+            mismatch.texts.as_ref().map(|[old, new]| Texts { old, new }).filter(|it| has_lines(*it));
+        let step = calls.and_then(|calls| calls.0.get(mismatch.step));
         Self {
-            step: steps
-                .and_then(|calls| Some((mismatch.step + 1, show(&calls.0.get(mismatch.step)?.to_string())))),
-            path: path(codec.io, &mismatch.path, |index| show(&index)),
+            step: step.map(|step| (mismatch.step + 1, brief(&step.to_string()))),
+            path: path(notation, &mismatch.path, |index| brief(&index)),
             what: mismatch.what.to_owned(),
-            expected: side(expected),
-            actual: side(actual),
+            expected: Marked::new(texts.old, 0..texts.old.len(), old, extent, spelling),
+            actual: Marked::new(texts.new, 0..texts.new.len(), new, extent, spelling),
+            lines: strings.map(|it| LineDiff::new(it, &it.changed_lines(), extent)),
         }
     }
 
-    /// Where the difference is and what it is, in one line.
-    pub fn describe(&self) -> String {
+    /// For outputs that have neither paths nor lines.
+    pub(super) fn at_byte(Texts { old, new }: Texts<'_>, change: &Change, extent: Extent) -> Self {
+        let side = |bytes: &[u8], mark: &std::ops::Range<usize>| {
+            let [start, end] =
+                [mark.start.saturating_sub(AROUND), mark.end + AROUND].map(|at| character_start(bytes, at));
+            Marked::new(bytes, start..end, [mark.clone()], extent, Spelling::Data)
+                .between(if start > 0 { "…" } else { "" }, if end < bytes.len() { "…" } else { "" })
+        };
+        let (path, what) = (format!("byte {}", change.old.start), "the text".to_owned());
+        Self {
+            step: None,
+            path,
+            what,
+            expected: side(old, &change.old),
+            actual: side(new, &change.new),
+            lines: None,
+        }
+    }
+
+    /// Where the difference is, and what sort it is of.
+    pub fn place(&self) -> String {
         let step = self
             .step
             .as_ref()
             .map(|(number, step)| format!("in step {number}, {step}, "))
             .unwrap_or_default();
         let path = if self.path.is_empty() { String::new() } else { format!("at {}, ", self.path) };
-        format!("{step}{path}in {}: {} in place of {}", self.what, self.actual, self.expected)
+        format!("{step}{path}in {}", self.what)
     }
 }
 
 /// A path without its indices and keys, which come from the input as often as not.
-pub fn general_path(io: Io, routes: &[Route]) -> String {
-    path(io, routes, |_| String::new())
+pub fn general_path(notation: Notation, routes: &[Route]) -> String {
+    path(notation, routes, |_| String::new())
 }
 
-fn path(io: Io, routes: &[Route], show_index: impl Fn(String) -> String) -> String {
-    let is_json = io.output == Encoding::Json;
+fn path(notation: Notation, routes: &[Route], show_index: impl Fn(String) -> String) -> String {
+    let is_json = notation != Notation::Python;
     let spell = |route: &Route| match route {
         Route::Key(Value::Str(key)) if is_json => {
             json::key_step(&serde_json::json!(key.as_str().unwrap_or_default()).to_string())
         }
+        Route::Member(key) => json::key_step(key),
         Route::Index(index) => format!("[{}]", show_index(index.to_string())),
         Route::Key(key) => format!("[{}]", show_index(key.to_string())),
         Route::Field(name) => format!(".{name}"),

@@ -11,39 +11,50 @@ mod diff;
 mod environment;
 mod excerpt;
 mod fuzz;
+mod line_diff;
 mod listing;
+mod marked;
 mod mask;
 mod merge;
 mod mismatch;
 mod mutation;
+mod nature;
+mod output_diff;
 mod record;
+mod results;
 mod saved;
 mod shard;
 mod symptom;
 
 use std::collections::HashMap;
 
-pub use baseline::Comparison;
+pub use baseline::{Change, Comparison};
 pub use check::{
-    CaseReport, CaseResult, CaseStatus, ControlReport, Digests, FORMAT, Location, Report, Row, RuleReport,
+    CaseReport, CaseResult, CaseStatus, ControlReport, Digests, FORMAT, Location, Report, RuleReport,
     SuiteReport, TargetReport,
 };
 pub use compare::{CompareReport, Difference, NameReport, NameStatus};
 pub use controls::{ControlResult, ControlsReport};
-pub use coverage::{BranchCoverage, CoverageReport, FunctionCoverage, MissedBranch, Requirement};
+pub use coverage::{
+    BranchCoverage, CoverageReport, FunctionCoverage, MissedBranch, Requirement, SearchCurve, SourceFile,
+};
 pub use curation::{
     AddReport, Addition, CandidateResult, ContractChange, ControlsCaught, FreezeReport, InitReport,
     Objection, Repeat,
 };
-pub use detail::{Attributed, Detail, Side};
+pub use detail::{Attributed, Detail, Side, WHOLE};
 pub use diff::{CandidateDiff, CaseDiff, DiffReport, InputDiff};
 pub use excerpt::{Excerpt, Extent};
 pub use fuzz::{Branches, Ending, FailingCase, FindingReport, FuzzReport, Tally};
+pub use line_diff::{DiffLine, LineDiff};
 pub use listing::Listing;
+pub use marked::Marked;
 pub use merge::MergedReport;
 pub use mismatch::ValueMismatch;
 pub use mutation::{Fate, Growth, MutantReport, MutationReport, Score};
+pub use output_diff::OutputDiff;
 pub use record::RecordReport;
+pub use results::Row;
 use serde::Serialize;
 pub use shard::Shard;
 pub use symptom::{kind_of_symptom, symptom};
@@ -71,6 +82,11 @@ impl Problem {
     pub(crate) fn worst(problems: &[Self]) -> Status {
         problems.iter().map(|problem| problem.status).max().unwrap_or(Status::Success)
     }
+}
+
+/// For serde, which leaves out a count of none.
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }
 
 /// Items that share a key, the groups in order of their first item.

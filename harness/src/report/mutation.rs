@@ -2,13 +2,15 @@
 
 use serde::Serialize;
 
-use super::{Addition, Branches, Detail, Problem};
+use super::{Addition, BranchCoverage, Branches, Detail, Problem, SearchCurve, SourceFile};
 use crate::suite::CaseId;
 
 /// Which small wrong versions of the oracle the cases tell from the right one.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct MutationReport {
+    /// The suite's name.
+    pub suite: String,
     /// The files that were mutated.
     pub files: Vec<String>,
     /// The files of a library that the oracle wraps, which were left alone because the oracle has side effects.
@@ -17,6 +19,12 @@ pub struct MutationReport {
     pub libraries: Vec<String>,
     /// The mutants that were tried, in the order of the oracle's source. Any new cases count in their fates.
     pub mutants: Vec<MutantReport>,
+    /// The files that hold those mutants.
+    pub sources: Vec<SourceFile>,
+    /// The branches that no case reaches, new ones included, if those were asked for.
+    pub coverage: Option<BranchCoverage>,
+    /// How soon the search for inputs reached the oracle's branches, if there was one.
+    pub curve: Option<SearchCurve>,
     /// The settings under `[compare]` that the answers were compared by.
     pub loosening: Vec<String>,
     /// How many the oracle has.

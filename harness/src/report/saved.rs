@@ -73,12 +73,14 @@ fn is_consistent(suite: &SuiteReport) -> bool {
     // A folder's name may be blank. A line can then start with an id's `::`, so what follows that is fixed.
     let prefixes = ["published", "hidden"].map(|zone| format!("{}::{zone}::", suite.name));
     let is_its_own = |id: &str| prefixes.iter().any(|prefix| id.starts_with(prefix));
+    let controls = suite.controls.as_ref().map_or(0, Vec::len);
     !suite.name.contains(':')
         && !suite.candidates.is_empty()
         && suite
             .cases
             .iter()
             .all(|case| is_its_own(case.id.as_str()) && case.results.len() == suite.candidates.len())
+        && suite.cases.iter().flat_map(|case| &case.catches).all(|control| *control < controls)
         && suite.rows().all(|row| is_true(row.result.status, row.result.verdict))
 }
 

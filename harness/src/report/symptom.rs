@@ -1,13 +1,20 @@
 //! Puts a disagreement into a few words, which failures with one likely cause have in common.
 
+use std::borrow::Cow;
+
 use tribunal_bridge::{Encoding, FaultKind, Outcome};
 
 use super::Attributed;
-use super::excerpt::Difference;
-use super::mismatch::general_path;
-use crate::codec::Mismatch;
+use super::excerpt::{Difference, Extent};
+use super::mismatch::{Notation, general_path};
+use super::nature::{first_change, only_difference};
+use super::output_diff::Pair;
+use crate::codec::edits::Texts;
 use crate::judge::Judge;
 use crate::util::escape;
+
+/// How many words of a rejection's message tell it from others.
+const REASON_WORDS: usize = 4;
 
 pub fn kind_of(outcome: &Outcome) -> &'static str {
     match outcome {
@@ -30,7 +37,18 @@ pub fn message_of(outcome: &Outcome) -> String {
 
 /// How the outcomes differ, in words that hold no input and no offset.
 pub fn symptom(judge: &Judge, sides: &[Attributed<'_>]) -> String {
-    Analysis::of(judge, sides).symptom(judge, sides)
+    let normalized = normalized(judge, sides);
+    let sides = with_outcomes(sides, normalized.as_deref());
+    symptom_of_pairs(judge, &sides, &Pair::all(judge, &sides, Extent::Excerpt))
+}
+
+/// The same, for sides that are normalized and whose outputs have been set against each other.
+pub fn symptom_of_pairs(judge: &Judge, sides: &[Attributed<'_>], pairs: &[Pair<'_>]) -> String {
+    match (symptom_of_kinds(judge, sides), pairs.first()) {
+        (Some(symptom), _) => symptom + &reason_for_rejection(sides).unwrap_or_default(),
+        (None, Some(pair)) => symptom_of_outputs(pair),
+        (None, None) => "they agree".to_owned(),
+    }
 }
 
 /// The symptom without what may change while the mistake stays: how two outputs differ, and where in the input.
@@ -41,12 +59,13 @@ pub fn kind_of_symptom(judge: &Judge, sides: &[Attributed<'_>], input: &[u8]) ->
         return format!("{}: timeout", side.who);
     }
     symptom_of_kinds(judge, sides).unwrap_or_else(|| {
-        let Analysis { bytes, values } = Analysis::of(judge, sides);
-        let path = values
-            .as_ref()
-            .map(|it| general_path(judge.io, &it.path))
-            .or(bytes.and_then(|it| it.path))
-            .unwrap_or_default();
+        let pair = (!judge.is_bytewise()).then(|| first_disagreement(judge, sides)).flatten();
+        let values = pair.and_then(|(expected, actual)| judge.first_mismatch(expected, actual));
+        let path = match &values {
+            Some(it) => general_path(Notation::of_values(judge), &it.path),
+            None if judge.io.output == Encoding::Values => String::new(),
+            None => Difference::of(sides).and_then(|it| it.path).unwrap_or_default(),
+        };
         let is_field = |name: &&str| {
             name.starts_with(char::is_alphabetic) && memchr::memmem::find(input, name.as_bytes()).is_none()
         };
@@ -65,34 +84,22 @@ pub fn first_disagreement<'a>(judge: &Judge, sides: &[Attributed<'a>]) -> Option
     pairs.find(|(expected, actual)| !judge.agrees(expected, actual))
 }
 
-/// Where outputs differ. At most one of the two is known.
-pub struct Analysis {
-    pub bytes: Option<Difference>,
-    pub values: Option<Mismatch>,
+/// What `normalize` makes of the outcomes, if the suite has it and they disagree even so.
+pub fn normalized<'a>(judge: &Judge, sides: &[Attributed<'a>]) -> Option<Vec<Cow<'a, Outcome>>> {
+    (judge.normalizer.is_some() && first_disagreement(judge, sides).is_some())
+        .then(|| sides.iter().map(|side| judge.normalized(side.outcome)).collect())
 }
 
-impl Analysis {
-    pub fn of(judge: &Judge, sides: &[Attributed<'_>]) -> Self {
-        if judge.is_bytewise() {
-            return Self { bytes: Difference::of(sides), values: None };
-        }
-        // The first byte that differs may be one that does not matter.
-        let pair = first_disagreement(judge, sides);
-        let values = pair.and_then(|(expected, actual)| judge.first_mismatch(expected, actual));
-        let is_of_bytes = pair.is_some() && values.is_none() && judge.io.output != Encoding::Values;
-        Self { bytes: is_of_bytes.then(|| Difference::of(sides)).flatten(), values }
-    }
-
-    pub fn symptom(&self, judge: &Judge, sides: &[Attributed<'_>]) -> String {
-        symptom_of_kinds(judge, sides).unwrap_or_else(|| match (&self.values, &self.bytes) {
-            (Some(mismatch), _) => match general_path(judge.io, &mismatch.path) {
-                path if path.is_empty() => format!("they differ in {}", mismatch.what),
-                path => format!("they differ in {}, at {path}", mismatch.what),
-            },
-            (None, Some(difference)) => symptom_of_bytes(sides, difference),
-            (None, None) => "they agree".to_owned(),
-        })
-    }
+/// The sides with those outcomes, if there are any, in place of their own.
+pub fn with_outcomes<'a>(
+    sides: &[Attributed<'a>],
+    outcomes: Option<&'a [Cow<'_, Outcome>]>,
+) -> Vec<Attributed<'a>> {
+    let side = |(index, side): (usize, &Attributed<'a>)| Attributed {
+        outcome: outcomes.map_or(side.outcome, |outcomes| &outcomes[index]),
+        ..*side
+    };
+    sides.iter().enumerate().map(side).collect()
 }
 
 /// The symptom, unless every side has an output or they all reject alike.
@@ -119,19 +126,55 @@ fn symptom_of_kinds(judge: &Judge, sides: &[Attributed<'_>]) -> Option<String> {
     None
 }
 
-fn symptom_of_bytes(sides: &[Attributed<'_>], &Difference { offset, ref path, .. }: &Difference) -> String {
-    let outputs: Vec<_> = sides.iter().filter_map(|side| side.outcome.output()).collect();
-    match path {
-        _ if outputs.iter().any(|output| output.is_empty()) => "an output is empty".to_owned(),
-        _ if outputs.iter().all(|output| matches!(output[offset..], [] | [b'\n'] | [b'\r', b'\n'])) => {
-            "they differ only in the final newline".to_owned()
-        }
-        Some(path) => {
-            let step = |step: &str| step.trim_start_matches(|c: char| c.is_ascii_digit()).to_owned();
-            format!("they differ at {}", path.split('[').map(step).collect::<Vec<_>>().join("["))
-        }
-        None if outputs.iter().any(|output| output.len() == offset) => "one output stops short".to_owned(),
-        None => "the bytes differ".to_owned(),
+/// Where only some sides reject the input: the first words of the last one's message, up to any that may be the input's.
+fn reason_for_rejection(sides: &[Attributed<'_>]) -> Option<String> {
+    let is_split =
+        sides.iter().all(|it| it.outcome.is_answer()) && sides.iter().any(|it| it.outcome.output().is_some());
+    let outcome = sides.iter().map(|side| side.outcome).rfind(|it| is_split && it.is_rejection())?;
+    let (class, message) = match outcome {
+        Outcome::Raised(exception) => (escape::prose(&exception.class), exception.message.as_str()),
+        Outcome::Rejected(message) => (String::new(), message.as_str()),
+        _ => return None,
+    };
+    let words = message.split([':', ',', '\n']).next()?.split(' ');
+    let words = words.take_while(|word| word.bytes().all(|byte| byte.is_ascii_alphabetic()));
+    let words = Vec::from_iter(words.take(REASON_WORDS)).join(" ");
+    let parts = Vec::from_iter([class.as_str(), words.trim()].into_iter().filter(|part| !part.is_empty()));
+    (!parts.is_empty()).then(|| format!(" ({})", parts.join(": ")))
+}
+
+fn symptom_of_outputs(pair: &Pair<'_>) -> String {
+    let (texts @ Texts { old, new }, mismatches) = (pair.texts, &pair.mismatches);
+    if let Some(first) = mismatches.first() {
+        let place = match general_path(pair.notation, &first.path) {
+            path if !pair.is_of_values() && first.is_of_value() => format!("at {path}"),
+            path if !pair.is_of_values() => format!("at {path}, in {}", first.what),
+            path if path.is_empty() => format!("in {}", first.what),
+            path => format!("in {}, at {path}", first.what),
+        };
+        // A checksum or a count that comes first often differs only because something after it does.
+        let later = || mismatches[1..].iter().find(|it| first.is_of_value() && !it.is_of_value());
+        let more = first.texts.as_ref().and_then(|[old, new]| nature_of_strings(Texts { old, new }));
+        let more = more.or_else(|| later().map(|it| format!(", and elsewhere in {}", it.what)));
+        return format!("they differ {place}{}", more.unwrap_or_default());
+    }
+    match only_difference(texts) {
+        _ if old.is_empty() || new.is_empty() => "an output is empty".to_owned(),
+        Some(respect) => format!("they differ only in {respect}"),
+        None if old.starts_with(new) || new.starts_with(old) => "one output stops short".to_owned(),
+        None => match pair.lines.first().and_then(|lines| first_change(texts, lines)) {
+            Some(change) => format!("they differ: {change}"),
+            None => "they differ in a word or number".to_owned(),
+        },
+    }
+}
+
+/// What can be added about two strings inside the outputs.
+fn nature_of_strings(texts: Texts<'_>) -> Option<String> {
+    match only_difference(texts) {
+        _ if texts.old.is_empty() || texts.new.is_empty() => Some(": a string is empty".to_owned()),
+        Some(respect) => Some(format!(", only in {respect}")),
+        None => first_change(texts, texts.changed_lines().first()?).map(|change| format!(": {change}")),
     }
 }
 

@@ -109,6 +109,11 @@ impl Arguments {
             && !self.skip.iter().any(matches)
     }
 
+    /// Whether the results are printed for a program to read.
+    pub fn is_for_a_program(&self) -> bool {
+        self.format == Some(FormatSetting::Json)
+    }
+
     /// Whether any test could be left out.
     pub fn has_selection(&self) -> bool {
         self.ignored || !self.filters.is_empty() || !self.skip.is_empty()

@@ -3,6 +3,7 @@
 mod arguments;
 mod copies;
 mod debugger;
+mod failures;
 mod session;
 
 use std::panic::Location;
@@ -13,11 +14,13 @@ use std::sync::Arc;
 use arguments::Arguments;
 use clap::Parser;
 use copies::{Assignment, KeyedClosure};
+use failures::Failures;
 use session::Session;
 use tribunal_bridge::Closure;
 
 use crate::console;
-use crate::console::output::{complain, print, print_search, require_printed};
+use crate::console::exit::{Exit, finish, unless_output_is_lost};
+use crate::console::output::{print, print_check, print_search};
 use crate::ops;
 use crate::render;
 use crate::suite::Suite;
@@ -110,15 +113,12 @@ impl Runner {
             }
         }
         let arguments = Arguments::parse();
-        let result = match &arguments.record_failures {
-            Some(reason) => self.record_failures(reason, &arguments),
-            None if arguments.fuzz.is_some() => self.fuzz(&arguments),
-            None => self.test(&arguments),
-        };
-        // Not a failing test, which a filter could leave out.
-        result
-            .and_then(|code| require_printed().map(|()| code))
-            .unwrap_or_else(|error| complain(&error).into())
+        match &arguments.record_failures {
+            Some(reason) => finish(self.record_failures(reason, &arguments)),
+            None if arguments.fuzz.is_some() => finish(self.fuzz(&arguments)),
+            // An error is not made a failing test, which a filter could leave out.
+            None => self.test(&arguments).map_or_else(|error| finish(Err(error)), unless_output_is_lost),
+        }
     }
 
     fn open(&self, arguments: &Arguments) -> Result<Vec<(Suite, &Entry)>> {
@@ -144,7 +144,7 @@ impl Runner {
         if arguments.debug_closure {
             debugger::require_attached()?;
         }
-        let mut trials = Vec::new();
+        let (mut trials, failures) = (Vec::new(), Arc::new(Failures::new(!arguments.is_for_a_program())));
         for (suite, entry) in self.open(arguments)? {
             if !arguments.list && !suite.config.compare.is_exact() {
                 print(&format!("{} {}", suite.name, render::loosening(&suite.loosening(), None)));
@@ -152,18 +152,20 @@ impl Runner {
             if !arguments.list && !self.skips_oracle && !suite.config.has_oracle() {
                 print(&format!("{}: {}\n", suite.name, render::NO_ORACLE));
             }
-            if let Some(session) = Session::open(suite, entry, !self.skips_oracle, arguments)? {
+            if let Some(session) = Session::open(suite, entry, !self.skips_oracle, arguments, &failures)? {
                 trials.extend(Arc::new(session).into_trials(arguments)?);
             }
         }
         if self.skips_oracle && !arguments.list {
             print("no oracle: only the frozen answers are replayed\n");
         }
-        Ok(libtest_mimic::run(&arguments.for_mimic(), trials).exit_code())
+        let conclusion = libtest_mimic::run(&arguments.for_mimic(), trials);
+        print(&failures.summary());
+        Ok(conclusion.exit_code())
     }
 
-    fn fuzz(&self, arguments: &Arguments) -> Result<ExitCode> {
-        let mut statuses = Vec::new();
+    fn fuzz(&self, arguments: &Arguments) -> Result<Exit> {
+        let mut exits = Vec::new();
         for (mut suite, entry) in
             self.open(arguments)?.into_iter().filter(|(suite, _)| arguments.selects(&suite.name))
         {
@@ -177,20 +179,19 @@ impl Runner {
                 ..ops::FuzzOptions::default()
             };
             let report = ops::fuzz(&suite, &options)?;
-            print_search(&report);
-            statuses.push(report.status());
+            exits.push(print_search(&report));
             if suite.context.cancel.is_requested() {
                 break;
             }
         }
-        match statuses.into_iter().max() {
-            Some(status) => Ok(status.into()),
+        match exits.into_iter().reduce(Exit::then) {
+            Some(exit) => Ok(exit),
             None => refuse!("the filters select no suite, so there is nothing to fuzz"),
         }
     }
 
-    fn record_failures(&self, reason: &str, arguments: &Arguments) -> Result<ExitCode> {
-        let mut statuses = Vec::new();
+    fn record_failures(&self, reason: &str, arguments: &Arguments) -> Result<Exit> {
+        let mut exits = Vec::new();
         for (suite, entry) in self.open(arguments)? {
             let Some(filters) = selected_cases(&suite, arguments)? else { continue };
             let options = ops::CheckOptions {
@@ -202,11 +203,10 @@ impl Runner {
             };
             let report = ops::check(&[suite], &options)?;
             print(&render::terminal::recorded(&report));
-            print(&render::terminal::report(&report));
-            statuses.push(report.status());
+            exits.push(print_check(&report));
         }
-        match statuses.into_iter().max() {
-            Some(status) => Ok(status.into()),
+        match exits.into_iter().reduce(Exit::then) {
+            Some(exit) => Ok(exit),
             None => refuse!("the filters select no case, so there is nothing to record"),
         }
     }

@@ -9,7 +9,7 @@ use libtest_mimic::{Completion, Failed, Trial};
 use tribunal_bridge::Closure;
 
 use super::arguments::{Arguments, left_out};
-use super::{Entry, debugger};
+use super::{Entry, Failures, debugger};
 use crate::ops;
 use crate::ops::Checker;
 use crate::render;
@@ -44,6 +44,7 @@ pub struct Session {
     /// Set once a test has said that an implementation does not start.
     has_said_no_start: AtomicBool,
     baseline: Shared<()>,
+    failures: Arc<Failures>,
 }
 
 struct Batch {
@@ -75,6 +76,7 @@ impl Session {
         entry: &Entry,
         has_oracle: bool,
         arguments: &Arguments,
+        failures: &Arc<Failures>,
     ) -> Result<Option<Self>> {
         let only_name = match arguments.exact_names_in(&suite.name).as_deref() {
             Some([]) => return Ok(None),
@@ -106,6 +108,7 @@ impl Session {
             checker: Shared::new(),
             has_said_no_start: AtomicBool::new(false),
             baseline: Shared::new(),
+            failures: failures.clone(),
         }))
     }
 
@@ -192,11 +195,13 @@ impl Session {
             Err(error) => return Err(failed(error)),
         };
         let report = || CaseReport::new(&self.suite, case, Vec::new());
-        let mismatch = result.is_failure().then(|| render::plain(&render::failure(&report(), result)));
+        let mismatch = result.is_failure().then(|| self.failures.add(&self.suite.name, &report(), result));
         match (mismatch, untrusted, result.status) {
             (None, None, CaseStatus::KnownFailure) => Ok(Completion::ignored_with("a known failure")),
             (None, None, _) => Ok(Completion::Completed),
-            (mismatch, untrusted, _) => Err(mismatch.into_iter().chain(untrusted).collect::<String>().into()),
+            (mismatch, untrusted, _) => {
+                Err(Vec::from_iter(mismatch.into_iter().chain(untrusted)).join("\n").into())
+            }
         }
     }
 
@@ -208,7 +213,9 @@ impl Session {
         let package = std::env::var("CARGO_PKG_NAME").map(|name| format!("--package={name}"));
         let rerun = move |case: &Case, _: &Target| {
             let words = ["cargo", "test"].into_iter().chain(package.as_deref().ok());
-            escape::command(words.chain(["--", "--exact", case.id.as_str()]))
+            // A word that starts with a hyphen would be taken for a flag.
+            let end_of_flags = case.id.as_str().starts_with('-').then_some("--");
+            escape::command(words.chain(["--", "--exact"]).chain(end_of_flags).chain([case.id.as_str()]))
         };
         share(&self.checker, || {
             let suite = self.ready()?;

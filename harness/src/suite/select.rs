@@ -8,9 +8,10 @@ use super::Case;
 use crate::util::{Result, refuse};
 
 /// Each filter matches a case's id, or an ending of it such as `manifest::name`, as a glob or letter for letter.
+/// A filter that is the whole id of a case selects that case alone.
 pub struct Filters<'a> {
     texts: &'a [String],
-    /// A name may hold `[` or `*`, and the command that reruns a case gives its id as it is, so these are all of them.
+    /// A name may hold `[` or `*`, so every filter is among these.
     literals: HashSet<&'a str>,
     globs: Vec<(&'a str, GlobMatcher)>,
     /// Whether a hidden case's own name can match too.
@@ -25,18 +26,26 @@ impl<'a> Filters<'a> {
         Self { texts, literals, globs, reveal }
     }
 
-    /// Whether any filter matches, or there is none.
-    pub fn select(&self, case: &Case) -> bool {
-        self.texts.is_empty() || self.any_matches(case)
+    pub fn is_empty(&self) -> bool {
+        self.texts.is_empty()
     }
 
-    pub fn any_matches(&self, case: &Case) -> bool {
-        !self.texts.is_empty() && self.matching(case).next().is_some()
+    /// Whether any filter matches, for each of one suite's cases.
+    pub fn matches(&self, cases: &[Case]) -> Vec<bool> {
+        if self.is_empty() {
+            return vec![false; cases.len()];
+        }
+        let whole_ids: HashSet<_> =
+            cases.iter().filter_map(|case| self.literals.get(case.id.as_str())).collect();
+        let is_match = |case: &Case| {
+            self.matching(case).any(|text| text == case.id.as_str() || !whole_ids.contains(&text))
+        };
+        cases.iter().map(is_match).collect()
     }
 
     /// A filter that matches nothing is most likely mistyped, and must not pass for a success.
     pub fn require_each_used<'c>(&self, cases: impl Iterator<Item = &'c Case>) -> Result<()> {
-        if self.texts.is_empty() {
+        if self.is_empty() {
             return Ok(());
         }
         let used: HashSet<_> = cases.flat_map(|case| self.matching(case)).collect();
@@ -57,6 +66,9 @@ impl<'a> Filters<'a> {
 
 /// The one case that `name` stands for: an id, an ending of one, or, with `reveal`, a hidden case's name.
 pub fn one<'c>(cases: &'c [Case], name: &str, reveal: bool) -> Result<&'c Case> {
+    if let Some(case) = cases.iter().find(|case| case.id.as_str() == name) {
+        return Ok(case);
+    }
     let is_meant =
         |case: &&Case| case.id.endings().any(|ending| ending == name) || (reveal && case.name == name);
     match cases.iter().filter(is_meant).take(10).collect::<Vec<_>>()[..] {

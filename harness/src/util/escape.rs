@@ -18,13 +18,18 @@ pub fn prose(text: impl AsRef<[u8]>) -> String {
 
 /// Text in Python's notation. What cannot be seen is spelled as Python would, so that it can be pasted back.
 pub fn python(bytes: impl AsRef<[u8]>) -> String {
+    python_piece(bytes.as_ref().trim_ascii_end())
+}
+
+/// The same for a piece of such text, whose last spaces matter.
+pub fn python_piece(bytes: &[u8]) -> String {
     let spell = |c: char| match u32::from(c) {
         _ if !is_invisible(c) => c.to_string(),
         code @ ..0x100 => format!("\\x{code:02x}"),
         code @ ..0x1_0000 => format!("\\u{code:04x}"),
         code => format!("\\U{code:08x}"),
     };
-    prose(String::from_utf8_lossy(bytes.as_ref()).trim_ascii_end().chars().map(spell).collect::<String>())
+    prose(String::from_utf8_lossy(bytes).chars().map(spell).collect::<String>())
 }
 
 /// A name as it stands in ids and locks. The set escaped is fixed, so no Unicode update changes an id.
@@ -52,15 +57,35 @@ pub fn command(words: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     words.into_iter().map(|word| quote(word.as_ref())).collect::<Vec<_>>().join(" ")
 }
 
-/// Joins pieces that were escaped apart, and so could spell a `##[` between them.
-pub fn join(pieces: [&str; 3]) -> [String; 3] {
-    let mut line = String::new();
-    pieces.map(|piece| {
-        let start = line.len();
-        for c in piece.chars() {
-            if c == '[' && line.ends_with("##") { line.push_str("\\x5b") } else { line.push(c) }
+/// Makes pieces that were escaped apart safe to show side by side, where they could spell a `##[` between them.
+pub fn join(pieces: &mut [String]) {
+    let mut hashes = 0;
+    for piece in pieces {
+        let leading = piece.len() - piece.trim_start_matches('#').len();
+        if hashes + leading >= 2 && piece[leading..].starts_with('[') {
+            piece.replace_range(leading..=leading, "\\x5b");
         }
-        line[start..].to_owned()
+        let trailing = piece.len() - piece.trim_end_matches('#').len();
+        hashes = if trailing == piece.len() { hashes + trailing } else { trailing };
+    }
+}
+
+/// Escaped text in pieces, with true for each piece that spells out one byte or character.
+pub fn split(text: &str) -> impl Iterator<Item = (&str, bool)> {
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        let length = match rest.as_bytes() {
+            [] => return None,
+            [b'\\', b'u', b'{', ..] => rest.find('}').map_or(2, |end| end + 1),
+            [b'\\', b'u', ..] => 6,
+            [b'\\', b'U', ..] => 10,
+            [b'\\', b'x', ..] => 4,
+            [b'\\', ..] => 2,
+            _ => rest.find('\\').unwrap_or(rest.len()),
+        };
+        let piece;
+        (piece, rest) = rest.split_at(rest.ceil_char_boundary(length));
+        Some((piece, piece.starts_with('\\') && piece != "\\\\"))
     })
 }
 
@@ -120,6 +145,13 @@ mod tests {
     #[test]
     fn prose_keeps_backslashes_and_accents() {
         assert_eq!(lines("a\\b e\u{301}\r\n\u{9b}\u{202e}\n\n"), "a\\b e\u{301}\\r\n\\u{9b}\\u{202e}");
+    }
+
+    #[test]
+    fn pieces_spell_no_command_between_them() {
+        let mut pieces = ["a#", "", "#", "[b#", "#[", "["].map(str::to_owned);
+        join(&mut pieces);
+        assert_eq!(pieces.concat(), r"a##\x5bb##\x5b[");
     }
 
     #[test]

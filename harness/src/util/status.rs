@@ -27,6 +27,17 @@ impl Status {
         if applies { self } else { Self::Success }
     }
 
+    /// The outcome in a word or two.
+    pub(crate) fn headline(self) -> &'static str {
+        match self {
+            Self::Success => "Passed",
+            Self::Interrupted => "Interrupted",
+            Self::Finding => "Failed",
+            Self::Untrusted => "Not to be trusted",
+            Self::CannotRun => "Incomplete",
+        }
+    }
+
     /// The exit code. That of an interruption is what a shell expects after Ctrl-C.
     pub fn code(self) -> u8 {
         match self {

@@ -23,7 +23,7 @@ impl<'a> Batches<'a> {
     }
 
     pub fn prepare(suite: &Suite, options: &'a CheckOptions) -> Result<Self> {
-        let run = SuiteRun::prepare(suite, options, |_| true)?;
+        let run = SuiteRun::prepare(suite, options, |cases| Vec::from_iter(0..cases.len()))?;
         let indices = run.all_cases().iter().enumerate().map(|(index, case)| (case.id.to_string(), index));
         Ok(Self { indices: indices.collect(), run })
     }

@@ -62,15 +62,16 @@ pub fn check(suites: &[Suite], options: &CheckOptions) -> Result<Report> {
     Suite::require_distinct(suites)?;
     let filters = Filters::new(&options.filters, context.reveal);
     let skips = Filters::new(&options.skips, context.reveal);
-    let is_selected = |case: &Case| filters.select(case) && !skips.any_matches(case);
-    let runs = suites
-        .iter()
-        .map(|suite| SuiteRun::prepare(suite, options, is_selected))
-        .collect::<Result<Vec<_>>>()?;
+    let select = |cases: &[Case]| {
+        let (wanted, skipped) = (filters.matches(cases), skips.matches(cases));
+        Vec::from_iter((0..cases.len()).filter(|at| (filters.is_empty() || wanted[*at]) && !skipped[*at]))
+    };
+    let runs =
+        suites.iter().map(|suite| SuiteRun::prepare(suite, options, select)).collect::<Result<Vec<_>>>()?;
     for globs in [&filters, &skips] {
         globs.require_each_used(runs.iter().flat_map(SuiteRun::all_cases))?;
     }
-    if !runs.iter().flat_map(SuiteRun::all_cases).any(is_selected) {
+    if runs.iter().all(|run| run.selected == 0) {
         refuse!("--skip leaves no case to check");
     }
 

@@ -6,7 +6,7 @@ use super::checker::{self, Checker, Rerun};
 use super::{CheckOptions, describe};
 use crate::judge::Verdict;
 use crate::ops::try_control;
-use crate::report::{CaseReport, ControlReport, Digests, RuleReport, SuiteReport, TargetReport};
+use crate::report::{CaseReport, ControlResult, Digests, RuleReport, SuiteReport, TargetReport};
 use crate::suite::known_failures::KnownFailures;
 use crate::suite::lock::{Corpus, Part};
 use crate::suite::{Case, Control, Suite, known_failures};
@@ -20,7 +20,7 @@ pub struct SuiteRun<'a> {
     candidates: Vec<Candidate>,
     pub(super) corpus: Corpus,
     /// How many cases the filters select, in all shards.
-    selected: usize,
+    pub(super) selected: usize,
     digests: Digests,
     /// The ids in the SPEC.
     requirements: Vec<String>,
@@ -44,10 +44,11 @@ struct Inspection {
 }
 
 impl<'a> SuiteRun<'a> {
+    /// `select` gives the indices of the cases that are wanted.
     pub fn prepare(
         suite: &Suite,
         options: &'a CheckOptions,
-        is_selected: impl Fn(&Case) -> bool,
+        select: impl Fn(&[Case]) -> Vec<usize>,
     ) -> Result<Self> {
         let suite = &suite.ready()?;
         let (outside, candidates) = (options.cases.as_deref(), Candidate::chosen(&options.candidates, suite));
@@ -62,8 +63,7 @@ impl<'a> SuiteRun<'a> {
         if let Some(case) = corpus.cases.iter().find(|case| outside.is_some() && case.frozen.is_none()) {
             refuse!("{} has no expected output to check against", case.id);
         }
-        let mut indices: Vec<_> =
-            (0..corpus.cases.len()).filter(|index| is_selected(&corpus.cases[*index])).collect();
+        let mut indices = select(&corpus.cases);
         let selected = indices.len();
         let selection = Digest::of_set(indices.iter().map(|index| corpus.cases[*index].id.as_str()));
         indices.retain(|index| options.shard.is_none_or(|shard| shard.holds(&corpus.cases[*index].id)));
@@ -141,7 +141,7 @@ impl<'a> SuiteRun<'a> {
             unmatched_known_failures: self.unmatched[column].clone(),
             ..described
         };
-        Ok(SuiteReport {
+        let mut report = SuiteReport {
             name: suite.name.clone(),
             version: lock.version,
             digests: self.digests.clone(),
@@ -151,15 +151,22 @@ impl<'a> SuiteRun<'a> {
                 .map(|it| TargetReport { unmatched_known_failures: self.unmatched_of_oracle.clone(), ..it }),
             candidates: candidates.into_iter().enumerate().map(candidate).collect(),
             selected: self.selected,
+            unselected: self.corpus.cases.len() - self.selected,
+            has_outside_cases: self.options.cases.is_some(),
             requirements: self.requirements.clone(),
-            controls: self.options.run_controls.then(|| self.try_controls()).transpose()?,
+            controls: None,
             cases: cases
                 .iter()
                 .zip(results)
                 .map(|(case, results)| CaseReport::new(suite, case, results))
                 .collect(),
             message: None,
-        })
+        };
+        report.tell_candidates_apart();
+        if self.options.run_controls {
+            report.add_controls(self.try_controls(cases)?);
+        }
+        Ok(report)
     }
 
     /// Looking at the loaded files takes longer than a small batch does, so it is repeated only when they change.
@@ -183,25 +190,11 @@ impl<'a> SuiteRun<'a> {
     }
 
     /// One that cannot run shows as not caught: `tribunal controls` is the check, and this only a picture.
-    fn try_controls(&self) -> Result<Vec<ControlReport>> {
-        let (suite, cases) = (&self.suite, self.cases());
+    fn try_controls(&self, cases: &[&Case]) -> Result<Vec<ControlResult>> {
+        let suite = &self.suite;
         parallel::map(&Control::names(suite)?, suite.context.jobs, |name| {
-            let mut report = ControlReport { name: name.clone(), ..ControlReport::default() };
-            match try_control(suite, &Candidate::control(name), &cases, 1) {
-                Err(error) => {
-                    report.mistake = format!("It could not run: {}", escape::prose(error.to_string()))
-                }
-                Ok(result) => {
-                    (report.mistake, report.passed) = (result.mistake.unwrap_or_default(), result.passed);
-                    for id in &result.caught_by {
-                        match id.manifest() {
-                            Some(manifest) => *report.caught_by.entry(manifest.to_owned()).or_default() += 1,
-                            None => report.caught_by_hidden += 1,
-                        }
-                    }
-                }
-            }
-            Ok(report)
+            let result = try_control(suite, &Candidate::control(name), cases, 1);
+            Ok(result.unwrap_or_else(|error| ControlResult::not_run(name, &error)))
         })
     }
 
@@ -236,7 +229,8 @@ impl<'a> SuiteRun<'a> {
 
 /// Gives the command that checks one case again, in the same way.
 fn rerun(suite: &Suite, options: &CheckOptions) -> Rerun {
-    let mut words = vec!["tribunal".to_owned(), "check".to_owned(), suite.dir.display().to_string()];
+    let mut words =
+        vec!["tribunal".to_owned(), "check".to_owned(), crate::ops::replay::suite_argument(suite)];
     if let Some(path) = &options.cases {
         // A hidden manifest's name is hidden too. Its folder serves as well.
         let is_hidden = path.is_file() && suite.origin(path.clone()).is_hidden;
@@ -247,8 +241,9 @@ fn rerun(suite: &Suite, options: &CheckOptions) -> Rerun {
     words.extend(crate::ops::replay::timeout_flag(suite));
     let start = escape::command(words);
     Box::new(move |case: &Case, target: &Target| {
-        let rest =
-            ["--filter", case.id.as_str()].into_iter().chain(target.arguments.iter().map(String::as_str));
-        format!("{start} {}", escape::command(rest))
+        // A word that starts with a hyphen would be taken for a flag.
+        let gap = if case.id.as_str().starts_with('-') { '=' } else { ' ' };
+        let rest = [case.id.as_str()].into_iter().chain(target.arguments.iter().map(String::as_str));
+        format!("{start} --filter{gap}{}", escape::command(rest))
     })
 }

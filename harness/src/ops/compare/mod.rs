@@ -131,6 +131,7 @@ pub fn compare(options: &CompareOptions, context: &Context) -> Result<CompareRep
         loosening: suite.loosening(),
         loosened: searches.rows.iter().map(|row| row.tally.loosened).sum(),
         names: searches.rows.iter().map(|row| row.describe(suite)).collect(),
+        coverage: searches.coverage(),
         submodules: submodules.iter().map(escape::prose).collect(),
         recorded,
         is_interrupted: context.cancel.is_requested(),

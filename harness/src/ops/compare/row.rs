@@ -6,7 +6,8 @@ use tribunal_bridge::Request;
 
 use crate::fuzz::{Finding, SearchResult};
 use crate::judge::Who;
-use crate::report::{Detail, Difference, Ending, Extent, NameReport, NameStatus, Tally};
+use crate::ops::branches::BranchLog;
+use crate::report::{Branches, Detail, Difference, Ending, Extent, NameReport, NameStatus, Tally};
 use crate::suite::Suite;
 use crate::util::escape;
 
@@ -24,8 +25,9 @@ pub struct Row {
     pub turns: u64,
     /// The public methods of a class of which no call has returned yet.
     pub untried_methods: BTreeSet<String>,
-    /// The sum over its turns, with the most branches that any reached.
+    /// The sum over its turns, with all the branches that they reached.
     pub tally: Tally,
+    pub log: BranchLog,
     pub findings: Vec<Finding>,
     /// What its next turn starts from, besides the cases.
     pub queue: Vec<Request>,
@@ -45,6 +47,7 @@ impl Row {
             turns: 0,
             untried_methods,
             tally,
+            log: BranchLog::default(),
             findings,
             queue,
             is_growing: true,
@@ -106,6 +109,7 @@ impl Row {
             status: self.status(),
             compared: self.tally.compared(),
             branches: self.tally.branches.filter(|_| self.is_ported),
+            curve: self.tally.branches.map(|branches| self.log.curve(self.tally.inputs(), branches)),
             too_slow: self.is_starved().then_some(self.tally.too_slow),
             stopped: self.tally.stopped,
             untried_methods: self.untried_methods.iter().map(escape::prose).collect(),
@@ -113,13 +117,14 @@ impl Row {
         }
     }
 
-    pub fn take_in(&mut self, result: &SearchResult) {
+    /// `branches` are those of all its turns, this one included.
+    pub fn take_in(&mut self, result: &SearchResult, branches: Option<Branches>) {
         let (old, new) = (&mut self.tally, &result.tally);
-        let reached = |tally: &Tally| tally.branches.map_or(0, |it| it.reached);
+        let reached = |branches: Option<Branches>| branches.map_or(0, |it| it.reached);
         // Where the oracle has few branches or none to go by, a queue that grows says as much.
-        self.is_growing =
-            reached(new) > reached(old) || result.queue.len() > self.queue.len() + self.queue.len() / 8;
-        old.branches = if reached(new) >= reached(old) { new.branches } else { old.branches };
+        self.is_growing = reached(branches) > reached(old.branches)
+            || result.queue.len() > self.queue.len() + self.queue.len() / 8;
+        (old.branches, old.passed_over) = (branches, old.passed_over + new.passed_over);
         (old.same, old.different, old.loosened) =
             (old.same + new.same, old.different + new.different, old.loosened + new.loosened);
         (old.returned, self.turns) = (old.returned + new.returned, self.turns + 1);

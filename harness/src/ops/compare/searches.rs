@@ -8,11 +8,14 @@ use tribunal_bridge::value::{Ending, Operation, Value};
 use tribunal_bridge::{Answer, Request};
 
 use super::row::{Row, is_crash};
-use crate::fuzz::{Contract, Goal, Hooks, Mark, Plan, SearchResult, Seed, Sides, Words, cover, search};
+use crate::fuzz::{
+    Contract, Goal, Hooks, Mark, Plan, SearchResult, Seed, Sides, Words, cover, functions_that_count, search,
+};
+use crate::ops::branches::{self, BranchLog};
 use crate::ops::curate::{NewCase, OnObjection, save_found};
 use crate::ops::reach::Probed;
 use crate::ops::seeds;
-use crate::report::{Addition, Tally};
+use crate::report::{Addition, BranchCoverage, Branches, Tally};
 use crate::suite::{Case, Suite};
 use crate::target::{Candidate, Target};
 use crate::util::{Error, Progress, Result, escape};
@@ -83,7 +86,15 @@ impl<'a> Searches<'a> {
         let on_input = |request: &Request, answer: &Answer, _| {
             self.cross_off(&mut untried.borrow_mut(), request, answer)
         };
-        let mut result = self.run(index, Some(time), None, &on_input);
+        let (log, earlier) = (&self.rows[index].log, self.rows[index].tally.inputs());
+        let on_branch = |probe, input| log.note(probe, earlier + input);
+        let mut result = self.run(
+            index,
+            Some(time),
+            None,
+            Hooks { on_input: &on_input, on_branch: &on_branch, ..Hooks::NONE },
+        );
+        let branches = self.branches(log).filter(|_| log.count() > 0 || result.tally.branches.is_some());
         let row = &mut self.rows[index];
         row.untried_methods = untried.into_inner();
         match started.err().or(result.failure.take()) {
@@ -93,7 +104,7 @@ impl<'a> Searches<'a> {
                 result.findings.retain(|it| it.answers.candidate.outcome.is_answer());
             }
             Some(error) => return Err(error),
-            None => row.take_in(&result),
+            None => row.take_in(&result, branches),
         }
         // A candidate that has often died is given up on, and one that has run the oracle is not trusted again.
         if row.runs_oracle || result.findings.iter().any(is_crash) {
@@ -109,6 +120,18 @@ impl<'a> Searches<'a> {
             }
         }
         Ok(())
+    }
+
+    /// What one name has reached of the code that it runs.
+    fn branches(&self, log: &BranchLog) -> Option<Branches> {
+        let (is_alone, is_reached) = (self.suite.codec.own_name.is_some(), |probe| log.has(probe));
+        let functions = functions_that_count(&self.probed.survey, is_alone, is_reached);
+        Some(branches::count(&functions, is_reached)).filter(|it| it.total > 0)
+    }
+
+    /// What all the names have reached between them.
+    pub fn coverage(&self) -> Option<BranchCoverage> {
+        branches::describe(&self.probed.survey, |probe| self.rows.iter().any(|row| row.log.has(probe)))
     }
 
     /// Removes the methods that returned in these calls.
@@ -129,13 +152,7 @@ impl<'a> Searches<'a> {
         }
     }
 
-    fn run(
-        &self,
-        index: usize,
-        time: Option<Duration>,
-        runs: Option<u64>,
-        on_input: &dyn Fn(&Request, &Answer, bool),
-    ) -> SearchResult {
+    fn run(&self, index: usize, time: Option<Duration>, runs: Option<u64>, hooks: Hooks<'_>) -> SearchResult {
         let (suite, row, context) = (self.suite, &self.rows[index], &self.suite.context);
         let mut seeds = seeds::of_cases(self.cases[index].iter().copied());
         let known = HashSet::<&Request>::from_iter(seeds.iter().map(|seed| seed.request));
@@ -149,12 +166,7 @@ impl<'a> Searches<'a> {
         let (seed, timeout, cancel) =
             (self.seed.wrapping_add(row.turns), suite.deadlines().request, context.cancel.clone());
         let plan = Plan { seed, runs, time, jobs: context.jobs, goal: Goal::All, timeout, cancel };
-        search(
-            &contract,
-            sides,
-            &plan,
-            &Hooks { on_progress: &|it| context.announce(it), on_input, ..Hooks::NONE },
-        )
+        search(&contract, sides, &plan, &Hooks { on_progress: &|it| context.announce(it), ..hooks })
     }
 
     /// Adds the differences as cases, and for each name some inputs that between them reach all that was reached.
@@ -164,9 +176,8 @@ impl<'a> Searches<'a> {
             let case = |request: &Request, note: &str| NewCase::found(&row.name, request, note.to_owned());
             let answered = row.findings.iter().filter(|it| it.answers.oracle.outcome.is_answer());
             cases.extend(answered.map(|it| case(&it.request, "A difference that `tribunal compare` found.")));
-            let explore = || {
-                self.run(index, Some(Duration::from_secs(1)), Some(UNPORTED_RUNS), Hooks::NONE.on_input).queue
-            };
+            let explore =
+                || self.run(index, Some(Duration::from_secs(1)), Some(UNPORTED_RUNS), Hooks::NONE).queue;
             let queue = if row.is_ported && !row.runs_oracle { row.queue.clone() } else { explore() };
             let marks = self.probed.marks(&queue)?;
             let inputs =

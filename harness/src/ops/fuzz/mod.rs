@@ -5,6 +5,7 @@ mod known;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use super::branches::{self, BranchLog};
 use super::curate::{NewCase, OnObjection, save_found};
 use super::replay::replay;
 use super::seeds;
@@ -107,7 +108,9 @@ pub fn fuzz(suite: &Suite, options: &FuzzOptions) -> Result<FuzzReport> {
         candidate: Some(&candidate),
         generator: generator.as_deref(),
     };
+    let log = BranchLog::default();
     let hooks = Hooks {
+        on_branch: &|probe, input| log.note(probe, input),
         on_progress: &|it| context.announce(it),
         excuse: &|request, answers| known.excuse(request, answers),
         ..Hooks::NONE
@@ -128,6 +131,7 @@ pub fn fuzz(suite: &Suite, options: &FuzzOptions) -> Result<FuzzReport> {
     let (saved, unsaved) = saved.map_or_else(|error| (None, Some(error)), |saved| (saved, None));
     let failure = failure
         .or_else(|| require_comparison(&tally, &failing).err().filter(|_| ending != Ending::Interrupted));
+    let survey = tally.branches.and_then(|_| probed.first()?.facts().survey);
     Ok(FuzzReport {
         suite: suite.name.clone(),
         candidate: candidate.name.clone(),
@@ -138,6 +142,8 @@ pub fn fuzz(suite: &Suite, options: &FuzzOptions) -> Result<FuzzReport> {
         rules: RuleReport::all(&known.list, |rule| excused.get(rule).copied().unwrap_or(0)),
         findings: findings.iter().map(|finding| describe(suite, &candidate, finding)).collect(),
         tally,
+        coverage: survey.and_then(|survey| branches::describe(&survey, |probe| log.has(probe))),
+        curve: tally.branches.map(|branches| log.curve(tally.inputs(), branches)),
         elapsed,
         ending,
         was_to_save: options.save,
@@ -147,12 +153,17 @@ pub fn fuzz(suite: &Suite, options: &FuzzOptions) -> Result<FuzzReport> {
 }
 
 impl FuzzReport {
+    /// Whether the candidate differs on some input or case.
+    pub(crate) fn has_finding(&self) -> bool {
+        self.tally.different > 0 || !self.failing_cases.is_empty()
+    }
+
     /// A difference is a finding. A search that compared nothing, or was cancelled, is no success.
     pub fn status(&self) -> Status {
         let statuses = [
             Problem::worst(&self.problems),
             self.saved.as_ref().map_or(Status::Success, Addition::status),
-            Status::Finding.when(self.tally.different > 0 || !self.failing_cases.is_empty()),
+            Status::Finding.when(self.has_finding()),
             Status::Interrupted.when(self.ending == Ending::Interrupted),
         ];
         statuses.into_iter().fold(Status::Success, Status::max)

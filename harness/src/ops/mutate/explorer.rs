@@ -5,8 +5,10 @@ use std::time::Duration;
 
 use super::{LISTED_RUNS, MutateOptions, Stop};
 use crate::fuzz::{Goal, Hooks, Plan, Pool, Sides, Words};
+use crate::ops::branches::BranchLog;
 use crate::ops::reach::Probed;
 use crate::ops::seeds;
+use crate::report::{Branches, SearchCurve};
 use crate::suite::{Case, Suite};
 use crate::target::{Target, generator};
 use crate::util::{Progress, Result};
@@ -21,6 +23,7 @@ pub struct Explorer {
     pub words: Words,
     /// False if the time ran out before the search was worth the name.
     pub has_seen_enough: bool,
+    pub curve: Option<SearchCurve>,
 }
 
 impl Explorer {
@@ -48,17 +51,23 @@ impl Explorer {
             cancel: suite.context.cancel.clone(),
         };
         suite.context.announce(Progress::Exploring);
-        let tried = Cell::new(0);
+        let (tried, branches, log) = (Cell::new(0), Cell::new(None), BranchLog::default());
         let on_progress = |progress: Progress<'_>| {
-            if let Progress::Fuzzed { inputs, .. } = progress {
+            if let Progress::Fuzzed { inputs, branches: so_far, .. } = progress {
                 tried.set(inputs);
+                branches.set(so_far.map(|(reached, total)| Branches { reached, total }));
             }
             suite.context.announce(progress);
         };
-        let hooks = Hooks { on_progress: &on_progress, ..Hooks::NONE };
+        let hooks = Hooks {
+            on_progress: &on_progress,
+            on_branch: &|probe, input| log.note(probe, input),
+            ..Hooks::NONE
+        };
         let pool = Pool::explore(&contract, sides, &probed.marker, &plan, hooks);
         suite.context.announce(Progress::Ended);
         let has_seen_enough = !stop.has_come() || tried.get() >= LISTED_RUNS + contract.seeds.len() as u64;
-        Ok(Self { pool: pool?, oracle, probed, words, has_seen_enough })
+        let curve = branches.get().map(|branches| log.curve(tried.get(), branches));
+        Ok(Self { pool: pool?, oracle, probed, words, has_seen_enough, curve })
     }
 }

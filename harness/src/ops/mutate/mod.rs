@@ -20,8 +20,9 @@ use run::Run;
 use stop::Stop;
 use table::MutantTable;
 
+use super::coverage::find_missed_branches;
 use super::require_baseline;
-use crate::report::{Addition, MutationReport, Problem};
+use crate::report::{Addition, MutationReport, Problem, SourceFile};
 use crate::suite::Suite;
 use crate::suite::equivalents::Equivalents;
 use crate::suite::lock::Corpus;
@@ -44,11 +45,13 @@ pub struct MutateOptions {
     pub seed: u64,
     /// Add published cases for the oracle's branches and for the survivors.
     pub save: bool,
+    /// Also find the branches that no case reaches, for the report. That takes one more run of the cases.
+    pub find_branches: bool,
 }
 
 impl Default for MutateOptions {
     fn default() -> Self {
-        Self { runs: None, time: None, seed: 1, save: false }
+        Self { runs: None, time: None, seed: 1, save: false, find_branches: false }
     }
 }
 
@@ -104,7 +107,18 @@ pub fn mutate(suite: &Suite, options: &MutateOptions) -> Result<MutationReport> 
     let (mutants, total) = (run.table.describe(), run.table.indices(|it| it.is_scored).len());
     let keys: std::collections::HashSet<_> = run.table.keys.iter().collect();
     let orphans = equivalents.0.iter().filter(|listing| !keys.contains(&listing.key));
+    let sources = experiment.survey().files.iter().filter(|it| files.contains(&escape::prose(&it.label)));
+    let sources = sources.map(|it| SourceFile::read(&it.label, &it.path)).collect();
+    // The cases are read again, since some may have been added.
+    let coverage = (options.find_branches && !is_cut_short)
+        .then(|| find_missed_branches(suite, &Corpus::load(suite, None)?.cases))
+        .transpose();
+    let (coverage, untraced) = coverage.map_or_else(|error| (None, Some(error)), |it| (it.flatten(), None));
     let mut report = MutationReport {
+        suite: suite.name.clone(),
+        sources,
+        coverage,
+        curve: run.curve,
         files,
         spared_files,
         libraries: experiment.survey().libraries.iter().map(escape::prose).collect(),
@@ -116,7 +130,7 @@ pub fn mutate(suite: &Suite, options: &MutateOptions) -> Result<MutationReport> 
         has_failed: failure.is_some(),
         was_to_save: options.save,
         growth: run.growth,
-        problems: unsaved.into_iter().chain(failure).map(Problem::from).collect(),
+        problems: unsaved.into_iter().chain(failure).chain(untraced).map(Problem::from).collect(),
     };
     let is_late = report.mutants.len() < total
         || (report.unchecked_listings() > 0 && options.runs != Some(0) && options.time.is_some());

@@ -12,7 +12,7 @@ use super::table::MutantTable;
 use super::witnesses::{Survivor, WitnessSearch, Witnesses};
 use super::{MutateOptions, Stop, nearby, shares};
 use crate::ops::curate::{OnObjection, save_found};
-use crate::report::{Fate, Growth, Score};
+use crate::report::{Fate, Growth, Score, SearchCurve};
 use crate::suite::Case;
 use crate::util::{Result, Status, escape};
 
@@ -31,6 +31,7 @@ pub struct Run<'a> {
     /// The published case that caught each mutant, of those that one did.
     caught: BTreeMap<usize, Request>,
     pub growth: Option<Growth>,
+    pub curve: Option<SearchCurve>,
 }
 
 impl<'a> Run<'a> {
@@ -40,7 +41,7 @@ impl<'a> Run<'a> {
         cases: &'a [&'a Case],
         options: &'a MutateOptions,
     ) -> Self {
-        Self { experiment, table, cases, options, caught: BTreeMap::new(), growth: None }
+        Self { experiment, table, cases, options, caught: BTreeMap::new(), growth: None, curve: None }
     }
 
     /// Runs the cases against each mutant, until one gets a wrong answer.
@@ -73,6 +74,7 @@ impl<'a> Run<'a> {
         else {
             return Ok(());
         };
+        self.curve.clone_from(&explorer.curve);
         let Some(searcher) = stop.attempt(|| {
             WitnessSearch::new(experiment, &explorer, options.seed, &stop.after_share(shares::TRACING))
         }) else {

@@ -186,3 +186,13 @@ fn a_control_that_cannot_run_does_not_stop_the_report() {
     let page = sandbox.read("r.html");
     assert!(page.contains("not caught") && page.contains("It could not run: shout/controls/no-ones.toml:3"));
 }
+
+#[test]
+fn junit_names_are_unique_even_among_candidates_of_one_name() {
+    let sandbox = super::many();
+    sandbox.write("shout/controls/port.toml", sandbox.read("shout/controls/no-ones.toml"));
+    sandbox.run("check shout --candidate port --control port --junit r.xml").exits(1);
+    let xml = sandbox.read("r.xml");
+    let names = xml.split("<testcase name=\"").skip(1).map(|rest| rest.split('"').next());
+    assert_eq!(std::collections::HashSet::<_>::from_iter(names).len(), 2 * 64);
+}

@@ -48,10 +48,28 @@ fn hostile_text_gives_no_command_and_no_markup() {
     let (commands, rest): (Vec<_>, Vec<_>) =
         run.stdout.lines().partition(|line| line.starts_with("::error "));
     assert_eq!(commands.len(), 5, "one for each failing case");
-    assert!(commands[4].starts_with("::error title=shout%3A%3Ahidden"), "a hidden case has no place");
+    let is_hidden = |command: &&str| command.starts_with("::error title=shout%3A%3Ahidden");
+    assert!(commands.iter().any(is_hidden), "a hidden case has no place");
     assert_inert(&format!("{}{}", rest.join("\n"), commands.join("")));
     let summary = sandbox.read("summary.md");
     assert_inert(&summary);
     let (before, fenced) = summary.split_once("\n`````text\n").unwrap();
     assert!(!before.contains("script") && fenced.matches("`````").count() == 1, "{summary}");
+}
+
+#[test]
+fn ten_annotations_are_spread_over_the_causes() {
+    let sandbox = super::many();
+    sandbox.edit("shout/port.py", " + b\"\\n\"", " + b'\\n' * (body == b'n57') * (1 // (body != b'n58'))");
+    let run = on_github(&sandbox).exits(1);
+    let annotations = Vec::from_iter(run.stdout.lines().filter(|line| line.starts_with("::error ")));
+    assert_eq!(annotations.len(), 10);
+    for part in [
+        "ZeroDivisionError",
+        "a word or number (6 cases)",
+        "only in the final newline (56 cases)",
+        "title=shout%3A%3Ahidden",
+    ] {
+        assert!(annotations.iter().any(|line| line.contains(part)), "{part} is not in {annotations:#?}");
+    }
 }

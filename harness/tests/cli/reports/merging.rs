@@ -48,7 +48,7 @@ fn one_shard_is_shown_but_does_not_pass_for_the_run() {
     let sandbox = Sandbox::shout();
     let check = sandbox.run("check shout --shard 1/2 --json 1.json").exits(0);
     let report = sandbox.run("report 1.json --html r.html").exits(2).says("shard 2/2 of shout is missing");
-    assert_eq!(report.stdout, check.stdout);
+    assert_eq!(report.stdout, check.stdout + "FAILED with exit code 2: it could not do all that was asked\n");
     assert!(sandbox.read("r.html").contains("shard 1/2"));
 }
 
@@ -105,4 +105,27 @@ Renamed: 1
 ";
     assert!(run.stdout.starts_with(expected), "{}", run.stdout);
     assert!(sandbox.read("r.html").contains("the SPEC of shout changed"));
+}
+
+#[test]
+fn a_baseline_names_whatever_now_fails_the_run() {
+    let sandbox = super::many();
+    sandbox.run("check shout --record-failures later --json old.json").exits(0);
+    sandbox.edit(
+        "shout/port.py",
+        "    return",
+        "    assert body != b'n57'\n    if body == b'n7': return b'N7\\n'\n    return",
+    );
+    sandbox.feed("add shout new", "77").exits(0);
+    sandbox.edit("shout/SPEC.md", ".", "!").run("check shout --json new.json").exits(3);
+    let run = sandbox.run("report new.json --baseline old.json").exits(3).never_says("No case newly fails");
+    run.says("Newly failing: 4\n  - shout does not match its lock: changed: the SPEC")
+        .says("n-58: the candidate faults (exception); before, as a known failure, the candidate is wrong\n")
+        .says("n-8: it passes, but is listed as a known failure\n")
+        .says("added::new: the candidate is wrong\n");
+    sandbox
+        .run("report new.json --baseline new.json")
+        .exits(3)
+        .says("Still failing: 4\n")
+        .says("No case newly fails");
 }

@@ -1,6 +1,7 @@
 //! Reports for CI and for people.
 
 mod destinations;
+mod differences;
 mod environment;
 mod formats;
 mod github;

@@ -57,3 +57,39 @@ fn bash_completes_verbs_and_flags() {
     let script = "source ./completions; COMP_WORDS=(tribunal check --sh); COMP_CWORD=2; _tribunal tribunal --sh check; echo $COMPREPLY";
     Run::of(sandbox.program("bash").args(["-c", script])).exits(0).ends_with("--shard");
 }
+
+#[test]
+fn the_last_line_is_never_that_of_a_pass_when_the_run_fails() {
+    let failed = |code: i32, why: &str| format!("FAILED with exit code {code}: {why}");
+    let (untrusted, unfinished) = ("the suite is not to be trusted", "it could not do all that was asked");
+    let sandbox = Sandbox::shout();
+    sandbox
+        .run("check shout --json /dev/full")
+        .exits(2)
+        .says("4 passed, 0 failed")
+        .ends_with(&failed(2, unfinished));
+    sandbox.run("check shout --shard 1/2 --json shard.json").exits(0).never_says("FAILED with");
+    sandbox.run("report shard.json").exits(2).ends_with(&failed(2, unfinished));
+    sandbox.write("shout/known-failures/port.toml", "'shout::published::basics::gone' = 'Why.'");
+    sandbox.run("check shout").exits(1).ends_with(&failed(1, "some known failures match no case"));
+    sandbox.remove("shout/known-failures").edit("shout/SPEC.md", ".", "!");
+    for command in ["check shout", "diff shout word", "coverage shout"] {
+        sandbox.run(command).exits(3).ends_with(&failed(3, untrusted));
+    }
+}
+
+#[test]
+fn a_rerun_command_runs_its_own_case_alone_whatever_its_name() {
+    let names = ["a*", "ab", "[ab]", "b", "-s::published::m::b", "it's  $HOME\\", "--help", "{ab,b}"];
+    let cases = names.map(|name| serde_json::json!({"name": name, "input": name, "expected_output": "?"}));
+    let sandbox = Sandbox::new();
+    sandbox.write("-s/suite.toml", "[candidates.port]\ncommand = ['cat']");
+    sandbox.write("-s/cases/published/m.json", serde_json::json!({"cases": cases}).to_string());
+    sandbox.run("freeze ./-s").exits(0);
+    sandbox.run("check --json r.json").exits(1);
+    for case in super::json(&sandbox, "r.json")["suites"][0]["cases"].as_array().unwrap() {
+        let command = case["results"][0]["rerun"].as_str().unwrap().strip_prefix("tribunal ").unwrap();
+        let heading = format!("FAIL {}\n", case["id"].as_str().unwrap());
+        sandbox.run(command).says(&heading).ends_with("0 passed, 1 failed");
+    }
+}

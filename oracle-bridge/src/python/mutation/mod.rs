@@ -17,6 +17,8 @@ use crate::{Deadlines, Error, Worker};
 pub struct File {
     /// Its path from the function's folder, or else from the top of its package.
     pub label: String,
+    /// Where it is.
+    pub path: std::path::PathBuf,
     /// Whether it is a library's, and counts as the oracle's code only because the oracle wraps that.
     pub is_wrapped: bool,
 }

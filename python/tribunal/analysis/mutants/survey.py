@@ -69,6 +69,7 @@ def analyze(settings: dict[str, Any]) -> dict[str, Any]:
         files.append(
             {
                 "label": label(module.name, module.path, settings["dir"]),
+                "path": module.path,
                 "is_wrapped": scope.is_wrapped(module.name, module.path),
                 "source": pieces.describe(),
             }

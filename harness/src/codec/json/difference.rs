@@ -1,0 +1,94 @@
+//! Finds where two JSON texts differ as they are written, so that `1.0` is not `1`, nor `"\u00e9"` the same as `"é"`.
+
+use std::collections::HashMap;
+use std::iter::once_with;
+use std::mem::discriminant;
+
+use super::{Kind, Node, decode_string};
+use crate::codec::mismatch::{
+    Comparison, KEY_ORDER, KEYS, Mismatch, Route, TYPE, VALUE, amend, at, differ, gather, or_nothing,
+    sequences,
+};
+
+/// The first `limit` differences. There is none unless both are JSON, or if they differ only between their tokens.
+pub fn mismatches(expected: &[u8], actual: &[u8], limit: usize) -> Vec<Mismatch> {
+    let compare = || {
+        let (expected, actual) = (str::from_utf8(expected).ok()?, str::from_utf8(actual).ok()?);
+        let (ours, theirs) = (Node::parse(expected).ok()?, Node::parse(actual).ok()?);
+        Texts { expected, actual, limit }.values(&ours, &theirs).err()
+    };
+    compare().unwrap_or_default()
+}
+
+struct Texts<'t> {
+    expected: &'t str,
+    actual: &'t str,
+    limit: usize,
+}
+
+impl Texts<'_> {
+    fn values(&self, ours: &Node, theirs: &Node) -> Comparison {
+        let (expected, actual) = (ours.raw(self.expected), theirs.raw(self.actual));
+        match (&ours.kind, &theirs.kind) {
+            (Kind::Object(ours), Kind::Object(theirs)) => self.members(ours, theirs),
+            (Kind::Array(ours), Kind::Array(theirs)) => sequences(
+                self.limit,
+                [ours, theirs],
+                |ours, theirs| self.values(ours, theirs),
+                [&|item| item.raw(self.expected).to_owned(), &|item| item.raw(self.actual).to_owned()],
+            ),
+            _ if expected == actual => Ok(()),
+            (Kind::String, Kind::String) => match [expected, actual].map(decode_string) {
+                [ours, theirs] if ours == theirs => differ("the escapes", expected, actual, None),
+                texts => amend(differ(VALUE, expected, actual, None), |it| it.texts = Some(texts.clone())),
+            },
+            (Kind::Number, Kind::Number) if is_same_number(expected, actual) => {
+                differ("the spelling of a number", expected, actual, None)
+            }
+            (ours, theirs) if discriminant(ours) == discriminant(theirs) => {
+                differ(VALUE, expected, actual, None)
+            }
+            _ => differ(TYPE, expected, actual, None),
+        }
+    }
+
+    fn members(&self, ours: &[(Node, Node)], theirs: &[(Node, Node)]) -> Comparison {
+        let our_keys = Vec::from_iter(ours.iter().map(|(key, _)| key.raw(self.expected)));
+        let their_keys = Vec::from_iter(theirs.iter().map(|(key, _)| key.raw(self.actual)));
+        let (partners, extra) = pair_keys(&our_keys, &their_keys);
+        let mut missing =
+            our_keys.iter().zip(&partners).filter(|(_, partner)| partner.is_none()).map(|it| it.0);
+        let mut extra = extra.into_iter().map(|index| &their_keys[index]);
+        let keys = std::iter::from_fn(|| {
+            let (missing, extra) = (missing.next(), extra.next());
+            missing.or(extra).map(|_| differ(KEYS, or_nothing(missing), or_nothing(extra), None))
+        });
+        let values = partners.iter().enumerate().filter_map(|(index, partner)| {
+            let comparison = self.values(&ours[index].1, &theirs[(*partner)?].1);
+            Some(at(|| Route::Member(our_keys[index].to_owned()), comparison))
+        });
+        let order = || match partners.iter().flatten().is_sorted() {
+            true => Ok(()),
+            false => differ(KEY_ORDER, our_keys.join(","), their_keys.join(","), None),
+        };
+        gather(self.limit, keys.chain(values).chain(once_with(order)))
+    }
+}
+
+/// For each of `ours` the index of its twin in `theirs`, and the indices of those left over. A key may repeat.
+fn pair_keys(ours: &[&str], theirs: &[&str]) -> (Vec<Option<usize>>, Vec<usize>) {
+    if ours == theirs {
+        return ((0..ours.len()).map(Some).collect(), Vec::new());
+    }
+    let mut free: HashMap<_, Vec<_>> = HashMap::new();
+    theirs.iter().enumerate().rev().for_each(|(index, key)| free.entry(key).or_default().push(index));
+    let partners = ours.iter().map(|key| free.get_mut(key)?.pop()).collect();
+    let mut extra = Vec::from_iter(free.into_values().flatten());
+    extra.sort_unstable();
+    (partners, extra)
+}
+
+/// Two integers are not compared as floats, which would round large ones.
+fn is_same_number(a: &str, b: &str) -> bool {
+    [a, b].iter().any(|it| it.contains(['.', 'e', 'E'])) && a.parse::<f64>() == b.parse::<f64>()
+}

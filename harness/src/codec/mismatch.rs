@@ -1,0 +1,113 @@
+//! One place at which two answers differ, and how such places are gathered.
+
+use std::fmt;
+
+use tribunal_bridge::value::Value;
+
+use super::loosening::Remedy;
+
+/// Where two answers differ, and how.
+#[derive(Debug)]
+pub struct Mismatch {
+    /// The step's index.
+    pub step: usize,
+    /// The way from the step's result to the difference.
+    pub path: Vec<Route>,
+    /// What each side has there, in Python's notation or as JSON.
+    pub expected: String,
+    pub actual: String,
+    /// What the two strings hold, if both are strings.
+    pub texts: Option<[Vec<u8>; 2]>,
+    /// What differs, in words that quote neither side.
+    pub what: &'static str,
+    pub remedy: Option<Remedy>,
+}
+
+impl Mismatch {
+    /// Whether one side raises where the other does not.
+    pub fn is_of_raising(&self) -> bool {
+        self.what == WHICH_RAISES
+    }
+
+    /// Whether the two are of one type, and differ in nothing more particular than their contents.
+    pub fn is_of_value(&self) -> bool {
+        self.what == VALUE
+    }
+}
+
+pub const WHICH_RAISES: &str = "which side raises";
+pub const VALUE: &str = "the value";
+pub const TYPE: &str = "the type";
+pub const LENGTH: &str = "the length";
+pub const KEYS: &str = "the keys";
+pub const KEY_ORDER: &str = "the order of the keys";
+
+/// One move into a value.
+#[derive(Debug)]
+pub enum Route {
+    Index(usize),
+    Key(Value),
+    /// To the member of a JSON object that has this key, which is given as it is written.
+    Member(String),
+    Field(String),
+    /// To the argument with this label, as the call has left it.
+    Argument(String),
+}
+
+/// An error holds at least one mismatch.
+pub type Comparison = Result<(), Vec<Mismatch>>;
+
+pub fn differ(
+    what: &'static str,
+    expected: impl fmt::Display,
+    actual: impl fmt::Display,
+    remedy: Option<Remedy>,
+) -> Comparison {
+    let (expected, actual) = (expected.to_string(), actual.to_string());
+    Err(vec![Mismatch { step: 0, path: Vec::new(), expected, actual, texts: None, what, remedy }])
+}
+
+/// The same comparison, with `edit` applied to each of its mismatches.
+pub fn amend(mut comparison: Comparison, edit: impl FnMut(&mut Mismatch)) -> Comparison {
+    if let Err(mismatches) = &mut comparison {
+        mismatches.iter_mut().for_each(edit);
+    }
+    comparison
+}
+
+pub fn at(route: impl Fn() -> Route, comparison: Comparison) -> Comparison {
+    amend(comparison, |mismatch| mismatch.path.insert(0, route()))
+}
+
+/// Makes the comparisons in turn, until they have given `limit` mismatches.
+pub fn gather(limit: usize, comparisons: impl IntoIterator<Item = Comparison>) -> Comparison {
+    let found = Vec::from_iter(comparisons.into_iter().filter_map(Result::err).flatten().take(limit.max(1)));
+    if found.is_empty() { Ok(()) } else { Err(found) }
+}
+
+/// Compares two sequences item by item. If their lengths differ, an item has most likely been added or lost, which
+/// moves all that follow. So only the first pair that differs is then reported, and the first item with no partner.
+pub fn sequences<T>(
+    limit: usize,
+    [expected, actual]: [&[T]; 2],
+    compare: impl Fn(&T, &T) -> Comparison,
+    [show_expected, show_actual]: [&dyn Fn(&T) -> String; 2],
+) -> Comparison {
+    let pairs = expected.iter().zip(actual).enumerate();
+    let mut items =
+        pairs.map(|(index, (expected, actual))| at(|| Route::Index(index), compare(expected, actual)));
+    if expected.len() == actual.len() {
+        return gather(limit, items);
+    }
+    let end = expected.len().min(actual.len());
+    let length = || {
+        let (expected, actual) = (expected.get(end).map(show_expected), actual.get(end).map(show_actual));
+        at(|| Route::Index(end), differ(LENGTH, or_nothing(expected), or_nothing(actual), None))
+    };
+    gather(limit, items.find(Result::is_err).into_iter().chain(std::iter::once_with(length)))
+}
+
+/// What a side has, where it may have no item, key or step.
+pub fn or_nothing(it: Option<impl fmt::Display>) -> String {
+    it.map_or("nothing".to_owned(), |it| it.to_string())
+}

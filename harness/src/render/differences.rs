@@ -1,0 +1,86 @@
+//! How two outputs differ, for a terminal: their lines, and their paths.
+
+use anstyle::{AnsiColor, Style};
+
+use super::{BAD, FAINT, count, field};
+use crate::judge::Who;
+use crate::report::{Detail, LineDiff, Marked, OutputDiff, ValueMismatch};
+
+/// Either side of a diff may be the wrong one, so neither is green.
+const EXPECTED: Style = AnsiColor::Cyan.on_default();
+const ACTUAL: Style = AnsiColor::Red.on_default();
+
+/// The text, with the parts that differ in `style`.
+pub fn marked(text: &Marked, style: Style) -> String {
+    let piece = |(piece, differs): (&str, bool)| {
+        if differs && !piece.is_empty() { format!("{style}{piece}{style:#}") } else { piece.to_owned() }
+    };
+    text.pieces().map(piece).collect()
+}
+
+/// "frozen", or "frozen and oracle".
+pub fn names(sides: &[Who]) -> String {
+    Vec::from_iter(sides.iter().map(Who::to_string)).join(" and ")
+}
+
+/// The line diff of two outputs, if they have one.
+pub fn lines(detail: &Detail, diff: &OutputDiff) -> String {
+    let Some(lines) = &diff.lines else { return String::new() };
+    let legend = |sign: char, style: Style, sides: &[Who]| {
+        let side = detail.sides.iter().find(|side| sides.contains(&side.who));
+        let length = side.and_then(|side| side.output.as_ref()).map_or(0, |output| output.length);
+        format!("{style}{sign} {}{style:#} {FAINT}({}){FAINT:#}", names(sides), count(length, "byte"))
+    };
+    let (expected, actual) = (legend('-', EXPECTED, &diff.expected), legend('+', ACTUAL, &diff.actual));
+    field("lines", format_args!("{expected}  {actual}")) + &line_diff(lines)
+}
+
+/// Each line starts with its numbers, and so never with the user's text.
+fn line_diff(diff: &LineDiff) -> String {
+    let last = diff.lines.iter().filter_map(|line| line.expected.max(line.actual)).max();
+    let width = last.unwrap_or_default().to_string().len();
+    let number =
+        |number: Option<usize>| format!("{:>width$}", number.map(|it| it.to_string()).unwrap_or_default());
+    let mut out = String::new();
+    for (line, follows_gap) in diff.with_gaps() {
+        if follows_gap {
+            out += &field("", format_args!("{FAINT}{:>width$}{FAINT:#}", "…"));
+        }
+        let (sign, style) = match (line.expected, line.actual) {
+            (_, None) => ('-', EXPECTED),
+            (None, _) => ('+', ACTUAL),
+            _ => ('|', FAINT),
+        };
+        let (expected, actual) = (number(line.expected), number(line.actual));
+        let text = marked(&line.text, style.bold());
+        let remark =
+            if line.lacks_newline { format!("  {FAINT}(no final newline){FAINT:#}") } else { String::new() };
+        out += &field(
+            "",
+            format!("{FAINT}{expected} {actual}{FAINT:#} {style}{sign}{style:#} {text}{remark}").trim_end(),
+        );
+    }
+    if diff.more > 0 {
+        out += &field("", format_args!("{FAINT}and {} more that differ{FAINT:#}", count(diff.more, "line")));
+    }
+    out
+}
+
+/// A line for each place at which two outputs differ.
+pub fn mismatches(detail: &Detail, diff: &OutputDiff) -> String {
+    let whose =
+        if detail.diffs.len() > 1 { format!("for the {}, ", names(&diff.actual)) } else { String::new() };
+    let mismatch = |it: &ValueMismatch| match &it.lines {
+        Some(lines) => {
+            let (expected, actual) = (names(&diff.expected), names(&diff.actual));
+            let legend = format!("{EXPECTED}- {expected}{EXPECTED:#}  {ACTUAL}+ {actual}{ACTUAL:#}");
+            field("differs", format_args!("{}, by line: {legend}", it.place())) + &line_diff(lines)
+        }
+        None => {
+            let (expected, actual) = (marked(&it.expected, BAD), marked(&it.actual, BAD));
+            field("differs", format_args!("{whose}{}: {actual} in place of {expected}", it.place()))
+        }
+    };
+    let more = diff.has_more.then(|| field("", format_args!("{FAINT}and in more places{FAINT:#}")));
+    diff.mismatches.iter().map(mismatch).chain(more).collect()
+}

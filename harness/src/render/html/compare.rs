@@ -1,0 +1,76 @@
+//! The page of `compare`.
+
+use std::io::{self, Write};
+
+use askama::Template;
+use indicatif::HumanCount;
+
+use super::entry::{self, Body, Budget, Entry, Group};
+use super::filter::{Tags, filtered, showing, tag};
+use super::source::{Source, line_name};
+use super::{Header, Tone, plot};
+use crate::judge::Who;
+use crate::render::{compare, fuzz, plain};
+use crate::report::{CompareReport, Difference, Extent, NameReport};
+
+#[derive(Template)]
+#[template(path = "compare.html")]
+struct Page<'a> {
+    header: Header,
+    tags: Tags,
+    report: &'a CompareReport,
+    groups: Vec<Group>,
+    source: Source<'a>,
+}
+
+pub fn write(report: &CompareReport, out: &mut dyn Write) -> io::Result<()> {
+    let (mut tags, mut budget) = (Tags::default(), Budget::default());
+    let group = |it: &NameReport| {
+        let tags = tags.of([tag("name", &it.name)]);
+        let entry = |(number, difference): (usize, &Difference)| {
+            let (name, tags) = (format!("{}-{number}", it.name), tags.clone());
+            let (title, remark) = (difference.call.clone(), difference.detail.symptom.clone());
+            Entry { body: budget.render(&name, &body(difference)), name, title, remark, tags, case: None }
+        };
+        let entries = (1..).zip(&it.differences).map(entry).collect();
+        Group { title: it.name.clone(), tone: Tone::Bad, address: address(it), entries }
+    };
+    let groups = report.names.iter().filter(|it| !it.differences.is_empty()).map(group).collect();
+    let header = Header {
+        subject: format!("compare {} with {}, seed {}", report.oracle, report.candidate, report.seed),
+        status: report.status(),
+        totals: compare::totals(report),
+        is_partial: false,
+        remarks: plain(&compare::remarks(report, Extent::Whole)),
+        problems: report.problems.clone(),
+        placeholder: "Filter the differences",
+    };
+    let source = Source::new(report.coverage.as_ref(), &[]);
+    Page { header, tags, report, groups, source }.write_into(out)
+}
+
+/// Where the page shows the differences of one name.
+fn address(name: &NameReport) -> String {
+    filtered([tag("name", &name.name)])
+}
+
+fn body(difference: &Difference) -> Body<'_> {
+    let mut body = Body {
+        to_accept: compare::to_accept(difference),
+        command: Some(("call", &difference.call)),
+        ..Body::of(Some(&difference.detail), [Who::Candidate])
+    };
+    if !difference.is_repeatable {
+        body.fact("note", fuzz::NOT_REPEATABLE);
+    }
+    body
+}
+
+impl Page<'_> {
+    /// Where the page shows the source of a name's first branch that nothing reached, if it has one.
+    fn first_missed(&self, name: &NameReport) -> Option<String> {
+        let functions = self.report.coverage.iter().flat_map(|it| &it.functions);
+        let mut own = functions.filter(|it| it.name.split('.').next() == Some(&name.name));
+        own.find_map(|it| Some(showing(&line_name(&it.file, it.missed.first()?.line))))
+    }
+}

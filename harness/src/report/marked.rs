@@ -1,0 +1,124 @@
+//! Escaped text in which the parts that differ from another text are marked.
+
+use std::fmt;
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::excerpt::{Extent, abridge};
+use crate::codec::edits::character_start;
+use crate::util::escape;
+
+/// A text of up to this many bytes is never shortened.
+const SHORT: usize = 160;
+/// In a longer one: the bytes kept on each side of a mark, those kept of a mark's start and end, and how many marks.
+const CONTEXT: usize = 32;
+const MARK: (usize, usize) = (80, 24);
+const MARKS: usize = 4;
+
+/// How bytes are spelled out.
+#[derive(Clone, Copy)]
+pub enum Spelling {
+    Data,
+    /// For text in Python's notation, in which a quote shows where spaces end.
+    Python,
+}
+
+impl Spelling {
+    fn spell(self, bytes: &[u8]) -> String {
+        match self {
+            Self::Data => escape::data(bytes),
+            Self::Python => escape::python_piece(bytes),
+        }
+    }
+
+    /// The start and the end of a text that nothing visible may follow.
+    pub fn abridge(self, bytes: &[u8], kept: (usize, usize), extent: Extent) -> String {
+        let text = abridge(bytes, kept, extent, |part| self.spell(part));
+        match (self, text.strip_suffix(' ')) {
+            (Self::Data, Some(rest)) => format!("{rest}\\x20"),
+            _ => text,
+        }
+    }
+}
+
+/// Text in pieces, of which the second, the fourth and so on differ. Such a piece is empty where the other text has
+/// something more. `…` stands for what is left out.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Marked(Vec<String>);
+
+impl Marked {
+    /// `marks` are in order. What they have outside `range` is passed over.
+    pub(super) fn new(
+        bytes: &[u8],
+        range: Range<usize>,
+        marks: impl IntoIterator<Item = Range<usize>>,
+        extent: Extent,
+        spelling: Spelling,
+    ) -> Self {
+        let extent = if range.len() <= SHORT { Extent::Whole } else { extent };
+        let (mut pieces, mut done) = (Vec::new(), range.start);
+        let marks = marks.into_iter().skip_while(|mark| mark.end <= range.start && mark.start < range.start);
+        let is_inside = |mark: &Range<usize>| mark.start < range.end || mark.end == range.end;
+        for mark in marks.take_while(is_inside).take(extent.limit(MARKS)) {
+            let mark = mark.start.max(done)..mark.end.min(range.end);
+            let kept = (if pieces.is_empty() { 0 } else { CONTEXT }, CONTEXT);
+            pieces.push(abridge(&bytes[done..mark.start], kept, extent, |part| spelling.spell(part)));
+            pieces.push(spelling.abridge(&bytes[mark.clone()], MARK, extent));
+            done = mark.end;
+        }
+        let kept = if pieces.is_empty() { SHORT } else { CONTEXT };
+        pieces.push(spelling.abridge(&bytes[done..range.end], (kept, 0), extent));
+        escape::join(&mut pieces);
+        Self(pieces)
+    }
+
+    /// The first `limit` bytes, with nothing else left out.
+    pub(super) fn start_of(
+        bytes: &[u8],
+        limit: usize,
+        marks: impl IntoIterator<Item = Range<usize>>,
+        spelling: Spelling,
+    ) -> Self {
+        let end = character_start(bytes, limit);
+        Self::new(bytes, 0..end, marks, Extent::Whole, spelling)
+            .between("", if end < bytes.len() { "…" } else { "" })
+    }
+
+    /// Text that is escaped already, in pieces as they are stored.
+    pub(super) fn of_pieces<const N: usize>(pieces: [&str; N]) -> Self {
+        Self(pieces.map(str::to_owned).into())
+    }
+
+    /// Text that is escaped already, and has no mark.
+    pub(crate) fn plain(text: &str) -> Self {
+        Self::of_pieces([text])
+    }
+
+    /// With text of our own before and after it.
+    pub(super) fn between(mut self, before: &str, after: &str) -> Self {
+        self.0.first_mut().into_iter().for_each(|first| first.insert_str(0, before));
+        self.0.last_mut().into_iter().for_each(|last| last.push_str(after));
+        self
+    }
+
+    /// Each piece, with true if it differs.
+    pub fn pieces(&self) -> impl Iterator<Item = (&str, bool)> {
+        self.0.iter().enumerate().map(|(index, piece)| (piece.as_str(), index % 2 == 1))
+    }
+
+    /// What is before the first mark, what is from there to the end of the last, and what follows.
+    pub(super) fn thirds(&self) -> [String; 3] {
+        match &self.0[..] {
+            [first, middle @ .., last] => [first.clone(), middle.concat(), last.clone()],
+            pieces => [pieces.concat(), String::new(), String::new()],
+        }
+    }
+}
+
+impl fmt::Display for Marked {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.iter().try_for_each(|piece| f.write_str(piece))
+    }
+}
