@@ -1,6 +1,6 @@
 """Generates suites of any size, from a fixed seed.
 
-Usage: suites.py make|text|values FOLDER COUNT, or suites.py loop FOLDER to time the oracle alone.
+Usage: suites.py make|sources|text|values FOLDER COUNT, or suites.py loop FOLDER to time the oracle alone.
 These run in processes of their own, because a child's peak memory starts at its parent's.
 """
 
@@ -18,6 +18,7 @@ from pathlib import Path
 CATALOG = Path(__file__).resolve().parents[2] / "corpus" / "catalog"
 PER_MANIFEST = 500
 WORDS = ["bolt", "Hex nut", " washer ", "café", 'M8 "long"', "spring\t", "ねじ", "cable tie 200 mm"]
+SHOUTING = '[oracle]\npython = "oracle.py:shout"\n[candidates.port]\npython = "port.py:shout"\n'
 
 normalize: Callable[[bytes], bytes] = runpy.run_path(str(CATALOG / "oracle.py"))["normalize"]
 
@@ -70,10 +71,7 @@ def make_small(kind: str, folder: Path, count: int) -> None:
     (folder / "cases" / "published").mkdir(parents=True)
     for name in ("oracle.py", "port.py"):
         (folder / name).write_text("def shout(text): return text.upper()\n")
-    settings = (
-        f'io = "{kind}"\n[oracle]\npython = "oracle.py:shout"\n[candidates.port]\npython = "port.py:shout"\n'
-    )
-    (folder / "suite.toml").write_text(settings)
+    (folder / "suite.toml").write_text(f'io = "{kind}"\n{SHOUTING}')
     rng = random.Random(1)
     for start in range(0, count, PER_MANIFEST):
         texts = {
@@ -93,6 +91,21 @@ def make_small(kind: str, folder: Path, count: int) -> None:
         )
 
 
+def make_sources(folder: Path, count: int) -> None:
+    """Write a suite whose cases are pairs of files, read in place."""
+    folder.mkdir()
+    (folder / "oracle.py").write_text("def shout(text): return text.upper()\n")
+    shutil.copy(folder / "oracle.py", folder / "port.py")
+    sources = '[[sources]]\ninput = "vendor/**/*.txt"\nexpect = "{stem}.out"\n'
+    (folder / "suite.toml").write_text(f'io = "text"\n{SHOUTING}{sources}')
+    rng = random.Random(1)
+    for number in range(count):
+        text, part = f"{rng.choice(WORDS)} {number}", folder / "vendor" / f"part-{number // PER_MANIFEST}"
+        part.mkdir(parents=True, exist_ok=True)
+        (part / f"case-{number}.txt").write_bytes(text.encode())
+        (part / f"case-{number}.out").write_bytes(text.upper().encode())
+
+
 def loop(folder: Path) -> None:
     """Print the seconds that the oracle takes for all the suite's inputs, in a bare loop."""
     manifests = (folder / "catalog" / "cases" / "published").glob("*.json")
@@ -106,6 +119,8 @@ def loop(folder: Path) -> None:
 if __name__ == "__main__":
     if sys.argv[1] == "make":
         make(Path(sys.argv[2]), int(sys.argv[3]))
+    elif sys.argv[1] == "sources":
+        make_sources(Path(sys.argv[2]), int(sys.argv[3]))
     elif sys.argv[1] in ("text", "values"):
         make_small(sys.argv[1], Path(sys.argv[2]), int(sys.argv[3]))
     else:

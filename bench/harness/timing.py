@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import itertools
 import os
 import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -57,7 +58,25 @@ def show(seconds: float) -> str:
     return f"{seconds * 1000:.3g} ms" if seconds < 0.9995 else f"{seconds:.2f} s"
 
 
-def table(title: str, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+def against(target: str, is_met: bool) -> str:
+    return f"{target}, {'met' if is_met else '**missed**'}"
+
+
+def faster(what: str, ours: Cost, peer: str, theirs: Cost, target: float) -> list[str]:
+    """A row whose ratio is to reach the target."""
+    ratio = theirs.seconds / ours.seconds
+    cells = [what, show(ours.seconds), f"{peer}: {show(theirs.seconds)}"]
+    return [*cells, f"{ratio:.1f}× the speed", against(f"{target:g}×", ratio >= target)]
+
+
+def slower(what: str, ours: Cost, peer: str, theirs: Cost, target: float | None) -> list[str]:
+    """A row whose ratio is to stay within the target, if it has one."""
+    ratio = ours.seconds / theirs.seconds
+    cells = [what, show(ours.seconds), f"{peer}: {show(theirs.seconds)}", f"{ratio:.2f}× the time"]
+    return [*cells, against(f"{target:g}×", ratio <= target) if target else "none"]
+
+
+def table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     print(f"\n### {title}\n")
-    for row in [header, ["---"] * len(header), *rows]:
+    for row in itertools.chain([header, ["---"] * len(header)], rows):
         print(f"| {' | '.join(row)} |", flush=True)
