@@ -32,7 +32,8 @@ def operand(value: Any) -> Settings | None:
         return {"int": value} if value.bit_length() < 128 else None
     if type(value) is float:
         return {"float": value} if value - value == 0 else None
-    return {"text": list(value.encode(errors="replace") if type(value) is str else value)}
+    # Each byte is sent as the character with its number, which is far less work than a list of numbers.
+    return {"text": (value.encode(errors="replace") if type(value) is str else value).decode("latin-1")}
 
 
 def scalar(node: Any) -> Any:

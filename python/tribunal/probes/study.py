@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from _random import Random
+from itertools import chain, zip_longest
 
 from tribunal.boot import import_own
 from tribunal.probes.constants import Constants, operand
@@ -55,12 +56,8 @@ def clipped(value: Any, relation: str = "equal") -> Any:
 
 
 def in_turns(lists: list[list[Any]], limit: int) -> list[Any]:
-    """The first item of each list, then the second of each, and so on, without repeats."""
-    taken: dict[Any, None] = {}
-    for index in range(max(map(len, lists), default=0)):
-        if len(taken) < limit:
-            taken.update((items[index], None) for items in lists if index < len(items))
-    return list(taken)[:limit]
+    """The first item of each list, then the second of each, and so on, without repeats. Items are tuples."""
+    return list(dict.fromkeys(filter(None, chain.from_iterable(zip_longest(*lists)))))[:limit]
 
 
 class Samples:
@@ -105,16 +102,17 @@ class Study:
         self.comparisons, self.matches = Samples(self.random), Samples(self.random)
 
     def end(self, trace: list[int]) -> Settings:
+        """There are many comparisons and matches, so each is a tuple of the fields of its struct in Rust."""
         comparisons = [
-            {"site": site, "relation": relation, "left": operand(left), "right": operand(right)}
+            (site, relation, operand(left), operand(right))
             for site, (relation, left, right) in self.comparisons.spread(MAX_COMPARISONS)
         ]
         constants, families = self.constants.of_new_functions(trace)
         patterns = self.new_patterns()
         return {
-            "comparisons": [it for it in comparisons if it["left"] and it["right"]],
+            "comparisons": [it for it in comparisons if None not in it],
             "matches": [
-                {"pattern": self.pattern_ids[pattern], "group": group, "text": operand(text)}
+                (self.pattern_ids[pattern], group, operand(text))
                 for pattern, (group, text) in self.matches.spread(MAX_MATCHES)
                 if pattern in self.pattern_ids
             ],

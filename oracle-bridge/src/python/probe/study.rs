@@ -1,6 +1,6 @@
 //! What an oracle compares one input with, and the constants of the code that the input runs.
 
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 
 /// The close look at one request.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -22,14 +22,20 @@ pub struct Study {
 #[serde(rename_all = "lowercase")]
 pub enum Operand {
     /// Bytes, or a string as UTF-8.
-    Text(Vec<u8>),
+    Text(#[serde(deserialize_with = "from_latin_1")] Vec<u8>),
     /// An integer.
     Int(i128),
     /// A finite float.
     Float(f64),
 }
 
-/// Both operands are text, or both are numbers.
+/// Python sends each byte as the character with its number.
+fn from_latin_1<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<u8>, D::Error> {
+    let text = String::deserialize(deserializer)?;
+    text.chars().map(u8::try_from).collect::<Result<_, _>>().map_err(serde::de::Error::custom)
+}
+
+/// Both operands are text, or both are numbers. Python sends the fields in this order, without their names.
 #[derive(Clone, Debug, Deserialize)]
 pub struct Comparison {
     /// The place in the source.
@@ -56,7 +62,7 @@ pub enum Relation {
     Contains,
 }
 
-/// Some text, and the part of a regular expression that matched it.
+/// Some text, and the part of a regular expression that matched it. Python sends the fields in this order too.
 #[derive(Clone, Debug, Deserialize)]
 pub struct GroupMatch {
     /// The expression's [`Pattern::id`].
