@@ -1,5 +1,6 @@
 //! Asks the oracle again under other conditions, so that no answer is frozen by chance.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Instant;
 
 use tribunal_bridge::{Answer, Outcome};
@@ -28,15 +29,21 @@ pub struct Unstable {
 /// kind of repetition that finds any. `old` are the suite's other cases.
 pub fn find_unstable(suite: &Suite, new: &[(&Case, &Outcome)], old: &[&Case]) -> Result<Vec<Unstable>> {
     let search = Search { suite, new };
-    let repetitions: [&dyn Fn() -> Result<Vec<Unstable>>; 4] =
-        [&|| search.backwards(), &|| search.alone(), &|| search.after(old), &|| search.under_other_seeds()];
-    for repeat in repetitions.iter().filter(|_| !new.is_empty()) {
-        let unstable = repeat()?;
-        if !unstable.is_empty() {
-            return Ok(unstable);
-        }
-    }
-    Ok(Vec::new())
+    let in_another_order = || match search.backwards()? {
+        unstable if unstable.is_empty() => search.alone(),
+        unstable => Ok(unstable),
+    };
+    let repetitions: [&(dyn Fn() -> Result<Vec<Unstable>> + Sync); 3] =
+        [&in_another_order, &|| search.after(old), &|| search.under_other_seeds()];
+    let is_settled = AtomicBool::new(new.is_empty());
+    // `after` can use only one process, so the others run beside it.
+    let results = parallel::map(&repetitions, suite.context.jobs.min(2), |repeat| {
+        let result =
+            (!is_settled.load(Relaxed)).then(repeat).filter(|it| !it.as_ref().is_ok_and(Vec::is_empty));
+        is_settled.fetch_or(result.is_some(), Relaxed);
+        Ok(result)
+    })?;
+    results.into_iter().flatten().next().unwrap_or(Ok(Vec::new()))
 }
 
 struct Search<'a> {
