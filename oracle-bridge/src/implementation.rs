@@ -38,8 +38,8 @@ pub trait Implementation: Send + Sync {
         Ok(None)
     }
 
-    /// Lets an interpreter start while the caller does other work. It does not wait, and any failure shows on first use.
-    fn warm_up(&self) {}
+    /// Tells its idle processes to exit, and does not wait for them. It is for a caller that is about to drop several.
+    fn hang_up(&self) {}
 
     /// The name and version of the runtime, once it has started and if it says.
     fn runtime(&self) -> Option<String> {

@@ -55,7 +55,7 @@ pub use python::{
 };
 pub use request::{OptionValue, Options, Request};
 pub use temporary::TemporaryFolder;
-pub use worker::Worker;
+pub use worker::{Spares, Worker};
 
 /// Kills every process that this crate has started and removes its temporary files, for a program that is
 /// about to exit.

@@ -8,7 +8,7 @@ use std::os::unix::fs::DirBuilderExt;
 pub(crate) use std::os::unix::process::parent_id;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};
-use std::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
+use std::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command, ExitStatus};
 use std::sync::{Mutex, Once};
 use std::time::Duration;
 
@@ -45,16 +45,14 @@ pub(crate) fn spawn(command: &mut Command) -> io::Result<Child> {
 /// away each child's exit status. A handler that the program has installed is left alone.
 #[allow(unsafe_code)]
 pub(crate) fn keep_exit_statuses() {
-    const DEFAULT_ACTION: usize = 0;
     static ONCE: Once = Once::new();
-    unsafe extern "C" {
-        fn signal(number: std::ffi::c_int, action: usize) -> usize;
-    }
-    ONCE.call_once(|| {
-        let probe = Command::new("/bin/sh").args(["-c", ""]).stdin(Stdio::null()).status();
-        if probe.is_err_and(|error| Errno::from_io_error(&error) == Some(Errno::CHILD)) {
-            // SAFETY: This is C's `signal`, and the default action runs no code in this process.
-            unsafe { signal(Signal::CHILD.as_raw(), DEFAULT_ACTION) };
+    // SAFETY: `sigaction` only fills in a struct for which zeros are valid, and the default action runs no code
+    // in this process.
+    ONCE.call_once(|| unsafe {
+        let mut present: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(libc::SIGCHLD, std::ptr::null(), &mut present);
+        if present.sa_sigaction == libc::SIG_IGN {
+            libc::signal(libc::SIGCHLD, libc::SIG_DFL);
         }
     });
 }

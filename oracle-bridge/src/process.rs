@@ -28,7 +28,7 @@ pub fn kill_all() {
 }
 
 /// An executable, its arguments and the folder it runs in.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Program {
     /// The executable.
     pub path: PathBuf,
@@ -129,6 +129,11 @@ impl Process {
         self.pipes(want_to_send).wait(TICK);
     }
 
+    /// Waits until stdin takes more, for a short while at most.
+    pub(crate) fn wait_for_room(&self) {
+        Pipes { stdin: self.stdin.as_ref(), stdout: None, stderr: None }.wait(TICK);
+    }
+
     pub(crate) fn read_stdout(&mut self) -> &[u8] {
         read_ready(&mut self.stdout, &mut self.scratch)
     }
@@ -163,6 +168,17 @@ impl Process {
             std::thread::sleep((start.elapsed() / 4).clamp(Duration::from_micros(10), TICK));
         }
         true
+    }
+
+    /// Gives it `limit` to exit, and drops what it says meanwhile. The end of its stderr wakes this thread sooner
+    /// than looking now and then would.
+    pub(crate) fn wait_for_exit(&mut self, limit: Duration) {
+        let start = Instant::now();
+        while self.stderr_is_open() && !self.has_exited() && start.elapsed() < limit {
+            Pipes { stdin: None, stdout: None, stderr: self.stderr.as_ref() }.wait(TICK);
+            self.read_stderr();
+        }
+        self.exits_within(limit.saturating_sub(start.elapsed()));
     }
 
     /// Kills whatever is left of the group, and says how the process itself ended.

@@ -1,7 +1,7 @@
 """Imports this package from sources in memory, and keeps our imports apart from the user's.
 
-The bridge runs this file as a script, followed by a call of `run`. Until then a file of the user's could
-shadow any module, so it imports only what Python has already loaded.
+`start.py` runs this file. Until `set_up` is done, a file of the user's could shadow any module, so it imports
+only what Python has already loaded.
 """
 
 import _frozen_importlib
@@ -13,7 +13,7 @@ import sys
 
 TYPE_CHECKING = False  # Importing `typing` would slow every start.
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
     from importlib.machinery import ModuleSpec
     from types import ModuleType
     from typing import Any
@@ -124,34 +124,13 @@ def compile_own(file: bytes) -> "Any":
     return compile(SOURCES[file], f"<{file.decode()}>", "exec", dont_inherit=True, optimize=0)
 
 
-CACHE_PREFIX = "tribunal-bytecode-"
-
-
-def load_cache(archive: bytes) -> None:
-    """Fill `COMPILED` from the user's cache folder. To compile would take a quarter of a start."""
-    folder = os.path.join(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "tribunal")
-    path = os.path.join(folder, f"{CACHE_PREFIX}{sys.implementation.name}-{sys.hexversion:x}-{len(archive)}")
-    try:
-        with open(path, "rb") as file:
-            is_ours = os.fstat(file.fileno()).st_uid == os.geteuid()
-            cached_archive, compiled = marshal.loads(file.read()) if is_ours else (archive, {})
-        if cached_archive == archive:
-            return COMPILED.update(compiled)
-    except (OSError, EOFError, ValueError, TypeError):
-        pass
-    import_own("tribunal.cache").write(path, archive)
-
-
-def contents(path: str) -> bytes:
-    with open(path, "rb") as file:
-        return file.read()
-
-
-def run(archive: bytes, name: str, *arguments: object) -> "Any":
-    """Call the `main` of a module in the archive, which holds paths and texts with a NUL after each."""
-    parts = archive.split(b"\0")
-    SOURCES.update(zip(parts[::2], parts[1::2]))
-    this = own_imports.ours["tribunal.boot"] = type(sys)("tribunal.boot")
-    vars(this).update(globals())
-    load_cache(archive)
-    return import_own(name).main(*arguments)
+def set_up(
+    this: "ModuleType", sources: "dict[bytes, bytes]", compiled: "dict[bytes, bytes]", cache_path: str
+) -> "Callable[[str], Any]":
+    """Make the package importable, and give `import_own`. The cache is written if there was none."""
+    SOURCES.update(sources)
+    COMPILED.update(compiled)
+    own_imports.ours["tribunal.boot"] = this
+    if not compiled:
+        import_own("tribunal.cache").write(cache_path)
+    return import_own

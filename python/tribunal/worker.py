@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 
 from tribunal import calls, loader, wire
-from tribunal.boot import import_own
+from tribunal.boot import file_of, import_own, is_standard
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,20 +26,41 @@ def take_lines(facts: list[object]) -> bytes:
     return b"".join(wire.dumps(fact) + b"\n" for fact in taken)
 
 
-def main(requests: BinaryIO) -> None:
-    """Answer requests until they end. `requests` is stdin, on a descriptor of its own."""
+def leave_working_directory_out() -> None:
+    """`python -c` puts that first on the search path. The loader decides what belongs there."""
+    if sys.path[:1] == [""]:
+        del sys.path[0]
+
+
+def prepare_exit() -> None:
+    """Keep Python from searching every object for garbage as it exits, which takes a tenth of a short run.
+
+    It still clears each module that is alive, and so closes the files in the user's globals. A list that
+    holds itself keeps those modules alive.
+    """
+    kept: list[object] = [
+        it for it in list(sys.modules.values()) if (path := file_of(it)) and not is_standard(path)
+    ]
+    kept.append(kept)
+    gc.freeze()
+
+
+def main(requests: BinaryIO) -> bytes | None:
+    """Answer requests until they end. `requests` is stdin, on a descriptor of its own.
+
+    If they end with the `bye` that only a fork server's workers get, this gives the reply that is due.
+    """
     # The protocol is put out of reach of the function's prints and reads.
     replies = open(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    # `python -c` puts the working directory first. The loader decides what belongs there.
-    if sys.path[:1] == [""]:
-        del sys.path[0]
+    leave_working_directory_out()
     loader.ignore_own_bytecode()
 
     answer: Answerer | None = None
     facts: list[object] = []
     options_text, options = b"", {}
+    last_reply = None
     for line in requests:
         verb, mark, number, length, text = line.split(b" ", 4)
         body = requests.read(int(length))
@@ -48,6 +70,9 @@ def main(requests: BinaryIO) -> None:
             if getattr(sys.stdin, "closed", False):  # An earlier call must not change what this one finds.
                 sys.stdin = open(0, closefd=False)
             kind, body = answer(body, options)
+        elif verb == b"bye":
+            last_reply = REPLY % (mark, number, b"ready/1", 0, b"")
+            break
         else:
             try:
                 if answer is None:
@@ -61,3 +86,5 @@ def main(requests: BinaryIO) -> None:
             replies.write(REPLY % (mark, number, b"facts", len(lines), lines))
         replies.write(REPLY % (mark, number, kind, len(body), body))
         replies.flush()
+    prepare_exit()
+    return last_reply

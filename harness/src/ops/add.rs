@@ -1,12 +1,12 @@
 //! `add`: adds cases with their answers from the oracle, and says what they show.
 
+use super::controls::try_controls;
 use super::curate::{NewCase, OnObjection, Pending, Placement};
-use super::try_control;
 use crate::judge::Who;
 use crate::report::{AddReport, Addition, Attributed, CandidateResult, ControlsCaught, Detail, Extent};
 use crate::suite::{Case, Control, Suite, Zone};
 use crate::target::{Candidate, Target};
-use crate::util::{Error, Result, Status, escape, parallel, refuse};
+use crate::util::{Error, Result, Status, escape, refuse};
 
 /// Where new cases go, and who is tried on them.
 #[derive(Clone, Debug)]
@@ -68,7 +68,7 @@ pub fn add(suite: &Suite, cases: Vec<NewCase>, options: &AddOptions) -> Result<A
     if options.candidates.is_empty() && !suite.config.candidates.is_empty() {
         report.candidates.push(try_candidate(suite, &Candidate::default(), &cases).map_err(in_words));
     }
-    report.controls = try_controls(suite, &cases).map_err(in_words).transpose();
+    report.controls = controls_caught(suite, &cases).map_err(in_words).transpose();
     suite.context.cancel.check()?;
     Ok(AddReport { addition: pending.commit()?, ..report })
 }
@@ -99,11 +99,9 @@ fn try_candidate(suite: &Suite, candidate: &Candidate, cases: &[&Case]) -> Resul
     Ok(CandidateResult { name: candidate.name, differing, detail: details.into_iter().next().flatten() })
 }
 
-fn try_controls(suite: &Suite, cases: &[&Case]) -> Result<Option<ControlsCaught>> {
+fn controls_caught(suite: &Suite, cases: &[&Case]) -> Result<Option<ControlsCaught>> {
     let names = Control::names(suite)?;
-    let results = parallel::map(&names, suite.context.jobs, |name| {
-        try_control(suite, &Candidate::control(name), cases, 1)
-    })?;
+    let results = try_controls(suite, &Vec::from_iter(names.iter().map(Candidate::control)), cases, &|| ())?;
     let caught =
         results.into_iter().filter(|result| !result.caught_by.is_empty()).map(|result| result.name).collect();
     Ok((!names.is_empty()).then_some(ControlsCaught { caught, total: names.len() }))

@@ -3,7 +3,7 @@
 use crate::report::{ControlResult, ControlsReport, Problem};
 use crate::suite::lock::Corpus;
 use crate::suite::{Case, Control, Suite};
-use crate::target::{Candidate, Target};
+use crate::target::{Candidate, ForkServers, Target};
 use crate::util::{Error, Result, Status, escape, parallel, refuse};
 
 /// Which wrong implementations to try.
@@ -34,10 +34,8 @@ pub fn controls(suite: &Suite, options: &ControlsOptions) -> Result<ControlsRepo
     if suspects.is_empty() {
         refuse!("the suite {} has no controls: they are the .toml files in its controls/ folder", suite.name);
     }
-    let (jobs, stage) = (suite.context.jobs, suite.context.stage(suspects.len(), "controls"));
-    let controls = parallel::map(&suspects, jobs, |suspect| {
-        try_control(suite, suspect, &cases, (jobs / suspects.len()).max(1)).inspect(|_| stage.advance(1))
-    })?;
+    let stage = suite.context.stage(suspects.len(), "controls");
+    let controls = try_controls(suite, &suspects, &cases, &|| stage.advance(1))?;
     drop(stage);
     let distrust = corpus.lock.require(suite).and_then(|()| require_baseline(suite, &cases)).err();
     Ok(ControlsReport {
@@ -56,6 +54,22 @@ impl ControlsReport {
     }
 }
 
+/// [`try_control`] for several, which share the suite's jobs. `on_done` is called after each.
+pub fn try_controls(
+    suite: &Suite,
+    suspects: &[Candidate],
+    cases: &[&Case],
+    on_done: &(dyn Fn() + Sync),
+) -> Result<Vec<ControlResult>> {
+    let jobs = suite.context.jobs;
+    // A fork server saves time only from its second control on.
+    let servers = (suspects.len() > jobs).then(ForkServers::default);
+    parallel::map(suspects, jobs, |suspect| {
+        try_with(suite, suspect, cases, (jobs / suspects.len()).max(1), servers.as_ref())
+            .inspect(|_| on_done())
+    })
+}
+
 /// Compares a wrong implementation's answers with the frozen ones.
 pub fn try_control(
     suite: &Suite,
@@ -63,9 +77,19 @@ pub fn try_control(
     cases: &[&Case],
     jobs: usize,
 ) -> Result<ControlResult> {
+    try_with(suite, suspect, cases, jobs, None)
+}
+
+fn try_with(
+    suite: &Suite,
+    suspect: &Candidate,
+    cases: &[&Case],
+    jobs: usize,
+    servers: Option<&ForkServers>,
+) -> Result<ControlResult> {
     let control = suspect.control_name().map(|name| Control::named(suite, name)).transpose()?;
     let target = match &control {
-        Some(control) => Target::control(suite, control)?,
+        Some(control) => Target::control(suite, control, servers)?,
         None => Target::candidate(suite, suspect)?,
     };
     let are_right = target.run_cases(cases, jobs, |case, answer| {

@@ -40,6 +40,10 @@ impl Launch {
         matches!(self, Self::Function(function) if function.input == Encoding::Json)
     }
 
+    pub fn function(&self) -> Option<PythonFunction> {
+        if let Self::Function(function) = self { Some((**function).clone()) } else { None }
+    }
+
     /// The executable of a command or a worker.
     pub fn program(&self) -> Option<PathBuf> {
         match self {

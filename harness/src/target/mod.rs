@@ -11,9 +11,9 @@ use std::sync::{Arc, Mutex};
 
 pub use candidate::Candidate;
 pub use launch::{generator, offers, oracle_code, oracle_function};
-pub use setup::Conditions;
+pub use setup::{Conditions, ForkServers};
 use tribunal_bridge::value::Signatures;
-use tribunal_bridge::{Answer, Facts, Implementation, Request};
+use tribunal_bridge::{Answer, Facts, Implementation, PythonFunction, Request};
 pub use wire::Outgoing;
 
 use crate::suite::lock::OracleFiles;
@@ -33,7 +33,9 @@ pub struct Target {
     /// What errors call it.
     who: String,
     suite: Suite,
-    launch: Box<dyn Fn() -> Launched + Send + Sync>,
+    launch: Box<dyn Fn(Zone) -> Launched + Send + Sync>,
+    /// How it is called, if it is a Python function that runs in workers.
+    function: Option<PythonFunction>,
     /// One for each [`Zone`]. They share no process, so nothing that a hidden case leaves behind, printed late
     /// or remembered, can surface under a published one.
     zones: [Mutex<Option<Arc<dyn Implementation>>>; 2],
@@ -50,7 +52,7 @@ impl Target {
         suite: &Suite,
         name: &str,
         who: String,
-        launch: impl Fn() -> Launched + Send + Sync + 'static,
+        launch: impl Fn(Zone) -> Launched + Send + Sync + 'static,
     ) -> Self {
         Self {
             name: escape::prose(name),
@@ -59,6 +61,7 @@ impl Target {
             who,
             suite: suite.clone(),
             launch: Box::new(launch),
+            function: None,
             zones: Default::default(),
             is_oracle: false,
             locked_files: None,
@@ -71,11 +74,14 @@ impl Target {
         self.run(Zone::Published, &[], &mut |_, _| ())
     }
 
-    /// Lets its interpreter start while the caller does other work.
+    /// Lets its interpreter start while the caller does other work, unless it is in use already.
     pub fn warm_up(&self) {
-        if let Ok(running) = self.launched(Zone::Published) {
-            running.warm_up();
-        }
+        self.function.iter().filter(|_| self.running().next().is_none()).for_each(PythonFunction::warm_up);
+    }
+
+    /// Tells its processes to exit, and does not wait for them.
+    pub fn hang_up(&self) {
+        self.running().for_each(|running| running.hang_up());
     }
 
     /// Calls `each` once for every request, with its index, in any order. They are all from `zone`.
@@ -193,7 +199,7 @@ impl Target {
 
     fn launched(&self, zone: Zone) -> Launched {
         let mut slot = self.zones[zone as usize].lock().unwrap();
-        slot.clone().map_or_else(&self.launch, Ok).inspect(|running| *slot = Some(running.clone()))
+        slot.clone().map_or_else(|| (self.launch)(zone), Ok).inspect(|running| *slot = Some(running.clone()))
     }
 
     fn running(&self) -> impl Iterator<Item = Arc<dyn Implementation>> {

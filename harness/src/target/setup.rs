@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use tribunal_bridge::value::Signatures;
-use tribunal_bridge::{FunctionFacts, Implementation, PythonFunction, Request, Role};
+use tribunal_bridge::{FunctionFacts, Implementation, PythonFunction, Request, Role, Spares};
 
 use super::candidate::{CLOSURE, Kind, Launcher};
 use super::launch::{Launch, oracle_code, oracle_function};
@@ -23,6 +23,11 @@ pub struct Conditions<'a> {
     /// If there are any, a Python function answers each in a forked copy of its worker.
     pub forks_for: &'a [&'a Request],
 }
+
+/// The Pythons that the controls of one suite are forked from, where they are edits of the oracle. Each zone has
+/// its own.
+#[derive(Clone, Default)]
+pub struct ForkServers([Spares; 2]);
 
 impl Target {
     /// The oracle. It stops the run if it loads a file that the lock should have and lacks.
@@ -70,7 +75,7 @@ impl Target {
         let locked = Lock::stored_fingerprint(suite);
         let copy = |index: usize| {
             let (function, deadlines) = (function.clone(), suite.deadlines());
-            let target = Self::new(suite, "oracle", suite.oracle_name(), move || {
+            let target = Self::new(suite, "oracle", suite.oracle_name(), move |_| {
                 Ok(function.probed(index == 0, deadlines).into())
             });
             Self {
@@ -94,12 +99,12 @@ impl Target {
             },
             Kind::All => refuse!("this command takes one candidate at a time"),
             Kind::Named(name) => Self::named(suite, name),
-            Kind::Control(name) => Self::control(suite, &Control::named(suite, name)?),
+            Kind::Control(name) => Self::control(suite, &Control::named(suite, name)?, None),
             Kind::Given(definition) => Self::given(suite, definition),
             Kind::Closure(Launcher(launch)) => {
                 let (launch, deadlines) = (launch.clone(), suite.deadlines());
                 let target =
-                    Self::new(suite, CLOSURE, candidate_name(suite, CLOSURE), move || Ok(launch(deadlines)));
+                    Self::new(suite, CLOSURE, candidate_name(suite, CLOSURE), move |_| Ok(launch(deadlines)));
                 Ok(Self { signatures: stored_signatures(suite), ..target })
             }
         }
@@ -132,7 +137,8 @@ impl Target {
         Ok(Self { arguments, ..target })
     }
 
-    pub fn control(suite: &Suite, control: &Control) -> Result<Self> {
+    /// With `servers`, a control that is an edit of the oracle starts sooner, if another has run before it.
+    pub fn control(suite: &Suite, control: &Control, servers: Option<&ForkServers>) -> Result<Self> {
         let who = format!("the control `{}` of {}", control.name, suite.name);
         let mut launch = Launch::of(suite, &control.definition, &suite.root).map_err(Error::running(&who))?;
         if let (Launch::Function(function), Some(source)) = (&mut launch, &control.source) {
@@ -144,7 +150,19 @@ impl Target {
         let oracle = describe_oracle(suite, needs_parameters);
         let role = move || Role::Candidate { oracle: oracle(), may_call_oracle: true };
         let arguments = vec!["--control".into(), control.name.clone()];
-        Ok(Self { arguments, ..Self::defined(suite, &control.name, who, launch, 0, role) })
+        let target = match launch.function().zip(servers.filter(|_| control.source.is_some()).cloned()) {
+            Some((function, ForkServers(servers))) => {
+                let deadlines = suite.deadlines();
+                Self::new(suite, &control.name, who, move |zone| {
+                    let spares = servers[zone as usize].clone();
+                    let forked =
+                        PythonFunction { spares, uses_fork_server: true, role: role(), ..function.clone() };
+                    Ok(forked.workers(deadlines).into())
+                })
+            }
+            None => Self::defined(suite, &control.name, who, launch, 0, role),
+        };
+        Ok(Self { arguments, ..target })
     }
 
     /// A candidate, which may call the oracle's function only if its definition shows that to be meant.
@@ -181,13 +199,14 @@ impl Target {
         Self {
             program,
             signatures,
-            ..Self::new(suite, name, who, move || launch.clone().start(role(), hash_seed, deadlines))
+            function: launch.function().map(|function| PythonFunction { hash_seed, ..function }),
+            ..Self::new(suite, name, who, move |_| launch.clone().start(role(), hash_seed, deadlines))
         }
     }
 
     /// An implementation that is running already, and serves both zones.
     pub fn shared(suite: &Suite, name: &str, who: String, running: Arc<dyn Implementation>) -> Self {
-        Self::new(suite, name, who, move || Ok(running.clone()))
+        Self::new(suite, name, who, move |_| Ok(running.clone()))
     }
 }
 

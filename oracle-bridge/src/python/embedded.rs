@@ -107,7 +107,7 @@ fn host(py: Python<'_>) -> PyResult<Result<Host, String>> {
     globals.set_item("archive", super::script::ARCHIVE.as_bytes())?;
     let code = builtins.call_method1(
         "compile",
-        (super::script::calling("archive", "embedded", ""), "<tribunal/boot.py>", "exec"),
+        (super::script::calling("archive", "embedded", ""), "<tribunal/start.py>", "exec"),
     )?;
     builtins.call_method1("exec", (code, &globals))?;
     let (guest, runtime) = globals.as_any().get_item("result")?.extract()?;

@@ -155,8 +155,8 @@ impl Implementation for Observed {
         self.checked(self.inner.run_alone(request))
     }
 
-    fn warm_up(&self) {
-        self.inner.warm_up();
+    fn hang_up(&self) {
+        self.inner.hang_up();
     }
 
     fn runtime(&self) -> Option<String> {

@@ -11,6 +11,7 @@ pub mod probe;
 pub mod record;
 mod script;
 mod site_hook;
+mod start;
 mod target;
 
 use std::path::{Path, PathBuf};
@@ -24,9 +25,10 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 pub use site_hook::observe_program;
+use start::Start;
 pub use target::PythonTarget;
 
-use crate::{Deadlines, Error, Implementation, Options, Outcome, Program, Request, Worker};
+use crate::{Deadlines, Error, Implementation, Options, Outcome, Request, Spares, Worker};
 
 /// What a function takes or returns.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -129,6 +131,11 @@ pub struct PythonFunction {
     pub forks: bool,
     /// Whether a worker, once it has loaded the function, limits its address space to what it uses plus 1 GiB.
     pub limits_memory: bool,
+    /// Where its workers come from, while there are any. [`warm_up`](Self::warm_up) adds one.
+    pub spares: Spares,
+    /// Whether each worker is forked from a Python that has run none of the user's code, and that joins the spares
+    /// when the worker is dropped. It saves time where many functions have the same spares, and are each used briefly.
+    pub uses_fork_server: bool,
 }
 
 impl PythonFunction {
@@ -153,7 +160,15 @@ impl PythonFunction {
             hash_seed: 0,
             forks: false,
             limits_memory: false,
+            spares: Spares::default(),
+            uses_fork_server: false,
         }
+    }
+
+    /// Lets an interpreter start while the caller does other work. It runs none of the user's code until a worker of
+    /// this function or of a clone takes it, so the role may still change.
+    pub fn warm_up(&self) {
+        self.worker("function", json!({}), Deadlines::default()).start_spare();
     }
 
     /// Runs the function in persistent worker processes.
@@ -237,14 +252,13 @@ impl PythonFunction {
             .as_object_mut()
             .into_iter()
             .for_each(|all| all.extend(more.as_object().cloned().unwrap_or_default()));
-        python_worker(
-            &self.interpreter,
-            self.work_dir.as_ref().unwrap_or(&self.dir),
-            self.hash_seed,
-            task,
-            settings,
-            deadlines,
-        )
+        let start = Start {
+            hash_seed: self.hash_seed,
+            spares: self.spares.clone(),
+            uses_fork_server: self.uses_fork_server,
+            ..Start::new(&self.interpreter, self.work_dir.as_ref().unwrap_or(&self.dir))
+        };
+        start.worker(task, settings, deadlines)
     }
 
     fn settings(&self) -> Value {
@@ -302,7 +316,7 @@ pub fn source_constants(
 
 fn analyze<T: DeserializeOwned>(interpreter: &Path, dir: &Path, mut settings: Value) -> Result<T, Error> {
     settings["dir"] = dir.to_string_lossy().into();
-    result_of(python_worker(interpreter, dir, 0, "analysis", settings, Deadlines::default()))
+    result_of(Start::new(interpreter, dir).worker("analysis", settings, Deadlines::default()))
 }
 
 /// What the worker of an analysis has found.
@@ -312,28 +326,4 @@ fn result_of<T: DeserializeOwned>(worker: Worker) -> Result<T, Error> {
         other => Err(format!("{other:?}")),
     }
     .map_err(|why| Error::Start(format!("the analysis of its source cannot be read: {why}")))
-}
-
-/// The one way in which Python is started. The package goes ahead of the protocol on stdin.
-fn python_worker(
-    interpreter: &Path,
-    dir: &Path,
-    hash_seed: u32,
-    task: &str,
-    mut settings: Value,
-    deadlines: Deadlines,
-) -> Worker {
-    let script = script::calling(&format!("requests.read({})", script::ARCHIVE.len()), "worker", "requests");
-    let start = format!(
-        "(lambda requests: exec(compile(requests.read({}), '<tribunal/boot.py>', 'exec'), {{'requests': requests}}))\
-         (open(__import__('os').dup(0), 'rb', 1 << 16))",
-        script.len()
-    );
-    // -B leaves no `__pycache__` behind; -u keeps prints with the request that made them.
-    let mut program = Program::new(interpreter.to_owned(), ["-B", "-u", "-c", &start], dir.to_owned());
-    program.env = environment::variables(hash_seed, None);
-    settings["task"] = format!("tribunal.{task}").into();
-    Worker::new(program, deadlines)
-        .with_preamble((script + script::ARCHIVE).into_bytes())
-        .with_greeting(settings.to_string().into_bytes())
 }

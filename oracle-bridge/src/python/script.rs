@@ -6,7 +6,8 @@ macro_rules! package {
     };
 }
 
-/// The path and the text of every file but `boot.py`. A process compiles only those that it imports.
+/// The path and the text of every file but `start.py`. `boot.py` is last, so that an archive which was cut short
+/// cannot start, and is never cached.
 pub(super) static ARCHIVE: &str = package![
     "__init__.py",
     "analysis/__init__.py",
@@ -38,6 +39,7 @@ pub(super) static ARCHIVE: &str = package![
     "calls.py",
     "effects.py",
     "embedded.py",
+    "fork_server.py",
     "function.py",
     "generator.py",
     "guard.py",
@@ -90,11 +92,12 @@ pub(super) static ARCHIVE: &str = package![
     "values/writing.py",
     "wire.py",
     "worker.py",
+    "boot.py",
 ];
 
 /// A script that calls the `main` of one of the package's modules, and leaves what that returns in `result`.
 /// `archive` is Python source that gives the bytes of the [`ARCHIVE`], and `arguments` is Python source too.
 pub(super) fn calling(archive: &str, module: &str, arguments: &str) -> String {
-    let boot = include_str!("../../python/tribunal/boot.py");
-    format!("{boot}\nresult = run({archive}, 'tribunal.{module}', {arguments})\n")
+    let start = include_str!("../../python/tribunal/start.py");
+    format!("{start}\nresult = run({archive}, 'tribunal.{module}', {arguments})\n")
 }

@@ -49,7 +49,7 @@ pub(super) fn write_hook(
     // Any Python must be able to read this much, since the program may well start an old one.
     let hook = format!(
         "# coding: utf-8\nimport sys\nif sys.version_info >= (3, 9) and sys.implementation.name == 'cpython':\n    \
-         exec(compile({}, '<tribunal/boot.py>', 'exec'), {{}})\n",
+         exec(compile({}, '<tribunal/start.py>', 'exec'), {{}})\n",
         json!(script)
     );
     if let Some((options, main)) = options_that_skip_hook(program) {

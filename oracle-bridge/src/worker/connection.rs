@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::history::History;
 use super::pipeline::Pipeline;
+use super::spares::Started;
 use crate::log::Log;
 use crate::process::Process;
 use crate::protocol::{Decoder, Event, HELLO, Kind, RUN, Reply, write_request};
@@ -15,6 +16,8 @@ use crate::{Answer, Error, Fault, FaultKind, Outcome, Program, Request, load};
 const OUTBOX: usize = 64 << 10;
 /// How long a worker gets to exit by itself once it has closed its stdout or lost its stdin.
 const GRACE: Duration = Duration::from_millis(250);
+/// The verb that ends a fork server's worker. It is no part of the protocol that other workers speak.
+const BYE: &str = "bye";
 
 pub(crate) type FactsListener = Arc<dyn Fn(&[u8]) + Send + Sync>;
 
@@ -22,7 +25,7 @@ pub(crate) type FactsListener = Arc<dyn Fn(&[u8]) + Send + Sync>;
 #[derive(Default)]
 pub(super) struct Handshake {
     /// What is written before the first request.
-    pub preamble: Vec<u8>,
+    pub preamble: Arc<[u8]>,
     /// The body of the first `hello`.
     pub greeting: Vec<u8>,
     /// Who hears the worker's `facts` replies. With nobody, such a reply breaks the protocol.
@@ -73,7 +76,7 @@ impl Connection {
     /// it reports.
     pub fn open(
         program: &Program,
-        mut running: Option<Process>,
+        mut running: Option<Started>,
         handshake: &Handshake,
         limit: Duration,
     ) -> Result<(Self, String), Error> {
@@ -85,21 +88,21 @@ impl Connection {
     /// With an error, also says whether load may be its cause.
     fn try_open(
         program: &Program,
-        running: Option<Process>,
+        running: Option<Started>,
         handshake: &Handshake,
         limit: Duration,
     ) -> Result<(Self, String), (Error, bool)> {
-        let process =
-            running.map_or_else(|| Process::spawn(&mut program.command()), Ok).map_err(|error| {
-                let is_shortage = load::is_shortage(&error);
-                (error, is_shortage)
-            })?;
+        let spawn = || Process::spawn(&mut program.command()).map(|process| Started { process, sent: 0 });
+        let Started { process, sent } = running.map_or_else(spawn, Ok).map_err(|error| {
+            let is_shortage = load::is_shortage(&error);
+            (error, is_shortage)
+        })?;
         let mark = format!("{:016x}", fastrand::u64(..));
         let mut connection = Self {
             process,
             decoder: Decoder::new(&mark),
             mark,
-            outbox: handshake.preamble.clone(),
+            outbox: handshake.preamble[sent..].to_vec(),
             written: 0,
             next_id: 1,
             log: Log::default(),
@@ -215,8 +218,15 @@ impl Connection {
     }
 
     /// Gives a worker that was hung up on a moment to tidy up.
-    pub fn close(self) {
-        self.process.exits_within(GRACE);
+    pub fn close(mut self) {
+        self.process.wait_for_exit(GRACE);
+    }
+
+    /// Ends a worker that a fork server has made. Gives the server, if that is ready to make another.
+    pub fn into_fork_server(mut self) -> Option<Process> {
+        self.queue(BYE, "{}", &[]);
+        let reply = self.receive(self.next_id - 1, GRACE).ok()?;
+        (reply.kind == Kind::Ready).then_some(self.process)
     }
 
     fn queue(&mut self, verb: &str, options: &str, body: &[u8]) {

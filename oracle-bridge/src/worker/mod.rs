@@ -4,16 +4,18 @@ mod blame;
 mod connection;
 mod history;
 mod pipeline;
+mod spares;
 
 use std::collections::VecDeque;
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Instant;
 
 use blame::Cause;
 use connection::{Connection, FactsListener, Handshake};
+pub use spares::Spares;
+use spares::Started;
 
 use crate::load::Slot;
-use crate::process::Process;
 use crate::restart_limit::RestartLimit;
 use crate::{Answer, Deadlines, Error, Implementation, Program, Request, cancel};
 
@@ -24,8 +26,11 @@ pub struct Worker {
     handshake: Handshake,
     deadlines: Deadlines,
     idle: Mutex<Vec<Connection>>,
-    /// A process that was started ahead of its use, and has been sent nothing.
-    spare: Mutex<Option<Process>>,
+    /// Those that have been hung up on, and may not have exited yet.
+    leaving: Mutex<Vec<Connection>>,
+    spares: Spares,
+    /// Whether the program is a fork server, which is one of the spares again after each use.
+    is_fork_server: bool,
     runtime: OnceLock<String>,
     restart_limit: RestartLimit,
 }
@@ -38,7 +43,9 @@ impl Worker {
             handshake: Handshake::default(),
             deadlines,
             idle: Mutex::default(),
-            spare: Mutex::default(),
+            leaving: Mutex::default(),
+            spares: Spares::default(),
+            is_fork_server: false,
             runtime: OnceLock::new(),
             restart_limit: RestartLimit::default(),
         }
@@ -51,9 +58,20 @@ impl Worker {
     }
 
     /// Writes `preamble` to each process before the protocol starts.
-    pub(crate) fn with_preamble(mut self, preamble: Vec<u8>) -> Self {
+    pub(crate) fn with_preamble(mut self, preamble: Arc<[u8]>) -> Self {
         self.handshake.preamble = preamble;
         self
+    }
+
+    /// Takes its processes from `spares` while there are any.
+    pub(crate) fn with_spares(mut self, spares: Spares, is_fork_server: bool) -> Self {
+        (self.spares, self.is_fork_server) = (spares, is_fork_server);
+        self
+    }
+
+    /// Adds a process to its spares. It runs none of the user's code, since it waits for its first `hello`.
+    pub(crate) fn start_spare(&self) {
+        self.spares.start(self.program.clone(), self.handshake.preamble.clone());
     }
 
     /// Passes the body of each `facts` reply to `listener`.
@@ -63,7 +81,7 @@ impl Worker {
     }
 
     fn open(&self) -> Result<Connection, Error> {
-        let spare = self.spare.lock().unwrap().take();
+        let spare = self.spares.take(&self.program);
         let (connection, runtime) =
             Connection::open(&self.program, spare, &self.handshake, self.deadlines.startup)?;
         self.runtime.get_or_init(|| runtime);
@@ -149,10 +167,15 @@ impl Implementation for Worker {
         }))
     }
 
-    fn warm_up(&self) {
-        // A program that waits for a preamble runs none of the user's code until it is used.
-        if !self.handshake.preamble.is_empty() {
-            *self.spare.lock().unwrap() = Process::spawn(&mut self.program.command()).ok();
+    fn hang_up(&self) {
+        for mut connection in std::mem::take(&mut *self.idle.lock().unwrap()) {
+            if !self.is_fork_server {
+                connection.hang_up();
+                self.leaving.lock().unwrap().push(connection);
+            } else if let Some(process) = connection.into_fork_server() {
+                self.spares
+                    .put(self.program.clone(), Started { process, sent: self.handshake.preamble.len() });
+            }
         }
     }
 
@@ -163,8 +186,7 @@ impl Implementation for Worker {
 
 impl Drop for Worker {
     fn drop(&mut self) {
-        let mut idle = std::mem::take(self.idle.get_mut().unwrap());
-        idle.iter_mut().for_each(Connection::hang_up);
-        idle.into_iter().for_each(Connection::close);
+        self.hang_up();
+        self.leaving.get_mut().unwrap().drain(..).for_each(Connection::close);
     }
 }
