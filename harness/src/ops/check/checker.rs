@@ -28,8 +28,9 @@ pub type Rerun = Box<dyn Fn(&Case, &Target) -> String + Send + Sync>;
 /// The oracle and the candidates of one suite, kept running between calls.
 pub struct Checker {
     suite: Suite,
-    pub(super) oracle: Option<Target>,
     pub(super) candidates: Vec<(Target, KnownFailures)>,
+    /// It is dropped after the candidates, whose files are thus removed while its Python exits.
+    pub(super) oracle: Option<Target>,
     rerun: Rerun,
     replay_budget: AtomicIsize,
 }
@@ -65,6 +66,13 @@ impl Checker {
     /// Gives each case a result for each candidate. `progress` hears how many more are done.
     pub fn judge(&self, cases: &[&Case], progress: &(dyn Fn(usize) + Sync)) -> Result<Vec<Vec<CaseResult>>> {
         let jobs = self.suite.context.jobs;
+        if self.oracle.is_some() && !cases.is_empty() {
+            // A candidate cannot load until the oracle has said what it must not call, but its Python can start.
+            self.candidates
+                .iter()
+                .take(jobs.saturating_sub(1))
+                .for_each(|(candidate, _)| candidate.warm_up());
+        }
         let lists = parallel::map(&batches(cases, jobs), jobs, |batch| self.judge_batch(batch, progress))?;
         let mut results = Vec::with_capacity(cases.len());
         results.extend(lists.into_iter().flatten());
@@ -195,6 +203,13 @@ impl Checker {
             detail: (verdict != Verdict::Pass).then(detail).flatten().map(Box::new),
             message: None,
         }
+    }
+}
+
+impl Drop for Checker {
+    /// All the workers exit at once, and not one after another.
+    fn drop(&mut self) {
+        self.oracle.iter().chain(self.candidates.iter().map(|(target, _)| target)).for_each(Target::hang_up);
     }
 }
 
