@@ -64,7 +64,12 @@ impl Marked {
         for mark in marks.take_while(is_inside).take(extent.limit(MARKS)) {
             let mark = mark.start.max(done)..mark.end.min(range.end);
             let kept = (if pieces.is_empty() { 0 } else { CONTEXT }, CONTEXT);
-            pieces.push(abridge(&bytes[done..mark.start], kept, extent, |part| spelling.spell(part)));
+            let alike = &bytes[done..mark.start];
+            // The first piece is the same on every side, so it is spelled alike even where it ends this one.
+            pieces.push(match mark.start == range.end && !pieces.is_empty() {
+                true => spelling.abridge(alike, kept, extent),
+                false => abridge(alike, kept, extent, |part| spelling.spell(part)),
+            });
             pieces.push(spelling.abridge(&bytes[mark.clone()], MARK, extent));
             done = mark.end;
         }

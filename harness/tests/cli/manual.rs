@@ -31,6 +31,11 @@ fn the_page_on_values_is_true() {
 }
 
 #[test]
+fn the_page_on_reports_is_true() {
+    follow(&Sandbox::new(), "docs/reports.md", &[]);
+}
+
+#[test]
 #[ignore = "slow: runs the examples in the docs"]
 fn the_pages_that_start_from_nothing_are_true() {
     for page in ["docs/compare.md", "docs/recording.md", "docs/mutation.md", "docs/corpora.md"] {
