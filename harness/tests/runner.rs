@@ -46,6 +46,7 @@ fn main() -> ExitCode {
         a_suites_workers_end_before_the_next_suite_starts
         a_closure_is_fuzzed
         a_failure_to_start_is_said_once
+        a_case_in_any_batch_fails_its_own_test
         many_failures_take_a_line_each_and_end_with_their_causes
     };
     // It needs cargo-nextest.
@@ -123,6 +124,20 @@ fn many_failures_take_a_line_each_and_end_with_their_causes() {
     assert!(
         json.stdout.lines().all(|line| line.starts_with('{')) && json.stdout.matches("rerun").count() == 304
     );
+}
+
+fn a_case_in_any_batch_fails_its_own_test() {
+    let sandbox = Sandbox::shout();
+    let input = |number: usize| {
+        if number.is_multiple_of(2047) { format!("é{number}") } else { format!("e{number}") }
+    };
+    let case = |number| serde_json::json!({"name": format!("n{number}"), "input": input(number), "expected_output": input(number).to_uppercase() + "\n"});
+    let cases = serde_json::json!({"cases": Vec::from_iter((1..5000).map(case))});
+    sandbox.write("shout/cases/published/all.json", cases.to_string());
+    sandbox.edit("shout/oracle.py", "body.upper()", "body.decode().upper().encode()");
+    sandbox.run("freeze shout --reason more").exits(0);
+    let run = run_closure(&sandbox, "ascii", "").exits(101).says("5003 passed; 2 failed");
+    run.says("failures:\n    shout::published::all::n2047\n    shout::published::all::n4094\n");
 }
 
 fn each_edit_fails_and_is_named() {

@@ -3,7 +3,8 @@
 
 use std::mem::ManuallyDrop;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
+use std::thread::JoinHandle;
 
 use libtest_mimic::{Completion, Failed, Trial};
 use tribunal_bridge::Closure;
@@ -20,7 +21,8 @@ use crate::suite::{Access, Case, Control, Suite, key_of};
 use crate::target::{Candidate, Target};
 use crate::util::{Error, Result, escape};
 
-/// The first test of each run of this many judges them all, with the pipelining that `check` has.
+/// Cases are judged in batches of this many, with the pipelining that `check` has. While the results of one batch are
+/// printed, the next is judged.
 const BATCH: usize = 2048;
 
 const NO_START: &str = "an implementation cannot run, as the failing test says";
@@ -50,6 +52,9 @@ pub struct Session {
 struct Batch {
     indices: Vec<usize>,
     results: Shared<Vec<Vec<CaseResult>>>,
+    next: Option<Arc<Batch>>,
+    /// The thread that judges it ahead of its tests.
+    ahead: Mutex<Option<JoinHandle<()>>>,
 }
 
 fn share<T>(cell: &Shared<T>, make: impl FnOnce() -> Result<T, Arc<Error>>) -> Result<&T, Arc<Error>> {
@@ -154,9 +159,17 @@ impl Session {
         let (selected, others): (Vec<_>, Vec<_>) = (0..self.corpus.cases.len())
             .partition(|index| arguments.selects(self.corpus.cases[*index].id.as_str()));
         let mut trials: Vec<_> = others.iter().map(|_| left_out()).collect();
-        for indices in selected.chunks(BATCH) {
-            let batch = Arc::new(Batch { indices: indices.to_vec(), results: Shared::new() });
-            for (position, index) in indices.iter().enumerate() {
+        let link = |next, indices: &[usize]| {
+            Some(Arc::new(Batch {
+                indices: indices.to_vec(),
+                results: Shared::new(),
+                next,
+                ahead: Mutex::default(),
+            }))
+        };
+        let first = selected.chunks(BATCH).rev().fold(None, link);
+        for batch in std::iter::successors(first, |batch| batch.next.clone()) {
+            for (position, index) in batch.indices.iter().enumerate() {
                 let (this, batch) = (self.clone(), batch.clone());
                 trials.push(Trial::ignorable_test(self.corpus.cases[*index].id.as_str(), move || {
                     this.case(&batch, position)
@@ -166,24 +179,17 @@ impl Session {
         trials
     }
 
-    fn case(&self, batch: &Batch, position: usize) -> Result<Completion, Failed> {
+    fn case(self: &Arc<Self>, batch: &Batch, position: usize) -> Result<Completion, Failed> {
         let case = &self.corpus.cases[batch.indices[position]];
         let mismatch = Error::check_lock(&self.suite.name, self.corpus.lock.problems_for(case));
         let untrusted = mismatch.err().map(|error| render::message(&error.to_string()));
         if self.has_said_no_start.load(SeqCst) && batch.results.get().is_none() {
             return Ok(Completion::ignored_with(NO_START));
         }
-        let judge = || -> Result<_, Arc<Error>> {
-            let cases: Vec<_> = batch.indices.iter().map(|index| &self.corpus.cases[*index]).collect();
-            if let Some(closure) = &self.debugged {
-                debugger::call_here(closure, &self.suite, &cases)?;
-            }
-            let results = self.checker()?.judge(&cases, &|_| ())?;
-            let problems =
-                self.corpus.lock.problems_with_loaded(&self.suite, &self.checker()?.oracle_facts());
-            Ok(Error::check_lock(&self.suite.name, problems).map(|()| results)?)
-        };
-        let result = match share(&batch.results, judge) {
+        if position == 0 {
+            self.begin(batch);
+        }
+        let result = match self.results(batch) {
             Ok(results) => &results[position][0],
             // One failing test is enough to fail the run.
             Err(error)
@@ -203,6 +209,30 @@ impl Session {
                 Err(Vec::from_iter(mismatch.into_iter().chain(untrusted)).join("\n").into())
             }
         }
+    }
+
+    /// Waits for a batch's results, and then has the next batch judged in the background.
+    fn begin(self: &Arc<Self>, batch: &Batch) {
+        // If that thread has panicked, the batch is judged again here.
+        let _ = batch.ahead.lock().unwrap().take().map(JoinHandle::join);
+        if let (Ok(_), Some(next), None) = (self.results(batch), &batch.next, &self.debugged) {
+            let (this, judged) = (self.clone(), next.clone());
+            *next.ahead.lock().unwrap() =
+                std::thread::Builder::new().spawn(move || _ = this.results(&judged)).ok();
+        }
+    }
+
+    fn results<'b>(&self, batch: &'b Batch) -> Result<&'b Vec<Vec<CaseResult>>, Arc<Error>> {
+        share(&batch.results, || {
+            let cases: Vec<_> = batch.indices.iter().map(|index| &self.corpus.cases[*index]).collect();
+            if let Some(closure) = &self.debugged {
+                debugger::call_here(closure, &self.suite, &cases)?;
+            }
+            let results = self.checker()?.judge(&cases, &|_| ())?;
+            let problems =
+                self.corpus.lock.problems_with_loaded(&self.suite, &self.checker()?.oracle_facts());
+            Ok(Error::check_lock(&self.suite.name, problems).map(|()| results)?)
+        })
     }
 
     fn ready(&self) -> Result<&Suite, Arc<Error>> {
