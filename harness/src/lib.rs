@@ -13,12 +13,16 @@
 //! }
 //! ```
 //!
-//! Every verb of the `tribunal` command is also a function in [`ops`], which returns its report.
+//! Every verb of the `tribunal` command is also a function in [`ops`], which returns its report. Most of them
+//! need the default feature `cli`, which a test target can turn off to build sooner.
 //!
 //! # Limits
 //!
 //! - Unix only.
 //! - A suite runs code, as a build script does. Run only suites that you trust.
+
+// Much of what the layers offer is used by the command line alone.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 // The layers. Each uses only those above it.
 mod util;
@@ -41,6 +45,7 @@ mod render;
 
 mod console;
 
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 mod runner;

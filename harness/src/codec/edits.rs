@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use similar::{Algorithm, DiffTag, capture_diff_slices};
+use similar::DiffTag;
+use similar::algorithms::{Capture, myers};
 
 /// Past this many lines or tokens from the first difference, the rest counts as one change. So the work is bounded
 /// with no clock, and the result is the same in every run.
@@ -92,8 +93,9 @@ impl<'t> Texts<'t> {
             (split(self.old, &within.old), split(self.new, &within.new));
         let (mut changes, mut done) = (Vec::new(), (0, 0));
         // A change is whatever lies between two runs that are equal.
-        let operations = capture_diff_slices(Algorithm::Myers, &old, &new);
-        let equal = operations.iter().filter(|it| it.tag() == DiffTag::Equal);
+        let mut operations = Capture::new();
+        let Ok(()) = myers::diff(&mut operations, &old, 0..old.len(), &new, 0..new.len());
+        let equal = operations.ops().iter().filter(|it| it.tag() == DiffTag::Equal);
         let runs = equal.map(|it| (it.old_range(), it.new_range()));
         for (ours, theirs) in runs.chain([(old.len()..old.len(), new.len()..new.len())]) {
             if done != (ours.start, theirs.start) {

@@ -1,5 +1,7 @@
 //! What the command line and the test runner share: the terminal, the environment and signals.
 
+#[cfg(feature = "cli")]
+mod bars;
 pub mod exit;
 pub mod interrupt;
 pub mod output;

@@ -1,60 +1,21 @@
-//! Shows a verb's progress on stderr, if that is a terminal.
-
-use std::sync::Mutex;
-use std::time::Duration;
-
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+//! Acts on what a verb says of its progress.
 
 use super::{interrupt, output};
-use crate::render;
 use crate::util::Progress;
 
-/// What [`Context::on_progress`](crate::util::Context::on_progress) is given. A bar clears itself when it ends.
+/// What [`Context::on_progress`](crate::util::Context::on_progress) is given.
 pub fn listener() -> impl Fn(Progress<'_>) + Send + Sync {
-    let current = Mutex::new(None);
+    #[cfg(feature = "cli")]
+    let bars = super::bars::listener();
     move |progress| {
-        let mut current = current.lock().unwrap();
-        let shown =
-            |bar: ProgressBar| Some(bar.with_finish(ProgressFinish::AndClear)).filter(|bar| !bar.is_hidden());
         match progress {
-            Progress::Began { total, unit } => *current = shown(bar(total, unit)),
-            Progress::Advanced(steps) => current.iter().for_each(|bar| bar.inc(steps as u64)),
-            Progress::Ended => *current = None,
             Progress::KeepsResults => interrupt::keep_results(),
             Progress::Fuzzing { suite, candidate, seed } => {
                 output::print(&format!("fuzzing {suite} against {candidate} with --seed {seed}\n"));
-                *current = shown(spinner());
             }
-            Progress::Exploring => *current = shown(spinner()),
-            Progress::Comparing(name) => {
-                *current = shown(spinner().with_prefix(format!("{name}: ")));
-            }
-            Progress::Fuzzed { inputs, branches, findings } => {
-                if let Some(spinner) = &*current {
-                    let reach =
-                        branches.map(|(reached, total)| format!(", {}", render::fuzz::share(reached, total)));
-                    let findings =
-                        (findings > 0).then(|| format!(", {}", render::count(findings, "finding")));
-                    let pace = render::fuzz::pace(inputs, spinner.elapsed());
-                    spinner
-                        .set_message([Some(pace), reach, findings].into_iter().flatten().collect::<String>());
-                }
-            }
+            _ => {}
         }
+        #[cfg(feature = "cli")]
+        bars(progress);
     }
-}
-
-fn spinner() -> ProgressBar {
-    let style = ProgressStyle::with_template("{spinner} {prefix}{wide_msg}").expect("the template is valid");
-    let spinner = ProgressBar::new_spinner().with_style(style).with_message("starting");
-    if !spinner.is_hidden() {
-        spinner.enable_steady_tick(Duration::from_millis(100));
-    }
-    spinner
-}
-
-fn bar(total: usize, unit: &'static str) -> ProgressBar {
-    let style =
-        ProgressStyle::with_template("{bar:30} {pos}/{len} {msg}, {elapsed}").expect("the template is valid");
-    ProgressBar::new(total as u64).with_style(style).with_message(unit)
 }

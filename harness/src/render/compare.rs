@@ -1,9 +1,8 @@
 //! The output of `compare`: a row for each name, and then the differences.
 
-use indicatif::HumanCount;
 use unicode_width::UnicodeWidthStr;
 
-use super::{BAD, FAINT, GOOD, STRONG, Sizes, WARNING, count, field, outcomes, put, some_of};
+use super::{BAD, FAINT, GOOD, STRONG, Sizes, WARNING, count, field, outcomes, put, some_of, thousands};
 use crate::report::{CompareReport, Difference, Extent, NameReport, NameStatus, group_by};
 use crate::util::escape;
 
@@ -137,7 +136,7 @@ pub fn style(name: &NameReport) -> anstyle::Style {
 
 fn table(names: &[NameReport]) -> String {
     let cells = |it: &NameReport| {
-        let compared = if it.compared == 0 { String::new() } else { HumanCount(it.compared).to_string() };
+        let compared = if it.compared == 0 { String::new() } else { thousands(it.compared) };
         let branches = it.branches.map(|it| format!("{}/{}", it.reached, it.total)).unwrap_or_default();
         [it.name.clone(), it.status.describe().to_owned(), compared, branches]
     };

@@ -2,9 +2,7 @@
 
 use std::time::Duration;
 
-use indicatif::HumanCount;
-
-use super::{BAD, GOOD, STRONG, WARNING, count, detail, field, put};
+use super::{BAD, GOOD, STRONG, WARNING, count, detail, field, put, thousands};
 use crate::report::{Ending, FindingReport, FuzzReport, Tally};
 use crate::util::Status;
 
@@ -90,9 +88,9 @@ pub fn pace(inputs: u64, elapsed: Duration) -> String {
     let seconds = elapsed.as_secs_f64();
     format!(
         "{} input{} in {seconds:.1}s, {} a second",
-        HumanCount(inputs),
+        thousands(inputs),
         if inputs == 1 { "" } else { "s" },
-        HumanCount((inputs as f64 / seconds) as u64)
+        thousands((inputs as f64 / seconds) as u64)
     )
 }
 

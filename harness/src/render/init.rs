@@ -103,7 +103,7 @@ fn under_cargo_test(report: &InitReport, dir: &Path) -> String {
 {STRONG}For one `cargo test` per case{STRONG:#}, add to Cargo.toml, with the path of your clone of Tribunal:
 
   [dev-dependencies]
-  tribunal = {{ path = "../tribunal/harness" }}
+  tribunal = {{ path = "../tribunal/harness", default-features = false }}
 
   [[test]]
   name = "conformance"

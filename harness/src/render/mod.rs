@@ -1,23 +1,37 @@
 //! Lays results out as text. Colours are ANSI codes, which the printer strips where they are not wanted.
 
 pub mod causes;
-pub mod compare;
-pub mod controls;
-pub mod coverage;
 pub mod curation;
-pub mod diff;
 mod differences;
 mod failure;
-pub mod freeze;
 pub mod fuzz;
-pub mod github;
-pub mod html;
-pub mod init;
-pub mod junit;
-pub mod mutation;
-pub mod pytest;
-pub mod record;
 pub mod terminal;
+
+// What the `cargo test` runner does not print.
+#[cfg(feature = "cli")]
+pub mod compare;
+#[cfg(feature = "cli")]
+pub mod controls;
+#[cfg(feature = "cli")]
+pub mod coverage;
+#[cfg(feature = "cli")]
+pub mod diff;
+#[cfg(feature = "cli")]
+pub mod freeze;
+#[cfg(feature = "cli")]
+pub mod github;
+#[cfg(feature = "cli")]
+pub mod html;
+#[cfg(feature = "cli")]
+pub mod init;
+#[cfg(feature = "cli")]
+pub mod junit;
+#[cfg(feature = "cli")]
+pub mod mutation;
+#[cfg(feature = "cli")]
+pub mod pytest;
+#[cfg(feature = "cli")]
+pub mod record;
 
 use anstyle::{AnsiColor, Style};
 pub use failure::{Sizes, detail, failure, failure_facts, field, heading, outcomes, to_accept};
@@ -67,6 +81,15 @@ pub fn rules(rules: &[RuleReport], noun: &str) -> String {
 /// "1 case", "2 cases".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// "1,234,567".
+pub fn thousands(number: u64) -> String {
+    if number < 1000 {
+        number.to_string()
+    } else {
+        format!("{},{:03}", thousands(number / 1000), number % 1000)
+    }
 }
 
 /// The first few items with commas between, and how many more there are.

@@ -3,14 +3,13 @@
 use std::io::{self, Write};
 
 use askama::Template;
-use indicatif::HumanCount;
 
 use super::entry::{self, Body, Budget, Entry, Group};
 use super::filter::{Tags, filtered, showing, tag};
 use super::source::{Source, line_name};
 use super::{Header, Tone, plot};
 use crate::judge::Who;
-use crate::render::{compare, fuzz, plain};
+use crate::render::{compare, fuzz, plain, thousands};
 use crate::report::{CompareReport, Difference, Extent, NameReport};
 
 #[derive(Template)]

@@ -2,8 +2,8 @@
 
 use askama::Template;
 use askama::filters::Safe;
-use indicatif::HumanCount;
 
+use crate::render::thousands;
 use crate::report::SearchCurve;
 
 /// The size of the area that the line is drawn in.
@@ -45,9 +45,9 @@ impl Plot<'_> {
     }
 
     /// Each power of ten, with where it stands.
-    fn ticks(&self) -> Vec<(f64, HumanCount)> {
+    fn ticks(&self) -> Vec<(f64, String)> {
         let powers = (0..=self.curve.inputs.max(1).ilog10()).map(|exponent| 10u64.pow(exponent));
-        powers.map(|inputs| (self.x(inputs), HumanCount(inputs))).collect()
+        powers.map(|inputs| (self.x(inputs), thousands(inputs))).collect()
     }
 
     /// Whether a longer search would pay, in a sentence.
@@ -62,10 +62,7 @@ impl Plot<'_> {
                 "The second half of the search reached no new one, so a case or an example for the rest should pay better than a longer search."
             }
         };
-        let (reached, total, inputs) = (curve.reached_at.len(), curve.branches, HumanCount(curve.inputs));
-        format!(
-            "{reached} of {total} branches, the last at input {} of {inputs}. {outlook}",
-            HumanCount(last)
-        )
+        let (reached, total, inputs) = (curve.reached_at.len(), curve.branches, thousands(curve.inputs));
+        format!("{reached} of {total} branches, the last at input {} of {inputs}. {outlook}", thousands(last))
     }
 }
