@@ -149,6 +149,17 @@ fn around(line: &str, column: usize, width: usize) -> String {
     format!("{}{shown}{}", mark(start > 0), mark(length - start > width))
 }
 
+/// Where a mutant's first line starts to differ from the original.
+fn first_column(it: &MutantReport) -> usize {
+    let [old, new] = [&it.before, &it.after].map(|lines| lines.first().map_or("", String::as_str).chars());
+    old.zip(new).take_while(|(a, b)| a == b).count()
+}
+
+/// That line as the mutant has it, cut to `width` characters.
+pub fn changed_line(it: &MutantReport, width: usize) -> String {
+    around(it.after.first().map_or("", String::as_str), first_column(it), width)
+}
+
 /// How a mutant fared, in a word or two.
 pub fn fate(it: &MutantReport) -> (&'static str, anstyle::Style) {
     match it.fate {
@@ -171,8 +182,7 @@ fn mutant(it: &MutantReport, extent: Extent) -> String {
     let (word, style) = fate(it);
     let MutantReport { file, line, scope, kind, .. } = it;
     let mut out = format!("{style}{word}{style:#} {STRONG}{file}:{line}{STRONG:#} in {scope}: {kind}\n");
-    let [old, new] = [&it.before, &it.after].map(|lines| lines.first().map_or("", String::as_str).chars());
-    let (column, width) = (old.zip(new).take_while(|(a, b)| a == b).count(), extent.limit(WIDTH));
+    let (column, width) = (first_column(it), extent.limit(WIDTH));
     for (sign, style, lines) in [('-', BAD, &it.before), ('+', GOOD, &it.after)] {
         lines.iter().for_each(|line| put!(out, "  {style}{sign}{style:#} {}", around(line, column, width)));
     }

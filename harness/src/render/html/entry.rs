@@ -11,7 +11,7 @@ use crate::report::{Detail, DiffLine, Marked, OutputDiff, ValueMismatch, WHOLE};
 
 /// Until the bodies on a page take the first number of bytes, each has its whole input and outputs. Until they take
 /// the second, each has its excerpts and diffs. Later ones have only their other lines.
-const ROOM: (usize, usize) = (8 << 20, 18 << 20);
+const ROOM: (usize, usize) = (6 << 20, 16 << 20);
 
 /// How many groups, and how many entries of each, show before "Show more". So a page of any size is laid out at once.
 pub const GROUPS_SHOWN: usize = 30;

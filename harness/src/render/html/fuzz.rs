@@ -42,7 +42,7 @@ pub fn write(report: &FuzzReport, out: &mut dyn Write) -> io::Result<()> {
         problems: report.problems.clone(),
         placeholder: "Filter the findings",
     };
-    let source = Source::new(report.coverage.as_ref(), &[]);
+    let source = Source::new(report.coverage.as_ref(), "the search", &[]);
     Page { header, tags, report, groups, source }.write_into(out)
 }
 

@@ -13,6 +13,9 @@ use crate::render::{mutation, plain};
 use crate::report::{Extent, Fate, MutantReport, MutationReport, Score};
 use crate::suite::equivalents::FILE as EQUIVALENTS;
 
+/// How many characters of the changed line an entry's title has.
+const TITLE: usize = 100;
+
 #[derive(Template)]
 #[template(path = "mutation.html")]
 struct Page<'a> {
@@ -27,7 +30,7 @@ struct Page<'a> {
 
 pub fn write(report: &MutationReport, out: &mut dyn Write) -> io::Result<()> {
     let (mut tags, mut budget) = (Tags::default(), Budget::default());
-    let mut source = Source::new(report.coverage.as_ref(), &report.sources);
+    let mut source = Source::new(report.coverage.as_ref(), "the cases", &report.sources);
     let (mut functions, mut groups, mut numbers) = (Vec::new(), Vec::new(), 1..);
     for (title, mut mutants, score) in mutation::functions(report) {
         // A mutant that a case kills needs no one's attention. The JSON report has those too.
@@ -41,11 +44,11 @@ pub fn write(report: &MutationReport, out: &mut dyn Write) -> io::Result<()> {
                 source.add(&mutant.file, mutant.line, Note { text, tone: Tone::Bad, address });
             }
             entries.push(Entry {
-                title: format!("line {}: {}", mutant.line, mutant.kind),
+                title: format!("{}: {}", mutant.line, mutation::changed_line(mutant, TITLE).trim()),
                 tags: tags.of([own.clone(), tag("is", fate.replace(' ', "-"))]),
                 body: budget.render(&name, &body(mutant)),
                 name,
-                remark: fate,
+                remark: format!("{fate}: {}", mutant.kind),
                 case: None,
             });
         }

@@ -16,6 +16,8 @@ const CONTEXT: usize = 4;
 #[template(path = "source.html")]
 pub struct Source<'a> {
     coverage: Option<&'a BranchCoverage>,
+    /// Whose coverage that is, such as "the cases".
+    reached_by: &'static str,
     files: Vec<File<'a>>,
 }
 
@@ -39,8 +41,12 @@ pub fn line_name(file: &str, line: impl std::fmt::Display) -> String {
 
 impl<'a> Source<'a> {
     /// Shows the files of `coverage`, and any `others`.
-    pub fn new(coverage: Option<&'a BranchCoverage>, others: &'a [SourceFile]) -> Self {
-        let mut this = Self { coverage, files: Vec::new() };
+    pub fn new(
+        coverage: Option<&'a BranchCoverage>,
+        reached_by: &'static str,
+        others: &'a [SourceFile],
+    ) -> Self {
+        let mut this = Self { coverage, reached_by, files: Vec::new() };
         for source in coverage.iter().flat_map(|it| &it.sources).chain(others) {
             if this.files.iter().all(|it| it.source.file != source.file) {
                 this.files.push(File { source, notes: BTreeMap::new() });
