@@ -44,7 +44,7 @@ def coverage(suites: Suites, cases: int) -> Cost:
 
 
 def mutate(suites: Suites, cases: int) -> Cost:
-    return process(suites[cases], TRIBUNAL, "mutate", "catalog", "--runs=0")()
+    return process(suites[cases], TRIBUNAL, "mutate", "catalog", "--runs=0", says="survived", code=1)()
 
 
 def sources(suites: Suites, pairs: int) -> Cost:

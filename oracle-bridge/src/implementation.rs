@@ -38,6 +38,9 @@ pub trait Implementation: Send + Sync {
         Ok(None)
     }
 
+    /// Lets a process start while the caller does other work. It does not wait, and any failure shows on first use.
+    fn warm_up(&self) {}
+
     /// Tells its idle processes to exit, and does not wait for them. It is for a caller that is about to drop several.
     fn hang_up(&self) {}
 

@@ -17,14 +17,31 @@ from tribunal.tracking import Tracker
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from typing import Any
 
     from tribunal.wire import Settings
 
 
 def main(settings_json: str) -> None:
     settings = wire.loads(settings_json.encode())
+    settings.update(wait_for_role(settings["role"]))
     loader.ignore_own_bytecode()
     run_around(settings, lambda: observe(settings))
+
+
+def wait_for_role(path: str) -> Any:
+    """A program may be started before the harness knows what to guard it against, and then waits here."""
+    try:
+        with open(path, "rb") as file:
+            line = file.read()
+            if not line.endswith(b"\n"):
+                fcntl = import_own("fcntl")
+                fcntl.flock(file, fcntl.LOCK_SH)
+                line += file.read()
+        return wire.loads(line)
+    except BaseException:
+        # The harness is gone. After an exception here, Python would run the program with no guard.
+        os._exit(1)
 
 
 def run_around(settings: Settings, set_up: Callable[[], None]) -> None:

@@ -54,15 +54,15 @@ impl Launch {
 
     pub fn start(
         self,
-        role: Role,
+        role: impl Fn() -> Role + Send + Sync + 'static,
         hash_seed: u32,
         deadlines: Deadlines,
     ) -> Result<Arc<dyn Implementation>, Error> {
         Ok(Arc::from(match self {
-            Self::Function(it) => PythonFunction { role, hash_seed, ..*it }.workers(deadlines),
-            Self::Worker(it) => observe_program(it, &role, hash_seed, |it| Worker::new(it, deadlines))?,
+            Self::Function(it) => PythonFunction { role: role(), hash_seed, ..*it }.workers(deadlines),
+            Self::Worker(it) => observe_program(it, role, hash_seed, |it| Worker::new(it, deadlines))?,
             Self::Command(it, rules) => {
-                observe_program(it, &role, hash_seed, |it| Command::new(it, rules, deadlines.request))?
+                observe_program(it, role, hash_seed, |it| Command::new(it, rules, deadlines.request))?
             }
         }))
     }

@@ -74,9 +74,14 @@ impl Target {
         self.run(Zone::Published, &[], &mut |_, _| ())
     }
 
-    /// Lets its interpreter start while the caller does other work, unless it is in use already.
-    pub fn warm_up(&self) {
-        self.function.iter().filter(|_| self.running().next().is_none()).for_each(PythonFunction::warm_up);
+    /// Lets one process for `zone` start while the caller does other work, unless the target is in use already.
+    pub fn warm_up(&self, zone: Zone) {
+        match &self.function {
+            _ if self.running().next().is_some() => {}
+            // It is not launched yet, since that would settle its role.
+            Some(function) => function.warm_up(),
+            None => self.launched(zone).iter().for_each(|running| running.warm_up()),
+        }
     }
 
     /// Tells its processes to exit, and does not wait for them.

@@ -192,7 +192,7 @@ impl Target {
         who: String,
         launch: Launch,
         hash_seed: u32,
-        role: impl Fn() -> Role + Send + Sync + 'static,
+        role: impl Fn() -> Role + Clone + Send + Sync + 'static,
     ) -> Self {
         let (deadlines, program) = (suite.deadlines(), launch.program());
         let signatures = program.as_ref().and_then(|_| stored_signatures(suite));
@@ -200,7 +200,7 @@ impl Target {
             program,
             signatures,
             function: launch.function().map(|function| PythonFunction { hash_seed, ..function }),
-            ..Self::new(suite, name, who, move |_| launch.clone().start(role(), hash_seed, deadlines))
+            ..Self::new(suite, name, who, move |_| launch.clone().start(role.clone(), hash_seed, deadlines))
         }
     }
 
@@ -224,7 +224,7 @@ fn candidate_name(suite: &Suite, name: &str) -> String {
 fn describe_oracle(
     suite: &Suite,
     may_load: bool,
-) -> impl Fn() -> Option<FunctionFacts> + Send + Sync + use<> {
+) -> impl Fn() -> Option<FunctionFacts> + Clone + Send + Sync + use<> {
     let (known, deadlines) = (suite.oracle_function.clone(), suite.deadlines());
     let function = may_load.then(|| oracle_function(suite).ok()).flatten().flatten();
     let guess = suite.config.oracle.python.as_ref().and_then(|target| target.guess(&suite.root));

@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex};
 use serde::{Deserialize, Serialize};
 
 use super::probe::Survey;
+use super::site_hook::Hook;
 use crate::{Answer, Error, Implementation, Request};
 
 /// All that an implementation's processes have reported so far.
@@ -131,28 +132,36 @@ impl FactLog {
 pub(super) struct Observed {
     pub inner: Box<dyn Implementation>,
     pub log: FactLog,
-    /// Fetches the facts that do not arrive with the replies.
-    pub collect: Box<dyn Fn(&FactLog) + Send + Sync>,
+    /// Through which a program's Python reports. A function's facts come with its replies.
+    pub hook: Option<Hook>,
 }
 
 impl Observed {
     pub fn new(inner: impl Implementation + 'static, log: FactLog) -> Self {
-        Self { inner: Box::new(inner), log, collect: Box::new(|_| ()) }
+        Self { inner: Box::new(inner), log, hook: None }
     }
 
-    fn checked<T>(&self, result: Result<T, Error>) -> Result<T, Error> {
-        (self.collect)(&self.log);
+    fn checked<T>(&self, work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
+        self.hook.iter().try_for_each(Hook::settle_role)?;
+        let result = work();
+        self.hook.iter().for_each(|hook| hook.collect(&self.log));
         if self.log.0.lock().unwrap().ran_oracle { Err(Error::RanOracle) } else { result }
     }
 }
 
 impl Implementation for Observed {
     fn run(&self, requests: &[Request], each: &mut dyn FnMut(usize, Answer)) -> Result<(), Error> {
-        self.checked(self.inner.run(requests, each))
+        self.checked(|| self.inner.run(requests, each))
     }
 
     fn run_alone(&self, request: &Request) -> Result<Option<Answer>, Error> {
-        self.checked(self.inner.run_alone(request))
+        self.checked(|| self.inner.run_alone(request))
+    }
+
+    fn warm_up(&self) {
+        if self.hook.iter().all(|hook| hook.can_hold_python_back) {
+            self.inner.warm_up();
+        }
     }
 
     fn hang_up(&self) {

@@ -168,7 +168,7 @@ impl PythonFunction {
     /// Lets an interpreter start while the caller does other work. It runs none of the user's code until a worker of
     /// this function or of a clone takes it, so the role may still change.
     pub fn warm_up(&self) {
-        self.worker("function", json!({}), Deadlines::default()).start_spare();
+        self.worker("function", json!({}), Deadlines::default()).warm_up();
     }
 
     /// Runs the function in persistent worker processes.

@@ -2,8 +2,8 @@
 
 use std::ffi::OsString;
 use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader};
-use std::sync::Mutex;
+use std::io::{self, BufRead, BufReader, Write};
+use std::sync::{Mutex, OnceLock};
 
 use serde_json::{Value, json};
 
@@ -16,16 +16,17 @@ const HOOK: &str = "sitecustomize.py";
 
 /// Makes an implementation of `program` with `launch`. If the program is written in Python, or starts
 /// Python, then it is set up, tracked and guarded as a [`PythonFunction`](super::PythonFunction) is.
+///
+/// `role` is asked on first use, so the program can be warmed up before the oracle has said which function it is.
 pub fn observe_program<I: Implementation + 'static>(
     mut program: Program,
-    role: &Role,
+    role: impl Fn() -> Role + Send + Sync + 'static,
     hash_seed: u32,
     launch: impl FnOnce(Program) -> I,
 ) -> Result<Box<dyn Implementation>, Error> {
-    let hook = Hook::write(&mut program, role).map_err(cannot_write)?;
+    let hook = Hook::write(&mut program, Box::new(role)).map_err(cannot_write)?;
     program.env.extend(variables(hash_seed, Some(hook.folder.path())));
-    let collect = Box::new(move |log: &FactLog| hook.collect(log));
-    Ok(Box::new(Observed { collect, ..Observed::new(launch(program), FactLog::default()) }))
+    Ok(Box::new(Observed { hook: Some(hook), ..Observed::new(launch(program), FactLog::default()) }))
 }
 
 pub(super) fn cannot_write(cause: io::Error) -> Error {
@@ -83,28 +84,50 @@ fn options_that_skip_hook(program: &Program) -> Option<(Vec<OsString>, Vec<OsStr
     (skips_hook && !main.is_empty()).then_some((options, main))
 }
 
-struct Hook {
+pub(super) struct Hook {
     folder: TemporaryFolder,
     /// The file that the processes append their facts to, and the start of a line that is not whole yet.
     facts: Mutex<(BufReader<File>, Vec<u8>)>,
+    role: Box<dyn Fn() -> Role + Send + Sync>,
+    /// Each Python reads its role here before it runs any of the user's code. It waits while the file is locked.
+    role_file: File,
+    /// Whether it could be locked. If not, no process may start before the role is written.
+    pub can_hold_python_back: bool,
+    /// How writing the role went, once that has been tried.
+    settled: OnceLock<Result<(), io::ErrorKind>>,
 }
 
 impl Hook {
-    fn write(program: &mut Program, role: &Role) -> io::Result<Self> {
+    fn write(program: &mut Program, role: Box<dyn Fn() -> Role + Send + Sync>) -> io::Result<Self> {
         let folder = TemporaryFolder::create()?;
-        let facts = folder.path().join("facts");
+        let (facts, role_file) = (folder.path().join("facts"), folder.path().join("role"));
         let settings = json!({
             "facts": facts.to_string_lossy(),
+            "role": role_file.to_string_lossy(),
             "dir": program.dir.to_string_lossy(),
-            "is_oracle": matches!(role, Role::Oracle),
-            "oracle": role.guarded_oracle(),
         });
         write_hook(&folder, program, "site_hook", settings)?;
         let facts = File::options().read(true).append(true).create_new(true).open(facts)?;
-        Ok(Self { folder, facts: Mutex::new((BufReader::new(facts), Vec::new())) })
+        let (facts, role_file) =
+            (Mutex::new((BufReader::new(facts), Vec::new())), File::create_new(role_file)?);
+        let can_hold_python_back = role_file.try_lock().is_ok();
+        Ok(Self { folder, facts, role, role_file, can_hold_python_back, settled: OnceLock::new() })
     }
 
-    fn collect(&self, log: &FactLog) {
+    /// Writes the role, unless that has been done, and lets the processes that wait for it go on.
+    pub fn settle_role(&self) -> Result<(), Error> {
+        let write = || {
+            let role = (self.role)();
+            let role = json!({ "is_oracle": matches!(role, Role::Oracle), "oracle": role.guarded_oracle() });
+            let written = (&self.role_file).write_all(format!("{role}\n").as_bytes());
+            // Where this fails, the file could not be locked either.
+            let _ = self.role_file.unlock();
+            written.map_err(|error| error.kind())
+        };
+        self.settled.get_or_init(write).map_err(|kind| cannot_write(kind.into()))
+    }
+
+    pub fn collect(&self, log: &FactLog) {
         let (file, line) = &mut *self.facts.lock().unwrap();
         while file.read_until(b'\n', line).is_ok() && line.ends_with(b"\n") {
             log.take_in(&std::mem::take(line));

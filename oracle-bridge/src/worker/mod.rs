@@ -69,11 +69,6 @@ impl Worker {
         self
     }
 
-    /// Adds a process to its spares. It runs none of the user's code, since it waits for its first `hello`.
-    pub(crate) fn start_spare(&self) {
-        self.spares.start(self.program.clone(), self.handshake.preamble.clone());
-    }
-
     /// Passes the body of each `facts` reply to `listener`.
     pub(crate) fn with_facts_listener(mut self, listener: FactsListener) -> Self {
         self.handshake.facts_listener = Some(listener);
@@ -165,6 +160,10 @@ impl Implementation for Worker {
             }
             Err(breakdown) => breakdown.answer,
         }))
+    }
+
+    fn warm_up(&self) {
+        self.spares.start(self.program.clone(), self.handshake.preamble.clone());
     }
 
     fn hang_up(&self) {

@@ -7,7 +7,7 @@ use std::thread::{self, JoinHandle};
 use crate::Program;
 use crate::process::Process;
 
-/// Python processes that have started, and have run none of the user's code. Clones share them, and they are
+/// Processes that have started, and have been sent no request. Clones share them, and they are
 /// killed when the last clone is dropped.
 #[derive(Clone, Default)]
 pub struct Spares(Arc<Mutex<Vec<(Program, Spare)>>>);

@@ -66,12 +66,12 @@ impl Checker {
     /// Gives each case a result for each candidate. `progress` hears how many more are done.
     pub fn judge(&self, cases: &[&Case], progress: &(dyn Fn(usize) + Sync)) -> Result<Vec<Vec<CaseResult>>> {
         let jobs = self.suite.context.jobs;
-        if self.oracle.is_some() && !cases.is_empty() {
-            // A candidate cannot load until the oracle has said what it must not call, but its Python can start.
+        if let Some(first) = cases.first().filter(|_| self.oracle.is_some()) {
+            // A candidate is asked after the oracle, which says what it must not call. Its process can start at once.
             self.candidates
                 .iter()
                 .take(jobs.saturating_sub(1))
-                .for_each(|(candidate, _)| candidate.warm_up());
+                .for_each(|(candidate, _)| candidate.warm_up(first.zone()));
         }
         let lists = parallel::map(&batches(cases, jobs), jobs, |batch| self.judge_batch(batch, progress))?;
         let mut results = Vec::with_capacity(cases.len());

@@ -9,7 +9,7 @@ use crate::ops::try_control;
 use crate::report::{CaseReport, ControlResult, Digests, RuleReport, SuiteReport, TargetReport};
 use crate::suite::known_failures::KnownFailures;
 use crate::suite::lock::{Corpus, Part};
-use crate::suite::{Case, Control, Suite, known_failures};
+use crate::suite::{Case, Control, Suite, Zone, known_failures};
 use crate::target::{Candidate, Target};
 use crate::util::{Digest, Error, Result, escape, parallel, platform, refuse};
 
@@ -58,7 +58,8 @@ impl<'a> SuiteRun<'a> {
             && asks_oracle
             && suite.config.oracle.python.is_some()
             && !suite.embeds_oracle();
-        let early_oracle = is_early.then(|| Target::unlocked_oracle(suite).inspect(Target::warm_up));
+        let early_oracle =
+            is_early.then(|| Target::unlocked_oracle(suite).inspect(|it| it.warm_up(Zone::Published)));
         let corpus = Corpus::load(suite, outside)?.require_cases(suite, outside)?;
         if let Some(case) = corpus.cases.iter().find(|case| outside.is_some() && case.frozen.is_none()) {
             refuse!("{} has no expected output to check against", case.id);
