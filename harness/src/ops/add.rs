@@ -101,7 +101,10 @@ fn try_candidate(suite: &Suite, candidate: &Candidate, cases: &[&Case]) -> Resul
 
 fn controls_caught(suite: &Suite, cases: &[&Case]) -> Result<Option<ControlsCaught>> {
     let names = Control::names(suite)?;
-    let results = try_controls(suite, &Vec::from_iter(names.iter().map(Candidate::control)), cases, &|| ())?;
+    let results =
+        try_controls(suite, &Vec::from_iter(names.iter().map(Candidate::control)), cases, |_, result| {
+            result
+        })?;
     let caught =
         results.into_iter().filter(|result| !result.caught_by.is_empty()).map(|result| result.name).collect();
     Ok((!names.is_empty()).then_some(ControlsCaught { caught, total: names.len() }))

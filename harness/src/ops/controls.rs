@@ -35,7 +35,7 @@ pub fn controls(suite: &Suite, options: &ControlsOptions) -> Result<ControlsRepo
         refuse!("the suite {} has no controls: they are the .toml files in its controls/ folder", suite.name);
     }
     let stage = suite.context.stage(suspects.len(), "controls");
-    let controls = try_controls(suite, &suspects, &cases, &|| stage.advance(1))?;
+    let controls = try_controls(suite, &suspects, &cases, |_, result| result.inspect(|_| stage.advance(1)))?;
     drop(stage);
     let distrust = corpus.lock.require(suite).and_then(|()| require_baseline(suite, &cases)).err();
     Ok(ControlsReport {
@@ -54,19 +54,19 @@ impl ControlsReport {
     }
 }
 
-/// [`try_control`] for several, which share the suite's jobs. `on_done` is called after each.
+/// [`try_control`] for several, which share the suite's jobs. `finish` sees how each went, and an error
+/// that it gives ends them all.
 pub fn try_controls(
     suite: &Suite,
     suspects: &[Candidate],
     cases: &[&Case],
-    on_done: &(dyn Fn() + Sync),
+    finish: impl Fn(&Candidate, Result<ControlResult>) -> Result<ControlResult> + Sync,
 ) -> Result<Vec<ControlResult>> {
     let jobs = suite.context.jobs;
     // A fork server saves time only from its second control on.
     let servers = (suspects.len() > jobs).then(ForkServers::default);
     parallel::map(suspects, jobs, |suspect| {
-        try_with(suite, suspect, cases, (jobs / suspects.len()).max(1), servers.as_ref())
-            .inspect(|_| on_done())
+        finish(suspect, try_with(suite, suspect, cases, (jobs / suspects.len()).max(1), servers.as_ref()))
     })
 }
 

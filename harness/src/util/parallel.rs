@@ -33,6 +33,13 @@ pub fn map<T: Sync, R: Send>(
     results.into_iter().flatten().collect()
 }
 
+/// Frees a large value on another thread, so that a program which is about to exit need not wait for that. Dropping
+/// the value must do nothing but free memory.
+pub fn drop_in_background(value: impl Send + 'static) {
+    // If the system has no more threads, the value is dropped here.
+    let _ = std::thread::Builder::new().spawn(move || drop(value));
+}
+
 /// How many requests to hand an implementation at once: enough to keep its pipe full, and few enough
 /// that the threads finish together.
 pub fn batch_size(count: usize, jobs: usize) -> usize {

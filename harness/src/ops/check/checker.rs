@@ -65,6 +65,16 @@ impl Checker {
 
     /// Gives each case a result for each candidate. `progress` hears how many more are done.
     pub fn judge(&self, cases: &[&Case], progress: &(dyn Fn(usize) + Sync)) -> Result<Vec<Vec<CaseResult>>> {
+        self.judge_into(cases, progress, |_, results| results)
+    }
+
+    /// The same, but gives what `keep` makes of each case's results. That is done on the threads that judge.
+    pub fn judge_into<T: Send>(
+        &self,
+        cases: &[&Case],
+        progress: &(dyn Fn(usize) + Sync),
+        keep: impl Fn(&Case, Vec<CaseResult>) -> T + Sync,
+    ) -> Result<Vec<T>> {
         let jobs = self.suite.context.jobs;
         if let Some(first) = cases.first().filter(|_| self.oracle.is_some()) {
             // A candidate is asked after the oracle, which says what it must not call. Its process can start at once.
@@ -73,7 +83,10 @@ impl Checker {
                 .take(jobs.saturating_sub(1))
                 .for_each(|(candidate, _)| candidate.warm_up(first.zone()));
         }
-        let lists = parallel::map(&batches(cases, jobs), jobs, |batch| self.judge_batch(batch, progress))?;
+        let lists = parallel::map(&batches(cases, jobs), jobs, |batch| {
+            let results = self.judge_batch(batch, progress)?;
+            Ok(Vec::from_iter(batch.iter().zip(results).map(|(case, results)| keep(case, results))))
+        })?;
         let mut results = Vec::with_capacity(cases.len());
         results.extend(lists.into_iter().flatten());
         Ok(results)

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use super::checker::{self, Checker, Rerun};
 use super::{CheckOptions, describe};
 use crate::judge::Verdict;
-use crate::ops::try_control;
+use crate::ops::controls::try_controls;
 use crate::report::{CaseReport, ControlResult, Digests, RuleReport, SuiteReport, TargetReport};
 use crate::suite::known_failures::KnownFailures;
 use crate::suite::lock::{Corpus, Part};
@@ -133,11 +133,13 @@ impl<'a> SuiteRun<'a> {
         progress: &(dyn Fn(usize) + Sync),
     ) -> Result<SuiteReport> {
         let (suite, lock) = (&self.suite, &self.corpus.lock);
-        let results = self.checker.judge(cases, progress)?;
+        let judged = self
+            .checker
+            .judge_into(cases, progress, |case, results| CaseReport::new(suite, case, results))?;
         let Inspection { lock_problems, oracle, candidates } = self.inspect();
         let candidate = |(column, described): (usize, TargetReport)| TargetReport {
             rules: RuleReport::all(&self.checker.candidates[column].1, |rule| {
-                results.iter().filter(|row| row[column].rule == Some(rule)).count() as u64
+                judged.iter().filter(|case| case.results[column].rule == Some(rule)).count() as u64
             }),
             unmatched_known_failures: self.unmatched[column].clone(),
             ..described
@@ -156,11 +158,7 @@ impl<'a> SuiteRun<'a> {
             has_outside_cases: self.options.cases.is_some(),
             requirements: self.requirements.clone(),
             controls: None,
-            cases: cases
-                .iter()
-                .zip(results)
-                .map(|(case, results)| CaseReport::new(suite, case, results))
-                .collect(),
+            cases: judged,
             message: None,
         };
         report.tell_candidates_apart();
@@ -192,9 +190,9 @@ impl<'a> SuiteRun<'a> {
 
     /// One that cannot run shows as not caught: `tribunal controls` is the check, and this only a picture.
     fn try_controls(&self, cases: &[&Case]) -> Result<Vec<ControlResult>> {
-        let suite = &self.suite;
-        parallel::map(&Control::names(suite)?, suite.context.jobs, |name| {
-            let result = try_control(suite, &Candidate::control(name), cases, 1);
+        let controls = Vec::from_iter(Control::names(&self.suite)?.into_iter().map(Candidate::control));
+        try_controls(&self.suite, &controls, cases, |control, result| {
+            let name = control.control_name().expect("each is a control");
             Ok(result.unwrap_or_else(|error| ControlResult::not_run(name, &error)))
         })
     }
@@ -225,6 +223,12 @@ impl<'a> SuiteRun<'a> {
             }
         }
         Ok(lists)
+    }
+}
+
+impl Drop for SuiteRun<'_> {
+    fn drop(&mut self) {
+        parallel::drop_in_background(std::mem::take(&mut self.corpus));
     }
 }
 

@@ -8,7 +8,7 @@ use crate::suite::{Access, Case, Suite};
 use crate::util::{Digest, Error, Result, escape};
 
 /// How far a suite matches its lock.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct LockStatus {
     /// The suite's version, if there is a lock that can be read.
     pub version: Option<u32>,
@@ -114,6 +114,7 @@ impl LockStatus {
 }
 
 /// A suite's cases, and how far they match its lock, as of one moment.
+#[derive(Default)]
 pub struct Corpus {
     pub cases: Vec<Case>,
     pub lock: LockStatus,
