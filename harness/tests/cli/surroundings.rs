@@ -16,7 +16,11 @@ fn hang_up(disposition: &str) -> Option<i32> {
     sandbox.edit(
         "shout/port.py",
         "def ",
-        "import time\nopen('../started', 'w').close()\ntime.sleep(1)\ndef ",
+        "import os, time
+open('../started', 'w').close()
+while not os.path.exists('../signalled'): time.sleep(0.01)
+time.sleep(1)
+def ",
     );
     let mut command = sandbox.program("env");
     command.args([disposition, env!("CARGO_BIN_EXE_tribunal"), "check", "shout", "-j1", "--filter", "word"]);
@@ -26,6 +30,7 @@ fn hang_up(disposition: &str) -> Option<i32> {
         std::thread::sleep(Duration::from_millis(10));
     }
     kill_process(Pid::from_child(&child), Signal::HUP).unwrap();
+    sandbox.write("signalled", "");
     child.wait().unwrap().code()
 }
 

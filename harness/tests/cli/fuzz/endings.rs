@@ -63,8 +63,11 @@ fn a_hang_that_outlasts_the_time_is_still_a_finding() {
 #[test]
 #[ignore = "slow: waits for a deadline"]
 fn a_batch_is_not_finished_once_the_time_is_up() {
-    // The first round alone would ask 6 times.
-    let sandbox = with_mistake("open('../asked', 'a').write('.'); import time; time.sleep(1)");
+    // The first round alone would ask 6 times. An answer is passed on when the next one comes, so the first two
+    // together must outlast the time, and end well within the 2 s that a request under way is still given.
+    let sandbox = with_mistake(
+        "import os, time; open('../asked', 'a').write('.'); time.sleep(0.3 if os.path.getsize('../asked') <= 2 else 5)",
+    );
     let seeds = ["a", "b", "c", "d", "e", "f"].map(|it| serde_json::json!({"name": it, "input": it}));
     sandbox.write("seeds.json", serde_json::json!({ "cases": seeds }).to_string());
     let run = sandbox.run("fuzz shout --time 500ms -j1 --cases seeds.json");
