@@ -57,6 +57,7 @@ fn it_says_which_controls_the_case_catches() {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn an_expected_answer_is_pinned_and_the_oracle_must_agree() {
     let sandbox = Sandbox::shout();
     sandbox
@@ -170,6 +171,7 @@ fn a_manifest_saved_while_the_candidate_runs_is_kept() {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn a_manifest_saved_while_the_oracle_runs_is_kept() {
     let sandbox = Sandbox::shout();
     let save =

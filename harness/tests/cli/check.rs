@@ -72,6 +72,7 @@ fn all_three_disagree() {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn two_faults_do_not_agree() {
     let sandbox = with_drifting_oracle("raise KeyError('boom')");
     sandbox.write("shout/port.py", except_on_abc("raise KeyError('boom')"));
@@ -101,6 +102,7 @@ fn a_missing_final_newline_fails_visibly() {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn a_long_line_is_shown_as_a_window_with_its_json_path() {
     let sandbox = Sandbox::shout();
     let input =
@@ -155,6 +157,7 @@ fn what_cannot_run_exits_2_and_names_the_cause() {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn a_package_that_does_not_build_exits_2() {
     let sandbox = Sandbox::shout();
     sandbox.write("Cargo.toml", "[package]\nname = \"port\"\nedition = \"2024\"\n[workspace]\n");

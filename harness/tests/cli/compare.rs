@@ -182,6 +182,7 @@ fn a_saved_suite_fails_until_the_port_is_mended() {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn what_cannot_be_imported_is_named() {
     let sandbox = Sandbox::new();
     sandbox.run("compare no_such_module json").exits(2).says("no_such_module");

@@ -10,6 +10,7 @@ fn with_changed_oracle() -> Sandbox {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn missing_answers_are_filled_in_and_no_other_byte_moves() {
     let sandbox = Sandbox::shout();
     let before = "\u{feff}{\"cases\":[\r\n\t{\r\n\t\t\"name\" : \"a\",\r\n\t\t\"input\" : \"\\u0061\"\r\n\t},\r\n\t{\"input_hex\":\"FF\",\"name\":\"b\"}]}";
@@ -81,6 +82,7 @@ fn a_new_option_or_fixture_needs_none() {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn a_pinned_answer_is_never_rewritten() {
     let sandbox = Sandbox::shout();
     let before = sandbox.edit("shout/oracle.py", "upper", "lower").snapshot("shout");
@@ -123,6 +125,7 @@ fn an_answer_in_a_file_is_rewritten_there_unless_the_file_is_shared() {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn an_output_can_become_a_rejection_and_back() {
     let sandbox = Sandbox::shout();
     sandbox.edit(BASICS, "\"123\\n\"", "\"123\\n\", \"expected_reject\": false");

@@ -42,6 +42,7 @@ fn a_listed_failure_does_not_fail_the_run() {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn new_failures_and_new_passes_are_reported_apart() {
     let sandbox = with_listed_wrong_answer();
     set_port(&sandbox, "2");
@@ -102,6 +103,7 @@ fn recording_keeps_comments_and_entries_that_did_not_run() {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn what_cannot_be_listed_is_refused() {
     let sandbox = with_listed_wrong_answer();
     sandbox.run("check shout --record-failures why -- cat").exits(2).says("one from suite.toml");

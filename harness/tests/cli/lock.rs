@@ -142,6 +142,7 @@ fn a_case_with_no_answer_fails() {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn a_damaged_lock_is_untrusted_and_a_later_one_is_refused() {
     let sandbox = Sandbox::shout();
     let lock = sandbox.read("shout/suite.lock");

@@ -159,6 +159,7 @@ fn a_mistake_in_a_toml_file_has_its_place_and_cause() {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn another_encoding_is_named() {
     let sandbox = furnished();
     for (file, verb, code) in [

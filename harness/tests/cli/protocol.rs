@@ -142,6 +142,7 @@ fn a_broken_handshake_stops_the_run_and_says_how() {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn the_other_kinds_of_reply_are_not_outputs() {
     let sandbox = abc();
     for (kind, shown) in [

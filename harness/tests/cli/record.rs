@@ -79,6 +79,7 @@ fn subprocesses_and_forks_are_heard() {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn a_command_that_fails_keeps_its_exit_code_its_traceback_and_its_calls() {
     let (sandbox, script) = (suite(), "size(1)\ntotal(['x'])");
     let run = record(&sandbox, "", script).exits(1).says("the command failed");

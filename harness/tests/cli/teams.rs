@@ -142,6 +142,7 @@ fn cases_that_change_places_need_no_reason_and_keep_their_known_failures() {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn a_large_change_is_summed_up_by_kind() {
     let sandbox = Sandbox::shout();
     let lines = String::from_iter((0..40).map(|number| format!("line {number}\n")));

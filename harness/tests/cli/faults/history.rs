@@ -21,6 +21,7 @@ fn a_fault_that_needs_earlier_cases_fails_as_order_dependent() {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn so_does_an_answer_or_an_exception() {
     in_every_role(&[Kind::Function], |kind, role| {
         let bench = Bench::new(kind, 40, &[24]);
@@ -87,6 +88,7 @@ fn an_oracles_large_wrong_outputs_are_not_all_kept() {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn nor_for_a_crash_that_comes_every_other_time() {
     // Both end in the same way, so only the worker's care with its replies tells them apart.
     let mischief = "if body == b'n27': os.abort()

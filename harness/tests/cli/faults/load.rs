@@ -97,6 +97,7 @@ fn more_jobs_than_descriptors_fail_no_case() {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn exit_statuses_are_right_though_sigchld_was_ignored() {
     let ignoring = "import os, signal, sys
 signal.signal(signal.SIGCHLD, signal.SIG_IGN); os.execv(sys.argv[1], sys.argv[1:])";

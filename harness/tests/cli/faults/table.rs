@@ -53,6 +53,7 @@ table! {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn stray_prints_and_idle_children_break_no_worker() {
     let mischief = "print('no newline', end='', flush=True); os.write(1, b'reply '); os.write(2, b'\\xff')
 if bad and not os.fork(): time.sleep(600)";

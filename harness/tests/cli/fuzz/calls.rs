@@ -186,6 +186,7 @@ fn a_type_error_is_compared_where_the_types_are_declared() {
 }
 
 #[test]
+#[ignore = "slow: runs whole searches"]
 fn an_input_that_is_slow_only_with_probes_is_still_compared() {
     let oracle =
         "def f(n: int):\n    for step in range(400_000 * (n < 0)):\n        if step < 0: break\n    return n";

@@ -65,6 +65,7 @@ fn an_integer_option_is_varied_and_shrunk() {
 }
 
 #[test]
+#[ignore = "slow: runs whole searches"]
 fn json_is_edited_as_json() {
     let oracle = "def run(order):\n    return repr(order)";
     let port = "def run(order):

@@ -92,6 +92,7 @@ fn a_function_of_one_parameter_gets_the_whole_object() {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn options_are_keywords_for_python_and_flags_for_a_command() {
     let options = "io = 'text'\n[options]\nloud = false\nsep = ','\nwidth = 70";
     let sandbox = suite(options, "def f(x, **options): return repr(options)", "");

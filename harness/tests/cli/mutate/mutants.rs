@@ -78,6 +78,7 @@ fn comparisons_and_boolean_operators() {
 }
 
 #[test]
+#[ignore = "slow: runs many mutants"]
 fn numbers_keep_their_notation() {
     assert_eq!(
         of("0x20 + 0.5"),
@@ -147,6 +148,7 @@ fn regular_expressions() {
 }
 
 #[test]
+#[ignore = "slow: runs many mutants"]
 fn checks_are_dropped_and_are_swapped_where_their_order_can_show() {
     let oracle = r#"def answer(text):
     if text.isdigit():

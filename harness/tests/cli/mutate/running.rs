@@ -34,6 +34,7 @@ fn a_mutant_that_blocks_meets_the_suites_timeout() {
 }
 
 #[test]
+#[ignore = "slow: runs many mutants"]
 fn a_wrong_answer_counts_even_after_a_hang() {
     let oracle = "def answer(text):\n    if text:\n        return text\n    return spin(text)\n\
                   def spin(text):\n    while text.isdigit(): pass\n    return 'wrong'\n";

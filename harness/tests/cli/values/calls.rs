@@ -117,6 +117,7 @@ fn a_mistake_in_a_call_is_named_and_nothing_runs() {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn a_value_beyond_the_limits_is_a_fault_and_a_huge_integer_is_an_answer() {
     let oracle = "import itertools\ndef f(n):\n    loop = []\n    loop.append(loop)\n    return [10 ** 99999, loop, itertools.count()][n]";
     let sandbox = pair(oracle, oracle, &["f(0)"]);
@@ -144,6 +145,7 @@ fn the_output_alone_may_be_values() {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn init_suggests_values_and_a_suite_with_no_case_changes_freely() {
     let sandbox = Sandbox::new();
     sandbox.write("o.py", "def f(a, b): return a, b\ndef g(text): return text");

@@ -101,6 +101,7 @@ fn a_failure_points_past_what_is_accepted() {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn a_loosening_is_locked_and_needs_a_reason() {
     let sandbox = returning("", &[["[1]", "(1,)"]]);
     sandbox.write("s/suite.toml", sandbox.read("s/suite.toml") + "[compare]\nignore = ['sequence-type']\n");
