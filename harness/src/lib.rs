@@ -57,10 +57,10 @@ pub use report::{
     CaseResult, CaseStatus, Change, CompareReport, Comparison, ContractChange, ControlReport, ControlResult,
     ControlsCaught, ControlsReport, CoverageReport, Detail, DiffLine, DiffReport, Difference, Digests,
     Ending, Excerpt, Extent, FailingCase, Fate, FindingReport, FreezeReport, FunctionCoverage, FuzzReport,
-    Growth, InitReport, InputDiff, LineDiff, Location, Marked, MergedReport, MissedBranch, MutantReport,
-    MutationReport, NameReport, NameStatus, Objection, OutputDiff, Problem, RecordReport, Repeat, Report,
-    Requirement, RuleReport, Score, SearchCurve, Shard, Side, SourceFile, SuiteReport, Tally, TargetReport,
-    ValueMismatch,
+    Growth, InitReport, InputDiff, LineDiff, Location, Marked, MergedReport, MismatchReport, MissedBranch,
+    MutantReport, MutationReport, NameReport, NameStatus, Objection, OutputDiff, Problem, RecordReport,
+    Repeat, Report, Requirement, RuleReport, Score, SearchCurve, Shard, Side, SourceFile, SuiteReport, Tally,
+    TargetReport,
 };
 pub use runner::Runner;
 pub use suite::lock::ChangeKind;

@@ -15,7 +15,7 @@
     <testcase name="{{ row.name() }}" classname="{{ suite.name }}.{{ row.candidate.name }}"
     {%- if let Some(at) = row.case.location %} file="{{ at.file }}" line="{{ at.line }}"{% endif %}
     {%- if row.result.is_failure() %}>
-      <failure message="{{ row.result.headline() }}">{{ self.explanation(row) }}</failure>
+      <failure message="{{ row.result.cause() }}">{{ self.explanation(row) }}</failure>
     </testcase>
     {%- else if row.result.status == CaseStatus::KnownFailure %}>
       <skipped message="known failure{% if let Some(reason) = row.result.known_reason %}: {{ reason }}{% endif %}"/>

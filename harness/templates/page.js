@@ -49,25 +49,36 @@ function readAhead(start) {
 
 // A term that is a tag, a requirement's id or a control's name selects exactly the rows that have it.
 // Any other is looked for in their text. Double quotes keep spaces in a term.
-function testsOf(filter) {
+function termsOf(filter) {
   return Array.from(filter.matchAll(/"((?:[^"]|"")*)"(?!\S)|\S+/g), ([whole, quoted]) => {
     const term = quoted?.replaceAll('""', '"') ?? whole;
     const lower = term.toLowerCase();
     const find = (wanted, fold) => tags.flatMap((tag, number) => (["", "covers:", "control:"].some((kind) => kind + wanted === fold(tag)) ? number : []));
     const numbers = [find(term, String), find(lower, (tag) => tag.toLowerCase())].find((found) => found.length);
-    return numbers ? (row) => numbers.some((number) => row.tags.includes(number)) : (row) => textOf(row).includes(lower);
+    const test = numbers ? (row) => numbers.some((number) => row.tags.includes(number)) : (row) => textOf(row).includes(lower);
+    return { test, isOfResult: /^(fails|passes|known|only):/.test(lower) };
   });
+}
+
+// A failure is one candidate's, so of the terms about results it needs only one, if its case has them all.
+function isSelected(row, terms) {
+  let hasOwnResult = null;
+  for (const { test, isOfResult } of terms) {
+    if (!test((isOfResult && cases[row.case]) || row)) return false;
+    if (isOfResult) hasOwnResult ||= test(row);
+  }
+  return hasOwnResult ?? true;
 }
 
 // Shows the first rows that pass the filter, and `target` wherever it stands.
 function update(filter, target) {
-  const tests = testsOf(filter);
+  const terms = termsOf(filter);
   const failingCases = new Set();
   let [entryCount, caseCount, groupCount] = [0, 0, 0];
   for (const list of lists) {
     let matches = 0;
     for (const row of list.rows) {
-      const isMatch = (list.isOfCases && failingCases.has(row.case)) || tests.every((test) => test(row));
+      const isMatch = (list.isOfCases && failingCases.has(row.case)) || isSelected(row, terms);
       if (isMatch && !list.isOfCases) failingCases.add(row.case);
       const isHidden = !(isMatch && ++matches <= list.limit) && row.element !== target;
       if (row.isHidden !== isHidden) row.element.hidden = row.isHidden = isHidden;
@@ -83,7 +94,7 @@ function update(filter, target) {
   if (groups) groups.lastElementChild.hidden = groupCount <= groupLimit;
   const plural = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
   const said = cases.length ? `${plural(caseCount, "case")}, ${plural(entryCount, "failure")}` : `${entryCount} of ${rows.length}`;
-  document.getElementById("matches").value = !tests.length ? "" : entryCount + caseCount ? said : "Nothing matches";
+  document.getElementById("matches").value = !terms.length ? "" : entryCount + caseCount ? said : "Nothing matches";
 }
 
 function unfold(details) {

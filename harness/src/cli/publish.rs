@@ -121,10 +121,10 @@ impl Publisher {
         print(&comparison.map(terminal::comparison).unwrap_or_default());
         if is_on_github {
             let repository = std::env::var_os("GITHUB_WORKSPACE").unwrap_or_else(|| ".".into());
-            print(&github::annotations(report, Path::new(&repository)));
+            print(&github::annotations(report, comparison, Path::new(&repository)));
         }
         let written = self.write_files(report, comparison, cancel);
-        let exit = print_check(report);
+        let exit = print_check(report, comparison);
         written?;
         if let Some(path) =
             std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| is_on_github && !path.is_empty())

@@ -6,8 +6,8 @@ use tribunal_bridge::value::{Ending, ExceptionClass, Object, Reply, State, StepR
 
 use super::loosening::{Ignore, Loosening, Remedy, Tolerance};
 use super::mismatch::{
-    Comparison, KEY_ORDER, KEYS, Mismatch, Route, TYPE, VALUE, WHICH_RAISES, amend, at, differ, gather,
-    or_nothing, sequences,
+    Comparison, KEY_ORDER, KEYS, Mismatch, Route, VALUE, WHICH_RAISES, amend, at, differ, differ_in_type,
+    gather, or_nothing, sequences,
 };
 use super::pairing::pair_up;
 use super::shapes::{
@@ -158,7 +158,7 @@ impl Comparer<'_> {
                     class_name().and_then(|()| self.values(&ours, &theirs))
                 }
                 (Some((ours, theirs)), _) => sequence_type().and_then(|()| self.items(&ours, &theirs)),
-                _ => differ(TYPE, expected, actual, None),
+                _ => differ_in_type(expected, actual, [expected, actual].map(Value::type_name)),
             },
         }
     }

@@ -18,6 +18,8 @@ pub struct Mismatch {
     pub actual: String,
     /// What the two strings hold, if both are strings.
     pub texts: Option<[Vec<u8>; 2]>,
+    /// The names of the two types, if they are what differs.
+    pub types: Option<[String; 2]>,
     /// What differs, in words that quote neither side.
     pub what: &'static str,
     pub remedy: Option<Remedy>,
@@ -37,7 +39,6 @@ impl Mismatch {
 
 pub const WHICH_RAISES: &str = "which side raises";
 pub const VALUE: &str = "the value";
-pub const TYPE: &str = "the type";
 pub const LENGTH: &str = "the length";
 pub const KEYS: &str = "the keys";
 pub const KEY_ORDER: &str = "the order of the keys";
@@ -64,7 +65,27 @@ pub fn differ(
     remedy: Option<Remedy>,
 ) -> Comparison {
     let (expected, actual) = (expected.to_string(), actual.to_string());
-    Err(vec![Mismatch { step: 0, path: Vec::new(), expected, actual, texts: None, what, remedy }])
+    Err(vec![Mismatch {
+        step: 0,
+        path: Vec::new(),
+        expected,
+        actual,
+        texts: None,
+        types: None,
+        what,
+        remedy,
+    }])
+}
+
+/// A mismatch between values of two types, which have these names.
+pub fn differ_in_type(
+    expected: impl fmt::Display,
+    actual: impl fmt::Display,
+    types: [&str; 2],
+) -> Comparison {
+    amend(differ("the type", expected, actual, None), |mismatch| {
+        mismatch.types = Some(types.map(str::to_owned))
+    })
 }
 
 /// The same comparison, with `edit` applied to each of its mismatches.

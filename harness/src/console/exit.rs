@@ -27,7 +27,7 @@ impl Exit {
 
     /// The exit of a run that went on to another suite, whose lines are now the last.
     pub fn then(self, next: Self) -> Self {
-        Self { status: self.status.max(next.status), ..next }
+        if next.status >= self.status { next } else { Self::new(self.status, next.is_told) }
     }
 }
 

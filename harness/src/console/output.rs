@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use super::exit::Exit;
 use crate::render;
 use crate::render::BAD;
-use crate::report::{Addition, FuzzReport, Problem, Report};
+use crate::report::{Addition, Comparison, FuzzReport, Problem, Report};
 use crate::util::{Error, Result, Status};
 
 /// The first error in writing to stdout. The run goes on, since it may have files to write.
@@ -71,9 +71,9 @@ pub fn print_search(report: &FuzzReport) -> Exit {
     Exit::new(report.status(), report.has_finding())
 }
 
-/// The same for a check.
-pub fn print_check(report: &Report) -> Exit {
-    print(&render::terminal::report(report));
+/// Prints a check's failures and totals.
+pub fn print_check(report: &Report, comparison: Option<&Comparison>) -> Exit {
+    print(&render::terminal::report(report, comparison));
     Exit::new(report.status(), report.has_failure()).with_finding("some known failures match no case")
 }
 

@@ -82,7 +82,7 @@ impl Judge {
         self.compare_values(expected, actual, 1)?.pop()
     }
 
-    /// The first `limit` places at which they do. `None` unless both are made of values.
+    /// The first `limit` places at which two outputs differ as values. `None` unless both are made of values.
     pub fn compare_values(
         &self,
         expected: &Outcome,

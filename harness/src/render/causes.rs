@@ -1,9 +1,10 @@
 //! Sorts failures by likely cause, and chooses which of them to show where there is room for only a few.
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
 
 use super::{FAINT, count, put, some_of};
-use crate::report::{CaseStatus, Row, group_by};
+use crate::report::{CaseStatus, Comparison, Row, group_by};
 use crate::suite::CaseId;
 
 /// Up to this many failures are all shown in full. With more, only so many of one cause are.
@@ -15,16 +16,26 @@ const LISTED: usize = 30;
 /// Results that have one likely cause.
 pub struct Cause<'a> {
     pub title: String,
+    /// Whether they newly fail since a baseline.
+    is_new: bool,
     pub rows: Vec<Row<'a>>,
 }
 
-/// The commonest cause first. Those of hidden cases, which show nothing, and the known failures come last.
-pub fn by_cause<'a>(rows: impl IntoIterator<Item = Row<'a>>) -> Vec<Cause<'a>> {
-    let mut causes =
-        Vec::from_iter(group_by(rows, Row::cause).into_iter().map(|(title, rows)| Cause { title, rows }));
-    causes.sort_by_key(|Cause { rows, .. }| {
+/// The commonest cause first. Those of hidden cases, which show nothing, and the known failures come last. What newly
+/// fails since a baseline is set apart, and comes before all else.
+pub fn by_cause<'a>(
+    rows: impl IntoIterator<Item = Row<'a>>,
+    comparison: Option<&Comparison>,
+) -> Vec<Cause<'a>> {
+    let changes = comparison.iter().flat_map(|it| &it.newly_failing);
+    let new: HashSet<_> = changes.filter_map(|it| it.case.as_ref().zip(it.candidate)).collect();
+    let is_new = |row: &Row<'_>| new.contains(&(&row.case.id, row.column));
+    let title = |row: &Row<'_>| if is_new(row) { format!("new in {}", row.cause()) } else { row.cause() };
+    let cause = |(title, rows): (_, Vec<_>)| Cause { title, is_new: is_new(&rows[0]), rows };
+    let mut causes = Vec::from_iter(group_by(rows, title).into_iter().map(cause));
+    causes.sort_by_key(|Cause { rows, is_new, .. }| {
         let result = rows[0].result;
-        (result.status == CaseStatus::KnownFailure, result.detail.is_none(), Reverse(rows.len()))
+        (!is_new, result.status == CaseStatus::KnownFailure, result.detail.is_none(), Reverse(rows.len()))
     });
     causes
 }
@@ -39,13 +50,18 @@ pub struct Example {
 }
 
 /// Every result, in the order in which they are worth showing: each cause has its first before any has a second.
-/// Those of hidden cases are all alike, so only their first comes early.
+/// Those of hidden cases are all alike, so only their first comes early. A few of each new cause come before all others.
 pub fn spread(causes: &[Cause<'_>]) -> Vec<Example> {
     let examples =
         |(cause, it): (usize, &Cause<'_>)| (0..it.rows.len()).map(move |rank| Example { cause, rank });
     let mut examples = Vec::from_iter(causes.iter().enumerate().flat_map(examples));
     examples.sort_by_key(|it| {
-        (it.rank > 0 && causes[it.cause].rows[0].result.detail.is_none(), it.rank, it.cause)
+        (
+            !causes[it.cause].is_new || it.rank >= PER_CAUSE,
+            it.rank > 0 && causes[it.cause].rows[0].result.detail.is_none(),
+            it.rank,
+            it.cause,
+        )
     });
     examples
 }

@@ -4,7 +4,7 @@ use anstyle::{AnsiColor, Style};
 
 use super::{BAD, FAINT, count, field};
 use crate::judge::Who;
-use crate::report::{Detail, LineDiff, Marked, OutputDiff, ValueMismatch};
+use crate::report::{Detail, LineDiff, Marked, MismatchReport, OutputDiff};
 
 /// Either side of a diff may be the wrong one, so neither is green.
 const EXPECTED: Style = AnsiColor::Cyan.on_default();
@@ -70,7 +70,7 @@ fn line_diff(diff: &LineDiff) -> String {
 pub fn mismatches(detail: &Detail, diff: &OutputDiff) -> String {
     let whose =
         if detail.diffs.len() > 1 { format!("for the {}, ", names(&diff.actual)) } else { String::new() };
-    let mismatch = |it: &ValueMismatch| match &it.lines {
+    let mismatch = |it: &MismatchReport| match &it.lines {
         Some(lines) => {
             let (expected, actual) = (names(&diff.expected), names(&diff.actual));
             let legend = format!("{EXPECTED}- {expected}{EXPECTED:#}  {ACTUAL}+ {actual}{ACTUAL:#}");

@@ -6,7 +6,8 @@ use unicode_width::UnicodeWidthStr;
 
 use super::differences::{self, marked};
 use super::{BAD, FAINT, STRONG, count};
-use crate::report::{CaseReport, CaseResult, CaseStatus, Detail, Side};
+use crate::report::{CaseReport, CaseResult, CaseStatus, Detail, INPUT, Side};
+use crate::util::escape;
 
 const LABEL_WIDTH: usize = 10;
 
@@ -68,11 +69,25 @@ pub fn detail(detail: &Detail) -> String {
     let mut out = String::new();
     out.extend(detail.name.as_ref().map(|name| field("name", name)));
     out.extend(detail.note.as_ref().map(|note| field("note", note)));
-    out += &field("input", format_args!("{}{}", detail.input, size(detail.input_length, "")));
+    out += &input(detail);
     if !detail.options.is_empty() {
         out += &field("options", detail.options.join(" "));
     }
     out + &outcomes(detail, Sizes::Shown, to_accept(detail))
+}
+
+/// On one line, unless it is long, has several, and was asked for in full.
+fn input(detail: &Detail) -> String {
+    let (text, size) = (&detail.input, size(detail.input_length, ""));
+    let is_long_and_whole = detail.input_length > INPUT.0 + INPUT.1 && detail.whole_input.is_none();
+    let pieces = Vec::from_iter(escape::split(text).map(|(piece, _)| piece).filter(|_| is_long_and_whole));
+    let lines = Vec::from_iter(pieces.split_inclusive(|piece| *piece == "\\n").map(<[_]>::concat));
+    if lines.len() < 2 {
+        return field("input", format_args!("{text}{size}"));
+    }
+    let width = lines.len().to_string().len();
+    let line = |(number, line)| field("", format_args!("{FAINT}{number:>width$} |{FAINT:#} {line}"));
+    field("input", size.trim_start()) + &String::from_iter((1..).zip(&lines).map(line))
 }
 
 /// Whether the length of each output is given.
@@ -98,7 +113,10 @@ pub fn outcomes(detail: &Detail, sizes: Sizes, to_accept: Option<String>) -> Str
     let sides = Vec::from_iter(detail.sides.iter().filter(|side| !detail.shows_by_line(side.who)));
     let last_output = sides.iter().rposition(|side| side.output.is_some());
     for (index, side) in sides.iter().enumerate() {
-        out += &outcome(side, detail.offset, sizes);
+        out += &match detail.repeated_by(side) {
+            Some(twin) => field(&side.who.to_string(), format_args!("{FAINT}the same as {twin}{FAINT:#}")),
+            None => outcome(side, detail.offset, sizes),
+        };
         if let Some(excerpt) =
             side.output.as_ref().filter(|_| detail.offset.is_some() && Some(index) == last_output)
         {

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use super::{BAD, GOOD, STRONG, WARNING, count, detail, field, put, thousands};
-use crate::report::{Ending, FindingReport, FuzzReport, Tally};
+use super::{BAD, GOOD, STRONG, WARNING, causes, count, detail, field, put, thousands};
+use crate::report::{Ending, FindingReport, FuzzReport, Tally, group_by};
 use crate::util::Status;
 
 /// How many failing cases are shown in full.
@@ -16,7 +16,14 @@ pub fn report(report: &FuzzReport) -> String {
         put!(out, "\n{BAD}FAIL{BAD:#} {STRONG}{}{STRONG:#}", case.id);
         out.extend(case.detail.as_ref().map(detail));
     }
-    rest.iter().for_each(|case| put!(out, "{BAD}FAIL{BAD:#} {}", case.id));
+    if !rest.is_empty() {
+        let groups =
+            group_by(rest, |case| case.detail.as_ref().map(|it| it.symptom.clone()).unwrap_or_default());
+        let groups =
+            groups.iter().map(|(title, cases)| (title.as_str(), cases.iter().map(|it| &it.id).collect()));
+        put!(out, "\n{BAD}FAIL{BAD:#} {} more, by likely cause:", rest.len());
+        out += &causes::summary(groups.collect());
+    }
     for (number, it) in (1..).zip(&report.findings) {
         put!(out, "\n{BAD}FINDING {number}{BAD:#} {STRONG}{}{STRONG:#}", it.detail.symptom);
         put!(out, "{}", finding(it));
@@ -38,6 +45,13 @@ pub fn remarks(report: &FuzzReport) -> String {
         out += &saving(report);
     }
     match report.ending {
+        Ending::AsPlanned if report.untried_seeds > 0 => {
+            let cases = count(report.untried_seeds, "case");
+            put!(
+                out,
+                "{WARNING}out of time{WARNING:#} before the search had started from {cases}; give it more --time"
+            )
+        }
         Ending::AsPlanned => {}
         Ending::Exhausted => {
             put!(out, "{WARNING}ended early{WARNING:#}, since no further input could be made")

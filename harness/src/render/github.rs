@@ -13,13 +13,13 @@ const MAX_ANNOTATIONS: usize = 10;
 const MAX_DETAILS: usize = 400 << 10;
 
 /// A workflow command for each of the first failures, which are spread over their causes. Paths are given from `repository`, as GitHub wants them.
-pub fn annotations(report: &Report, repository: &Path) -> String {
+pub fn annotations(report: &Report, comparison: Option<&Comparison>, repository: &Path) -> String {
     let problems = report
         .suites
         .iter()
         .flat_map(|suite| suite.problems())
         .map(|(title, text)| command(String::new(), &title, &text));
-    let causes = by_cause(report.rows().filter(|row| row.result.is_failure()));
+    let causes = by_cause(report.rows().filter(|row| row.result.is_failure()), comparison);
     let failures = spread(&causes).into_iter().map(|example| {
         let (rows, row) = (&causes[example.cause].rows, causes[example.cause].rows[example.rank]);
         let place = row.case.location.as_ref().map(|at| place(at, repository)).unwrap_or_default();
@@ -77,7 +77,7 @@ pub fn summary(report: &Report, comparison: Option<&Comparison>) -> String {
         let [name, settings] = [&suite.name, &suite.loosening.join(", ")].map(|text| cell(text));
         let _ = writeln!(out, "{name} is compared with {settings}; {loosened} passed only through that.\n");
     }
-    out.extend((!report.is_success()).then(|| block(&terminal::report(report))));
+    out.extend((!report.is_success()).then(|| block(&terminal::report(report, comparison))));
     out
 }
 

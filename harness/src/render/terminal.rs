@@ -2,16 +2,20 @@
 
 use std::fmt::Write;
 
-use super::causes::{self, IN_FULL, PER_CAUSE, by_cause, spread};
+use super::causes::{self, Cause, IN_FULL, PER_CAUSE, by_cause, spread};
 use super::{BAD, GOOD, NO_ORACLE, STRONG, WARNING, count, failure, loosening, message};
-use crate::report::{CaseResult, CaseStatus, Comparison, Report, Row, SuiteReport, TargetReport};
+use crate::report::{CaseResult, CaseStatus, Comparison, Report, SuiteReport, TargetReport, group_by};
 
 /// The most lines in any list.
 const LISTED: usize = 30;
 
-pub fn report(report: &Report) -> String {
+/// With a `comparison`, what newly fails is shown first.
+pub fn report(report: &Report, comparison: Option<&Comparison>) -> String {
     let mut out = String::new();
-    failures(&mut out, report.rows().filter(|row| row.result.status == CaseStatus::Failed).collect());
+    failures(
+        &mut out,
+        &by_cause(report.rows().filter(|row| row.result.status == CaseStatus::Failed), comparison),
+    );
     for suite in &report.suites {
         stale_entries(&mut out, suite);
         matrix(&mut out, suite);
@@ -31,11 +35,11 @@ pub fn report(report: &Report) -> String {
     out + &format!("{style}{}{style:#}\n", report.totals())
 }
 
-fn failures(out: &mut String, rows: Vec<Row<'_>>) {
-    let (total, causes) = (rows.len(), by_cause(rows));
+fn failures(out: &mut String, causes: &[Cause<'_>]) {
+    let total: usize = causes.iter().map(|cause| cause.rows.len()).sum();
     // How many of each cause's failures are shown in full.
     let mut shown = vec![0; causes.len()];
-    let examples = spread(&causes).into_iter().filter(|it| total <= IN_FULL || it.rank < PER_CAUSE);
+    let examples = spread(causes).into_iter().filter(|it| total <= IN_FULL || it.rank < PER_CAUSE);
     examples.take(IN_FULL).for_each(|it| shown[it.cause] += 1);
     let mut rest = Vec::new();
     for (cause, shown) in causes.iter().zip(&shown) {
@@ -102,11 +106,21 @@ fn matrix(out: &mut String, suite: &SuiteReport) {
     };
     let notable =
         suite.cases.iter().filter(|case| case.results.iter().any(|it| it.status != CaseStatus::Passed));
+    // Where there is no room for all, each pattern of results gets its first row before any gets a second.
+    let patterns = group_by(notable, |case| case.results.iter().map(CaseResult::word).collect());
+    let mut notable =
+        Vec::from_iter(patterns.into_iter().flat_map(|(_, cases)| cases.into_iter().enumerate()));
+    if notable.len() > LISTED {
+        notable.sort_by_key(|(rank, _)| *rank);
+    }
     let title = line(suite.candidates.iter().map(|it| (it.name.as_str(), STRONG)).collect(), "case");
     list(
         out,
         &format!("  - {title}"),
-        notable.map(|case| line(case.results.iter().map(mark).collect(), case.id.as_str())).collect(),
+        notable
+            .iter()
+            .map(|(_, case)| line(case.results.iter().map(mark).collect(), case.id.as_str()))
+            .collect(),
     );
 }
 
@@ -155,7 +169,8 @@ pub fn recorded(report: &Report) -> String {
 
 /// What a reviewer asks first, whether the contract moved, and then which results did.
 pub fn comparison(comparison: &Comparison) -> String {
-    let mut out = String::new();
+    let mut out =
+        String::from_iter(comparison.partial_runs.iter().map(|it| format!("{WARNING}{it}{WARNING:#}\n")));
     if comparison.contract.is_empty() {
         let _ = writeln!(out, "{GOOD}{}{GOOD:#}\n", Comparison::SAME_CONTRACT);
     }

@@ -23,8 +23,12 @@ pub struct Comparison {
     pub newly_passing: Vec<Change>,
     /// The cases that only the later report has.
     pub added: Vec<Change>,
-    /// The cases that only the earlier report has.
+    /// The cases that only the earlier report has, of a suite that has run in full or not at all.
     pub removed: Vec<Change>,
+    /// The same for a suite of which only some cases have run.
+    pub not_run: Vec<Change>,
+    /// A line for each suite that ran only in part, in either report.
+    pub partial_runs: Vec<String>,
     /// The published cases that have another id, and the same input and answer.
     pub renamed: Vec<Change>,
     /// Changes to the runtime, the file and the packages of the oracle and the candidates.
@@ -95,6 +99,7 @@ impl Comparison {
             ("Newly passing", &self.newly_passing),
             ("Added", &self.added),
             ("Removed", &self.removed),
+            ("Not run", &self.not_run),
             ("Renamed", &self.renamed),
             ("Still failing", &self.still_failing),
         ];
@@ -179,10 +184,14 @@ impl Comparison {
             let old = column(&candidate.name).map(|column| &old.candidates[column]);
             self.environment.extend(old.into_iter().flat_map(|old| candidate.environment_changes(old, &who)));
         }
+        let is_partial = new.partial_run().is_some();
+        self.partial_runs.extend(old.partial_run().map(|it| format!("In the baseline, {it}.")));
+        self.partial_runs.extend(new.partial_run().map(|it| format!("In this run, {it}.")));
         let (keys, mut incomparable) = (LazyCell::new(|| find_keys(new)), 0);
         for pair in pair_up(&old.cases, &new.cases, |it| it.id.as_str(), |it| (it.request, it.answer)) {
             let (Some(before), Some(case)) = pair else {
-                self.removed.extend(pair.0.map(|case| Change::plain(&case.id)));
+                let gone = if is_partial { &mut self.not_run } else { &mut self.removed };
+                gone.extend(pair.0.map(|case| Change::plain(&case.id)));
                 pair.1.inspect(|case| self.add(new, case));
                 continue;
             };

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use tribunal_bridge::FaultKind;
 
-use super::{Detail, Shard, is_zero, mask};
+use super::{Detail, Excerpt, Marked, Shard, WHOLE, is_zero, mask};
 use crate::judge::Verdict;
 use crate::suite::known_failures::{Failure, KnownFailures};
 use crate::suite::{Case, CaseId, Suite, lock};
@@ -302,6 +302,15 @@ impl CaseResult {
             notes if notes.is_empty() => self.verdict.describe().to_owned(),
             notes => format!("{} ({notes})", self.verdict.describe()),
         }
+    }
+
+    /// Whether the report shows that two candidates gave one case the same wrong output.
+    pub(crate) fn has_output_of(&self, other: &Self) -> bool {
+        fn output(result: &CaseResult) -> Option<(&Excerpt, &Option<Marked>)> {
+            let side = result.detail.as_ref()?.sides.last().filter(|side| side.same_as.is_none())?;
+            Some((side.output.as_ref().filter(|it| it.length <= WHOLE)?, &side.whole))
+        }
+        output(self).is_some() && output(self) == output(other)
     }
 
     /// The result in a word or two, for a table.

@@ -17,6 +17,8 @@ use crate::util::escape;
 /// Bytes shown of a message, from its start and from its end, and of a log, whose end says most.
 const MESSAGE: (usize, usize) = (300, 1500);
 const LOG: (usize, usize) = (0, 1500);
+/// An output of more bytes than this is unlikely to fit on a line.
+const LINE: usize = 100;
 /// How many bytes of an input or an output are kept beside its excerpt.
 pub const WHOLE: usize = 32 << 10;
 
@@ -149,7 +151,7 @@ impl Detail {
                 .then(|| Marked::start_of(input, WHOLE, [], spelling(io.input))),
             input_length: request.input.len(),
             options: request.options.differing_from(&suite.config.options).map(option).collect(),
-            symptom: symptom_of_pairs(judge, sides, &pairs),
+            symptom: symptom_of_pairs(judge, sides, &pairs, input),
             accepted_by: first_disagreement(judge, sides)
                 .and_then(|(a, b)| judge.settings_that_accept(a, b))
                 .into_iter()
@@ -165,6 +167,13 @@ impl Detail {
                 .map(|it| OutputDiff::new(it, difference.as_ref(), calls.as_ref(), extent))
                 .collect(),
         }
+    }
+
+    /// The earlier side that has `side`'s output, if that is too long to be worth showing twice. Windows are always
+    /// shown, since they are read in columns.
+    pub(crate) fn repeated_by(&self, side: &Side) -> Option<Who> {
+        let is_long = side.output.as_ref().is_some_and(|output| output.length > LINE);
+        side.same_as.filter(|_| is_long && self.offset.is_none())
     }
 
     /// Whether `who`'s output is shown by a line diff, in place of its excerpt.

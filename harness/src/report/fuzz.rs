@@ -33,6 +33,8 @@ pub struct FuzzReport {
     pub coverage: Option<BranchCoverage>,
     /// How soon the others were reached.
     pub curve: Option<SearchCurve>,
+    /// How many of the cases it had no time to start from.
+    pub untried_seeds: usize,
     /// How long the search took.
     pub elapsed: Duration,
     /// Why it ended.

@@ -25,7 +25,7 @@ pub struct LineDiff {
     pub more: usize,
 }
 
-/// One line, without its line feed.
+/// One line, without its line feed unless that is where it differs.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct DiffLine {
@@ -117,11 +117,14 @@ impl Builder<'_> {
                     self.diff.more += 1;
                     continue;
                 }
+                // A line feed is shown where a change starts with it, since nothing else would then be marked.
+                let shows_feed = marks.iter().any(|mark| mark.start == line.end && !mark.is_empty());
+                let shown = line.start..line.end + usize::from(shows_feed);
                 self.diff.lines.push(DiffLine {
                     expected: number.filter(|_| side == 0),
                     actual: number.filter(|_| side == 1),
                     lacks_newline: line.end == text.len() && other.ends_with(b"\n"),
-                    text: Marked::new(text, line, marks.iter().cloned(), self.extent, Spelling::Data),
+                    text: Marked::new(text, shown, marks.iter().cloned(), self.extent, Spelling::Data),
                 });
             }
         }

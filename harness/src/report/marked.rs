@@ -45,7 +45,7 @@ impl Spelling {
 /// Text in pieces, of which the second, the fourth and so on differ. Such a piece is empty where the other text has
 /// something more. `…` stands for what is left out.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(transparent)]
+#[serde(from = "Vec<String>")]
 pub struct Marked(Vec<String>);
 
 impl Marked {
@@ -75,8 +75,7 @@ impl Marked {
         }
         let kept = if pieces.is_empty() { SHORT } else { CONTEXT };
         pieces.push(spelling.abridge(&bytes[done..range.end], (kept, 0), extent));
-        escape::join(&mut pieces);
-        Self(pieces)
+        pieces.into()
     }
 
     /// The first `limit` bytes, with nothing else left out.
@@ -93,7 +92,7 @@ impl Marked {
 
     /// Text that is escaped already, in pieces as they are stored.
     pub(super) fn of_pieces<const N: usize>(pieces: [&str; N]) -> Self {
-        Self(pieces.map(str::to_owned).into())
+        Vec::from(pieces.map(str::to_owned)).into()
     }
 
     /// Text that is escaped already, and has no mark.
@@ -119,6 +118,14 @@ impl Marked {
             [first, middle @ .., last] => [first.clone(), middle.concat(), last.clone()],
             pieces => [pieces.concat(), String::new(), String::new()],
         }
+    }
+}
+
+#[doc(hidden)]
+impl From<Vec<String>> for Marked {
+    fn from(mut pieces: Vec<String>) -> Self {
+        escape::join(&mut pieces);
+        Self(pieces)
     }
 }
 

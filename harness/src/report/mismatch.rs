@@ -20,7 +20,7 @@ const MAX_ROUTES: usize = 16;
 /// One difference between two outputs. Values are in Python's notation, and JSON is as it was written.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
-pub struct ValueMismatch {
+pub struct MismatchReport {
     /// The step's number, from 1, and the step. `None` if the case has only one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub step: Option<(usize, String)>,
@@ -38,17 +38,17 @@ pub struct ValueMismatch {
     pub lines: Option<LineDiff>,
 }
 
-/// How outputs that have parts are written.
+/// How the parts of two outputs are written.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Notation {
     Python,
     /// JSON that is compared as values, which are shown as Python's.
     JsonValues,
-    /// JSON that is compared byte for byte.
-    Json,
+    /// Outputs that are compared byte for byte. They have parts only if both are JSON.
+    Bytes,
 }
 
-impl ValueMismatch {
+impl MismatchReport {
     /// `calls` are the steps of the input, if it has several.
     pub(super) fn new(
         mismatch: &Mismatch,
@@ -57,7 +57,7 @@ impl ValueMismatch {
         extent: Extent,
     ) -> Self {
         let brief = |text: &str| abridge(text.as_bytes(), PART, extent, |part| escape::python(part));
-        let spelling: Spelling = if notation == Notation::Json { Spelling::Data } else { Spelling::Python };
+        let spelling: Spelling = if notation == Notation::Bytes { Spelling::Data } else { Spelling::Python };
         let texts = Texts { old: mismatch.expected.as_bytes(), new: mismatch.actual.as_bytes() };
         let (old, new): (Vec<_>, Vec<_>) = texts.changes().map(|it| (it.old, it.new)).unzip();
         let strings =

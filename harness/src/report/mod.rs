@@ -44,13 +44,13 @@ pub use curation::{
 };
 pub use detail::{Attributed, Detail, Side, WHOLE};
 pub use diff::{CandidateDiff, CaseDiff, DiffReport, InputDiff};
-pub use excerpt::{Excerpt, Extent};
+pub use excerpt::{Excerpt, Extent, INPUT};
 pub use fuzz::{Branches, Ending, FailingCase, FindingReport, FuzzReport, Tally};
 pub use line_diff::{DiffLine, LineDiff};
 pub use listing::Listing;
 pub use marked::Marked;
 pub use merge::MergedReport;
-pub use mismatch::ValueMismatch;
+pub use mismatch::MismatchReport;
 pub use mutation::{Fate, Growth, MutantReport, MutationReport, Score};
 pub use output_diff::OutputDiff;
 pub use record::RecordReport;

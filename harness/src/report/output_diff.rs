@@ -7,7 +7,7 @@ use tribunal_bridge::{Encoding, Outcome};
 use super::excerpt::{Difference, Extent};
 use super::line_diff::{LineDiff, has_lines};
 use super::mismatch::Notation;
-use super::{Attributed, ValueMismatch};
+use super::{Attributed, MismatchReport};
 use crate::codec::edits::{Change, Texts};
 use crate::codec::{Mismatch, json};
 use crate::judge::{Judge, Who};
@@ -33,7 +33,7 @@ pub struct OutputDiff {
     /// Each path at which they differ. Where outputs are compared byte for byte, a lone one that their excerpts show is
     /// left out. For other text of one line, these are the changes that the excerpts do not reach.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub mismatches: Vec<ValueMismatch>,
+    pub mismatches: Vec<MismatchReport>,
     /// Whether there are more of those.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub has_more: bool,
@@ -80,10 +80,10 @@ impl<'a> Pair<'a> {
             (!judge.is_bytewise()).then(|| judge.compare_values(first, side.outcome, limit)).flatten();
         let (notation, mismatches) = match values {
             Some(values) => (Notation::of_values(judge), values),
-            None => (Notation::Json, json::mismatches(texts.old, texts.new, limit)),
+            None => (Notation::Bytes, json::mismatches(texts.old, texts.new, limit)),
         };
         // Some of the bytes in which loosened values differ may not count, so none of them is marked.
-        let lines = if notation == Notation::Json || judge.loosening.is_exact() {
+        let lines = if notation == Notation::Bytes || judge.loosening.is_exact() {
             texts.changed_lines()
         } else {
             Vec::new()
@@ -95,7 +95,7 @@ impl<'a> Pair<'a> {
 
     /// Whether the two were compared as values, so that the bytes in which they differ may not matter.
     pub fn is_of_values(&self) -> bool {
-        self.notation != Notation::Json
+        self.notation != Notation::Bytes
     }
 }
 
@@ -126,13 +126,13 @@ impl OutputDiff {
                 let unseen = pair.changes.iter().filter(|change| !is_shown(change));
                 unseen
                     .take(limit.saturating_add(1))
-                    .map(|it| ValueMismatch::at_byte(texts, it, extent))
+                    .map(|it| MismatchReport::at_byte(texts, it, extent))
                     .collect()
             }
             [only] if !pair.is_of_values() && is_plain(only) && pair.changes.iter().all(is_shown) => {
                 Vec::new()
             }
-            all => all.iter().map(|it| ValueMismatch::new(it, pair.notation, calls, extent)).collect(),
+            all => all.iter().map(|it| MismatchReport::new(it, pair.notation, calls, extent)).collect(),
         };
         let has_more = mismatches.len() > limit;
         mismatches.truncate(limit);

@@ -7,14 +7,14 @@ use tribunal_bridge::{Encoding, FaultKind, Outcome};
 use super::Attributed;
 use super::excerpt::{Difference, Extent};
 use super::mismatch::{Notation, general_path};
-use super::nature::{first_change, only_difference};
+use super::nature::{WHITE_SPACE, first_change, only_difference};
 use super::output_diff::Pair;
 use crate::codec::edits::Texts;
 use crate::judge::Judge;
 use crate::util::escape;
 
 /// How many words of a rejection's message tell it from others.
-const REASON_WORDS: usize = 4;
+const REASON_WORDS: usize = 8;
 
 pub fn kind_of(outcome: &Outcome) -> &'static str {
     match outcome {
@@ -36,17 +36,17 @@ pub fn message_of(outcome: &Outcome) -> String {
 }
 
 /// How the outcomes differ, in words that hold no input and no offset.
-pub fn symptom(judge: &Judge, sides: &[Attributed<'_>]) -> String {
+pub fn symptom(judge: &Judge, sides: &[Attributed<'_>], input: &[u8]) -> String {
     let normalized = normalized(judge, sides);
     let sides = with_outcomes(sides, normalized.as_deref());
-    symptom_of_pairs(judge, &sides, &Pair::all(judge, &sides, Extent::Excerpt))
+    symptom_of_pairs(judge, &sides, &Pair::all(judge, &sides, Extent::Excerpt), input)
 }
 
-/// The same, for sides that are normalized and whose outputs have been set against each other.
-pub fn symptom_of_pairs(judge: &Judge, sides: &[Attributed<'_>], pairs: &[Pair<'_>]) -> String {
+/// The symptom of sides that are normalized and whose outputs have been set against each other.
+pub fn symptom_of_pairs(judge: &Judge, sides: &[Attributed<'_>], pairs: &[Pair<'_>], input: &[u8]) -> String {
     match (symptom_of_kinds(judge, sides), pairs.first()) {
         (Some(symptom), _) => symptom + &reason_for_rejection(sides).unwrap_or_default(),
-        (None, Some(pair)) => symptom_of_outputs(pair),
+        (None, Some(pair)) => symptom_of_outputs(pair, input),
         (None, None) => "they agree".to_owned(),
     }
 }
@@ -143,7 +143,7 @@ fn reason_for_rejection(sides: &[Attributed<'_>]) -> Option<String> {
     (!parts.is_empty()).then(|| format!(" ({})", parts.join(": ")))
 }
 
-fn symptom_of_outputs(pair: &Pair<'_>) -> String {
+fn symptom_of_outputs(pair: &Pair<'_>, input: &[u8]) -> String {
     let (texts @ Texts { old, new }, mismatches) = (pair.texts, &pair.mismatches);
     if let Some(first) = mismatches.first() {
         let place = match general_path(pair.notation, &first.path) {
@@ -152,29 +152,36 @@ fn symptom_of_outputs(pair: &Pair<'_>) -> String {
             path if path.is_empty() => format!("in {}", first.what),
             path => format!("in {}, at {path}", first.what),
         };
-        // A checksum or a count that comes first often differs only because something after it does.
-        let later = || mismatches[1..].iter().find(|it| first.is_of_value() && !it.is_of_value());
-        let more = first.texts.as_ref().and_then(|[old, new]| nature_of_strings(Texts { old, new }));
-        let more = more.or_else(|| later().map(|it| format!(", and elsewhere in {}", it.what)));
+        let types =
+            first.types.as_ref().map(|[old, new]| escape::prose(format!(": {new} in place of {old}")));
+        let strings = first.texts.as_ref().map(|[old, new]| Texts { old, new });
+        let more = types.or_else(|| nature_of_strings(strings?, mismatches.len() == 1, input));
         return format!("they differ {place}{}", more.unwrap_or_default());
     }
+    let first_change = || first_change(texts, pair.lines.first()?, input);
     match only_difference(texts) {
         _ if old.is_empty() || new.is_empty() => "an output is empty".to_owned(),
+        Some(WHITE_SPACE) => {
+            format!(
+                "they differ only in {WHITE_SPACE}{}",
+                first_change().map(|it| format!(": {it}")).unwrap_or_default()
+            )
+        }
         Some(respect) => format!("they differ only in {respect}"),
         None if old.starts_with(new) || new.starts_with(old) => "one output stops short".to_owned(),
-        None => match pair.lines.first().and_then(|lines| first_change(texts, lines)) {
-            Some(change) => format!("they differ: {change}"),
-            None => "they differ in a word or number".to_owned(),
-        },
+        None => {
+            format!("the first difference: {}", first_change().as_deref().unwrap_or("another word or number"))
+        }
     }
 }
 
-/// What can be added about two strings inside the outputs.
-fn nature_of_strings(texts: Texts<'_>) -> Option<String> {
-    match only_difference(texts) {
+/// What can be added about two strings inside the outputs. A rule may excuse a failure by these words, so they say
+/// "only" just where the outputs have no other mismatch.
+fn nature_of_strings(texts: Texts<'_>, is_only_mismatch: bool, input: &[u8]) -> Option<String> {
+    match only_difference(texts).filter(|_| is_only_mismatch) {
         _ if texts.old.is_empty() || texts.new.is_empty() => Some(": a string is empty".to_owned()),
-        Some(respect) => Some(format!(", only in {respect}")),
-        None => first_change(texts, texts.changed_lines().first()?).map(|change| format!(": {change}")),
+        Some(respect) if respect != WHITE_SPACE => Some(format!(", only in {respect}")),
+        _ => first_change(texts, texts.changed_lines().first()?, input).map(|change| format!(": {change}")),
     }
 }
 

@@ -8,9 +8,11 @@ use crate::render::{self, count};
 use crate::report::{CaseReport, CaseResult};
 use crate::suite::CaseId;
 
-/// Failures come one at a time, so room is kept for causes that may yet come: once this many have been shown in full,
-/// only the first of a cause is, and after the second number none.
-const ROOM: (usize, usize) = (2 * IN_FULL, 4 * IN_FULL);
+/// Failures come one at a time, so room is kept for causes that may yet come. Once this many have been shown in full,
+/// only the first failure of a cause is.
+const ROOM_FOR_REPEATS: usize = 2 * IN_FULL;
+/// No more than this many are shown in full.
+const ROOM: usize = 4 * IN_FULL;
 
 /// The cases that have failed so far, in all suites.
 pub struct Failures {
@@ -37,8 +39,8 @@ impl Failures {
         let alike = seen.by_cause.entry(format!("{suite}: {cause}")).or_default();
         let has_room = match alike.len() {
             _ if seen.total < IN_FULL || !self.abridges => true,
-            0 => seen.in_full < ROOM.1,
-            rank => rank < PER_CAUSE && seen.in_full < ROOM.0,
+            0 => seen.in_full < ROOM,
+            rank => rank < PER_CAUSE && seen.in_full < ROOM_FOR_REPEATS,
         };
         alike.push(case.id.clone());
         (seen.total, seen.in_full) = (seen.total + 1, seen.in_full + usize::from(has_room));

@@ -203,7 +203,7 @@ impl Runner {
             };
             let report = ops::check(&[suite], &options)?;
             print(&render::terminal::recorded(&report));
-            exits.push(print_check(&report));
+            exits.push(print_check(&report, None));
         }
         match exits.into_iter().reduce(Exit::then) {
             Some(exit) => Ok(exit),

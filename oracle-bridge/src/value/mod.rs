@@ -207,3 +207,34 @@ pub enum State {
     /// Its public attributes, in order of name.
     Attributes(Vec<(String, Value)>),
 }
+
+impl Value {
+    /// The name of the value's Python type.
+    pub fn type_name(&self) -> &str {
+        match self {
+            Self::None => "None",
+            Self::Bool(_) => "bool",
+            Self::Int(_) => "int",
+            Self::Float(_) => "float",
+            Self::Complex(..) => "complex",
+            Self::Str(Text::Unicode(_)) => "str",
+            Self::Str(Text::CodePoints(_)) => "str with a lone surrogate",
+            Self::Bytes(_) => "bytes",
+            Self::ByteArray(_) => "bytearray",
+            Self::List(_) => "list",
+            Self::Tuple(_) => "tuple",
+            Self::Set(_) => "set",
+            Self::FrozenSet(_) => "frozenset",
+            Self::Dict(_) => "dict",
+            Self::Decimal(_) => "Decimal",
+            Self::Fraction(..) => "Fraction",
+            Self::Date(_) => "date",
+            Self::Time(_) => "time",
+            Self::DateTime(..) => "datetime",
+            Self::TimeDelta(_) => "timedelta",
+            Self::Object(object) => &object.class,
+            Self::Iterator(..) => "iterator",
+            Self::Variable(_) | Self::Operation(_) => "object of a registered class",
+        }
+    }
+}

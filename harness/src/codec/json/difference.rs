@@ -2,12 +2,11 @@
 
 use std::collections::HashMap;
 use std::iter::once_with;
-use std::mem::discriminant;
 
 use super::{Kind, Node, decode_string};
 use crate::codec::mismatch::{
-    Comparison, KEY_ORDER, KEYS, Mismatch, Route, TYPE, VALUE, amend, at, differ, gather, or_nothing,
-    sequences,
+    Comparison, KEY_ORDER, KEYS, Mismatch, Route, VALUE, amend, at, differ, differ_in_type, gather,
+    or_nothing, sequences,
 };
 
 /// The first `limit` differences. There is none unless both are JSON, or if they differ only between their tokens.
@@ -42,13 +41,13 @@ impl Texts<'_> {
                 [ours, theirs] if ours == theirs => differ("the escapes", expected, actual, None),
                 texts => amend(differ(VALUE, expected, actual, None), |it| it.texts = Some(texts.clone())),
             },
-            (Kind::Number, Kind::Number) if is_same_number(expected, actual) => {
+            (Kind::Number, Kind::Number)
+                if exact_number(expected).is_some_and(|it| exact_number(actual) == Some(it)) =>
+            {
                 differ("the spelling of a number", expected, actual, None)
             }
-            (ours, theirs) if discriminant(ours) == discriminant(theirs) => {
-                differ(VALUE, expected, actual, None)
-            }
-            _ => differ(TYPE, expected, actual, None),
+            _ if type_name(expected) == type_name(actual) => differ(VALUE, expected, actual, None),
+            _ => differ_in_type(expected, actual, [expected, actual].map(type_name)),
         }
     }
 
@@ -88,7 +87,26 @@ fn pair_keys(ours: &[&str], theirs: &[&str]) -> (Vec<Option<usize>>, Vec<usize>)
     (partners, extra)
 }
 
-/// Two integers are not compared as floats, which would round large ones.
-fn is_same_number(a: &str, b: &str) -> bool {
-    [a, b].iter().any(|it| it.contains(['.', 'e', 'E'])) && a.parse::<f64>() == b.parse::<f64>()
+fn type_name(value: &str) -> &'static str {
+    match value.as_bytes()[0] {
+        b'{' => "an object",
+        b'[' => "an array",
+        b'"' => "a string",
+        b't' | b'f' => "a boolean",
+        b'n' => "null",
+        _ => "a number",
+    }
+}
+
+/// A number's sign, its digits with no zero at either end, and the power of ten that they count. Nothing is rounded.
+fn exact_number(text: &str) -> Option<(bool, String, i128)> {
+    let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
+    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    let all = format!("{whole}{fraction}");
+    let (digits, zeros) = (
+        all.trim_start_matches(['-', '0']).trim_end_matches('0'),
+        all.len() - all.trim_end_matches('0').len(),
+    );
+    let power = i128::from(exponent.parse::<i64>().ok()?) + zeros as i128 - fraction.len() as i128;
+    Some((text.starts_with('-'), digits.to_owned(), if digits.is_empty() { 0 } else { power }))
 }

@@ -210,7 +210,8 @@ impl Checker {
             oracle_is_excused,
             order_dependent: culprit.order_dependent,
             failure: can_be_listed.then(|| Failure::of(&case.request.input, &answer.outcome)).flatten(),
-            symptom: (can_be_listed && has_rules()).then(|| symptom(&suite.judge, &sides())),
+            symptom: (can_be_listed && has_rules())
+                .then(|| symptom(&suite.judge, &sides(), &case.request.input)),
             rule: None,
             rerun: None,
             detail: (verdict != Verdict::Pass).then(detail).flatten().map(Box::new),

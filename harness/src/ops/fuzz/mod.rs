@@ -131,6 +131,7 @@ pub fn fuzz(suite: &Suite, options: &FuzzOptions) -> Result<FuzzReport> {
     let (saved, unsaved) = saved.map_or_else(|error| (None, Some(error)), |saved| (saved, None));
     let failure = failure
         .or_else(|| require_comparison(&tally, &failing).err().filter(|_| ending != Ending::Interrupted));
+    let is_timed = options.runs.is_none() && !options.first;
     let survey = tally.branches.and_then(|_| probed.first()?.facts().survey);
     Ok(FuzzReport {
         suite: suite.name.clone(),
@@ -144,6 +145,11 @@ pub fn fuzz(suite: &Suite, options: &FuzzOptions) -> Result<FuzzReport> {
         tally,
         coverage: survey.and_then(|survey| branches::describe(&survey, |probe| log.has(probe))),
         curve: tally.branches.map(|branches| log.curve(tally.inputs(), branches)),
+        untried_seeds: if is_timed {
+            contract.seeds.len().saturating_sub(tally.inputs() as usize)
+        } else {
+            0
+        },
         elapsed,
         ending,
         was_to_save: options.save,

@@ -17,6 +17,9 @@ use crate::suite::CaseId;
 /// How many entries of a baseline's list are links. The list's heading leads to all of them.
 const LINKED_CHANGES: usize = 200;
 
+/// How many bytes of its input a folded failure shows.
+const PREVIEW: usize = 60;
+
 #[derive(Template)]
 #[template(path = "check.html")]
 struct Page<'a> {
@@ -38,7 +41,7 @@ pub fn write(report: &Report, comparison: Option<&Comparison>, out: &mut dyn Wri
     let suites =
         report.suites.iter().map(|suite| SuiteView::new(suite, is_one_of_several, &changes, &mut tags));
     let suites = Vec::from_iter(suites);
-    let causes = by_cause(report.rows().filter(|row| row.result.status != CaseStatus::Passed));
+    let causes = by_cause(report.rows().filter(|row| row.result.status != CaseStatus::Passed), comparison);
     let groups = groups(&causes, &suites, &changes, &mut tags);
     let shard = report.shard.map(|shard| format!(", shard {shard}")).unwrap_or_default();
     let names = Vec::from_iter(report.suites.iter().map(|suite| suite.name.as_str()));
@@ -80,7 +83,7 @@ fn groups(
         groups[example.cause].entries.push(Entry {
             name: row.name(),
             title: row.case.id.to_string(),
-            remark: row.case.covers.join(" "),
+            remark: remark(row),
             tags: tags.of(suite::case_tags(row.suite, row.case, changes).into_iter().chain(own)),
             case: cases.get(&row.case.id).copied(),
             body: budget.render(&row.name(), &body(row)),
@@ -89,12 +92,23 @@ fn groups(
     groups
 }
 
-fn body<'a>(Row { case, result, .. }: &Row<'a>) -> Body<'a> {
+/// What a folded failure shows beside its id: its requirements, and the start of its input.
+fn remark(row: &Row<'_>) -> String {
+    let input = row.result.detail.as_ref().map_or("", |detail| &detail.input);
+    let start = &input[..input.floor_char_boundary(PREVIEW)];
+    let dots = if start.len() < input.len() { "…" } else { "" };
+    format!("{} {start}{dots}", row.case.covers.join(" "))
+}
+
+fn body<'a>(row @ Row { case, result, .. }: &Row<'a>) -> Body<'a> {
     let sides = result.detail.iter().flat_map(|detail| &detail.sides);
     let wrong = sides.map(|side| side.who).filter(|who| result.verdict.blames(*who));
     let mut body = Body::of(result.detail.as_deref(), wrong);
     body.fact("verdict", result.headline());
     failure_facts(case, result).into_iter().for_each(|(label, text)| body.fact(label, text));
+    let twins =
+        row.suite.rows_of(case).filter(|it| it.column != row.column && it.result.has_output_of(result));
+    twins.for_each(|it| body.fact("same as", &it.candidate.name));
     Body { command: result.rerun.as_deref().map(|command| ("rerun", command)), ..body }
 }
 

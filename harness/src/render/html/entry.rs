@@ -7,11 +7,12 @@ use super::{Tone, text};
 use crate::judge::Who;
 use crate::render::count;
 use crate::render::differences::names;
-use crate::report::{Detail, DiffLine, Marked, OutputDiff, ValueMismatch, WHOLE};
+use crate::report::{Detail, DiffLine, Marked, MismatchReport, OutputDiff, WHOLE};
 
-/// Until the bodies on a page take the first number of bytes, each has its whole input and outputs. Until they take
-/// the second, each has its excerpts and diffs. Later ones have only their other lines.
-const ROOM: (usize, usize) = (6 << 20, 16 << 20);
+/// Once the bodies on a page take this many bytes, later ones leave out their whole input and outputs.
+const ROOM_FOR_WHOLE_TEXTS: usize = 6 << 20;
+/// Once they take this many, later ones leave out their excerpts and diffs too.
+const ROOM_FOR_DETAILS: usize = 16 << 20;
 
 /// How many groups, and how many entries of each, show before "Show more". So a page of any size is laid out at once.
 pub const GROUPS_SHOWN: usize = 30;
@@ -75,8 +76,8 @@ pub struct Budget(usize);
 impl Budget {
     /// As much of a body as the page has room for.
     pub fn render(&mut self, name: &str, body: &Body<'_>) -> String {
-        let detail = body.detail.filter(|_| self.0 < ROOM.1);
-        let view = BodyView { name, body, detail, has_room_for_whole: self.0 < ROOM.0 };
+        let detail = body.detail.filter(|_| self.0 < ROOM_FOR_DETAILS);
+        let view = BodyView { name, body, detail, has_room_for_whole: self.0 < ROOM_FOR_WHOLE_TEXTS };
         let html = view.render().expect("it only writes to a string");
         self.0 += html.len();
         html
@@ -119,7 +120,7 @@ impl BodyView<'_> {
     /// Whether the places say more than the outputs beside them do.
     fn lists_places(&self, detail: &Detail, diff: &OutputDiff) -> bool {
         let is_cut = detail.sides.iter().any(|side| side.whole.is_some());
-        let has_place = |it: &ValueMismatch| it.step.is_some() || it.lines.is_some() || !it.path.is_empty();
+        let has_place = |it: &MismatchReport| it.step.is_some() || it.lines.is_some() || !it.path.is_empty();
         diff.mismatches.len() > 1 || diff.mismatches.iter().any(|it| is_cut || has_place(it))
     }
 

@@ -5,23 +5,18 @@ use askama::filters::Safe;
 use crate::report::Marked;
 use crate::util::escape;
 
-/// Text that has no marks.
-pub fn data(text: &str) -> Safe<String> {
-    html([(text, false)], false)
-}
-
 pub fn marked(text: &Marked) -> Safe<String> {
-    html(text.pieces(), false)
+    html(text, false)
 }
 
 /// The same, with a new line after each `\n`.
 pub fn by_line(text: &Marked) -> Safe<String> {
-    html(text.pieces(), true)
+    html(text, true)
 }
 
-fn html<'t>(pieces: impl IntoIterator<Item = (&'t str, bool)>, breaks_lines: bool) -> Safe<String> {
+fn html(text: &Marked, breaks_lines: bool) -> Safe<String> {
     let mut out = String::new();
-    for (piece, differs) in pieces {
+    for (piece, differs) in text.pieces() {
         out += if differs { "<mark>" } else { "" };
         for (part, is_spelled_out) in escape::split(piece) {
             // Quotes need no escape between tags, and they are a fifth of JSON.

@@ -189,6 +189,7 @@ fn of_two_candidates_it_shows_what_only_one_fails_under_heads_that_stay() {
         const head = all('.cases th')[0].getBoundingClientRect();
         [all('tr.row')[0].getBoundingClientRect().top < 0, document.elementFromPoint(head.x + 9, head.y + 9).innerText]";
     page.back().click(".cases .more", "").has(script, json!([true, "port"]));
+    page.filter("fails:port \"fails:two  words.py:shout\"").has("matches.value", "1 case, 2 failures");
 }
 
 #[test]

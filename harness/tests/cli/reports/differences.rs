@@ -44,7 +44,7 @@ fn text_of_several_lines_gets_a_line_diff() {
   rerun";
     run.says(diff).says("1 + a\\r\n").says("2 + b  (no final newline)\n");
     sandbox.run("report r.json").exits(1).says(diff);
-    sandbox.run("diff s 0 --full").exits(1).says(" 50  49 | line 50\n");
+    sandbox.run("diff s 0 --full").exits(1).says(" 50  49 | line 50\n").says(" 49 | line 50\\n\n");
 }
 
 #[test]
@@ -94,17 +94,35 @@ fn only_what_differs_is_marked_and_characters_that_look_alike_get_their_code_poi
 }
 
 #[test]
+fn a_lost_line_feed_is_marked_and_told_apart_by_the_implementations_own_word_after_it() {
+    let (sandbox, _) = check("text", &[("<pre>a\n</pre>\n", "a"), ("<li>b\n</li>\n", "b")], "");
+    sandbox.write(
+        "s/port.py",
+        "def f(text): return '<{0}>{1}</{0}>\\n'.format({'a': 'pre', 'b': 'li'}[text], text)",
+    );
+    sandbox.run("check s --json r.json").exits(1).says("1   - <pre>a\\n\n");
+    let report = sandbox.read("r.json");
+    assert!(report.contains("is missing before `</pre`") && report.contains("is missing before `</li`"));
+}
+
+#[test]
 fn causes_tell_sorts_of_mistake_apart() {
     let rows = [
         ("a\nb\n", "a\r\nb\r\n", "they differ only in line endings"),
-        ("a b", "a  b ", "they differ only in white space"),
+        ("a b", "a  b ", "they differ only in white space: a space is added"),
+        ("x\n<b>y</b>\n</code>", "x\n<b>y</b></code>", "they differ only in white space: `\\n` is missing"),
         ("Straße", "STRASSE", "they differ only in letter case"),
         ("a\nb\n", "b\na\n", "they differ only in the order of lines"),
-        ("a\nb\nc\n", "a\nc\n", "they differ: a line is missing"),
-        ("x &quot;y", "x \"y", "they differ: `\"` in place of `&`"),
-        ("it's", "it\\'s", "they differ: `\\` is added"),
-        ("café!", "caf!", "they differ: a non-ASCII character is missing"),
-        ("1 cat", "1 dog", "they differ in a word or number"),
+        ("a\nb\nc\n", "a\nc\n", "the first difference: a line is missing"),
+        ("x &quot;y", "x \"y", "the first difference: `\"` in place of `&`"),
+        ("it's", "it\\'s", "the first difference: `\\` is added"),
+        ("café!", "caf!", "the first difference: a non-ASCII character is missing"),
+        ("1 cat", "1 dog", "the first difference: another word or number"),
+        ("[1]", "[\"1\"]", "they differ at $[], in the type: a string in place of a number"),
+        ("[100]", "[1.0e2]", "they differ at $[], in the spelling of a number"),
+        // A rule may excuse a failure by its symptom, so none may make a wrong value sound harmless.
+        ("[9007199254740993]", "[9007199254740992.0]", "they differ at $[]"),
+        ("[\"x\",100,1.0]", "[\"X\",7,1]", "they differ at $[]"),
         ("[{\"a\":\"x\"}]", "[{\"a\":\"X\"}]", "they differ at $[].a, only in letter case"),
         ("{\"a\":1,\"b\":2}", "{\"b\":2,\"a\":1}", "they differ at $, in the order of the keys"),
     ];

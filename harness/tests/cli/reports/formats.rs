@@ -63,7 +63,7 @@ fn junit_has_a_test_for_each_case_and_candidate() {
     sandbox.run("check shout --junit r.xml --candidate port -- sh -c 'echo ABC'").exits(1);
     let tests = junit(&sandbox);
     assert_eq!(tests.lines().count(), 8);
-    assert!(tests.contains("basics::digits [port]\nshout::published::basics::digits [sh -c echo ABC] | failure: the candidate is wrong\n"));
+    assert!(tests.contains("basics::digits [port]\nshout::published::basics::digits [sh -c echo ABC] | failure: the candidate is wrong: the first difference: another word or number\n"));
 }
 
 #[test]

@@ -66,7 +66,7 @@ fn ten_annotations_are_spread_over_the_causes() {
     assert_eq!(annotations.len(), 10);
     for part in [
         "ZeroDivisionError",
-        "a word or number (6 cases)",
+        "another word or number (6 cases)",
         "only in the final newline (56 cases)",
         "title=shout%3A%3Ahidden",
     ] {

@@ -129,3 +129,29 @@ fn a_baseline_names_whatever_now_fails_the_run() {
         .says("Still failing: 4\n")
         .says("No case newly fails");
 }
+
+#[test]
+fn a_baseline_puts_new_failures_first_and_takes_no_filter_for_a_removal() {
+    let sandbox = super::many();
+    sandbox.run("check shout --json old.json").exits(1);
+    sandbox.edit("shout/port.py", "upper()", "upper().replace(b'59', b'5?')");
+    sandbox.run("check shout --json new.json").exits(1);
+    let run = sandbox.run("report new.json --baseline old.json").exits(1);
+    assert_eq!(
+        run.stdout.lines().find(|line| line.starts_with("FAIL")),
+        Some("FAIL shout::published::added::n-60")
+    );
+    sandbox.run("check shout --filter word --json one.json").exits(0);
+    let run = sandbox.run("report one.json --baseline old.json").exits(0).never_says("Removed");
+    run.says("In this run, 1 of the 64 cases of shout ran.").says("Not run: 63");
+}
+
+#[test]
+fn a_long_table_of_candidates_has_a_row_of_each_pattern() {
+    let sandbox = super::many();
+    sandbox.write("all.py", "def shout(body, twice): return body.upper() + b'\\n' * (body == b'n57')");
+    sandbox
+        .run("check shout --candidate port --python all.py:shout")
+        .exits(1)
+        .says("FAIL   ok            shout::");
+}

@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 
-use super::from_value::type_name;
 use super::function::{AnyFunction, Call};
 use super::module::{Members, Names};
 use super::objects::{Objects, holds_handle};
@@ -240,7 +239,7 @@ impl<'p> Case<'p> {
             Raise::not_ported(format!(
                 "it has no {}.{name}; if a function made this value from a registered class, put \
                  `.using::<TheClass>()` before that function",
-                type_name(value)
+                value.type_name()
             ))
         })
     }

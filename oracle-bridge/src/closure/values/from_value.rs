@@ -11,37 +11,8 @@ pub(super) fn from_value<T: DeserializeOwned>(value: &Value) -> Result<T, String
     T::deserialize(Reader(value)).map_err(|error| error.to_string())
 }
 
-/// The name of the value's Python type.
-pub(super) fn type_name(value: &Value) -> &str {
-    match value {
-        Value::None => "None",
-        Value::Bool(_) => "bool",
-        Value::Int(_) => "int",
-        Value::Float(_) => "float",
-        Value::Complex(..) => "complex",
-        Value::Str(Text::Unicode(_)) => "str",
-        Value::Str(Text::CodePoints(_)) => "str with a lone surrogate",
-        Value::Bytes(_) => "bytes",
-        Value::ByteArray(_) => "bytearray",
-        Value::List(_) => "list",
-        Value::Tuple(_) => "tuple",
-        Value::Set(_) => "set",
-        Value::FrozenSet(_) => "frozenset",
-        Value::Dict(_) => "dict",
-        Value::Decimal(_) => "Decimal",
-        Value::Fraction(..) => "Fraction",
-        Value::Date(_) => "date",
-        Value::Time(_) => "time",
-        Value::DateTime(..) => "datetime",
-        Value::TimeDelta(_) => "timedelta",
-        Value::Object(object) => &object.class,
-        Value::Iterator(..) => "iterator",
-        Value::Variable(_) | Value::Operation(_) => "object of a registered class",
-    }
-}
-
 pub(super) fn mismatch(found: &Value, expected: &dyn Expected) -> Error {
-    Error::custom(format!("expected {expected}, found {}", type_name(found)))
+    Error::custom(format!("expected {expected}, found {}", found.type_name()))
 }
 
 /// The nearest float, as Python's `float` gives it.

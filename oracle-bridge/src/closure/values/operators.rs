@@ -5,7 +5,6 @@ use std::cmp::Ordering;
 
 use super::Raise;
 use super::evaluate::{Case, Operands};
-use super::from_value::type_name;
 use super::to_value::string;
 use crate::value::{Operator, Text, Value};
 
@@ -64,7 +63,7 @@ impl Case<'_> {
                 self.send(setter, name, &[values[0].clone(), values[2].clone()]).map(|_| Value::None)
             }
             (Operator::Is, _) | (_, None) => on_plain_values(operator, values).unwrap_or_else(|| {
-                let types: Vec<_> = values.iter().map(type_name).collect();
+                let types: Vec<_> = values.iter().map(Value::type_name).collect();
                 let (word, types) = (word(operator), types.join(" and "));
                 Err(Raise::not_ported(format!("a Rust port cannot work out `{word}` for this {types}")))
             }),
