@@ -13,9 +13,10 @@ from timing import against, process, show
 RUNS = 40_000
 
 # This is appended to a copy of the oracle. As a worker exits, it notes its time in calls and its whole time.
+# The clock is the thread's, because Linux's clock for a process lags while the probes' timer is running.
 CLOCK = """
 import atexit as _atexit, os as _os
-from time import process_time as _now
+from time import thread_time as _now
 
 _untimed, _inside = {name}, 0.0
 
