@@ -18,10 +18,11 @@ if TYPE_CHECKING:
     from types import ModuleType
     from typing import Any
 
-# The text of each file of this package, by its path from the folder that holds the package.
+# The text of each file of this package, by its path from the folder that holds the package. It is empty
+# where the cache could be read.
 SOURCES: "dict[bytes, bytes]" = {}
 # The code of each, marshalled, if it has been cached.
-COMPILED: "dict[bytes, bytes]" = {}
+COMPILED: "dict[bytes, bytes | memoryview]" = {}
 
 STANDARD_FOLDERS = [os.path.dirname(os.__file__), *(it for it in sys.path if it.endswith("lib-dynload"))]
 STANDARD_PREFIXES = tuple(os.path.join(folder, "") for folder in STANDARD_FOLDERS)
@@ -92,7 +93,7 @@ class OwnImports:
         self.added.append(name)
         stem = name.replace(".", "/")
         for file in (f"{stem}.py", f"{stem}/__init__.py"):
-            if file.encode() in SOURCES:
+            if file.encode() in (SOURCES or COMPILED):
                 loader: Any = self
                 return _frozen_importlib.ModuleSpec(
                     name, loader, origin=file, is_package=file != f"{stem}.py"
@@ -125,7 +126,7 @@ def compile_own(file: bytes) -> "Any":
 
 
 def set_up(
-    this: "ModuleType", sources: "dict[bytes, bytes]", compiled: "dict[bytes, bytes]", cache_path: str
+    this: "ModuleType", sources: "dict[bytes, bytes]", compiled: "dict[bytes, memoryview]", cache_path: str
 ) -> "Callable[[str], Any]":
     """Make the package importable, and give `import_own`. The cache is written if there was none."""
     SOURCES.update(sources)

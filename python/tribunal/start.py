@@ -17,17 +17,20 @@ def contents(path: str) -> bytes:
 
 def run(archive: bytes, name: str, *arguments: object) -> object:
     """Call the `main` of a module in the archive, which holds paths and texts with a NUL after each."""
-    parts = archive.split(b"\0")
-    sources = dict(zip(parts[::2], parts[1::2]))
     folder = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
     version = f"{sys.implementation.name}-{sys.hexversion:x}-{_imp.source_hash(0, archive).hex()}"
-    path = f"{folder}/tribunal/tribunal-bytecode-{version}"
+    path, sources = f"{folder}/tribunal/tribunal-bytecode-{version}", {}
     try:
         with open(path, "rb") as file:
-            compiled = marshal.loads(file.read()) if os.fstat(file.fileno()).st_uid == os.geteuid() else {}
+            cache = file.read() if os.fstat(file.fileno()).st_uid == os.geteuid() else b""
+        # `cache.py` describes the format.
+        spans = marshal.loads(cache) if cache.endswith(os.path.basename(path).encode()) else {}
+        compiled = {file: memoryview(cache)[start:end] for file, (start, end) in spans.items()}
         code = marshal.loads(compiled[b"tribunal/boot.py"])
-    except (OSError, EOFError, ValueError, TypeError, LookupError):
-        compiled, code = {}, compile(sources[b"tribunal/boot.py"], "<tribunal/boot.py>", "exec")
+    except (OSError, EOFError, ValueError, TypeError, LookupError, AttributeError):
+        parts = archive.split(b"\0")
+        sources, compiled = dict(zip(parts[::2], parts[1::2])), {}
+        code = compile(sources[b"tribunal/boot.py"], "<tribunal/boot.py>", "exec")
     boot = type(sys)("tribunal.boot")
     exec(code, vars(boot))
     return boot.set_up(boot, sources, compiled, path)(name).main(*arguments)
