@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from _random import Random
-from itertools import chain, zip_longest
+from itertools import chain, islice, repeat, zip_longest
 
 from tribunal.boot import import_own
 from tribunal.probes.constants import Constants, operand
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterable, Iterator, Sequence
     from typing import Any
 
     from tribunal.probes.program import Program
@@ -55,9 +55,9 @@ def clipped(value: Any, relation: str = "equal") -> Any:
     return bytes(value) if type(value) is bytearray else value
 
 
-def in_turns(lists: list[list[Any]], limit: int) -> list[Any]:
-    """The first item of each list, then the second of each, and so on, without repeats. Items are tuples."""
-    return list(dict.fromkeys(filter(None, chain.from_iterable(zip_longest(*lists)))))[:limit]
+def in_turns(groups: Iterable[Iterable[tuple[Any, ...]]]) -> Iterator[Any]:
+    """The first item of each group, then the second of each, and so on."""
+    return filter(None, chain.from_iterable(zip_longest(*groups)))
 
 
 class Samples:
@@ -81,10 +81,10 @@ class Samples:
         return notes
 
     def spread(self, limit: int) -> list[tuple[Any, Any]]:
-        """Keys with their notes. Each key has its share, and so has each of its visits."""
-        lists = [[(key, it) for it in in_turns(visits, limit)] for key, visits in self.visits.items()]
-        lists.sort(key=lambda _: self.random.random())
-        return in_turns(lists, limit)
+        """Keys with their distinct notes. Each key has its share, and so has each of its visits."""
+        groups = [zip(repeat(key), dict.fromkeys(in_turns(visits))) for key, visits in self.visits.items()]
+        groups.sort(key=lambda _: self.random.random())
+        return list(islice(in_turns(groups), limit))
 
 
 class Study:
