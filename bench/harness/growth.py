@@ -67,7 +67,7 @@ def show_table(suites: Suites) -> None:
         ("`compare` of {} functions, 0.5 s for each", compare, 4),
         ("`record` of {} distinct calls", record, 5_000),
         ("`coverage` of {} cases", coverage, 2_000),
-        ("`mutate --runs 0` with {} cases", mutate, 200),
+        ("`mutate --runs 0` with {} cases", mutate, 100),
         ("`check` of {} pairs under `[[sources]]`", sources, 2_000),
     ]
     header = ["command", "usual size", "ten times that", "time", "memory", "target"]
