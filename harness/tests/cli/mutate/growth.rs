@@ -16,7 +16,8 @@ fn saved_cases_kill_the_survivors_and_the_new_score_is_given() {
         .says("added 3 cases: s::published::mutants::")
         .says("reach 3 of the oracle's 3 branches (100%), up from 2")
         .says("without them, 6 survived and the score was 14.2%")
-        .ends_with(score);
+        .says(score)
+        .ends_with("FAILED with exit code 1: mutants survived the cases that there were, and the new cases catch them");
     sandbox.run("mutate s").exits(0).ends_with(score);
     sandbox.run("check s --python s/oracle.py:answer").exits(0).ends_with("4 passed, 0 failed");
     sandbox.run("mutate s --save").exits(0).says("no case was added");
