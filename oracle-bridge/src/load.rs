@@ -125,8 +125,8 @@ pub(crate) fn note_hold_up() {
     HELD_UP.set(Some(Instant::now()));
 }
 
-/// When load last held up this thread: it waited for its turn, or began a request in a crowd or to confirm a
-/// timeout. A caller that measures an implementation's silence must not count the time before that.
+/// When this thread was last held up: it waited for its turn, began a request in a crowd or to confirm a timeout, or
+/// kept back the first answer of a batch. A caller that measures an implementation's silence must not count the time before that.
 pub fn last_hold_up() -> Option<Instant> {
     HELD_UP.get()
 }

@@ -182,8 +182,10 @@ impl Connection {
                 }
             };
             let answer = (index < count).then(|| reply.kind.answer(reply.body, self.log_of(id)));
-            if let Some(answer) = std::mem::replace(&mut previous, answer) {
-                each(index - 1, answer);
+            match std::mem::replace(&mut previous, answer) {
+                Some(answer) => each(index - 1, answer),
+                // The caller hears of this answer only after the next, and must not take both waits for one.
+                None => load::note_hold_up(),
             }
         }
         self.log.take();

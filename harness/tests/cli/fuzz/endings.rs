@@ -75,6 +75,15 @@ fn a_batch_is_not_finished_once_the_time_is_up() {
     assert!(std::fs::read(sandbox.path("asked")).unwrap_or_default().len() <= 3);
 }
 
+#[test]
+#[ignore = "slow: waits for a deadline"]
+fn two_slow_answers_after_the_time_is_up_are_not_taken_for_one_hang() {
+    let sandbox = with_mistake("import time; time.sleep(1.2)");
+    sandbox.write("seeds.json", r#"{"cases": [{"name": "a", "input": "a"}, {"name": "b", "input": "b"}]}"#);
+    let run = sandbox.run("fuzz shout --time 1s -j1 --cases seeds.json").never_says("no answer within");
+    assert!(matches!(run.code, Some(0 | 2)), "{}", run.text());
+}
+
 /// Sends Ctrl-C once the port, which does `mistake`, is stuck on its 5,000th input.
 fn interrupt(mistake: &str) -> (Sandbox, Run) {
     let sandbox = with_mistake(&format!(
