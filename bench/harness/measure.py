@@ -10,6 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import cold_build
 import commands
 import fuzz_share
 import growth
@@ -25,6 +26,7 @@ RACES = {
     "runner": races.against_datatest,
     "nextest": races.under_nextest,
     "large": races.large_suites,
+    "build": cold_build.rows,
 }
 TABLES = {"growth": growth.show_table, "commands": commands.show_table}
 PARTS = [*RACES, *TABLES]
