@@ -11,6 +11,7 @@ import _signal  # type: ignore[import-not-found]
 import gc
 import marshal
 import os
+import resource
 import sys
 
 from tribunal import function, worker  # noqa: F401  Each copy would import `function` for itself.
@@ -37,22 +38,35 @@ def main(requests: BinaryIO) -> None:
         # A process that the copy has left behind may still hold the pipe.
         os.set_blocking(reading, False)
         try:
-            reply, modules = marshal.loads(os.read(reading, 1 << 16))
+            reply, standard, others = marshal.loads(os.read(reading, 1 << 16))
         except (OSError, EOFError, ValueError):
             end_with(code)
         os.close(reading)
+        import_ahead(standard)
+        if not sys.modules.keys().isdisjoint(others):
+            end_with(0)  # A standard module now has the name of one of the user's, and would displace it.
         os.write(1, reply)
-        import_ahead(modules)
 
 
 def serve(requests: BinaryIO, to_server: int) -> None:
     """Be a worker. The reply to `bye` is left for the server to give, once this process is gone."""
     inherited, process = set(sys.modules), os.getpid()
     reply = worker.main(requests)
-    if reply and os.getpid() == process:
+    if reply and os.getpid() == process and not has_started_a_process():
         new = {name: file_of(it) for name, it in list(sys.modules.items()) if name not in inherited}
         standard = [name for name, path in new.items() if path and is_standard(path)]
-        os.write(to_server, marshal.dumps((reply, standard)))
+        others = [name for name, path in new.items() if path and not is_standard(path)]
+        os.write(to_server, marshal.dumps((reply, standard, others)))
+
+
+def has_started_a_process() -> bool:
+    """If so, this server must end, since the harness can then kill whatever is left in its process group."""
+    try:
+        os.waitpid(-1, os.WNOHANG)
+    except ChildProcessError:
+        # One that has ended may have left others behind.
+        return resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss > 0
+    return True
 
 
 def import_ahead(modules: list[str]) -> None:

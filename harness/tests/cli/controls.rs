@@ -117,3 +117,36 @@ fn a_misplaced_control_is_not_passed_over() {
         sandbox.remove(place);
     }
 }
+
+/// A suite whose three controls change nothing, so that none may be caught, run one after another.
+fn catches_no_harmless_control(sandbox: &Sandbox) {
+    sandbox.run("init s --oracle oracle.py:f --io text").exits(0);
+    sandbox.feed("add s c --lines", "a\nb\n").exits(0);
+    for number in 2..5 {
+        let control =
+            format!("mistake = 'None.'\n[[edit]]\nfind = 'EDITED = 0'\nreplace = 'EDITED = {number}'");
+        sandbox.write(&format!("s/controls/c{number}.toml"), control);
+    }
+    sandbox.run("controls s -j1").exits(1).never_says("do not count").ends_with("0 of 3 controls caught");
+}
+
+#[test]
+fn every_control_gets_the_users_module_that_has_a_standard_name() {
+    let sandbox = Sandbox::new();
+    let oracle =
+        "import random, bisect\nEDITED = 0\ndef f(t): return str(t == 'a' and hasattr(bisect, 'own'))";
+    catches_no_harmless_control(sandbox.write("bisect.py", "own = bisect = 1").write("oracle.py", oracle));
+}
+
+#[test]
+fn no_process_of_one_control_lives_on_beside_the_next() {
+    // The lock is held for as long as a process that was started with it lives.
+    let oracle = "import fcntl, subprocess
+EDITED = 0
+if EDITED:
+    lock = open(__file__ + '.lock', 'w')
+    fcntl.flock(lock, fcntl.LOCK_EX)
+    subprocess.run('sleep 600 &', shell=True, pass_fds=[lock.fileno()])
+def f(t): return t";
+    catches_no_harmless_control(Sandbox::new().write("oracle.py", oracle));
+}
