@@ -57,7 +57,9 @@ impl Index {
     }
 
     fn hides(&self, path: &Path) -> bool {
-        self.contains(path) || self.is_case_file(path)
+        // Most suites hide nothing, and then the disk need not be asked.
+        let is_empty = self.contents.is_empty() && self.case_files.get().is_some_and(HashSet::is_empty);
+        !is_empty && (self.contains(path) || self.is_case_file(path))
     }
 
     /// A link that leads nowhere has no identity, so the folder that it is in counts too.
@@ -91,13 +93,20 @@ impl Suite {
     /// Whether the file or folder at `path` is hidden, by this suite or by another in whose folder it lies.
     /// The path is absolute, or from the current folder. `--reveal` does not change the answer.
     pub(crate) fn is_hidden(&self, path: &Path) -> bool {
-        let is_outside_data = |id| OUTSIDE_DATA.lock().unwrap().contains(&id);
-        let folders = [path.canonicalize().ok(), path.parent().and_then(|folder| folder.canonicalize().ok())];
-        let others = folders.iter().flatten().flat_map(|real| real.ancestors().skip(real.is_file().into()));
+        let is_outside_data = || {
+            let hidden = OUTSIDE_DATA.lock().unwrap();
+            !hidden.is_empty() && FileId::of(path).is_some_and(|id| hidden.contains(&id))
+        };
+        let folder = path.parent().and_then(|folder| folder.canonicalize().ok());
+        // A file that is no link lies in that same folder.
+        let is_plain = folder.is_some() && path.symlink_metadata().is_ok_and(|it| it.is_file());
+        let real = (!is_plain).then(|| path.canonicalize().ok()).flatten();
+        let around_real = real.iter().flat_map(|real| real.ancestors().skip(real.is_file().into()));
+        let others = around_real.chain(folder.iter().flat_map(|folder| folder.ancestors()));
         let mut indexes: Vec<_> = others.filter_map(Index::of).collect();
         indexes.push(self.index());
         indexes.dedup_by(|a, b| Arc::ptr_eq(a, b));
-        indexes.iter().any(|index| index.hides(path)) || FileId::of(path).is_some_and(is_outside_data)
+        indexes.iter().any(|index| index.hides(path)) || is_outside_data()
     }
 
     /// Whether the name and content of the file at `path` may be shown.
