@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::excerpt::{Extent, abridge};
 use crate::codec::edits::character_start;
@@ -44,9 +44,14 @@ impl Spelling {
 
 /// Text in pieces, of which the second, the fourth and so on differ. Such a piece is empty where the other text has
 /// something more. `…` stands for what is left out.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(from = "Vec<String>")]
-pub struct Marked(Vec<String>);
+pub struct Marked {
+    /// The pieces are held together, since a report may have millions of them.
+    text: Box<str>,
+    /// Where each piece ends.
+    ends: Box<[usize]>,
+}
 
 impl Marked {
     /// `marks` are in order. What they have outside `range` is passed over.
@@ -102,22 +107,28 @@ impl Marked {
 
     /// With text of our own before and after it.
     pub(super) fn between(mut self, before: &str, after: &str) -> Self {
-        self.0.first_mut().into_iter().for_each(|first| first.insert_str(0, before));
-        self.0.last_mut().into_iter().for_each(|last| last.push_str(after));
+        self.text = [before, &self.text, after].concat().into();
+        self.ends.iter_mut().for_each(|end| *end += before.len());
+        self.ends.last_mut().into_iter().for_each(|last| *last += after.len());
         self
     }
 
     /// Each piece, with true if it differs.
     pub fn pieces(&self) -> impl Iterator<Item = (&str, bool)> {
-        self.0.iter().enumerate().map(|(index, piece)| (piece.as_str(), index % 2 == 1))
+        let starts = [0].iter().chain(&self.ends);
+        starts
+            .zip(&self.ends)
+            .enumerate()
+            .map(|(index, (start, end))| (&self.text[*start..*end], index % 2 == 1))
     }
 
     /// What is before the first mark, what is from there to the end of the last, and what follows.
     pub(super) fn thirds(&self) -> [String; 3] {
-        match &self.0[..] {
-            [first, middle @ .., last] => [first.clone(), middle.concat(), last.clone()],
-            pieces => [pieces.concat(), String::new(), String::new()],
-        }
+        let (start, end) = match self.ends[..] {
+            [first, .., last_mark, _] => (first, last_mark),
+            _ => (self.text.len(), self.text.len()),
+        };
+        [&self.text[..start], &self.text[start..end], &self.text[end..]].map(str::to_owned)
     }
 }
 
@@ -125,12 +136,22 @@ impl Marked {
 impl From<Vec<String>> for Marked {
     fn from(mut pieces: Vec<String>) -> Self {
         escape::join(&mut pieces);
-        Self(pieces)
+        let ends = pieces.iter().scan(0, |end, piece| {
+            *end += piece.len();
+            Some(*end)
+        });
+        Self { ends: ends.collect(), text: pieces.concat().into() }
+    }
+}
+
+impl Serialize for Marked {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.pieces().map(|(piece, _)| piece))
     }
 }
 
 impl fmt::Display for Marked {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.iter().try_for_each(|piece| f.write_str(piece))
+        f.write_str(&self.text)
     }
 }

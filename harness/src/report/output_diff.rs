@@ -136,6 +136,7 @@ impl OutputDiff {
         };
         let has_more = mismatches.len() > limit;
         mismatches.truncate(limit);
+        mismatches.shrink_to_fit();
         let (expected, actual) = (pair.expected.clone(), pair.actual.clone());
         Self { expected, actual, lines, mismatches, has_more, code_points: code_points(pair) }
     }
