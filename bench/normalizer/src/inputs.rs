@@ -4,10 +4,9 @@ use fastrand::Rng;
 
 pub type Inputs = Vec<Vec<u8>>;
 
-/// A catalog shape: its name, the least ratio that it should reach, and its batches.
+/// A catalog shape: its name and its batches.
 pub struct Shape {
     pub name: &'static str,
-    pub target: f64,
     pub batches: Inputs,
 }
 
@@ -100,13 +99,13 @@ pub fn catalog_shapes() -> [Shape; 5] {
     let long_label = |rng: &mut Rng| phrase(rng, WORDS, 90..=90)[..250].to_owned();
     let dense_label = |rng: &mut Rng| (0..rng.usize(30..=50)).map(|_| pick(rng, DENSE_PIECES)).collect();
     [
-        ("one short record", 2.5, batches(16_384, 1, false, short_label)),
-        ("256 short records", 3.0, short_records()),
-        ("the same, keys shuffled, with spaces", 2.5, batches(128, 256, true, short_label)),
-        ("200 records with 250-byte labels", 2.5, batches(64, 200, false, long_label)),
-        ("200 records dense with escapes and multi-byte text", 2.0, batches(64, 200, false, dense_label)),
+        ("one short record", batches(16_384, 1, false, short_label)),
+        ("256 short records", short_records()),
+        ("the same, keys shuffled, with spaces", batches(128, 256, true, short_label)),
+        ("200 records with 250-byte labels", batches(64, 200, false, long_label)),
+        ("200 records dense with escapes and multi-byte text", batches(64, 200, false, dense_label)),
     ]
-    .map(|(name, target, batches)| Shape { name, target, batches })
+    .map(|(name, batches)| Shape { name, batches })
 }
 
 fn words(ascii: bool) -> &'static [&'static str] {

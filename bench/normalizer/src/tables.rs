@@ -76,7 +76,7 @@ pub fn catalog(budget: Duration) -> Result<()> {
             "floor",
         ],
     );
-    for inputs::Shape { name, target, batches } in inputs::catalog_shapes() {
+    for inputs::Shape { name, batches } in inputs::catalog_shapes() {
         let mut runners = vec![our_catalog(&batches)];
         runners.extend(peers::catalog::runners(&batches));
         race::check_same_bytes(&mut runners)?;
@@ -85,7 +85,7 @@ pub fn catalog(budget: Duration) -> Result<()> {
         let ratios: Vec<f64> = times.ratios().chunks_exact(peers::catalog::WRITERS).map(least).collect();
         println!(
             "{} {} |",
-            comparison(name, &batches, &times, &ratios, target),
+            comparison(name, &batches, &times, &ratios, 3.0),
             time(times.nanos(runners.len() - 1))
         );
     }
