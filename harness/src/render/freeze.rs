@@ -120,7 +120,7 @@ fn remarks(report: &FreezeReport, extent: Extent) -> String {
     if report.had_answers_and_no_lock {
         put!(
             out,
-            "there was no lock. If the suite ever had one, restore that from version control and freeze again"
+            "there was no lock, which is right for a new suite. If it ever had one, restore that from version control and freeze again"
         );
     }
     out
