@@ -20,11 +20,9 @@ pub struct LockStatus {
     pub changes: Vec<Change>,
 }
 
-/// Which cases to compare with the lock.
+/// Which cases to compare with the lock, where that is not all of the suite's own.
 #[derive(Clone, Copy)]
 pub enum Scope<'a> {
-    /// These are all the suite's cases.
-    All(&'a [Case]),
     /// Only the case with this id, which the suite may lack. Little of the lock is read.
     One(&'a str, Option<&'a Case>),
     /// None: the cases come from elsewhere, and need no lock.
@@ -34,18 +32,22 @@ pub enum Scope<'a> {
 impl LockStatus {
     pub fn of(suite: &Suite, scope: Scope<'_>, _: &Access) -> Result<Self> {
         let cases = match scope {
-            Scope::All(cases) => cases,
             Scope::One(_, case) => case.map(std::slice::from_ref).unwrap_or_default(),
             Scope::Outside => &[],
         };
         let read =
             || if let Scope::One(id, _) = scope { Lock::read_one(suite, id) } else { Lock::read(suite) };
-        let (stored, now) = std::thread::scope(|threads| {
-            let stored = threads.spawn(read);
-            let now = Lock::of(suite, cases, 0);
-            (stored.join().expect("reading a lock does not panic"), now)
-        });
-        let mut now = now?;
+        let (stored, now) = side_by_side(read, || Lock::of(suite, cases, 0));
+        Self::new(suite, stored, now?, matches!(scope, Scope::Outside))
+    }
+
+    /// `now` is the lock that the suite would have as it stands.
+    fn new(
+        suite: &Suite,
+        stored: Result<Option<Lock>>,
+        mut now: Lock,
+        has_outside_cases: bool,
+    ) -> Result<Self> {
         if let Ok(Some(stored)) = &stored {
             now.fingerprint.add_locked(suite, &stored.fingerprint)?;
         }
@@ -59,10 +61,10 @@ impl LockStatus {
         match stored {
             Ok(Some(stored)) => {
                 status.changes = stored.changes_to(&now, suite);
-                status.changes.retain(|change| change.case.is_none() || !matches!(scope, Scope::Outside));
+                status.changes.retain(|change| change.case.is_none() || !has_outside_cases);
                 (status.version, status.stored) = (Some(stored.version), Some(stored));
             }
-            Ok(None) if matches!(scope, Scope::Outside) => {}
+            Ok(None) if has_outside_cases => {}
             Ok(None) => {
                 status.unusable = Some(format!(
                     "{FILE} is missing; if the suite ever had one, restore it from version control, since a new one would accept whatever has changed"
@@ -113,6 +115,14 @@ impl LockStatus {
     }
 }
 
+/// Reads a lock on another thread while this one works.
+fn side_by_side<L: Send, T>(read: impl FnOnce() -> L + Send, work: impl FnOnce() -> T) -> (L, T) {
+    std::thread::scope(|threads| {
+        let (stored, result) = (threads.spawn(read), work());
+        (stored.join().expect("reading a lock does not panic"), result)
+    })
+}
+
 /// A suite's cases, and how far they match its lock, as of one moment.
 #[derive(Default)]
 pub struct Corpus {
@@ -129,8 +139,10 @@ impl Corpus {
     }
 
     pub fn own(suite: &Suite, access: &Access) -> Result<Self> {
-        let cases = suite.own_cases(access)?;
-        Ok(Self { lock: LockStatus::of(suite, Scope::All(&cases), access)?, cases })
+        let load = || suite.own_cases(access).and_then(|cases| Ok((Lock::of(suite, &cases, 0)?, cases)));
+        let (stored, loaded) = side_by_side(|| Lock::read(suite), load);
+        let (now, cases) = loaded?;
+        Ok(Self { lock: LockStatus::new(suite, stored, now, false)?, cases })
     }
 
     /// An empty corpus is an error, never a pass.
