@@ -211,6 +211,7 @@ fn a_case_that_the_lock_lacks_fails_wherever_it_would_sort() {
 
 fn without_the_oracle_no_python_is_needed() {
     let sandbox = Sandbox::shout();
+    sandbox.write("shout/controls/lower.toml", "mistake = 'm'\n[[edit]]\nfind = 'upper'\nreplace = 'lower'");
     let run = || {
         Run::of(user_test(&sandbox, "").env("FIXTURE_CLOSURE", "no-oracle").env("TRIBUNAL_PYTHON", "none"))
     };

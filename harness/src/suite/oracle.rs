@@ -37,6 +37,10 @@ impl Suite {
     /// The file of an oracle that is a Python function, unless that is an installed module.
     pub(crate) fn oracle_file(&self) -> Result<Option<PathBuf>> {
         let Some(target) = &self.config.oracle.python else { return Ok(None) };
+        if let Some(file) = target.file(&self.root) {
+            // A run that asks no oracle must not need its Python.
+            return Ok(Some(file));
+        }
         target.local_file(&self.oracle_interpreter()?, &self.root).map_err(Error::running(self.oracle_name()))
     }
 }
