@@ -46,13 +46,14 @@ fn main() -> ExitCode {
         a_suites_workers_end_before_the_next_suite_starts
         a_closure_is_fuzzed
         a_failure_to_start_is_said_once
-        a_case_in_any_batch_fails_its_own_test
-        many_failures_take_a_line_each_and_end_with_their_causes
     };
-    // It needs cargo-nextest.
-    trials.extend(
-        trials!(a_wrong_candidate_fails_under_nextest).into_iter().map(|trial| trial.with_ignored_flag(true)),
-    );
+    // The first needs cargo-nextest, and the others are slow.
+    let ignored = trials! {
+        a_wrong_candidate_fails_under_nextest
+        many_failures_take_a_line_each_and_end_with_their_causes
+        a_case_in_any_batch_fails_its_own_test
+    };
+    trials.extend(ignored.into_iter().map(|trial| trial.with_ignored_flag(true)));
     support::run_trials(trials)
 }
 

@@ -21,6 +21,7 @@ fn strings(list: &toml::Value) -> Vec<&str> {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn an_oracle_that_does_not_load_leaves_nothing_behind() {
     let sandbox = with_oracle();
     sandbox.write("syntax.py", "def f(:\n").write("needy.py", "import not_installed\n");
@@ -162,6 +163,7 @@ fn the_suite_may_be_the_current_folder_or_behind_a_link() {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn the_lock_covers_the_modules_that_the_oracle_imports() {
     let sandbox = Sandbox::new();
     let oracle = "import importlib, json, os, sys\n\

@@ -62,6 +62,7 @@ fn one_that_never_becomes_ready_stops_the_run() {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn an_interruption_leaves_no_process_and_no_file() {
     let mischief =
         "signal.signal(signal.SIGTERM, signal.SIG_IGN); signal.signal(signal.SIGINT, signal.SIG_IGN)

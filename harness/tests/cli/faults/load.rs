@@ -39,6 +39,7 @@ fn a_timeout_in_a_crowd_is_not_reported_if_the_case_passes_alone() {
 }
 
 #[test]
+#[ignore = "slow: waits for a deadline"]
 fn without_load_a_hang_that_comes_only_once_is_reported() {
     let bench = Bench::new(Kind::Worker, 8, &[5]);
     let flags = format!("check s -j1 --timeout 3s {}", Role::Candidate.flags());

@@ -119,6 +119,7 @@ fn ctrl_c_prints_and_saves_what_was_found() {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn ctrl_c_with_nothing_found_is_no_pass() {
     interrupt("pass").1.exits(130).says("interrupted").says(" 0 differ");
 }

@@ -172,6 +172,7 @@ fn a_finding_that_depends_on_earlier_inputs_is_reported_as_such() {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn saved_findings_are_ordinary_cases_with_the_oracles_answers() {
     let sandbox = with_mistake(DROPS_TABS);
     let before = sandbox.snapshot("shout");

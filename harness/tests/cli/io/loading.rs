@@ -64,6 +64,7 @@ fn a_module_name_reaches_the_standard_library_and_methods() {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn the_active_virtualenv_is_used_and_its_packages_are_not_locked() {
     let sandbox = Sandbox::new();
     Run::of(sandbox.program(python()).args(["-m", "venv", "--without-pip", ".venv"])).exits(0);

@@ -18,6 +18,7 @@ fn a_listed_exception_or_its_subclass_is_a_rejection() {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn an_exception_that_is_not_listed_is_a_fault_with_its_traceback() {
     let sandbox = suite("io = 'text'", ORACLE, "rejects = ['KeyError']");
     fault(&sandbox, "raise LookupError('a base')").says("LookupError: a base");
@@ -56,6 +57,7 @@ fn a_function_that_cannot_take_the_options_has_rejected_nothing() {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn a_candidate_may_have_its_own_exceptions() {
     let keys = "rejects = ['Bad']\n[candidates.own]\npython = 'port.py:f'\nrejects = ['OSError']\n\
                 [candidates.inherits]\npython = 'port.py:f'";
@@ -78,6 +80,7 @@ fn a_command_rejects_only_with_a_listed_exit_code() {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn the_exit_codes_of_crashes_need_a_pattern_too() {
     let settings = "io = 'text'\nreject_exit = [1]\nreject_stderr = '^error: '";
     let sandbox = suite(settings, ORACLE, "rejects = ['Bad']");

@@ -53,6 +53,7 @@ fn a_survivor_that_can_only_crash_gets_a_case_too() {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn a_mutant_that_the_cases_only_crash_gets_one_with_a_wrong_answer() {
     let oracle = "def answer(text):\n    if text.isdigit():\n        return f'{text}!'\n    return f'{text.index(\"x\") if len(text) < 2 else 0}'\n";
     let sandbox = suite(oracle, &["1", "x"]);

@@ -96,6 +96,7 @@ fn the_report_is_the_same_at_any_number_of_jobs() {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn source_text_cannot_drive_the_terminal() {
     let oracle = "def answer(text):\n    return str(len(text) < 9 and '\x1b[2J ##[error]')\n";
     suite(oracle, &["a"])

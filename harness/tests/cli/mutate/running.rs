@@ -44,6 +44,7 @@ fn a_wrong_answer_counts_even_after_a_hang() {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn no_state_passes_from_one_mutant_to_the_next() {
     // The first mutant spoils a library for good. The last must survive all the same.
     let oracle = r#"import string

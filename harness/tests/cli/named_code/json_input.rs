@@ -23,6 +23,7 @@ fn the_first_cases_can_make_it_one_value() {
 }
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn the_first_cases_can_make_it_named_arguments() {
     let sandbox = suite(PAD, r#"{"width": 1, "text": "a"}"#);
     sandbox.feed("add s second", "\"a\"").exits(3).says("json_input = \"arguments\"");

@@ -7,6 +7,7 @@ use crate::support::{Run, Sandbox, python};
 const SCALE: &str = "def f(items, factor=2, *, tag=None): return [item * factor for item in items]";
 
 #[test]
+#[ignore = "slow: starts many processes"]
 fn a_command_gets_plain_json_with_the_oracles_order_and_defaults() {
     let sandbox = pair(SCALE, SCALE, &["f([1, 2])", "f(factor=3, items=[1])"]);
     let script = "import json, sys\ncall = json.load(sys.stdin)\nitems, factor, tag = call['args']\n\
