@@ -60,14 +60,14 @@ pub use report::{
     Growth, InitReport, InputDiff, LineDiff, Location, Marked, MergedReport, MismatchReport, MissedBranch,
     MutantReport, MutationReport, NameReport, NameStatus, Objection, OutputDiff, Problem, RecordReport,
     Repeat, Report, Requirement, RuleReport, Score, SearchCurve, Shard, Side, SourceFile, SuiteReport, Tally,
-    TargetReport,
+    TargetReport, Withheld,
 };
 pub use runner::Runner;
 pub use suite::lock::ChangeKind;
 pub use suite::{Case, CaseId, Suite, Zone};
 pub use target::Candidate;
 pub use tribunal_bridge::{
-    Answer, Closure, Encoding, Exception, Fault, FaultKind, Implementation, Interpreter, IntoOutcome, Json,
-    OptionValue, Options, Outcome, PythonTarget, Request, Values, port, serve, value,
+    Answer, Closure, Encoding, Enforcer, Exception, Fault, FaultKind, Implementation, Interpreter,
+    IntoOutcome, Json, OptionValue, Options, Outcome, PythonTarget, Request, Values, port, serve, value,
 };
 pub use util::{Cancel, Context, Digest, Error, Progress, Result, Status};

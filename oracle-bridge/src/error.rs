@@ -23,6 +23,9 @@ pub enum Error {
     /// The implementation began, and failed before it was ready.
     #[error("it did not start: {0}")]
     Start(String),
+    /// The implementation has a side effect before it is ready. The text says which.
+    #[error("it cannot start under confinement: {0}\n{advice}", advice = crate::Confinement::ADVICE)]
+    Confined(String),
     /// `cargo build` failed, or built no such program.
     #[error("cannot build the package `{package}`: {cause}")]
     Build {

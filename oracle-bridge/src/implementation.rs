@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::{Answer, Error, Facts, Request};
+use crate::{Answer, Error, Facts, Fault, Request};
 
 /// The most bytes that one request may produce, as output or as log text.
 pub const MAX_OUTPUT: usize = 64 << 20;
@@ -43,6 +43,12 @@ pub trait Implementation: Send + Sync {
 
     /// Tells its idle processes to exit, and does not wait for them. It is for a caller that is about to drop several.
     fn hang_up(&self) {}
+
+    /// Answers the requests in a confined process that has seen no other, and then lets that finish and exit. Also gives
+    /// the fault for any side effect that comes only after the answers, as from a timer or from a file's buffer.
+    fn run_to_the_end(&self, requests: &[Request]) -> Result<(Vec<Answer>, Option<Fault>), Error> {
+        Ok((self.run_all(requests)?, None))
+    }
 
     /// The name and version of the runtime, once it has started and if it says.
     fn runtime(&self) -> Option<String> {

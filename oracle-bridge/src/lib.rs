@@ -10,6 +10,8 @@
 //! | a process per request | [`Command`] |
 //! | a Rust function | [`Closure`] |
 //!
+//! A [`Confinement`] keeps the processes of any kind from having side effects.
+//!
 //! # Limits
 //!
 //! - Unix only: deadlines and clean-up rest on `poll` and process groups.
@@ -20,6 +22,7 @@ mod cancel;
 mod cargo;
 mod closure;
 mod command;
+mod confinement;
 mod error;
 mod implementation;
 pub mod json;
@@ -28,12 +31,14 @@ mod log;
 mod outcome;
 mod platform;
 mod process;
+mod program;
 pub mod protocol;
 mod python;
 mod request;
 mod restart_limit;
 mod temporary;
 mod timer;
+mod usage;
 pub mod value;
 mod worker;
 
@@ -42,11 +47,12 @@ pub use cargo::cargo_build;
 pub use closure::values::{self as port, Values};
 pub use closure::{Closure, IntoOutcome, Json};
 pub use command::{Command, ExitRules};
+pub use confinement::{Confinement, Enforcer};
 pub use error::Error;
 pub use implementation::{Deadlines, Implementation, MAX_LOG, MAX_OUTPUT};
 pub use load::last_hold_up;
 pub use outcome::{Answer, Exception, Fault, FaultKind, Outcome};
-pub use process::Program;
+pub use program::Program;
 pub use protocol::serve;
 pub use python::{
     Encoding, Facts, FunctionFacts, Interpreter, JsonInput, Loaded, Offers, Parameter, PythonFunction,

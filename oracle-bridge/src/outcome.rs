@@ -60,6 +60,14 @@ impl Outcome {
         }
     }
 
+    /// The fault, if this is one that [we imposed](FaultKind::is_imposed).
+    pub fn imposed_fault(&self) -> Option<&Fault> {
+        match self {
+            Self::Fault(fault) if fault.kind.is_imposed() => Some(fault),
+            _ => None,
+        }
+    }
+
     /// The kind of fault, if this is one.
     pub fn fault_kind(&self) -> Option<FaultKind> {
         match self {
@@ -101,7 +109,7 @@ pub struct Fault {
 impl Fault {
     /// Whether the implementation ran out of stack, memory or time.
     pub fn is_exhaustion(&self) -> bool {
-        self.kind == FaultKind::Timeout
+        matches!(self.kind, FaultKind::Timeout | FaultKind::OverLimit)
             || matches!(self.class.as_deref(), Some("RecursionError" | "MemoryError"))
     }
 
@@ -111,6 +119,16 @@ impl Fault {
 
     pub(crate) fn timeout(limit: Duration) -> Self {
         Self::new(FaultKind::Timeout, format!("no answer within {limit:?}"))
+    }
+
+    /// The action is on a line of its own, since the first line is what tells one symptom from another.
+    pub(crate) fn stopped(action: &str) -> Self {
+        Self::new(FaultKind::Stopped, format!("it has a side effect\nit was about to {action}"))
+    }
+
+    /// For a fault that we imposed: what the call was doing, in a sentence that starts with "it".
+    pub fn reason(&self) -> &str {
+        self.message.split_once('\n').map_or(&self.message, |(_, reason)| reason)
     }
 
     pub(crate) fn flood(stream: &str) -> Self {
@@ -139,12 +157,21 @@ pub enum FaultKind {
     BadOutput,
     /// The request was never sent, because the implementation had been given up on.
     NotRun,
+    /// A [confined](crate::Confinement) call was about to have a side effect.
+    Stopped,
+    /// A made-up call needed more memory, threads or disk than it may use.
+    OverLimit,
 }
 
 impl FaultKind {
     /// Whether the process that reported it goes on working.
     pub fn spares_process(self) -> bool {
         matches!(self, Self::Exception | Self::BadOutput | Self::Undecodable)
+    }
+
+    /// Whether it is we who ended the call, so that nothing is known of what it would have answered.
+    pub fn is_imposed(self) -> bool {
+        matches!(self, Self::Stopped | Self::OverLimit)
     }
 
     /// The kind in a few words.
@@ -158,6 +185,8 @@ impl FaultKind {
             Self::Undecodable => "undecodable input",
             Self::BadOutput => "unusable output",
             Self::NotRun => "not run",
+            Self::Stopped => "stopped",
+            Self::OverLimit => "over a limit",
         }
     }
 }
@@ -173,11 +202,13 @@ pub struct Answer {
     pub order_dependent: bool,
     /// What the probes saw, if the implementation has probes and its process lived to say.
     pub observation: Option<Box<Observation>>,
+    /// A digest of the files that a confined call has left in the folder that it ran in, if it has left any.
+    pub files_left: Option<u64>,
 }
 
 impl Answer {
     pub(crate) fn new(outcome: Outcome, log: Vec<u8>) -> Self {
-        Self { outcome, log, order_dependent: false, observation: None }
+        Self { outcome, log, order_dependent: false, observation: None, files_left: None }
     }
 }
 

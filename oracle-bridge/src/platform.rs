@@ -1,15 +1,16 @@
-//! All that this crate asks of the operating system: process groups, pipes, limits and scheduling.
+//! What this crate asks of any Unix: process groups, pipes, files and limits.
 
 use std::fs;
 use std::io;
-use std::os::fd::AsFd;
+use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::ffi::OsStringExt;
-use std::os::unix::fs::DirBuilderExt;
+pub(crate) use std::os::unix::fs::symlink as link;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 pub(crate) use std::os::unix::process::parent_id;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command, ExitStatus};
-use std::sync::{Mutex, Once};
+use std::sync::{LazyLock, Mutex, Once};
 use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
@@ -91,6 +92,23 @@ pub(crate) fn create_private_dir(path: &Path) -> io::Result<()> {
     fs::DirBuilder::new().mode(0o700).create(path)
 }
 
+pub(crate) fn make_private(folder: &Path) {
+    let _ = fs::set_permissions(folder, fs::Permissions::from_mode(0o700));
+}
+
+pub(crate) fn mode(file: &fs::Metadata) -> u32 {
+    file.mode()
+}
+
+/// A file with holes takes less than its length.
+pub(crate) fn bytes_on_disk(file: &fs::Metadata) -> u64 {
+    file.blocks() * 512
+}
+
+pub(crate) fn is_deleted(file: &fs::Metadata) -> bool {
+    file.is_file() && file.nlink() == 0
+}
+
 pub(crate) fn unbuffered_stdout() -> io::Result<fs::File> {
     Ok(io::stdout().as_fd().try_clone_to_owned()?.into())
 }
@@ -101,10 +119,13 @@ pub(crate) fn process_entry(process: u32, name: &str) -> PathBuf {
 }
 
 /// Our ends of some of a child's pipes.
+#[derive(Default)]
 pub(crate) struct Pipes<'a> {
     pub stdin: Option<&'a ChildStdin>,
     pub stdout: Option<&'a ChildStdout>,
     pub stderr: Option<&'a ChildStderr>,
+    /// Where the questions of a confined child arrive.
+    pub questions: Option<BorrowedFd<'a>>,
 }
 
 impl Pipes<'_> {
@@ -112,10 +133,20 @@ impl Pipes<'_> {
         Ok(self.descriptors().into_iter().try_for_each(|pipe| rustix::io::ioctl_fionbio(pipe, true))?)
     }
 
-    /// Waits until one is ready, or for `limit` at most.
-    pub(crate) fn wait(&self, limit: Duration) {
+    /// Waits until one is ready, or for `limit` at most. Gives whether there may be a question.
+    pub(crate) fn wait(&self, limit: Duration) -> bool {
+        let mut descriptors = self.descriptors();
+        descriptors
+            .extend(self.questions.map(|questions| PollFd::from_borrowed_fd(questions, PollFlags::IN)));
+        if descriptors.is_empty() {
+            // On macOS, `poll` would round a short time up.
+            std::thread::sleep(limit);
+            return false;
+        }
         // An interrupted wait is only a short one.
-        let _ = poll(&mut self.descriptors(), Timespec::try_from(limit).ok().as_ref());
+        let _ = poll(&mut descriptors, Timespec::try_from(limit).ok().as_ref());
+        self.questions.is_some()
+            && descriptors.last().is_some_and(|questions| !questions.revents().is_empty())
     }
 
     fn descriptors(&self) -> Vec<PollFd<'_>> {
@@ -137,17 +168,59 @@ pub(crate) fn is_shortage(error: &io::Error) -> bool {
     matches!(Errno::from_io_error(error), Some(Errno::MFILE | Errno::NFILE | Errno::AGAIN | Errno::NOMEM))
 }
 
-/// How long the threads of a process and of its living descendants have been ready to run, but without a
-/// processor. Only Linux says; elsewhere it is zero.
-pub(crate) fn time_kept_waiting(process: u32) -> Duration {
-    let (mut total, mut processes) = (Duration::ZERO, vec![process]);
-    while let Some(process) = processes.pop() {
-        for thread in fs::read_dir(process_entry(process, "task")).into_iter().flatten().flatten() {
-            let read = |name| fs::read_to_string(thread.path().join(name)).unwrap_or_default();
-            let nanoseconds = read("schedstat").split(' ').nth(1).and_then(|field| field.parse().ok());
-            total += Duration::from_nanos(nanoseconds.unwrap_or(0));
-            processes.extend(read("children").split(' ').filter_map(|child| child.parse::<u32>().ok()));
+/// The error with some words before it. A shortage stays as it is, so that it is still known for one.
+pub(crate) fn explained(error: io::Error, words: &str) -> io::Error {
+    if is_shortage(&error) { error } else { io::Error::new(error.kind(), format!("{words}: {error}")) }
+}
+
+/// The id of a process's group.
+pub(crate) fn group_of(process: u32) -> Option<u32> {
+    let group = rustix::process::getpgid(Some(Pid::from_raw(process.try_into().ok()?)?)).ok()?;
+    Some(group.as_raw_pid() as u32)
+}
+
+/// What `kill` says of the signal 0, which is never sent.
+pub(crate) fn find_process(target: i32) -> Result<(), Errno> {
+    match Pid::from_raw(target.saturating_abs()) {
+        Some(process) if target > 0 => rustix::process::test_kill_process(process),
+        Some(group) if target < -1 => rustix::process::test_kill_process_group(group),
+        _ => Ok(()),
+    }
+}
+
+/// Lets the heap of a process grow by no more than `headroom`, or with `None` as far as our own may.
+pub(crate) fn cap_heap(process: u32, headroom: Option<u64>) {
+    #[cfg(target_os = "linux")]
+    if let Some(id) = Pid::from_raw(process as i32) {
+        let sizes = fs::read_to_string(process_entry(process, "statm")).unwrap_or_default();
+        let pages = sizes.split(' ').nth(5).and_then(|field| field.parse::<u64>().ok());
+        let cap = pages.zip(headroom).map(|(pages, room)| pages * rustix::param::page_size() as u64 + room);
+        let ours = getrlimit(Resource::Data);
+        let limit = rustix::process::Rlimit { current: cap.into_iter().chain(ours.current).min(), ..ours };
+        let _ = rustix::process::prlimit(Some(id), Resource::Data, limit);
+    }
+    #[cfg(not(target_os = "linux"))]
+    let _ = (process, headroom);
+}
+
+/// Keeps a child from getting the descriptors that this program was started with, beyond the first three.
+#[allow(unsafe_code)]
+pub(crate) fn withhold_inherited_descriptors(command: &mut Command) {
+    static INHERITED: LazyLock<Vec<i32>> = LazyLock::new(|| {
+        let entries = fs::read_dir("/dev/fd").into_iter().flatten().flatten();
+        let numbers = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
+        // SAFETY: this only reads the flags of a descriptor, and fails if there is none.
+        numbers.filter(|number| *number > 2 && unsafe { libc::fcntl(*number, libc::F_GETFD) } == 0).collect()
+    });
+    let inherited: &[i32] = &INHERITED;
+    // Most programs have none, and a child that needs no such step starts sooner.
+    if !inherited.is_empty() {
+        // SAFETY: `fcntl` may be called between `fork` and `exec`, and nothing is allocated.
+        unsafe {
+            command.pre_exec(move || {
+                inherited.iter().for_each(|number| _ = libc::fcntl(*number, libc::F_SETFD, libc::FD_CLOEXEC));
+                Ok(())
+            });
         }
     }
-    total
 }

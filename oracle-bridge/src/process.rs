@@ -1,14 +1,13 @@
 //! A child in a process group of its own, with pipes that never block. Dropping it kills the group.
 
-use std::ffi::OsString;
 use std::io::{self, ErrorKind, Read, Write};
-use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStderr, ChildStdin, ChildStdout, ExitStatus, Stdio};
 use std::sync::{Mutex, RwLock};
 use std::time::{Duration, Instant};
 
-use crate::Error;
+use crate::confinement::Supervisor;
 use crate::platform::{self, Group, Pipes};
+use crate::{Error, Fault, Program, usage};
 
 /// The longest wait on the pipes before looking whether the process has exited. A grandchild can hold
 /// them open after that.
@@ -27,84 +26,89 @@ pub fn kill_all() {
     std::mem::forget((spawning, groups));
 }
 
-/// An executable, its arguments and the folder it runs in.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Program {
-    /// The executable.
-    pub path: PathBuf,
-    /// The arguments after its name.
-    pub args: Vec<OsString>,
-    /// The working directory.
-    pub dir: PathBuf,
-    /// Changes to the environment that it inherits: a variable's value, or `None` to remove it.
-    pub env: Vec<(OsString, Option<OsString>)>,
-}
-
-impl Program {
-    /// A program that inherits the environment as it is.
-    pub fn new(path: PathBuf, args: impl IntoIterator<Item = impl Into<OsString>>, dir: PathBuf) -> Self {
-        Self { path, args: args.into_iter().map(Into::into).collect(), dir, env: Vec::new() }
-    }
-
-    /// Finds the executable as a shell in `dir` would: a name with a slash is a path, any other is
-    /// looked up on the `PATH`.
-    pub fn locate(name: impl AsRef<Path>, dir: &Path) -> Result<PathBuf, Error> {
-        let name = name.as_ref();
-        let found = if name.as_os_str().as_encoded_bytes().contains(&b'/') {
-            Some(dir.join(name)).filter(|path| path.is_file())
-        } else {
-            std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default())
-                .map(|folder| folder.join(name))
-                .find(|path| platform::is_executable(path))
-        };
-        found
-            .and_then(|path| std::path::absolute(path).ok())
-            .ok_or_else(|| Error::NoProgram(name.display().to_string()))
-    }
-
-    pub(crate) fn command(&self) -> std::process::Command {
-        let mut command = std::process::Command::new(&self.path);
-        command.args(&self.args).current_dir(&self.dir);
-        for (name, value) in &self.env {
-            match value {
-                Some(value) => command.env(name, value),
-                None => command.env_remove(name),
-            };
-        }
-        command
-    }
-}
-
 pub(crate) struct Process {
     child: Child,
     stdin: Option<ChildStdin>,
     stdout: Option<ChildStdout>,
     stderr: Option<ChildStderr>,
-    scratch: Vec<u8>,
+    buffer: Vec<u8>,
     status: Option<ExitStatus>,
+    /// `None` unless it is confined.
+    pub supervisor: Option<Supervisor>,
+    /// Whether the last wait found a question for the supervisor.
+    has_question: bool,
 }
 
 impl Process {
-    pub(crate) fn spawn(command: &mut std::process::Command) -> Result<Self, Error> {
-        Self::try_spawn(command)
-            .map_err(|cause| Error::Spawn { program: command.get_program().display().to_string(), cause })
+    /// Starts a program that answers many requests.
+    pub(crate) fn spawn_worker(program: &Program) -> Result<Self, Error> {
+        let mut process = Self::spawn(&mut program.command(), Supervisor::of(program)?)?;
+        process.supervisor.iter_mut().for_each(Supervisor::expect_calls);
+        Ok(process)
     }
 
-    fn try_spawn(command: &mut std::process::Command) -> io::Result<Self> {
+    /// With a supervisor, the command is used up.
+    pub(crate) fn spawn(
+        command: &mut std::process::Command,
+        supervisor: Option<Supervisor>,
+    ) -> Result<Self, Error> {
+        let program = command.get_program().display().to_string();
+        Self::try_spawn(command, supervisor).map_err(|cause| Error::Spawn { program, cause })
+    }
+
+    fn try_spawn(
+        command: &mut std::process::Command,
+        mut supervisor: Option<Supervisor>,
+    ) -> io::Result<Self> {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let spawning = SPAWNING.read().unwrap();
-        let mut child = platform::spawn(command)?;
+        let mut child = match &mut supervisor {
+            Some(supervisor) => {
+                supervisor.spawn(std::mem::replace(command, std::process::Command::new("")))?
+            }
+            None => platform::spawn(command)?,
+        };
         GROUPS.lock().unwrap().push(Group::of(&child));
         drop(spawning);
         let (stdin, stdout, stderr) = (child.stdin.take(), child.stdout.take(), child.stderr.take());
-        let process = Self { child, stdin, stdout, stderr, scratch: vec![0; 64 << 10], status: None };
+        let buffer = vec![0; 64 << 10];
+        let process =
+            Self { child, stdin, stdout, stderr, buffer, status: None, supervisor, has_question: false };
         process.pipes(true).never_block()?;
         Ok(process)
     }
 
     fn pipes(&self, with_stdin: bool) -> Pipes<'_> {
         let stdin = self.stdin.as_ref().filter(|_| with_stdin);
-        Pipes { stdin, stdout: self.stdout.as_ref(), stderr: self.stderr.as_ref() }
+        Pipes { stdin, stdout: self.stdout.as_ref(), stderr: self.stderr.as_ref(), ..self.no_pipes() }
+    }
+
+    /// For a wait that only a question ends early.
+    fn no_pipes(&self) -> Pipes<'_> {
+        Pipes { questions: self.supervisor.as_ref().and_then(Supervisor::descriptor), ..Pipes::default() }
+    }
+
+    /// Answers the question that the last wait found, if it found one. The caller must first have read any reply that
+    /// came before it.
+    pub(crate) fn answer_question(&mut self) {
+        if std::mem::take(&mut self.has_question) {
+            self.supervisor.iter_mut().for_each(Supervisor::answer);
+        }
+    }
+
+    /// Fails if it is confined and must be killed.
+    pub(crate) fn check_confinement(&mut self) -> Result<(), Fault> {
+        self.supervisor.as_mut().map_or(Ok(()), Supervisor::check)
+    }
+
+    /// Ends a call, and gives the fault that its confinement puts in place of its reply, if there is one.
+    pub(crate) fn take_fault(&mut self) -> Option<Fault> {
+        self.supervisor.as_mut()?.take_fault()
+    }
+
+    /// Makes what it has written independent of the scratch folders that it got.
+    pub(crate) fn mask(&self, bytes: &mut [u8]) {
+        self.supervisor.iter().for_each(|supervisor| supervisor.mask(bytes));
     }
 
     /// Writes what fits and says how much that was. Bytes for a closed stdin count as written.
@@ -125,21 +129,27 @@ impl Process {
     }
 
     /// Waits until a pipe is ready, for a short while at most.
-    pub(crate) fn wait_for_pipes(&self, want_to_send: bool) {
-        self.pipes(want_to_send).wait(TICK);
+    pub(crate) fn wait_for_pipes(&mut self, want_to_send: bool) {
+        self.has_question = self.pipes(want_to_send).wait(TICK);
     }
 
     /// Waits until stdin takes more, for a short while at most.
-    pub(crate) fn wait_for_room(&self) {
-        Pipes { stdin: self.stdin.as_ref(), stdout: None, stderr: None }.wait(TICK);
+    pub(crate) fn wait_for_room(&mut self) {
+        self.has_question = Pipes { stdin: self.stdin.as_ref(), ..self.no_pipes() }.wait(TICK);
+        self.answer_question();
+    }
+
+    /// Sleeps, unless the process has a question.
+    pub(crate) fn nap(&mut self, length: Duration) {
+        self.has_question = self.no_pipes().wait(length);
     }
 
     pub(crate) fn read_stdout(&mut self) -> &[u8] {
-        read_ready(&mut self.stdout, &mut self.scratch)
+        read_ready(&mut self.stdout, &mut self.buffer)
     }
 
     pub(crate) fn read_stderr(&mut self) -> &[u8] {
-        read_ready(&mut self.stderr, &mut self.scratch)
+        read_ready(&mut self.stderr, &mut self.buffer)
     }
 
     pub(crate) fn stdout_is_open(&self) -> bool {
@@ -156,16 +166,22 @@ impl Process {
 
     /// How long it has been ready to run but without a processor, as far as the system says.
     pub(crate) fn time_kept_waiting(&self) -> Duration {
-        platform::time_kept_waiting(self.child.id())
+        usage::time_kept_waiting(self.child.id())
     }
 
-    pub(crate) fn exits_within(&self, limit: Duration) -> bool {
+    pub(crate) fn exits_within(&mut self, limit: Duration) -> bool {
+        self.wait_until(limit, Self::has_exited)
+    }
+
+    /// Answers its questions until the condition holds, or for `limit` at most. Gives whether it holds.
+    pub(crate) fn wait_until(&mut self, limit: Duration, condition: impl Fn(&Self) -> bool) -> bool {
         let start = Instant::now();
-        while !self.has_exited() {
+        while !condition(self) {
             if start.elapsed() > limit {
                 return false;
             }
-            std::thread::sleep((start.elapsed() / 4).clamp(Duration::from_micros(10), TICK));
+            self.nap((start.elapsed() / 4).clamp(Duration::from_micros(10), TICK));
+            self.answer_question();
         }
         true
     }
@@ -175,8 +191,9 @@ impl Process {
     pub(crate) fn wait_for_exit(&mut self, limit: Duration) {
         let start = Instant::now();
         while self.stderr_is_open() && !self.has_exited() && start.elapsed() < limit {
-            Pipes { stdin: None, stdout: None, stderr: self.stderr.as_ref() }.wait(TICK);
+            self.has_question = Pipes { stderr: self.stderr.as_ref(), ..self.no_pipes() }.wait(TICK);
             self.read_stderr();
+            self.answer_question();
         }
         self.exits_within(limit.saturating_sub(start.elapsed()));
     }
@@ -205,9 +222,9 @@ fn is_transient(error: &io::Error) -> bool {
 }
 
 /// Reads what is there now, and lets go of a pipe that has ended.
-fn read_ready<'a>(pipe: &mut Option<impl Read>, scratch: &'a mut [u8]) -> &'a [u8] {
-    match pipe.as_mut().map(|pipe| pipe.read(scratch)) {
-        Some(Ok(count @ 1..)) => return &scratch[..count],
+fn read_ready<'a>(pipe: &mut Option<impl Read>, buffer: &'a mut [u8]) -> &'a [u8] {
+    match pipe.as_mut().map(|pipe| pipe.read(buffer)) {
+        Some(Ok(count @ 1..)) => return &buffer[..count],
         Some(Err(error)) if is_transient(&error) => {}
         _ => *pipe = None,
     }

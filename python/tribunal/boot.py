@@ -132,6 +132,10 @@ def set_up(
     SOURCES.update(sources)
     COMPILED.update(compiled)
     own_imports.ours["tribunal.boot"] = this
-    if not compiled:
+    # This is set in a confined process, which may write no cache. It is empty if the kernel does the guarding.
+    supervisor = os.environ.get("TRIBUNAL_SUPERVISOR")
+    if supervisor:
+        import_own("tribunal.confinement").start(supervisor)
+    elif supervisor is None and not compiled:
         import_own("tribunal.cache").write(cache_path)
     return import_own

@@ -18,8 +18,6 @@ if TYPE_CHECKING:
 
     from tribunal.wire import Answerer, Reply, Reporter, Settings
 
-SPARE_MEMORY = 1 << 30
-
 
 def start(
     settings: Settings,
@@ -52,8 +50,6 @@ def start(
     tracker.is_late = True
     if settings["probes"]:
         call = import_own("tribunal.probes").start(module, call, settings, report)
-    if settings["limits_memory"]:
-        limit_memory()
 
     def answer(body: bytes, options: Settings) -> Reply:
         reply = call(body, options)
@@ -64,19 +60,6 @@ def start(
         return reply
 
     return in_a_fork(call) if settings["forks"] else answer
-
-
-def limit_memory() -> None:
-    """Make a call that asks for too much memory raise MemoryError, where the system allows that."""
-    try:
-        resource = import_own("resource")
-        with open("/proc/self/statm", "rb") as file:
-            limit = int(file.read().split()[0]) * resource.getpagesize() + SPARE_MEMORY
-        present, highest = resource.getrlimit(resource.RLIMIT_AS)
-        if present == resource.RLIM_INFINITY or limit < present:
-            resource.setrlimit(resource.RLIMIT_AS, (limit, highest))
-    except (ImportError, OSError, ValueError):
-        pass
 
 
 def in_a_fork(call: Answerer) -> Answerer:

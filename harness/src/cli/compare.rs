@@ -19,8 +19,8 @@ use crate::util::{Context, Result};
 /// Find the differences between two Python functions, classes or modules, with no suite
 #[derive(clap::Args)]
 #[command(after_help = "\
-It calls every public function with made-up arguments, in an empty temporary folder. That is no sandbox: if some
-have side effects, name the others function by function, as MODULE:NAME.
+It calls every public function with made-up arguments, in a scratch folder. A call that is about to change anything
+outside that folder is stopped.
 
 Examples:
   tribunal compare jellyfish._jellyfish jellyfish._rustyfish
@@ -52,6 +52,9 @@ pub struct Arguments {
     /// Show every difference, and not only the first few of each name
     #[arg(long)]
     full: bool,
+    /// Let made-up calls change files, use the network and reach other processes
+    #[arg(long)]
+    side_effects: bool,
     /// The fuzzer's seed [default: a random one]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
@@ -86,6 +89,7 @@ pub fn run(arguments: Arguments, context: &Context) -> Result<Exit> {
         floats,
         save,
         full,
+        side_effects,
         seed,
         oracle_interpreter,
         interpreter,
@@ -106,6 +110,7 @@ pub fn run(arguments: Arguments, context: &Context) -> Result<Exit> {
         ignore,
         floats,
         save,
+        side_effects,
     };
     let report = ops::compare(&options, context)?;
     report.recorded.iter().for_each(|it| render::record::report(it).lines().for_each(remark));

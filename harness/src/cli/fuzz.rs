@@ -41,6 +41,9 @@ pub struct Arguments {
     /// Add the findings to cases/published/fuzz.json, with their answers from the oracle
     #[arg(long)]
     save: bool,
+    /// Let made-up inputs change files, use the network and reach other processes
+    #[arg(long)]
+    side_effects: bool,
     #[command(flatten)]
     files: ReportFiles,
     #[command(flatten)]
@@ -50,10 +53,13 @@ pub struct Arguments {
 pub fn run(arguments: Arguments, context: &Context) -> Result<Exit> {
     let files = arguments.files.open(arguments.cases.as_deref().as_slice())?;
     let suite = Suite::open_with(&arguments.suite, context)?;
-    let Arguments { time, seed, cases, first, save, .. } = arguments;
+    let Arguments { time, seed, cases, first, save, side_effects, .. } = arguments;
     let (candidate, runs) =
         (arguments.candidates.single()?.unwrap_or_default(), arguments.runs.map(u64::from));
-    let report = ops::fuzz(&suite, &ops::FuzzOptions { candidate, time, runs, seed, cases, first, save })?;
+    let report = ops::fuzz(
+        &suite,
+        &ops::FuzzOptions { candidate, time, runs, seed, cases, first, save, side_effects },
+    )?;
     let exit = print_search(&report);
     files.write("fuzz", &report, render::html::fuzz, &context.cancel)?;
     Ok(exit)

@@ -35,14 +35,18 @@ pub struct Arguments {
     /// Show every mutant, and not only the first survivors
     #[arg(long)]
     full: bool,
+    /// Let mutants and made-up inputs change files, use the network and reach other processes
+    #[arg(long)]
+    side_effects: bool,
     #[command(flatten)]
     files: super::publish::ReportFiles,
 }
 
 pub fn run(arguments: Arguments, context: &Context) -> Result<Exit> {
-    let Arguments { suite, save, time, runs, seed, full, files } = arguments;
+    let Arguments { suite, save, time, runs, seed, full, side_effects, files } = arguments;
     let files = files.open(&[])?;
-    let options = ops::MutateOptions { runs, time, seed, save, find_branches: files.has_file() };
+    let options =
+        ops::MutateOptions { runs, time, seed, save, find_branches: files.has_file(), side_effects };
     let report = ops::mutate(&Suite::open_with(suite, context)?, &options)?;
     print(&render::mutation::report(&report, if full { Extent::Whole } else { Extent::Excerpt }));
     print_problems(&report.problems);

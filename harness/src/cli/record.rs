@@ -24,6 +24,9 @@ pub struct Arguments {
     /// Keep every distinct call [default: 200 for each function, and then those that reach something new]
     #[arg(long)]
     all: bool,
+    /// Let the calls, as they are replayed, change files, use the network and reach other processes
+    #[arg(long)]
+    side_effects: bool,
     /// The command, which may start any number of Python processes
     #[arg(last = true, required = true, value_name = "COMMAND")]
     command: Vec<OsString>,
@@ -31,7 +34,11 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments, context: &Context) -> Result<ExitCode> {
     let suite = Suite::open_with(&arguments.suite, context)?;
-    let report = ops::record(&suite, &arguments.command, &ops::RecordOptions { all: arguments.all })?;
+    let report = ops::record(
+        &suite,
+        &arguments.command,
+        &ops::RecordOptions { all: arguments.all, side_effects: arguments.side_effects },
+    )?;
     render::record::report(&report).lines().for_each(remark);
     print_problems(&report.problems);
     Ok(report.exit_code().into())

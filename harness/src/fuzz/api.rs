@@ -15,8 +15,6 @@ pub struct Api {
     pub signatures: BTreeMap<String, Signature>,
     /// The top-level names that may be called.
     pub roots: Vec<String>,
-    /// Those of a whole module that no seed uses. Nobody has said that they are harmless to call.
-    pub unused_names: Vec<String>,
     /// Each class, with its attributes.
     pub attributes: BTreeMap<String, Vec<String>>,
     pub operators: BTreeMap<String, Vec<Operator>>,
@@ -141,8 +139,7 @@ pub fn all_of(arguments: &Arguments) -> impl Iterator<Item = &Value> {
 }
 
 impl Api {
-    /// Names that no seed uses are called only if the oracle `can_be_confined`.
-    pub fn new(contract: &Contract<'_>, interface: &Interface, can_be_confined: bool) -> Self {
+    pub fn new(contract: &Contract<'_>, interface: &Interface) -> Self {
         let mut api = Self {
             attributes: interface.attributes.clone(),
             operators: interface.operators.clone(),
@@ -170,7 +167,7 @@ impl Api {
                 accepted
                     .filter_map(|seed| contract.codec.read_calls(&seed.request.input).ok())
                     .for_each(|calls| api.observe(&calls));
-                api.choose_roots(contract, can_be_confined);
+                api.choose_roots(contract);
             }
             Encoding::Json => {
                 let values = accepted.filter_map(|seed| Value::from_plain_json(&seed.request.input).ok());
@@ -181,11 +178,9 @@ impl Api {
         api
     }
 
-    fn choose_roots(&mut self, contract: &Contract<'_>, takes_unused: bool) {
+    fn choose_roots(&mut self, contract: &Contract<'_>) {
         if let Some(only) = contract.only {
             self.roots.extend(self.signatures.contains_key(only).then(|| only.to_owned()));
-            self.unused_names
-                .extend(self.signatures.keys().filter(|name| takes_unused && !name.contains('.')).cloned());
             return;
         }
         let seeds =
@@ -193,11 +188,8 @@ impl Api {
         let used: BTreeSet<_> =
             seeds.flat_map(|calls| Vec::from_iter(calls.names().into_iter().map(str::to_owned))).collect();
         for name in self.signatures.keys().filter(|name| !name.contains('.') || used.contains(*name)) {
-            if used.contains(name) || contract.codec.own_name.is_some() {
+            if used.contains(name) || contract.codec.own_name.is_some() || contract.calls_unused_names {
                 self.roots.push(name.clone());
-            } else if takes_unused {
-                self.roots.push(name.clone());
-                self.unused_names.push(name.clone());
             }
         }
     }

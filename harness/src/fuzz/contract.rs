@@ -41,6 +41,8 @@ pub struct Contract<'a> {
     pub seeds: Vec<Seed<'a>>,
     /// The requests of the cases that the candidate is known to fail.
     pub known: Vec<&'a Request>,
-    /// The one name of a whole module that new inputs are to call. No seed then vouches for a name being harmless.
+    /// The one name of a whole module that new inputs are to call.
     pub only: Option<&'a str>,
+    /// Whether new inputs may call the names of a whole module that no seed uses.
+    pub calls_unused_names: bool,
 }

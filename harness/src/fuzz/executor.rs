@@ -2,12 +2,14 @@
 
 use std::collections::HashSet;
 use std::rc::Rc;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use tribunal_bridge::probe::{CONFINE, STUDY, Study};
-use tribunal_bridge::{Answer, FaultKind, Implementation, OptionValue, Options, Outcome, Request};
+use tribunal_bridge::probe::{STUDY, Study};
+use tribunal_bridge::{
+    Answer, Confinement, FaultKind, Implementation, OptionValue, Options, Outcome, Request,
+};
 
 use super::watch::{FirstError, Limits, State, Turn, Watch};
 use super::{Contract, Plan};
@@ -39,13 +41,15 @@ impl<T> Pair<T> {
 /// The implementations in a search.
 #[derive(Clone, Copy)]
 pub struct Sides<'a> {
-    /// The oracle as it is written.
+    /// The oracle without probes.
     pub oracle: &'a Target,
     /// Copies of it that have probes, if it is Python. What a process has cached changes the branches that it
     /// takes, so each of these gets the same requests in the same order at any number of jobs.
     pub probed: &'a [Target],
     /// With none, only the oracle is explored.
     pub candidate: Option<&'a Target>,
+    /// The two without confinement, for the seeds that are cases. With none, those are confined like any input.
+    pub as_written: Option<Pair<&'a Target>>,
     /// The user's function that makes inputs.
     pub generator: Option<&'a dyn Implementation>,
 }
@@ -70,10 +74,8 @@ pub struct Executor<'a> {
     pub sides: Sides<'a>,
     judge: &'a Judge,
     pub plan: &'a Plan,
-    /// A request that holds one of these names is stopped before it changes anything outside its process.
-    pub unused_names: Vec<String>,
-    /// These are spared that, since the user has made them.
-    pub given: HashSet<Request>,
+    /// The cases that confinement has got in the way of. They go to the sides that have none.
+    unconfined_cases: Mutex<HashSet<Request>>,
     /// Tells this search from others that use the same processes.
     number: i64,
     deadline: Option<Instant>,
@@ -94,8 +96,7 @@ impl<'a> Executor<'a> {
             sides,
             judge,
             plan,
-            unused_names: Vec::new(),
-            given: HashSet::new(),
+            unconfined_cases: Mutex::default(),
             number: SEARCHES.fetch_add(1, Relaxed),
             deadline,
             slowest_answer: 0.into(),
@@ -138,22 +139,28 @@ impl<'a> Executor<'a> {
         self.sides.probed.get(lane).unwrap_or(self.sides.oracle)
     }
 
-    /// Whether some word of a call is one of the `unused_names`.
-    pub fn is_confined(&self, request: &Request) -> bool {
-        let words =
-            || request.input.split(|byte| byte.is_ascii() && !byte.is_ascii_alphanumeric() && *byte != b'_');
-        !self.unused_names.is_empty()
-            && !self.given.contains(request)
-            && words()
-                .any(|word| self.unused_names.binary_search_by(|name| name.as_bytes().cmp(word)).is_ok())
+    /// Runs a case as it is written, now and whenever it is asked about again. `None` if no such sides were given,
+    /// or if there is no time.
+    pub fn execute_as_written(&self, case: &Request) -> Option<Execution> {
+        let sides = self.sides.as_written?;
+        self.unconfined_cases.lock().unwrap().insert(case.clone());
+        let ask = |target| self.ask(target, std::slice::from_ref(case), self.limits()).pop();
+        let (oracle, candidate) = (ask(sides.oracle)?, ask(sides.candidate)?);
+        let agreement = self.judge.agreement(&oracle.outcome, &candidate.outcome);
+        Some(Execution { oracle, candidate: Some(candidate), agreement })
     }
 
-    /// The requests as the probed oracle is to get them.
-    fn confined(&self, requests: &[Request]) -> Vec<Request> {
-        let confine = |it: &Request| {
-            if self.is_confined(it) { marked(it, CONFINE, OptionValue::Boolean(true)) } else { it.clone() }
-        };
-        requests.iter().map(confine).collect()
+    /// The plain oracle or the candidate without its confinement, if all the requests are cases that need that.
+    fn side_for<'t>(&self, target: &'t Target, requests: &[Request]) -> &'t Target
+    where
+        'a: 't,
+    {
+        let cases = self.unconfined_cases.lock().unwrap();
+        match self.sides.as_written.filter(|_| requests.iter().all(|request| cases.contains(request))) {
+            Some(sides) if std::ptr::eq(target, self.sides.oracle) => sides.oracle,
+            Some(sides) if self.sides.candidate.is_some_and(|it| std::ptr::eq(target, it)) => sides.candidate,
+            _ => target,
+        }
     }
 
     /// The executions in order. A request that was given up on has none, and nor has any in a batch after the
@@ -193,10 +200,13 @@ impl<'a> Executor<'a> {
     }
 
     fn batch(&self, requests: &[Request], turn: &Turn) -> Vec<Option<Execution>> {
-        let wanted = self.ask_in_turn(self.oracle(turn.number), &self.confined(requests), turn, abridge);
-        // What takes the oracle too long would take the candidate as long.
+        let wanted = self.ask_in_turn(self.oracle(turn.number), requests, turn, abridge);
+        // What takes the oracle too long would take the candidate as long, and what we end has no answer to compare.
         let is_asked = |answer: &Answer| {
-            self.sides.candidate.is_some() && is_valid_input(&answer.outcome) && !is_timeout(answer)
+            self.sides.candidate.is_some()
+                && is_valid_input(&answer.outcome)
+                && !is_timeout(answer)
+                && !is_imposed(answer)
         };
         let asked = requests.iter().zip(&wanted).filter(|(_, answer)| is_asked(answer));
         let asked: Vec<_> = asked.map(|(request, _)| request.clone()).collect();
@@ -222,34 +232,47 @@ impl<'a> Executor<'a> {
 
     /// One side's whole answers, as far as they go.
     pub fn ask(&self, target: &Target, requests: &[Request], limits: Limits) -> Vec<Answer> {
-        self.ask_in_turn(target, requests, &self.turn(limits), |_| ())
+        self.ask_in_turn(self.side_for(target, requests), requests, &self.turn(limits), |_| ())
     }
 
     /// The oracle's outcomes alone, as far as they go.
     pub fn ask_oracle(&self, requests: &[Request]) -> Vec<Outcome> {
-        let answers = self.ask(self.oracle(0), &self.confined(requests), self.limits());
+        let answers = self.ask(self.oracle(0), requests, self.limits());
         answers.into_iter().map(|answer| answer.outcome).collect()
     }
 
     /// What each copy of the oracle that has been used says now, after all that it has seen.
     pub fn ask_used_oracles(&self, request: &Request, limits: Limits) -> Vec<Answer> {
-        let (request, used) = (self.confined(std::slice::from_ref(request)), self.lanes_used.load(Relaxed));
-        (0..used).flat_map(|lane| self.ask(self.oracle(lane), &request, limits)).collect()
+        let (request, used) = (std::slice::from_ref(request), self.lanes_used.load(Relaxed));
+        (0..used).flat_map(|lane| self.ask(self.oracle(lane), request, limits)).collect()
     }
 
     /// The answer from a process that has seen nothing else, if this kind has one and there is time.
     pub fn ask_alone(&self, target: &Target, request: &Request, limits: Limits) -> Option<Answer> {
+        let target = self.side_for(target, std::slice::from_ref(request));
+        let answer = self.within(limits, || target.run_request_alone(request)).ok().flatten();
+        answer.filter(|answer| answer.outcome.fault_kind() != Some(FaultKind::NotRun))
+    }
+
+    /// Whether the request has a side effect in a new process, at once or before that has exited. `None` if there is
+    /// no time to see.
+    pub fn has_side_effect(&self, target: &Target, request: &Request, limits: Limits) -> Option<bool> {
+        let (answers, late) =
+            self.within(limits, || target.run_to_the_end(std::slice::from_ref(request))).ok()?;
+        let kind = answers[0].outcome.fault_kind();
+        (kind != Some(FaultKind::NotRun)).then_some(kind == Some(FaultKind::Stopped) || late.is_some())
+    }
+
+    fn within<T>(&self, limits: Limits, work: impl FnOnce() -> T) -> T {
         let (start, turn) = (Instant::now(), self.turn(limits));
         let is_over = move || turn.is_over(Instant::now()) || start.elapsed() > turn.limits.silence;
-        let answer = tribunal_bridge::until(is_over, || target.run_request_alone(request)).ok().flatten();
-        answer.filter(|answer| answer.outcome.fault_kind() != Some(FaultKind::NotRun))
+        tribunal_bridge::until(is_over, work)
     }
 
     /// What the oracle compares each request with. There is nothing to say without probes.
     pub fn study(&self, requests: &[Request]) -> Vec<Study> {
-        let studied = Vec::from_iter(
-            self.confined(requests).iter().map(|it| marked(it, STUDY, OptionValue::Integer(self.number))),
-        );
+        let studied =
+            Vec::from_iter(requests.iter().map(|it| marked(it, STUDY, OptionValue::Integer(self.number))));
         let answers = self.sides.probed.first().map(|oracle| self.ask(oracle, &studied, self.limits()));
         let mut studies: Vec<_> = answers
             .into_iter()
@@ -270,6 +293,9 @@ impl<'a> Executor<'a> {
         let read = |answer: Answer| match answer.outcome {
             Outcome::Output(bytes) => {
                 contract.codec.read_input(bytes).map_err(|why| format!("gave an input that {why}"))
+            }
+            Outcome::Fault(fault) if fault.kind == FaultKind::Stopped => {
+                Err(format!("was stopped: {}\n{}", fault.reason(), Confinement::ADVICE))
             }
             Outcome::Fault(fault) => Err(format!("failed:\n{}", fault.message)),
             _ => Err("gave no input".to_owned()),
@@ -361,6 +387,15 @@ fn marked(request: &Request, option: &str, value: OptionValue) -> Request {
     Request::new(request.input.clone(), request.options.with(option, value))
 }
 
+/// Whether we ended the call, at a side effect or at a limit.
+pub fn is_imposed(answer: &Answer) -> bool {
+    answer.outcome.imposed_fault().is_some()
+}
+
+pub fn is_stopped(answer: &Answer) -> bool {
+    answer.outcome.fault_kind() == Some(FaultKind::Stopped)
+}
+
 pub fn is_timeout(answer: &Answer) -> bool {
     answer.outcome.fault_kind() == Some(FaultKind::Timeout)
 }
@@ -372,7 +407,9 @@ pub fn is_hang(answer: &Answer) -> bool {
 
 /// Whether it cost a process.
 pub fn kills(answer: &Answer) -> bool {
-    !answer.outcome.fault_kind().is_none_or(FaultKind::spares_process) && answer.observation.is_none()
+    !answer.outcome.fault_kind().is_none_or(FaultKind::spares_process)
+        && answer.observation.is_none()
+        && !is_imposed(answer)
 }
 
 /// Whether it may be only the start of an output, with a digest of the rest.

@@ -7,7 +7,9 @@ use tribunal_bridge::{Answer, FaultKind, Outcome, Request};
 
 use super::Contract;
 use super::api::Api;
-use super::executor::{Execution, Executor, LANE, Pair, Sides, is_abridged, is_hang, is_timeout, kills};
+use super::executor::{
+    Execution, Executor, LANE, Pair, Sides, is_abridged, is_hang, is_imposed, is_stopped, is_timeout, kills,
+};
 use super::feedback::Feedback;
 use super::generator::{Generator, Trial};
 use super::input::Body;
@@ -84,6 +86,8 @@ pub struct SearchResult {
     /// How many more were told apart, and are much like those.
     pub more: usize,
     pub tally: Tally,
+    /// What the first input that was stopped was about to do.
+    pub first_stop: Option<String>,
     /// How many inputs each rule excused, by its index.
     pub excused: Vec<u64>,
     /// The inputs that were being edited at the end: the shortest for each thing that the oracle did.
@@ -102,6 +106,7 @@ struct Search<'a> {
     feedback: Feedback<'a>,
     triage: Triage,
     tally: Tally,
+    first_stop: Option<String>,
     excused: Vec<u64>,
     has_hung: bool,
     /// How many inputs killed the candidate's process, up to the number that alone would end the search.
@@ -114,10 +119,7 @@ struct Search<'a> {
 pub fn search(contract: &Contract<'_>, sides: Sides<'_>, plan: &Plan, hooks: &Hooks<'_>) -> SearchResult {
     let mut executor = Executor::new(sides, contract.judge, plan);
     let survey = start_probes(&mut executor, contract);
-    let mut api = Api::new(contract, &survey.interface, !executor.sides.probed.is_empty());
-    executor.unused_names.clone_from(&api.unused_names);
-    let cases = contract.seeds.iter().filter(|seed| seed.frozen.is_some() && !api.unused_names.is_empty());
-    executor.given.extend(cases.map(|seed| seed.request.clone()));
+    let mut api = Api::new(contract, &survey.interface);
     learn_types(&mut api, contract, &|requests| executor.ask_oracle(requests));
     let mut search = Search {
         contract,
@@ -128,6 +130,7 @@ pub fn search(contract: &Contract<'_>, sides: Sides<'_>, plan: &Plan, hooks: &Ho
         feedback: Feedback::new(&survey, contract.only.is_none()),
         triage: Triage::default(),
         tally: Tally::default(),
+        first_stop: None,
         excused: Vec::new(),
         has_hung: false,
         deaths: 0,
@@ -141,6 +144,7 @@ pub fn search(contract: &Contract<'_>, sides: Sides<'_>, plan: &Plan, hooks: &Ho
         findings,
         more,
         tally: search.tally,
+        first_stop: search.first_stop,
         excused: search.excused,
         queue: search.generator.queue.requests(),
         ending,
@@ -242,28 +246,36 @@ impl Search<'_> {
     }
 
     fn take_in(&mut self, trial: Trial<'_>, mut execution: Execution) {
+        if trial.seed.is_some_and(|seed| seed.frozen.is_some())
+            && [Some(&execution.oracle), execution.candidate.as_ref()].into_iter().flatten().any(is_imposed)
+            && let Some(as_written) = self.executor.execute_as_written(&trial.request)
+        {
+            self.tally.as_written += u64::from(as_written.oracle.outcome.output().is_some());
+            execution = as_written;
+        }
         let outcome = &execution.oracle.outcome;
         if let Some((case, frozen)) = trial.seed.and_then(|seed| seed.frozen)
+            && !is_imposed(&execution.oracle)
             && !self.gives(&trial.request, frozen, outcome)
         {
             return self.executor.fail(Error::OracleDrifted { case: case.to_owned() });
         }
         self.tally.returned += u64::from(outcome.output().is_some());
-        let was_stopped = tribunal_bridge::probe::was_stopped(outcome);
-        self.tally.stopped += u64::from(was_stopped);
-        self.tally.too_slow += u64::from(is_timeout(&execution.oracle) && !was_stopped);
+        self.tally.too_slow += u64::from(is_timeout(&execution.oracle));
         let is_costly = matches!(outcome, Outcome::Fault(fault) if fault.is_exhaustion());
-        self.generator.costly += u64::from(is_costly);
+        let has_cost_a_process = is_imposed(&execution.oracle) && execution.oracle.observation.is_none();
+        self.generator.costly += u64::from(is_costly) * if has_cost_a_process { DEATH_WEIGHT } else { 1 };
         // Where the types are a guess, this is how the oracle says that the guess was wrong.
         let is_guess = || {
             let body = trial.entry.as_ref().map(|entry| &entry.input.body);
             matches!(body, Some(Body::Calls(calls)) if self.api.has_guessed_type(calls))
         };
         let is_ill_typed = is_type_error(outcome) && is_guess();
-        let is_fatal = execution.candidate.as_ref().is_some_and(|it| has_crashed(it) || is_hang(it));
+        let is_fatal =
+            execution.candidate.as_ref().is_some_and(|it| has_crashed(it) || is_hang(it) || is_stopped(it));
         if is_ill_typed && trial.seed.is_none() && !is_fatal {
             execution.agreement = Agreement::PassedOver;
-        } else if is_timeout(&execution.oracle) && !self.executor.is_confined(&trial.request) {
+        } else if is_timeout(&execution.oracle) {
             self.try_slow_input(&trial.request, &mut execution);
             return self.count(trial.request, execution);
         }
@@ -292,13 +304,14 @@ impl Search<'_> {
         self.count(trial.request, execution);
     }
 
-    /// Whether the oracle gives a seed's frozen answer. If it does not with probes, it is asked without.
+    /// Whether the oracle gives a seed's frozen answer. If it does not, it is asked without probes and confinement.
     fn gives(&self, request: &Request, frozen: &Outcome, outcome: &Outcome) -> bool {
         let (executor, is_right) =
             (self.executor, |outcome: &Outcome| self.contract.judge.agrees(frozen, outcome));
+        let oracle = executor.sides.as_written.map_or(executor.sides.oracle, |sides| sides.oracle);
         is_right(outcome)
             || executor
-                .ask(executor.sides.oracle, std::slice::from_ref(request), executor.limits())
+                .ask(oracle, std::slice::from_ref(request), executor.limits())
                 .iter()
                 .all(|it| is_right(&it.outcome))
     }
@@ -329,21 +342,40 @@ impl Search<'_> {
         *execution = Execution { oracle, candidate: Some(given), agreement };
     }
 
+    /// Counts an input that was not compared, and says so if confinement is why.
+    fn pass_over(&mut self, oracle: &Answer, candidate: Option<&Answer>) {
+        self.tally.passed_over += 1;
+        match (oracle.outcome.imposed_fault(), candidate.and_then(|answer| answer.outcome.imposed_fault())) {
+            (Some(fault), _) | (None, Some(fault)) if fault.kind == FaultKind::Stopped => {
+                self.tally.stopped += 1;
+                self.first_stop.get_or_insert_with(|| fault.reason().to_owned());
+            }
+            // What is too much for the oracle is outside the contract, as a hang of the oracle is.
+            (None, Some(_)) if oracle.outcome.is_answer() => self.tally.over_limit += 1,
+            _ => {}
+        }
+    }
+
     fn count(&mut self, request: Request, execution: Execution) {
         match (execution.agreement, &execution.candidate) {
             (Agreement::Same, candidate) => {
                 let is_loosened =
                     |it: &Answer| self.contract.judge.is_loosened(&execution.oracle.outcome, &it.outcome);
                 self.tally.loosened += u64::from(candidate.as_ref().is_some_and(is_loosened));
+                let has_other_files = |it: &Answer| it.files_left != execution.oracle.files_left;
+                self.tally.other_files += u64::from(candidate.as_ref().is_some_and(has_other_files));
                 return self.tally.same += 1;
             }
-            (Agreement::PassedOver, _) | (_, None) => return self.tally.passed_over += 1,
+            (Agreement::PassedOver, _) | (_, None) => {
+                return self.pass_over(&execution.oracle, execution.candidate.as_ref());
+            }
             (Agreement::Different, Some(_)) => {}
         }
         let answers = execution.into_difference().expect("they differ");
         let (hangs, number) = (is_hang(&answers.candidate), self.tally.inputs() + 1);
         self.deaths =
             (self.deaths + u64::from(kills(&answers.candidate))).min(MAX_DIFFERENCES / DEATH_WEIGHT);
+        let stopped = is_stopped(&answers.candidate).then(|| answers.clone());
         let (bench, triage) = self.for_triage();
         let found = bench.finding(request, answers, number);
         let is_sought = bench.executor.plan.goal != Goal::FirstWrongAnswer || found.is_wrong_answer();
@@ -352,7 +384,10 @@ impl Search<'_> {
                 self.tally.different += 1;
                 self.has_hung |= hangs;
             }
-            Ruling::Unconfirmed => self.tally.passed_over += 1,
+            Ruling::Unconfirmed => match stopped {
+                Some(answers) => self.pass_over(&answers.oracle, Some(&answers.candidate)),
+                None => self.tally.passed_over += 1,
+            },
             Ruling::Known(excuse) => {
                 self.tally.known += 1;
                 if let Excuse::Rule(index) = excuse {

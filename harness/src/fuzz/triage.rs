@@ -7,7 +7,7 @@ use tribunal_bridge::{Answer, Request};
 use super::api::Api;
 use super::cause::{Cause, Ingredients};
 use super::dictionary::Dictionary;
-use super::executor::{Executor, GRACE, Pair, is_abridged, is_hang, is_timeout};
+use super::executor::{Executor, GRACE, Pair, is_abridged, is_hang, is_stopped, is_timeout};
 use super::feedback::Feedback;
 use super::input::{Body, Input};
 use super::shrink::{Shrinker, size};
@@ -211,6 +211,12 @@ impl Triage {
         let (executor, judge, limits) = (bench.executor, bench.contract.judge, self.limits(bench.executor));
         if found.answers.both().into_iter().any(is_timeout) {
             return Some(found);
+        } else if is_stopped(&found.answers.candidate) {
+            // It may come from an earlier input's timer, and the oracle's may come later still.
+            let has_effect = |target| executor.has_side_effect(target, &found.request, limits);
+            let is_candidates_alone =
+                has_effect(executor.sides.candidate?)? && !has_effect(executor.sides.oracle)?;
+            return is_candidates_alone.then_some(Finding { is_repeatable: true, ..found });
         }
         let alone = |target, old: &Answer| {
             executor.ask_alone(target, &found.request, limits).unwrap_or_else(|| old.clone())

@@ -131,7 +131,9 @@ impl Judge {
     pub fn agreement(&self, oracle: &Outcome, candidate: &Outcome) -> Agreement {
         let candidate_breaks = candidate.fault_kind().is_some() && is_valid_input(candidate);
         match oracle {
-            _ if !is_valid_input(oracle) => Agreement::PassedOver,
+            _ if !is_valid_input(oracle) || oracle.imposed_fault().is_some() => Agreement::PassedOver,
+            // A limit of ours is no difference. A side effect that only the candidate has is one.
+            _ if candidate.fault_kind() == Some(FaultKind::OverLimit) => Agreement::PassedOver,
             Outcome::Fault(fault) if is_beyond_limits(fault, candidate.fault_kind()) => Agreement::PassedOver,
             // The same exception on both sides is no answer, and no difference either.
             Outcome::Fault(fault) if matches!(candidate, Outcome::Fault(same) if same.class.is_some() && same.class == fault.class) => {
@@ -214,6 +216,8 @@ mod tests {
             'R' | 'r' => Outcome::Rejected(letter.to_string()),
             '?' => Outcome::Abstained(String::new()),
             '!' => Outcome::fault(FaultKind::Crash, ""),
+            'S' => Outcome::fault(FaultKind::Stopped, ""),
+            'M' => Outcome::fault(FaultKind::OverLimit, ""),
             '_' => Outcome::Output(Vec::new()),
             _ => Outcome::Output(vec![letter as u8]),
         }
@@ -223,8 +227,14 @@ mod tests {
     fn each_row_of_oracle_and_candidate() {
         let rows = [
             (Agreement::Same, &["aa", "Rr", "LK", "KR", "RK"][..]),
-            (Agreement::Different, &["ab", "aR", "KL", "a?", "a#", "a!", "?!", "!?", "!a", "!!"]),
-            (Agreement::PassedOver, &["?a", "??", "?#", "#a", "##", "#!"]),
+            (
+                Agreement::Different,
+                &["ab", "aR", "KL", "a?", "a#", "a!", "?!", "!?", "!a", "!!", "aS", "RS", "?S"],
+            ),
+            (
+                Agreement::PassedOver,
+                &["?a", "??", "?#", "#a", "##", "#!", "Sa", "SS", "S!", "Ma", "M!", "aM"],
+            ),
         ];
         for (expected, row) in
             rows.iter().flat_map(|(expected, rows)| rows.iter().map(move |row| (expected, row)))

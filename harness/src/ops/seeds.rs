@@ -39,6 +39,8 @@ pub fn contract<'a>(suite: &'a Suite, words: &'a Words, seeds: Vec<Seed<'a>>) ->
         defaults,
         judge: &suite.judge,
         words,
+        // Nobody has said what side effects those may have.
+        calls_unused_names: suite.is_confined() || seeds.is_empty(),
         seeds,
         known: Vec::new(),
         only: None,

@@ -2,6 +2,7 @@
 
 use unicode_width::UnicodeWidthStr;
 
+use super::confinement::{self, Doubts};
 use super::{BAD, FAINT, GOOD, STRONG, Sizes, WARNING, count, field, outcomes, put, some_of, thousands};
 use crate::report::{CompareReport, Difference, Extent, NameReport, NameStatus, group_by};
 use crate::util::escape;
@@ -38,14 +39,9 @@ pub fn remarks(report: &CompareReport, extent: Extent) -> String {
     let mut out = String::new();
     let has = |status| report.names.iter().any(|it| it.status == status);
     for it in report.names.iter().filter(|it| !it.status.is_finding()) {
-        if it.stopped > 0 {
-            let calls = count(it.stopped as usize, "call");
-            put!(
-                out,
-                "{0}: {calls} had to be stopped before a side effect; to allow that, compare MODULE:{0} alone",
-                it.name
-            );
-        }
+        let NameReport { stopped, over_limit, other_files, .. } = *it;
+        let doubts = Doubts { stopped, first_stop: it.first_stop.as_deref(), over_limit, other_files };
+        out += &doubts.lines(&format!("{}:", it.name), "call");
         if let Some(calls) = it.too_slow.map(|calls| count(calls as usize, "call")) {
             put!(
                 out,
@@ -83,6 +79,7 @@ pub fn remarks(report: &CompareReport, extent: Extent) -> String {
             "a name that runs the oracle's own code was not compared any further, since it could only agree"
         );
     }
+    out += &confinement::enforcer(report.enforcer);
     if report.is_interrupted {
         put!(out, "{WARNING}interrupted{WARNING:#}");
     }
@@ -90,6 +87,7 @@ pub fn remarks(report: &CompareReport, extent: Extent) -> String {
         let (cases, command) =
             (count(addition.added.len(), "case"), escape::command(["tribunal", "check", dir]));
         put!(out, "{GOOD}saved{GOOD:#} a suite, with {cases} from this search; run it with `{command}`");
+        out += &confinement::withheld(&addition.withheld);
         let lacking =
             report.names.iter().filter(|it| !it.status.is_finding() && it.status != NameStatus::Same);
         let lacking = Vec::from_iter(lacking.map(|it| &it.name));

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::confinement::{self, Doubts};
 use super::{BAD, GOOD, STRONG, WARNING, causes, count, detail, field, put, thousands};
 use crate::report::{Ending, FindingReport, FuzzReport, Tally, group_by};
 use crate::util::Status;
@@ -68,6 +69,10 @@ pub fn remarks(report: &FuzzReport) -> String {
             )
         }
     }
+    let Tally { stopped, over_limit, other_files, .. } = report.tally;
+    let doubts = Doubts { stopped, first_stop: report.first_stop.as_deref(), over_limit, other_files };
+    out += &doubts.lines(&format!("{WARNING}left open:{WARNING:#}"), "input");
+    out += &confinement::enforcer(report.enforcer);
     out += &super::loosening(&report.loosening, Some(count(report.tally.loosened as usize, "input")));
     out += &super::rules(&report.rules, "input");
     let reach = report
@@ -110,7 +115,8 @@ pub fn pace(inputs: u64, elapsed: Duration) -> String {
 
 fn finding(finding: &FindingReport) -> String {
     let notes = String::from_iter(notes(finding).into_iter().map(|note| field("note", note)));
-    detail(&finding.detail) + &notes + &field("replay", &finding.replay)
+    let replay = if finding.replay.is_empty() { String::new() } else { field("replay", &finding.replay) };
+    detail(&finding.detail) + &notes + &replay
 }
 
 pub const NOT_REPEATABLE: &str = "asked again, the two agree, so earlier inputs or chance play a part";
@@ -145,6 +151,7 @@ fn saving(report: &FuzzReport) -> String {
         .repeats
         .iter()
         .for_each(|repeat| put!(out, "{not_saved} a finding that is already the case {}", repeat.of));
+    out += &confinement::withheld(&saved.withheld);
     saved.added.iter().for_each(|id| put!(out, "{GOOD}saved{GOOD:#} {id}"));
     out
 }

@@ -1,6 +1,7 @@
 //! Lays results out as text. Colours are ANSI codes, which the printer strips where they are not wanted.
 
 pub mod causes;
+mod confinement;
 pub mod curation;
 mod differences;
 mod failure;

@@ -87,7 +87,7 @@ fn files(report: &MutationReport, extent: Extent) -> String {
         let files = list(&report.spared_files);
         put!(
             out,
-            "{WARNING}not mutated{WARNING:#}, since the oracle has side effects: {files}; `code` under [oracle] can name them"
+            "{WARNING}not mutated{WARNING:#}, since side effects are allowed: {files}; `code` under [oracle] can name them"
         );
     }
     if !report.libraries.is_empty() {
@@ -101,7 +101,7 @@ fn files(report: &MutationReport, extent: Extent) -> String {
 }
 
 fn growth(Growth { addition, score_before, branches_before, branches }: &Growth) -> String {
-    let mut out = String::new();
+    let mut out = super::confinement::withheld(&addition.withheld);
     if let Some(first) = addition.left_out.first() {
         put!(
             out,
@@ -228,6 +228,15 @@ fn caveats(report: &MutationReport) -> String {
             count(stopped, "mutant")
         );
     }
+    if !report.unused_cases.is_empty() {
+        put!(
+            out,
+            "{WARNING}not given to mutants:{WARNING:#} {} on which confinement stops the oracle, such as {}; --side-effects allows that",
+            count(report.unused_cases.len(), "case"),
+            report.unused_cases[0]
+        );
+    }
+    out += &super::confinement::enforcer(report.enforcer);
     if report.unchecked_listings() > 0 {
         put!(
             out,

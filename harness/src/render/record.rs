@@ -1,6 +1,6 @@
 //! The output of `record`.
 
-use super::{GOOD, WARNING, count, put, some_of};
+use super::{GOOD, WARNING, confinement, count, put, some_of};
 use crate::report::RecordReport;
 
 /// How many reasons for leaving calls out are shown.
@@ -35,6 +35,8 @@ pub fn report(report: &RecordReport) -> String {
             count(rest.len(), "other reason")
         );
     }
+    out += &confinement::withheld(&report.addition.withheld);
+    out += &confinement::enforcer(report.enforcer);
     if report.known > 0 {
         put!(out, "the suite already has {}", count(report.known, "call"));
     }

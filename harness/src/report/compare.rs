@@ -1,6 +1,7 @@
 //! What `compare` returns.
 
 use serde::Serialize;
+use tribunal_bridge::Enforcer;
 
 use super::{Addition, BranchCoverage, Branches, Detail, Problem, RecordReport, SearchCurve};
 
@@ -18,6 +19,8 @@ pub struct CompareReport {
     pub loosening: Vec<String>,
     /// How many inputs agree only through those.
     pub loosened: u64,
+    /// What confined the calls. `None` if side effects were allowed.
+    pub enforcer: Option<Enforcer>,
     /// One for each of the oracle's public functions and classes, in order of name.
     pub names: Vec<NameReport>,
     /// The branches that no call reached, and the oracle's source. `None` if it has no Python source.
@@ -50,6 +53,12 @@ pub struct NameReport {
     pub curve: Option<SearchCurve>,
     /// How many made-up calls were stopped, as they were about to have a side effect.
     pub stopped: u64,
+    /// What the first of those was about to do.
+    pub first_stop: Option<String>,
+    /// On how many the oracle answered, while the candidate passed a limit on memory, threads or disk.
+    pub over_limit: u64,
+    /// On how many the answers agree, but the two left different files in their scratch folders.
+    pub other_files: u64,
     /// How many calls the oracle ran out of time on, if that left time for only a few others.
     pub too_slow: Option<u64>,
     /// The public methods of which no call returned.
@@ -65,9 +74,10 @@ pub struct NameReport {
 pub enum NameStatus {
     /// The two agree on every input that was tried, and the oracle returned a result for some.
     Same,
-    /// No difference was found, but some calls were stopped, some method never returned, or there was time for few inputs.
+    /// No difference was found, but some calls were stopped or left different files, some method never returned, or
+    /// there was time for few inputs.
     PartlyCompared,
-    /// Their answers differ.
+    /// Their answers differ, or only the candidate has a side effect.
     Differs,
     /// The candidate dies, hangs or panics.
     Crashes,

@@ -3,9 +3,11 @@
 use std::collections::BTreeSet;
 
 use serde::Serialize;
+use tribunal_bridge::Request;
 
 use super::Detail;
 use crate::codec::Io;
+use crate::judge::Who;
 use crate::suite::CaseId;
 use crate::suite::lock::ChangeKind;
 use crate::util::Result;
@@ -64,8 +66,24 @@ pub struct Addition {
     pub left_out: Vec<Objection>,
     /// Why each input that was left out for not being a valid one is so.
     pub invalid: Vec<String>,
+    /// The calls, made up or recorded, that were left out because running them as cases could do harm.
+    pub withheld: Vec<Withheld>,
     /// If there are any, nothing was written.
     pub objections: Vec<Objection>,
+}
+
+/// A call that was not made a case, since a case runs without confinement.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Withheld {
+    /// The name that the case would have had.
+    pub name: String,
+    /// Whether it is the oracle or a candidate that was stopped.
+    pub who: Who,
+    /// What that was about to do.
+    pub reason: String,
+    #[serde(skip)]
+    pub(crate) request: Request,
 }
 
 /// A case that was not added, because another has its input and options.

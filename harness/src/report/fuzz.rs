@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use serde::Serialize;
+use tribunal_bridge::Enforcer;
 
 use super::{Addition, BranchCoverage, Detail, Problem, RuleReport, SearchCurve};
 use crate::suite::CaseId;
@@ -29,6 +30,10 @@ pub struct FuzzReport {
     pub rules: Vec<RuleReport>,
     /// How the inputs fared.
     pub tally: Tally,
+    /// What confined the inputs. `None` if side effects were allowed.
+    pub enforcer: Option<Enforcer>,
+    /// What the first input that was stopped was about to do.
+    pub first_stop: Option<String>,
     /// The branches that no input reached, and the oracle's source. `None` if the oracle had no probes.
     pub coverage: Option<BranchCoverage>,
     /// How soon the others were reached.
@@ -85,7 +90,7 @@ pub struct FindingReport {
     pub is_shrunk: bool,
     /// Whether it shows again when it is asked alone. If not, earlier inputs or chance play a part.
     pub is_repeatable: bool,
-    /// The shell command that shows it again.
+    /// The shell command that shows it again. It is empty if that would have the side effect that was stopped.
     pub replay: String,
 }
 
@@ -103,12 +108,18 @@ pub struct Tally {
     pub passed_over: u64,
     /// How many of those were stopped, as they were about to have a side effect.
     pub stopped: u64,
+    /// How many of those the oracle answered, while the candidate passed a limit on memory, threads or disk.
+    pub over_limit: u64,
+    /// On how many the answers agree, but the two left different files in their scratch folders.
+    pub other_files: u64,
     /// On how many the oracle, with its probes, ran out of time.
     pub too_slow: u64,
     /// On how many they differed in a way that is known.
     pub known: u64,
     /// For how many the oracle returned a result.
     pub returned: u64,
+    /// How many of those are cases that have a side effect, and so ran without confinement.
+    pub as_written: u64,
     /// `None` if the oracle has no Python source.
     pub branches: Option<Branches>,
 }

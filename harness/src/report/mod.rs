@@ -40,7 +40,7 @@ pub use coverage::{
 };
 pub use curation::{
     AddReport, Addition, CandidateResult, ContractChange, ControlsCaught, FreezeReport, InitReport,
-    Objection, Repeat,
+    Objection, Repeat, Withheld,
 };
 pub use detail::{Attributed, Detail, Side, WHOLE};
 pub use diff::{CandidateDiff, CaseDiff, DiffReport, InputDiff};

@@ -1,6 +1,7 @@
 //! What `mutate` returns.
 
 use serde::Serialize;
+use tribunal_bridge::Enforcer;
 
 use super::{Addition, BranchCoverage, Branches, Detail, Problem, SearchCurve, SourceFile};
 use crate::suite::CaseId;
@@ -13,8 +14,12 @@ pub struct MutationReport {
     pub suite: String,
     /// The files that were mutated.
     pub files: Vec<String>,
-    /// The files of a library that the oracle wraps, which were left alone because the oracle has side effects.
+    /// The files of a library that the oracle wraps, which were left alone because side effects are allowed.
     pub spared_files: Vec<String>,
+    /// What confined the mutants. `None` if side effects were allowed.
+    pub enforcer: Option<Enforcer>,
+    /// The cases that no mutant was given, because they have a side effect or pass a limit.
+    pub unused_cases: Vec<CaseId>,
     /// The packages that the oracle calls into, and that are not its code.
     pub libraries: Vec<String>,
     /// The mutants that were tried, in the order of the oracle's source. Any new cases count in their fates.

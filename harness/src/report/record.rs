@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
+use tribunal_bridge::Enforcer;
 
 use super::{Addition, Problem};
 
@@ -24,6 +25,8 @@ pub struct RecordReport {
     pub skipped: BTreeMap<String, usize>,
     /// Whether the command made more calls than can be recorded, so that the later ones were lost.
     pub is_cut_short: bool,
+    /// What confined the calls as they were replayed. `None` if side effects were allowed.
+    pub enforcer: Option<Enforcer>,
     /// The new cases.
     pub addition: Addition,
     /// Why nothing was added, if that was for an error.

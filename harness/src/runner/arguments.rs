@@ -44,6 +44,9 @@ pub struct Arguments {
     /// Add its findings to cases/published/fuzz.json
     #[arg(long, requires = "fuzz")]
     pub save: bool,
+    /// Let its inputs change files, use the network and reach other processes
+    #[arg(long, requires = "fuzz")]
+    pub side_effects: bool,
     /// Under a debugger, first call the closure in this process, on the selected published cases
     #[arg(long, conflicts_with = "record_failures")]
     pub debug_closure: bool,

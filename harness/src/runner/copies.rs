@@ -45,7 +45,11 @@ impl KeyedClosure {
             Program::new(platform::executable(), std::env::args_os().skip(1), platform::start_folder());
         let order = format!("{} {} {}", std::process::id(), platform::build_stamp(), self.key);
         program.env.push((VARIABLE.into(), Some(order.into())));
-        Candidate::launched_by(move |deadlines| Arc::new(Worker::new(program.clone(), deadlines)))
+        Candidate::launched_by(move |deadlines, confinement| {
+            let mut program = program.clone();
+            program.confinement = confinement;
+            Arc::new(Worker::new(program, deadlines))
+        })
     }
 }
 

@@ -25,6 +25,6 @@ pub fn call_here(closure: &Closure, suite: &Suite, cases: &[&Case]) -> Result<()
     let shown: Vec<_> =
         cases.iter().copied().filter(|case| suite.context.reveal || !case.is_hidden()).collect();
     let closure = closure.clone().with_timeout(Duration::MAX);
-    let here = Candidate::launched_by(move |_| Arc::new(closure.clone()));
+    let here = Candidate::launched_by(move |_, _| Arc::new(closure.clone()));
     Target::candidate(suite, &here)?.run_cases(&shown, 1, |_, _| ()).map(drop)
 }

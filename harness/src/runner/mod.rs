@@ -176,6 +176,7 @@ impl Runner {
                 runs: arguments.runs.map(u64::from),
                 seed: arguments.seed,
                 save: arguments.save,
+                side_effects: arguments.side_effects,
                 ..ops::FuzzOptions::default()
             };
             let report = ops::fuzz(&suite, &options)?;

@@ -53,6 +53,8 @@ pub struct Fuzz {
     pub dictionary: Vec<String>,
     /// A Python function that takes a `random.Random` and returns an input.
     pub generator: Option<PythonTarget>,
+    /// Whether calls that are made up or replayed run without confinement.
+    pub side_effects: bool,
 }
 
 /// A suite's settings.

@@ -29,7 +29,7 @@ pub use config::{Config, duration, is_plain_name};
 pub use controls::Control;
 pub use definition::Definition;
 pub use store::{Access, Store};
-use tribunal_bridge::{Deadlines, FunctionFacts, Interpreter, Options, Outcome, Request};
+use tribunal_bridge::{Confinement, Deadlines, FunctionFacts, Interpreter, Options, Outcome, Request};
 
 use crate::codec::Codec;
 use crate::judge::{Judge, Verdict};
@@ -57,8 +57,8 @@ pub struct Suite {
     pub(crate) codec: Codec,
     pub(crate) judge: Judge,
     oracle_python: Interpreter,
-    /// Whether Python functions get a limit on memory, as they do where inputs are made up.
-    pub(crate) limits_memory: bool,
+    /// What the implementations that are started from this copy of the suite may do.
+    pub(crate) confinement: Confinement,
     /// How long each kind of repetition of the oracle's new answers may go on, apart from the first.
     pub(crate) repetition_time: Duration,
     /// The folder that Python functions run in, if that is not the suite's.
@@ -91,7 +91,7 @@ impl Suite {
             dir: dir.to_owned(),
             oracle_python: config.oracle.own_interpreter(&root).unwrap_or_else(|| context.python.clone()),
             root,
-            limits_memory: false,
+            confinement: Confinement::AsWritten,
             repetition_time: Duration::from_secs(10),
             work_dir: None,
             codec: Codec::new(config.io, config.oracle.python.as_ref()),
@@ -129,6 +129,30 @@ impl Suite {
     /// Every option that it declares, at its default. [`Options::with`] changes one for a request.
     pub fn options(&self) -> &Options {
         &self.config.options
+    }
+
+    /// A copy for the calls that no person wrote. They are confined, unless `side_effects` or `suite.toml` lifts that.
+    pub(crate) fn for_made_up_calls(&self, side_effects: bool) -> Self {
+        let is_lifted = side_effects || self.config.fuzz.side_effects;
+        Self {
+            confinement: if is_lifted { Confinement::Lifted } else { Confinement::Scratch },
+            ..self.clone()
+        }
+    }
+
+    /// A copy for the cases that a person wrote.
+    pub(crate) fn as_written(&self) -> Self {
+        Self { confinement: Confinement::AsWritten, ..self.clone() }
+    }
+
+    /// A copy whose calls, if they are confined, run in the folder that cases run in.
+    pub(crate) fn in_place(&self) -> Self {
+        let confinement = if self.is_confined() { Confinement::InPlace } else { self.confinement };
+        Self { confinement, ..self.clone() }
+    }
+
+    pub(crate) fn is_confined(&self) -> bool {
+        self.confinement.enforcer().is_some()
     }
 
     /// The canonical form of a request from outside the suite's manifests, which messages call `name`. It must be

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use tribunal_bridge::{Deadlines, Implementation, PythonTarget};
+use tribunal_bridge::{Confinement, Deadlines, Implementation, PythonTarget};
 
 use crate::suite::{Definition, Suite};
 
@@ -27,9 +27,9 @@ pub(super) enum Kind {
     Closure(Launcher),
 }
 
-/// Gives a fresh implementation that keeps to these deadlines.
+/// Gives a fresh implementation that keeps to these deadlines and this confinement.
 #[derive(Clone)]
-pub(super) struct Launcher(pub Arc<dyn Fn(Deadlines) -> Arc<dyn Implementation> + Send + Sync>);
+pub(super) struct Launcher(pub Arc<dyn Fn(Deadlines, Confinement) -> Arc<dyn Implementation> + Send + Sync>);
 
 impl fmt::Debug for Launcher {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -98,7 +98,7 @@ impl Candidate {
 
     /// A Rust function, as what starts it.
     pub(crate) fn launched_by(
-        launch: impl Fn(Deadlines) -> Arc<dyn Implementation> + Send + Sync + 'static,
+        launch: impl Fn(Deadlines, Confinement) -> Arc<dyn Implementation> + Send + Sync + 'static,
     ) -> Self {
         Self(Kind::Closure(Launcher(Arc::new(launch))))
     }
@@ -106,6 +106,11 @@ impl Candidate {
     /// Its definition, unless that is in a suite or it has none.
     pub(crate) fn definition(&self) -> Option<&Definition> {
         if let Kind::Given(definition) = &self.0 { Some(definition) } else { None }
+    }
+
+    /// Whether it is one of those in `suite.toml`.
+    pub(crate) fn is_of_suite(&self) -> bool {
+        matches!(self.0, Kind::First | Kind::All | Kind::Named(_))
     }
 
     pub(crate) fn control_name(&self) -> Option<&str> {

@@ -118,7 +118,7 @@ pub fn function(
         // Classes of its own cannot be compared with the oracle's.
         names_class: definition.rejects.is_none(),
         role: Role::Candidate { oracle: None, may_call_oracle: true },
-        limits_memory: suite.limits_memory,
+        confinement: suite.confinement,
         work_dir: suite.work_dir.clone(),
         code: definition.code.clone().unwrap_or_default(),
         ..PythonFunction::new(interpreter, target.clone(), dir.to_owned(), config.io.input)
@@ -132,5 +132,7 @@ fn program(suite: &Suite, definition: &Definition, dir: &Path) -> Result<Program
         None if name == "python3" => suite.context.python.executable()?,
         None => Program::locate(name, dir)?,
     };
-    Ok(Program::new(path, args, dir.to_owned()))
+    let mut program = Program::new(path, args, dir.to_owned());
+    program.confinement = suite.confinement;
+    Ok(program)
 }

@@ -13,7 +13,7 @@ pub use candidate::Candidate;
 pub use launch::{generator, offers, oracle_code, oracle_function};
 pub use setup::{Conditions, ForkServers};
 use tribunal_bridge::value::Signatures;
-use tribunal_bridge::{Answer, Facts, Implementation, PythonFunction, Request};
+use tribunal_bridge::{Answer, Facts, Fault, Implementation, PythonFunction, Request};
 pub use wire::Outgoing;
 
 use crate::suite::lock::OracleFiles;
@@ -115,6 +115,20 @@ impl Target {
         let mut outgoing = self.outgoing();
         outgoing.push(request);
         self.send_alone(Zone::Published, outgoing)
+    }
+
+    /// The answers of a confined process that has seen nothing else and then exits, and any side effect that it was
+    /// stopped from after the last of them. The requests may be shown.
+    pub fn run_to_the_end(&self, requests: &[Request]) -> Result<(Vec<Answer>, Option<Fault>)> {
+        let mut outgoing = self.outgoing();
+        requests.iter().for_each(|request| outgoing.push(request));
+        let (sent, late) = self.in_zone(Zone::Published, |it| it.run_to_the_end(&outgoing.requests))?;
+        let mut answers = std::mem::take(&mut outgoing.refused);
+        answers.extend(
+            sent.into_iter().enumerate().map(|(position, answer)| outgoing.receive(position, answer)),
+        );
+        answers.sort_by_key(|(index, _)| *index);
+        Ok((answers.into_iter().map(|(_, answer)| answer).collect(), late))
     }
 
     fn send_alone(&self, zone: Zone, outgoing: Outgoing<'_>) -> Result<Option<Answer>> {

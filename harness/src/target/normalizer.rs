@@ -38,6 +38,7 @@ impl Suite {
                 options: Vec::new(),
                 rejects: Vec::new(),
                 role: Role::Oracle,
+                confinement: self.in_place().confinement,
                 ..function(self, &Definition::default(), target, &self.root, self.oracle_interpreter()?)
             };
             let workers = function.workers(self.deadlines());

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use tribunal_bridge::value::Signatures;
-use tribunal_bridge::{FunctionFacts, Implementation, PythonFunction, Request, Role, Spares};
+use tribunal_bridge::{Confinement, FunctionFacts, Implementation, PythonFunction, Request, Role, Spares};
 
 use super::candidate::{CLOSURE, Kind, Launcher};
 use super::launch::{Launch, oracle_code, oracle_function};
@@ -36,9 +36,12 @@ impl Target {
         Ok(Self { locked_files, ..Self::unlocked_oracle(suite)? })
     }
 
-    /// The oracle, for a caller that will itself look at what it has loaded.
+    /// The oracle, for a caller that will itself look at what it has loaded. It is never embedded for made-up calls,
+    /// since only a process of its own can be confined.
     pub fn unlocked_oracle(suite: &Suite) -> Result<Self> {
-        match oracle_function(suite)?.filter(|_| suite.embeds_oracle()) {
+        match oracle_function(suite)?
+            .filter(|_| suite.embeds_oracle() && suite.confinement == Confinement::AsWritten)
+        {
             Some(function) => {
                 let embedded =
                     function.embedded(suite.deadlines()).map_err(Error::running(suite.oracle_name()))?;
@@ -102,9 +105,10 @@ impl Target {
             Kind::Control(name) => Self::control(suite, &Control::named(suite, name)?, None),
             Kind::Given(definition) => Self::given(suite, definition),
             Kind::Closure(Launcher(launch)) => {
-                let (launch, deadlines) = (launch.clone(), suite.deadlines());
-                let target =
-                    Self::new(suite, CLOSURE, candidate_name(suite, CLOSURE), move |_| Ok(launch(deadlines)));
+                let (launch, deadlines, confinement) = (launch.clone(), suite.deadlines(), suite.confinement);
+                let target = Self::new(suite, CLOSURE, candidate_name(suite, CLOSURE), move |_| {
+                    Ok(launch(deadlines, confinement))
+                });
                 Ok(Self { signatures: stored_signatures(suite), ..target })
             }
         }

@@ -8,6 +8,8 @@ mod branches;
 mod cache;
 mod check;
 mod compare;
+#[cfg(target_os = "linux")]
+mod confinement;
 mod controls;
 mod corpus;
 mod crash_safety;

@@ -5,11 +5,13 @@ mod exit_rules;
 
 use std::collections::VecDeque;
 use std::process::ExitStatus;
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use crash::Stderr;
 pub use exit_rules::ExitRules;
 
+use crate::confinement::Supervisor;
 use crate::log::tail;
 use crate::process::{Process, TICK};
 use crate::restart_limit::RestartLimit;
@@ -28,17 +30,23 @@ pub struct Command {
     rules: ExitRules,
     timeout: Duration,
     restart_limit: RestartLimit,
+    /// For a confined program: those that have no process to look after at present.
+    supervisors: Mutex<Vec<Supervisor>>,
 }
 
 impl Command {
     /// A command that has `timeout` for each request, start-up included.
     pub fn new(program: Program, rules: ExitRules, timeout: Duration) -> Self {
-        Self { program, rules, timeout, restart_limit: RestartLimit::default() }
+        Self {
+            program,
+            rules,
+            timeout,
+            restart_limit: RestartLimit::default(),
+            supervisors: Mutex::default(),
+        }
     }
 
     fn answer(&self, request: &Request) -> Result<Answer, Error> {
-        let mut command = self.program.command();
-        command.args(arguments(&request.options));
         let mut tries = 0;
         let attempt = || {
             // Many threads may have waited to confirm a timeout, and the first few have settled it.
@@ -46,22 +54,31 @@ impl Command {
                 return Ok(Ended::without_running(fault));
             }
             tries += 1;
-            run(&mut command, &request.input, self.timeout)
+            let mut command = self.program.command();
+            command.args(arguments(&request.options));
+            let idle = self.supervisors.lock().unwrap().pop();
+            let supervisor = idle.map_or_else(|| Supervisor::of(&self.program), |idle| Ok(Some(idle)))?;
+            let mut process = Process::spawn(&mut command, supervisor)?;
+            let ended = run(&mut process, &request.input, self.timeout);
+            // What is left of a process that was ended early could still have questions.
+            self.supervisors.lock().unwrap().extend(process.supervisor.take().filter(|_| ended.has_exited));
+            Ok(ended)
         };
-        let Ended { stdout, stderr, status, time } = load::retry_alone(attempt, may_be_load)?;
+        let Ended { stdout, stderr, status, time, files_left, .. } = load::retry_alone(attempt, may_be_load)?;
         let outcome = match stdout {
             Ok(stdout) => {
-                let arguments = command.get_args().map(|it| it.to_string_lossy().into_owned()).collect();
+                let given = self.program.args.iter().map(|word| word.to_string_lossy().into_owned());
+                let arguments = given.chain(arguments(&request.options)).collect();
                 self.rules.outcome(status, stdout, &Stderr::new(&stderr, &request.input, arguments))
             }
             Err(failure) => Outcome::Fault(failure.fault),
         };
-        if outcome.is_answer() {
+        if outcome.is_answer() || outcome.imposed_fault().is_some() {
             self.restart_limit.answered();
         } else {
             (0..tries).for_each(|_| self.restart_limit.died(time));
         }
-        Ok(Answer::new(outcome, tail(&stderr).to_vec()))
+        Ok(Answer { files_left, ..Answer::new(outcome, tail(&stderr).to_vec()) })
     }
 }
 
@@ -98,20 +115,36 @@ struct Ended {
     stderr: Vec<u8>,
     status: ExitStatus,
     time: Duration,
+    /// Whether it ended by itself.
+    has_exited: bool,
+    files_left: Option<u64>,
 }
 
 impl Ended {
     fn without_running(fault: Fault) -> Self {
         let (status, time) = Default::default();
-        Self { stdout: Err(fault.into()), stderr: Vec::new(), status, time }
+        Self {
+            stdout: Err(fault.into()),
+            stderr: Vec::new(),
+            status,
+            time,
+            has_exited: false,
+            files_left: None,
+        }
     }
 }
 
-fn run(command: &mut std::process::Command, input: &[u8], timeout: Duration) -> Result<Ended, Error> {
+fn run(process: &mut Process, input: &[u8], timeout: Duration) -> Ended {
     let (start, mut stderr) = (Instant::now(), Vec::new());
-    let mut process = Process::spawn(command)?;
-    let stdout = communicate(&mut process, input, timeout, &mut stderr);
-    Ok(Ended { stdout, stderr, status: process.finish(), time: start.elapsed() })
+    let mut stdout = communicate(process, input, timeout, &mut stderr);
+    let has_exited = stdout.is_ok();
+    if let Some(fault) = process.take_fault() {
+        stdout = Err(fault.into());
+    }
+    stdout.iter_mut().chain([&mut stderr]).for_each(|bytes| process.mask(bytes));
+    let status = process.finish();
+    let files_left = process.supervisor.as_mut().and_then(Supervisor::reset_folder);
+    Ended { stdout, stderr, status, time: start.elapsed(), has_exited, files_left }
 }
 
 fn may_be_load(result: &Result<Ended, Error>) -> bool {
@@ -148,6 +181,8 @@ fn communicate(
             process.close_stdin();
         }
         process.wait_for_pipes(true);
+        process.answer_question();
+        process.check_confinement()?;
         stdout.extend_from_slice(process.read_stdout());
         stderr.extend_from_slice(process.read_stderr());
         if stdout.len() > MAX_OUTPUT {
@@ -160,14 +195,16 @@ fn communicate(
     while !process.exits_within(TICK) {
         crate::cancel::check()?;
         timer.check(process)?;
+        process.check_confinement()?;
     }
     Ok(stdout)
 }
 
 /// Runs a tool that takes no input, and gives its stdout, or else the reason with its stderr.
 pub(crate) fn capture(command: &mut std::process::Command, timeout: Duration) -> Result<Vec<u8>, String> {
+    let attempt = || Ok(run(&mut Process::spawn(command, None)?, &[], timeout));
     let Ended { stdout, stderr, status, .. } =
-        load::retry_alone(|| run(command, &[], timeout), may_be_load).map_err(|error| error.to_string())?;
+        load::retry_alone(attempt, may_be_load).map_err(|error| error.to_string())?;
     let reason = match stdout {
         Ok(stdout) if status.success() => return Ok(stdout),
         Ok(_) => format!("it ended with {status}"),

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::probe::Survey;
 use super::site_hook::Hook;
-use crate::{Answer, Error, Implementation, Request};
+use crate::{Answer, Error, Fault, Implementation, Request};
 
 /// All that an implementation's processes have reported so far.
 #[derive(Clone, Debug, Default)]
@@ -166,6 +166,10 @@ impl Implementation for Observed {
 
     fn hang_up(&self) {
         self.inner.hang_up();
+    }
+
+    fn run_to_the_end(&self, requests: &[Request]) -> Result<(Vec<Answer>, Option<Fault>), Error> {
+        self.checked(|| self.inner.run_to_the_end(requests))
     }
 
     fn runtime(&self) -> Option<String> {

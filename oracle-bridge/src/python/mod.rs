@@ -28,7 +28,7 @@ pub use site_hook::observe_program;
 use start::Start;
 pub use target::PythonTarget;
 
-use crate::{Deadlines, Error, Implementation, Options, Outcome, Request, Spares, Worker};
+use crate::{Confinement, Deadlines, Error, Implementation, Options, Outcome, Request, Spares, Worker};
 
 /// What a function takes or returns.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -129,8 +129,8 @@ pub struct PythonFunction {
     pub hash_seed: u32,
     /// Whether each request is answered in a forked copy of the worker, which has seen no other.
     pub forks: bool,
-    /// Whether a worker, once it has loaded the function, limits its address space to what it uses plus 1 GiB.
-    pub limits_memory: bool,
+    /// What its workers may do.
+    pub confinement: Confinement,
     /// Where its workers come from, while there are any. [`warm_up`](Self::warm_up) adds one.
     pub spares: Spares,
     /// Whether each worker is forked from a Python that has run none of the user's code, and that joins the spares
@@ -159,7 +159,7 @@ impl PythonFunction {
             role: Role::Oracle,
             hash_seed: 0,
             forks: false,
-            limits_memory: false,
+            confinement: Confinement::AsWritten,
             spares: Spares::default(),
             uses_fork_server: false,
         }
@@ -178,11 +178,11 @@ impl PythonFunction {
 
     /// As [`workers`](Self::workers), but each answer comes with a [`probe::Observation`].
     ///
-    /// The workers limit their memory, and a call that runs too long is cut short as a timeout. With
-    /// `reports_survey`, the facts have a [`probe::Survey`] once a worker has started.
+    /// A call that runs too long is cut short as a timeout. With `reports_survey`, the facts
+    /// have a [`probe::Survey`] once a worker has started.
     pub fn probed(&self, reports_survey: bool, deadlines: Deadlines) -> Box<dyn Implementation> {
-        let probes = json!({ "reports_survey": reports_survey, "study_option": probe::STUDY, "confine_option": probe::CONFINE, "stopped": probe::STOPPED });
-        self.function_workers(json!({ "probes": probes, "limits_memory": true }), deadlines)
+        let probes = json!({ "reports_survey": reports_survey, "study_option": probe::STUDY });
+        self.function_workers(json!({ "probes": probes }), deadlines)
     }
 
     /// Runs the target as a `make(rng)` that makes inputs of the kind [`input`](Self::input).
@@ -256,6 +256,7 @@ impl PythonFunction {
             hash_seed: self.hash_seed,
             spares: self.spares.clone(),
             uses_fork_server: self.uses_fork_server,
+            confinement: self.confinement,
             ..Start::new(&self.interpreter, self.work_dir.as_ref().unwrap_or(&self.dir))
         };
         start.worker(task, settings, deadlines)
@@ -282,7 +283,6 @@ impl PythonFunction {
             "oracle": oracle,
             "is_guarded": self.role.guarded_oracle().is_some(),
             "forks": self.forks,
-            "limits_memory": self.limits_memory,
             "probes": null,
         })
     }

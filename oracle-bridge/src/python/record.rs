@@ -82,7 +82,11 @@ impl Recording {
     pub fn run_doctests(&self, limit: Duration) {
         let (settings, deadlines) =
             (json!({ "log": self.log.to_string_lossy() }), Deadlines { request: limit, startup: limit });
-        let _ = self.function.worker("record.doctests", settings, deadlines).run_all(&[]);
+        let _ = self
+            .function
+            .worker("record.doctests", settings, deadlines)
+            .reporting_to(self.folder.path())
+            .run_all(&[]);
     }
 
     /// Tells `each` of every event so far, in order, with the name of the test that it came from.

@@ -25,6 +25,7 @@ pub fn observe_program<I: Implementation + 'static>(
     launch: impl FnOnce(Program) -> I,
 ) -> Result<Box<dyn Implementation>, Error> {
     let hook = Hook::write(&mut program, Box::new(role)).map_err(cannot_write)?;
+    program.report_folders.push(hook.folder.path().to_owned());
     program.env.extend(variables(hash_seed, Some(hook.folder.path())));
     Ok(Box::new(Observed { hook: Some(hook), ..Observed::new(launch(program), FactLog::default()) }))
 }

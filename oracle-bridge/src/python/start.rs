@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock};
 use serde_json::Value;
 
 use super::{environment, script};
-use crate::{Deadlines, Program, Spares, Worker};
+use crate::{Confinement, Deadlines, Program, Spares, Worker};
 
 /// Which Python is started, where, and how.
 pub(super) struct Start<'a> {
@@ -15,6 +15,7 @@ pub(super) struct Start<'a> {
     pub hash_seed: u32,
     pub spares: Spares,
     pub uses_fork_server: bool,
+    pub confinement: Confinement,
 }
 
 /// The `-c` of a process that runs one of the package's modules, and what that reads from stdin.
@@ -41,7 +42,14 @@ impl Entry {
 
 impl<'a> Start<'a> {
     pub fn new(interpreter: &'a Path, dir: &'a Path) -> Self {
-        Self { interpreter, dir, hash_seed: 0, spares: Spares::default(), uses_fork_server: false }
+        Self {
+            interpreter,
+            dir,
+            hash_seed: 0,
+            spares: Spares::default(),
+            uses_fork_server: false,
+            confinement: Confinement::AsWritten,
+        }
     }
 
     /// Workers that pass `settings` to the `start` of the module `task`.
@@ -51,6 +59,7 @@ impl<'a> Start<'a> {
         let mut program =
             Program::new(self.interpreter.to_owned(), ["-B", "-u", "-c", command], self.dir.to_owned());
         program.env = environment::variables(self.hash_seed, None);
+        program.confinement = self.confinement;
         settings["task"] = format!("tribunal.{task}").into();
         Worker::new(program, deadlines)
             .with_preamble(preamble.clone())

@@ -6,12 +6,12 @@
 use super::Worker;
 use super::connection::{Breakdown, Connection};
 use super::history::History;
-use crate::{Answer, Error, Outcome, Request, cancel, load};
+use crate::{Answer, Error, FaultKind, Outcome, Request, cancel, load};
 
 pub(super) enum Cause {
     /// The request at this index broke the worker, with this fault.
     Request(usize, Answer),
-    /// Nothing was wrong but the load, and this is the suspect's answer.
+    /// Nothing was wrong but the load, or what earlier requests had used up, and this is the suspect's answer.
     Load(Answer),
 }
 
@@ -25,19 +25,22 @@ impl Worker {
         history: &History,
     ) -> Result<Cause, Error> {
         let (suspect, timeout) = (breakdown.suspect, self.deadlines.request);
+        let kind = breakdown.answer.outcome.fault_kind();
         if breakdown.may_be_load {
             // Many threads may have waited to confirm a timeout, and the first few have settled it.
             if let Some(fault) = self.restart_limit.exhausted() {
                 return Ok(Cause::Request(suspect, fault.into()));
             }
-        } else if history.is_empty() || cancel::check().is_err() {
+        } else if history.is_empty() || kind == Some(FaultKind::Stopped) || cancel::check().is_err() {
             return Ok(Cause::Request(suspect, breakdown.answer.clone()));
         }
         let (fresh, answer) = match self.replay(requests[suspect])? {
             Ok(passed) => passed,
             Err(again) => return Ok(Cause::Request(suspect, again.answer)),
         };
-        if breakdown.may_be_load {
+        if kind == Some(FaultKind::OverLimit) {
+            return Ok(Cause::Load(answer));
+        } else if breakdown.may_be_load {
             if history.is_empty() {
                 return Ok(Cause::Load(answer));
             }

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use super::history::History;
 use super::pipeline::Pipeline;
 use super::spares::Started;
+use crate::confinement::Supervisor;
 use crate::log::Log;
 use crate::process::Process;
 use crate::protocol::{Decoder, Event, HELLO, Kind, RUN, Reply, write_request};
@@ -16,13 +17,15 @@ use crate::{Answer, Error, Fault, FaultKind, Outcome, Program, Request, load};
 const OUTBOX: usize = 64 << 10;
 /// How long a worker gets to exit by itself once it has closed its stdout or lost its stdin.
 const GRACE: Duration = Duration::from_millis(250);
+/// How long the threads and processes that confined calls have left get to finish, before and after the hang-up.
+const AFTERMATH: Duration = Duration::from_secs(1);
 /// The verb that ends a fork server's worker. It is no part of the protocol that other workers speak.
 const BYE: &str = "bye";
 
 pub(crate) type FactsListener = Arc<dyn Fn(&[u8]) + Send + Sync>;
 
 /// How each conversation with a worker is set up.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Handshake {
     /// What is written before the first request.
     pub preamble: Arc<[u8]>,
@@ -46,6 +49,8 @@ pub(super) struct Breakdown {
     pub answer: Answer,
     /// It is a timeout that must be confirmed alone before it is reported.
     pub may_be_load: bool,
+    /// Nothing is wrong, but the suspect has changed its scratch folder while later requests could see that.
+    pub needs_single_requests: bool,
 }
 
 pub(super) struct Connection {
@@ -92,7 +97,7 @@ impl Connection {
         handshake: &Handshake,
         limit: Duration,
     ) -> Result<(Self, String), (Error, bool)> {
-        let spawn = || Process::spawn(&mut program.command()).map(|process| Started { process, sent: 0 });
+        let spawn = || Process::spawn_worker(program).map(|process| Started { process, sent: 0 });
         let Started { process, sent } = running.map_or_else(spawn, Ok).map_err(|error| {
             let is_shortage = load::is_shortage(&error);
             (error, is_shortage)
@@ -117,9 +122,14 @@ impl Connection {
         connection.queue(HELLO, "{}", &handshake.greeting);
         let reply = connection.receive(1, limit);
         let log = connection.log.take();
+        // Even if it got ready, it may now lack something that it would have had, and so answer differently.
+        if let Some(fault) = connection.process.take_fault() {
+            return Err((Error::Confined(fault.reason().to_owned()), false));
+        }
         let may_be_load = reply.as_ref().is_err_and(|(failure, _)| failure.may_be_load);
         let reason = match reply {
             Ok(Reply { kind: Kind::Ready, body, .. }) => {
+                connection.process.supervisor.iter_mut().for_each(Supervisor::begin_calls);
                 return Ok((connection, String::from_utf8_lossy(&body).into_owned()));
             }
             Ok(Reply { kind: Kind::Fault, body, .. }) => String::from_utf8_lossy(&body).into_owned(),
@@ -165,10 +175,16 @@ impl Connection {
                 }
                 other => other,
             };
-            let reply = match reply {
-                Ok(reply) => reply,
-                Err((Failure { fault, may_be_load }, repeated)) => {
-                    let mut answer = Answer::new(Outcome::Fault(fault), self.log.take());
+            let imposed = self.process.take_fault();
+            let needs_single_requests = self.pipeline.in_flight > 1
+                && self.process.supervisor.as_ref().is_some_and(Supervisor::has_changed_folder);
+            let mut reply = match reply {
+                Ok(reply) if !needs_single_requests => reply,
+                ending => {
+                    let (Failure { fault, may_be_load }, repeated) =
+                        ending.err().unwrap_or_else(|| (violation("it must be asked singly"), false));
+                    let may_be_load = may_be_load && imposed.is_none();
+                    let mut answer = Answer::new(Outcome::Fault(imposed.unwrap_or(fault)), self.take_log());
                     let mut suspect = index;
                     if let Some(blamed) = previous.take_if(|_| repeated || index == count) {
                         let Answer { log, .. } = blamed;
@@ -177,11 +193,28 @@ impl Connection {
                     }
                     self.history.extend(&requests[..suspect]);
                     let had_replied = suspect < index;
-                    let breakdown = Breakdown { suspect, previous, sent, had_replied, answer, may_be_load };
+                    let breakdown = Breakdown {
+                        suspect,
+                        previous,
+                        sent,
+                        had_replied,
+                        answer,
+                        may_be_load,
+                        needs_single_requests,
+                    };
                     return Err(Box::new(breakdown));
                 }
             };
-            let answer = (index < count).then(|| reply.kind.answer(reply.body, self.log_of(id)));
+            self.process.mask(&mut reply.body);
+            let mut answer = (index < count).then(|| reply.kind.answer(reply.body, self.log_of(id)));
+            let files_left = self.process.supervisor.as_mut().and_then(Supervisor::reset_folder);
+            // What happens after the last reply of a batch can only be laid at the door of that request.
+            if let Some(answer) = answer.as_mut().or(previous.as_mut()) {
+                answer.files_left = answer.files_left.or(files_left);
+                if let Some(fault) = imposed {
+                    answer.outcome = Outcome::Fault(fault);
+                }
+            }
             match std::mem::replace(&mut previous, answer) {
                 Some(answer) => each(index - 1, answer),
                 // The caller hears of this answer only after the next, and must not take both waits for one.
@@ -209,6 +242,11 @@ impl Connection {
         self.pipeline.widen();
     }
 
+    /// From now on, waits for each reply before it sends the next request.
+    pub fn send_singly(&mut self) {
+        self.pipeline.is_single = true;
+    }
+
     /// Kills the worker.
     pub fn into_history(self) -> History {
         self.history
@@ -222,6 +260,25 @@ impl Connection {
     /// Gives a worker that was hung up on a moment to tidy up.
     pub fn close(mut self) {
         self.process.wait_for_exit(GRACE);
+    }
+
+    /// Lets a confined worker finish and exit. Gives the fault for what it is stopped from doing meanwhile.
+    pub fn wind_up(mut self) -> Option<Fault> {
+        let asks = |test: fn(&Supervisor) -> bool| {
+            move |process: &Process| process.supervisor.as_ref().is_some_and(test)
+        };
+        let (has_left_threads, has_processes) =
+            (asks(Supervisor::has_left_threads), asks(Supervisor::has_processes));
+        // A daemon thread would die at the exit, but under `check` it has the time of the other cases.
+        let is_idle = self.process.wait_until(AFTERMATH, |process| !has_left_threads(process));
+        self.hang_up();
+        self.process.wait_for_exit(AFTERMATH);
+        let has_exited = self.process.has_exited();
+        let is_gone = has_exited && self.process.wait_until(AFTERMATH, |process| !has_processes(process));
+        let is_running = !is_gone && (has_exited || !is_idle);
+        self.process
+            .take_fault()
+            .or_else(|| is_running.then(|| Fault::stopped("leave a thread or a process running")))
     }
 
     /// Ends a worker that a fork server has made. Gives the server, if that is ready to make another.
@@ -241,11 +298,17 @@ impl Connection {
         &self.outbox[self.written..]
     }
 
+    fn take_log(&mut self) -> Vec<u8> {
+        let mut log = self.log.take();
+        self.process.mask(&mut log);
+        log
+    }
+
     fn log_of(&mut self, id: u64) -> Vec<u8> {
         self.pipeline.replied(self.log.is_empty());
         self.log.restart_count();
         // Shared text is kept while its requests are in flight, in case it explains a crash.
-        let log = if id + 1 >= self.shared_log_below { self.log.take() } else { Vec::new() };
+        let log = if id + 1 >= self.shared_log_below { self.take_log() } else { Vec::new() };
         if id >= self.shared_log_below { log } else { Vec::new() }
     }
 
@@ -296,7 +359,10 @@ impl Connection {
         let away = self.read_at.elapsed();
         self.first_unoffered = self.next_id;
         self.written += self.process.send(&self.outbox[self.written..]);
-        self.pipeline.let_replies_gather();
+        self.process.check_confinement()?;
+        if let Some(length) = self.pipeline.nap() {
+            self.process.nap(length);
+        }
         // Asked first: after an exit, an empty pipe means that all was read.
         let has_exited = self.process.has_exited();
         if !has_exited {
@@ -307,6 +373,10 @@ impl Connection {
         let stdout = self.process.read_stdout();
         let is_quiet = stdout.is_empty();
         self.decoder.feed(stdout);
+        // With every earlier reply read, a question comes from the request whose reply is being waited for.
+        if is_quiet {
+            self.process.answer_question();
+        }
         // Read second, so that all that was logged before a reply is here with the reply.
         let stderr = self.process.read_stderr();
         if !stderr.is_empty() && self.pipeline.in_flight > 1 {

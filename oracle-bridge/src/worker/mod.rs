@@ -7,6 +7,8 @@ mod pipeline;
 mod spares;
 
 use std::collections::VecDeque;
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Instant;
 
@@ -17,7 +19,7 @@ use spares::Started;
 
 use crate::load::Slot;
 use crate::restart_limit::RestartLimit;
-use crate::{Answer, Deadlines, Error, Implementation, Program, Request, cancel};
+use crate::{Answer, Deadlines, Error, Fault, Implementation, Program, Request, cancel};
 
 /// A program that speaks the [protocol](crate::protocol). Each calling thread gets a process of its own,
 /// started on first use and replaced when it breaks.
@@ -33,6 +35,8 @@ pub struct Worker {
     is_fork_server: bool,
     runtime: OnceLock<String>,
     restart_limit: RestartLimit,
+    /// Whether its calls change their scratch folder, which must then be reset before each next one.
+    needs_single_requests: AtomicBool,
 }
 
 impl Worker {
@@ -48,6 +52,7 @@ impl Worker {
             is_fork_server: false,
             runtime: OnceLock::new(),
             restart_limit: RestartLimit::default(),
+            needs_single_requests: false.into(),
         }
     }
 
@@ -66,6 +71,12 @@ impl Worker {
     /// Takes its processes from `spares` while there are any.
     pub(crate) fn with_spares(mut self, spares: Spares, is_fork_server: bool) -> Self {
         (self.spares, self.is_fork_server) = (spares, is_fork_server);
+        self
+    }
+
+    /// Lets its processes write in this folder of ours, even if they are confined.
+    pub(crate) fn reporting_to(mut self, folder: &Path) -> Self {
+        self.program.report_folders.push(folder.to_owned());
         self
     }
 
@@ -100,6 +111,9 @@ impl Implementation for Worker {
             }
             let start = Instant::now();
             let mut connection = self.idle_or_open()?;
+            if self.needs_single_requests.load(Relaxed) {
+                connection.send_singly();
+            }
             let batch: Vec<&Request> = pending.iter().map(|index| &requests[*index]).collect();
             let mut deliver = |place: usize, answer| {
                 self.restart_limit.answered();
@@ -115,6 +129,12 @@ impl Implementation for Worker {
                 return Ok(());
             };
             let (history, suspect, wasted) = (connection.into_history(), breakdown.suspect, start.elapsed());
+            if breakdown.needs_single_requests {
+                self.needs_single_requests.store(true, Relaxed);
+                breakdown.previous.into_iter().for_each(|answer| deliver(suspect - 1, answer));
+                pending.drain(..suspect);
+                continue;
+            }
             let _alone = breakdown.may_be_load.then(Slot::alone);
             let cause = self.investigate(&batch, &breakdown, &history);
             let is_previous_blamed = matches!(cause, Ok(Cause::Request(culprit, _)) if culprit < suspect);
@@ -176,6 +196,13 @@ impl Implementation for Worker {
                     .put(self.program.clone(), Started { process, sent: self.handshake.preamble.len() });
             }
         }
+    }
+
+    fn run_to_the_end(&self, requests: &[Request]) -> Result<(Vec<Answer>, Option<Fault>), Error> {
+        let mut fresh = Self::new(self.program.clone(), self.deadlines);
+        fresh.handshake = self.handshake.clone();
+        let answers = fresh.run_all(requests)?;
+        Ok((answers, fresh.idle.get_mut().unwrap().pop().and_then(Connection::wind_up)))
     }
 
     fn runtime(&self) -> Option<String> {

@@ -12,6 +12,8 @@ const LONGEST_NAP: Duration = Duration::from_millis(1);
 pub(super) struct Pipeline {
     /// Requests sent and not yet answered.
     pub in_flight: usize,
+    /// Whether each request waits for the reply before it, whatever else is seen.
+    pub is_single: bool,
     quiet_replies: usize,
     batch_start: Instant,
     batch_replies: u32,
@@ -19,13 +21,20 @@ pub(super) struct Pipeline {
 
 impl Default for Pipeline {
     fn default() -> Self {
-        Self { in_flight: 0, quiet_replies: QUIET_REPLIES, batch_start: Instant::now(), batch_replies: 0 }
+        Self {
+            in_flight: 0,
+            is_single: false,
+            quiet_replies: QUIET_REPLIES,
+            batch_start: Instant::now(),
+            batch_replies: 0,
+        }
     }
 }
 
 impl Pipeline {
     pub fn size(&self) -> usize {
-        (self.quiet_replies.saturating_sub(QUIET_REPLIES) * 2).clamp(1, MAX_IN_FLIGHT)
+        let most = if self.is_single { 1 } else { MAX_IN_FLIGHT };
+        (self.quiet_replies.saturating_sub(QUIET_REPLIES) * 2).clamp(1, most)
     }
 
     /// Goes straight to the full size.
@@ -42,13 +51,11 @@ impl Pipeline {
         self.batch_replies = self.batch_replies.saturating_add(1);
     }
 
-    /// Sleeps while the worker has plenty to do. Waking this thread for every reply would cost the worker
+    /// How long to sleep, if the worker has plenty to do. Waking this thread for every reply would cost the worker
     /// more than a small request does.
-    pub fn let_replies_gather(&self) {
-        let Some(pace) = self.batch_start.elapsed().checked_div(self.batch_replies) else { return };
+    pub fn nap(&self) -> Option<Duration> {
+        let pace = self.batch_start.elapsed().checked_div(self.batch_replies)?;
         let nap = pace * (self.in_flight / 4) as u32;
-        if nap >= SHORTEST_NAP {
-            std::thread::sleep(nap.min(LONGEST_NAP));
-        }
+        (nap >= SHORTEST_NAP).then(|| nap.min(LONGEST_NAP))
     }
 }

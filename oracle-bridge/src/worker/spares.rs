@@ -33,10 +33,10 @@ struct Starting {
 impl Spares {
     /// Starts one more, and does not wait for it. Any failure shows when a worker tries for itself.
     pub(crate) fn start(&self, program: Program, preamble: Arc<[u8]>) {
-        let (mut command, is_wanted) = (program.command(), Arc::new(AtomicBool::new(false)));
+        let (spare, is_wanted) = (program.clone(), Arc::new(AtomicBool::new(false)));
         let must_stop = is_wanted.clone();
         let thread = thread::Builder::new().spawn(move || {
-            let (mut process, mut sent) = (Process::spawn(&mut command).ok()?, 0);
+            let (mut process, mut sent) = (Process::spawn_worker(&spare).ok()?, 0);
             while sent < preamble.len() && !must_stop.load(Relaxed) && !process.has_exited() {
                 process.wait_for_room();
                 sent += process.send(&preamble[sent..]);

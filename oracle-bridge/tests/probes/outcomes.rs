@@ -58,7 +58,7 @@ def run(text):
         except BaseException: pass
     if text == 'regex': re.match('(a*)*b', 'a' * 99)
     if text == 'deep': run(text)
-    if text == 'large': bytes(2 << 30)
+    if text == 'large': bytes(1 << 60)
     if text == 'wrong': 1 / 0
     if text == 'long':
         for _ in range(310_000): pass
@@ -88,12 +88,15 @@ fn a_long_call_is_cut_short_and_the_worker_lives() {
 #[test]
 fn a_fault_names_its_class() {
     let oracle = Oracle::new(GREEDY);
-    let limited = PythonFunction { limits_memory: true, ..oracle.function.clone() };
-    let giving_values = PythonFunction { output: Encoding::Values, names_class: false, ..limited.clone() };
+    let giving_values =
+        PythonFunction { output: Encoding::Values, names_class: false, ..oracle.function.clone() };
     let deadlines = Deadlines::default();
-    for workers in [oracle.probed(), limited.workers(deadlines), giving_values.workers(deadlines)] {
-        let mut cases = vec![("wrong", "ZeroDivisionError", false), ("deep", "RecursionError", true)];
-        cases.extend(cfg!(target_os = "linux").then_some(("large", "MemoryError", true)));
+    for workers in [oracle.probed(), oracle.function.workers(deadlines), giving_values.workers(deadlines)] {
+        let cases = [
+            ("wrong", "ZeroDivisionError", false),
+            ("deep", "RecursionError", true),
+            ("large", "MemoryError", true),
+        ];
         for (input, class, is_exhaustion) in cases {
             let fault = fault(ask(&*workers, input).outcome);
             assert_eq!((fault.kind, fault.class.as_deref()), (FaultKind::Exception, Some(class)));

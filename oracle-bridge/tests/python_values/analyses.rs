@@ -71,7 +71,7 @@ fn a_whole_module_has_the_mutants_of_all_its_names() {
     for scope in ["f", "A.g"] {
         assert!(mutants.survey.mutants.iter().any(|it| it.scope == scope), "{scope}");
     }
-    let setup = Setup { allowance: Arc::new(|_| Duration::from_secs(5)), reloads: false, is_confined: true };
+    let setup = Setup { allowance: Arc::new(|_| Duration::from_secs(5)), reloads: false };
     let answer = |made: &[usize]| ask(&mutants.instance(made, setup.clone()), &call("f", "1"));
     assert_eq!(answer(&[]), "2");
     assert!((0..mutants.survey.mutants.len()).any(|mutant| answer(&[mutant]) == "3"));

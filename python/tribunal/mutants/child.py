@@ -6,16 +6,13 @@ A batch is a line `MICROSECONDS INPUT-LENGTH OPTIONS` and the input for each req
 
 from __future__ import annotations
 
-import contextlib
 import io
 import os
-import resource
 import sys
 import time
 from _signal import ITIMER_PROF, setitimer  # type: ignore[import-not-found]
 
 from tribunal import wire
-from tribunal.effects import is_effect
 from tribunal.mutants.loading import path_of
 
 TYPE_CHECKING = False
@@ -27,9 +24,6 @@ if TYPE_CHECKING:
     from tribunal.mutants.making import Maker
     from tribunal.wire import Reply, Settings
 
-MEMORY = 2 << 30
-# The exit code of a confined mutant that was about to have a side effect.
-STOPPED_CODE = 113
 # A batch ends early once it has taken this long, or has given this much. The rest is asked for again.
 BATCH_SECONDS = 0.5
 BATCH_BYTES = 8 << 20
@@ -45,12 +39,7 @@ def serve(maker: Maker, order: Settings, batches: BinaryIO, replies: int, done: 
         silence = os.open(os.devnull, os.O_WRONLY)
         os.dup2(silence, 1)
         os.dup2(silence, 2)
-        with contextlib.suppress(ValueError, OSError):  # The limit is lower already, or cannot be set here.
-            resource.setrlimit(resource.RLIMIT_DATA, (MEMORY, MEMORY))
         setitimer(ITIMER_PROF, maker.settings["load_seconds"])
-        if order["is_confined"]:
-            sys.dont_write_bytecode = True
-            sys.addaudithook(confine)
         answer = maker.make([int(it) for it in order["mutants"].split()])
         paths = [file["path"] for file in maker.files]
         while True:
@@ -68,11 +57,6 @@ def serve(maker: Maker, order: Settings, batches: BinaryIO, replies: int, done: 
             os.write(done, b".")
     finally:
         os._exit(1)
-
-
-def confine(event: str, arguments: tuple[Any, ...]) -> None:
-    if is_effect(event, arguments):
-        os._exit(STOPPED_CODE)
 
 
 def profile(paths: list[str], answer: Callable[..., Reply], request: tuple[bytes, Settings]) -> Reply:

@@ -9,7 +9,7 @@ import select
 import signal
 import tempfile
 
-from tribunal.mutants.child import STOPPED_CODE, frame, serve
+from tribunal.mutants.child import frame, serve
 from tribunal.mutants.making import Maker, Reloader, Swapper
 
 TYPE_CHECKING = False
@@ -23,7 +23,6 @@ MAX_REPLIES = 60 << 20
 class Child:
     def __init__(self, maker: Maker, order: Settings, replies: int) -> None:
         self.instance, self.timeout, self.replies = order["instance"], maker.settings["timeout"], replies
-        self.stopped = b"timed-out", maker.settings["stopped"].encode()
         (their_batches, batches), (self.done, their_done) = os.pipe(), os.pipe()
         self.pid = os.fork()
         for unused in (their_batches, their_done) if self.pid else (batches, self.done):
@@ -74,7 +73,7 @@ class Child:
         os.close(self.done)
         with contextlib.suppress(OSError):
             self.batches.close()
-        return {-signal.SIGPROF: OUT_OF_TIME, STOPPED_CODE: self.stopped}.get(code, DIED)
+        return OUT_OF_TIME if code == -signal.SIGPROF else DIED
 
 
 def start(settings: Settings, report: Reporter) -> Answerer:

@@ -31,16 +31,11 @@ def start(module: ModuleType, call: Answerer, settings: Settings, report: Report
     if settings["probes"]["reports_survey"]:
         report({"survey": import_own("tribunal.probes.survey").describe(program, module, settings)})
     trace, limit, study_option = hooks.trace, Limit(settings["forks"]), settings["probes"]["study_option"]
-    confine_option = settings["probes"]["confine_option"]
-    study = confinement = None
+    study = None
 
     def answer(body: bytes, options: Settings) -> Reply:
-        nonlocal study, confinement
-        notes, run = b"", call
-        if confine_option in options:
-            confinement = confinement or import_own("tribunal.probes.confinement").Confinement(call)
-            run = confinement.call
-            options = {name: value for name, value in options.items() if name != confine_option}
+        nonlocal study
+        notes = b""
         if study_option in options:
             # Each search has a number of its own, and is told the oracle's constants afresh.
             if study is None or study.search_number != options[study_option]:
@@ -50,9 +45,7 @@ def start(module: ModuleType, call: Answerer, settings: Settings, report: Report
             hooks.set_study(study)
             options = {name: value for name, value in options.items() if name != study_option}
         trace.clear()
-        kind, body = limit.run(run, body, options)
-        if confinement and run != call and confinement.has_stopped:
-            body = settings["probes"]["stopped"].encode()
+        kind, body = limit.run(call, body, options)
         packed = pack(f"<{len(trace)}I", *trace)
         if hooks.study:
             finished = hooks.study

@@ -31,6 +31,7 @@ class Limit:
         self.max_probes, self.seconds = 0, SECONDS
         self.started = self.last_tick = 0.0
         _signal.signal(_signal.SIGPROF, self.tick)
+        _signal.siginterrupt(_signal.SIGPROF, False)  # Or a tick could make a system call fail.
         # Python drops its handlers as it exits, and a tick would then kill it.
         atexit.register(_signal.setitimer, _signal.ITIMER_PROF, 0)
         self.start_timer()

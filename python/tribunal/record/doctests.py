@@ -1,40 +1,33 @@
-"""Runs the examples in an oracle's docstrings while its calls are recorded. They may have no side effect."""
+"""Runs the examples in an oracle's docstrings while its calls are recorded."""
 
 from __future__ import annotations
 
 import contextlib
 import doctest
-import sys
 
 from tribunal import public
-from tribunal.effects import is_effect
 from tribunal.loader import Target, look_up
 from tribunal.record import Watcher
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     from tribunal.wire import Answerer, Reporter, Settings
 
 
 def start(settings: Settings, report: Reporter) -> Answerer:
-    def refuse_effects(event: str, arguments: tuple[Any, ...]) -> None:
-        if is_effect(event, arguments) and arguments[:1] != (settings["log"],):
-            raise PermissionError(event)
-
     Watcher(settings).start()
     module = Target(settings).load()
     names = [settings["function"]] if settings["function"] else public.names(module)
     holders: list[object] = [module]
     for member in filter(callable, (look_up(module, it) for it in names)):
         holders += [member, *(vars(member).values() if isinstance(member, type) else ())]
-    sys.addaudithook(refuse_effects)
     for holder in holders:
         space = dict(vars(module))
         with contextlib.suppress(ValueError):  # Its examples are not laid out as doctests must be.
             text = holder.__doc__
             for example in doctest.DocTestParser().get_examples(text if isinstance(text, str) else ""):
+                if example.options.get(doctest.SKIP):
+                    continue
                 with contextlib.suppress(Exception, SystemExit):
                     exec(compile(example.source, "<example>", "single", dont_inherit=True), space)
     return lambda body, options: (b"output", b"")

@@ -53,6 +53,8 @@ pub struct CompareOptions {
     pub floats: Option<f64>,
     /// A folder in which to keep it all as a suite.
     pub save: Option<PathBuf>,
+    /// Let made-up calls have side effects.
+    pub side_effects: bool,
 }
 
 impl CompareOptions {
@@ -71,12 +73,13 @@ impl CompareOptions {
             ignore: Vec::new(),
             floats: None,
             save: None,
+            side_effects: false,
         }
     }
 }
 
 /// Searches for calls on which the candidate does not answer as the oracle does. The functions get made-up arguments,
-/// and run in an empty temporary folder.
+/// and are confined to a scratch folder.
 ///
 /// ```no_run
 /// use tribunal::ops::{CompareOptions, compare};
@@ -113,11 +116,12 @@ pub fn compare(options: &CompareOptions, context: &Context) -> Result<CompareRep
         suite = make_suite(dir, options, context, temporary.path())?;
         add_examples(&suite, options)?;
     }
-    let (suite, recorded) = (&suite, add_recorded(&suite, options)?);
+    let suite = &suite.for_made_up_calls(options.side_effects).ready()?;
+    let (recorded, withheld) = add_recorded(suite, options)?;
 
     let (corpus, seed) =
         (Corpus::load(suite, None)?, options.seed.unwrap_or_else(|| fastrand::u32(..).into()));
-    let mut searches = Searches::new(suite, &corpus.cases, rows, seed)?;
+    let mut searches = Searches::new(suite, &corpus.cases, withheld, rows, seed)?;
     context.announce(Progress::KeepsResults);
     let failure = turns::take_turns(&mut searches, options.time).err();
     context.announce(Progress::Ended);
@@ -130,6 +134,7 @@ pub fn compare(options: &CompareOptions, context: &Context) -> Result<CompareRep
         seed,
         loosening: suite.loosening(),
         loosened: searches.rows.iter().map(|row| row.tally.loosened).sum(),
+        enforcer: suite.confinement.enforcer(),
         names: searches.rows.iter().map(|row| row.describe(suite)).collect(),
         coverage: searches.coverage(),
         submodules: submodules.iter().map(escape::prose).collect(),
@@ -165,10 +170,10 @@ fn make_suite(dir: &Path, options: &CompareOptions, context: &Context, temporary
         ..InitOptions::default()
     };
     init(dir, &settings, context)?;
-    let mut suite = Suite::open_with(dir, context)?.ready()?;
+    let mut suite = Suite::open_with(dir, context)?;
     let work_dir = temporary.join("work");
     std::fs::create_dir_all(&work_dir).map_err(Error::writing(&work_dir))?;
-    (suite.work_dir, suite.limits_memory) = (Some(work_dir), true);
+    suite.work_dir = Some(work_dir);
     suite.context.timeout.get_or_insert(TIMEOUT);
     Ok(suite)
 }
@@ -199,24 +204,30 @@ fn add_examples(suite: &Suite, options: &CompareOptions) -> Result<()> {
     };
     let cases = options.examples.iter().map(case).collect::<Result<Vec<_>>>()?;
     let addition = (!cases.is_empty())
-        .then(|| save_found(suite, cases, "examples", OnObjection::WriteNothing))
+        .then(|| save_found(&suite.ready()?, cases, "examples", OnObjection::WriteNothing, None))
         .transpose()?;
     let Some(objection) = addition.iter().flat_map(|it| &it.objections).next() else { return Ok(()) };
     let detail = objection.detail.as_ref().expect("it is published");
     refuse!("the example {} is of no use, as {}\n{}", detail.input, objection.reason, detail.sides[0].message)
 }
 
-/// Adds the calls in the oracle's doctests and those of the test command. Gives the report of the second.
-fn add_recorded(suite: &Suite, options: &CompareOptions) -> Result<Option<RecordReport>> {
+/// Adds the calls in the oracle's doctests and those of the test command. Gives the report of the second, and the
+/// calls of both that were withheld.
+fn add_recorded(suite: &Suite, options: &CompareOptions) -> Result<(Option<RecordReport>, Vec<Request>)> {
+    let settings = RecordOptions { side_effects: options.side_effects, ..RecordOptions::default() };
     let recording = record::begin(suite)?;
     recording.run_doctests(DOCTEST_TIME);
-    record::keep(suite, &recording, &RecordOptions::default())?;
-    if options.command.is_empty() {
-        return Ok(None);
+    let of_doctests = record::keep(suite, &recording, &settings)?;
+    let of_command = (!options.command.is_empty())
+        .then(|| record::record(suite, &options.command, &settings))
+        .transpose()?;
+    // The search can start from calls that cannot be cases.
+    if let Some(report) = of_command.as_ref().filter(|report| report.addition.withheld.is_empty())
+        && let Some(problem) = report.problems.first()
+    {
+        refuse!("{}", problem.message);
     }
-    let report = record::record(suite, &options.command, &RecordOptions::default())?;
-    match report.problems.first() {
-        Some(problem) => refuse!("{}", problem.message),
-        None => Ok(Some(report)),
-    }
+    let withheld = of_command.iter().chain([&of_doctests]).flat_map(|report| &report.addition.withheld);
+    let withheld = withheld.map(|call| call.request.clone()).collect();
+    Ok((of_command, withheld))
 }

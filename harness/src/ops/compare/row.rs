@@ -27,6 +27,7 @@ pub struct Row {
     pub untried_methods: BTreeSet<String>,
     /// The sum over its turns, with all the branches that they reached.
     pub tally: Tally,
+    first_stop: Option<String>,
     pub log: BranchLog,
     pub findings: Vec<Finding>,
     /// What its next turn starts from, besides the cases.
@@ -47,6 +48,7 @@ impl Row {
             turns: 0,
             untried_methods,
             tally,
+            first_stop: None,
             log: BranchLog::default(),
             findings,
             queue,
@@ -71,10 +73,11 @@ impl Row {
             _ if !self.findings.is_empty() => NameStatus::Differs,
             _ if self.runs_oracle => NameStatus::RunsTheOracle,
             _ if self.turns == 0 => NameStatus::NotTried,
-            _ if self.tally.same == 0 || self.tally.returned == 0 => NameStatus::NoValidCall,
-            _ if self.tally.stopped > 0 || self.is_starved() || !self.untried_methods.is_empty() => {
+            _ if self.tally.stopped + self.tally.over_limit + self.tally.other_files > 0 => {
                 NameStatus::PartlyCompared
             }
+            _ if self.tally.same == 0 || self.tally.returned == 0 => NameStatus::NoValidCall,
+            _ if self.is_starved() || !self.untried_methods.is_empty() => NameStatus::PartlyCompared,
             _ => NameStatus::Same,
         }
     }
@@ -112,6 +115,9 @@ impl Row {
             curve: self.tally.branches.map(|branches| self.log.curve(self.tally.inputs(), branches)),
             too_slow: self.is_starved().then_some(self.tally.too_slow),
             stopped: self.tally.stopped,
+            first_stop: self.first_stop.as_ref().map(escape::prose),
+            over_limit: self.tally.over_limit,
+            other_files: self.tally.other_files,
             untried_methods: self.untried_methods.iter().map(escape::prose).collect(),
             differences,
         }
@@ -129,6 +135,9 @@ impl Row {
             (old.same + new.same, old.different + new.different, old.loosened + new.loosened);
         (old.returned, self.turns) = (old.returned + new.returned, self.turns + 1);
         (old.stopped, old.too_slow) = (old.stopped + new.stopped, old.too_slow + new.too_slow);
+        (old.over_limit, old.other_files) =
+            (old.over_limit + new.over_limit, old.other_files + new.other_files);
+        self.first_stop = self.first_stop.take().or(result.first_stop.clone());
         self.is_over |= matches!(result.ending, Ending::Hang | Ending::Plenty | Ending::Exhausted);
         if result.queue.len() > self.queue.len() / 2 {
             self.queue.clone_from(&result.queue);
@@ -137,6 +146,6 @@ impl Row {
 }
 
 pub fn is_crash(finding: &Finding) -> bool {
-    finding.answers.candidate.outcome.fault_kind().is_some()
+    finding.answers.candidate.outcome.fault_kind().is_some_and(|kind| !kind.is_imposed())
         && finding.answers.oracle.outcome.fault_kind().is_none()
 }

@@ -9,7 +9,8 @@ use tribunal_bridge::{Answer, Request};
 
 use super::row::{Row, is_crash};
 use crate::fuzz::{
-    Contract, Goal, Hooks, Mark, Plan, SearchResult, Seed, Sides, Words, cover, functions_that_count, search,
+    Contract, Goal, Hooks, Mark, Pair, Plan, SearchResult, Seed, Sides, Words, cover, functions_that_count,
+    search,
 };
 use crate::ops::branches::{self, BranchLog};
 use crate::ops::curate::{NewCase, OnObjection, save_found};
@@ -33,12 +34,21 @@ pub struct Searches<'a> {
     oracle: Target,
     probed: Probed,
     candidate: Target,
+    /// The two without confinement, for the examples.
+    as_written: Pair<Target>,
     words: Words,
     seed: u64,
 }
 
 impl<'a> Searches<'a> {
-    pub fn new(suite: &'a Suite, cases: &'a [Case], mut rows: Vec<Row>, seed: u64) -> Result<Self> {
+    /// The searches start from the `cases`, and from the `other_seeds`, which stay confined.
+    pub fn new(
+        suite: &'a Suite,
+        cases: &'a [Case],
+        other_seeds: Vec<Request>,
+        mut rows: Vec<Row>,
+        seed: u64,
+    ) -> Result<Self> {
         let mut by_row = vec![Vec::new(); rows.len()];
         for case in cases {
             let used = Self::rows_in(suite, &rows, &case.request);
@@ -49,6 +59,12 @@ impl<'a> Searches<'a> {
                 .iter()
                 .for_each(|index| by_row[*index].push(case));
         }
+        for request in other_seeds {
+            let used = Self::rows_in(suite, &rows, &request);
+            if used.iter().all(|index| rows[*index].is_ported) {
+                used.iter().for_each(|index| rows[*index].queue.push(request.clone()));
+            }
+        }
         let probed =
             Probed::start(suite, cases.iter().map(|case| &case.request))?.expect("the oracle is Python");
         for (class, method) in probed.survey.interface.callables.keys().filter_map(|it| it.split_once('.')) {
@@ -56,7 +72,13 @@ impl<'a> Searches<'a> {
             row.into_iter().for_each(|row| _ = row.untried_methods.insert(method.to_owned()));
         }
         let (oracle, candidate) = (Target::oracle(suite)?, Target::candidate(suite, &Candidate::default())?);
+        let as_written = suite.as_written();
+        let as_written = Pair {
+            oracle: Target::oracle(&as_written)?,
+            candidate: Target::candidate(&as_written, &Candidate::default())?,
+        };
         Ok(Self {
+            as_written,
             suite,
             rows,
             cases: by_row,
@@ -109,6 +131,7 @@ impl<'a> Searches<'a> {
         // A candidate that has often died is given up on, and one that has run the oracle is not trusted again.
         if row.runs_oracle || result.findings.iter().any(is_crash) {
             self.candidate = Target::candidate(self.suite, &Candidate::default())?;
+            self.as_written.candidate = Target::candidate(&self.suite.as_written(), &Candidate::default())?;
         }
         for finding in result.findings {
             // Shrinking may have left only another name that the input used.
@@ -162,7 +185,15 @@ impl<'a> Searches<'a> {
         let only = Some(row.name.as_str()).filter(|_| suite.codec.own_name.is_none());
         let contract = Contract { only, ..seeds::contract(suite, &self.words, seeds) };
         let candidate = Some(&self.candidate).filter(|_| row.is_ported);
-        let sides = Sides { oracle: &self.oracle, probed: &self.probed.copies, candidate, generator: None };
+        let as_written = candidate
+            .map(|_| Pair { oracle: &self.as_written.oracle, candidate: &self.as_written.candidate });
+        let sides = Sides {
+            oracle: &self.oracle,
+            probed: &self.probed.copies,
+            candidate,
+            as_written,
+            generator: None,
+        };
         let (seed, timeout, cancel) =
             (self.seed.wrapping_add(row.turns), suite.deadlines().request, context.cancel.clone());
         let plan = Plan { seed, runs, time, jobs: context.jobs, goal: Goal::All, timeout, cancel };
@@ -189,10 +220,6 @@ impl<'a> Searches<'a> {
                 picked.into_iter().map(|(index, _)| index).take(SAVED.1).chain(0..queue.len().min(SAVED.0));
             cases.extend(picked.map(|index| case(&queue[index], "Made up by `tribunal compare`.")));
         }
-        if cases.is_empty() {
-            Ok(Addition::default())
-        } else {
-            save_found(self.suite, cases, "compare", OnObjection::LeaveOut)
-        }
+        save_found(self.suite, cases, "compare", OnObjection::LeaveOut, None)
     }
 }

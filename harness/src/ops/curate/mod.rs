@@ -3,6 +3,7 @@
 mod consult;
 pub mod json_input;
 mod pending;
+mod screen;
 mod stability;
 
 pub use consult::{consult_oracle, signatures};

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use tribunal_bridge::{Answer, Facts, Outcome, Request};
 
+use super::screen::screen;
 use super::{consult_oracle, json_input};
 use crate::report::{Addition, Objection, Repeat};
 use crate::suite::known_failures::KnownFailures;
@@ -12,7 +13,7 @@ use crate::suite::lock::{Corpus, Lock};
 use crate::suite::manifest::Manifest;
 use crate::suite::splice::{EMPTY_MANIFEST, Splice};
 use crate::suite::{Case, Store, Suite, Zone, is_plain_name, lock};
-use crate::target::Target;
+use crate::target::{Candidate, Target};
 use crate::util::source::{Source, read_bytes};
 use crate::util::{Digest, Result, Status, escape, files, refuse};
 
@@ -75,21 +76,27 @@ pub struct Placement<'a> {
     pub on_objection: OnObjection,
 }
 
-/// Adds what a search has found as published cases, even if the search was cancelled.
+/// Adds what a search has found as published cases, even if the search was cancelled. In a suite for made-up calls,
+/// those are withheld that have a side effect in the oracle, in one of its candidates or in the `searched` one.
 pub fn save_found(
     suite: &Suite,
     found: Vec<NewCase>,
     manifest: &str,
     on_objection: OnObjection,
+    searched: Option<&Candidate>,
 ) -> Result<Addition> {
-    let mut suite = suite.clone();
+    let mut suite = suite.in_place();
     suite.context.cancel = suite.context.cancel.renewed();
+    let (found, withheld) = screen(&suite, found, searched)?;
+    if found.is_empty() {
+        return Ok(Addition { withheld, ..Addition::default() });
+    }
     // To say that a found input repeats a hidden case would give that away.
     let placement =
         Placement { manifest, zone: Zone::Published, may_repeat: |case| !case.is_hidden(), on_objection };
     match Pending::prepare(&suite, found, placement)? {
-        Ok(pending) => pending.commit(),
-        Err(objections) => Ok(Addition { objections, ..Addition::default() }),
+        Ok(pending) => Ok(Addition { withheld, ..pending.commit()? }),
+        Err(objections) => Ok(Addition { objections, withheld, ..Addition::default() }),
     }
 }
 
@@ -223,7 +230,7 @@ impl Pending {
             repeats: self.repeats,
             left_out: self.left_out,
             invalid: self.invalid,
-            objections: Vec::new(),
+            ..Addition::default()
         })
     }
 }

@@ -5,13 +5,15 @@ mod known;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use tribunal_bridge::Confinement;
+
 use super::branches::{self, BranchLog};
 use super::curate::{NewCase, OnObjection, save_found};
 use super::replay::replay;
 use super::seeds;
 use known::{Failing, Known};
 
-use crate::fuzz::{Contract, Finding, Goal, Hooks, Plan, SearchResult, Sides, search};
+use crate::fuzz::{Contract, Finding, Goal, Hooks, Pair, Plan, SearchResult, Sides, search};
 use crate::judge::Who;
 use crate::report::{
     Addition, Detail, Ending, Extent, FindingReport, FuzzReport, Problem, RuleReport, Tally,
@@ -20,7 +22,7 @@ use crate::suite::Suite;
 use crate::suite::known_failures::KnownFailures;
 use crate::suite::lock::Corpus;
 use crate::target::{Candidate, Target, generator};
-use crate::util::{Error, Progress, Result, Status, refuse};
+use crate::util::{Error, Progress, Result, Status, escape, refuse};
 
 const USUAL_TIME: Duration = Duration::from_secs(30);
 /// The published manifest that findings are added to.
@@ -44,6 +46,8 @@ pub struct FuzzOptions {
     pub first: bool,
     /// Add the findings to `cases/published/fuzz.json`.
     pub save: bool,
+    /// Let the inputs have side effects, as `side_effects = true` under `[fuzz]` does.
+    pub side_effects: bool,
 }
 
 /// Searches for inputs on which the candidate and the oracle disagree, and shrinks them.
@@ -60,8 +64,7 @@ pub struct FuzzOptions {
 /// ```
 pub fn fuzz(suite: &Suite, options: &FuzzOptions) -> Result<FuzzReport> {
     suite.require_oracle("to say what is right on new inputs. One of its candidates can serve")?;
-    let mut suite = suite.ready()?;
-    suite.limits_memory = true;
+    let suite = suite.for_made_up_calls(options.side_effects).ready()?;
     let (suite, context, outside) = (&suite, &suite.context, options.cases.as_deref());
     let corpus = Corpus::load(suite, outside)?;
     let corpus = if outside.is_some() { corpus.require_cases(suite, outside)? } else { corpus };
@@ -75,6 +78,11 @@ pub fn fuzz(suite: &Suite, options: &FuzzOptions) -> Result<FuzzReport> {
         generator(suite)?,
     );
     let candidate = Target::candidate(suite, &options.candidate)?;
+    let as_written = suite.as_written();
+    let as_written = Pair {
+        oracle: &Target::oracle(&as_written)?,
+        candidate: &Target::candidate(&as_written, &options.candidate)?,
+    };
     let known =
         Known::new(suite, KnownFailures::load(suite, options.candidate.list_name(suite))?, &published);
     let words = seeds::words(suite, probed.is_empty())?;
@@ -98,7 +106,8 @@ pub fn fuzz(suite: &Suite, options: &FuzzOptions) -> Result<FuzzReport> {
     context.announce(Progress::KeepsResults);
     context.announce(Progress::Fuzzing { suite: &suite.name, candidate: &candidate.name, seed: plan.seed });
     let start = Instant::now();
-    let failing = Failing::find(suite, &candidate, &known, &published, &plan);
+    let failing = Failing::find(suite, as_written.candidate, &known, &published, &plan);
+    as_written.candidate.hang_up();
     published.sort_by_key(|case| !failing.has(case));
     let contract =
         Contract { known: known.requests(), ..seeds::contract(suite, &words, seeds::of_cases(published)) };
@@ -106,6 +115,7 @@ pub fn fuzz(suite: &Suite, options: &FuzzOptions) -> Result<FuzzReport> {
         oracle: &oracle,
         probed: &probed,
         candidate: Some(&candidate),
+        as_written: Some(as_written),
         generator: generator.as_deref(),
     };
     let log = BranchLog::default();
@@ -117,7 +127,7 @@ pub fn fuzz(suite: &Suite, options: &FuzzOptions) -> Result<FuzzReport> {
     };
     let plan =
         Plan { time: plan.time.map(|time| time.saturating_sub(start.elapsed()).max(time / 2)), ..plan };
-    let SearchResult { findings, more, tally, excused, ending, failure, .. } =
+    let SearchResult { findings, more, tally, first_stop, excused, ending, failure, .. } =
         search(&contract, sides, &plan, &hooks);
     let elapsed = start.elapsed();
     context.announce(Progress::Ended);
@@ -127,7 +137,7 @@ pub fn fuzz(suite: &Suite, options: &FuzzOptions) -> Result<FuzzReport> {
     }
 
     let is_trusted = failure.as_ref().is_none_or(|error| error.status() != Status::Untrusted);
-    let saved = (options.save && is_trusted).then(|| save(suite, &findings)).transpose();
+    let saved = (options.save && is_trusted).then(|| save(suite, &options.candidate, &findings)).transpose();
     let (saved, unsaved) = saved.map_or_else(|error| (None, Some(error)), |saved| (saved, None));
     let failure = failure
         .or_else(|| require_comparison(&tally, &failing).err().filter(|_| ending != Ending::Interrupted));
@@ -143,6 +153,8 @@ pub fn fuzz(suite: &Suite, options: &FuzzOptions) -> Result<FuzzReport> {
         rules: RuleReport::all(&known.list, |rule| excused.get(rule).copied().unwrap_or(0)),
         findings: findings.iter().map(|finding| describe(suite, &candidate, finding)).collect(),
         tally,
+        enforcer: suite.confinement.enforcer(),
+        first_stop: first_stop.map(escape::prose),
         coverage: survey.and_then(|survey| branches::describe(&survey, |probe| log.has(probe))),
         curve: tally.branches.map(|branches| log.curve(tally.inputs(), branches)),
         untried_seeds: if is_timed {
@@ -180,6 +192,13 @@ impl FuzzReport {
 fn require_comparison(tally: &Tally, failing: &Failing) -> Result<()> {
     match (tally.compared(), tally.passed_over) {
         _ if tally.different > 0 || !failing.cases.is_empty() => Ok(()),
+        _ if tally.stopped > 0 && tally.returned == tally.as_written => refuse!(
+            "no new input was compared: each one that the oracle accepts was stopped before a side effect\n{}",
+            Confinement::ADVICE
+        ),
+        _ if tally.over_limit > 0 && tally.same == 0 => {
+            refuse!("no comparison was made: the candidate passed a limit on every input")
+        }
         (0, 0) => refuse!(
             "no comparison was made: the time ran out, or no input could be made; add a case to start from"
         ),
@@ -212,18 +231,17 @@ fn describe(suite: &Suite, candidate: &Target, finding: &Finding) -> FindingRepo
         oracle_faults: oracle.fault_kind().is_some(),
         is_shrunk: finding.is_shrunk,
         is_repeatable: finding.is_repeatable,
-        replay: replay(suite, candidate, &finding.request),
+        replay: match finding.answers.candidate.outcome.imposed_fault() {
+            Some(_) => String::new(),
+            None => replay(suite, candidate, &finding.request),
+        },
     }
 }
 
-fn save(suite: &Suite, findings: &[Finding]) -> Result<Addition> {
+fn save(suite: &Suite, candidate: &Candidate, findings: &[Finding]) -> Result<Addition> {
     let answered = findings.iter().filter(|finding| finding.answers.oracle.outcome.is_answer());
     let cases: Vec<_> = answered
         .map(|it| NewCase::found("fuzz", &it.request, "Found by `tribunal fuzz`.".to_owned()))
         .collect();
-    if cases.is_empty() {
-        Ok(Addition::default())
-    } else {
-        save_found(suite, cases, MANIFEST, OnObjection::WriteNothing)
-    }
+    save_found(suite, cases, MANIFEST, OnObjection::WriteNothing, Some(candidate))
 }

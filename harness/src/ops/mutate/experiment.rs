@@ -3,15 +3,14 @@
 use std::sync::Arc;
 
 use tribunal_bridge::mutation::{Allowance, Mutant, Mutants, Setup, Survey};
-use tribunal_bridge::probe::was_stopped;
-use tribunal_bridge::{FaultKind, Outcome};
+use tribunal_bridge::{Confinement, FaultKind, Outcome};
 
 use super::Stop;
 use super::schedule::{Sample, Schedule};
 use crate::report::Fate;
-use crate::suite::{Case, Suite};
+use crate::suite::{Case, CaseId, Suite};
 use crate::target::{Outgoing, Target, oracle_code};
-use crate::util::{Error, Result, refuse};
+use crate::util::{Error, Result, escape, refuse};
 
 /// A mutant meets its inputs in batches that grow from the first size to the second.
 const BATCH: (usize, usize) = (2, 256);
@@ -36,9 +35,33 @@ pub fn fate_of(given: Option<&Outcome>) -> Fate {
     match given {
         None => Fate::Survived,
         Some(given) if given.is_answer() => Fate::Killed,
-        Some(given) if was_stopped(given) => Fate::Stopped,
+        Some(given) if given.fault_kind() == Some(FaultKind::Stopped) => Fate::Stopped,
         Some(_) => Fate::CrashOnly,
     }
+}
+
+/// The cases that mutants can be given, and the ids of the others, on which the oracle itself would be stopped.
+pub fn usable_cases<'c>(suite: &Suite, cases: Vec<&'c Case>) -> Result<(Vec<&'c Case>, Vec<CaseId>)> {
+    let faults = Target::oracle(suite)?
+        .run_cases(&cases, suite.context.jobs, |_, answer| answer.outcome.imposed_fault().cloned())?;
+    let (usable, unused): (Vec<_>, Vec<_>) =
+        cases.into_iter().zip(faults).partition(|(_, fault)| fault.is_none());
+    if usable.is_empty() && !unused.is_empty() {
+        let shown = unused
+            .iter()
+            .find_map(|(case, fault)| Some((&case.id, fault.as_ref().filter(|_| !case.is_hidden())?)));
+        let example = shown.map(|(id, fault)| format!("; on {id}, {}", escape::prose(fault.reason())));
+        refuse!(
+            "the oracle of {} cannot be mutated: confinement stops it on every case{}\n{}",
+            suite.name,
+            example.unwrap_or_default(),
+            Confinement::ADVICE
+        );
+    }
+    Ok((
+        usable.into_iter().map(|(case, _)| case).collect(),
+        unused.iter().map(|(case, _)| case.id.clone()).collect(),
+    ))
 }
 
 /// An oracle's mutants, and how they can be run.
@@ -46,8 +69,6 @@ pub struct Experiment<'a> {
     pub suite: &'a Suite,
     mutants: Mutants,
     reloads: bool,
-    /// False for an oracle that itself writes files, starts processes or uses sockets.
-    pub is_confined: bool,
 }
 
 impl<'a> Experiment<'a> {
@@ -72,26 +93,26 @@ impl<'a> Experiment<'a> {
                 function.target
             );
         }
-        let mut this = Self { suite, mutants, reloads: true, is_confined: false };
+        let mut this = Self { suite, mutants, reloads: true };
         let samples = Vec::from_iter(cases.iter().filter_map(|case| Sample::of_case(case)));
         let schedule = this.schedule(&samples, stop);
         // Otherwise every mutant would look killed.
-        let mut passes = |reloads, is_confined| {
-            (this.reloads, this.is_confined) = (reloads, is_confined);
+        let mut passes = |reloads| {
+            this.reloads = reloads;
             let trial = this.first_difference(&[], &schedule.all(), &schedule.allowance, stop)?;
             stop.take_error()
                 .map_or_else(|| suite.context.cancel.check(), Err)
                 .map(|()| matches!(trial, Some(None)))
         };
-        let is_confined = passes(true, true)?;
-        if !is_confined && !passes(true, false)? {
+        if !passes(true)? {
             refuse!(
                 "the oracle of {} cannot be mutated: unchanged, it fails a case when it runs as mutants do, \
-                 in a forked process with 2 GiB of memory and with the cases in another order",
-                suite.name
+                 in a forked process{} and with the cases in another order",
+                suite.name,
+                if suite.is_confined() { ", in a scratch folder" } else { "" }
             );
         }
-        this.reloads = !passes(false, is_confined)?;
+        this.reloads = !passes(false)?;
         Ok((this, schedule))
     }
 
@@ -205,7 +226,7 @@ impl<'a> Experiment<'a> {
     }
 
     fn setup(&self, allowance: Allowance) -> Setup {
-        Setup { allowance, reloads: self.reloads, is_confined: self.is_confined }
+        Setup { allowance, reloads: self.reloads }
     }
 }
 

@@ -39,6 +39,7 @@ impl Explorer {
             oracle: &oracle,
             probed: &probed.copies,
             candidate: None,
+            as_written: None,
             generator: generator.as_deref(),
         };
         let plan = Plan {

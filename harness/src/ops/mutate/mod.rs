@@ -47,11 +47,13 @@ pub struct MutateOptions {
     pub save: bool,
     /// Also find the branches that no case reaches, for the report. That takes one more run of the cases.
     pub find_branches: bool,
+    /// Let the mutants and the inputs have side effects, as `side_effects = true` under `[fuzz]` does.
+    pub side_effects: bool,
 }
 
 impl Default for MutateOptions {
     fn default() -> Self {
-        Self { runs: None, time: None, seed: 1, save: false, find_branches: false }
+        Self { runs: None, time: None, seed: 1, save: false, find_branches: false, side_effects: false }
     }
 }
 
@@ -73,14 +75,14 @@ impl MutateOptions {
 pub fn mutate(suite: &Suite, options: &MutateOptions) -> Result<MutationReport> {
     suite.require_oracle("in Python, to make mutants of")?;
     let stop = Stop::new(&suite.context.cancel, options.time);
-    let mut suite = suite.ready()?;
-    suite.limits_memory = true;
+    let suite = suite.for_made_up_calls(options.side_effects).ready()?;
     let (suite, equivalents) = (&suite, Equivalents::read(&suite)?);
     let corpus = Corpus::load(suite, None)?.require_cases(suite, None)?;
     let mut cases: Vec<_> = corpus.cases.iter().collect();
     corpus.lock.require(suite)?;
-    require_baseline(suite, &cases)?;
+    require_baseline(&suite.as_written(), &cases)?;
     cases.retain(|case| !case.is_beyond_oracle());
+    let (cases, unused_cases) = experiment::usable_cases(suite, cases)?;
     let (experiment, schedule) = Experiment::prepare(suite, &cases, &stop.without_deadline())?;
     let table = MutantTable::new(&experiment, &equivalents, &schedule, options.time.is_some());
     let files = |is_spared: bool| {
@@ -111,7 +113,7 @@ pub fn mutate(suite: &Suite, options: &MutateOptions) -> Result<MutationReport> 
     let sources = sources.map(|it| SourceFile::read(&it.label, &it.path)).collect();
     // The cases are read again, since some may have been added.
     let coverage = (options.find_branches && !is_cut_short)
-        .then(|| find_missed_branches(suite, &Corpus::load(suite, None)?.cases))
+        .then(|| find_missed_branches(&suite.as_written(), &Corpus::load(suite, None)?.cases))
         .transpose();
     let (coverage, untraced) = coverage.map_or_else(|error| (None, Some(error)), |it| (it.flatten(), None));
     let mut report = MutationReport {
@@ -121,6 +123,8 @@ pub fn mutate(suite: &Suite, options: &MutateOptions) -> Result<MutationReport> 
         curve: run.curve,
         files,
         spared_files,
+        enforcer: suite.confinement.enforcer(),
+        unused_cases,
         libraries: experiment.survey().libraries.iter().map(escape::prose).collect(),
         mutants,
         loosening: suite.loosening(),

@@ -138,13 +138,22 @@ fn search_from(
             cancel: suite.context.cancel.clone(),
         };
         let candidate = experiment.target(&[mutant], allowance);
-        let sides =
-            Sides { oracle: searcher.oracle, probed: &[], candidate: Some(&candidate), generator: None };
+        let sides = Sides {
+            oracle: searcher.oracle,
+            probed: &[],
+            candidate: Some(&candidate),
+            as_written: None,
+            generator: None,
+        };
         let result = search(&contract, sides, &plan, &Hooks::NONE);
         result.failure.map_or(Ok(()), Err)?;
         // A mutant is allowed less time than the suite allows, so a timeout may be mere slowness.
-        let is_telling =
-            |it: &Finding| it.answers.oracle.outcome.is_answer() && it.is_repeatable && !it.hangs();
+        let is_telling = |it: &Finding| {
+            it.answers.oracle.outcome.is_answer()
+                && it.is_repeatable
+                && !it.hangs()
+                && it.answers.candidate.outcome.imposed_fault().is_none()
+        };
         if let Some(Finding { request, answers, .. }) = result.findings.into_iter().find(is_telling) {
             return Ok(Some(Witness {
                 request,

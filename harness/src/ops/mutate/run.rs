@@ -150,7 +150,7 @@ impl<'a> Run<'a> {
             experiment.try_each(&open, &schedule.allowance, (&rescoring, "survivors tried again"), choose);
 
         let found = Vec::from_iter(choices.iter().map(|it| it.case.clone()));
-        let addition = save_found(experiment.suite, found, MANIFEST, OnObjection::LeaveOut)?;
+        let addition = save_found(experiment.suite, found, MANIFEST, OnObjection::LeaveOut, None)?;
         let ids: HashMap<_, _> =
             addition.added.iter().filter_map(|id| Some((id.endings().last()?, id))).collect();
         let mut added = HashMap::new();

@@ -69,7 +69,7 @@ impl<'a> MutantTable<'a> {
 
     /// Whether a file's mutants are left out. A wrong version of a library that changes files could do real harm.
     pub fn spares(&self, file: usize) -> bool {
-        !self.experiment.is_confined && self.experiment.survey().files[file].is_wrapped
+        !self.experiment.suite.is_confined() && self.experiment.survey().files[file].is_wrapped
     }
 
     /// The mutants that pass `test`, the scored ones first. Where time may run out they are shuffled, so that

@@ -31,6 +31,8 @@ const REPETITION_TIME: Duration = Duration::from_secs(2);
 pub struct RecordOptions {
     /// Keep every distinct call. The default is 200 for each function, and then those that reach something new.
     pub all: bool,
+    /// Let the calls have their side effects again as they are replayed, as `side_effects = true` under `[fuzz]` does.
+    pub side_effects: bool,
 }
 
 /// Runs a command in the current folder, with this process's own streams. Its calls of the oracle become published
@@ -44,7 +46,7 @@ pub struct RecordOptions {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn record(suite: &Suite, command: &[OsString], options: &RecordOptions) -> Result<RecordReport> {
-    let suite = &suite.ready()?;
+    let suite = &suite.for_made_up_calls(options.side_effects).ready()?;
     let recording = begin(suite)?;
     let command_code = run(suite, &recording, command)?;
     let mut report = keep(suite, &recording, options)
@@ -54,7 +56,7 @@ pub fn record(suite: &Suite, command: &[OsString], options: &RecordOptions) -> R
         && report.problems.is_empty()
     {
         let target = suite.config.oracle.python.as_ref().expect("it was recorded");
-        let advice = if report.skipped.is_empty() {
+        let advice = if report.skipped.is_empty() && report.addition.withheld.is_empty() {
             format!(
                 "the command made no call of {target} that could be seen. It must import that, in Python 3.9 or later, and pass PYTHONPATH on"
             )
@@ -127,11 +129,7 @@ pub(super) fn keep(suite: &Suite, recording: &Recording, options: &RecordOptions
     };
     let cases = Vec::from_iter(new.iter().zip(is_kept).filter(|(_, is_kept)| *is_kept).map(case));
     let passed_over = new.len() - cases.len();
-    let addition = if cases.is_empty() {
-        Default::default()
-    } else {
-        save_found(suite, cases, MANIFEST, OnObjection::LeaveOut)?
-    };
+    let addition = save_found(suite, cases, MANIFEST, OnObjection::LeaveOut, None)?;
     for objection in &addition.left_out {
         let side = objection.detail.iter().flat_map(|it| &it.sides).find(|side| side.output.is_none());
         heard.skip(
@@ -147,6 +145,7 @@ pub(super) fn keep(suite: &Suite, recording: &Recording, options: &RecordOptions
             heard.skipped.into_iter().map(|(reason, count)| (escape::prose(reason), count)),
         ),
         is_cut_short: heard.is_full,
+        enforcer: suite.confinement.enforcer(),
         addition,
         problems: failure.into_iter().map(Problem::from).collect(),
         ..RecordReport::default()

@@ -49,8 +49,10 @@ pub fn write(report: &FuzzReport, out: &mut dyn Write) -> io::Result<()> {
 fn finding(number: usize, finding: &FindingReport, budget: &mut Budget) -> Entry {
     let (name, wrong) =
         (format!("finding-{number}"), if finding.oracle_faults { Who::Oracle } else { Who::Candidate });
-    let mut body =
-        Body { command: Some(("replay", &finding.replay)), ..Body::of(Some(&finding.detail), [wrong]) };
+    let mut body = Body {
+        command: (!finding.replay.is_empty()).then_some(("replay", &finding.replay)),
+        ..Body::of(Some(&finding.detail), [wrong])
+    };
     fuzz::notes(finding).into_iter().for_each(|note| body.fact("note", note));
     let (title, remark) =
         (format!("{number}. {}", finding.detail.symptom), format!("at input {}", finding.found_at));

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicI64, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicI64, AtomicUsize};
 use std::time::Duration;
 
 use serde::Deserialize;
@@ -26,8 +26,6 @@ pub struct Setup {
     pub allowance: Allowance,
     /// Whether it loads the function afresh even where it need not, as for one that cannot be forked once loaded.
     pub reloads: bool,
-    /// Whether it dies when it is about to write a file, start a process or use a socket.
-    pub is_confined: bool,
 }
 
 /// What one call did.
@@ -47,19 +45,27 @@ pub struct Instance {
     order: Options,
     allowance: Allowance,
     deaths: AtomicUsize,
+    /// A host forks a new process when this changes.
+    serial: AtomicI64,
+    /// Confinement stops a batch as a whole, so after that each batch is one request.
+    was_stopped: AtomicBool,
 }
 
 impl Instance {
     pub(super) fn new(hosts: Arc<Worker>, mutants: &[usize], setup: Setup) -> Self {
-        static SERIAL: AtomicI64 = AtomicI64::new(0);
         let order = [
-            ("instance", OptionValue::Integer(SERIAL.fetch_add(1, Relaxed))),
             ("mutants", OptionValue::String(Vec::from_iter(mutants.iter().map(usize::to_string)).join(" "))),
-            ("is_confined", OptionValue::Boolean(setup.is_confined)),
             ("is_traced", OptionValue::Boolean(false)),
         ];
         let order = Options::new(order.map(|(key, it)| (key.to_owned(), it)).into());
-        Self { hosts, order, allowance: setup.allowance, deaths: AtomicUsize::new(0) }
+        Self {
+            hosts,
+            order,
+            allowance: setup.allowance,
+            deaths: 0.into(),
+            serial: new_serial().into(),
+            was_stopped: false.into(),
+        }
     }
 
     /// Runs the requests in order, traced. One that does not end in time has no profile.
@@ -72,14 +78,21 @@ impl Instance {
     /// The outcomes of the first of the requests. There is at least one, and only the last can be a death.
     fn ask(&self, requests: &[Request]) -> Result<Vec<Outcome>, Error> {
         let (mut batch, mut count) = (Vec::new(), 0);
+        let requests = if self.was_stopped.load(Relaxed) { &requests[..1] } else { requests };
         while let Some(request) = requests.get(count).filter(|_| batch.len() < BATCH_BYTES) {
             let (time, length) = ((self.allowance)(request).as_micros(), request.input.len());
             let _ = writeln!(batch, "{time} {length} {}", request.options.json());
             batch.extend_from_slice(&request.input);
             count += 1;
         }
-        let replies = match self.hosts.run_one(&Request::new(batch, self.order.clone()))?.outcome {
+        let order = self.order.with("instance", OptionValue::Integer(self.serial.load(Relaxed)));
+        let replies = match self.hosts.run_one(&Request::new(batch, order))?.outcome {
             Outcome::Output(replies) => replies,
+            Outcome::Fault(fault) if fault.kind.is_imposed() => {
+                self.was_stopped.store(true, Relaxed);
+                self.serial.store(new_serial(), Relaxed);
+                return if count > 1 { self.ask(requests) } else { Ok(vec![Outcome::Fault(fault)]) };
+            }
             fault => return Ok(vec![fault]),
         };
         let (mut rest, mut outcomes) = (&replies[..], Vec::new());
@@ -91,6 +104,11 @@ impl Instance {
         outcomes.extend(outcomes.is_empty().then(|| Outcome::fault(FaultKind::Crash, "it died")));
         Ok(outcomes)
     }
+}
+
+fn new_serial() -> i64 {
+    static SERIAL: AtomicI64 = AtomicI64::new(0);
+    SERIAL.fetch_add(1, Relaxed)
 }
 
 /// `KIND SP LENGTH LF BODY`

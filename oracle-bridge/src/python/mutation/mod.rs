@@ -118,7 +118,6 @@ impl Mutants {
                 "load_seconds": LOAD_SLOWDOWN * load_seconds + LOAD_MARGIN,
                 "timeout": timeout,
                 "reloads": reloads,
-                "stopped": super::probe::STOPPED,
             });
             Arc::new(function.worker("mutants.host", settings, deadlines))
         };

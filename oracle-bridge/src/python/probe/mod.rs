@@ -12,15 +12,6 @@ pub use study::{Comparison, GroupMatch, Operand, Pattern, Regex, Relation, Study
 /// A request that has this option is also studied. Its value names the search that asks, for which each constant and
 /// pattern is reported once. The function does not get it.
 pub const STUDY: &str = "$study";
-/// With this option, a call is cut short as a timeout before it writes a file, starts a process or uses a socket.
-pub const CONFINE: &str = "$confine";
-/// The message of that timeout.
-pub(super) const STOPPED: &str = "it was stopped, as it was about to have a side effect";
-
-/// Whether a confined call, or a confined mutant, ended so because it was about to have a side effect.
-pub fn was_stopped(outcome: &crate::Outcome) -> bool {
-    matches!(outcome, crate::Outcome::Fault(fault) if fault.message == STOPPED)
-}
 
 /// What the probes saw of one request.
 #[derive(Clone, Debug, Default)]

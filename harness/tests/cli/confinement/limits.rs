@@ -1,0 +1,47 @@
+//! No limit of ours becomes an answer or a difference.
+
+use super::pair;
+
+const PLAIN: &str = "def f(n: int): return n";
+
+#[test]
+fn idle_threads_and_reserved_memory_do_not_count() {
+    let port = "import mmap, threading
+def f(n):
+    go = threading.Event()
+    threads = [threading.Thread(target=go.wait) for _ in range(200)]
+    for thread in threads:
+        thread.start()
+    with mmap.mmap(-1, 2 << 30, flags=mmap.MAP_PRIVATE) as reserved:
+        reserved[0] = 1
+    go.set()
+    return n";
+    pair(PLAIN, port, "f(1)").run("fuzz suite --runs 5 --seed 1").exits(0).says("5 agree");
+}
+
+/// It would go on to give a wrong answer, whether or not it gets the memory. It waits, so that it is surely measured.
+const GREEDY: &str = "import time
+def f(n: int):
+    if n == 0:
+        try:
+            kept = b'x' * (1 << 30)
+            time.sleep(5)
+        except MemoryError:
+            pass
+        return 'wrong'
+    return n";
+
+#[test]
+fn a_port_that_fills_the_memory_is_named_and_is_no_finding() {
+    let run = pair(PLAIN, GREEDY, "f(1)").run("fuzz suite --runs 100 --seed 1").exits(0);
+    run.says("on 1 input, the candidate passed the limit on memory").says("0 differ");
+}
+
+#[test]
+fn what_is_too_much_for_the_oracle_is_passed_over_even_with_side_effects() {
+    let source = GREEDY
+        .replace("b'x' * (1 << 30)", "[b'x' * (1 << 20) for n in range(1200)]")
+        .replace("b'x'", "bytearray(1)");
+    let run = pair(&source, PLAIN, "f(1)").run("fuzz suite --runs 100 --seed 1 --side-effects --timeout 60s");
+    run.exits(0).says("0 differ, 1 passed over");
+}
