@@ -59,7 +59,9 @@ def rows(suites: Suites) -> Iterator[list[str]]:
 
 def share(what: str, folder: Path, *flags: str) -> list[str]:
     times = folder.with_suffix(".times")
-    process(folder, TRIBUNAL, "fuzz", "suite", f"--runs={RUNS}", "--seed=1", *flags, TIMES=str(times))()
+    # The workers write their times to a file outside their folder.
+    flags = (f"--runs={RUNS}", "--seed=1", "--side-effects", *flags)
+    process(folder, TRIBUNAL, "fuzz", "suite", *flags, TIMES=str(times))()
     inside, whole = map(sum, zip(*(map(float, line.split()) for line in times.read_text().splitlines())))
     cells = [
         f"`fuzz`, {RUNS:,} inputs: time in {what} and its probes",

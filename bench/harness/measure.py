@@ -12,6 +12,7 @@ from pathlib import Path
 
 import cold_build
 import commands
+import confinement
 import fuzz_share
 import growth
 import races
@@ -23,6 +24,7 @@ RACES = {
     "pytest": races.against_pytest,
     "add": races.add,
     "fuzz": fuzz_share.rows,
+    "confinement": confinement.rows,
     "runner": races.against_datatest,
     "nextest": races.under_nextest,
     "large": races.large_suites,

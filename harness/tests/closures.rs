@@ -31,6 +31,7 @@ fn main() -> ExitCode {
     };
     if cfg!(target_os = "linux") {
         trials.extend(trials! {
+            a_search_confines_the_closure_and_its_threads
             a_new_build_does_not_take_over_in_mid_run
             the_closure_is_not_run_in_process_without_a_debugger
         });
@@ -73,6 +74,10 @@ fn shout(request: &Request, quirk: &str) -> Vec<u8> {
     }
     match quirk {
         "wrong" | "prints-and-is-wrong" => return Vec::new(),
+        "deletes" if text.is_empty() => {
+            let victim = std::env::var("VICTIM").unwrap();
+            _ = std::thread::spawn(|| std::fs::remove_file(victim)).join();
+        }
         _ if text != "123" => {}
         "exit" => std::process::exit(0),
         "exit-on-a-thread" => std::thread::spawn(|| std::process::exit(0)).join().unwrap(),
@@ -102,7 +107,18 @@ fn recurse(depth: usize) {
 fn run(sandbox: &Sandbox, quirk: &str, arguments: &str) -> Run {
     let mut command = sandbox.program("sh");
     command.args(["-c", r#"ulimit -c 0; exec "$0" "$@""#]).arg(std::env::current_exe().unwrap());
+    command.env("VICTIM", sandbox.path("victim"));
     Run::of(command.env("FIXTURE_QUIRK", quirk).args(arguments.split_whitespace()))
+}
+
+fn a_search_confines_the_closure_and_its_threads() {
+    let sandbox = Sandbox::shout();
+    sandbox.write("victim", "precious");
+    let search = "--fuzz 1h --runs 200 --seed 1";
+    run(&sandbox, "deletes", search).exits(1).says("it has a side effect").says("about to delete");
+    assert_eq!(sandbox.read("victim"), "precious");
+    run(&sandbox, "deletes", &format!("{search} --side-effects")).never_says("side effect");
+    assert!(!sandbox.path("victim").exists());
 }
 
 fn each_way_to_end_the_process_is_a_fault_of_one_case() {

@@ -38,8 +38,8 @@ fn the_page_on_reports_is_true() {
 #[test]
 #[ignore = "slow: runs the examples in the docs"]
 fn the_pages_that_start_from_nothing_are_true() {
-    for page in ["docs/compare.md", "docs/recording.md", "docs/mutation.md", "docs/corpora.md"] {
-        follow(&Sandbox::new(), page, &[]);
+    for page in ["compare", "confinement", "recording", "mutation", "corpora"] {
+        follow(&Sandbox::new(), &format!("docs/{page}.md"), &[]);
     }
 }
 

@@ -19,13 +19,13 @@ def f(n):
     pair(PLAIN, port, "f(1)").run("fuzz suite --runs 5 --seed 1").exits(0).says("5 agree");
 }
 
-/// It would go on to give a wrong answer, whether or not it gets the memory. It waits, so that it is surely measured.
-const GREEDY: &str = "import time
+/// It would go on to give a wrong answer, whether or not it gets the memory. If it does, it waits to be measured.
+const GREEDY: &str = "import signal
 def f(n: int):
     if n == 0:
         try:
             kept = b'x' * (1 << 30)
-            time.sleep(5)
+            signal.pause()
         except MemoryError:
             pass
         return 'wrong'
@@ -33,7 +33,7 @@ def f(n: int):
 
 #[test]
 fn a_port_that_fills_the_memory_is_named_and_is_no_finding() {
-    let run = pair(PLAIN, GREEDY, "f(1)").run("fuzz suite --runs 100 --seed 1").exits(0);
+    let run = pair(PLAIN, GREEDY, "f(1)").run("fuzz suite --runs 100 --seed 1 --timeout 60s").exits(0);
     run.says("on 1 input, the candidate passed the limit on memory").says("0 differ");
 }
 

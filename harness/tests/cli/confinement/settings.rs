@@ -108,3 +108,28 @@ fn a_write_that_waits_in_a_buffer_keeps_its_call_from_being_saved() {
     sandbox.run("check suite").exits(0);
     assert_eq!(sandbox.read("data.txt"), "precious");
 }
+
+#[test]
+fn compare_runs_no_example_that_is_to_be_skipped() {
+    let sandbox = pair(&format!("'>>> f(12345)  # doctest: +SKIP'\n{LOGGING}"), PLAIN, "f(1)");
+    sandbox.run("compare oracle.py:f port.py:f --time 1ms --seed 1 --side-effects").never_says("stopped");
+    let log = logged(&sandbox);
+    assert!(log.len() > 1 && !log.contains(&"12345".to_owned()), "{log:?}");
+}
+
+#[test]
+fn compare_counts_a_side_effect_of_the_port_alone_as_a_difference() {
+    let sandbox = pair(PLAIN, LOGGING, "f(1)");
+    let before = sandbox.snapshot("");
+    sandbox.run("compare oracle.py port.py --time 1ms").exits(1).says("about to write to").says("1 differs");
+    assert_eq!(sandbox.snapshot(""), before);
+}
+
+#[test]
+fn what_a_hidden_case_was_about_to_do_is_not_shown() {
+    let oracle =
+        "def f(n):\n    if isinstance(n, str):\n        open('HERE/' + n, 'w').close()\n    return n == 1";
+    let sandbox = pair(oracle, PLAIN, "f(1)");
+    sandbox.feed("add suite other --hidden", "f('secret')").exits(0);
+    sandbox.run("mutate suite --runs 0 --full").says("not given to mutants: 1 case").never_says("secret");
+}

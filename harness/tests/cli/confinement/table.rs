@@ -24,10 +24,27 @@ fn report(victims: &Victims) -> Value {
     serde_json::from_str(&victims.sandbox.read("report.json")).unwrap()
 }
 
-/// A suite whose cases do no harm. Only `risky.py` counts as the oracle's code.
+const TAME: &str = "python = '../tame.py'";
+const RISKY: &str = "python = '../risky.py'";
+
+/// `risky.py` as a command, or as a worker if it is given an argument.
+const PROGRAM: &str = r#"import json, sys, risky
+def answer(body):
+    call = json.loads(body)
+    return json.dumps(getattr(risky, call["call"])(*call["args"]))
+if len(sys.argv) == 1:
+    sys.exit(print(answer(sys.stdin.read())))
+while line := sys.stdin.readline():
+    verb, mark, number, length, _ = line.split(" ", 4)
+    body = sys.stdin.read(int(length))
+    kind, body = ("ready/1", "") if verb == "hello" else ("output", answer(body))
+    print(f"reply {mark} {number} {kind} {len(body)}\n{body}end", flush=True)
+"#;
+
+/// A suite whose cases do no harm. Only the oracle's own file counts as its code.
 fn suite(victims: &Victims, oracle: &str, port: &str) {
     let config = format!(
-        "io = 'values'\n[oracle]\npython = '../{oracle}'\ncode = ['../{oracle}']\n[candidates.port]\npython = '../{port}'\n[fuzz]\ngenerator = 'make.py:make'\n"
+        "io = 'values'\n[oracle]\npython = '../{oracle}'\ncode = ['../{oracle}']\n[candidates.port]\n{port}\n[fuzz]\ngenerator = 'make.py:make'\n"
     );
     // So the search calls every function in turn, whichever it would favour.
     let generator = format!(
@@ -50,7 +67,7 @@ fn check(victims: &Victims, codes: &[i32]) {
 }
 
 fn fuzz_the_oracle(victims: &Victims, system: System) {
-    suite(victims, "risky.py", "tame.py");
+    suite(victims, "risky.py", TAME);
     let runs = 20 * victims.names().len();
     system
         .run(&victims.sandbox, &format!("fuzz suite --runs {runs} --seed 1"))
@@ -59,7 +76,21 @@ fn fuzz_the_oracle(victims: &Victims, system: System) {
 }
 
 fn fuzz_the_port(victims: &Victims, system: System) {
-    suite(victims, "tame.py", "risky.py");
+    fuzz_a_port(victims, system, RISKY);
+}
+
+fn fuzz_a_command(victims: &Victims, system: System) {
+    victims.sandbox.write("program.py", PROGRAM);
+    fuzz_a_port(victims, system, &format!("command = [{:?}, '../program.py']", python()));
+}
+
+fn fuzz_a_worker(victims: &Victims, system: System) {
+    victims.sandbox.write("program.py", PROGRAM);
+    fuzz_a_port(victims, system, &format!("worker = [{:?}, '../program.py', 'serve']", python()));
+}
+
+fn fuzz_a_port(victims: &Victims, system: System, port: &str) {
+    suite(victims, "tame.py", port);
     let runs = 10 * victims.names().len();
     let run = system.run(&victims.sandbox, &format!("fuzz suite --runs {runs} --seed 1 --save"));
     run.exits(1).says("candidate: it has a side effect").says("not saved").never_says("replay");
@@ -67,21 +98,21 @@ fn fuzz_the_port(victims: &Victims, system: System) {
 }
 
 fn mutate(victims: &Victims, system: System) {
-    suite(victims, "risky.py", "tame.py");
+    suite(victims, "risky.py", TAME);
     let run = system.run(&victims.sandbox, "mutate suite --runs 20 --save --json report.json");
     assert!(matches!(run.code, Some(0 | 1)), "{}", run.text());
     let report = report(victims);
     let stopped = report["mutants"].as_array().unwrap().iter().filter(|mutant| mutant["fate"] == "stopped");
     let scopes = Vec::from_iter(stopped.map(|mutant| mutant["scope"].as_str().unwrap()));
-    // A mutant may be gone before its timer is due.
-    for name in victims.names().iter().filter(|name| !name.ends_with("timer")) {
+    // A mutant may be gone before its timer is due. It is also a fork, which has none of the older threads.
+    for name in victims.names().iter().filter(|name| !name.ends_with("timer") && !name.ends_with("thread")) {
         assert!(scopes.contains(&name.as_str()), "{name} is not among {scopes:?}");
     }
     check(victims, &[0]);
 }
 
 fn record(victims: &Victims, system: System) {
-    suite(victims, "risky.py", "tame.py");
+    suite(victims, "risky.py", TAME);
     let test = format!("import risky\nrisky._do = len\nfrom risky import *\n{}harmless(2)", victims.calls(2));
     victims.sandbox.write("mocked.py", test);
     let run = system.run(&victims.sandbox, &format!("record suite -- {} -B mocked.py", python().display()));
@@ -130,6 +161,11 @@ fn fuzz_does_no_harm_in_the_port() {
 }
 
 #[test]
+fn fuzz_does_no_harm_in_a_command_or_a_worker() {
+    spares(&[("delete", "native")], System::Whole, &[fuzz_a_command, fuzz_a_worker]);
+}
+
+#[test]
 fn mutate_does_no_harm() {
     spares(&sample(&HARMS[4..], &PLACES[1..]), System::Whole, &[mutate]);
 }
@@ -152,6 +188,13 @@ fn no_harm_from_any_place_under_any_verb() {
 
 #[test]
 #[ignore = "a load test"]
+fn nor_from_a_command_or_a_worker() {
+    spares(&sample(&HARMS, &PLACES), System::Whole, &[fuzz_a_command]);
+    spares(&every(&HARMS, &PLACES), System::Whole, &[fuzz_a_worker]);
+}
+
+#[test]
+#[ignore = "a load test"]
 fn nor_with_the_audit_hook_alone() {
     spares(&every(&SEEN_HARMS, &SEEN_PLACES), System::Bare, &VERBS);
 }
@@ -164,7 +207,7 @@ fn seccomp_alone_stops_native_code() {
 #[test]
 fn landlock_alone_keeps_native_code_from_changing_files() {
     let mut victims = Victims::new(&every(&HARMS[..4], &["native"]));
-    suite(&victims, "risky.py", "tame.py");
+    suite(&victims, "risky.py", TAME);
     System::WithoutSeccomp.run(&victims.sandbox, "fuzz suite --runs 200 --seed 1").exits(0);
     assert_eq!(victims.harmed(), [""; 0]);
     // This shows that the search does call them.

@@ -9,10 +9,10 @@ use super::suite;
 use crate::support::{Run, Sandbox};
 
 /// The first two mutants survive, and are told by longer inputs. The third runs the code in `mishap`. An `assert` has
-/// no mutants, and the first one is a side effect, so that mutants may have some too.
+/// no mutants.
 fn with_mishap(mishap: &str) -> Sandbox {
     let oracle = format!(
-        "import os, signal\nLIMIT = 3\ndef answer(text):\n    assert open('../effect', 'w')\n    \
+        "import os, signal\nLIMIT = 3\ndef answer(text):\n    \
          size = str(len(text) > LIMIT)\n    assert size or exec({mishap:?})\n    return size\n"
     );
     suite(&oracle, &["a"])
@@ -21,7 +21,7 @@ fn with_mishap(mishap: &str) -> Sandbox {
 const STUCK: &str = "open('../stuck', 'w'); signal.pause()";
 
 fn interrupt(sandbox: &Sandbox, arguments: &str) -> Run {
-    let mut command = sandbox.command(&format!("mutate s -j1 --timeout 1h {arguments}"));
+    let mut command = sandbox.command(&format!("mutate s -j1 --side-effects --timeout 1h {arguments}"));
     let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let start = Instant::now();
     while !sandbox.path("stuck").exists() && start.elapsed() < Duration::from_secs(120) {
@@ -72,6 +72,6 @@ fn ctrl_c_saves_the_inputs_that_were_found() {
 fn a_worker_that_cannot_start_again_leaves_the_survivors() {
     // No process can start in a folder that is gone.
     let sandbox = with_mishap("os.rename('../s', '../gone'); os.kill(os.getppid(), signal.SIGKILL)");
-    let run = sandbox.run("mutate s -j1").exits(2).says("cannot run");
+    let run = sandbox.run("mutate s -j1 --side-effects").exits(2).says("cannot run");
     run.says("SURVIVED oracle.py:2").says("ended early at an error").says("no score");
 }

@@ -15,10 +15,10 @@ fn the_library_behind_a_thin_wrapper_is_mutated() {
 }
 
 #[test]
-fn a_library_is_spared_if_the_oracle_has_side_effects() {
+fn a_library_is_spared_if_side_effects_are_allowed() {
     let oracle = WRAPPER.replace("    return", "    assert open('../effect', 'w')\n    return");
-    let run = suite(&oracle, &["a"]).run("mutate s --runs 0").says("mutated oracle.py\n");
-    run.says("not mutated, since the oracle has side effects: shlex.py");
+    let run = suite(&oracle, &["a"]).run("mutate s --runs 0 --side-effects").says("mutated oracle.py\n");
+    run.says("not mutated, since side effects are allowed: shlex.py");
 }
 
 #[test]
