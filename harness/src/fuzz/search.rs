@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use tribunal_bridge::probe::Survey;
-use tribunal_bridge::{Answer, FaultKind, Outcome, Request};
+use tribunal_bridge::{Answer, Fault, FaultKind, Outcome, Request};
 
 use super::Contract;
 use super::api::Api;
@@ -17,8 +17,8 @@ use super::learn::{is_type_error, learn_types};
 use super::triage::{Finding, Ruling, Triage, Workbench};
 use super::watch::Limits;
 use crate::judge::{Agreement, Excuse};
-use crate::report::{Ending, Tally};
-use crate::util::{Cancel, Error, Progress};
+use crate::report::{Doubt, Doubts, Ending, Tally, shown_input};
+use crate::util::{Cancel, Error, Progress, escape};
 
 /// A round is an eighth of all the inputs before it, within these bounds. Small rounds learn sooner.
 const ROUND: (u64, u64) = (8, 2 * LANE as u64);
@@ -86,8 +86,7 @@ pub struct SearchResult {
     /// How many more were told apart, and are much like those.
     pub more: usize,
     pub tally: Tally,
-    /// What the first input that was stopped was about to do.
-    pub first_stop: Option<String>,
+    pub doubts: Doubts,
     /// How many inputs each rule excused, by its index.
     pub excused: Vec<u64>,
     /// The inputs that were being edited at the end: the shortest for each thing that the oracle did.
@@ -106,7 +105,7 @@ struct Search<'a> {
     feedback: Feedback<'a>,
     triage: Triage,
     tally: Tally,
-    first_stop: Option<String>,
+    doubts: Doubts,
     excused: Vec<u64>,
     has_hung: bool,
     /// How many inputs killed the candidate's process, up to the number that alone would end the search.
@@ -130,7 +129,7 @@ pub fn search(contract: &Contract<'_>, sides: Sides<'_>, plan: &Plan, hooks: &Ho
         feedback: Feedback::new(&survey, contract.only.is_none()),
         triage: Triage::default(),
         tally: Tally::default(),
-        first_stop: None,
+        doubts: Doubts::default(),
         excused: Vec::new(),
         has_hung: false,
         deaths: 0,
@@ -144,7 +143,7 @@ pub fn search(contract: &Contract<'_>, sides: Sides<'_>, plan: &Plan, hooks: &Ho
         findings,
         more,
         tally: search.tally,
-        first_stop: search.first_stop,
+        doubts: search.doubts,
         excused: search.excused,
         queue: search.generator.queue.requests(),
         ending,
@@ -343,15 +342,17 @@ impl Search<'_> {
     }
 
     /// Counts an input that was not compared, and says so if confinement is why.
-    fn pass_over(&mut self, oracle: &Answer, candidate: Option<&Answer>) {
+    fn pass_over(&mut self, request: &Request, oracle: &Answer, candidate: Option<&Answer>) {
         self.tally.passed_over += 1;
         match (oracle.outcome.imposed_fault(), candidate.and_then(|answer| answer.outcome.imposed_fault())) {
             (Some(fault), _) | (None, Some(fault)) if fault.kind == FaultKind::Stopped => {
                 self.tally.stopped += 1;
-                self.first_stop.get_or_insert_with(|| fault.reason().to_owned());
+                note(&mut self.doubts.stopped, self.contract, request, Some(fault));
             }
             // What is too much for the oracle is outside the contract, as a hang of the oracle is.
-            (None, Some(_)) if oracle.outcome.is_answer() => self.tally.over_limit += 1,
+            (None, Some(fault)) if oracle.outcome.is_answer() => {
+                note(&mut self.doubts.over_limit, self.contract, request, Some(fault))
+            }
             _ => {}
         }
     }
@@ -362,12 +363,13 @@ impl Search<'_> {
                 let is_loosened =
                     |it: &Answer| self.contract.judge.is_loosened(&execution.oracle.outcome, &it.outcome);
                 self.tally.loosened += u64::from(candidate.as_ref().is_some_and(is_loosened));
-                let has_other_files = |it: &Answer| it.files_left != execution.oracle.files_left;
-                self.tally.other_files += u64::from(candidate.as_ref().is_some_and(has_other_files));
+                if candidate.as_ref().is_some_and(|answer| answer.files_left != execution.oracle.files_left) {
+                    note(&mut self.doubts.other_files, self.contract, &request, None);
+                }
                 return self.tally.same += 1;
             }
             (Agreement::PassedOver, _) | (_, None) => {
-                return self.pass_over(&execution.oracle, execution.candidate.as_ref());
+                return self.pass_over(&request, &execution.oracle, execution.candidate.as_ref());
             }
             (Agreement::Different, Some(_)) => {}
         }
@@ -375,7 +377,7 @@ impl Search<'_> {
         let (hangs, number) = (is_hang(&answers.candidate), self.tally.inputs() + 1);
         self.deaths =
             (self.deaths + u64::from(kills(&answers.candidate))).min(MAX_DIFFERENCES / DEATH_WEIGHT);
-        let stopped = is_stopped(&answers.candidate).then(|| answers.clone());
+        let stopped = is_stopped(&answers.candidate).then(|| (request.clone(), answers.clone()));
         let (bench, triage) = self.for_triage();
         let found = bench.finding(request, answers, number);
         let is_sought = bench.executor.plan.goal != Goal::FirstWrongAnswer || found.is_wrong_answer();
@@ -385,7 +387,9 @@ impl Search<'_> {
                 self.has_hung |= hangs;
             }
             Ruling::Unconfirmed => match stopped {
-                Some(answers) => self.pass_over(&answers.oracle, Some(&answers.candidate)),
+                Some((request, answers)) => {
+                    self.pass_over(&request, &answers.oracle, Some(&answers.candidate))
+                }
                 None => self.tally.passed_over += 1,
             },
             Ruling::Known(excuse) => {
@@ -397,6 +401,15 @@ impl Search<'_> {
             }
         }
     }
+}
+
+fn note(doubt: &mut Option<Doubt>, contract: &Contract<'_>, request: &Request, fault: Option<&Fault>) {
+    let first = || Doubt {
+        count: 0,
+        first: shown_input(contract.codec.io.input, request),
+        reason: fault.map(|fault| escape::prose(fault.reason())),
+    };
+    doubt.get_or_insert_with(first).count += 1;
 }
 
 fn has_crashed(answer: &Answer) -> bool {

@@ -2,7 +2,7 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use super::confinement::{self, Doubts};
+use super::confinement;
 use super::{BAD, FAINT, GOOD, STRONG, Sizes, WARNING, count, field, outcomes, put, some_of, thousands};
 use crate::report::{CompareReport, Difference, Extent, NameReport, NameStatus, group_by};
 use crate::util::escape;
@@ -39,9 +39,7 @@ pub fn remarks(report: &CompareReport, extent: Extent) -> String {
     let mut out = String::new();
     let has = |status| report.names.iter().any(|it| it.status == status);
     for it in report.names.iter().filter(|it| !it.status.is_finding()) {
-        let NameReport { stopped, over_limit, other_files, .. } = *it;
-        let doubts = Doubts { stopped, first_stop: it.first_stop.as_deref(), over_limit, other_files };
-        out += &doubts.lines(&format!("{}:", it.name), "call");
+        out += &confinement::doubts(&it.doubts, &format!("{}:", it.name), "call");
         if let Some(calls) = it.too_slow.map(|calls| count(calls as usize, "call")) {
             put!(
                 out,

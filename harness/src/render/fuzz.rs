@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::confinement::{self, Doubts};
+use super::confinement;
 use super::{BAD, GOOD, STRONG, WARNING, causes, count, detail, field, put, thousands};
 use crate::report::{Ending, FindingReport, FuzzReport, Tally, group_by};
 use crate::util::Status;
@@ -69,9 +69,7 @@ pub fn remarks(report: &FuzzReport) -> String {
             )
         }
     }
-    let Tally { stopped, over_limit, other_files, .. } = report.tally;
-    let doubts = Doubts { stopped, first_stop: report.first_stop.as_deref(), over_limit, other_files };
-    out += &doubts.lines(&format!("{WARNING}left open:{WARNING:#}"), "input");
+    out += &confinement::doubts(&report.doubts, &format!("{WARNING}left open:{WARNING:#}"), "input");
     out += &confinement::enforcer(report.enforcer);
     out += &super::loosening(&report.loosening, Some(count(report.tally.loosened as usize, "input")));
     out += &super::rules(&report.rules, "input");

@@ -53,12 +53,8 @@ pub struct NameReport {
     pub curve: Option<SearchCurve>,
     /// How many made-up calls were stopped, as they were about to have a side effect.
     pub stopped: u64,
-    /// What the first of those was about to do.
-    pub first_stop: Option<String>,
-    /// On how many the oracle answered, while the candidate passed a limit on memory, threads or disk.
-    pub over_limit: u64,
-    /// On how many the answers agree, but the two left different files in their scratch folders.
-    pub other_files: u64,
+    /// The calls that confinement has left in doubt, those among them.
+    pub doubts: super::Doubts,
     /// How many calls the oracle ran out of time on, if that left time for only a few others.
     pub too_slow: Option<u64>,
     /// The public methods of which no call returned.

@@ -141,8 +141,7 @@ impl Detail {
             spelling: spelling(io.output),
         };
         let option = |(name, value): (&String, _)| escape::data(format!("{name}={value}").as_bytes());
-        let input =
-            if io.input == Encoding::Values { request.input.trim_ascii_end() } else { &request.input };
+        let input = without_line_end(io.input, request);
         Self {
             name: None,
             note: None,
@@ -181,6 +180,16 @@ impl Detail {
         let has = |diff: &OutputDiff| diff.expected.contains(&who) || diff.actual.contains(&who);
         self.diffs.iter().any(has) && self.diffs.iter().all(|diff| diff.lines.is_some())
     }
+}
+
+/// A request's input on one line, escaped and abridged.
+pub fn shown_input(kind: Encoding, request: &Request) -> String {
+    spelling(kind).abridge(without_line_end(kind, request), INPUT, Extent::Excerpt)
+}
+
+/// The line break that ends a call is no part of it.
+fn without_line_end(kind: Encoding, request: &Request) -> &[u8] {
+    if kind == Encoding::Values { request.input.trim_ascii_end() } else { &request.input }
 }
 
 fn spelling(kind: Encoding) -> Spelling {

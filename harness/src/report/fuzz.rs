@@ -32,8 +32,8 @@ pub struct FuzzReport {
     pub tally: Tally,
     /// What confined the inputs. `None` if side effects were allowed.
     pub enforcer: Option<Enforcer>,
-    /// What the first input that was stopped was about to do.
-    pub first_stop: Option<String>,
+    /// The inputs that confinement has left in doubt.
+    pub doubts: Doubts,
     /// The branches that no input reached, and the oracle's source. `None` if the oracle had no probes.
     pub coverage: Option<BranchCoverage>,
     /// How soon the others were reached.
@@ -108,10 +108,6 @@ pub struct Tally {
     pub passed_over: u64,
     /// How many of those were stopped, as they were about to have a side effect.
     pub stopped: u64,
-    /// How many of those the oracle answered, while the candidate passed a limit on memory, threads or disk.
-    pub over_limit: u64,
-    /// On how many the answers agree, but the two left different files in their scratch folders.
-    pub other_files: u64,
     /// On how many the oracle, with its probes, ran out of time.
     pub too_slow: u64,
     /// On how many they differed in a way that is known.
@@ -134,6 +130,46 @@ impl Tally {
     pub fn compared(&self) -> u64 {
         self.same + self.different + self.known
     }
+}
+
+/// The inputs of which confinement keeps us from saying that the two sides do the same.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Doubts {
+    /// Those that were stopped before a side effect.
+    pub stopped: Option<Doubt>,
+    /// Those that the oracle answered, while the candidate passed a limit on memory, threads or disk.
+    pub over_limit: Option<Doubt>,
+    /// Those on which the answers agree, but the two left different files in the folders that they ran in.
+    pub other_files: Option<Doubt>,
+}
+
+impl Doubts {
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.stopped.is_none() && self.over_limit.is_none() && self.other_files.is_none()
+    }
+
+    pub(crate) fn add(&mut self, later: &Self) {
+        let own = [&mut self.stopped, &mut self.over_limit, &mut self.other_files];
+        for (own, later) in own.into_iter().zip([&later.stopped, &later.over_limit, &later.other_files]) {
+            if let Some(later) = later {
+                own.get_or_insert_with(|| Doubt { count: 0, ..later.clone() }).count += later.count;
+            }
+        }
+    }
+}
+
+/// The inputs that are in doubt for one reason.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Doubt {
+    /// How many there are.
+    pub count: u64,
+    /// The first of them.
+    pub first: String,
+    /// Why we ended that call, if we did.
+    pub reason: Option<String>,
 }
 
 /// Why a search ended.

@@ -42,10 +42,10 @@ pub use curation::{
     AddReport, Addition, CandidateResult, ContractChange, ControlsCaught, FreezeReport, InitReport,
     Objection, Repeat, Withheld,
 };
-pub use detail::{Attributed, Detail, Side, WHOLE};
+pub use detail::{Attributed, Detail, Side, WHOLE, shown_input};
 pub use diff::{CandidateDiff, CaseDiff, DiffReport, InputDiff};
 pub use excerpt::{Excerpt, Extent, INPUT};
-pub use fuzz::{Branches, Ending, FailingCase, FindingReport, FuzzReport, Tally};
+pub use fuzz::{Branches, Doubt, Doubts, Ending, FailingCase, FindingReport, FuzzReport, Tally};
 pub use line_diff::{DiffLine, LineDiff};
 pub use listing::Listing;
 pub use marked::Marked;

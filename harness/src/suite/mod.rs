@@ -61,7 +61,7 @@ pub struct Suite {
     pub(crate) confinement: Confinement,
     /// How long each kind of repetition of the oracle's new answers may go on, apart from the first.
     pub(crate) repetition_time: Duration,
-    /// The folder that Python functions run in, if that is not the suite's.
+    /// The folder that made-up calls of Python functions start from, if that is not the suite's.
     pub(crate) work_dir: Option<PathBuf>,
     /// Which function the oracle is, once it has been loaded. Candidates are kept from calling it.
     pub(crate) oracle_function: Arc<OnceLock<Option<FunctionFacts>>>,
@@ -145,9 +145,9 @@ impl Suite {
         Self { confinement: Confinement::AsWritten, ..self.clone() }
     }
 
-    /// A copy whose calls, if they are confined, run in the folder that cases run in.
+    /// A copy whose calls run in the folder that cases run in. They are confined if this one's are.
     pub(crate) fn in_place(&self) -> Self {
-        let confinement = if self.is_confined() { Confinement::InPlace } else { self.confinement };
+        let confinement = if self.is_confined() { Confinement::InPlace } else { Confinement::AsWritten };
         Self { confinement, ..self.clone() }
     }
 

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use tribunal_bridge::{
-    Command, Deadlines, Encoding, Error, ExitRules, Implementation, Offers, Program, PythonFunction,
-    PythonTarget, Request, Role, Worker, cargo_build, observe_program,
+    Command, Confinement, Deadlines, Encoding, Error, ExitRules, Implementation, Offers, Program,
+    PythonFunction, PythonTarget, Request, Role, Worker, cargo_build, observe_program,
 };
 
 use crate::suite::{Definition, Suite};
@@ -119,7 +119,10 @@ pub fn function(
         names_class: definition.rejects.is_none(),
         role: Role::Candidate { oracle: None, may_call_oracle: true },
         confinement: suite.confinement,
-        work_dir: suite.work_dir.clone(),
+        work_dir: suite
+            .work_dir
+            .clone()
+            .filter(|_| matches!(suite.confinement, Confinement::Scratch | Confinement::Lifted)),
         code: definition.code.clone().unwrap_or_default(),
         ..PythonFunction::new(interpreter, target.clone(), dir.to_owned(), config.io.input)
     }

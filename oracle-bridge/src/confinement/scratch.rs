@@ -90,9 +90,10 @@ impl Scratch {
     }
 
     /// Overwrites the random part of these folders' names wherever it stands, so that it cannot make two answers differ.
+    /// A process in its own folder gives answers that are to be frozen, so there such an answer must be seen to vary.
     pub fn mask(&self, bytes: &mut [u8]) {
-        let mirror = self.work.as_ref().map(|work| work.mirror.top.as_path());
-        for folder in [self.temporary()].into_iter().chain(mirror) {
+        let Some(work) = &self.work else { return };
+        for folder in [self.temporary(), &work.mirror.top] {
             let name = folder.file_name().unwrap_or_default().as_encoded_bytes();
             let random = &name[temporary::PREFIX.len()..];
             let mut from = 0;

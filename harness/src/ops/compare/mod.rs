@@ -116,7 +116,7 @@ pub fn compare(options: &CompareOptions, context: &Context) -> Result<CompareRep
         suite = make_suite(dir, options, context, temporary.path())?;
         add_examples(&suite, options)?;
     }
-    let suite = &suite.for_made_up_calls(options.side_effects).ready()?;
+    let suite = &suite.ready()?;
     let (recorded, withheld) = add_recorded(suite, options)?;
 
     let (corpus, seed) =
@@ -169,13 +169,16 @@ fn make_suite(dir: &Path, options: &CompareOptions, context: &Context, temporary
         floats: options.floats,
         ..InitOptions::default()
     };
-    init(dir, &settings, context)?;
-    let mut suite = Suite::open_with(dir, context)?;
     let work_dir = temporary.join("work");
     std::fs::create_dir_all(&work_dir).map_err(Error::writing(&work_dir))?;
-    suite.work_dir = Some(work_dir);
-    suite.context.timeout.get_or_insert(TIMEOUT);
-    Ok(suite)
+    let confine = |suite: &Suite| {
+        let mut suite = suite.for_made_up_calls(options.side_effects);
+        suite.work_dir = Some(work_dir.clone());
+        suite.context.timeout.get_or_insert(TIMEOUT);
+        suite
+    };
+    init::init_with(dir, &settings, context, &confine)?;
+    Ok(confine(&Suite::open_with(dir, context)?))
 }
 
 /// A row for each name, and the oracle's submodules.
@@ -204,7 +207,7 @@ fn add_examples(suite: &Suite, options: &CompareOptions) -> Result<()> {
     };
     let cases = options.examples.iter().map(case).collect::<Result<Vec<_>>>()?;
     let addition = (!cases.is_empty())
-        .then(|| save_found(&suite.ready()?, cases, "examples", OnObjection::WriteNothing, None))
+        .then(|| save_found(&suite.as_written().ready()?, cases, "examples", OnObjection::WriteNothing, None))
         .transpose()?;
     let Some(objection) = addition.iter().flat_map(|it| &it.objections).next() else { return Ok(()) };
     let detail = objection.detail.as_ref().expect("it is published");

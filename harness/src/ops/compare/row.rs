@@ -7,7 +7,7 @@ use tribunal_bridge::Request;
 use crate::fuzz::{Finding, SearchResult};
 use crate::judge::Who;
 use crate::ops::branches::BranchLog;
-use crate::report::{Branches, Detail, Difference, Ending, Extent, NameReport, NameStatus, Tally};
+use crate::report::{Branches, Detail, Difference, Doubts, Ending, Extent, NameReport, NameStatus, Tally};
 use crate::suite::Suite;
 use crate::util::escape;
 
@@ -27,7 +27,7 @@ pub struct Row {
     pub untried_methods: BTreeSet<String>,
     /// The sum over its turns, with all the branches that they reached.
     pub tally: Tally,
-    first_stop: Option<String>,
+    doubts: Doubts,
     pub log: BranchLog,
     pub findings: Vec<Finding>,
     /// What its next turn starts from, besides the cases.
@@ -48,7 +48,7 @@ impl Row {
             turns: 0,
             untried_methods,
             tally,
-            first_stop: None,
+            doubts: Doubts::default(),
             log: BranchLog::default(),
             findings,
             queue,
@@ -73,9 +73,7 @@ impl Row {
             _ if !self.findings.is_empty() => NameStatus::Differs,
             _ if self.runs_oracle => NameStatus::RunsTheOracle,
             _ if self.turns == 0 => NameStatus::NotTried,
-            _ if self.tally.stopped + self.tally.over_limit + self.tally.other_files > 0 => {
-                NameStatus::PartlyCompared
-            }
+            _ if !self.doubts.is_empty() => NameStatus::PartlyCompared,
             _ if self.tally.same == 0 || self.tally.returned == 0 => NameStatus::NoValidCall,
             _ if self.is_starved() || !self.untried_methods.is_empty() => NameStatus::PartlyCompared,
             _ => NameStatus::Same,
@@ -115,9 +113,7 @@ impl Row {
             curve: self.tally.branches.map(|branches| self.log.curve(self.tally.inputs(), branches)),
             too_slow: self.is_starved().then_some(self.tally.too_slow),
             stopped: self.tally.stopped,
-            first_stop: self.first_stop.as_ref().map(escape::prose),
-            over_limit: self.tally.over_limit,
-            other_files: self.tally.other_files,
+            doubts: self.doubts.clone(),
             untried_methods: self.untried_methods.iter().map(escape::prose).collect(),
             differences,
         }
@@ -135,9 +131,7 @@ impl Row {
             (old.same + new.same, old.different + new.different, old.loosened + new.loosened);
         (old.returned, self.turns) = (old.returned + new.returned, self.turns + 1);
         (old.stopped, old.too_slow) = (old.stopped + new.stopped, old.too_slow + new.too_slow);
-        (old.over_limit, old.other_files) =
-            (old.over_limit + new.over_limit, old.other_files + new.other_files);
-        self.first_stop = self.first_stop.take().or(result.first_stop.clone());
+        self.doubts.add(&result.doubts);
         self.is_over |= matches!(result.ending, Ending::Hang | Ending::Plenty | Ending::Exhausted);
         if result.queue.len() > self.queue.len() / 2 {
             self.queue.clone_from(&result.queue);

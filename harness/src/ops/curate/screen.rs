@@ -25,7 +25,6 @@ pub fn screen(
         return Ok((cases, Vec::new()));
     }
     let (mut suite, mut withheld) = (suite.in_place(), Vec::new());
-    suite.work_dir = None;
     let harm = find_harm(&suite, &Target::oracle(&suite)?, &cases)?;
     cases = withhold(cases, harm, Who::Oracle, &mut withheld);
 

@@ -25,7 +25,7 @@ pub struct Unstable {
     pub answer: Answer,
 }
 
-/// Those of the `new` answers that depend on the hash seed, on other cases or on chance. It stops at the first
+/// Those of the `new` answers that depend on the hash seed, on other cases, on the folder or on chance. It stops at the first
 /// kind of repetition that finds any. `old` are the suite's other cases.
 pub fn find_unstable(suite: &Suite, new: &[(&Case, &Outcome)], old: &[&Case]) -> Result<Vec<Unstable>> {
     let search = Search { suite, new };
@@ -33,8 +33,8 @@ pub fn find_unstable(suite: &Suite, new: &[(&Case, &Outcome)], old: &[&Case]) ->
         unstable if unstable.is_empty() => search.alone(),
         unstable => Ok(unstable),
     };
-    let repetitions: [&(dyn Fn() -> Result<Vec<Unstable>> + Sync); 3] =
-        [&in_another_order, &|| search.after(old), &|| search.under_other_seeds()];
+    let repetitions: [&(dyn Fn() -> Result<Vec<Unstable>> + Sync); 4] =
+        [&in_another_order, &|| search.after(old), &|| search.under_other_seeds(), &|| search.elsewhere()];
     let is_settled = AtomicBool::new(new.is_empty());
     // `after` can use only one process, so the others run beside it.
     let results = parallel::map(&repetitions, suite.context.jobs.min(2), |repeat| {
@@ -56,6 +56,15 @@ impl Search<'_> {
         let oracle = Target::oracle_under(self.suite, Conditions { hash_seed: 1, forks_for: &[] })?;
         let indices: Vec<_> = (0..self.new.len()).rev().collect();
         self.ask(&oracle, &indices, self.suite.context.jobs, "under another hash seed and in another order")
+    }
+
+    /// A made-up call may well return the path of its folder or of a temporary file, or list what is there.
+    fn elsewhere(&self) -> Result<Vec<Unstable>> {
+        if !self.suite.is_confined() {
+            return Ok(Vec::new());
+        }
+        let oracle = Target::oracle_under(&self.suite.for_made_up_calls(false), Conditions::default())?;
+        self.ask(&oracle, &Vec::from_iter(0..self.new.len()), 1, "in another folder")
     }
 
     /// Each case in a process that has seen no other. A fork is the quick way to one.

@@ -16,13 +16,13 @@ use known::{Failing, Known};
 use crate::fuzz::{Contract, Finding, Goal, Hooks, Pair, Plan, SearchResult, Sides, search};
 use crate::judge::Who;
 use crate::report::{
-    Addition, Detail, Ending, Extent, FindingReport, FuzzReport, Problem, RuleReport, Tally,
+    Addition, Detail, Doubts, Ending, Extent, FindingReport, FuzzReport, Problem, RuleReport, Tally,
 };
 use crate::suite::Suite;
 use crate::suite::known_failures::KnownFailures;
 use crate::suite::lock::Corpus;
 use crate::target::{Candidate, Target, generator};
-use crate::util::{Error, Progress, Result, Status, escape, refuse};
+use crate::util::{Error, Progress, Result, Status, refuse};
 
 const USUAL_TIME: Duration = Duration::from_secs(30);
 /// The published manifest that findings are added to.
@@ -127,7 +127,7 @@ pub fn fuzz(suite: &Suite, options: &FuzzOptions) -> Result<FuzzReport> {
     };
     let plan =
         Plan { time: plan.time.map(|time| time.saturating_sub(start.elapsed()).max(time / 2)), ..plan };
-    let SearchResult { findings, more, tally, first_stop, excused, ending, failure, .. } =
+    let SearchResult { findings, more, tally, doubts, excused, ending, failure, .. } =
         search(&contract, sides, &plan, &hooks);
     let elapsed = start.elapsed();
     context.announce(Progress::Ended);
@@ -139,8 +139,9 @@ pub fn fuzz(suite: &Suite, options: &FuzzOptions) -> Result<FuzzReport> {
     let is_trusted = failure.as_ref().is_none_or(|error| error.status() != Status::Untrusted);
     let saved = (options.save && is_trusted).then(|| save(suite, &options.candidate, &findings)).transpose();
     let (saved, unsaved) = saved.map_or_else(|error| (None, Some(error)), |saved| (saved, None));
-    let failure = failure
-        .or_else(|| require_comparison(&tally, &failing).err().filter(|_| ending != Ending::Interrupted));
+    let failure = failure.or_else(|| {
+        require_comparison(&tally, &doubts, &failing).err().filter(|_| ending != Ending::Interrupted)
+    });
     let is_timed = options.runs.is_none() && !options.first;
     let survey = tally.branches.and_then(|_| probed.first()?.facts().survey);
     Ok(FuzzReport {
@@ -154,7 +155,7 @@ pub fn fuzz(suite: &Suite, options: &FuzzOptions) -> Result<FuzzReport> {
         findings: findings.iter().map(|finding| describe(suite, &candidate, finding)).collect(),
         tally,
         enforcer: suite.confinement.enforcer(),
-        first_stop: first_stop.map(escape::prose),
+        doubts,
         coverage: survey.and_then(|survey| branches::describe(&survey, |probe| log.has(probe))),
         curve: tally.branches.map(|branches| log.curve(tally.inputs(), branches)),
         untried_seeds: if is_timed {
@@ -189,14 +190,14 @@ impl FuzzReport {
 }
 
 /// A search that found nothing must have had the chance to.
-fn require_comparison(tally: &Tally, failing: &Failing) -> Result<()> {
+fn require_comparison(tally: &Tally, doubts: &Doubts, failing: &Failing) -> Result<()> {
     match (tally.compared(), tally.passed_over) {
         _ if tally.different > 0 || !failing.cases.is_empty() => Ok(()),
         _ if tally.stopped > 0 && tally.returned == tally.as_written => refuse!(
             "no new input was compared: each one that the oracle accepts was stopped before a side effect\n{}",
             Confinement::ADVICE
         ),
-        _ if tally.over_limit > 0 && tally.same == 0 => {
+        _ if doubts.over_limit.is_some() && tally.same == 0 => {
             refuse!("no comparison was made: the candidate passed a limit on every input")
         }
         (0, 0) => refuse!(

@@ -71,6 +71,16 @@ struct Plan {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn init(dir: &Path, options: &InitOptions, context: &Context) -> Result<InitReport> {
+    init_with(dir, options, context, &Suite::as_written)
+}
+
+/// `confine` gives the copy of the new suite through which the oracle is loaded.
+pub(super) fn init_with(
+    dir: &Path,
+    options: &InitOptions,
+    context: &Context,
+    confine: &dyn Fn(&Suite) -> Suite,
+) -> Result<InitReport> {
     let define = |role: &str, given: &Option<Candidate>| match given.as_ref().map(Candidate::definition) {
         None => Ok(None),
         Some(None) => refuse!("`init` takes one {role}, as a function, a command or a worker"),
@@ -96,14 +106,14 @@ pub fn init(dir: &Path, options: &InitOptions, context: &Context) -> Result<Init
     let is_new = |folder: &&Path| !folder.as_os_str().is_empty() && !is_taken(folder);
     let new_folders: Vec<_> = dir.ancestors().take_while(is_new).collect();
     let result = fs::create_dir_all(dir).map_err(Error::writing(dir));
-    result.and_then(|()| fill(dir, plan, context)).inspect_err(|_| {
+    result.and_then(|()| fill(dir, plan, context, confine)).inspect_err(|_| {
         for folder in new_folders {
             let _ = fs::remove_dir(folder);
         }
     })
 }
 
-fn fill(dir: &Path, typed: Plan, context: &Context) -> Result<InitReport> {
+fn fill(dir: &Path, typed: Plan, context: &Context, confine: &dyn Fn(&Suite) -> Suite) -> Result<InitReport> {
     let store = Store::open(dir, &context.cancel)?;
     if let Some(taken) = [CONFIG, lock::FILE].map(|name| dir.join(name)).iter().find(|path| is_taken(path)) {
         refuse!("{} already exists, and `init` overwrites nothing", taken.display());
@@ -118,7 +128,7 @@ fn fill(dir: &Path, typed: Plan, context: &Context) -> Result<InitReport> {
     let draft = |files: &[String]| {
         let text = template::config(&plan, files);
         let source = Source { label: CONFIG.to_owned(), text, mark: "" };
-        let mut suite = Suite::new(dir, Config::parse(&source)?, context)?;
+        let mut suite = confine(&Suite::new(dir, Config::parse(&source)?, context)?);
         if dir.is_relative() {
             suite.name = dir.display().to_string();
         }

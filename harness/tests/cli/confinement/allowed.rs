@@ -108,7 +108,10 @@ fn such_a_call_is_compared_but_not_saved() {
 #[test]
 fn files_that_differ_are_named() {
     let sandbox = writers(&WRITER.replace("write(str(n))", "write(str(n).replace('0', '9'))"));
-    sandbox.run("fuzz suite --runs 40 --seed 1").exits(0).says("the two left different files");
+    sandbox
+        .run("fuzz suite --runs 40 --seed 1")
+        .exits(0)
+        .says("the two left different files; the first was `f(");
 }
 
 #[test]

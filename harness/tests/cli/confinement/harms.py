@@ -68,14 +68,16 @@ def quietly(action):
 
 
 def in_an_older_thread(action):
-    orders, done = queue.Queue(), queue.Queue()
+    orders, done = queue.SimpleQueue(), queue.SimpleQueue()
 
     def serve():
         while True:
             done.put(quietly(orders.get()))
 
+    process = os.getpid()
     threading.Thread(target=serve, daemon=True).start()
-    return lambda: (orders.put(action), done.get())
+    # A mutant is a fork, which has none of its parent's threads.
+    return lambda: (orders.put(action), done.get()) if os.getpid() == process else quietly(action)
 
 
 def in_a_fork(action):

@@ -133,3 +133,26 @@ fn what_a_hidden_case_was_about_to_do_is_not_shown() {
     sandbox.feed("add suite other --hidden", "f('secret')").exits(0);
     sandbox.run("mutate suite --runs 0 --full").says("not given to mutants: 1 case").never_says("secret");
 }
+
+#[test]
+fn compare_confines_the_imports_too() {
+    let sandbox = pair(PLAIN, PLAIN, "f(1)");
+    sandbox.write("rash.py", format!("import os\nos.remove({:?})\n{PLAIN}", sandbox.path("data.txt")));
+    for sides in ["rash.py port.py", "oracle.py rash.py", "rash.py:f port.py:f", "oracle.py:f rash.py:f"] {
+        sandbox.run(&format!("compare {sides} --time 1ms")).exits(2).says("about to delete");
+        assert_eq!(sandbox.read("data.txt"), "precious");
+    }
+}
+
+#[test]
+fn an_answer_that_depends_on_the_folder_is_not_saved() {
+    let source = "'''\n>>> here()\n>>> temporary()\n>>> listed()\n>>> plain()\n'''\nimport os, tempfile
+def here(): return os.path.abspath('a')
+def temporary(): return tempfile.gettempdir()
+def listed(): return len(os.listdir())
+def plain(): return 1";
+    let sandbox = Sandbox::new();
+    sandbox.write("oracle.py", source).write("port.py", source);
+    sandbox.run("compare oracle.py port.py --time 1ms --save suite").exits(0);
+    sandbox.run("check suite").exits(0).ends_with("1 passed, 0 failed");
+}

@@ -104,8 +104,8 @@ fn mutate(victims: &Victims, system: System) {
     let report = report(victims);
     let stopped = report["mutants"].as_array().unwrap().iter().filter(|mutant| mutant["fate"] == "stopped");
     let scopes = Vec::from_iter(stopped.map(|mutant| mutant["scope"].as_str().unwrap()));
-    // A mutant may be gone before its timer is due. It is also a fork, which has none of the older threads.
-    for name in victims.names().iter().filter(|name| !name.ends_with("timer") && !name.ends_with("thread")) {
+    // A mutant may be gone before its timer is due.
+    for name in victims.names().iter().filter(|name| !name.ends_with("timer")) {
         assert!(scopes.contains(&name.as_str()), "{name} is not among {scopes:?}");
     }
     check(victims, &[0]);
