@@ -70,7 +70,7 @@ fn a_batch_is_not_finished_once_the_time_is_up() {
     );
     let seeds = ["a", "b", "c", "d", "e", "f"].map(|it| serde_json::json!({"name": it, "input": it}));
     sandbox.write("seeds.json", serde_json::json!({ "cases": seeds }).to_string());
-    let run = sandbox.run("fuzz shout --time 500ms -j1 --cases seeds.json");
+    let run = sandbox.run("fuzz shout --time 500ms -j1 --cases seeds.json --side-effects");
     assert!(matches!(run.code, Some(0 | 2)), "{}", run.text());
     assert!(std::fs::read(sandbox.path("asked")).unwrap_or_default().len() <= 3);
 }
@@ -94,7 +94,7 @@ fn interrupt(mistake: &str) -> (Sandbox, Run) {
         os.symlink(str(os.getpid()), '../stuck')
         time.sleep(3600)"
     ));
-    let mut command = sandbox.command("fuzz shout --time 1h --timeout 1h --seed 1 -j1 --save");
+    let mut command = sandbox.command("fuzz shout --time 1h --timeout 1h --seed 1 -j1 --save --side-effects");
     let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let start = Instant::now();
     while !sandbox.path("stuck").is_symlink() && start.elapsed() < Duration::from_secs(300) {
@@ -135,7 +135,7 @@ fn a_port_that_cannot_start_again_leaves_its_findings() {
     if body == b'abc': return b'wrong'"
         ));
         sandbox.edit("shout/port.py", "def ", "import os\nassert not os.path.exists('../broken')\ndef ");
-        let run = sandbox.run("fuzz shout --runs 9000 --seed 1 -j1 --save").exits(2).says("it did not start");
+        let run = sandbox.run("fuzz shout --runs 9000 --seed 1 -j1 --save --side-effects").exits(2).says("it did not start");
         run.says("candidate  wrong").says("exit status: 4").says("saved").says("ended early at an error");
     }
 }

@@ -109,7 +109,7 @@ fn hidden_cases_never_reach_either_side() {
         .exits(0);
     for arguments in ["", "--reveal", "--cases shout/cases"] {
         sandbox
-            .run(&format!("fuzz shout --runs 1500 --seed 1 -j1 {arguments}"))
+            .run(&format!("fuzz shout --runs 1500 --seed 1 -j1 --side-effects {arguments}"))
             .exits(0)
             .never_says("secret");
     }
