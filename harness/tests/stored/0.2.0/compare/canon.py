@@ -1,0 +1,2 @@
+def trim(value):
+    return value.rstrip() if isinstance(value, str) else value

@@ -1,0 +1,2 @@
+def pair(number: int):
+    return [number, 1]

@@ -1,0 +1,2 @@
+def sign(text):
+    return "plus\n"

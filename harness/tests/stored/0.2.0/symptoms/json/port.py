@@ -1,0 +1,5 @@
+from pairs import give
+
+
+def answer(name):
+    return give(1, name)
