@@ -13,10 +13,7 @@ ROUNDS = 9
 TARGET = 1.05
 
 TRIVIAL = "def f(text: str) -> str:\n    return text.strip()\n"
-WRAP = (
-    Path(textwrap.__file__).read_text()
-    + "def f(text: str) -> str:\n    return '|'.join(wrap(text, 12))\n"
-)
+WRAP = Path(textwrap.__file__).read_text() + "def f(text: str) -> str:\n    return '|'.join(wrap(text, 12))\n"
 TEMPORARY_FILE = """import tempfile
 def f(text: str) -> str:
     with tempfile.NamedTemporaryFile() as file:
@@ -46,6 +43,9 @@ def pair(suites: Suites, name: str, source: str) -> Path:
 
 def row(what: str, folder: Path, suite: str, runs: int, *flags: str) -> list[str]:
     fuzz = (TRIBUNAL, "fuzz", suite, f"--runs={runs}", "--seed=1")
-    jobs = {"confined": process(folder, *fuzz, *flags), "free": process(folder, *fuzz, "--side-effects", *flags)}
+    jobs = {
+        "confined": process(folder, *fuzz, *flags),
+        "free": process(folder, *fuzz, "--side-effects", *flags),
+    }
     costs = race(jobs, ROUNDS)
     return slower(f"{runs:,} inputs, {what}", costs["confined"], "not confined", costs["free"], TARGET)

@@ -1,5 +1,6 @@
 //! Holds the source to the layers in `docs/architecture.md`.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use regex_lite::Regex;
@@ -71,4 +72,46 @@ fn each_way_round_the_order_is_noticed() {
         assert_eq!(violations(path, source).len(), 1, "{path}: {source}");
     }
     assert_eq!(violations("ops/add.rs", "use crate::suite::Case;\nuse super::check;"), [""; 0]);
+}
+
+/// For each file or folder in `folder`, the others there that it imports. `mod` stands for the folder's own file.
+fn imports_within(folder: &Path) -> BTreeMap<String, BTreeSet<String>> {
+    let files =
+        WalkDir::new(folder).into_iter().map(Result::unwrap).filter(|entry| entry.file_type().is_file());
+    let files = Vec::from_iter(files.map(|entry| entry.path().strip_prefix(folder).unwrap().to_owned()));
+    let unit = |file: &Path| {
+        Path::new(file.iter().next().unwrap()).file_stem().unwrap().to_str().unwrap().to_owned()
+    };
+    let mut imports = BTreeMap::from_iter(files.iter().map(|file| (unit(file), BTreeSet::new())));
+    let name = folder.file_name().unwrap().to_str().unwrap();
+    for file in files.iter().filter(|file| unit(file) != "tests") {
+        let depth = file.iter().count() - usize::from(file.ends_with("mod.rs"));
+        let start = match depth {
+            0 => "use ".to_owned(),
+            _ => format!("(?:use (?:super::){{{depth}}}|crate::(?:ops::)?{name}::)"),
+        };
+        let source = std::fs::read_to_string(folder.join(file)).unwrap();
+        let source = source.split("#[cfg(test)]\nmod tests {").next().unwrap();
+        for found in Regex::new(&format!(r"{start}(?:(\w+)|\{{([^;]*)\}})")).unwrap().captures_iter(source) {
+            for item in found.get(1).or(found.get(2)).unwrap().as_str().split(',').map(str::trim) {
+                let used = if imports.contains_key(item) { item } else { "mod" };
+                imports.get_mut(&unit(file)).unwrap().extend((used != unit(file)).then(|| used.to_owned()));
+            }
+        }
+    }
+    imports
+}
+
+#[test]
+fn the_parts_of_the_search_and_of_mutate_import_each_other_in_no_cycle() {
+    for folder in ["src/fuzz", "src/ops/mutate"] {
+        let mut left = imports_within(&Path::new(env!("CARGO_MANIFEST_DIR")).join(folder));
+        assert!(left.values().filter(|imports| !imports.is_empty()).count() > 5);
+        while let Some((leaf, _)) =
+            left.iter().find(|(_, imports)| !imports.iter().any(|used| left.contains_key(used)))
+        {
+            left.remove(&leaf.clone());
+        }
+        assert_eq!(left, BTreeMap::new(), "in {folder}");
+    }
 }

@@ -132,7 +132,7 @@ def set_up(
     SOURCES.update(sources)
     COMPILED.update(compiled)
     own_imports.ours["tribunal.boot"] = this
-    # This is set in a confined process, which may write no cache. It is empty if the kernel does the guarding.
+    # This is set in a confined process, which may write no cache. It is empty if the kernel is the guard.
     supervisor = os.environ.get("TRIBUNAL_SUPERVISOR")
     if supervisor:
         import_own("tribunal.confinement").start(supervisor)

@@ -1,6 +1,6 @@
 """Asks the harness before Python does what could be a side effect, where the kernel cannot make it ask.
 
-It only puts audit events into questions. The bridge's `audit_hook.rs` reads them, and its `policy.rs` decides.
+It only puts audit events into questions. The bridge's `audit_hook.rs` reads them, and `policy.rs` decides.
 """
 
 from __future__ import annotations
@@ -83,7 +83,7 @@ def question_about(event: str, arguments: tuple[Any, ...]) -> Question | None:
         word, address = SOCKET_EVENTS[event], arguments[1]
         if isinstance(address, tuple):
             return word, address[1], str(address[0])
-        return address and (f"{word}-path", 0, absolute(address).replace(b"\0", b"@"))  # type: ignore[no-any-return]
+        return address and (f"{word}-path", 0, absolute(address).replace(b"\0", b"@"))
     if event in OTHER_EVENTS:
         return "other", 0, OTHER_EVENTS[event]
     process, signal = arguments

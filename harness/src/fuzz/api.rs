@@ -6,7 +6,7 @@ use tribunal_bridge::probe::{Hint, Interface, ParameterHint, ParameterKind};
 use tribunal_bridge::value::{Arguments, Calls, Operation, Operator, Value};
 use tribunal_bridge::{Encoding, JsonInput};
 
-use super::Contract;
+use super::contract::Contract;
 use super::hints::{NOTHING, fits, hint_of, is_vague, members, unite};
 
 #[derive(Default)]
@@ -179,14 +179,18 @@ impl Api {
     }
 
     fn choose_roots(&mut self, contract: &Contract<'_>) {
-        if let Some(only) = contract.only {
-            self.roots.extend(self.signatures.contains_key(only).then(|| only.to_owned()));
-            return;
-        }
         let seeds =
             contract.seeds.iter().filter_map(|seed| contract.codec.read_calls(&seed.request.input).ok());
         let used: BTreeSet<_> =
             seeds.flat_map(|calls| Vec::from_iter(calls.names().into_iter().map(str::to_owned))).collect();
+        if let Some(only) = &contract.only {
+            self.roots.extend(self.signatures.contains_key(only).then(|| only.to_owned()));
+            // Each name of a module has a search, so none keeps the functions that it cannot come to call.
+            let is_of_class = |name: &str| name.contains('.') || self.attributes.contains_key(name);
+            return self
+                .signatures
+                .retain(|name, _| name == only || used.contains(name) || is_of_class(name));
+        }
         for name in self.signatures.keys().filter(|name| !name.contains('.') || used.contains(*name)) {
             if used.contains(name) || contract.codec.own_name.is_some() || contract.calls_unused_names {
                 self.roots.push(name.clone());

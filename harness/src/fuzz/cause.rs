@@ -4,8 +4,8 @@ use tribunal_bridge::value::{Operation, Value};
 use unicode_general_category::{GeneralCategory, get_general_category};
 
 use super::api::operation_of;
-use super::hash;
 use super::input::Input;
+use super::random::hash;
 
 /// What is known of why the two sides disagree on one input.
 #[derive(Clone)]

@@ -42,7 +42,7 @@ pub struct Contract<'a> {
     /// The requests of the cases that the candidate is known to fail.
     pub known: Vec<&'a Request>,
     /// The one name of a whole module that new inputs are to call.
-    pub only: Option<&'a str>,
+    pub only: Option<String>,
     /// Whether new inputs may call the names of a whole module that no seed uses.
     pub calls_unused_names: bool,
 }

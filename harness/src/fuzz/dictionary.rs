@@ -6,8 +6,9 @@ use fastrand::Rng;
 use foldhash::HashMap;
 use tribunal_bridge::probe::{Operand, Pattern, Study};
 
+use super::contract::Contract;
 use super::outline::{Kind, outline};
-use super::{Contract, pick};
+use super::random::pick;
 
 /// No edit adds more bytes than this, nor is a greater number taken for a length.
 pub const MAX_LENGTH: usize = (1 << 20) + 64;

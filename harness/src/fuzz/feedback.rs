@@ -1,5 +1,7 @@
 //! Turns what an input did into features. An input that is the first or the shortest with some feature is kept.
 
+use std::sync::Arc;
+
 use foldhash::{HashMap, HashSet};
 use tribunal_bridge::probe::{Function, Survey};
 use tribunal_bridge::{Answer, Outcome};
@@ -7,8 +9,8 @@ use tribunal_bridge::{Answer, Outcome};
 use super::cause::Ingredients;
 use super::dictionary::{Dictionary, tokens};
 use super::input::Input;
-use super::{hash, mix};
-use crate::report::Branches;
+use super::random::{hash, mix};
+use crate::report::{Branches, SearchCurve, Tally};
 
 /// How much of an answer is searched for words, and how far into a trace pairs of branches count.
 const MAX_ANSWER: usize = 2048;
@@ -33,42 +35,56 @@ enum Kind {
 pub struct Features {
     /// In order, each once.
     pub all: Vec<u64>,
-    /// The branches that the input took, and none had before.
-    pub new_branches: Vec<u32>,
+    /// Whether the input took a branch that none had before.
+    pub has_new_branch: bool,
 }
 
-impl Features {
-    pub fn has_new_branch(&self) -> bool {
-        !self.new_branches.is_empty()
+/// The number of the input that first took each branch, by the branch's probe.
+#[derive(Clone, Default)]
+pub struct BranchLog(HashMap<u32, u64>);
+
+impl BranchLog {
+    pub fn has(&self, probe: u32) -> bool {
+        self.0.contains_key(&probe)
+    }
+
+    /// `None` if the search had no branches to count.
+    pub fn curve(&self, tally: &Tally) -> Option<SearchCurve> {
+        let (inputs, branches) = (tally.inputs(), tally.branches?.total);
+        let mut reached_at = Vec::from_iter(self.0.values().map(|input| inputs.min(*input)));
+        reached_at.sort_unstable();
+        Some(SearchCurve { inputs, reached_at, branches })
     }
 }
 
-pub struct Feedback<'a> {
-    survey: &'a Survey,
+pub struct Feedback {
+    survey: Arc<Survey>,
     /// False for a search of only one of the oracle's names.
     takes_entries: bool,
     branches: HashSet<u32>,
-    reached: HashSet<u32>,
+    pub reached: BranchLog,
     sightings: HashMap<u64, u8>,
     own_words: usize,
 }
 
-impl<'a> Feedback<'a> {
-    pub fn new(survey: &'a Survey, takes_entries: bool) -> Self {
+impl Feedback {
+    pub fn new(survey: Arc<Survey>, takes_entries: bool) -> Self {
         let branches =
             survey.functions.iter().flat_map(|function| function.branches.iter().copied()).collect();
         Self {
             survey,
             takes_entries,
             branches,
-            reached: HashSet::default(),
+            reached: BranchLog::default(),
             sightings: HashMap::default(),
             own_words: 0,
         }
     }
 
+    /// `number` is that of the input in its search, from 1.
     pub fn features(
         &mut self,
+        number: u64,
         dictionary: &Dictionary,
         input: &Input,
         oracle: &Answer,
@@ -94,7 +110,8 @@ impl<'a> Feedback<'a> {
         let is_blind = counts.len() <= 2;
         for (probe, count) in counts {
             if self.branches.contains(&probe) {
-                features.new_branches.extend(self.reached.insert(probe).then_some(probe));
+                features.has_new_branch |= !self.reached.has(probe);
+                self.reached.0.entry(probe).or_insert(number);
                 features.all.push(feature(Kind::Branch, probe.into(), bucket(count as usize)));
             } else {
                 features.all.push(feature(Kind::Probe, probe.into(), 0));
@@ -156,9 +173,9 @@ impl<'a> Feedback<'a> {
     /// How many branches were reached, of those that count.
     pub fn branches(&self) -> Option<Branches> {
         let functions =
-            functions_that_count(self.survey, self.takes_entries, |probe| self.reached.contains(&probe));
+            functions_that_count(&self.survey, self.takes_entries, |probe| self.reached.has(probe));
         let total = functions.iter().map(|function| function.branches.len()).sum();
-        (total > 0).then_some(Branches { reached: self.reached.len(), total })
+        (total > 0).then_some(Branches { reached: self.reached.0.len(), total })
     }
 }
 

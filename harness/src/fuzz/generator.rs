@@ -1,16 +1,24 @@
 //! Makes the inputs of a round: seeds not yet tried, the user's own, and edits that are new and worth their size.
 
+use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
+
 use fastrand::Rng;
-use tribunal_bridge::Request;
+use foldhash::HashMap;
+use tribunal_bridge::probe::STUDY;
+use tribunal_bridge::{
+    Answer, Confinement, FaultKind, Implementation, OptionValue, Options, Outcome, Request,
+};
 
 use super::api::Api;
 use super::budget::Budget;
+use super::contract::{Contract, Seed};
 use super::dictionary::Dictionary;
 use super::edit::{Editor, Supplies};
 use super::executor::Executor;
 use super::input::Input;
 use super::queue::{Entry, Queue};
-use super::{Contract, Seed, hash_request, mix};
+use super::random::{hash_request, mix};
+use crate::util::{Error, Result};
 
 /// Of more seeds than this, an even sample is taken.
 const MAX_SEEDS: usize = 4096;
@@ -38,39 +46,46 @@ pub struct Trial<'a> {
 }
 
 pub struct Generator<'a> {
-    contract: &'a Contract<'a>,
-    api: &'a Api,
+    pub contract: Contract<'a>,
+    pub api: Api,
     pub dictionary: Dictionary,
     pub queue: Queue,
     /// Those still to try, the next one last.
     seeds: Vec<Seed<'a>>,
     rng: Rng,
     budget: Budget,
-    recent: Vec<u32>,
+    /// Parts of the hashes of the inputs that were made. One part chooses the place, so later ones displace earlier.
+    recent: HashMap<u32, u32>,
+    /// Tells this search's studies from those of others that use the same processes.
+    number: i64,
     made: u64,
     /// How many inputs were too much for the oracle.
     pub costly: u64,
 }
 
 impl<'a> Generator<'a> {
-    pub fn new(contract: &'a Contract<'a>, api: &'a Api, seed: u64) -> Self {
+    pub fn new(contract: Contract<'a>, api: Api, seed: u64) -> Self {
+        static SEARCHES: AtomicI64 = AtomicI64::new(0);
         let mut seeds: Vec<_> =
             contract.seeds.iter().copied().step_by(contract.seeds.len().div_ceil(MAX_SEEDS).max(1)).collect();
-        let inputs: Vec<_> =
-            seeds.iter().filter_map(|seed| Input::read(contract, seed.request, api.json.is_some())).collect();
+        let inputs: Vec<_> = seeds
+            .iter()
+            .filter_map(|seed| Input::read(&contract, seed.request, api.json.is_some()))
+            .collect();
         let mut sizes: Vec<_> = inputs.iter().map(Input::size).collect();
         sizes.sort_unstable();
         let usual = sizes.get(sizes.len() / 2).copied().unwrap_or(0) + 16;
         seeds.reverse();
         Self {
+            dictionary: Dictionary::new(&contract, inputs.iter().flat_map(Input::texts)),
             contract,
             api,
-            dictionary: Dictionary::new(contract, inputs.iter().flat_map(Input::texts)),
             queue: Queue::new(usual),
             seeds,
             rng: Rng::with_seed(mix(0, seed)),
             budget: Budget::new(usual.max(64)),
-            recent: vec![0; MEMORY],
+            recent: HashMap::default(),
+            number: SEARCHES.fetch_add(1, Relaxed),
             made: 0,
             costly: 0,
         }
@@ -92,8 +107,12 @@ impl<'a> Generator<'a> {
         }
         let numbers: Vec<_> =
             (0..(size - trials.len()).div_ceil(GENERATED)).map(|_| self.rng.u32(..)).collect();
-        for request in executor.generate(&numbers, self.contract) {
-            trials.push(self.given(request, None));
+        match executor.sides.generator.map(|generator| self.generate(generator, &numbers)) {
+            Some(Ok(requests)) => {
+                trials.extend(requests.into_iter().map(|request| self.given(request, None)))
+            }
+            Some(Err(error)) => executor.client.fail(error),
+            None => {}
         }
         let wanted = size - trials.len();
         let parents = if self.queue.is_empty() {
@@ -119,8 +138,37 @@ impl<'a> Generator<'a> {
         trials
     }
 
+    /// Takes back a seed that there was no time for.
+    pub fn put_back(&mut self, seed: Seed<'a>) {
+        self.seeds.push(seed);
+    }
+
+    /// An input from the user's generator for each of these random seeds.
+    fn generate(&self, generator: &dyn Implementation, seeds: &[u32]) -> Result<Vec<Request>> {
+        const WHO: &str = "the `generator` under [fuzz]";
+        let request = |seed: &u32| Request::new(seed.to_string().into_bytes(), Options::default());
+        let answers =
+            generator.run_all(&Vec::from_iter(seeds.iter().map(request))).map_err(Error::running(WHO))?;
+        let contract = &self.contract;
+        let read = |answer: Answer| match answer.outcome {
+            Outcome::Output(bytes) => {
+                contract.codec.read_input(bytes).map_err(|why| format!("gave an input that {why}"))
+            }
+            Outcome::Fault(fault) if fault.kind == FaultKind::Stopped => {
+                Err(format!("was stopped: {}\n{}", fault.reason(), Confinement::ADVICE))
+            }
+            Outcome::Fault(fault) => Err(format!("failed:\n{}", fault.message)),
+            _ => Err("gave no input".to_owned()),
+        };
+        let to_request = |answer| match read(answer) {
+            Ok(input) => Ok(Request::new(input.canonical, contract.defaults.clone())),
+            Err(why) => Err(Error::Usage(format!("{WHO} {why}"))),
+        };
+        answers.into_iter().map(to_request).collect()
+    }
+
     fn given(&self, request: Request, seed: Option<Seed<'a>>) -> Trial<'a> {
-        let input = Input::read(self.contract, &request, self.api.json.is_some());
+        let input = Input::read(&self.contract, &request, self.api.json.is_some());
         Trial {
             entry: input.map(|input| Entry::new(input, request.clone(), None, seed.is_some())),
             request,
@@ -135,8 +183,15 @@ impl<'a> Generator<'a> {
             parents.iter().copied().filter(|index| is_due(self.queue.get(*index))).collect();
         due.sort_unstable();
         due.dedup();
-        let requests: Vec<_> = due.iter().map(|index| self.queue.get(*index).request.clone()).collect();
-        for (index, mut study) in due.into_iter().zip(executor.study(&requests)) {
+        let studied = |index: &usize| {
+            let Request { input, options } = &self.queue.get(*index).request;
+            Request::new(input.clone(), options.with(STUDY, OptionValue::Integer(self.number)))
+        };
+        let (requests, limits) = (Vec::from_iter(due.iter().map(studied)), executor.client.limits());
+        let probed = executor.sides.probed.first();
+        let mut answers = probed.into_iter().flat_map(|oracle| executor.ask(oracle, &requests, limits));
+        for index in due {
+            let mut study = answers.next().and_then(|answer| answer.observation?.study).unwrap_or_default();
             self.dictionary.learn(&mut study);
             study.comparisons.sort_by_key(|comparison| comparison.site);
             self.queue.get_mut(index).study = Some(study);
@@ -148,8 +203,8 @@ impl<'a> Generator<'a> {
         self.budget.earn();
         for tries in 0..2 * TRIES {
             let supplies = Supplies {
-                contract: self.contract,
-                api: self.api,
+                contract: &self.contract,
+                api: &self.api,
                 dictionary: &self.dictionary,
                 queue: &self.queue,
                 budget: &self.budget,
@@ -160,7 +215,7 @@ impl<'a> Generator<'a> {
             else {
                 continue;
             };
-            let Some(request) = edited.input.request(self.contract) else { continue };
+            let Some(request) = edited.input.request(&self.contract) else { continue };
             if (self.is_new(&request) || tries >= TRIES)
                 && self.budget.spend(edited.input.size(), edited.is_aimed)
             {
@@ -174,6 +229,6 @@ impl<'a> Generator<'a> {
     fn is_new(&mut self, request: &Request) -> bool {
         let sum = hash_request(request);
         let tag = (sum >> 32) as u32;
-        std::mem::replace(&mut self.recent[sum as usize % MEMORY], tag) != tag
+        self.recent.insert((sum as usize % MEMORY) as u32, tag) != Some(tag)
     }
 }

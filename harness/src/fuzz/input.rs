@@ -3,7 +3,7 @@
 use tribunal_bridge::value::{Calls, Text, Value};
 use tribunal_bridge::{Encoding, Options, Request};
 
-use super::Contract;
+use super::contract::Contract;
 use super::outline::json_values;
 
 #[derive(Clone)]

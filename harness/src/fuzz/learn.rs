@@ -4,8 +4,8 @@ use tribunal_bridge::probe::{Hint, ParameterKind};
 use tribunal_bridge::value::{Arguments, Calls, Ending, Operation, Step, Value};
 use tribunal_bridge::{Outcome, Request};
 
-use super::Contract;
 use super::api::{Api, Parameter, Signature};
+use super::contract::Contract;
 use super::hints::{NOTHING, fits};
 
 /// Some values of each type that is tried. Where several types do equally well, the earlier is taken.

@@ -10,7 +10,7 @@ use tribunal_bridge::probe::Survey;
 use tribunal_bridge::{Answer, Outcome};
 
 use super::feedback::trace_of;
-use super::hash;
+use super::random::hash;
 
 /// A branch that is taken this often has outrun a count of one byte, and most fixed buffers.
 const MANY: usize = 256;

@@ -6,8 +6,10 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 use tribunal_bridge::{Answer, Outcome, Request};
 
-use super::{Contract, Hooks, Marker, Plan, Sides, search};
-use crate::util::Result;
+use super::marks::Marker;
+use super::plan::Hooks;
+use super::search::Search;
+use crate::util::{Progress, Result};
 
 /// These bound its memory. What the search itself keeps is taken even beyond the first two.
 const MAX_PER_PATH: usize = 1 << 13;
@@ -40,26 +42,20 @@ struct Collector {
 }
 
 impl Pool {
+    /// Runs a search that has no candidate.
     pub fn explore(
-        contract: &Contract<'_>,
-        sides: Sides<'_>,
+        search: &mut Search<'_>,
         marker: &Marker,
-        plan: &Plan,
-        hooks: Hooks<'_>,
+        on_progress: &dyn Fn(Progress<'_>),
     ) -> Result<Self> {
         let collector = RefCell::new(Collector::default());
         let on_input = |request: &Request, answer: &Answer, is_kept| {
             collector.borrow_mut().take(request, &answer.outcome, marker.path(answer), is_kept);
         };
-        let result = search(
-            contract,
-            Sides { candidate: None, ..sides },
-            plan,
-            &Hooks { on_input: &on_input, ..hooks },
-        );
-        result.failure.map_or(Ok(()), Err)?;
+        search.run(&Hooks { on_progress, on_input: &on_input, ..Hooks::NONE });
+        search.take_failure().map_or(Ok(()), Err)?;
 
-        let (mut inputs, mut queue) = (collector.into_inner().inputs, HashSet::from_iter(result.queue));
+        let (mut inputs, mut queue) = (collector.into_inner().inputs, HashSet::from_iter(search.queue()));
         inputs.sort_by_key(|it| it.request.input.len());
         let (mut turns, mut notable) = (HashMap::<Arc<[u32]>, usize>::default(), 0);
         let rank = |it: Explored| {

@@ -106,7 +106,7 @@ impl Queue {
         }
         let is_kept = entry.is_seed || !entry.features.is_empty();
         if is_kept {
-            self.bursts.extend(std::iter::repeat_n(id, if features.has_new_branch() { BURST } else { 0 }));
+            self.bursts.extend(std::iter::repeat_n(id, if features.has_new_branch { BURST } else { 0 }));
             (self.next_id, self.bytes) = (id + 1, self.bytes + size);
             self.entries.push((id, Entry { is_accepted, ..entry }));
         }

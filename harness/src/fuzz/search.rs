@@ -1,24 +1,27 @@
-//! The search: round after round of inputs, until a limit is reached.
+//! The search: round after round of inputs, until a limit is reached. It can then be given more and run again.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use tribunal_bridge::probe::Survey;
 use tribunal_bridge::{Answer, Fault, FaultKind, Outcome, Request};
 
-use super::Contract;
+use super::answers::{has_crashed, is_abridged, is_hang, is_imposed, is_stopped, is_timeout, kills};
 use super::api::Api;
-use super::executor::{
-    Execution, Executor, LANE, Pair, Sides, is_abridged, is_hang, is_imposed, is_stopped, is_timeout, kills,
-};
-use super::feedback::Feedback;
+use super::contract::Contract;
+use super::executor::{Execution, Executor, LANE};
+use super::feedback::{BranchLog, Feedback};
+use super::finding::Finding;
 use super::generator::{Generator, Trial};
+use super::groups::Ruling;
 use super::input::Body;
 use super::learn::{is_type_error, learn_types};
-use super::triage::{Finding, Ruling, Triage, Workbench};
+use super::plan::{Goal, Hooks, Plan, Sides};
+use super::triage::{Parts, Triage};
 use super::watch::Limits;
-use crate::judge::{Agreement, Excuse};
+use crate::judge::{Agreement, Excuse, Judge};
 use crate::report::{Doubt, Doubts, Ending, Tally, shown_input};
-use crate::util::{Cancel, Error, Progress, escape};
+use crate::util::{Error, Progress, escape};
 
 /// A round is an eighth of all the inputs before it, within these bounds. Small rounds learn sooner.
 const ROUND: (u64, u64) = (8, 2 * LANE as u64);
@@ -38,75 +41,21 @@ const AGREEMENT_WEIGHT: u64 = 32;
 /// After this many rounds in a row with no input, there is nothing more to try.
 const IDLE_ROUNDS: u32 = 16;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Goal {
-    /// Every kind of finding.
-    All,
-    /// The first finding.
-    First,
-    /// The first on which both sides answer. Faults are counted as differing, but are no findings.
-    FirstWrongAnswer,
-}
-
-pub struct Plan {
-    pub seed: u64,
-    /// How many inputs to try, the seeds among them and shrinking aside.
-    pub runs: Option<u64>,
-    pub time: Option<Duration>,
-    pub jobs: usize,
-    pub goal: Goal,
-    /// The deadline for one request.
-    pub timeout: Duration,
-    pub cancel: Cancel,
-}
-
-/// Says why a disagreement is already known, if it is.
-type Excuser<'a> = &'a dyn Fn(&Request, &Pair<Answer>) -> Option<Excuse>;
-
-/// What a search tells its caller, and asks of it.
-pub struct Hooks<'a> {
-    /// Called after each round.
-    pub on_progress: &'a dyn Fn(Progress<'_>),
-    /// Called with each input on which the two agree, the oracle's answer, and whether the queue has taken it.
-    pub on_input: &'a dyn Fn(&Request, &Answer, bool),
-    /// Called when a branch is first taken, with its probe and the number of the input, from 1.
-    pub on_branch: &'a dyn Fn(u32, u64),
-    pub excuse: Excuser<'a>,
-}
-
-impl Hooks<'_> {
-    pub const NONE: Hooks<'static> =
-        Hooks { on_progress: &|_| (), on_input: &|_, _, _| (), on_branch: &|_, _| (), excuse: &|_, _| None };
-}
-
-#[must_use]
-pub struct SearchResult {
-    /// One for each cause, the gravest and shortest first.
-    pub findings: Vec<Finding>,
-    /// How many more were told apart, and are much like those.
-    pub more: usize,
+/// Compares a candidate with the oracle, and keeps all that it learns.
+pub struct Search<'a> {
     pub tally: Tally,
     pub doubts: Doubts,
-    /// How many inputs each rule excused, by its index.
+    /// How many inputs each rule has excused, by its index.
     pub excused: Vec<u64>,
-    /// The inputs that were being edited at the end: the shortest for each thing that the oracle did.
-    pub queue: Vec<Request>,
-    pub ending: Ending,
-    /// The error that stopped the search, if one did. The findings before it still hold.
-    pub failure: Option<Error>,
-}
-
-struct Search<'a> {
-    contract: &'a Contract<'a>,
-    api: &'a Api,
-    executor: &'a Executor<'a>,
-    hooks: &'a Hooks<'a>,
+    goal: Goal,
+    /// The number of inputs at which it stops.
+    last_input: u64,
+    executor: Executor<'a>,
     generator: Generator<'a>,
-    feedback: Feedback<'a>,
+    feedback: Feedback,
     triage: Triage,
-    tally: Tally,
-    doubts: Doubts,
-    excused: Vec<u64>,
+    /// False until there has been time to find the types that the oracle accepts.
+    knows_types: bool,
     has_hung: bool,
     /// How many inputs killed the candidate's process, up to the number that alone would end the search.
     deaths: u64,
@@ -114,137 +63,171 @@ struct Search<'a> {
     slow_failures: u64,
 }
 
-/// Compares the candidate with the oracle.
-pub fn search(contract: &Contract<'_>, sides: Sides<'_>, plan: &Plan, hooks: &Hooks<'_>) -> SearchResult {
-    let mut executor = Executor::new(sides, contract.judge, plan);
-    let survey = start_probes(&mut executor, contract);
-    let mut api = Api::new(contract, &survey.interface);
-    learn_types(&mut api, contract, &|requests| executor.ask_oracle(requests));
-    let mut search = Search {
-        contract,
-        api: &api,
-        executor: &executor,
-        hooks,
-        generator: Generator::new(contract, &api, plan.seed),
-        feedback: Feedback::new(&survey, contract.only.is_none()),
-        triage: Triage::default(),
-        tally: Tally::default(),
-        doubts: Doubts::default(),
-        excused: Vec::new(),
-        has_hung: false,
-        deaths: 0,
-        slow_tries: 0,
-        slow_failures: 0,
-    };
-    search.learn_listed_causes();
-    let ending = search.run();
-    let (findings, more) = search.triage.into_findings();
-    SearchResult {
-        findings,
-        more,
-        tally: search.tally,
-        doubts: search.doubts,
-        excused: search.excused,
-        queue: search.generator.queue.requests(),
-        ending,
-        failure: executor.take_failure(),
-    }
-}
-
 /// Says where the probes are. An oracle so slow that they cut its ordinary inputs short goes without.
-fn start_probes(executor: &mut Executor<'_>, contract: &Contract<'_>) -> Survey {
-    let Some(probed) = executor.sides.probed.first() else { return Survey::default() };
-    if let Err(error) = executor.plan.cancel.interrupting(|| probed.start())
-        && !executor.plan.cancel.is_requested()
+fn start_probes(executor: &mut Executor<'_>, contract: &Contract<'_>) -> Arc<Survey> {
+    let Some(probed) = executor.sides.probed.first() else { return Arc::default() };
+    if let Err(error) = executor.client.cancel.interrupting(|| probed.start())
+        && !executor.client.cancel.is_requested()
     {
-        executor.fail(error);
+        executor.client.fail(error);
     }
     let seeds: Vec<_> = contract.seeds.iter().take(SAMPLED_SEEDS).map(|seed| seed.request.clone()).collect();
-    let answers = executor.ask(probed, &seeds, executor.limits());
+    let answers = executor.ask(probed, &seeds, executor.client.limits());
     let survey = probed.facts().survey.unwrap_or_default();
     if answers.is_empty() || !answers.iter().all(is_timeout) {
         return survey;
     }
     executor.sides.probed = &[];
-    Survey { interface: survey.interface, ..Survey::default() }
+    Arc::new(Survey { interface: survey.interface.clone(), ..Survey::default() })
 }
 
-impl Search<'_> {
-    fn learn_listed_causes(&mut self) {
-        let (bench, triage) = self.for_triage();
-        for batch in bench.contract.known.chunks(LANE) {
-            let requests: Vec<_> = batch.iter().map(|request| (*request).clone()).collect();
-            for (request, execution) in
-                requests.iter().zip(bench.executor.execute(&requests, bench.executor.limits()))
-            {
-                let is_listed = |answers: &_| (bench.hooks.excuse)(request, answers) == Some(Excuse::Listed);
-                if let Some(answers) = execution.and_then(Execution::into_difference).filter(is_listed) {
-                    triage.learn_listed(bench, bench.finding(request.clone(), answers, 0));
-                }
-            }
+impl<'a> Search<'a> {
+    /// The plan's time runs from now.
+    pub fn new(contract: Contract<'a>, sides: Sides<'a>, plan: &Plan) -> Self {
+        let mut executor = Executor::new(sides, contract.judge, plan);
+        let survey = start_probes(&mut executor, &contract);
+        let api = Api::new(&contract, &survey.interface);
+        Self {
+            tally: Tally::default(),
+            doubts: Doubts::default(),
+            excused: Vec::new(),
+            goal: plan.goal,
+            last_input: plan.runs.unwrap_or(u64::MAX),
+            executor,
+            feedback: Feedback::new(survey, contract.only.is_none()),
+            generator: Generator::new(contract, api, plan.seed),
+            triage: Triage::default(),
+            knows_types: false,
+            has_hung: false,
+            deaths: 0,
+            slow_tries: 0,
+            slow_failures: 0,
         }
-        triage.begin_search();
     }
 
-    fn for_triage(&mut self) -> (Workbench<'_>, &mut Triage) {
-        let Self { contract, api, executor, hooks, generator, feedback, triage, .. } = self;
-        (Workbench { contract, api, dictionary: &generator.dictionary, executor, feedback, hooks }, triage)
+    /// Lets the next [`run`](Self::run) try so many more inputs, and take so long from now.
+    pub fn extend(&mut self, runs: Option<u64>, time: Option<Duration>) {
+        self.last_input = self.tally.inputs().saturating_add(runs.unwrap_or(u64::MAX));
+        self.executor.client.allow(time);
+        self.triage.resume();
     }
 
-    fn run(&mut self) -> Ending {
-        let (runs, mut idle_rounds) = (self.executor.plan.runs.unwrap_or(u64::MAX), 0);
-        let most = (self.executor.sides.probed.len() * LANE) as u64;
+    /// Searches until the inputs or the time that it was given are used up, or there is a reason to end early.
+    pub fn run(&mut self, hooks: &Hooks<'_>) -> Ending {
+        if !self.knows_types {
+            let Generator { contract, api, .. } = &mut self.generator;
+            learn_types(api, contract, &|requests| self.executor.ask_oracle(requests));
+            self.knows_types = !self.executor.client.limits().is_late();
+        }
+        self.learn_listed_causes(hooks);
+        let mut idle_rounds = 0;
         loop {
-            let done = self.tally.inputs();
-            let size = (done / 8)
-                .clamp(ROUND.0, ROUND.1)
-                .max((done / LATE_SHARE).min(most.max(ROUND.1)))
-                .min(runs - done);
-            let trials = self.generator.round(size as usize, self.executor);
-            let requests: Vec<_> = trials.iter().map(|trial| trial.request.clone()).collect();
-            for (trial, execution) in
-                trials.into_iter().zip(self.executor.execute(&requests, self.executor.limits()))
-            {
-                if let Some(execution) = execution.filter(|_| !self.has_met_goal()) {
-                    self.take_in(trial, execution);
-                }
+            let before = self.tally.inputs();
+            self.run_round(hooks);
+            idle_rounds = if self.tally.inputs() == before { idle_rounds + 1 } else { 0 };
+            if let Some(ending) = self.ending(idle_rounds == IDLE_ROUNDS) {
+                return ending;
             }
-            self.tally.branches = self.feedback.branches();
-            (self.hooks.on_progress)(Progress::Fuzzed {
-                inputs: self.tally.inputs(),
-                branches: self.tally.branches.map(|it| (it.reached, it.total)),
-                findings: self.triage.findings().count(),
-            });
-            idle_rounds = if self.tally.inputs() == done { idle_rounds + 1 } else { 0 };
-            return match self.tally {
-                _ if self.executor.has_failed() => Ending::Failed,
-                _ if self.executor.plan.cancel.is_requested() => Ending::Interrupted,
-                _ if self.has_hung => Ending::Hang,
-                _ if self.has_met_goal()
-                    || self.tally.inputs() >= runs
-                    || self.executor.limits().is_late() =>
-                {
-                    Ending::AsPlanned
-                }
-                // A candidate that dies on every input is not started for ever.
-                _ if idle_rounds == IDLE_ROUNDS && self.deaths > 0 => Ending::Plenty,
-                _ if idle_rounds == IDLE_ROUNDS => Ending::Exhausted,
-                Tally { same, known, different, .. }
-                    if different + DEATH_WEIGHT * self.deaths
-                        >= MAX_DIFFERENCES + AGREEMENT_WEIGHT * (same + known) =>
-                {
-                    Ending::Plenty
-                }
-                _ => continue,
-            };
         }
+    }
+
+    /// The error that has ended the search, if one has. The findings before it still hold.
+    pub fn take_failure(&self) -> Option<Error> {
+        self.executor.client.take_failure()
+    }
+
+    /// One for each cause, the gravest and shortest first, and how many more there are that are much like those.
+    pub fn findings(&self) -> (Vec<Finding>, usize) {
+        self.triage.groups.selection()
+    }
+
+    /// The inputs that are being edited: the shortest for each thing that the oracle did.
+    pub fn queue(&self) -> Vec<Request> {
+        self.generator.queue.requests()
+    }
+
+    pub fn reached(&self) -> &BranchLog {
+        &self.feedback.reached
+    }
+
+    fn judge(&self) -> &'a Judge {
+        self.generator.contract.judge
+    }
+
+    /// Only the first run has anything to do here.
+    fn learn_listed_causes(&mut self, hooks: &Hooks<'_>) {
+        let requests = Vec::from_iter(self.generator.contract.known.drain(..).cloned());
+        if requests.is_empty() {
+            return;
+        }
+        let (parts, triage) = self.for_triage(hooks);
+        let execute = |batch| parts.executor.execute(batch, parts.executor.client.limits());
+        let listed = requests.iter().zip(requests.chunks(LANE).flat_map(execute)).filter_map(
+            |(request, execution)| {
+                let answers = execution?.into_difference()?;
+                ((parts.excuse)(request, &answers) == Some(Excuse::Listed))
+                    .then(|| parts.finding(request.clone(), answers, 0))
+            },
+        );
+        triage.learn_listed(parts, listed);
+    }
+
+    fn for_triage<'s>(&'s mut self, hooks: &Hooks<'s>) -> (Parts<'s>, &'s mut Triage) {
+        let Self {
+            executor, generator: Generator { contract, api, dictionary, .. }, feedback, triage, ..
+        } = self;
+        (Parts { contract, api, dictionary, executor, feedback, excuse: hooks.excuse }, triage)
+    }
+
+    fn run_round(&mut self, hooks: &Hooks<'_>) {
+        let (done, most) = (self.tally.inputs(), (self.executor.sides.probed.len() * LANE) as u64);
+        let size = (done / 8)
+            .clamp(ROUND.0, ROUND.1)
+            .max((done / LATE_SHARE).min(most.max(ROUND.1)))
+            .min(self.last_input - done);
+        let (trials, limits) =
+            (self.generator.round(size as usize, &self.executor), self.executor.client.limits());
+        let requests = Vec::from_iter(trials.iter().map(|trial| trial.request.clone()));
+        let executions = self.executor.execute(&requests, limits);
+        for (trial, execution) in trials.into_iter().zip(executions) {
+            match (execution, trial.seed) {
+                (Some(execution), _) if !self.has_met_goal() => self.take_in(trial, execution, hooks),
+                (None, Some(seed)) if limits.is_late() => self.generator.put_back(seed),
+                _ => {}
+            }
+        }
+        self.tally.branches = self.feedback.branches();
+        (hooks.on_progress)(Progress::Fuzzed {
+            inputs: self.tally.inputs(),
+            branches: self.tally.branches.map(|branches| (branches.reached, branches.total)),
+            findings: self.triage.groups.findings().count(),
+        });
+    }
+
+    /// Why the search ends now, if it does. `is_idle` says that many rounds have had no input.
+    fn ending(&self, is_idle: bool) -> Option<Ending> {
+        let (client, Tally { same, known, different, .. }) = (&self.executor.client, self.tally);
+        let is_used_up = self.tally.inputs() >= self.last_input || client.limits().is_late();
+        let is_hopeless =
+            different + DEATH_WEIGHT * self.deaths >= MAX_DIFFERENCES + AGREEMENT_WEIGHT * (same + known);
+        Some(match () {
+            _ if client.has_failed() => Ending::Failed,
+            _ if client.cancel.is_requested() => Ending::Interrupted,
+            _ if self.has_hung => Ending::Hang,
+            _ if self.has_met_goal() || is_used_up => Ending::AsPlanned,
+            // A candidate that dies on every input is not started for ever.
+            _ if is_idle && self.deaths > 0 => Ending::Plenty,
+            _ if is_idle => Ending::Exhausted,
+            _ if is_hopeless => Ending::Plenty,
+            _ => return None,
+        })
     }
 
     fn has_met_goal(&self) -> bool {
-        self.executor.plan.goal != Goal::All && self.triage.findings().next().is_some()
+        self.goal != Goal::All && self.triage.groups.findings().next().is_some()
     }
 
-    fn take_in(&mut self, trial: Trial<'_>, mut execution: Execution) {
+    fn take_in(&mut self, trial: Trial<'_>, mut execution: Execution, hooks: &Hooks<'_>) {
         if trial.seed.is_some_and(|seed| seed.frozen.is_some())
             && [Some(&execution.oracle), execution.candidate.as_ref()].into_iter().flatten().any(is_imposed)
             && let Some(as_written) = self.executor.execute_as_written(&trial.request)
@@ -257,7 +240,7 @@ impl Search<'_> {
             && !is_imposed(&execution.oracle)
             && !self.gives(&trial.request, frozen, outcome)
         {
-            return self.executor.fail(Error::OracleDrifted { case: case.to_owned() });
+            return self.executor.client.fail(Error::OracleDrifted { case: case.to_owned() });
         }
         self.tally.returned += u64::from(outcome.output().is_some());
         self.tally.too_slow += u64::from(is_timeout(&execution.oracle));
@@ -267,77 +250,77 @@ impl Search<'_> {
         // Where the types are a guess, this is how the oracle says that the guess was wrong.
         let is_guess = || {
             let body = trial.entry.as_ref().map(|entry| &entry.input.body);
-            matches!(body, Some(Body::Calls(calls)) if self.api.has_guessed_type(calls))
+            matches!(body, Some(Body::Calls(calls)) if self.generator.api.has_guessed_type(calls))
         };
         let is_ill_typed = is_type_error(outcome) && is_guess();
-        let is_fatal =
-            execution.candidate.as_ref().is_some_and(|it| has_crashed(it) || is_hang(it) || is_stopped(it));
+        let is_fatal = execution
+            .candidate
+            .as_ref()
+            .is_some_and(|answer| has_crashed(answer) || is_hang(answer) || is_stopped(answer));
         if is_ill_typed && trial.seed.is_none() && !is_fatal {
             execution.agreement = Agreement::PassedOver;
         } else if is_timeout(&execution.oracle) {
             self.try_slow_input(&trial.request, &mut execution);
-            return self.count(trial.request, execution);
+            return self.count(trial.request, execution, hooks);
         }
         if let Some(entry) = trial.entry.filter(|_| {
             (execution.oracle.outcome.is_answer() && !is_ill_typed) || (trial.seed.is_some() && !is_costly)
         }) {
             let features = self.feedback.features(
+                self.tally.inputs() + 1,
                 &self.generator.dictionary,
                 &entry.input,
                 &execution.oracle,
                 execution.candidate.as_ref(),
             );
-            features.new_branches.iter().for_each(|it| (self.hooks.on_branch)(*it, self.tally.inputs() + 1));
             // What differs would mostly lead to more of the same.
-            if execution.agreement != Agreement::Different
-                || trial.seed.is_some()
-                || features.has_new_branch()
+            if execution.agreement != Agreement::Different || trial.seed.is_some() || features.has_new_branch
             {
                 let is_kept =
                     self.generator.queue.offer(entry, &features, execution.oracle.outcome.output().is_some());
                 if execution.agreement == Agreement::Same && !is_abridged(&execution.oracle) {
-                    (self.hooks.on_input)(&trial.request, &execution.oracle, is_kept);
+                    (hooks.on_input)(&trial.request, &execution.oracle, is_kept);
                 }
             }
         }
-        self.count(trial.request, execution);
+        self.count(trial.request, execution, hooks);
     }
 
     /// Whether the oracle gives a seed's frozen answer. If it does not, it is asked without probes and confinement.
     fn gives(&self, request: &Request, frozen: &Outcome, outcome: &Outcome) -> bool {
-        let (executor, is_right) =
-            (self.executor, |outcome: &Outcome| self.contract.judge.agrees(frozen, outcome));
+        let (executor, is_right) = (&self.executor, |outcome: &Outcome| self.judge().agrees(frozen, outcome));
         let oracle = executor.sides.as_written.map_or(executor.sides.oracle, |sides| sides.oracle);
         is_right(outcome)
             || executor
-                .ask(oracle, std::slice::from_ref(request), executor.limits())
+                .ask(oracle, std::slice::from_ref(request), executor.client.limits())
                 .iter()
                 .all(|it| is_right(&it.outcome))
     }
 
     /// Probes make the oracle slow, so it may be quick without them. If not, the candidate may still crash.
     fn try_slow_input(&mut self, request: &Request, execution: &mut Execution) {
-        let (executor, Some(candidate)) = (self.executor, self.executor.sides.candidate) else { return };
+        let (executor, Some(candidate)) = (&self.executor, self.executor.sides.candidate) else { return };
         if self.slow_failures >= MAX_SLOW_FAILURES
             || self.slow_tries >= SLOW_TRIES + self.tally.inputs() / INPUTS_PER_SLOW_TRY
         {
             return;
         }
         self.slow_tries += 1;
-        let silence = Duration::from_millis(300) + 3 * executor.slowest_answer();
+        let silence = Duration::from_millis(300) + 3 * executor.client.slowest_answer();
         let ask = |target, limits| executor.ask(target, std::slice::from_ref(request), limits).pop();
-        let brief = Limits { silence, ..executor.limits() };
+        let brief = Limits { silence, ..executor.client.limits() };
         let was_cut_short = !is_hang(&execution.oracle);
         let wanted = was_cut_short
             .then(|| ask(executor.sides.oracle, brief))
             .flatten()
             .filter(|it| it.outcome.is_answer());
         self.slow_failures += u64::from(wanted.is_none());
-        let Some(given) = ask(candidate, if wanted.is_some() { executor.limits() } else { brief }) else {
+        let Some(given) = ask(candidate, if wanted.is_some() { executor.client.limits() } else { brief })
+        else {
             return;
         };
         let oracle = wanted.unwrap_or_else(|| execution.oracle.clone());
-        let agreement = self.contract.judge.agreement(&oracle.outcome, &given.outcome);
+        let agreement = self.judge().agreement(&oracle.outcome, &given.outcome);
         *execution = Execution { oracle, candidate: Some(given), agreement };
     }
 
@@ -347,24 +330,24 @@ impl Search<'_> {
         match (oracle.outcome.imposed_fault(), candidate.and_then(|answer| answer.outcome.imposed_fault())) {
             (Some(fault), _) | (None, Some(fault)) if fault.kind == FaultKind::Stopped => {
                 self.tally.stopped += 1;
-                note(&mut self.doubts.stopped, self.contract, request, Some(fault));
+                note(&mut self.doubts.stopped, &self.generator.contract, request, Some(fault));
             }
             // What is too much for the oracle is outside the contract, as a hang of the oracle is.
             (None, Some(fault)) if oracle.outcome.is_answer() => {
-                note(&mut self.doubts.over_limit, self.contract, request, Some(fault))
+                note(&mut self.doubts.over_limit, &self.generator.contract, request, Some(fault))
             }
             _ => {}
         }
     }
 
-    fn count(&mut self, request: Request, execution: Execution) {
+    fn count(&mut self, request: Request, execution: Execution, hooks: &Hooks<'_>) {
         match (execution.agreement, &execution.candidate) {
             (Agreement::Same, candidate) => {
                 let is_loosened =
-                    |it: &Answer| self.contract.judge.is_loosened(&execution.oracle.outcome, &it.outcome);
+                    |it: &Answer| self.judge().is_loosened(&execution.oracle.outcome, &it.outcome);
                 self.tally.loosened += u64::from(candidate.as_ref().is_some_and(is_loosened));
                 if candidate.as_ref().is_some_and(|answer| answer.files_left != execution.oracle.files_left) {
-                    note(&mut self.doubts.other_files, self.contract, &request, None);
+                    note(&mut self.doubts.other_files, &self.generator.contract, &request, None);
                 }
                 return self.tally.same += 1;
             }
@@ -378,10 +361,11 @@ impl Search<'_> {
         self.deaths =
             (self.deaths + u64::from(kills(&answers.candidate))).min(MAX_DIFFERENCES / DEATH_WEIGHT);
         let stopped = is_stopped(&answers.candidate).then(|| (request.clone(), answers.clone()));
-        let (bench, triage) = self.for_triage();
-        let found = bench.finding(request, answers, number);
-        let is_sought = bench.executor.plan.goal != Goal::FirstWrongAnswer || found.is_wrong_answer();
-        match if is_sought { triage.rule_on(bench, found) } else { Ruling::Finding } {
+        let goal = self.goal;
+        let (parts, triage) = self.for_triage(hooks);
+        let found = parts.finding(request, answers, number);
+        let is_sought = goal != Goal::FirstWrongAnswer || found.is_wrong_answer();
+        match if is_sought { triage.rule_on(parts, found) } else { Ruling::Finding } {
             Ruling::Finding => {
                 self.tally.different += 1;
                 self.has_hung |= hangs;
@@ -410,8 +394,4 @@ fn note(doubt: &mut Option<Doubt>, contract: &Contract<'_>, request: &Request, f
         reason: fault.map(|fault| escape::prose(fault.reason())),
     };
     doubt.get_or_insert_with(first).count += 1;
-}
-
-fn has_crashed(answer: &Answer) -> bool {
-    answer.outcome.fault_kind() == Some(FaultKind::Crash)
 }

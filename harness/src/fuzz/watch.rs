@@ -33,7 +33,7 @@ pub type FirstError = Arc<Mutex<Option<Error>>>;
 
 /// One batch, and what the batches of a round share.
 #[derive(Clone)]
-pub struct Turn {
+pub struct Batch {
     pub limits: Limits,
     pub number: usize,
     /// The number of the first batch that met a hang. Later ones are of no use.
@@ -42,7 +42,7 @@ pub struct Turn {
     pub cancel: Cancel,
 }
 
-impl Turn {
+impl Batch {
     pub fn is_over(&self, last_answer: Instant) -> bool {
         self.cancel.is_requested()
             || self.failure.lock().unwrap().is_some()
@@ -60,7 +60,7 @@ pub enum State {
 
 /// One side's batch, while it is under way.
 pub struct Watch {
-    pub turn: Turn,
+    pub batch: Batch,
     /// When the last answer came.
     pub last: Cell<Instant>,
     pub state: Cell<State>,
@@ -75,8 +75,8 @@ impl Watch {
 
     pub fn is_over(&self) -> bool {
         match self.state.get() {
-            State::Running if self.turn.is_over(self.last.get()) => self.state.set(State::Over),
-            State::Running if self.silence() > self.turn.limits.allowed_silence() => {
+            State::Running if self.batch.is_over(self.last.get()) => self.state.set(State::Over),
+            State::Running if self.silence() > self.batch.limits.allowed_silence() => {
                 self.state.set(State::Silent)
             }
             _ => {}

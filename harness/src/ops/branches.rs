@@ -1,38 +1,12 @@
 //! Turns the probes that fired into what a report says of the oracle's branches.
 
-use std::cell::RefCell;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use tribunal_bridge::probe::{Function, Survey};
 
 use crate::fuzz::functions_that_count;
-use crate::report::{BranchCoverage, Branches, FunctionCoverage, MissedBranch, SearchCurve, SourceFile};
+use crate::report::{BranchCoverage, Branches, FunctionCoverage, MissedBranch, SourceFile};
 use crate::util::escape;
-
-/// Which input of a search first took each branch.
-#[derive(Default)]
-pub struct BranchLog(RefCell<HashMap<u32, u64>>);
-
-impl BranchLog {
-    pub fn note(&self, probe: u32, input: u64) {
-        self.0.borrow_mut().entry(probe).or_insert(input);
-    }
-
-    pub fn has(&self, probe: u32) -> bool {
-        self.0.borrow().contains_key(&probe)
-    }
-
-    pub fn count(&self) -> usize {
-        self.0.borrow().len()
-    }
-
-    /// For a search of so many inputs, in an oracle with so many branches.
-    pub fn curve(&self, inputs: u64, branches: Branches) -> SearchCurve {
-        let mut reached_at = Vec::from_iter(self.0.borrow().values().map(|input| inputs.min(*input)));
-        reached_at.sort_unstable();
-        SearchCurve { inputs, reached_at, branches: branches.total }
-    }
-}
 
 /// How many of these functions' branches were reached.
 pub fn count(functions: &[&Function], is_reached: impl Fn(u32) -> bool) -> Branches {

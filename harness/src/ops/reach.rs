@@ -1,5 +1,7 @@
 //! Runs inputs through the oracle's probes, to see what each of them reaches.
 
+use std::sync::Arc;
+
 use foldhash::HashSet;
 use tribunal_bridge::probe::{Function, Survey};
 use tribunal_bridge::{Answer, FaultKind, Request};
@@ -14,7 +16,7 @@ use crate::util::{Result, parallel};
 pub struct Probed {
     /// Each is one process, as a search needs them.
     pub copies: Vec<Target>,
-    pub survey: Survey,
+    pub survey: Arc<Survey>,
     pub marker: Marker,
     jobs: usize,
 }

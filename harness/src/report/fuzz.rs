@@ -149,15 +149,6 @@ impl Doubts {
     pub fn is_empty(&self) -> bool {
         self.stopped.is_none() && self.over_limit.is_none() && self.other_files.is_none()
     }
-
-    pub(crate) fn add(&mut self, later: &Self) {
-        let own = [&mut self.stopped, &mut self.over_limit, &mut self.other_files];
-        for (own, later) in own.into_iter().zip([&later.stopped, &later.over_limit, &later.other_files]) {
-            if let Some(later) = later {
-                own.get_or_insert_with(|| Doubt { count: 0, ..later.clone() }).count += later.count;
-            }
-        }
-    }
 }
 
 /// The inputs that are in doubt for one reason.

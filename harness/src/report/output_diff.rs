@@ -56,8 +56,14 @@ pub struct Pair<'a> {
 }
 
 impl<'a> Pair<'a> {
-    /// The first output with each other one that disagrees with it.
+    /// The first output with each other one that disagrees with it. Within a tolerance, two outputs can disagree though
+    /// both agree with the first, and then those two are the pair.
     pub fn all(judge: &Judge, sides: &[Attributed<'a>], extent: Extent) -> Vec<Self> {
+        let mut lists = (0..sides.len()).map(|start| Self::with_first(judge, &sides[start..], extent));
+        lists.find(|pairs| !pairs.is_empty()).unwrap_or_default()
+    }
+
+    fn with_first(judge: &Judge, sides: &[Attributed<'a>], extent: Extent) -> Vec<Self> {
         let mut outputs = sides.iter().filter_map(|side| Some((side, side.outcome.output()?)));
         let Some((first, old)) = outputs.next() else { return Vec::new() };
         let (mut expected, mut pairs) = (vec![first.who], Vec::<Self>::new());

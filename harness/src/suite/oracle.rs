@@ -28,19 +28,19 @@ impl Suite {
 
     /// The Python that the oracle runs in. Where it is embedded, its workers use the same installation.
     pub(crate) fn oracle_interpreter(&self) -> Result<PathBuf> {
+        self.find_oracle_interpreter().map_err(Error::running(self.oracle_name()))
+    }
+
+    fn find_oracle_interpreter(&self) -> Result<PathBuf, tribunal_bridge::Error> {
         let embedded = embedded_python_executable().filter(|_| self.embeds_oracle());
-        embedded
-            .map_or_else(|| self.oracle_python.executable(), Ok)
-            .map_err(Error::running(self.oracle_name()))
+        embedded.map_or_else(|| self.oracle_python.executable(), Ok)
     }
 
     /// The file of an oracle that is a Python function, unless that is an installed module.
     pub(crate) fn oracle_file(&self) -> Result<Option<PathBuf>> {
         let Some(target) = &self.config.oracle.python else { return Ok(None) };
-        if let Some(file) = target.file(&self.root) {
-            // A run that asks no oracle must not need its Python.
-            return Ok(Some(file));
-        }
-        target.local_file(&self.oracle_interpreter()?, &self.root).map_err(Error::running(self.oracle_name()))
+        target
+            .local_file(|| self.find_oracle_interpreter(), &self.root)
+            .map_err(Error::running(self.oracle_name()))
     }
 }

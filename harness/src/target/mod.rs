@@ -89,6 +89,11 @@ impl Target {
         self.running().for_each(|running| running.hang_up());
     }
 
+    /// Ends its processes and forgets what they did, so that its next use starts it afresh.
+    pub fn reset(&self) {
+        self.zones.iter().for_each(|zone| *zone.lock().unwrap() = None);
+    }
+
     /// Calls `each` once for every request, with its index, in any order. They are all from `zone`.
     pub fn run(&self, zone: Zone, requests: &[Request], each: &mut dyn FnMut(usize, Answer)) -> Result<()> {
         let mut outgoing = self.outgoing();

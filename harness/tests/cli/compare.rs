@@ -120,8 +120,7 @@ fn made_up_arguments_write_no_file_here() {
 #[test]
 #[ignore = "slow: runs whole searches"]
 fn an_example_with_a_side_effect_is_compared_and_stopped_calls_are_never_the_same() {
-    let original =
-        "def save(name: str):\n    if name:\n        open(__file__ + '.log', 'w').close()\n    return len(name)\n";
+    let original = "def save(name: str):\n    if name:\n        open(__file__ + '.log', 'w').close()\n    return len(name)\n";
     let port = original.replace("len(name)", "2 * len(name)");
     assert_rows(&compare(original, &port, "--example \"save('a')\"").1.exits(1), &[("save", "differs")]);
     let run = compare(original, &port, "").1.exits(2).says("stopped before a side effect");

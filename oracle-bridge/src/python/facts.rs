@@ -21,7 +21,7 @@ pub struct Facts {
     /// The user's own files that an oracle opened for writing.
     pub written: BTreeSet<PathBuf>,
     /// Where the probes are, if it has them and was asked to say.
-    pub survey: Option<Survey>,
+    pub survey: Option<Arc<Survey>>,
     ran_oracle: bool,
 }
 
@@ -121,7 +121,7 @@ impl FactLog {
                 Fact::Function(function) => facts.function = Some(function),
                 Fact::Loaded(loaded) => _ = facts.loaded.insert(loaded),
                 Fact::Written(path) => _ = facts.written.insert(path),
-                Fact::Survey(survey) => facts.survey = Some(survey),
+                Fact::Survey(survey) => facts.survey = Some(Arc::new(survey)),
                 Fact::RanOracle => facts.ran_oracle = true,
             }
         }

@@ -294,11 +294,16 @@ impl PythonTarget {
         Some(FunctionFacts::guess(self.file(dir)?.canonicalize().ok()?, self.function.as_deref()))
     }
 
-    /// The file that is named, or else that of the module, if Python finds it in `dir` itself.
-    pub fn local_file(&self, interpreter: &Path, dir: &Path) -> Result<Option<PathBuf>, Error> {
+    /// The file that is named, or else that of the module, if Python finds it in `dir` itself. Only for a module is
+    /// there a need of the `interpreter`.
+    pub fn local_file(
+        &self,
+        interpreter: impl FnOnce() -> Result<PathBuf, Error>,
+        dir: &Path,
+    ) -> Result<Option<PathBuf>, Error> {
         match self.file(dir) {
             Some(file) => Ok(Some(file)),
-            None => analyze(interpreter, dir, json!({ "analysis": "location", "module": self.module })),
+            None => analyze(&interpreter()?, dir, json!({ "analysis": "location", "module": self.module })),
         }
     }
 }

@@ -65,6 +65,6 @@ fn study(workers: &dyn Implementation, input: &str) -> Study {
 fn survey(workers: &dyn Implementation) -> Survey {
     let mut survey = None;
     workers.run_all(&[]).unwrap();
-    workers.with_facts(&mut |facts| survey = facts.survey.clone());
+    workers.with_facts(&mut |facts| survey = facts.survey.as_deref().cloned());
     survey.unwrap()
 }

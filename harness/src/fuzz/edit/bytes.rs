@@ -1,7 +1,7 @@
 //! Edits of raw bytes and of the integers that binary formats hold.
 
 use super::{Edit, Editor};
-use crate::fuzz::pick;
+use crate::fuzz::random::pick;
 
 pub const EDITS: &[Edit] =
     &[(4, change_byte), (3, add_bytes), (3, delete), (2, copy), (4, write_integer), (2, add_counted_bytes)];

@@ -5,7 +5,8 @@ use std::ops::Range;
 use super::material::quoted;
 use super::{Edit, Editor};
 use crate::fuzz::outline::{Kind, Node, outline};
-use crate::fuzz::{pick, tables};
+use crate::fuzz::random::pick;
+use crate::fuzz::tables;
 
 pub const EDITS: &[Edit] = &[
     (12, replace_value),

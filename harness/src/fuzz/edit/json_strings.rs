@@ -5,7 +5,8 @@ use std::ops::Range;
 use super::text::other_case;
 use super::{Edit, Editor};
 use crate::fuzz::outline::{Kind, Node, outline, units};
-use crate::fuzz::{pick, tables};
+use crate::fuzz::random::pick;
+use crate::fuzz::tables;
 
 pub const EDITS: &[Edit] = &[
     (10, edit_as_text),

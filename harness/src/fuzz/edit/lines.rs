@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use super::{Edit, Editor};
 use crate::fuzz::outline::lines;
-use crate::fuzz::{pick, tables};
+use crate::fuzz::random::pick;
+use crate::fuzz::tables;
 
 pub const EDITS: &[Edit] = &[
     (6, change_line_end),

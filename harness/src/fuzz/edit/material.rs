@@ -4,7 +4,8 @@ use std::fmt::Write;
 
 use super::Editor;
 use crate::fuzz::outline::outline;
-use crate::fuzz::{pick, tables};
+use crate::fuzz::random::pick;
+use crate::fuzz::tables;
 
 impl Editor<'_> {
     /// A limit or a neighbour of it, or just a small number. That many things of `unit` bytes can be afforded.

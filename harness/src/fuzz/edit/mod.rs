@@ -21,12 +21,13 @@ use tribunal_bridge::{Encoding, Options};
 
 use super::api::Api;
 use super::budget::Budget;
+use super::contract::Contract;
 use super::dictionary::{Dictionary, MAX_LENGTH};
 use super::hints::fits;
 use super::input::{Body, Input};
 use super::outline::{Node, json_values, outline};
 use super::queue::{Entry, Queue};
-use super::{Contract, pick};
+use super::random::pick;
 
 /// How often an edit is drawn again, for an input that few edits suit.
 const MAX_TRIES: usize = 16;

@@ -4,7 +4,8 @@ use tribunal_bridge::value::{BigInt, Date, Float, Time, TimeDelta, Value, Zone};
 
 use super::Editor;
 use crate::fuzz::input::integer_of;
-use crate::fuzz::{pick, tables};
+use crate::fuzz::random::pick;
+use crate::fuzz::tables;
 
 /// A number beyond this, as a count or a size, may be too much for the oracle.
 const VAST: i128 = 1 << 12;

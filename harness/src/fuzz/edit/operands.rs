@@ -9,7 +9,7 @@ use super::values::resize;
 use crate::fuzz::dictionary::MAX_LENGTH;
 use crate::fuzz::input::{integer_of, text_of, with_text};
 use crate::fuzz::outline::{Kind, lines, outline, units};
-use crate::fuzz::pick;
+use crate::fuzz::random::pick;
 
 /// How many comparisons are tried before one is found whose operand is in the input.
 const TRIES: usize = 3;

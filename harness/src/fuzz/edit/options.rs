@@ -3,7 +3,7 @@
 use tribunal_bridge::OptionValue;
 
 use super::Editor;
-use crate::fuzz::pick;
+use crate::fuzz::random::pick;
 
 /// An integer option is often a width or a count, so a vast one would only exhaust time or memory.
 const MAX_INTEGER: i128 = 1 << 17;

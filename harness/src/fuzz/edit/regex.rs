@@ -4,7 +4,7 @@ use tribunal_bridge::probe::{Operand, Pattern, Regex};
 
 use super::Editor;
 use super::text::{boundary, find, token_spans};
-use crate::fuzz::pick;
+use crate::fuzz::random::pick;
 
 /// A repetition whose bound is beyond this is taken to have none.
 const MAX_BOUND: usize = 300;

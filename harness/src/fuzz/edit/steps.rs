@@ -7,7 +7,7 @@ use super::Editor;
 use crate::fuzz::api::{Classes, Signature};
 use crate::fuzz::hints::{hint_of, members};
 use crate::fuzz::input::Body;
-use crate::fuzz::pick;
+use crate::fuzz::random::pick;
 
 const MAX_STEPS: usize = 40;
 /// How many constructors may stand inside one another in a new value.

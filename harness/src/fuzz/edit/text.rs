@@ -6,7 +6,7 @@ use fastrand::Rng;
 use memchr::memmem;
 
 use super::{Edit, Editor};
-use crate::fuzz::pick;
+use crate::fuzz::random::pick;
 
 pub const EDITS: &[Edit] = &[
     (17, add_piece),

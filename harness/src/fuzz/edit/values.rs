@@ -7,7 +7,7 @@ use tribunal_bridge::value::{Float, Value};
 use super::Editor;
 use crate::fuzz::hints::{field_of, fits, hint_of, members};
 use crate::fuzz::input::{string, text_of, with_text};
-use crate::fuzz::pick;
+use crate::fuzz::random::pick;
 
 /// How deep a new value may be.
 const MAX_DEPTH: usize = 4;

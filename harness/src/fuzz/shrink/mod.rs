@@ -1,4 +1,4 @@
-//! Makes a request as short and plain as it can be while it still shows the same disagreement.
+//! Makes a request as short and plain as it can be while a predicate says that it still fails.
 
 mod options;
 mod text;
@@ -6,22 +6,27 @@ mod values;
 
 use foldhash::HashSet;
 use tribunal_bridge::{OptionValue, Request};
+use values::Proposals;
 
-use super::executor::kills;
-use super::hash_request;
+use super::api::Api;
+use super::contract::Contract;
 use super::hints::fits;
 use super::input::{Body, Input};
-use super::triage::{Finding, Workbench};
-use super::watch::Limits;
+use super::random::hash_request;
 
-/// The most tries for one request, and the most bytes in them all.
-const MAX_TRIES: usize = 8000;
-const MAX_BYTES: usize = 96 << 20;
-/// The most tries that are made at once, in case the first ones fail.
+/// The most tries that are made at once, in case the first ones pass.
 const WIDEST: usize = 64;
 
-/// Some simpler inputs, the boldest first.
-type Proposals = Box<dyn Iterator<Item = Input>>;
+#[derive(Clone, Copy, PartialEq)]
+pub enum Verdict {
+    Fails,
+    Passes,
+    /// No answer came.
+    Unknown,
+}
+
+/// Judges requests in order, up to the first that fails. To give no verdict at all ends the shrinking.
+pub type Predicate<'a> = &'a mut dyn FnMut(&[Request]) -> Vec<Verdict>;
 
 /// Less is better: the length, the options, the numbers in it, and then how odd its characters are.
 pub fn size(request: &Request) -> (usize, u64, u64, usize) {
@@ -39,34 +44,30 @@ pub fn size(request: &Request) -> (usize, u64, u64, usize) {
 }
 
 pub struct Shrinker<'a> {
-    bench: Workbench<'a>,
-    limits: Limits,
-    is_wanted: &'a dyn Fn(&Finding) -> bool,
-    /// The requests that were tried in vain.
-    useless: HashSet<u64>,
-    pub tries: usize,
-    bytes: usize,
-    has_unanswered_try: bool,
+    contract: &'a Contract<'a>,
+    api: &'a Api,
+    /// Keys that the oracle knows, to put in place of longer ones.
+    short_keys: &'a [Vec<u8>],
+    predicate: Predicate<'a>,
+    passing: HashSet<u64>,
+    has_ended: bool,
 }
 
 impl<'a> Shrinker<'a> {
-    pub fn new(bench: Workbench<'a>, limits: Limits, is_wanted: &'a dyn Fn(&Finding) -> bool) -> Self {
-        Self {
-            bench,
-            limits,
-            is_wanted,
-            useless: HashSet::default(),
-            tries: 0,
-            bytes: 0,
-            has_unanswered_try: false,
-        }
+    pub fn new(
+        contract: &'a Contract<'a>,
+        api: &'a Api,
+        short_keys: &'a [Vec<u8>],
+        predicate: Predicate<'a>,
+    ) -> Self {
+        Self { contract, api, short_keys, predicate, passing: HashSet::default(), has_ended: false }
     }
 
-    /// The least finding that can be reached from `best` through findings that are wanted.
-    pub fn shrink(&mut self, mut best: Finding) -> Finding {
-        let (defaults, keys) = (self.bench.contract.defaults, &self.bench.dictionary.short_keys);
+    /// The least request that can be reached from this one through requests that fail.
+    pub fn shrink(mut self, request: &Request) -> Request {
+        let (defaults, keys, mut best) = (self.contract.defaults, self.short_keys, request.clone());
         loop {
-            let before = best.request.clone();
+            let before = best.clone();
             self.sweep(&mut best, &|input, passed| {
                 Box::new(options::plainer(defaults, input).into_iter().skip(passed))
             });
@@ -81,48 +82,35 @@ impl<'a> Shrinker<'a> {
             }
             self.sweep(&mut best, &values::simpler_twins);
             // This takes many tries, so it waits until nothing else helps.
-            if best.request == before {
+            if best == before {
                 self.sweep(&mut best, &values::traded_integers);
             }
-            if best.request == before {
-                best.is_shrunk = !self.must_stop() && (best.hangs() || !self.has_unanswered_try);
+            if best == before {
                 return best;
             }
         }
     }
 
-    fn must_stop(&self) -> bool {
-        let executor = self.bench.executor;
-        self.tries >= MAX_TRIES
-            || self.bytes >= MAX_BYTES
-            || executor.plan.cancel.is_requested()
-            || executor.has_failed()
-            || self.limits.is_late()
-    }
-
     fn is_well_typed(&self, input: &Input) -> bool {
         match &input.body {
             Body::Raw(_) => true,
-            Body::Json(value) => self.bench.api.json.as_ref().is_none_or(|hint| fits(value, hint)),
-            Body::Calls(calls) => self.bench.api.is_well_typed(calls),
+            Body::Json(value) => self.api.json.as_ref().is_none_or(|hint| fits(value, hint)),
+            Body::Calls(calls) => self.api.is_well_typed(calls),
         }
     }
 
     /// Goes once through what `propose` lists after a given number of them, taking up each input that does better.
-    fn sweep(&mut self, best: &mut Finding, propose: &dyn Fn(&Input, usize) -> Proposals) {
-        let Workbench { contract, api, executor, .. } = self.bench;
-        let read = |finding: &Finding| Input::read(contract, &finding.request, api.json.is_some());
-        let Some(input) = read(best) else { return };
+    fn sweep(&mut self, best: &mut Request, propose: &dyn Fn(&Input, usize) -> Proposals) {
+        let (contract, is_typed_json) = (self.contract, self.api.json.is_some());
+        let Some(input) = Input::read(contract, best, is_typed_json) else { return };
         let must_fit = self.is_well_typed(&input);
-        // A try that ends in a dead process is dear, and the first of them makes the others needless.
-        let widest = if best.answers.both().into_iter().any(kills) { 1 } else { WIDEST };
         let (mut proposals, mut width) = (propose(&input, 0).zip(0..), 1);
-        while !self.must_stop() {
-            let bar = size(&best.request);
+        while !self.has_ended {
+            let bar = size(best);
             let worth_trying = |(input, position): (Input, usize)| {
-                let request = input
-                    .request(contract)
-                    .filter(|it| size(it) < bar && !self.useless.contains(&hash_request(it)))?;
+                let is_promising =
+                    |new: &Request| size(new) < bar && !self.passing.contains(&hash_request(new));
+                let request = input.request(contract).filter(is_promising)?;
                 (!must_fit || self.is_well_typed(&input)).then_some((request, position))
             };
             let (batch, positions): (Vec<_>, Vec<_>) =
@@ -130,26 +118,18 @@ impl<'a> Shrinker<'a> {
             if batch.is_empty() {
                 break;
             }
-            self.tries += batch.len();
-            self.bytes += batch.iter().map(|request| request.input.len()).sum::<usize>();
-            width = widest.min(width * 2);
-            let executions = executor.execute(&batch, self.limits);
-            for ((request, position), execution) in batch.into_iter().zip(positions).zip(executions) {
-                let Some(execution) = execution else {
-                    self.has_unanswered_try = true;
-                    break;
-                };
-                let sum = hash_request(&request);
-                let finding = execution
-                    .into_difference()
-                    .map(|answers| self.bench.finding(request, answers, best.found_at));
-                match finding.filter(self.is_wanted).and_then(|finding| Some((read(&finding)?, finding))) {
-                    Some((input, finding)) => {
-                        (*best, proposals, width) =
-                            (finding, propose(&input, position).zip(position..), widest.min(2));
-                        break;
+            width = WIDEST.min(width * 2);
+            let verdicts = (self.predicate)(&batch);
+            self.has_ended = verdicts.is_empty();
+            for ((request, position), verdict) in batch.into_iter().zip(positions).zip(verdicts) {
+                match verdict {
+                    Verdict::Passes => _ = self.passing.insert(hash_request(&request)),
+                    Verdict::Unknown => {}
+                    Verdict::Fails => {
+                        *best = request;
+                        let Some(input) = Input::read(contract, best, is_typed_json) else { return };
+                        (proposals, width) = (propose(&input, position).zip(position..), 2);
                     }
-                    None => _ = self.useless.insert(sum),
                 }
             }
         }

@@ -2,9 +2,11 @@
 
 use tribunal_bridge::value::{Arguments, Calls, Date, Float, Operation, Time, TimeDelta, Value};
 
-use super::Proposals;
 use super::text::{Cut, apply, lesser_integers, runs};
 use crate::fuzz::input::{Body, Input, integer_of, text_of, with_text};
+
+/// Some simpler inputs, the boldest first.
+pub type Proposals = Box<dyn Iterator<Item = Input>>;
 
 /// How many cuts of one size are tried on a container.
 const BREADTH: usize = 16;

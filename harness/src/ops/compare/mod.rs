@@ -9,12 +9,13 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use row::Row;
-use searches::Searches;
+use searches::{Searches, Shared};
 use tribunal_bridge::{Encoding, Offers, PythonTarget, Request, TemporaryFolder};
 
 use super::curate::{NewCase, OnObjection, save_found};
-use super::{InitOptions, RecordOptions, init, record};
+use super::{InitOptions, RecordOptions, init, record, seeds};
 use crate::codec::Io;
+use crate::fuzz::Seed;
 use crate::report::{CompareReport, NameStatus, Problem, RecordReport};
 use crate::suite::Suite;
 use crate::suite::lock::Corpus;
@@ -121,9 +122,13 @@ pub fn compare(options: &CompareOptions, context: &Context) -> Result<CompareRep
 
     let (corpus, seed) =
         (Corpus::load(suite, None)?, options.seed.unwrap_or_else(|| fastrand::u32(..).into()));
-    let mut searches = Searches::new(suite, &corpus.cases, withheld, rows, seed)?;
+    let mut starts = seeds::of_cases(&corpus.cases);
+    starts.extend(withheld.iter().map(|request| Seed { request, frozen: None }));
+    let shared = Shared::start(suite, &corpus.cases)?;
+    let mut searches = Searches::new(suite, &shared, starts, rows, seed);
     context.announce(Progress::KeepsResults);
     let failure = turns::take_turns(&mut searches, options.time).err();
+    searches.reassign_findings();
     context.announce(Progress::Ended);
     let save = |dir: &PathBuf| Ok::<_, Error>((escape::prose(dir.display().to_string()), searches.save()?));
     let (saved, unsaved) =

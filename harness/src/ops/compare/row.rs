@@ -2,12 +2,9 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use tribunal_bridge::Request;
-
-use crate::fuzz::{Finding, SearchResult};
+use crate::fuzz::{Finding, Search};
 use crate::judge::Who;
-use crate::ops::branches::BranchLog;
-use crate::report::{Branches, Detail, Difference, Doubts, Ending, Extent, NameReport, NameStatus, Tally};
+use crate::report::{Detail, Difference, Doubts, Ending, Extent, NameReport, NameStatus, SearchCurve, Tally};
 use crate::suite::Suite;
 use crate::util::escape;
 
@@ -22,16 +19,14 @@ pub struct Row {
     pub name: String,
     pub is_ported: bool,
     pub runs_oracle: bool,
-    pub turns: u64,
+    was_tried: bool,
     /// The public methods of a class of which no call has returned yet.
     pub untried_methods: BTreeSet<String>,
-    /// The sum over its turns, with all the branches that they reached.
     pub tally: Tally,
     doubts: Doubts,
-    pub log: BranchLog,
+    curve: Option<SearchCurve>,
     pub findings: Vec<Finding>,
-    /// What its next turn starts from, besides the cases.
-    pub queue: Vec<Request>,
+    queue_length: usize,
     /// Whether its last turn reached new code.
     pub is_growing: bool,
     /// Whether another turn would be of no use.
@@ -40,18 +35,18 @@ pub struct Row {
 
 impl Row {
     pub fn new(name: String, is_ported: bool) -> Self {
-        let (tally, findings, queue, untried_methods) = Default::default();
+        let (tally, findings, untried_methods) = Default::default();
         Self {
             name,
             is_ported,
             runs_oracle: false,
-            turns: 0,
+            was_tried: false,
             untried_methods,
             tally,
             doubts: Doubts::default(),
-            log: BranchLog::default(),
+            curve: None,
             findings,
-            queue,
+            queue_length: 0,
             is_growing: true,
             is_over: !is_ported,
         }
@@ -72,7 +67,7 @@ impl Row {
             _ if self.has_crashed() => NameStatus::Crashes,
             _ if !self.findings.is_empty() => NameStatus::Differs,
             _ if self.runs_oracle => NameStatus::RunsTheOracle,
-            _ if self.turns == 0 => NameStatus::NotTried,
+            _ if !self.was_tried => NameStatus::NotTried,
             _ if !self.doubts.is_empty() => NameStatus::PartlyCompared,
             _ if self.tally.same == 0 || self.tally.returned == 0 => NameStatus::NoValidCall,
             _ if self.is_starved() || !self.untried_methods.is_empty() => NameStatus::PartlyCompared,
@@ -110,7 +105,7 @@ impl Row {
             status: self.status(),
             compared: self.tally.compared(),
             branches: self.tally.branches.filter(|_| self.is_ported),
-            curve: self.tally.branches.map(|branches| self.log.curve(self.tally.inputs(), branches)),
+            curve: self.curve.clone(),
             too_slow: self.is_starved().then_some(self.tally.too_slow),
             stopped: self.tally.stopped,
             doubts: self.doubts.clone(),
@@ -119,27 +114,28 @@ impl Row {
         }
     }
 
-    /// `branches` are those of all its turns, this one included.
-    pub fn take_in(&mut self, result: &SearchResult, branches: Option<Branches>) {
-        let (old, new) = (&mut self.tally, &result.tally);
-        let reached = |branches: Option<Branches>| branches.map_or(0, |it| it.reached);
+    /// Takes in how its search stands after a turn.
+    pub fn update(&mut self, search: &Search<'_>, ending: Ending) {
+        let reached = |tally: &Tally| tally.branches.map_or(0, |branches| branches.reached);
+        let queue_length = search.queue().len();
         // Where the oracle has few branches or none to go by, a queue that grows says as much.
-        self.is_growing = reached(branches) > reached(old.branches)
-            || result.queue.len() > self.queue.len() + self.queue.len() / 8;
-        (old.branches, old.passed_over) = (branches, old.passed_over + new.passed_over);
-        (old.same, old.different, old.loosened) =
-            (old.same + new.same, old.different + new.different, old.loosened + new.loosened);
-        (old.returned, self.turns) = (old.returned + new.returned, self.turns + 1);
-        (old.stopped, old.too_slow) = (old.stopped + new.stopped, old.too_slow + new.too_slow);
-        self.doubts.add(&result.doubts);
-        self.is_over |= matches!(result.ending, Ending::Hang | Ending::Plenty | Ending::Exhausted);
-        if result.queue.len() > self.queue.len() / 2 {
-            self.queue.clone_from(&result.queue);
-        }
+        self.is_growing = reached(&search.tally) > reached(&self.tally)
+            || queue_length > self.queue_length + self.queue_length / 8;
+        self.is_over |= matches!(ending, Ending::Hang | Ending::Plenty | Ending::Exhausted);
+        (self.tally, self.doubts, self.findings) = (search.tally, search.doubts.clone(), search.findings().0);
+        (self.curve, self.queue_length, self.was_tried) =
+            (search.reached().curve(&search.tally), queue_length, true);
+    }
+
+    /// Says that the candidate has run the oracle's code, so that what agreed counts for nothing.
+    pub fn distrust(&mut self) {
+        (self.runs_oracle, self.is_over, self.tally, self.curve) = (true, true, Tally::default(), None);
+        // The refusal itself shows as a fault. A wrong answer is the port's own.
+        self.findings.retain(|finding| finding.answers.candidate.outcome.is_answer());
     }
 }
 
-pub fn is_crash(finding: &Finding) -> bool {
+fn is_crash(finding: &Finding) -> bool {
     finding.answers.candidate.outcome.fault_kind().is_some_and(|kind| !kind.is_imposed())
         && finding.answers.oracle.outcome.fault_kind().is_none()
 }

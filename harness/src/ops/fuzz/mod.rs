@@ -7,13 +7,13 @@ use std::time::{Duration, Instant};
 
 use tribunal_bridge::Confinement;
 
-use super::branches::{self, BranchLog};
+use super::branches;
 use super::curate::{NewCase, OnObjection, save_found};
 use super::replay::replay;
 use super::seeds;
 use known::{Failing, Known};
 
-use crate::fuzz::{Contract, Finding, Goal, Hooks, Pair, Plan, SearchResult, Sides, search};
+use crate::fuzz::{Contract, Finding, Goal, Hooks, Pair, Plan, Search, Sides};
 use crate::judge::Who;
 use crate::report::{
     Addition, Detail, Doubts, Ending, Extent, FindingReport, FuzzReport, Problem, RuleReport, Tally,
@@ -118,17 +118,17 @@ pub fn fuzz(suite: &Suite, options: &FuzzOptions) -> Result<FuzzReport> {
         as_written: Some(as_written),
         generator: generator.as_deref(),
     };
-    let log = BranchLog::default();
     let hooks = Hooks {
-        on_branch: &|probe, input| log.note(probe, input),
         on_progress: &|it| context.announce(it),
         excuse: &|request, answers| known.excuse(request, answers),
         ..Hooks::NONE
     };
     let plan =
         Plan { time: plan.time.map(|time| time.saturating_sub(start.elapsed()).max(time / 2)), ..plan };
-    let SearchResult { findings, more, tally, doubts, excused, ending, failure, .. } =
-        search(&contract, sides, &plan, &hooks);
+    let seed_count = contract.seeds.len();
+    let mut search = Search::new(contract, sides, &plan);
+    let ending = search.run(&hooks);
+    let ((findings, more), failure, tally) = (search.findings(), search.take_failure(), search.tally);
     let elapsed = start.elapsed();
     context.announce(Progress::Ended);
     if let Some(error @ Error::Implementation { cause: tribunal_bridge::Error::RanOracle, .. }) = failure {
@@ -140,7 +140,7 @@ pub fn fuzz(suite: &Suite, options: &FuzzOptions) -> Result<FuzzReport> {
     let saved = (options.save && is_trusted).then(|| save(suite, &options.candidate, &findings)).transpose();
     let (saved, unsaved) = saved.map_or_else(|error| (None, Some(error)), |saved| (saved, None));
     let failure = failure.or_else(|| {
-        require_comparison(&tally, &doubts, &failing).err().filter(|_| ending != Ending::Interrupted)
+        require_comparison(&tally, &search.doubts, &failing).err().filter(|_| ending != Ending::Interrupted)
     });
     let is_timed = options.runs.is_none() && !options.first;
     let survey = tally.branches.and_then(|_| probed.first()?.facts().survey);
@@ -151,18 +151,14 @@ pub fn fuzz(suite: &Suite, options: &FuzzOptions) -> Result<FuzzReport> {
         loosening: suite.loosening(),
         failing_cases: failing.cases,
         more_findings: more,
-        rules: RuleReport::all(&known.list, |rule| excused.get(rule).copied().unwrap_or(0)),
+        rules: RuleReport::all(&known.list, |rule| search.excused.get(rule).copied().unwrap_or(0)),
         findings: findings.iter().map(|finding| describe(suite, &candidate, finding)).collect(),
         tally,
         enforcer: suite.confinement.enforcer(),
-        doubts,
-        coverage: survey.and_then(|survey| branches::describe(&survey, |probe| log.has(probe))),
-        curve: tally.branches.map(|branches| log.curve(tally.inputs(), branches)),
-        untried_seeds: if is_timed {
-            contract.seeds.len().saturating_sub(tally.inputs() as usize)
-        } else {
-            0
-        },
+        coverage: survey.and_then(|survey| branches::describe(&survey, |probe| search.reached().has(probe))),
+        curve: search.reached().curve(&tally),
+        doubts: search.doubts,
+        untried_seeds: if is_timed { seed_count.saturating_sub(tally.inputs() as usize) } else { 0 },
         elapsed,
         ending,
         was_to_save: options.save,

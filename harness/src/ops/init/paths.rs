@@ -44,7 +44,7 @@ fn rebase_target(target: &mut PythonTarget, file: Option<&Path>, root: &Path) ->
 
 fn local_file(target: &PythonTarget, python: &Interpreter) -> Result<Option<PathBuf>> {
     let here = std::env::current_dir().map_err(Error::reading(Path::new(".")))?;
-    let found = python.executable().and_then(|python| target.local_file(&python, &here));
+    let found = target.local_file(|| python.executable(), &here);
     found.map_err(Error::running(format!("the search for {}", target.module)))
 }
 

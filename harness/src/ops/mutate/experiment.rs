@@ -5,8 +5,8 @@ use std::sync::Arc;
 use tribunal_bridge::mutation::{Allowance, Mutant, Mutants, Setup, Survey};
 use tribunal_bridge::{Confinement, FaultKind, Outcome};
 
-use super::Stop;
 use super::schedule::{Sample, Schedule};
+use super::stop::Stop;
 use crate::report::Fate;
 use crate::suite::{Case, CaseId, Suite};
 use crate::target::{Outgoing, Target, oracle_code};

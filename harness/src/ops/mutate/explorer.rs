@@ -1,14 +1,13 @@
 //! Fuzzes the oracle alone, once, for the inputs that every survivor is then tried on.
 
-use std::cell::Cell;
 use std::time::Duration;
 
-use super::{LISTED_RUNS, MutateOptions, Stop};
-use crate::fuzz::{Goal, Hooks, Plan, Pool, Sides, Words};
-use crate::ops::branches::BranchLog;
+use super::options::{LISTED_RUNS, MutateOptions};
+use super::stop::Stop;
+use crate::fuzz::{Goal, Plan, Pool, Search, Sides, Words};
 use crate::ops::reach::Probed;
 use crate::ops::seeds;
-use crate::report::{Branches, SearchCurve};
+use crate::report::SearchCurve;
 use crate::suite::{Case, Suite};
 use crate::target::{Target, generator};
 use crate::util::{Progress, Result};
@@ -52,23 +51,12 @@ impl Explorer {
             cancel: suite.context.cancel.clone(),
         };
         suite.context.announce(Progress::Exploring);
-        let (tried, branches, log) = (Cell::new(0), Cell::new(None), BranchLog::default());
-        let on_progress = |progress: Progress<'_>| {
-            if let Progress::Fuzzed { inputs, branches: so_far, .. } = progress {
-                tried.set(inputs);
-                branches.set(so_far.map(|(reached, total)| Branches { reached, total }));
-            }
-            suite.context.announce(progress);
-        };
-        let hooks = Hooks {
-            on_progress: &on_progress,
-            on_branch: &|probe, input| log.note(probe, input),
-            ..Hooks::NONE
-        };
-        let pool = Pool::explore(&contract, sides, &probed.marker, &plan, hooks);
+        let enough = LISTED_RUNS + contract.seeds.len() as u64;
+        let mut search = Search::new(contract, sides, &plan);
+        let pool = Pool::explore(&mut search, &probed.marker, &|progress| suite.context.announce(progress));
         suite.context.announce(Progress::Ended);
-        let has_seen_enough = !stop.has_come() || tried.get() >= LISTED_RUNS + contract.seeds.len() as u64;
-        let curve = branches.get().map(|branches| log.curve(tried.get(), branches));
+        let has_seen_enough = !stop.has_come() || search.tally.inputs() >= enough;
+        let curve = search.reached().curve(&search.tally);
         Ok(Self { pool: pool?, oracle, probed, words, has_seen_enough, curve })
     }
 }

@@ -7,9 +7,9 @@ use std::collections::HashMap;
 
 use tribunal_bridge::FaultKind;
 
-use super::Stop;
 use super::experiment::Catch;
 use super::schedule::Sample;
+use super::stop::Stop;
 use super::witnesses::{Survivor, Witness, WitnessSearch, Witnesses};
 use crate::util::Result;
 

@@ -7,9 +7,9 @@ use foldhash::HashSet;
 use tribunal_bridge::mutation::Role;
 use tribunal_bridge::{Outcome, Request};
 
-use super::Stop;
 use super::experiment::Experiment;
 use super::schedule::Sample;
+use super::stop::Stop;
 use super::witnesses::{Witness, WitnessSearch, Witnesses};
 use crate::fuzz::{Mark, cover};
 use crate::ops::NewCase;

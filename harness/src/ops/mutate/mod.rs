@@ -6,16 +6,17 @@ mod explorer;
 mod groups;
 mod growth;
 mod nearby;
+mod options;
 mod run;
 mod schedule;
 mod shares;
+mod stages;
 mod stop;
 mod table;
 mod witnesses;
 
-use std::time::Duration;
-
 use experiment::Experiment;
+pub use options::MutateOptions;
 use run::Run;
 use stop::Stop;
 use table::MutantTable;
@@ -27,41 +28,6 @@ use crate::suite::Suite;
 use crate::suite::equivalents::Equivalents;
 use crate::suite::lock::Corpus;
 use crate::util::{Error, Progress, Result, Status, escape, refuse};
-
-const USUAL_RUNS: u64 = 5000;
-/// The most inputs for a mutant that is listed as equivalent. A search that is out of time before so many has checked nothing.
-const LISTED_RUNS: u64 = USUAL_RUNS / 10;
-
-/// How long to search beyond the cases, and what to do with what is found.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct MutateOptions {
-    /// How many inputs to try each survivor on; one that is listed as equivalent gets a tenth. The default is 5,000,
-    /// or no limit if there is a `time`.
-    pub runs: Option<u64>,
-    /// How long the whole run may take.
-    pub time: Option<Duration>,
-    /// The fuzzer's seed.
-    pub seed: u64,
-    /// Add published cases for the oracle's branches and for the survivors.
-    pub save: bool,
-    /// Also find the branches that no case reaches, for the report. That takes one more run of the cases.
-    pub find_branches: bool,
-    /// Let the mutants and the inputs have side effects, as `side_effects = true` under `[fuzz]` does.
-    pub side_effects: bool,
-}
-
-impl Default for MutateOptions {
-    fn default() -> Self {
-        Self { runs: None, time: None, seed: 1, save: false, find_branches: false, side_effects: false }
-    }
-}
-
-impl MutateOptions {
-    fn runs(&self) -> Option<u64> {
-        self.runs.or(self.time.is_none().then_some(USUAL_RUNS))
-    }
-}
 
 /// Puts the cases before each mutant of the oracle, and searches for inputs that show the survivors.
 ///

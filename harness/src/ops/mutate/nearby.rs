@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use tribunal_bridge::{FaultKind, Request};
 
-use super::Stop;
 use super::schedule::Sample;
+use super::stop::Stop;
 use super::witnesses::{Survivor, Witness, WitnessSearch, Witnesses};
 use crate::codec::Names;
-use crate::fuzz::{Finding, Goal, Hooks, Plan, Seed, Sides, search};
+use crate::fuzz::{Finding, Goal, Hooks, Plan, Search, Seed, Sides};
 use crate::ops::seeds;
 use crate::util::Result;
 
@@ -122,11 +122,7 @@ fn search_from(
 ) -> Result<Option<Witness>> {
     let (experiment, suite, allowance) =
         (searcher.experiment, searcher.experiment.suite, &searcher.notable.allowance);
-    let contract = seeds::contract(
-        suite,
-        searcher.words,
-        near.iter().map(|request| Seed { request, frozen: None }).collect(),
-    );
+    let starts = Vec::from_iter(near.iter().map(|request| Seed { request, frozen: None }));
     for goal in [Goal::FirstWrongAnswer, Goal::First] {
         let plan = Plan {
             seed: searcher.seed,
@@ -145,8 +141,9 @@ fn search_from(
             as_written: None,
             generator: None,
         };
-        let result = search(&contract, sides, &plan, &Hooks::NONE);
-        result.failure.map_or(Ok(()), Err)?;
+        let mut search = Search::new(seeds::contract(suite, searcher.words, starts.clone()), sides, &plan);
+        search.run(&Hooks::NONE);
+        search.take_failure().map_or(Ok(()), Err)?;
         // A mutant is allowed less time than the suite allows, so a timeout may be mere slowness.
         let is_telling = |it: &Finding| {
             it.answers.oracle.outcome.is_answer()
@@ -154,14 +151,14 @@ fn search_from(
                 && !it.hangs()
                 && it.answers.candidate.outcome.imposed_fault().is_none()
         };
-        if let Some(Finding { request, answers, .. }) = result.findings.into_iter().find(is_telling) {
+        if let Some(Finding { request, answers, .. }) = search.findings().0.into_iter().find(is_telling) {
             return Ok(Some(Witness {
                 request,
                 answer: answers.oracle.outcome,
                 given: answers.candidate.outcome,
                 tries: usize::MAX,
             }));
-        } else if result.tally.different == 0 {
+        } else if search.tally.different == 0 {
             break;
         }
     }

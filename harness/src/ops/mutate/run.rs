@@ -7,10 +7,12 @@ use tribunal_bridge::Request;
 use super::experiment::{Experiment, fate_of};
 use super::explorer::Explorer;
 use super::growth::{Choice, Chooser, share_witnesses};
+use super::options::{LISTED_RUNS, MutateOptions};
 use super::schedule::Schedule;
+use super::stop::Stop;
 use super::table::MutantTable;
 use super::witnesses::{Survivor, WitnessSearch, Witnesses};
-use super::{MutateOptions, Stop, nearby, shares};
+use super::{nearby, shares};
 use crate::ops::curate::{OnObjection, save_found};
 use crate::report::{Fate, Growth, Score, SearchCurve};
 use crate::suite::Case;
@@ -109,11 +111,8 @@ impl<'a> Run<'a> {
         let runs = self.options.runs().map_or(usize::MAX, |runs| runs as usize);
         let survivor = |mutant: usize| {
             let entry = &self.table.entries[mutant];
-            let runs = if entry.listing.is_some() {
-                runs.div_ceil(10).min(super::LISTED_RUNS as usize)
-            } else {
-                runs
-            };
+            let runs =
+                if entry.listing.is_some() { runs.div_ceil(10).min(LISTED_RUNS as usize) } else { runs };
             Survivor { mutant, runs, has_crashed: entry.fate == Some(Fate::CrashOnly) }
         };
         let is_sought = |fate| fate == Fate::Survived || (fate == Fate::CrashOnly && self.options.save);

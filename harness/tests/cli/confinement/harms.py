@@ -1,5 +1,6 @@
-"""Each kind of harm, and each place that it can come from. `ready` gives a function that does one from one."""
+"""Each kind of harm, and each place that it can come from. `ready` pairs one with one."""
 
+import _sqlite3
 import ctypes
 import os
 import queue
@@ -9,8 +10,6 @@ import struct
 import subprocess
 import sys
 import threading
-
-import _sqlite3
 
 libc = ctypes.CDLL(None)
 

@@ -130,12 +130,21 @@ fn a_port_that_cannot_start_again_leaves_its_findings() {
     // It breaks in the round that has the first finding, or long after that finding was shrunk.
     for last_call in [6, 5000] {
         let sandbox = with_mistake(&format!(
-            "shout.calls = getattr(shout, 'calls', 0) + 1
-    if shout.calls == {last_call}: open('../broken', 'w'); os._exit(4)
+            "with open('../calls', 'a') as calls: calls.write('.')
+    if os.path.getsize('../calls') == {last_call}: open('../broken', 'w'); os._exit(4)
     if body == b'abc': return b'wrong'"
         ));
         sandbox.edit("shout/port.py", "def ", "import os\nassert not os.path.exists('../broken')\ndef ");
-        let run = sandbox.run("fuzz shout --runs 9000 --seed 1 -j1 --save --side-effects").exits(2).says("it did not start");
+        let run = sandbox
+            .run("fuzz shout --runs 9000 --seed 1 -j1 --save --side-effects")
+            .exits(2)
+            .says("it did not start");
         run.says("candidate  wrong").says("exit status: 4").says("saved").says("ended early at an error");
     }
+}
+
+#[test]
+fn cases_that_there_was_no_time_to_start_from_are_counted() {
+    let run = Sandbox::shout().run("fuzz shout --time 1ns").exits(2);
+    run.says("out of time before the search had started from 3 cases");
 }

@@ -213,3 +213,16 @@ fn normalize_works_on_text() {
     sandbox.run("check s -- echo A B").exits(0);
     sandbox.run("check s -- echo A b").exits(1).says("at byte 2");
 }
+
+#[test]
+fn two_sides_that_are_each_near_the_frozen_answer_but_not_near_each_other_are_said_to_differ() {
+    let sandbox = Sandbox::new();
+    let config = "io = 'values'\n[oracle]\npython = 'oracle.py:f'\n[candidates.port]\npython = 'port.py:f'\n[compare]\nfloats = { rel = 0.01 }\n";
+    sandbox.write("s/suite.toml", config).write("s/port.py", "def f(): return 99.2");
+    sandbox.write("s/oracle.py", "def f(): return 100.0").run("freeze s").exits(0);
+    sandbox.feed("add s one", "f()").exits(0);
+    sandbox.edit("s/oracle.py", "100.0", "100.8").run("freeze s --reason test").exits(0);
+    sandbox.run("check s --json report.json").exits(1);
+    let report = sandbox.read("report.json");
+    assert!(report.contains("they differ in") && !report.contains("they agree"), "{report}");
+}

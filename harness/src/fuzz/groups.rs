@@ -1,0 +1,228 @@
+//! Sorts findings into groups, each of which seems to be one mistake. It runs nothing.
+
+use super::cause::Cause;
+use super::finding::Finding;
+use super::shrink::size;
+use crate::judge::Excuse;
+
+/// How many findings with one symptom are reported, and how many of those may have one path.
+const PER_SYMPTOM: usize = 8;
+const PER_PATH: usize = 4;
+/// How many causes are told apart.
+const MAX_CAUSES: usize = 512;
+
+/// What became of a disagreement.
+#[derive(Debug, PartialEq)]
+pub enum Ruling {
+    Finding,
+    Known(Excuse),
+    /// The oracle as it is written does not bear it out, or does not keep to one answer.
+    Unconfirmed,
+}
+
+/// One mistake, as far as can be told.
+struct Group {
+    least: Finding,
+    is_listed: bool,
+    /// All that inputs have had which then shrank to this. An input that has no more is not shrunk.
+    seen_with: Cause,
+}
+
+/// How much is left of the tries that confirming and shrinking may take.
+#[derive(Clone, Copy, PartialEq)]
+pub enum TriesLeft {
+    Most,
+    Some,
+    None,
+}
+
+#[derive(Default)]
+pub struct Groups(Vec<Group>);
+
+impl Groups {
+    /// The ruling on a disagreement, if it is not worth confirming and shrinking.
+    pub fn presume(&mut self, found: &Finding, left: TriesLeft) -> Option<Ruling> {
+        let left = if self.0.len() < MAX_CAUSES { left } else { TriesLeft::None };
+        let has_symptom = self.findings().any(|finding| finding.cause.symptom == found.cause.symptom);
+        // A group that is reported is preferred, since a wrong guess about that one hides nothing.
+        let explaining = self.0.iter_mut().filter(|group| group.least.cause.explains(&found.cause));
+        match explaining.min_by_key(|group| group.is_listed) {
+            Some(group) => group.presume(found, left, has_symptom),
+            None => (has_symptom && left == TriesLeft::None).then_some(Ruling::Finding),
+        }
+    }
+
+    /// Adds a confirmed finding to its group, if it has one. With `may_replace`, it becomes the one that is shown
+    /// if it is simpler.
+    pub fn join(&mut self, least: &Finding, may_replace: bool) -> Option<Ruling> {
+        // One that is half shrunk cannot be told from those that are reported.
+        let is_vague = |group: &Group| {
+            !least.is_shrunk && !group.is_listed && group.least.cause.symptom == least.cause.symptom
+        };
+        let group = self.0.iter_mut().find(|group| is_vague(group) || group.has(least))?;
+        let is_better = !group.least.is_shrunk || size(&least.request) < size(&group.least.request);
+        if may_replace && least.is_shrunk && is_better {
+            let Finding { found_at, is_repeatable, .. } = group.least;
+            group.least = Finding { found_at, is_repeatable, ..least.clone() };
+        }
+        Some(group.ruling())
+    }
+
+    /// Starts a group. `is_listed` says that its finding is a case that is known to fail.
+    pub fn open(&mut self, least: Finding, is_listed: bool) -> Ruling {
+        let group = Group { seen_with: least.cause.clone(), least, is_listed };
+        let ruling = group.ruling();
+        self.0.push(group);
+        ruling
+    }
+
+    /// Half of the room is kept for what the search finds.
+    pub fn has_room_for_listed(&self) -> bool {
+        self.0.len() < MAX_CAUSES / 2
+    }
+
+    /// Whether some group has been seen with all that this finding has.
+    pub fn covers(&self, found: &Finding) -> bool {
+        self.0
+            .iter()
+            .any(|group| group.least.cause.explains(&found.cause) && group.seen_with.covers(&found.cause))
+    }
+
+    /// Takes in a case that is known to fail, and what it has shrunk to.
+    pub fn add_listed(&mut self, listed: &Finding, least: Finding) {
+        match self.0.iter_mut().find(|group| group.has(&least)) {
+            Some(group) => _ = group.seen_with.absorb(&listed.cause),
+            None => _ = self.open(least, true),
+        }
+    }
+
+    /// The causes of the groups that need something which this finding lacks.
+    pub fn unrelated_to(&self, found: &Finding) -> Vec<&Cause> {
+        let causes = self.0.iter().map(|group| &group.least.cause);
+        causes.filter(|cause| !found.cause.ingredients.include(cause.ingredients)).collect()
+    }
+
+    /// One for each cause that is not known, in the order found.
+    pub fn findings(&self) -> impl Iterator<Item = &Finding> {
+        self.0.iter().filter(|group| !group.is_listed).map(|group| &group.least)
+    }
+
+    /// The findings to report, the gravest and shortest first, and how many more there are that are much like them.
+    pub fn selection(&self) -> (Vec<Finding>, usize) {
+        let mut all = Vec::from_iter(self.findings().cloned());
+        all.sort_by_cached_key(|finding| (finding.rank(), size(&finding.request)));
+        let (total, mut shown) = (all.len(), Vec::<Finding>::new());
+        for finding in all {
+            let alike = || {
+                shown.iter().map(|other| &other.cause).filter(|cause| cause.symptom == finding.cause.symptom)
+            };
+            if alike().count() < PER_SYMPTOM
+                && alike().filter(|cause| cause.path == finding.cause.path).count() < PER_PATH
+            {
+                shown.push(finding);
+            }
+        }
+        let more = total - shown.len();
+        (shown, more)
+    }
+}
+
+impl Group {
+    /// Its ruling, unless a disagreement that it explains may hold a second mistake. `has_symptom` says whether a
+    /// finding with that symptom is reported already.
+    fn presume(&mut self, found: &Finding, left: TriesLeft, has_symptom: bool) -> Option<Ruling> {
+        let would_hide = self.is_listed && !has_symptom;
+        if left == TriesLeft::None && !would_hide {
+            return Some(self.ruling());
+        }
+        let has_something_new = self.seen_with.absorb(&found.cause);
+        // A wrong guess about a listed case would hide a mistake, so as many as can be afforded are looked into.
+        let is_sampled = self.is_listed && left == TriesLeft::Most;
+        let is_suspect = (has_something_new || is_sampled) && !found.hangs();
+        (!is_suspect).then(|| self.ruling())
+    }
+
+    /// Whether a shrunk finding is of this mistake. To pass for a listed case, it must also have shrunk to the same
+    /// length and the same numbers.
+    fn has(&self, least: &Finding) -> bool {
+        let measure = |finding: &Finding| {
+            let (length, options, numbers, _) = size(&finding.request);
+            (length, options, numbers)
+        };
+        self.least.cause.is_same(&least.cause) && (!self.is_listed || measure(&self.least) == measure(least))
+    }
+
+    fn ruling(&self) -> Ruling {
+        if self.is_listed { Ruling::Known(Excuse::Listed) } else { Ruling::Finding }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tribunal_bridge::{Options, Outcome, Request};
+
+    use super::*;
+    use crate::fuzz::cause::Ingredients;
+    use crate::fuzz::input::{Body, Input};
+    use crate::fuzz::plan::Pair;
+
+    const LISTED: Option<Ruling> = Some(Ruling::Known(Excuse::Listed));
+
+    fn shrunk(symptom: &str, text: &str) -> Finding {
+        let input = Input { body: Body::Raw(text.into()), options: Options::default() };
+        let answer = |output: &str| Outcome::Output(output.into()).into();
+        Finding {
+            request: Request::new(text.as_bytes(), Options::default()),
+            answers: Pair { oracle: answer("right"), candidate: answer("wrong") },
+            found_at: 0,
+            is_shrunk: true,
+            is_repeatable: true,
+            cause: Cause { symptom: symptom.into(), path: Vec::new(), ingredients: Ingredients::of(&input) },
+        }
+    }
+
+    fn with_group(text: &str, is_listed: bool) -> Groups {
+        let mut groups = Groups::default();
+        groups.open(shrunk("value", text), is_listed);
+        groups
+    }
+
+    #[test]
+    fn a_new_symptom_is_always_looked_into() {
+        assert_eq!(with_group("&", false).presume(&shrunk("crash", "&"), TriesLeft::None), None);
+    }
+
+    #[test]
+    fn an_input_with_something_new_is_looked_into_once() {
+        let mut groups = with_group("&", false);
+        assert_eq!(groups.presume(&shrunk("value", "a&b"), TriesLeft::Most), Some(Ruling::Finding));
+        assert_eq!(groups.presume(&shrunk("value", "&%"), TriesLeft::Most), None);
+        assert_eq!(groups.presume(&shrunk("value", "%&"), TriesLeft::Most), Some(Ruling::Finding));
+    }
+
+    #[test]
+    fn a_listed_case_never_excuses_something_new_unseen() {
+        let mut groups = with_group("&", true);
+        assert_eq!(groups.presume(&shrunk("value", "a&"), TriesLeft::Most), None);
+        assert_eq!(groups.presume(&shrunk("value", "a&"), TriesLeft::Some), LISTED);
+        assert_eq!(groups.presume(&shrunk("value", "&%"), TriesLeft::None), None);
+        assert_eq!(groups.presume(&shrunk("value", "%"), TriesLeft::None), None);
+    }
+
+    #[test]
+    fn a_listed_case_takes_in_only_what_shrinks_to_its_size() {
+        let mut groups = with_group("1&", true);
+        assert_eq!(groups.join(&shrunk("value", "&1"), true), LISTED);
+        assert_eq!(groups.join(&shrunk("value", "2&"), true), None);
+        assert_eq!(groups.join(&shrunk("value", "1&a"), true), None);
+    }
+
+    #[test]
+    fn the_simplest_finding_of_a_group_is_shown() {
+        let mut groups = with_group("aa&", false);
+        for text in ["&", "a&"] {
+            assert_eq!(groups.join(&shrunk("value", text), true), Some(Ruling::Finding));
+        }
+        assert_eq!(Vec::from_iter(groups.findings().map(|finding| &finding.request.input[..])), [b"&"]);
+    }
+}

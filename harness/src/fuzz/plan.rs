@@ -1,0 +1,78 @@
+//! What a caller gives a search besides the contract: the implementations, and how far to go.
+
+use std::time::Duration;
+
+use tribunal_bridge::{Answer, Implementation, Request};
+
+use crate::judge::Excuse;
+use crate::target::Target;
+use crate::util::{Cancel, Progress};
+
+/// The oracle's and the candidate's of something.
+#[derive(Clone, Copy)]
+pub struct Pair<T> {
+    pub oracle: T,
+    pub candidate: T,
+}
+
+impl<T> Pair<T> {
+    pub fn both(&self) -> [&T; 2] {
+        [&self.oracle, &self.candidate]
+    }
+}
+
+/// The implementations in a search.
+#[derive(Clone, Copy)]
+pub struct Sides<'a> {
+    /// The oracle without probes.
+    pub oracle: &'a Target,
+    /// Copies of it that have probes, if it is Python. What a process has cached changes the branches that it
+    /// takes, so each of these gets the same requests in the same order at any number of jobs.
+    pub probed: &'a [Target],
+    /// With none, only the oracle is explored.
+    pub candidate: Option<&'a Target>,
+    /// The two without confinement, for the seeds that are cases. With none, those are confined like any input.
+    pub as_written: Option<Pair<&'a Target>>,
+    /// The user's function that makes inputs.
+    pub generator: Option<&'a dyn Implementation>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Goal {
+    /// Every kind of finding.
+    All,
+    /// The first finding.
+    First,
+    /// The first on which both sides answer. Faults are counted as differing, but are no findings.
+    FirstWrongAnswer,
+}
+
+#[derive(Clone)]
+pub struct Plan {
+    pub seed: u64,
+    /// How many inputs to try, the seeds among them and shrinking aside.
+    pub runs: Option<u64>,
+    pub time: Option<Duration>,
+    pub jobs: usize,
+    pub goal: Goal,
+    /// The deadline for one request.
+    pub timeout: Duration,
+    pub cancel: Cancel,
+}
+
+/// Says why a disagreement is already known, if it is.
+pub type Excuser<'a> = &'a dyn Fn(&Request, &Pair<Answer>) -> Option<Excuse>;
+
+/// What a search tells its caller, and asks of it.
+pub struct Hooks<'a> {
+    /// Called after each round.
+    pub on_progress: &'a dyn Fn(Progress<'_>),
+    /// Called with each input on which the two agree, the oracle's answer, and whether the queue has taken it.
+    pub on_input: &'a dyn Fn(&Request, &Answer, bool),
+    pub excuse: Excuser<'a>,
+}
+
+impl Hooks<'_> {
+    pub const NONE: Hooks<'static> =
+        Hooks { on_progress: &|_| (), on_input: &|_, _, _| (), excuse: &|_, _| None };
+}
