@@ -126,7 +126,7 @@ impl WorkFolder {
         folder
             .links
             .iter()
-            .try_for_each(|name| platform::link(&folder.real.join(name), &folder.path.join(name)))?;
+            .try_for_each(|name| platform::link(folder.real.join(name), folder.path.join(name)))?;
         Ok(folder)
     }
 
@@ -150,7 +150,7 @@ impl WorkFolder {
             if !self.kept.contains(name) {
                 temporary::remove(&path);
                 if self.links.contains(name) {
-                    let _ = platform::link(&self.real.join(name), &path);
+                    let _ = platform::link(self.real.join(name), &path);
                 }
             }
         }
@@ -186,7 +186,7 @@ impl Mirror {
         fs::create_dir_all(&innermost)?;
         for (original, copy) in real.ancestors().zip(innermost.ancestors()) {
             for name in names_in(original).difference(&names_in(copy)) {
-                platform::link(&original.join(name), &copy.join(name))?;
+                platform::link(original.join(name), copy.join(name))?;
             }
         }
         let mirror = Arc::new(Self { top, innermost, _folder: folder });

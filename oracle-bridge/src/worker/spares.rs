@@ -21,7 +21,7 @@ pub(super) struct Started {
 
 enum Spare {
     Starting(Starting),
-    Ready(Started),
+    Ready(Box<Started>),
 }
 
 /// A thread that starts a process and sends it the preamble, which is more than a pipe holds.
@@ -47,7 +47,7 @@ impl Spares {
     }
 
     pub(super) fn put(&self, program: Program, started: Started) {
-        self.0.lock().unwrap().push((program, Spare::Ready(started)));
+        self.0.lock().unwrap().push((program, Spare::Ready(Box::new(started))));
     }
 
     /// One that runs just this program, in just this folder and environment.
@@ -58,7 +58,7 @@ impl Spares {
         drop(spares);
         match spare {
             Spare::Starting(mut starting) => starting.finish(),
-            Spare::Ready(started) => Some(started),
+            Spare::Ready(started) => Some(*started),
         }
     }
 }

@@ -98,7 +98,8 @@ impl<'a> Searches<'a> {
         let (suite, shared) = (self.suite, self.shared);
         suite.context.announce(Progress::Comparing(&escape::prose(&self.rows[index].name)));
         let started = shared.confined.candidate.start();
-        let mut search = self.searches[index].take().unwrap_or_else(|| self.begin(index, true, time));
+        let search = self.searches[index].take().unwrap_or_else(|| self.begin(index, true, time));
+        let search = self.searches[index].insert(search);
         search.extend(None, Some(time));
         let row = &mut self.rows[index];
         let untried = RefCell::new(&mut row.untried_methods);
@@ -109,18 +110,17 @@ impl<'a> Searches<'a> {
         let ending = search.run(&Hooks { on_progress: &on_progress, on_input: &on_input, ..Hooks::NONE });
         match started.err().or(search.take_failure()) {
             Some(Error::Implementation { cause: tribunal_bridge::Error::RanOracle, .. }) => {
-                row.update(&search, ending);
+                row.update(search, ending);
                 row.distrust();
             }
             Some(error) => return Err(error),
-            None => row.update(&search, ending),
+            None => row.update(search, ending),
         }
         // A candidate that has often died is given up on, and one that has run the oracle is not trusted again.
         if row.runs_oracle || row.has_crashed() {
             shared.confined.candidate.reset();
             shared.as_written.candidate.reset();
         }
-        self.searches[index] = Some(search);
         Ok(())
     }
 
