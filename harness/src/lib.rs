@@ -55,12 +55,12 @@ pub use judge::{Agreement, Verdict, Who};
 pub use report::{
     AddReport, Addition, BranchCoverage, Branches, CandidateDiff, CandidateResult, CaseDiff, CaseReport,
     CaseResult, CaseStatus, Change, CompareReport, Comparison, ContractChange, ControlReport, ControlResult,
-    ControlsCaught, ControlsReport, CoverageReport, Detail, DiffLine, DiffReport, Difference, Digests,
-    Ending, Excerpt, Extent, FailingCase, Fate, FindingReport, FreezeReport, FunctionCoverage, FuzzReport,
-    Growth, InitReport, InputDiff, LineDiff, Location, Marked, MergedReport, MismatchReport, MissedBranch,
-    MutantReport, MutationReport, NameReport, NameStatus, Objection, OutputDiff, Problem, RecordReport,
-    Repeat, Report, Requirement, RuleReport, Score, SearchCurve, Shard, Side, SourceFile, SuiteReport, Tally,
-    TargetReport, Withheld,
+    ControlsCaught, ControlsReport, CoverageReport, Detail, DiffLine, DiffReport, Difference, Digests, Doubt,
+    Doubts, Ending, Excerpt, Extent, FailingCase, Fate, FindingReport, FreezeReport, FunctionCoverage,
+    FuzzReport, Growth, InitReport, InputDiff, LineDiff, Location, Marked, MergedReport, MismatchReport,
+    MissedBranch, MutantReport, MutationReport, NameReport, NameStatus, Objection, OutputDiff, Problem,
+    RecordReport, Repeat, Report, Requirement, RuleReport, Score, SearchCurve, Shard, Side, SourceFile,
+    SuiteReport, Tally, TargetReport, Withheld,
 };
 pub use runner::Runner;
 pub use suite::lock::ChangeKind;

@@ -48,10 +48,15 @@ impl Scratch {
         [self.temporary()].into_iter().chain(self.work())
     }
 
-    /// The path that a user knows, for one among the ancestors of the folder that the process runs in.
+    /// The path that a user knows, for the folder that the process runs in or a path among its ancestors.
     pub fn real_path(&self, path: &Path) -> PathBuf {
-        let inside = self.work.as_ref().and_then(|work| path.strip_prefix(&work.mirror.top).ok());
-        inside.map_or(path.to_owned(), |inside| Path::new("/").join(inside))
+        match &self.work {
+            Some(work) if path == work.path => work.real.clone(),
+            Some(work) => path
+                .strip_prefix(&work.mirror.top)
+                .map_or(path.to_owned(), |inside| Path::new("/").join(inside)),
+            None => path.to_owned(),
+        }
     }
 
     pub fn note_change(&mut self, path: &Path) {
