@@ -173,10 +173,22 @@ impl<'a> Search<'a> {
     }
 
     fn for_triage<'s>(&'s mut self, hooks: &Hooks<'s>) -> (Parts<'s>, &'s mut Triage) {
+        let has_passed_over_stops = self.tally.stopped > 0;
         let Self {
             executor, generator: Generator { contract, api, dictionary, .. }, feedback, triage, ..
         } = self;
-        (Parts { contract, api, dictionary, executor, feedback, excuse: hooks.excuse }, triage)
+        (
+            Parts {
+                contract,
+                api,
+                dictionary,
+                executor,
+                feedback,
+                excuse: hooks.excuse,
+                has_passed_over_stops,
+            },
+            triage,
+        )
     }
 
     fn run_round(&mut self, hooks: &Hooks<'_>) {

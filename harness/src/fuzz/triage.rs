@@ -39,6 +39,8 @@ pub struct Parts<'a> {
     pub executor: &'a Executor<'a>,
     pub feedback: &'a Feedback,
     pub excuse: Excuser<'a>,
+    /// Whether some input has been passed over for a side effect that may be the oracle's too.
+    pub has_passed_over_stops: bool,
 }
 
 impl Parts<'_> {
@@ -166,11 +168,7 @@ impl Triage {
         if found.answers.both().into_iter().any(is_timeout) {
             return Some(found);
         } else if is_stopped(&found.answers.candidate) {
-            // It may come from an earlier input's timer, and the oracle's may come later still.
-            let has_effect = |target| executor.client.has_side_effect(target, &found.request, limits);
-            let is_candidates_alone =
-                has_effect(executor.sides.candidate?)? && !has_effect(executor.sides.oracle)?;
-            return is_candidates_alone.then_some(Finding { is_repeatable: true, ..found });
+            return confirm_side_effect(parts, found, limits);
         }
         let alone = |target, old: &Answer| {
             let target = executor.side_for(target, std::slice::from_ref(&found.request));
@@ -236,6 +234,21 @@ impl Triage {
         let is_shrunk = !tester.must_stop() && (tester.best.hangs() || !tester.has_unanswered_try);
         Finding { is_shrunk, ..tester.best }
     }
+}
+
+/// The finding for a call on which only the candidate was stopped, unless the oracle may do the same.
+fn confirm_side_effect(parts: Parts<'_>, found: Finding, limits: Limits) -> Option<Finding> {
+    let Executor { client, sides, .. } = parts.executor;
+    let (candidate, has_effect) =
+        (sides.candidate?, |target| client.has_side_effect(target, &found.request, limits));
+    if has_effect(candidate)? {
+        // The oracle's may come only after its answer.
+        return (!has_effect(sides.oracle)?).then_some(Finding { is_repeatable: true, ..found });
+    }
+    // Earlier inputs have led to it, and the process that has seen them may be stopped on every call from now on.
+    candidate.reset();
+    // One that did not come again may be from a timer, of which the oracle's is not yet due.
+    (found.is_repeatable && !parts.has_passed_over_stops).then_some(Finding { is_repeatable: false, ..found })
 }
 
 /// Tells the shrinker which of its requests still show a finding, and keeps the last one that does.

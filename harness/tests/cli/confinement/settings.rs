@@ -156,3 +156,14 @@ def plain(): return 1";
     sandbox.run("compare oracle.py port.py --time 1ms --save suite").exits(0);
     sandbox.run("check suite").exits(0).ends_with("1 passed, 0 failed");
 }
+
+#[test]
+fn a_side_effect_that_needs_earlier_calls_is_a_finding_and_later_calls_are_still_compared() {
+    let port = "import itertools, os\n_calls = itertools.count()\ndef f(n):\n    if next(_calls) > 300:\n        os.remove('HERE/data.txt')\n    return n";
+    let sandbox = pair(PLAIN, port, "f(1)");
+    let run = sandbox.run("fuzz suite --runs 2000 --seed 1 -j1 --json report.json").exits(1);
+    run.says("about to delete").says("earlier inputs or chance play a part");
+    let report: serde_json::Value = serde_json::from_str(&sandbox.read("report.json")).unwrap();
+    assert!(report["tally"]["same"].as_u64().unwrap() > 600, "{}", report["tally"]);
+    assert_eq!(sandbox.read("data.txt"), "precious");
+}
