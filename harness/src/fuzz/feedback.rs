@@ -110,8 +110,10 @@ impl Feedback {
         let is_blind = counts.len() <= 2;
         for (probe, count) in counts {
             if self.branches.contains(&probe) {
-                features.has_new_branch |= !self.reached.has(probe);
-                self.reached.0.entry(probe).or_insert(number);
+                self.reached.0.entry(probe).or_insert_with(|| {
+                    features.has_new_branch = true;
+                    number
+                });
                 features.all.push(feature(Kind::Branch, probe.into(), bucket(count as usize)));
             } else {
                 features.all.push(feature(Kind::Probe, probe.into(), 0));

@@ -21,7 +21,7 @@ pub fn screen(
     mut cases: Vec<NewCase>,
     searched: Option<&Candidate>,
 ) -> Result<(Vec<NewCase>, Vec<Withheld>)> {
-    if !suite.is_confined() {
+    if cases.is_empty() || !suite.is_confined() {
         return Ok((cases, Vec::new()));
     }
     let (mut suite, mut withheld) = (suite.in_place(), Vec::new());
