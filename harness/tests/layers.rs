@@ -102,16 +102,32 @@ fn imports_within(folder: &Path) -> BTreeMap<String, BTreeSet<String>> {
     imports
 }
 
+/// The files that are in a cycle of imports, or import one that is.
+fn tangled(mut imports: BTreeMap<String, BTreeSet<String>>) -> Vec<String> {
+    while let Some((leaf, _)) =
+        imports.iter().find(|(_, own)| !own.iter().any(|used| imports.contains_key(used)))
+    {
+        imports.remove(&leaf.clone());
+    }
+    imports.into_keys().collect()
+}
+
 #[test]
 fn the_parts_of_the_search_and_of_mutate_import_each_other_in_no_cycle() {
     for folder in ["src/fuzz", "src/ops/mutate"] {
-        let mut left = imports_within(&Path::new(env!("CARGO_MANIFEST_DIR")).join(folder));
-        assert!(left.values().filter(|imports| !imports.is_empty()).count() > 5);
-        while let Some((leaf, _)) =
-            left.iter().find(|(_, imports)| !imports.iter().any(|used| left.contains_key(used)))
-        {
-            left.remove(&leaf.clone());
-        }
-        assert_eq!(left, BTreeMap::new(), "in {folder}");
+        let imports = imports_within(&Path::new(env!("CARGO_MANIFEST_DIR")).join(folder));
+        assert!(imports.values().filter(|own| !own.is_empty()).count() > 5);
+        assert_eq!(tangled(imports), [""; 0], "in {folder}");
     }
+}
+
+#[test]
+fn a_cycle_of_imports_is_noticed_even_through_the_folders_own_file() {
+    let folder = tempfile::tempdir().unwrap();
+    for (file, source) in
+        [("mod.rs", "pub use a::A;"), ("a.rs", "use super::{b, c};"), ("b.rs", "use super::A;"), ("c.rs", "")]
+    {
+        std::fs::write(folder.path().join(file), source).unwrap();
+    }
+    assert_eq!(tangled(imports_within(folder.path())), ["a", "b", "mod"]);
 }

@@ -1,6 +1,7 @@
 //! No limit of ours becomes an answer or a difference.
 
 use super::pair;
+use crate::support::Sandbox;
 
 const PLAIN: &str = "def f(n: int): return n";
 
@@ -44,4 +45,19 @@ fn what_is_too_much_for_the_oracle_is_passed_over_even_with_side_effects() {
         .replace("b'x'", "bytearray(1)");
     let run = pair(&source, PLAIN, "f(1)").run("fuzz suite --runs 100 --seed 1 --side-effects --timeout 60s");
     run.exits(0).says("0 differ, 1 passed over");
+}
+
+#[test]
+fn a_port_with_too_many_threads_or_files_on_every_input_is_no_pass() {
+    let threads =
+        "for _ in range(2100): threading.Thread(target=threading.Event().wait, daemon=True).start()";
+    for excess in [threads, "for name in range(20100): os.mkdir(str(name))"] {
+        let sandbox = Sandbox::new();
+        let port = format!("import os, threading\ndef f(n):\n    {excess}\n    threading.Event().wait()");
+        sandbox.write("oracle.py", PLAIN).write("port.py", port);
+        sandbox.run("init suite --oracle oracle.py:f --io values --python port.py:f").exits(0);
+        let run = sandbox.run("fuzz suite --runs 1 --seed 1 --timeout 60s").exits(2);
+        let limit = if excess == threads { "2048 threads and processes" } else { "20000 files" };
+        run.says(limit).says("the candidate passed a limit on every input");
+    }
 }
