@@ -34,7 +34,13 @@ fn violations(path: &str, source: &str) -> Vec<String> {
     let effects = Regex::new(r"\be?print(ln)?!|\benv::var|process::exit|anstream::std").unwrap();
     let effects =
         effects.find_iter(&code).filter(|_| own < FIRST_DOOR).map(|found| found.as_str().to_owned());
-    imports.chain(effects).map(|found| format!("{path} uses `{found}`")).collect()
+    // What an `io` means is asked of the codec. `init` has only a line of advice for each kind.
+    let kinds = code.find("Encoding::").filter(|_| !path.starts_with("codec/") && path != "render/init.rs");
+    imports
+        .chain(effects)
+        .chain(kinds.map(|_| "Encoding::".to_owned()))
+        .map(|found| format!("{path} uses `{found}`"))
+        .collect()
 }
 
 #[test]
@@ -67,6 +73,7 @@ fn each_way_round_the_order_is_noticed() {
         ("runner/mod.rs", "use crate::cli::main;"),
         ("ops/add.rs", "fn f() { std::env::var(\"A\"); }"),
         ("render/mod.rs", "fn f() { eprintln!(); }"),
+        ("ops/add.rs", "fn f() { io.input == Encoding::Json }"),
         ("helpers.rs", ""),
     ] {
         assert_eq!(violations(path, source).len(), 1, "{path}: {source}");

@@ -248,6 +248,13 @@ fn a_closure_is_fuzzed() {
     fuzz("none").exits(1).says("FINDING 1").says("saved shout::published::fuzz::");
     run_closure(&sandbox, "none", "fuzz").exits(101).says("the candidate is wrong");
     fuzz("ascii").exits(0).says("2000 inputs compared");
+    run_closure(&sandbox, "single", "--fuzz --runs 50 --first --full --json it.json --html it.html").exits(1);
+    assert!(
+        sandbox.read("it.json").contains(r#""verb": "fuzz""#) && sandbox.read("it.html").contains("<html")
+    );
+    for flag in ["--runs 5", "--json it.json"] {
+        run_closure(&sandbox, "ascii", flag).exits(2).says("--fuzz");
+    }
     run_closure(&sandbox, "ascii", "other --fuzz 1s").exits(2).says("nothing to fuzz");
 }
 

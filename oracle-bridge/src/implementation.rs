@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use crate::protocol::Wishes;
 use crate::{Answer, Error, Facts, Fault, Request};
 
 /// The most bytes that one request may produce, as output or as log text.
@@ -32,14 +33,21 @@ pub trait Implementation: Send + Sync {
     /// Processes start on first use, so an empty slice checks that the implementation starts.
     fn run(&self, requests: &[Request], each: &mut dyn FnMut(usize, Answer)) -> Result<(), Error>;
 
+    /// [`run`](Self::run), for a caller that would like to be told more beside each answer.
+    fn run_with(
+        &self,
+        _wishes: Wishes,
+        requests: &[Request],
+        each: &mut dyn FnMut(usize, Answer),
+    ) -> Result<(), Error> {
+        self.run(requests, each)
+    }
+
     /// Answers one request in a process that has seen no other, or gives `None` if this kind keeps no
     /// such process apart from the usual ones.
     fn run_alone(&self, _request: &Request) -> Result<Option<Answer>, Error> {
         Ok(None)
     }
-
-    /// Lets a process start while the caller does other work. It does not wait, and any failure shows on first use.
-    fn warm_up(&self) {}
 
     /// Tells its idle processes to exit, and does not wait for them. It is for a caller that is about to drop several.
     fn hang_up(&self) {}

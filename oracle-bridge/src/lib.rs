@@ -55,13 +55,14 @@ pub use outcome::{Answer, Exception, Fault, FaultKind, Outcome};
 pub use program::Program;
 pub use protocol::serve;
 pub use python::{
-    Encoding, Facts, FunctionFacts, Interpreter, JsonInput, Loaded, Offers, Parameter, PythonFunction,
+    Encoding, Facts, ForkServer, FunctionFacts, Interpreter, JsonInput, Loaded, Offers, PythonFunction,
     PythonTarget, Role, embedded_python_executable, installed_packages, mutation, observe_program, probe,
     record, source_constants, split_installed,
 };
 pub use request::{OptionValue, Options, Request};
 pub use temporary::TemporaryFolder;
-pub use worker::{Spares, Worker};
+pub use value::Parameter;
+pub use worker::Worker;
 
 /// Kills every process that this crate has started and removes its temporary files, for a program that is
 /// about to exit.

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::MAX_OUTPUT;
-use crate::probe::Observation;
+use crate::protocol::Observation;
 
 /// How one request ended.
 ///
@@ -200,15 +200,18 @@ pub struct Answer {
     pub log: Vec<u8>,
     /// The outcome was different when the request ran alone in a fresh process.
     pub order_dependent: bool,
-    /// What the probes saw, if the implementation has probes and its process lived to say.
+    /// What the implementation has reported beside the outcome, if anything.
     pub observation: Option<Box<Observation>>,
+    /// Whether the request has cost a process, which died or had to be killed.
+    pub is_process_lost: bool,
     /// A digest of the files that a confined call has left in the folder that it ran in, if it has left any.
     pub files_left: Option<u64>,
 }
 
 impl Answer {
     pub(crate) fn new(outcome: Outcome, log: Vec<u8>) -> Self {
-        Self { outcome, log, order_dependent: false, observation: None, files_left: None }
+        let is_process_lost = outcome.fault_kind().is_some_and(|kind| !kind.spares_process());
+        Self { outcome, log, order_dependent: false, observation: None, is_process_lost, files_left: None }
     }
 }
 

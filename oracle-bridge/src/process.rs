@@ -133,12 +133,6 @@ impl Process {
         self.has_question = self.pipes(want_to_send).wait(TICK);
     }
 
-    /// Waits until stdin takes more, for a short while at most.
-    pub(crate) fn wait_for_room(&mut self) {
-        self.has_question = Pipes { stdin: self.stdin.as_ref(), ..self.no_pipes() }.wait(TICK);
-        self.answer_question();
-    }
-
     /// Sleeps, unless the process has a question.
     pub(crate) fn nap(&mut self, length: Duration) {
         self.has_question = self.no_pipes().wait(length);

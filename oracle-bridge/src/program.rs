@@ -7,7 +7,7 @@ use crate::confinement::LargeAllocations;
 use crate::{Confinement, Error, platform};
 
 /// An executable, its arguments and the folder it runs in.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Program {
     /// The executable.
     pub path: PathBuf,

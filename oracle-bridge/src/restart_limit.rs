@@ -1,4 +1,4 @@
-//! Decides when to stop restarting an implementation that has never given an answer.
+//! Decides when to stop restarting an implementation that keeps dying.
 
 use std::collections::VecDeque;
 use std::sync::Mutex;
@@ -15,9 +15,15 @@ const WASTED: Duration = Duration::from_secs(3);
 pub(crate) struct RestartLimit {
     has_answered: AtomicBool,
     spent: Mutex<(usize, Duration)>,
+    /// How often it may die in all, even if it has answered.
+    max_deaths: Option<usize>,
 }
 
 impl RestartLimit {
+    pub(crate) fn at_most(deaths: usize) -> Self {
+        Self { max_deaths: Some(deaths), ..Self::default() }
+    }
+
     pub(crate) fn answered(&self) {
         self.has_answered.store(true, Relaxed);
     }
@@ -40,10 +46,12 @@ impl RestartLimit {
         if let Err(fault) = crate::cancel::check() {
             return Some(Outcome::Fault(fault));
         }
-        if self.has_answered.load(Relaxed) {
+        let (deaths, wasted) = *self.spent.lock().unwrap();
+        if self.max_deaths.is_some_and(|most| deaths >= most) {
+            return Some(Outcome::fault(FaultKind::NotRun, "it died or hung too often"));
+        } else if self.has_answered.load(Relaxed) {
             return None;
         }
-        let (deaths, wasted) = *self.spent.lock().unwrap();
         (deaths >= DEATHS && wasted >= WASTED).then(|| {
             Outcome::fault(FaultKind::NotRun, "it died or hung on every case so far, and answered none")
         })

@@ -7,8 +7,9 @@ use crate::{Fault, load};
 
 /// A process is starved if it had to wait for a processor for this share of its time.
 const STARVED: f64 = 0.25;
-/// We were away if we did not tend a process's pipes for this share of its time, at a stretch.
-const AWAY: f64 = 0.1;
+/// For this share of its time, it does not matter that we leave a process's pipes untended, or at its start, that it
+/// runs in a crowd.
+const SLACK: f64 = 0.1;
 
 /// A fault that ended the wait for a process.
 pub(crate) struct Failure {
@@ -44,7 +45,8 @@ impl Timer {
     pub(crate) fn check(&mut self, process: &Process) -> Result<(), Failure> {
         let now = Instant::now();
         let away = (now - std::mem::replace(&mut self.last_check, now)).saturating_sub(TICK);
-        self.is_in_doubt |= away > self.limit.mul_f64(AWAY) || load::is_crowded();
+        let slack = self.limit.mul_f64(SLACK);
+        self.is_in_doubt |= away > slack || (now - self.start > slack && load::is_crowded());
         if now - self.start < TICK.min(self.limit) {
             return Ok(());
         }

@@ -160,7 +160,7 @@ find.__signature__ = prose.__signature__ = 0
 ";
     for interface in interfaces(9, "o.py", &[("o.py", source)]) {
         let parameters = interface.callables["find"].parameters.iter().flatten();
-        assert_eq!(parameters.map(|it| it.is_required).collect::<Vec<_>>(), [true, false]);
+        assert_eq!(parameters.map(|it| it.parameter.is_required).collect::<Vec<_>>(), [true, false]);
         assert_eq!(interface.callables["find"].returns, Some(Hint::Int));
         assert!(interface.callables["prose"].parameters.is_none());
     }
@@ -199,8 +199,9 @@ class Point:
 fn options_are_left_out_and_a_default_is_no_hint() {
     for interface in interfaces(9, "o.py:f", &[("o.py", "def f(a, strict=False, width=3): pass")]) {
         let parameters = interface.callables["f"].parameters.as_ref().unwrap();
-        let kinds: Vec<_> = parameters.iter().map(|it| (it.name.as_str(), it.kind)).collect();
+        let kinds: Vec<_> =
+            parameters.iter().map(|it| (it.parameter.name.as_str(), it.parameter.kind)).collect();
         assert_eq!(kinds, [("a", ParameterKind::Either), ("width", ParameterKind::Keyword)]);
-        assert!(parameters[1].default.is_some() && parameters[1].hint.is_none());
+        assert!(parameters[1].parameter.default.is_some() && parameters[1].hint.is_none());
     }
 }

@@ -14,10 +14,11 @@ if TYPE_CHECKING:
     from types import ModuleType
     from typing import Any
 
-    from tribunal.wire import Answerer, Reply, Settings
+    from tribunal.settings import Settings
+    from tribunal.wire import Answerer, Json, Reply
 
     # Turns a request into a function's positional and named arguments.
-    Decoder = Callable[[bytes, Settings], tuple[Any, Settings]]
+    Decoder = Callable[[bytes, Json], tuple[Any, Json]]
 
 # These are crashes. Listing a base class in `rejects` does not make them rejections.
 CRASHES = (RecursionError, MemoryError, SystemError, SystemExit, KeyboardInterrupt)
@@ -148,7 +149,7 @@ def adapt(
     function = function_in(module, settings)
     decode, encode = decoder(function, settings), encoder(settings["output"])
 
-    def answer(body: bytes, options: Settings) -> Reply:
+    def answer(body: bytes, options: Json) -> Reply:
         try:
             arguments, named = decode(body, options)
         except Exception as error:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import gc
-import marshal
 import os
 import sys
 
@@ -16,11 +15,12 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from tribunal.wire import Answerer, Reply, Reporter, Settings
+    from tribunal.settings import FunctionTask
+    from tribunal.wire import Answerer, Json, Reply, Reporter
 
 
 def start(
-    settings: Settings,
+    settings: FunctionTask,
     report: Reporter,
     add_audit_hook: Callable[[Callable[[str, tuple[Any, ...]], None]], None] = sys.addaudithook,
 ) -> Answerer:
@@ -34,7 +34,7 @@ def start(
         import_own("tribunal.guard").start(oracle, target.name, report) if settings["is_guarded"] else None
     )
 
-    if not settings["probes"]:  # Those find their functions through the collector.
+    if not settings["has_probes"]:  # Those find their functions through the collector.
         gc.freeze()  # What is loaded so far is never garbage, so no collection need look at it.
     module = target.load()
     call = watch.protect(module, settings) if watch else calls.adapt(module, settings)
@@ -43,44 +43,20 @@ def start(
         function = calls.function_in(module, settings)
         parameters = import_own("tribunal.parameters").parameters_of(function, settings["options"])
     report({"function": {**identity.describe(module, settings["function"]), "parameters": parameters}})
-    if settings["forks"]:  # Or each copy would import them for itself.
+    if settings["will_fork"]:  # Or each child would import them for itself.
         import_own("tribunal.scope").submodules(module, settings)
         calls.import_all_needed(settings)
     tracker.note_modules()
     tracker.is_late = True
-    if settings["probes"]:
+    if settings["has_probes"]:
         call = import_own("tribunal.probes").start(module, call, settings, report)
 
-    def answer(body: bytes, options: Settings) -> Reply:
+    def answer(body: bytes, options: Json) -> Reply:
         reply = call(body, options)
         if len(sys.modules) != tracker.module_count:
             tracker.note_modules()
         if watch:
             watch.keep_watching()
-        return reply
-
-    return in_a_fork(call) if settings["forks"] else answer
-
-
-def in_a_fork(call: Answerer) -> Answerer:
-    """Answers each request in a copy of this process, so that no request sees what another left behind."""
-
-    def answer(body: bytes, options: Settings) -> Reply:
-        reading, writing = os.pipe()
-        child = os.fork()
-        if not child:
-            try:
-                with open(writing, "wb") as pipe:
-                    marshal.dump(call(body, options), pipe)
-            finally:
-                os._exit(0)
-        os.close(writing)
-        with open(reading, "rb") as pipe:
-            try:
-                reply: Reply = marshal.load(pipe)
-            except EOFError:
-                reply = b"crashed", b"the forked process died"
-        os.waitpid(child, 0)
         return reply
 
     return answer

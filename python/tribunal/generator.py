@@ -9,7 +9,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from tribunal.wire import Answerer, Reply, Reporter, Settings
+    from tribunal.settings import Settings
+    from tribunal.wire import Answerer, Json, Reply, Reporter
 
 
 def start(settings: Settings, report: Reporter) -> Answerer:
@@ -29,7 +30,7 @@ def start(settings: Settings, report: Reporter) -> Answerer:
         wanted = {"bytes": "bytes", "text": "a str", "values": "a tuple of arguments, or a call as a str"}
         raise TypeError(f"it returned {type(made).__name__}, and must return {wanted[kind]}")
 
-    def answer(body: bytes, options: Settings) -> Reply:
+    def answer(body: bytes, options: Json) -> Reply:
         try:
             made = make(new_random(int(body)))
         except BaseException as error:

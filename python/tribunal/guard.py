@@ -19,7 +19,8 @@ if TYPE_CHECKING:
     from types import CodeType, FrameType, ModuleType
     from typing import Any
 
-    from tribunal.wire import Answerer, Reporter, Settings
+    from tribunal.settings import Settings
+    from tribunal.wire import Answerer, Json, Reporter
 
 THREAD_STARTERS = ("start_new_thread", "start_joinable_thread")
 
@@ -28,7 +29,7 @@ class RanOracle(BaseException):
     """The candidate called the oracle's function."""
 
 
-def start(oracle: Settings, candidate_module: str, report: Reporter) -> Guard:
+def start(oracle: Json, candidate_module: str, report: Reporter) -> Guard:
     cls: type[Guard] = import_own("tribunal.module_guard").ModuleGuard if oracle["is_whole_module"] else Guard
     return cls(oracle, candidate_module, report)
 
@@ -36,11 +37,11 @@ def start(oracle: Settings, candidate_module: str, report: Reporter) -> Guard:
 class Guard:
     """Refuses a call of any of the oracle's members."""
 
-    def __init__(self, oracle: Settings, candidate_module: str, report: Reporter) -> None:
+    def __init__(self, oracle: Json, candidate_module: str, report: Reporter) -> None:
         self.oracle, self.candidate_module, self.report = oracle, candidate_module, report
         self.file: str | None = oracle["file"] and real_path(oracle["file"])
         # Each piece of code by its own name, with the name of the member that it belongs to.
-        self.code: dict[str, list[tuple[str, Settings]]] = {}
+        self.code: dict[str, list[tuple[str, Json]]] = {}
         # The names of the members that are not written in Python, by their full names.
         self.natives: dict[str, list[str]] = {}
         for name, member in oracle["members"].items():
@@ -91,7 +92,7 @@ class Guard:
             if not code["is_inherited"] or self.is_called_on(name, frame)
         ]
 
-    def pieces_like(self, code: CodeType) -> list[tuple[str, Settings]]:
+    def pieces_like(self, code: CodeType) -> list[tuple[str, Json]]:
         return [
             (name, it)
             for name, it in self.code.get(code.co_name, ())

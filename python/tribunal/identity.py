@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from types import CodeType, ModuleType
     from typing import Any
 
-    from tribunal.wire import Settings
+    from tribunal.wire import Json
 
 FunctionType = type(lambda: None)
 # The classes of what an extension type holds as its methods and its constructor.
@@ -117,7 +117,7 @@ def has_behaviour(member: object) -> bool:
     return bool(is_native_class(member) or code_of(member) or inherited_code_of(member))
 
 
-def describe_member(member: object, name: str) -> Settings:
+def describe_member(member: object, name: str) -> Json:
     member = unwrap(member, name.rpartition(".")[2])
     return {
         "native": native_name(member),
@@ -134,7 +134,7 @@ def describe_member(member: object, name: str) -> Settings:
     }
 
 
-def describe(module: ModuleType, name: str | None) -> Settings:
+def describe(module: ModuleType, name: str | None) -> Json:
     """The function or class with this name, or else all of those that the module offers."""
     if name:
         members = {name: look_up(module, name)}

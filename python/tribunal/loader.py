@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from types import CodeType, ModuleType
     from typing import Any
 
-    from tribunal.wire import Settings
+    from tribunal.settings import Settings
 
 # Text to run in place of a file's, by the file's real path. Controls and mutants are made this way.
 replacements: dict[str, str] = {}

@@ -15,11 +15,12 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from types import CodeType, FrameType, ModuleType
 
-    from tribunal.wire import Answerer, Reply, Reporter, Settings
+    from tribunal.settings import Settings
+    from tribunal.wire import Answerer, Json, Reply, Reporter
 
 
 class ModuleGuard(Guard):
-    def __init__(self, oracle: Settings, candidate_module: str, report: Reporter) -> None:
+    def __init__(self, oracle: Json, candidate_module: str, report: Reporter) -> None:
         file = identity.real_path(oracle["file"] or "<none>")
         self.folder = os.path.join(os.path.dirname(file), "") if file.endswith("/__init__.py") else None
         # The oracle's names that the present request has run.
@@ -85,7 +86,7 @@ class ModuleGuard(Guard):
 
         call = calls.adapt(module, settings, note_use=note_use)
 
-        def answer(body: bytes, options: Settings) -> Reply:
+        def answer(body: bytes, options: Json) -> Reply:
             used.clear()
             self.run.clear()
             reply = call(body, options)

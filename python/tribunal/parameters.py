@@ -13,7 +13,11 @@ if TYPE_CHECKING:
     from typing import Any
 
     from tribunal.calls import Decoder
-    from tribunal.wire import Settings
+    from tribunal.settings import Settings
+    from tribunal.wire import Json
+
+# In the order of `inspect`'s own kinds.
+KINDS = ("positional", "either", "rest", "keyword", "keywords")
 
 
 def known_signature(function: Callable[..., Any]) -> Signature | None:
@@ -21,7 +25,7 @@ def known_signature(function: Callable[..., Any]) -> Signature | None:
         import inspect
 
         # From 3.14 on, annotations are evaluated here, and one may name what only a type checker imports.
-        options: Settings = {}
+        options: Json = {}
         if sys.version_info >= (3, 14):
             from annotationlib import Format
 
@@ -42,13 +46,27 @@ def is_required(parameter: Parameter) -> bool:
     return parameter.default is parameter.empty and not is_variadic
 
 
-def parameters_of(function: Callable[..., Any], options: list[str]) -> list[Settings]:
+def describe(parameter: Parameter) -> Json:
+    """The JSON of the bridge's `Parameter`, without its default."""
+    return {"name": parameter.name, "kind": KINDS[parameter.kind], "is_required": is_required(parameter)}
+
+
+def parameters_of(function: Callable[..., Any], options: list[str]) -> list[Json]:
     """The function's parameters, apart from those that the suite's options set."""
-    return [
-        {"name": name, "is_required": is_required(it)}
-        for name, it in signature_of(function).parameters.items()
-        if name not in options or it.kind == it.VAR_KEYWORD
-    ]
+    return without_options(list(map(describe, signature_of(function).parameters.values())), options)
+
+
+def without_options(parameters: list[Json], options: list[str]) -> list[Json]:
+    """Options are passed by keyword, so whatever follows one must be passed by keyword too."""
+    kept, follows_option = [], False
+    for parameter in parameters:
+        if parameter["name"] in options and parameter["kind"] != "keywords":
+            follows_option = True
+        elif not follows_option or parameter["kind"] in ("positional", "keywords"):
+            kept.append(parameter)
+        elif parameter["kind"] != "rest":
+            kept.append({**parameter, "kind": "keyword"})
+    return kept
 
 
 def refuse_constant(name: str) -> None:
@@ -63,7 +81,7 @@ def json_decoder(function: Callable[..., Any], settings: Settings) -> Decoder:
     names = [parameter["name"] for parameter in parameters]
     keywords = {name for name, it in signature.parameters.items() if it.kind != it.POSITIONAL_ONLY}
 
-    def decode(body: bytes, options: Settings) -> tuple[Any, Settings]:
+    def decode(body: bytes, options: Json) -> tuple[Any, Json]:
         value = parse(body.decode())
         looks_named = isinstance(value, dict) and len(names) > 1 and names[0] in value
         if way == "value" or (way is None and not looks_named):

@@ -12,7 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import ModuleType
 
-    from tribunal.wire import Settings
+    from tribunal.settings import Settings
 
 
 def package_of(module_name: object) -> str:

@@ -17,37 +17,20 @@ from tribunal.tracking import Tracker
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from typing import Any
 
-    from tribunal.wire import Settings
+    from tribunal.settings import ProgramTask
 
 
-def main(settings_json: str) -> None:
+def main(hook: str, settings_json: str) -> None:
     settings = wire.loads(settings_json.encode())
-    settings.update(wait_for_role(settings["role"]))
     loader.ignore_own_bytecode()
-    run_around(settings, lambda: observe(settings))
+    run_around(hook, lambda: observe(settings))
 
 
-def wait_for_role(path: str) -> Any:
-    """A program may be started before the harness knows what to guard it against, and then waits here."""
-    try:
-        with open(path, "rb") as file:
-            line = file.read()
-            if not line.endswith(b"\n"):
-                fcntl = import_own("fcntl")
-                fcntl.flock(file, fcntl.LOCK_SH)
-                line += file.read()
-        return wire.loads(line)
-    except BaseException:
-        # The harness is gone. After an exception here, Python would run the program with no guard.
-        os._exit(1)
-
-
-def run_around(settings: Settings, set_up: Callable[[], None]) -> None:
+def run_around(hook: str, set_up: Callable[[], None]) -> None:
     """Set the process up, and otherwise let it start as it would have without us."""
-    sys.path[:] = [folder for folder in sys.path if folder != os.path.dirname(settings["hook"])]
-    is_imported = getattr(sys.modules.get("sitecustomize"), "__file__", None) == settings["hook"]
+    sys.path[:] = [folder for folder in sys.path if folder != os.path.dirname(hook)]
+    is_imported = getattr(sys.modules.get("sitecustomize"), "__file__", None) == hook
     if is_imported:
         import_next_hook()
     set_up()
@@ -55,7 +38,7 @@ def run_around(settings: Settings, set_up: Callable[[], None]) -> None:
         run_program()
 
 
-def observe(settings: Settings) -> None:
+def observe(settings: ProgramTask) -> None:
     def report(fact: object) -> None:
         with open(settings["facts"], "ab") as file:
             file.write(wire.dumps(fact) + b"\n")

@@ -13,13 +13,17 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    Settings = dict[str, Any]
+    Json = dict[str, Any]
     # The kind of a reply, and its body.
     Reply = tuple[bytes, bytes]
     # Takes a request's input and options. It never raises.
-    Answerer = Callable[[bytes, Settings], Reply]
+    Answerer = Callable[[bytes, Json], Reply]
     # Takes one fact for the harness, such as a file that was loaded.
     Reporter = Callable[[Any], None]
+
+# What the harness has asked to be told beside each answer, and those parts for the present one, by name.
+wishes: Json = {"study": None}
+observed: dict[bytes, bytes] = {}
 
 
 class Grammar:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import gc
 import os
 import sys
+from time import process_time_ns
 
 from tribunal import calls, loader, wire
 from tribunal.boot import file_of, import_own, is_standard
@@ -26,12 +27,6 @@ def take_lines(facts: list[object]) -> bytes:
     return b"".join(wire.dumps(fact) + b"\n" for fact in taken)
 
 
-def leave_working_directory_out() -> None:
-    """`python -c` puts that first on the search path. The loader decides what belongs there."""
-    if sys.path[:1] == [""]:
-        del sys.path[0]
-
-
 def prepare_exit() -> None:
     """Keep Python from searching every object for garbage as it exits, which takes a tenth of a short run.
 
@@ -45,22 +40,31 @@ def prepare_exit() -> None:
     gc.freeze()
 
 
-def main(requests: BinaryIO) -> bytes | None:
-    """Answer requests until they end. `requests` is stdin, on a descriptor of its own.
+def enclose(kind: bytes, body: bytes) -> bytes:
+    """The body of an `observed` reply. It takes what has been observed of the present request."""
+    lengths = [b"%b=%d" % (name, len(part)) for name, part in wire.observed.items()]
+    enclosed = b"".join((b" ".join((kind, *lengths)), b"\n", *wire.observed.values(), body))
+    wire.observed.clear()
+    return enclosed
 
-    If they end with the `bye` that only a fork server's workers get, this gives the reply that is due.
-    """
+
+def main(requests: BinaryIO) -> None:
+    """Answer requests until they end. `requests` is stdin, on a descriptor of its own."""
     # The protocol is put out of reach of the function's prints and reads.
     replies = open(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    leave_working_directory_out()
+    if sys.path[:1] == [""]:  # `python -c` puts it there. The loader decides what belongs on the path.
+        del sys.path[0]
     loader.ignore_own_bytecode()
+
+    def say_ready() -> None:
+        replies.write(REPLY % (mark, b"0", b"ready/1", 0, b""))
+        replies.flush()
 
     answer: Answerer | None = None
     facts: list[object] = []
-    options_text, options = b"", {}
-    last_reply = None
+    options_text, options, is_timed = b"", {}, False
     for line in requests:
         verb, mark, number, length, text = line.split(b" ", 4)
         body = requests.read(int(length))
@@ -69,15 +73,27 @@ def main(requests: BinaryIO) -> bytes | None:
                 options_text, options = text, wire.loads(text)
             if getattr(sys.stdin, "closed", False):  # An earlier call must not change what this one finds.
                 sys.stdin = open(0, closefd=False)
+            started = process_time_ns() if is_timed else 0
             kind, body = answer(body, options)
-        elif verb == b"bye":
-            last_reply = REPLY % (mark, number, b"ready/1", 0, b"")
-            break
+            if is_timed:
+                wire.observed[b"time"] = b"%d" % (process_time_ns() - started)
+            if wire.observed:
+                kind, body = b"observed", enclose(kind, body)
         else:
+            if verb == b"fork":
+                import_own("tribunal.function")  # Or each child would import it for itself.
+                server = import_own("tribunal.fork").Server(is_bare=answer is None)
+                mark, number, body = server.serve(requests, (mark, number, body), say_ready)
+            elif verb == b"bye":
+                server.leave()
+                break
             try:
-                if answer is None:
-                    settings = wire.loads(body)
-                    answer = import_own(settings["task"]).start(settings, facts.append)
+                settings = wire.loads(body) if body else {}
+                if "task" in settings:
+                    answer = import_own(f"tribunal.{settings['task']}").start(settings, facts.append)
+                elif settings:
+                    wire.wishes.update(settings)
+                    is_timed = settings["time"]
                 kind, body = b"ready/1", RUNTIME.encode()
             except BaseException as error:
                 kind, body = b"fault", calls.describe(error)
@@ -87,4 +103,3 @@ def main(requests: BinaryIO) -> bytes | None:
         replies.write(REPLY % (mark, number, kind, len(body), body))
         replies.flush()
     prepare_exit()
-    return last_reply

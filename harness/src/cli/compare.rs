@@ -6,14 +6,13 @@ use std::time::Duration;
 
 use tribunal_bridge::PythonTarget;
 
-use super::publish::ReportFiles;
 use crate::codec::Loosening;
 use crate::console::exit::Exit;
 use crate::console::output::{print, print_problems, remark};
+use crate::console::search::{ReportFiles, SearchFlags};
 use crate::ops;
 use crate::render;
 use crate::report::Extent;
-use crate::suite::duration;
 use crate::util::{Context, Result};
 
 /// Find the differences between two Python functions, classes or modules, with no suite
@@ -31,9 +30,8 @@ pub struct Arguments {
     oracle: PythonTarget,
     /// What is to give the same
     candidate: PythonTarget,
-    /// How long to search, for all the names together
-    #[arg(long, value_name = "TIME", value_parser = duration, default_value = "30s")]
-    time: Duration,
+    #[command(flatten)]
+    search: SearchFlags,
     /// A valid call to start from, in Python's notation; may be repeated
     #[arg(long, value_name = "CALL")]
     example: Vec<String>,
@@ -49,15 +47,6 @@ pub struct Arguments {
     /// Keep it all as a suite in this folder, ready for `check`, `cargo test` and pytest
     #[arg(long, value_name = "DIR")]
     save: Option<PathBuf>,
-    /// Show every difference, and not only the first few of each name
-    #[arg(long)]
-    full: bool,
-    /// Let made-up calls change files, use the network and reach other processes
-    #[arg(long)]
-    side_effects: bool,
-    /// The fuzzer's seed [default: a random one]
-    #[arg(long, value_name = "N")]
-    seed: Option<u64>,
     /// A Python of its own for the oracle, such as another virtualenv's
     #[arg(long, value_name = "PATH")]
     oracle_interpreter: Option<String>,
@@ -79,42 +68,28 @@ fn tolerance(text: &str) -> Result<f64, &'static str> {
 }
 
 pub fn run(arguments: Arguments, context: &Context) -> Result<Exit> {
-    let Arguments {
-        oracle,
-        candidate,
-        time,
-        example: examples,
-        skip: skips,
-        ignore,
-        floats,
-        save,
-        full,
-        side_effects,
-        seed,
-        oracle_interpreter,
-        interpreter,
-        command,
-        files,
-    } = arguments;
-    let files = files.open(&[])?;
+    let files = arguments.files.open(&[])?;
+    let SearchFlags { time, runs, seed, first, full, side_effects } = arguments.search;
     let options = ops::CompareOptions {
-        oracle,
-        candidate,
-        oracle_interpreter,
-        interpreter,
-        time,
+        oracle: arguments.oracle,
+        candidate: arguments.candidate,
+        oracle_interpreter: arguments.oracle_interpreter,
+        interpreter: arguments.interpreter,
+        time: time.unwrap_or(if runs.is_some() { Duration::MAX } else { ops::USUAL_TIME }),
+        runs: runs.map(u64::from),
         seed,
-        examples,
-        skips,
-        command,
-        ignore,
-        floats,
-        save,
+        first,
+        examples: arguments.example,
+        skips: arguments.skip,
+        command: arguments.command,
+        ignore: arguments.ignore,
+        floats: arguments.floats,
+        save: arguments.save,
         side_effects,
     };
     let report = ops::compare(&options, context)?;
     report.recorded.iter().for_each(|it| render::record::report(it).lines().for_each(remark));
-    print(&render::compare::report(&report, if full { Extent::Whole } else { Extent::Excerpt }));
+    print(&render::compare::report(&report, Extent::whole_if(full)));
     print_problems(&report.problems);
     files.write("compare", &report, render::html::compare, &context.cancel)?;
     Ok(Exit::new(report.status(), report.names.iter().any(|it| it.status.is_finding())))

@@ -28,10 +28,7 @@ pub fn run(arguments: Arguments, context: &Context) -> Result<Exit> {
     let mut exit = Exit::from(Status::Success);
     for suite in &Suite::open_all(&arguments.suites, context)? {
         let report = ops::coverage(suite)?;
-        print(&render::coverage::report(
-            &report,
-            if arguments.full { Extent::Whole } else { Extent::Excerpt },
-        ));
+        print(&render::coverage::report(&report, Extent::whole_if(arguments.full)));
         print_problems(&report.problems);
         exit = exit.then(Exit::new(report.status(), report.requirements.iter().any(|it| !it.has_case())));
     }

@@ -46,7 +46,7 @@ pub fn run(arguments: Arguments, context: &Context) -> Result<Exit> {
         Some(path) => ops::Subject::Inputs(read(&suite, path, &inputs::options(&suite, &arguments.set)?)?),
         None => ops::Subject::Case(arguments.case.unwrap_or_default()),
     };
-    let extent = if arguments.full { Extent::Whole } else { Extent::Excerpt };
+    let extent = Extent::whole_if(arguments.full);
     let options = ops::DiffOptions { candidates: arguments.candidates.given(), extent };
     let report = ops::diff(&suite, &subject, &options)?;
     print(&render::diff::report(&report, extent));

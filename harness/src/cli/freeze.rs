@@ -36,7 +36,7 @@ pub fn run(arguments: Arguments, context: &Context) -> Result<Status> {
     };
     let suite = Suite::open_with(dir, context)?;
     let report = ops::freeze(&suite, &ops::FreezeOptions { reason: arguments.reason })?;
-    print(&render::freeze::report(&report, if arguments.full { Extent::Whole } else { Extent::Excerpt }));
+    print(&render::freeze::report(&report, Extent::whole_if(arguments.full)));
     render::freeze::refusal(&report).inspect(|text| print_error(text));
     Ok(report.status())
 }

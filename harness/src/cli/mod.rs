@@ -7,7 +7,6 @@ mod compare;
 mod completions;
 mod controls;
 mod coverage;
-mod destination;
 mod diff;
 mod freeze;
 mod fuzz;

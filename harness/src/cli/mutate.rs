@@ -39,7 +39,7 @@ pub struct Arguments {
     #[arg(long)]
     side_effects: bool,
     #[command(flatten)]
-    files: super::publish::ReportFiles,
+    files: crate::console::search::ReportFiles,
 }
 
 pub fn run(arguments: Arguments, context: &Context) -> Result<Exit> {
@@ -48,7 +48,7 @@ pub fn run(arguments: Arguments, context: &Context) -> Result<Exit> {
     let options =
         ops::MutateOptions { runs, time, seed, save, find_branches: files.has_file(), side_effects };
     let report = ops::mutate(&Suite::open_with(suite, context)?, &options)?;
-    print(&render::mutation::report(&report, if full { Extent::Whole } else { Extent::Excerpt }));
+    print(&render::mutation::report(&report, Extent::whole_if(full)));
     print_problems(&report.problems);
     files.write("mutate", &report, render::html::mutation, &context.cancel)?;
     let finding = match report.wrong_listings() {

@@ -1,13 +1,13 @@
 //! The inputs of one suite: which are valid, and their one spelling.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use tribunal_bridge::value::{Calls, Operation, Operator, Value};
+use tribunal_bridge::value::{Calls, Operation, Value};
 use tribunal_bridge::{Encoding, PythonTarget};
 
-use super::Io;
 use super::io::read_notation;
+use super::{Io, json};
 
 /// A suite's `io`, with what is needed to read its inputs.
 #[derive(Clone, Debug, Default)]
@@ -30,8 +30,19 @@ impl Codec {
         Self { io, own_name: name.map(|name| name.trim_start_matches('_').to_owned()) }
     }
 
-    pub fn takes_calls(&self) -> bool {
-        self.io.input == Encoding::Values
+    /// Whether implementations can decode this input.
+    pub fn can_decode(&self, bytes: &[u8]) -> bool {
+        match self.io.input {
+            Encoding::Bytes => true,
+            Encoding::Text => str::from_utf8(bytes).is_ok(),
+            Encoding::Json => json::count_values(bytes) == Some(1),
+            Encoding::Values => self.read_calls(bytes).is_ok(),
+        }
+    }
+
+    /// The steps of an input, if it is of a kind that has any.
+    pub fn calls_in(&self, bytes: &[u8]) -> Option<Calls> {
+        self.io.takes_calls().then(|| self.read_calls(bytes).ok())?
     }
 
     /// An input as a manifest or a person spells it, or else what is wrong with it. That quotes nothing from it.
@@ -67,8 +78,8 @@ impl Codec {
     /// The names such as `version.parse` that these inputs use, if they are calls of a whole module.
     pub fn dotted_names<'i>(&self, inputs: impl Iterator<Item = &'i [u8]>) -> Vec<String> {
         let mut names = BTreeSet::new();
-        let inputs = inputs.take_while(|_| self.takes_calls() && self.own_name.is_none());
-        for calls in inputs.filter_map(|input| self.read_calls(input).ok()) {
+        let inputs = inputs.take_while(|_| self.own_name.is_none());
+        for calls in inputs.filter_map(|input| self.calls_in(input)) {
             names.extend(calls.0.iter().flat_map(|step| step.value.walk()).filter_map(dotted_name));
         }
         names.into_iter().filter(|name| name.contains('.')).collect()
@@ -86,41 +97,4 @@ pub fn dotted_name(value: &Value) -> Option<String> {
         }
         Some(_) => None,
     }
-}
-
-/// The functions, methods, attributes and operators that some calls use.
-#[derive(Default)]
-pub struct Names(HashSet<Name>);
-
-#[derive(PartialEq, Eq, Hash)]
-enum Name {
-    Called(String),
-    Read(String),
-    Set(String),
-    Operator(Operator),
-}
-
-impl Names {
-    pub fn of(calls: impl IntoIterator<Item = Calls>) -> Self {
-        Self(calls.into_iter().flat_map(|calls| Vec::from_iter(names_in(&calls))).collect())
-    }
-
-    /// Whether `calls` uses no other.
-    pub fn cover(&self, calls: &Calls) -> bool {
-        names_in(calls).all(|name| self.0.contains(&name))
-    }
-}
-
-fn names_in(calls: &Calls) -> impl Iterator<Item = Name> {
-    calls.0.iter().flat_map(|step| step.value.walk()).filter_map(|value| {
-        let Value::Operation(operation) = value else { return None };
-        Some(match &**operation {
-            Operation::Call { name, .. } => Name::Called(name.clone()),
-            Operation::Get { name, .. } => Name::Read(name.clone()),
-            Operation::Apply(Operator::SetAttr, arguments) => {
-                Name::Set(arguments.positional[1].as_str()?.to_owned())
-            }
-            Operation::Apply(operator, _) => Name::Operator(*operator),
-        })
-    })
 }

@@ -6,8 +6,7 @@ use tribunal_bridge::value::{Ending, ExceptionClass, Object, Reply, State, StepR
 
 use super::loosening::{Ignore, Loosening, Remedy, Tolerance};
 use super::mismatch::{
-    Comparison, KEY_ORDER, KEYS, Mismatch, Route, VALUE, WHICH_RAISES, amend, at, differ, differ_in_type,
-    gather, or_nothing, sequences,
+    Aspect, Comparison, Mismatch, Route, amend, at, differ, differ_in_type, gather, or_nothing, sequences,
 };
 use super::pairing::pair_up;
 use super::shapes::{
@@ -23,7 +22,7 @@ impl Loosening {
                 (Some(expected), Some(actual)) => comparer.steps(expected, actual),
                 (None, None) => Ok(()),
                 (expected, actual) => {
-                    differ("the number of steps", or_nothing(expected), or_nothing(actual), None)
+                    differ(Aspect::StepCount, or_nothing(expected), or_nothing(actual), None)
                 }
             };
             amend(comparison, |mismatch| mismatch.step = step)
@@ -46,23 +45,26 @@ impl Comparer<'_> {
                 self.exceptions(expected, actual)
             }
             (Ending::Raised(_), Ending::Raised(_)) | (Ending::Bound, Ending::Bound) => Ok(()),
-            _ => return differ(WHICH_RAISES, expected, actual, None),
+            _ => return differ(Aspect::WhichRaises, expected, actual, None),
         };
         gather(self.limit, [ending].into_iter().chain(once_with(|| self.changed_arguments(expected, actual))))
     }
 
     fn changed_arguments(&self, expected: &StepResult, actual: &StepResult) -> Comparison {
-        const WHAT: &str = "which arguments change";
         let compare = |index: usize| {
             let (label, comparison) = match (expected.changed.get(index), actual.changed.get(index)) {
                 (Some((label, expected)), Some((other, actual))) if label == other => {
                     (label, self.values(expected, actual))
                 }
                 (Some((label, value)), _) if !actual.changed.iter().any(|(other, _)| other == label) => {
-                    (label, differ(WHAT, value, "no change", None))
+                    (label, differ(Aspect::ChangedArguments, value, "no change", None))
                 }
-                (_, Some((label, value))) => (label, differ(WHAT, "no change", value, None)),
-                (Some((label, value)), None) => (label, differ(WHAT, value, "no change", None)),
+                (_, Some((label, value))) => {
+                    (label, differ(Aspect::ChangedArguments, "no change", value, None))
+                }
+                (Some((label, value)), None) => {
+                    (label, differ(Aspect::ChangedArguments, value, "no change", None))
+                }
                 (None, None) => unreachable!("the index is within one list"),
             };
             at(|| Route::Argument(label.clone()), comparison)
@@ -78,20 +80,20 @@ impl Comparer<'_> {
             return Ok(());
         }
         let remedy = Remedy::Exception { candidate: actual.name.clone(), oracle: expected.name.clone() };
-        differ("the exception's class", &expected.name, &actual.name, Some(remedy))
+        differ(Aspect::ExceptionClass, &expected.name, &actual.name, Some(remedy))
     }
 
     fn values(&self, expected: &Value, actual: &Value) -> Comparison {
         // Each of these ends the comparison, unless the setting that it names is on.
-        let unless = |ignore, what| {
+        let unless = |ignore, aspect| {
             if self.loosening.ignores(ignore) {
                 Ok(())
             } else {
-                differ(what, expected, actual, Some(Remedy::Ignore(ignore)))
+                differ(aspect, expected, actual, Some(Remedy::Ignore(ignore)))
             }
         };
-        let sequence_type = || unless(Ignore::SequenceType, "the type of sequence");
-        let class_name = || unless(Ignore::ClassName, "the class");
+        let sequence_type = || unless(Ignore::SequenceType, Aspect::SequenceType);
+        let class_name = || unless(Ignore::ClassName, Aspect::Class);
         match (expected, actual) {
             (Value::List(ours), Value::List(theirs)) | (Value::Tuple(ours), Value::Tuple(theirs)) => {
                 self.items(&all(ours), &all(theirs))
@@ -106,7 +108,7 @@ impl Comparer<'_> {
                     match (our_end, their_end) {
                         (Some(ours), Some(theirs)) => self.exceptions(ours, theirs),
                         (None, None) => Ok(()),
-                        _ => differ(WHICH_RAISES, ending(our_end), ending(their_end), None),
+                        _ => differ(Aspect::WhichRaises, ending(our_end), ending(their_end), None),
                     },
                 )
             }
@@ -129,7 +131,7 @@ impl Comparer<'_> {
                 if ours.class != theirs.class {
                     class_name()?;
                 }
-                self.objects(ours, theirs).unwrap_or_else(|| differ(VALUE, expected, actual, None))
+                self.objects(ours, theirs).unwrap_or_else(|| differ(Aspect::Value, expected, actual, None))
             }
             (Value::Float(ours), Value::Float(theirs)) if ours != theirs => {
                 self.floats(ours.0, theirs.0, expected, actual)
@@ -141,14 +143,14 @@ impl Comparer<'_> {
             _ if expected == actual => Ok(()),
             (Value::Str(Text::Unicode(ours)), Value::Str(Text::Unicode(theirs))) => {
                 let texts = || Some([ours, theirs].map(|text| text.clone().into_bytes()));
-                amend(differ(VALUE, expected, actual, None), |mismatch| mismatch.texts = texts())
+                amend(differ(Aspect::Value, expected, actual, None), |mismatch| mismatch.texts = texts())
             }
             _ if is_in_zone_of_another_class(expected, actual) => {
-                unless(Ignore::ClassName, "the class of the zone")
+                unless(Ignore::ClassName, Aspect::ZoneClass)
             }
-            _ if is_one_kind(expected, actual) => differ(VALUE, expected, actual, None),
+            _ if is_one_kind(expected, actual) => differ(Aspect::Value, expected, actual, None),
             _ if self.is_number_of_another_type(expected, actual) => {
-                unless(Ignore::NumberType, "the type of number")
+                unless(Ignore::NumberType, Aspect::NumberType)
             }
             _ => match (
                 items_of(expected).zip(items_of(actual)),
@@ -168,12 +170,12 @@ impl Comparer<'_> {
             return Ok(());
         }
         let remedy = Tolerance::suggested_for(ours, theirs).map(Remedy::Floats);
-        let what = match remedy {
-            None => VALUE,
-            Some(_) if ours == theirs => "the sign of zero",
-            Some(_) => "the last digits of a float",
+        let aspect = match remedy {
+            None => Aspect::Value,
+            Some(_) if ours == theirs => Aspect::SignOfZero,
+            Some(_) => Aspect::LastDigits,
         };
-        differ(what, expected, actual, remedy)
+        differ(aspect, expected, actual, remedy)
     }
 
     /// A whole float may come back as the shortest digits that read as it, as JavaScript prints it. An integer is
@@ -199,7 +201,7 @@ impl Comparer<'_> {
     }
 
     fn sets(&self, expected: &[Value], actual: &[Value]) -> Comparison {
-        self.partners(&all(expected), &all(actual), "the items of a set").1
+        self.partners(&all(expected), &all(actual), Aspect::SetItems).1
     }
 
     /// The index of the partner of each of `expected`, and a mismatch for the items on either side that have none.
@@ -207,7 +209,7 @@ impl Comparer<'_> {
         &self,
         expected: &[&Value],
         actual: &[&Value],
-        what: &'static str,
+        aspect: Aspect,
     ) -> (Vec<Option<usize>>, Comparison) {
         let quick = Self { limit: 1, ..*self };
         let partners = pair_up(expected, actual, |ours, theirs| quick.values(ours, theirs).is_ok());
@@ -221,7 +223,7 @@ impl Comparer<'_> {
             let remedy = missing
                 .zip(extra)
                 .and_then(|(ours, theirs)| quick.values(ours, theirs).err()?.remove(0).remedy);
-            missing.or(extra).map(|_| differ(what, or_nothing(missing), or_nothing(extra), remedy))
+            missing.or(extra).map(|_| differ(aspect, or_nothing(missing), or_nothing(extra), remedy))
         });
         let comparison = gather(self.limit, lonely);
         (partners, comparison)
@@ -238,7 +240,7 @@ impl Comparer<'_> {
         let (partners, keys) = if our_keys == their_keys {
             (Vec::from_iter((0..our_keys.len()).map(Some)), Ok(()))
         } else {
-            self.partners(&our_keys, &their_keys, KEYS)
+            self.partners(&our_keys, &their_keys, Aspect::Keys)
         };
         let values = expected.iter().zip(&partners).filter_map(|((key, value), partner)| {
             Some(at(|| route(key), self.values(value, &actual[(*partner)?].1)))
@@ -248,7 +250,12 @@ impl Comparer<'_> {
                 return Ok(());
             }
             let list = |keys: &[&Value]| Value::List(keys.iter().copied().cloned().collect());
-            differ(KEY_ORDER, list(&our_keys), list(&their_keys), Some(Remedy::Ignore(Ignore::KeyOrder)))
+            differ(
+                Aspect::KeyOrder,
+                list(&our_keys),
+                list(&their_keys),
+                Some(Remedy::Ignore(Ignore::KeyOrder)),
+            )
         };
         gather(self.limit, [keys].into_iter().chain(values).chain(once_with(order)))
     }
@@ -265,7 +272,7 @@ impl Comparer<'_> {
         match (&expected.state, &actual.state) {
             // A named tuple is also read by position, so no setting accepts fields in another order.
             (State::Fields(ours), State::Fields(theirs)) if names(ours) != names(theirs) => {
-                Some(differ("the fields", names(ours), names(theirs), None))
+                Some(differ(Aspect::Fields, names(ours), names(theirs), None))
             }
             (State::Fields(ours), State::Fields(theirs))
             | (State::Attributes(ours), State::Attributes(theirs)) => {
@@ -278,7 +285,7 @@ impl Comparer<'_> {
             ) => {
                 if !self.loosening.ignores(Ignore::ClassName) {
                     return Some(differ(
-                        "the class",
+                        Aspect::Class,
                         "a record",
                         "another kind of object",
                         Some(Remedy::Ignore(Ignore::ClassName)),

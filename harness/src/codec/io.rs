@@ -37,6 +37,37 @@ impl From<WrittenIo> for Io {
 }
 
 impl Io {
+    pub(crate) const CALLS: Self = Self { input: Encoding::Values, output: Encoding::Values };
+
+    /// Whether an input is the steps of a case, in Python's notation.
+    pub(crate) fn takes_calls(self) -> bool {
+        self.input == Encoding::Values
+    }
+
+    pub(crate) fn takes_json(self) -> bool {
+        self.input == Encoding::Json
+    }
+
+    /// Whether an input must be UTF-8.
+    pub(crate) fn takes_unicode(self) -> bool {
+        self.input != Encoding::Bytes
+    }
+
+    /// Whether an output is values in Python's notation.
+    pub(crate) fn gives_values(self) -> bool {
+        self.output == Encoding::Values
+    }
+
+    /// Whether inputs and outputs are mere bytes or text, with no parts that we know of.
+    pub(crate) fn is_plain(self) -> bool {
+        [self.input, self.output].iter().all(|kind| matches!(kind, Encoding::Bytes | Encoding::Text))
+    }
+
+    /// The line break that ends a call is no part of it.
+    pub(crate) fn without_line_end(self, input: &[u8]) -> &[u8] {
+        if self.takes_calls() { input.trim_ascii_end() } else { input }
+    }
+
     /// An answer as a manifest or a person spells it, or else what is wrong with it. That quotes nothing from it.
     pub(crate) fn read_answer(self, bytes: Vec<u8>) -> Result<Outcome, String> {
         match self.output {

@@ -20,28 +20,36 @@ pub struct Mismatch {
     pub texts: Option<[Vec<u8>; 2]>,
     /// The names of the two types, if they are what differs.
     pub types: Option<[String; 2]>,
-    /// What differs, in words that quote neither side.
-    pub what: &'static str,
+    pub aspect: Aspect,
     pub remedy: Option<Remedy>,
 }
 
-impl Mismatch {
-    /// Whether one side raises where the other does not.
-    pub fn is_of_raising(&self) -> bool {
-        self.what == WHICH_RAISES
-    }
-
-    /// Whether the two are of one type, and differ in nothing more particular than their contents.
-    pub fn is_of_value(&self) -> bool {
-        self.what == VALUE
-    }
+/// What it is that differs at one place. `report/wording.rs` has the words for each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Aspect {
+    /// The two are of one type, and differ in nothing more particular than their contents.
+    Value,
+    Type,
+    Length,
+    Keys,
+    KeyOrder,
+    SetItems,
+    Fields,
+    Class,
+    ZoneClass,
+    SequenceType,
+    NumberType,
+    SignOfZero,
+    LastDigits,
+    /// Two strings of JSON hold the same, and are written differently.
+    Escapes,
+    NumberSpelling,
+    StepCount,
+    /// One side raises where the other does not.
+    WhichRaises,
+    ExceptionClass,
+    ChangedArguments,
 }
-
-pub const WHICH_RAISES: &str = "which side raises";
-pub const VALUE: &str = "the value";
-pub const LENGTH: &str = "the length";
-pub const KEYS: &str = "the keys";
-pub const KEY_ORDER: &str = "the order of the keys";
 
 /// One move into a value.
 #[derive(Debug)]
@@ -59,7 +67,7 @@ pub enum Route {
 pub type Comparison = Result<(), Vec<Mismatch>>;
 
 pub fn differ(
-    what: &'static str,
+    aspect: Aspect,
     expected: impl fmt::Display,
     actual: impl fmt::Display,
     remedy: Option<Remedy>,
@@ -72,7 +80,7 @@ pub fn differ(
         actual,
         texts: None,
         types: None,
-        what,
+        aspect,
         remedy,
     }])
 }
@@ -83,7 +91,7 @@ pub fn differ_in_type(
     actual: impl fmt::Display,
     types: [&str; 2],
 ) -> Comparison {
-    amend(differ("the type", expected, actual, None), |mismatch| {
+    amend(differ(Aspect::Type, expected, actual, None), |mismatch| {
         mismatch.types = Some(types.map(str::to_owned))
     })
 }
@@ -123,7 +131,7 @@ pub fn sequences<T>(
     let end = expected.len().min(actual.len());
     let length = || {
         let (expected, actual) = (expected.get(end).map(show_expected), actual.get(end).map(show_actual));
-        at(|| Route::Index(end), differ(LENGTH, or_nothing(expected), or_nothing(actual), None))
+        at(|| Route::Index(end), differ(Aspect::Length, or_nothing(expected), or_nothing(actual), None))
     };
     gather(limit, items.find(Result::is_err).into_iter().chain(std::iter::once_with(length)))
 }

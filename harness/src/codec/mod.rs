@@ -12,11 +12,11 @@ mod mismatch;
 mod pairing;
 mod shapes;
 
-pub use calls::{Codec, Names, dotted_name};
+pub use calls::{Codec, dotted_name};
 pub use io::Io;
 pub(crate) use io::outcome_of;
 pub use loosening::{Loosening, Remedy};
-pub use mismatch::{Mismatch, Route};
+pub use mismatch::{Aspect, Mismatch, Route};
 use tribunal_bridge::Outcome;
 
 /// What identifies an outcome in a lock or a list of known failures: its kind and its content. A fault has

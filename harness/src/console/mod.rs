@@ -1,11 +1,13 @@
-//! What the command line and the test runner share: the terminal, the environment and signals.
+//! What the command line and the test runner share: the terminal, report files, the environment and signals.
 
 #[cfg(feature = "cli")]
 mod bars;
+pub mod destination;
 pub mod exit;
 pub mod interrupt;
 pub mod output;
 pub mod progress;
+pub mod search;
 
 use tribunal_bridge::Interpreter;
 

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use super::exit::Exit;
 use crate::render;
 use crate::render::BAD;
-use crate::report::{Addition, Comparison, FuzzReport, Problem, Report};
+use crate::report::{Addition, Comparison, Problem, Report};
 use crate::util::{Error, Result, Status};
 
 /// The first error in writing to stdout. The run goes on, since it may have files to write.
@@ -60,15 +60,6 @@ pub fn print_problems(problems: &[Problem]) {
 
 pub fn print_objections(addition: &Addition) {
     render::curation::objections(&addition.objections, "nothing").inspect(|text| print_error(text));
-}
-
-/// All that a search has to say. What depends on the clock goes to stderr.
-pub fn print_search(report: &FuzzReport) -> Exit {
-    remark(&render::fuzz::pace(report.tally.inputs(), report.elapsed));
-    print(&render::fuzz::report(report));
-    report.saved.iter().for_each(print_objections);
-    print_problems(&report.problems);
-    Exit::new(report.status(), report.has_finding())
 }
 
 /// Prints a check's failures and totals.

@@ -24,16 +24,19 @@ pub fn is_timeout(answer: &Answer) -> bool {
     answer.outcome.fault_kind() == Some(FaultKind::Timeout)
 }
 
-/// Whether it cost a whole timeout. The probes cut a call short much sooner, and then still say what they saw.
+/// Whether it cost a whole timeout. The probes cut a call short much sooner, and lose no process.
 pub fn is_hang(answer: &Answer) -> bool {
-    is_timeout(answer) && answer.observation.is_none()
+    is_timeout(answer) && answer.is_process_lost
 }
 
-/// Whether it cost a process.
+/// Whether it cost a process that we did not choose to end.
 pub fn kills(answer: &Answer) -> bool {
-    !answer.outcome.fault_kind().is_none_or(FaultKind::spares_process)
-        && answer.observation.is_none()
-        && !is_imposed(answer)
+    answer.is_process_lost && !is_imposed(answer)
+}
+
+/// Each probe that fired, in order.
+pub fn trace_of(answer: &Answer) -> &[u32] {
+    answer.observation.as_ref().map_or(&[], |observation| &observation.trace)
 }
 
 /// Whether it may be only the start of an output, with a digest of the rest.

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use tribunal_bridge::JsonInput;
 use tribunal_bridge::probe::{Hint, Interface, ParameterHint, ParameterKind};
 use tribunal_bridge::value::{Arguments, Calls, Operation, Operator, Value};
-use tribunal_bridge::{Encoding, JsonInput};
 
 use super::contract::Contract;
 use super::hints::{NOTHING, fits, hint_of, is_vague, members, unite};
@@ -60,11 +60,11 @@ impl Parameter {
         }
     }
 
-    fn declared(it: &ParameterHint) -> Self {
+    fn declared(ParameterHint { parameter: known, hint }: &ParameterHint) -> Self {
         let mut parameter = Self {
-            default: it.default.clone(),
-            declared: it.hint.clone(),
-            ..Self::undeclared(&it.name, it.kind, it.is_required)
+            default: known.default.clone(),
+            declared: hint.clone(),
+            ..Self::undeclared(&known.name, known.kind, known.is_required)
         };
         parameter.settle();
         parameter
@@ -162,18 +162,14 @@ impl Api {
         }
         // A seed that the oracle refuses may be there for its wrong types.
         let accepted = contract.seeds.iter().filter(|seed| seed.frozen.is_none() || seed.output().is_some());
-        match contract.codec.io.input {
-            Encoding::Values => {
-                accepted
-                    .filter_map(|seed| contract.codec.read_calls(&seed.request.input).ok())
-                    .for_each(|calls| api.observe(&calls));
-                api.choose_roots(contract);
-            }
-            Encoding::Json => {
-                let values = accepted.filter_map(|seed| Value::from_plain_json(&seed.request.input).ok());
-                api.type_json(contract.json_input, values);
-            }
-            Encoding::Bytes | Encoding::Text => {}
+        if contract.codec.io.takes_calls() {
+            accepted
+                .filter_map(|seed| contract.codec.calls_in(&seed.request.input))
+                .for_each(|calls| api.observe(&calls));
+            api.choose_roots(contract);
+        } else if contract.codec.io.takes_json() {
+            let values = accepted.filter_map(|seed| Value::from_plain_json(&seed.request.input).ok());
+            api.type_json(contract.json_input, values);
         }
         api
     }

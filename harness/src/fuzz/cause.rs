@@ -6,12 +6,13 @@ use unicode_general_category::{GeneralCategory, get_general_category};
 use super::api::operation_of;
 use super::input::Input;
 use super::random::hash;
+use crate::report::SymptomKind;
 
 /// What is known of why the two sides disagree on one input.
 #[derive(Clone)]
 pub struct Cause {
     /// The kind of symptom, which shrinking keeps.
-    pub symptom: String,
+    pub symptom: SymptomKind,
     /// The branches that the oracle took, in order of number.
     pub path: Vec<u32>,
     pub ingredients: Ingredients,

@@ -1,18 +1,15 @@
 //! Asks one implementation, and gives up waiting for it in time.
 
 use std::rc::Rc;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use tribunal_bridge::{Answer, FaultKind, Outcome, Request};
 
 use super::answers::{is_hang, is_timeout, kills};
-use super::plan::Plan;
-use super::watch::{Batch, FirstError, Limits, State, Watch};
-use crate::suite::Zone;
+use super::watch::{Batch, Limits, State, Watch};
 use crate::target::Target;
-use crate::util::{Cancel, Error};
+use crate::util::Stop;
 
 /// How long a request that is under way, and then shrinking, may go on after the time is up.
 pub const GRACE: Duration = Duration::from_secs(2);
@@ -20,52 +17,24 @@ pub const GRACE: Duration = Duration::from_secs(2);
 pub struct Client {
     /// The deadline for one request.
     pub timeout: Duration,
-    pub cancel: Cancel,
-    deadline: Option<Instant>,
+    /// It ends the present run of the search.
+    pub stop: Stop,
     /// The longest wait so far for an answer that came, in microseconds.
     slowest_answer: AtomicU64,
     /// The same for a start-up.
     slowest_start: AtomicU64,
-    failure: FirstError,
 }
 
 impl Client {
-    pub fn new(plan: &Plan) -> Self {
-        let mut client = Self {
-            timeout: plan.timeout,
-            cancel: plan.cancel.clone(),
-            deadline: None,
-            slowest_answer: 0.into(),
-            slowest_start: 0.into(),
-            failure: FirstError::default(),
-        };
-        client.allow(plan.time);
-        client
-    }
-
-    /// Sets the time after which no request is begun, counted from now.
-    pub fn allow(&mut self, time: Option<Duration>) {
-        self.deadline = time.and_then(|time| Instant::now().checked_add(time));
-    }
-
-    /// Ends the search with this error, unless an earlier one has ended it.
-    pub fn fail(&self, error: Error) {
-        self.failure.lock().unwrap().get_or_insert(error);
-    }
-
-    pub fn has_failed(&self) -> bool {
-        self.failure.lock().unwrap().is_some()
-    }
-
-    pub fn take_failure(&self) -> Option<Error> {
-        self.failure.lock().unwrap().take()
+    pub fn new(timeout: Duration, stop: &Stop) -> Self {
+        Self { timeout, stop: stop.clone(), slowest_answer: 0.into(), slowest_start: 0.into() }
     }
 
     /// The usual limits. The suite's timeout comes first, but the replay that would follow it is not waited for.
     pub fn limits(&self) -> Limits {
         let (answer, start_up) = (self.slowest_answer(), self.slowest_start());
         let silence = self.timeout.saturating_add(Duration::from_secs(1) + 2 * start_up);
-        Limits { deadline: self.deadline, silence, late_silence: GRACE + 10 * answer + 2 * start_up }
+        Limits { stop: self.stop.clone(), silence, late_silence: GRACE + 10 * answer + 2 * start_up }
     }
 
     pub fn slowest_answer(&self) -> Duration {
@@ -76,31 +45,33 @@ impl Client {
         Duration::from_micros(self.slowest_start.load(Relaxed))
     }
 
-    /// The first batch of a round. The others are copies of it with their own numbers.
-    pub fn batch(&self, limits: Limits) -> Batch {
-        let first_hang = Arc::new(AtomicUsize::new(usize::MAX));
-        Batch { limits, number: 0, first_hang, failure: self.failure.clone(), cancel: self.cancel.clone() }
+    /// Starts a target however late it is, and says whether that went well. Start-up has a deadline of its own.
+    pub fn start(&self, target: &Target) -> bool {
+        let start = Instant::now();
+        let started = self.stop.interrupting(|| false, || target.start());
+        self.slowest_start.fetch_max(start.elapsed().as_micros() as u64, Relaxed);
+        !self.stop.is_cancelled() && started.map_err(|error| self.stop.fail(error)).is_ok()
     }
 
     /// The answer from a process that has seen nothing else, if this kind has one and there is time.
-    pub fn ask_alone(&self, target: &Target, request: &Request, limits: Limits) -> Option<Answer> {
+    pub fn ask_alone(&self, target: &Target, request: &Request, limits: &Limits) -> Option<Answer> {
         let answer = self.within(limits, || target.run_request_alone(request)).ok().flatten();
         answer.filter(|answer| answer.outcome.fault_kind() != Some(FaultKind::NotRun))
     }
 
     /// Whether the request has a side effect in a new process, at once or before that has exited. `None` if there is
     /// no time to see.
-    pub fn has_side_effect(&self, target: &Target, request: &Request, limits: Limits) -> Option<bool> {
+    pub fn has_side_effect(&self, target: &Target, request: &Request, limits: &Limits) -> Option<bool> {
         let (answers, late) =
             self.within(limits, || target.run_to_the_end(std::slice::from_ref(request))).ok()?;
         let kind = answers[0].outcome.fault_kind();
         (kind != Some(FaultKind::NotRun)).then_some(kind == Some(FaultKind::Stopped) || late.is_some())
     }
 
-    fn within<T>(&self, limits: Limits, work: impl FnOnce() -> T) -> T {
-        let (start, batch) = (Instant::now(), self.batch(limits));
+    fn within<T>(&self, limits: &Limits, work: impl FnOnce() -> T) -> T {
+        let (start, batch) = (Instant::now(), Batch::new(limits));
         let is_over = move || batch.is_over(Instant::now()) || start.elapsed() > batch.limits.silence;
-        tribunal_bridge::until(is_over, work)
+        self.stop.interrupting(is_over, work)
     }
 
     /// The answers, as far as they go. `shorten` may make each cheaper to hold.
@@ -111,19 +82,9 @@ impl Client {
         batch: &Batch,
         shorten: fn(&mut Outcome),
     ) -> Vec<Answer> {
-        let start = Instant::now();
-        if requests.is_empty() || batch.is_over(start) {
+        if requests.is_empty() || batch.is_over(Instant::now()) || !self.start(target) {
             return Vec::new();
         }
-        // Start-up has a deadline of its own, and is no part of the silence that is measured.
-        let started = batch.cancel.interrupting(|| target.start());
-        if batch.cancel.is_requested() {
-            return Vec::new();
-        } else if let Err(error) = started {
-            self.fail(error);
-            return Vec::new();
-        }
-        self.slowest_start.fetch_max(start.elapsed().as_micros() as u64, Relaxed);
         let (mut slowest, mut is_smooth) = (Duration::ZERO, true);
         let watch = Rc::new(Watch {
             batch: batch.clone(),
@@ -144,17 +105,16 @@ impl Client {
             }
         };
         let watcher = watch.clone();
-        let result = tribunal_bridge::until(
-            move || watcher.is_over(),
-            || target.run(Zone::Published, requests, &mut each),
-        );
+        let result = self
+            .stop
+            .interrupting(move || watcher.is_over(), || target.run(batch.wishes, requests, &mut each));
         // The answer before a fault is held back until the fault is known, so its wait says nothing.
         if is_smooth {
             self.slowest_answer.fetch_max(slowest.as_micros() as u64, Relaxed);
         }
         let mut answers: Vec<_> = answers.into_iter().map_while(|answer| answer).collect();
         match watch.state.get() {
-            State::Running => result.unwrap_or_else(|error| self.fail(error)),
+            State::Running => result.unwrap_or_else(|error| self.stop.fail(error)),
             State::Silent if answers.len() < requests.len() => {
                 let waited = batch.limits.allowed_silence();
                 let remark = if waited < self.timeout {

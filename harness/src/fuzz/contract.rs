@@ -1,5 +1,6 @@
 //! All that a search is told of the contract: its kind of input, its rules, and what to start from.
 
+use tribunal_bridge::probe::Study;
 use tribunal_bridge::{JsonInput, Options, Outcome, Request};
 
 use crate::codec::Codec;
@@ -24,8 +25,8 @@ impl Seed<'_> {
 pub struct Words {
     /// The user's own list.
     pub given: Vec<String>,
-    /// The constants of Python source that has no probes.
-    pub constants: Vec<Vec<u8>>,
+    /// The constants and the patterns of Python source that has no probes.
+    pub source: Study,
     /// The contents of the oracle's other files.
     pub files: Vec<Vec<u8>>,
 }

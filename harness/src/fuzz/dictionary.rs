@@ -54,9 +54,10 @@ impl Dictionary {
             .map(|word| word.clone().into_bytes())
             .filter(|word| !word.is_empty())
             .collect();
-        for word in this.given.clone().iter().chain(&words.constants) {
+        for word in &this.given.clone() {
             this.add(&integer(word).map_or_else(|| Operand::Text(word.clone()), Operand::Int));
         }
+        this.learn(&mut words.source.clone());
         for word in words.files.iter().flat_map(|file| tokens(&file[..file.len().min(MAX_FILE)])) {
             this.others.push(word.to_vec());
             this.add_to_sequence(word);

@@ -1,9 +1,11 @@
 //! Puts requests before the oracle and the candidate, and judges their answers.
 
 use std::collections::HashSet;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Condvar, Mutex};
 
+use tribunal_bridge::probe::Study;
+use tribunal_bridge::protocol::Wishes;
 use tribunal_bridge::{Answer, Outcome, Request};
 
 use super::answers::{abridge, is_hang, is_imposed, is_timeout};
@@ -12,10 +14,7 @@ use super::plan::{Pair, Plan, Sides};
 use super::watch::{Batch, Limits};
 use crate::judge::{Agreement, Judge, is_valid_input};
 use crate::target::Target;
-use crate::util::parallel;
-
-/// How many requests of a round each probed process gets.
-pub const LANE: usize = 128;
+use crate::util::{Stop, parallel};
 
 /// How one request ended.
 pub struct Execution {
@@ -37,22 +36,40 @@ pub struct Executor<'a> {
     pub sides: Sides<'a>,
     pub client: Client,
     judge: &'a Judge,
-    jobs: usize,
+    pub jobs: usize,
     /// The cases that confinement has got in the way of. They go to the sides that have none.
     unconfined_cases: Mutex<HashSet<Request>>,
-    /// How many copies of the oracle have had requests.
-    lanes_used: AtomicUsize,
+    /// The last copy of the oracle that has had requests.
+    last_copy: AtomicUsize,
+    /// How many batches are left to other threads, and the signal that one of them has ended.
+    elsewhere: (Mutex<usize>, Condvar),
+}
+
+/// Stands for a batch that another thread is to execute, until it is dropped.
+pub struct Ticket<'e>(&'e (Mutex<usize>, Condvar));
+
+impl Drop for Ticket<'_> {
+    fn drop(&mut self) {
+        *self.0.0.lock().unwrap() -= 1;
+        self.0.1.notify_one();
+    }
 }
 
 impl<'a> Executor<'a> {
-    pub fn new(sides: Sides<'a>, judge: &'a Judge, plan: &Plan) -> Self {
-        let (client, unconfined_cases) = (Client::new(plan), Mutex::default());
-        Self { sides, client, judge, jobs: plan.jobs, unconfined_cases, lanes_used: 1.into() }
+    pub fn new(sides: Sides<'a>, judge: &'a Judge, plan: &Plan, stop: &Stop) -> Self {
+        let (unconfined_cases, last_copy, elsewhere) = Default::default();
+        let client = Client::new(plan.timeout, stop);
+        Self { sides, client, judge, jobs: plan.jobs, unconfined_cases, last_copy, elsewhere }
     }
 
-    /// The probed oracle if there is one, and else the plain one.
-    fn oracle(&self, lane: usize) -> &'a Target {
-        self.sides.probed.get(lane).unwrap_or(self.sides.oracle)
+    pub fn ticket(&self) -> Ticket<'_> {
+        *self.elsewhere.0.lock().unwrap() += 1;
+        Ticket(&self.elsewhere)
+    }
+
+    /// Waits for the batches of other threads, so that what is asked next finds every process in a known state.
+    fn settle(&self) {
+        drop(self.elsewhere.1.wait_while(self.elsewhere.0.lock().unwrap(), |count| *count > 0));
     }
 
     /// Runs a case as it is written, now and whenever it is asked about again. `None` if no such sides were given,
@@ -60,50 +77,47 @@ impl<'a> Executor<'a> {
     pub fn execute_as_written(&self, case: &Request) -> Option<Execution> {
         let sides = self.sides.as_written?;
         self.unconfined_cases.lock().unwrap().insert(case.clone());
-        let ask = |target| self.ask(target, std::slice::from_ref(case), self.client.limits()).pop();
+        let ask = |target| self.ask_one(target, case, &self.client.limits());
         let (oracle, candidate) = (ask(sides.oracle)?, ask(sides.candidate)?);
         let agreement = self.judge.agreement(&oracle.outcome, &candidate.outcome);
         Some(Execution { oracle, candidate: Some(candidate), agreement })
     }
 
-    /// The plain oracle or the candidate without its confinement, if all the requests are cases that need that.
-    pub fn side_for<'t>(&self, target: &'t Target, requests: &[Request]) -> &'t Target
-    where
-        'a: 't,
-    {
-        let cases = self.unconfined_cases.lock().unwrap();
-        match self.sides.as_written.filter(|_| requests.iter().all(|request| cases.contains(request))) {
-            Some(sides) if std::ptr::eq(target, self.sides.oracle) => sides.oracle,
-            Some(sides) if self.sides.candidate.is_some_and(|it| std::ptr::eq(target, it)) => sides.candidate,
-            _ => target,
+    /// The sides to ask about a request again. They have no confinement if it is a case that needs that.
+    pub fn sides_for(&self, request: &Request) -> Sides<'a> {
+        match self.sides.as_written.filter(|_| self.unconfined_cases.lock().unwrap().contains(request)) {
+            Some(Pair { oracle, candidate }) => Sides { oracle, candidate: Some(candidate), ..self.sides },
+            None => self.sides,
         }
     }
 
-    /// The executions in order. A request that was given up on has none, and nor has any in a batch after the
-    /// first hang.
-    pub fn execute(&self, requests: &[Request], limits: Limits) -> Vec<Option<Execution>> {
-        let size =
-            if self.sides.probed.is_empty() { parallel::batch_size(requests.len(), self.jobs) } else { LANE };
-        let batches: Vec<_> = requests.chunks(size).enumerate().collect();
-        self.lanes_used.fetch_max(batches.len().min(self.sides.probed.len()), Relaxed);
-        let first = self.client.batch(limits);
-        let lists = parallel::map(&batches, self.jobs, |&(number, requests)| {
-            Ok(self.execute_batch(requests, &Batch { number, ..first.clone() }))
-        });
-        let mut executions = Vec::with_capacity(requests.len());
-        for (number, list) in lists.expect("a batch keeps its error").into_iter().enumerate() {
-            if number <= first.first_hang.load(Relaxed) {
-                executions.resize_with(number * size, || None);
-                executions.extend(list);
-            }
-        }
-        executions.resize_with(requests.len(), || None);
-        executions
+    /// The executions in order. A request that was given up on has none, and nor has any after the first hang.
+    pub fn execute(&self, requests: &[Request], limits: &Limits) -> Vec<Option<Execution>> {
+        self.settle();
+        let size = match self.sides.probed {
+            [] => parallel::batch_size(requests.len(), self.jobs),
+            _ => requests.len().max(1),
+        };
+        let first = Batch::new(limits);
+        let batches =
+            requests.chunks(size).zip(0..).map(|(it, number)| (it, Batch { number, ..first.clone() }));
+        let batches = Vec::from_iter(batches);
+        let lists =
+            parallel::map(
+                &batches,
+                self.jobs,
+                |(requests, batch)| Ok(self.execute_batch(0, requests, batch)),
+            );
+        let lists = batches.iter().zip(lists.expect("a batch keeps its error"));
+        let useful = lists.filter(|((_, batch), _)| !batch.is_after_hang()).flat_map(|(_, list)| list);
+        useful.chain(std::iter::repeat_with(|| None)).take(requests.len()).collect()
     }
 
-    fn execute_batch(&self, requests: &[Request], batch: &Batch) -> Vec<Option<Execution>> {
+    /// The same on this thread, with one copy of the oracle.
+    pub fn execute_batch(&self, copy: usize, requests: &[Request], batch: &Batch) -> Vec<Option<Execution>> {
+        self.last_copy.fetch_max(copy, Relaxed);
         let shorten: fn(&mut Outcome) = if self.judge.is_bytewise() { abridge } else { |_| () };
-        let wanted = self.client.ask(self.oracle(batch.number), requests, batch, shorten);
+        let wanted = self.client.ask(self.sides.copy(copy), requests, batch, shorten);
         // What takes the oracle too long would take the candidate as long, and what we end has no answer to compare.
         let is_asked = |answer: &Answer| {
             self.sides.candidate.is_some()
@@ -114,8 +128,10 @@ impl<'a> Executor<'a> {
         let asked = requests.iter().zip(&wanted).filter(|(_, answer)| is_asked(answer));
         let asked: Vec<_> = asked.map(|(request, _)| request.clone()).collect();
         // What the oracle has answered is not thrown away: its hang may be the very reason that time is up.
-        let deadline = batch.limits.deadline.filter(|_| !wanted.last().is_some_and(is_hang));
-        let batch = Batch { limits: Limits { deadline, ..batch.limits }, ..batch.clone() };
+        let mut batch = batch.clone();
+        if wanted.last().is_some_and(is_hang) {
+            batch.limits.stop = batch.limits.stop.without_deadline();
+        }
         let mut given = self
             .sides
             .candidate
@@ -130,23 +146,43 @@ impl<'a> Executor<'a> {
             };
             Some(Execution { oracle, candidate, agreement })
         };
-        wanted.into_iter().map(&mut execution).collect()
+        wanted
+            .into_iter()
+            .map(&mut execution)
+            .chain(std::iter::repeat_with(|| None))
+            .take(requests.len())
+            .collect()
     }
 
     /// One side's whole answers, as far as they go.
-    pub fn ask(&self, target: &Target, requests: &[Request], limits: Limits) -> Vec<Answer> {
-        self.client.ask(self.side_for(target, requests), requests, &self.client.batch(limits), |_| ())
+    pub fn ask(&self, target: &Target, requests: &[Request], limits: &Limits) -> Vec<Answer> {
+        self.settle();
+        self.client.ask(target, requests, &Batch::new(limits), |_| ())
+    }
+
+    pub fn ask_one(&self, target: &Target, request: &Request, limits: &Limits) -> Option<Answer> {
+        self.ask(target, std::slice::from_ref(request), limits).pop()
     }
 
     /// The oracle's outcomes alone, as far as they go.
     pub fn ask_oracle(&self, requests: &[Request]) -> Vec<Outcome> {
-        let answers = self.ask(self.oracle(0), requests, self.client.limits());
+        let answers = self.ask(self.sides.copy(0), requests, &self.client.limits());
         answers.into_iter().map(|answer| answer.outcome).collect()
     }
 
+    /// What the oracle compares each request with, as far as it says. No other thread uses the first copy, so this
+    /// need not wait for them.
+    pub fn study(&self, search: u64, requests: &[Request]) -> impl Iterator<Item = Option<Study>> + use<> {
+        let wishes = Wishes { study: Some(search), ..Wishes::default() };
+        let batch = Batch { wishes, ..Batch::new(&self.client.limits()) };
+        let answers = self.client.ask(self.sides.copy(0), requests, &batch, abridge);
+        answers.into_iter().map(|answer| answer.observation?.study)
+    }
+
     /// What each copy of the oracle that has been used says now, after all that it has seen.
-    pub fn ask_used_oracles(&self, request: &Request, limits: Limits) -> Vec<Answer> {
-        let (request, used) = (std::slice::from_ref(request), self.lanes_used.load(Relaxed));
-        (0..used).flat_map(|lane| self.ask(self.oracle(lane), request, limits)).collect()
+    pub fn ask_used_oracles(&self, request: &Request, limits: &Limits) -> Vec<Answer> {
+        self.settle();
+        let (sides, used) = (self.sides_for(request), 0..=self.last_copy.load(Relaxed));
+        used.filter_map(|copy| self.ask_one(sides.copy(copy), request, limits)).collect()
     }
 }

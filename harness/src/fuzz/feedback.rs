@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use tribunal_bridge::probe::{Function, Survey};
 use tribunal_bridge::{Answer, Outcome};
 
+use super::answers::trace_of;
 use super::cause::Ingredients;
 use super::dictionary::{Dictionary, tokens};
 use super::input::Input;
+use super::marks::Marker;
 use super::random::{hash, mix};
 use crate::report::{Branches, SearchCurve, Tally};
 
@@ -48,6 +50,11 @@ impl BranchLog {
         self.0.contains_key(&probe)
     }
 
+    /// The number of the last input that took a new branch.
+    pub fn latest(&self) -> u64 {
+        self.0.values().copied().max().unwrap_or(0)
+    }
+
     /// `None` if the search had no branches to count.
     pub fn curve(&self, tally: &Tally) -> Option<SearchCurve> {
         let (inputs, branches) = (tally.inputs(), tally.branches?.total);
@@ -61,7 +68,7 @@ pub struct Feedback {
     survey: Arc<Survey>,
     /// False for a search of only one of the oracle's names.
     takes_entries: bool,
-    branches: HashSet<u32>,
+    pub marker: Marker,
     pub reached: BranchLog,
     sightings: HashMap<u64, u8>,
     own_words: usize,
@@ -69,12 +76,10 @@ pub struct Feedback {
 
 impl Feedback {
     pub fn new(survey: Arc<Survey>, takes_entries: bool) -> Self {
-        let branches =
-            survey.functions.iter().flat_map(|function| function.branches.iter().copied()).collect();
         Self {
+            marker: Marker::new(&survey),
             survey,
             takes_entries,
-            branches,
             reached: BranchLog::default(),
             sightings: HashMap::default(),
             own_words: 0,
@@ -98,7 +103,7 @@ impl Feedback {
         let (mut counts, mut last) = (HashMap::<u32, u32>::default(), 0);
         for (position, probe) in trace_of(oracle).iter().enumerate() {
             *counts.entry(*probe).or_default() += 1;
-            if position < MAX_PAIRS && self.branches.contains(probe) {
+            if position < MAX_PAIRS && self.marker.is_branch(*probe) {
                 features.all.push(feature(
                     Kind::Pair,
                     std::mem::replace(&mut last, *probe).into(),
@@ -109,7 +114,7 @@ impl Feedback {
         // With few branches to go by, as in a wrapper of native code, the answers must say more.
         let is_blind = counts.len() <= 2;
         for (probe, count) in counts {
-            if self.branches.contains(&probe) {
+            if self.marker.is_branch(probe) {
                 self.reached.0.entry(probe).or_insert_with(|| {
                     features.has_new_branch = true;
                     number
@@ -119,13 +124,19 @@ impl Feedback {
                 features.all.push(feature(Kind::Probe, probe.into(), 0));
             }
         }
+        let candidates_probes = candidate.map_or(&[][..], trace_of).iter();
+        features.all.extend(candidates_probes.map(|probe| feature(Kind::Probe, (*probe).into(), 1)));
+        let starts = input.texts().take_while(|_| is_blind).map(|text| &text[..text.len().min(MAX_ANSWER)]);
+        let lowered = Vec::from_iter(starts).join(&b' ').to_ascii_lowercase();
         for (side, answer) in (0..).zip([Some(oracle), candidate.filter(|_| is_blind)].into_iter().flatten())
         {
             let (ending, text) = describe(&answer.outcome);
             let size = if is_blind { bucket(text.len()) } else { 0 };
             features.all.push(feature(Kind::Ending, mix(side, ending), size));
             for word in tokens(&text[..text.len().min(MAX_ANSWER)]) {
-                if (word.len() > 1 && dictionary.knows(word)) || (is_blind && self.is_own_word(word, input)) {
+                if (word.len() > 1 && dictionary.knows(word))
+                    || (is_blind && self.is_own_word(word, &lowered))
+                {
                     features.all.push(feature(Kind::Word, side, hash(word)));
                 }
             }
@@ -140,13 +151,10 @@ impl Feedback {
         features
     }
 
-    /// Whether a word in an answer is likely to be the implementation's own, and not made from the input.
-    fn is_own_word(&mut self, word: &[u8], input: &Input) -> bool {
-        let is_echo = || {
-            input
-                .texts()
-                .any(|text| text.windows(word.len()).take(MAX_ANSWER).any(|it| it.eq_ignore_ascii_case(word)))
-        };
+    /// Whether a word in an answer is likely to be the implementation's own, and not made from the input, which is
+    /// given in lower case.
+    fn is_own_word(&mut self, word: &[u8], input: &[u8]) -> bool {
+        let is_echo = || memchr::memmem::find(input, &word.to_ascii_lowercase()).is_some();
         if word.len() < 3 || !word[0].is_ascii_alphabetic() || is_echo() {
             return false;
         }
@@ -161,15 +169,6 @@ impl Feedback {
             self.own_words += usize::from(*count == SIGHTINGS);
         }
         *count == SIGHTINGS
-    }
-
-    /// The branches that the oracle took for this answer, in order of number.
-    pub fn path(&self, oracle: &Answer) -> Vec<u32> {
-        let taken: HashSet<_> =
-            trace_of(oracle).iter().copied().filter(|probe| self.branches.contains(probe)).collect();
-        let mut path = Vec::from_iter(taken);
-        path.sort_unstable();
-        path
     }
 
     /// How many branches were reached, of those that count.
@@ -191,10 +190,6 @@ pub fn functions_that_count(
     survey.functions_from(|it| {
         (takes_entries && it.is_entry) || it.branches.iter().any(|probe| is_reached(*probe))
     })
-}
-
-pub(super) fn trace_of(answer: &Answer) -> &[u32] {
-    answer.observation.as_ref().map_or(&[], |observation| &observation.trace)
 }
 
 /// Counts up to 3 stand for themselves, and greater ones for their power of two.

@@ -1,13 +1,10 @@
 //! Makes the inputs of a round: seeds not yet tried, the user's own, and edits that are new and worth their size.
 
-use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use fastrand::Rng;
 use foldhash::HashMap;
-use tribunal_bridge::probe::STUDY;
-use tribunal_bridge::{
-    Answer, Confinement, FaultKind, Implementation, OptionValue, Options, Outcome, Request,
-};
+use tribunal_bridge::{Answer, Confinement, FaultKind, Implementation, Options, Outcome, Request};
 
 use super::api::Api;
 use super::budget::Budget;
@@ -57,7 +54,7 @@ pub struct Generator<'a> {
     /// Parts of the hashes of the inputs that were made. One part chooses the place, so later ones displace earlier.
     recent: HashMap<u32, u32>,
     /// Tells this search's studies from those of others that use the same processes.
-    number: i64,
+    number: u64,
     made: u64,
     /// How many inputs were too much for the oracle.
     pub costly: u64,
@@ -65,7 +62,7 @@ pub struct Generator<'a> {
 
 impl<'a> Generator<'a> {
     pub fn new(contract: Contract<'a>, api: Api, seed: u64) -> Self {
-        static SEARCHES: AtomicI64 = AtomicI64::new(0);
+        static SEARCHES: AtomicU64 = AtomicU64::new(0);
         let mut seeds: Vec<_> =
             contract.seeds.iter().copied().step_by(contract.seeds.len().div_ceil(MAX_SEEDS).max(1)).collect();
         let inputs: Vec<_> = seeds
@@ -111,7 +108,7 @@ impl<'a> Generator<'a> {
             Some(Ok(requests)) => {
                 trials.extend(requests.into_iter().map(|request| self.given(request, None)))
             }
-            Some(Err(error)) => executor.client.fail(error),
+            Some(Err(error)) => executor.client.stop.fail(error),
             None => {}
         }
         let wanted = size - trials.len();
@@ -124,7 +121,7 @@ impl<'a> Generator<'a> {
         let mut bytes = 0;
         for number in 0..wanted {
             // A share starts from nothing, for the functions and types that no kept input has.
-            let is_fresh = self.contract.codec.takes_calls() && self.rng.u8(..32) == 0;
+            let is_fresh = self.contract.codec.io.takes_calls() && self.rng.u8(..32) == 0;
             let parent = parents.get(number / CHILDREN).filter(|_| !is_fresh).copied();
             let Some(trial) = self.edit(parent).or_else(|| self.edit(parents.first().copied())) else {
                 continue;
@@ -183,15 +180,10 @@ impl<'a> Generator<'a> {
             parents.iter().copied().filter(|index| is_due(self.queue.get(*index))).collect();
         due.sort_unstable();
         due.dedup();
-        let studied = |index: &usize| {
-            let Request { input, options } = &self.queue.get(*index).request;
-            Request::new(input.clone(), options.with(STUDY, OptionValue::Integer(self.number)))
-        };
-        let (requests, limits) = (Vec::from_iter(due.iter().map(studied)), executor.client.limits());
-        let probed = executor.sides.probed.first();
-        let mut answers = probed.into_iter().flat_map(|oracle| executor.ask(oracle, &requests, limits));
+        let requests = Vec::from_iter(due.iter().map(|index| self.queue.get(*index).request.clone()));
+        let mut studies = executor.study(self.number, &requests);
         for index in due {
-            let mut study = answers.next().and_then(|answer| answer.observation?.study).unwrap_or_default();
+            let mut study = studies.next().flatten().unwrap_or_default();
             self.dictionary.learn(&mut study);
             study.comparisons.sort_by_key(|comparison| comparison.site);
             self.queue.get_mut(index).study = Some(study);

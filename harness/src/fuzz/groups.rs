@@ -4,6 +4,7 @@ use super::cause::Cause;
 use super::finding::Finding;
 use super::shrink::size;
 use crate::judge::Excuse;
+use crate::report::Extent;
 
 /// How many findings with one symptom are reported, and how many of those may have one path.
 const PER_SYMPTOM: usize = 8;
@@ -108,7 +109,7 @@ impl Groups {
     }
 
     /// The findings to report, the gravest and shortest first, and how many more there are that are much like them.
-    pub fn selection(&self) -> (Vec<Finding>, usize) {
+    pub fn selection(&self, extent: Extent) -> (Vec<Finding>, usize) {
         let mut all = Vec::from_iter(self.findings().cloned());
         all.sort_by_cached_key(|finding| (finding.rank(), size(&finding.request)));
         let (total, mut shown) = (all.len(), Vec::<Finding>::new());
@@ -116,8 +117,8 @@ impl Groups {
             let alike = || {
                 shown.iter().map(|other| &other.cause).filter(|cause| cause.symptom == finding.cause.symptom)
             };
-            if alike().count() < PER_SYMPTOM
-                && alike().filter(|cause| cause.path == finding.cause.path).count() < PER_PATH
+            if alike().count() < extent.limit(PER_SYMPTOM)
+                && alike().filter(|cause| cause.path == finding.cause.path).count() < extent.limit(PER_PATH)
             {
                 shown.push(finding);
             }
@@ -165,6 +166,7 @@ mod tests {
     use crate::fuzz::cause::Ingredients;
     use crate::fuzz::input::{Body, Input};
     use crate::fuzz::plan::Pair;
+    use crate::report::SymptomKind;
 
     const LISTED: Option<Ruling> = Some(Ruling::Known(Excuse::Listed));
 
@@ -177,7 +179,11 @@ mod tests {
             found_at: 0,
             is_shrunk: true,
             is_repeatable: true,
-            cause: Cause { symptom: symptom.into(), path: Vec::new(), ingredients: Ingredients::of(&input) },
+            cause: Cause {
+                symptom: SymptomKind::Output { aspect: None, fields: vec![symptom.into()] },
+                path: Vec::new(),
+                ingredients: Ingredients::of(&input),
+            },
         }
     }
 

@@ -1,10 +1,9 @@
 //! An input in the form in which it is edited.
 
 use tribunal_bridge::value::{Calls, Text, Value};
-use tribunal_bridge::{Encoding, Options, Request};
+use tribunal_bridge::{Options, Request};
 
 use super::contract::Contract;
-use super::outline::json_values;
 
 #[derive(Clone)]
 pub struct Input {
@@ -24,10 +23,10 @@ pub enum Body {
 impl Input {
     /// `None` for what cannot be edited in the form that is asked for.
     pub fn read(contract: &Contract<'_>, request: &Request, is_typed_json: bool) -> Option<Self> {
-        let body = match contract.codec.io.input {
-            Encoding::Values => Body::Calls(contract.codec.read_calls(&request.input).ok()?),
-            Encoding::Json if is_typed_json => Body::Json(Value::from_plain_json(&request.input).ok()?),
-            Encoding::Bytes | Encoding::Text | Encoding::Json => Body::Raw(request.input.to_vec()),
+        let body = match is_typed_json {
+            true => Body::Json(Value::from_plain_json(&request.input).ok()?),
+            _ if contract.codec.io.takes_calls() => Body::Calls(contract.codec.calls_in(&request.input)?),
+            _ => Body::Raw(request.input.to_vec()),
         };
         Some(Self { body, options: request.options.clone() })
     }
@@ -41,13 +40,7 @@ impl Input {
                 .filter(|json| Value::from_plain_json(json).is_ok_and(|it| it == *value))?,
             Body::Calls(calls) => calls.to_string().into_bytes(),
         };
-        let is_valid = match contract.codec.io.input {
-            Encoding::Bytes => true,
-            Encoding::Text => str::from_utf8(&bytes).is_ok(),
-            Encoding::Json => json_values(&bytes) == Some(1),
-            Encoding::Values => contract.codec.read_calls(&bytes).is_ok(),
-        };
-        is_valid.then(|| Request::new(bytes, self.options.clone()))
+        contract.codec.can_decode(&bytes).then(|| Request::new(bytes, self.options.clone()))
     }
 
     /// The values that it is made of, outermost first. Raw bytes have none.

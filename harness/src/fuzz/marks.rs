@@ -9,7 +9,7 @@ use foldhash::{HashMap, HashSet};
 use tribunal_bridge::probe::Survey;
 use tribunal_bridge::{Answer, Outcome};
 
-use super::feedback::trace_of;
+use super::answers::trace_of;
 use super::random::hash;
 
 /// A branch that is taken this often has outrun a count of one byte, and most fixed buffers.
@@ -67,9 +67,13 @@ impl Marker {
         self.probes.get(probe as usize).copied().unwrap_or(Probe::Edge)
     }
 
+    pub fn is_branch(&self, probe: u32) -> bool {
+        self.sort_of(probe) == Probe::Branch
+    }
+
     /// The branches that the oracle took, in order of number.
     pub fn path(&self, answer: &Answer) -> Vec<u32> {
-        let branches = trace_of(answer).iter().copied().filter(|probe| self.sort_of(*probe) == Probe::Branch);
+        let branches = trace_of(answer).iter().copied().filter(|probe| self.is_branch(*probe));
         let mut path = Vec::from_iter(HashSet::from_iter(branches));
         path.sort_unstable();
         path

@@ -2,8 +2,8 @@
 //!
 //! It knows no suite. A [`search`] goes in rounds. The [`generator`] edits inputs from the [`queue`], the [`executor`]
 //! puts them before both sides, and those with new [`feedback`] join the queue. Each disagreement goes to
-//! [`triage`], which has it shrunk unless one of the [`groups`] explains it. The size of a round, and the process that
-//! gets each input, depend only on how many came before. So the number of jobs changes nothing.
+//! [`triage`], which has it shrunk unless one of the [`groups`] explains it. The [`pipeline`] lets these
+//! overlap.
 
 mod answers;
 mod api;
@@ -23,6 +23,7 @@ mod input;
 mod learn;
 mod marks;
 mod outline;
+mod pipeline;
 mod plan;
 mod pool;
 mod queue;

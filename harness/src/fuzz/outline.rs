@@ -3,8 +3,6 @@
 
 use std::ops::Range;
 
-use serde::de::IgnoredAny;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     String,
@@ -109,12 +107,6 @@ pub fn outline(text: &[u8]) -> Vec<Node> {
         }
     }
     nodes
-}
-
-/// How many JSON values the text is, if it is nothing else.
-pub fn json_values(text: &[u8]) -> Option<usize> {
-    let mut values = serde_json::Deserializer::from_str(str::from_utf8(text).ok()?).into_iter::<IgnoredAny>();
-    values.try_fold(0, |count, value| value.ok().map(|_| count + 1))
 }
 
 /// Each line with its end.

@@ -1,4 +1,4 @@
-//! What a caller gives a search besides the contract: the implementations, and how far to go.
+//! What a caller gives a search besides the contract: the implementations, and what to look for.
 
 use std::time::Duration;
 
@@ -6,7 +6,7 @@ use tribunal_bridge::{Answer, Implementation, Request};
 
 use crate::judge::Excuse;
 use crate::target::Target;
-use crate::util::{Cancel, Progress};
+use crate::util::Progress;
 
 /// The oracle's and the candidate's of something.
 #[derive(Clone, Copy)]
@@ -37,27 +37,34 @@ pub struct Sides<'a> {
     pub generator: Option<&'a dyn Implementation>,
 }
 
+impl<'a> Sides<'a> {
+    /// The probed oracle with this number if there is one, and else the plain one.
+    pub fn copy(&self, number: usize) -> &'a Target {
+        self.probed.get(number).unwrap_or(self.oracle)
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Goal {
     /// Every kind of finding.
     All,
     /// The first finding.
     First,
-    /// The first on which both sides answer. Faults are counted as differing, but are no findings.
-    FirstWrongAnswer,
 }
 
-#[derive(Clone)]
+impl Goal {
+    pub fn first_if(is_first: bool) -> Self {
+        if is_first { Self::First } else { Self::All }
+    }
+}
+
+#[derive(Clone, Copy)]
 pub struct Plan {
     pub seed: u64,
-    /// How many inputs to try, the seeds among them and shrinking aside.
-    pub runs: Option<u64>,
-    pub time: Option<Duration>,
     pub jobs: usize,
     pub goal: Goal,
     /// The deadline for one request.
     pub timeout: Duration,
-    pub cancel: Cancel,
 }
 
 /// Says why a disagreement is already known, if it is.

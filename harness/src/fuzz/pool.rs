@@ -9,7 +9,7 @@ use tribunal_bridge::{Answer, Outcome, Request};
 use super::marks::Marker;
 use super::plan::Hooks;
 use super::search::Search;
-use crate::util::{Progress, Result};
+use crate::util::{Progress, Stop};
 
 /// These bound its memory. What the search itself keeps is taken even beyond the first two.
 const MAX_PER_PATH: usize = 1 << 13;
@@ -46,14 +46,14 @@ impl Pool {
     pub fn explore(
         search: &mut Search<'_>,
         marker: &Marker,
+        (runs, stop): (Option<u64>, &Stop),
         on_progress: &dyn Fn(Progress<'_>),
-    ) -> Result<Self> {
+    ) -> Self {
         let collector = RefCell::new(Collector::default());
         let on_input = |request: &Request, answer: &Answer, is_kept| {
             collector.borrow_mut().take(request, &answer.outcome, marker.path(answer), is_kept);
         };
-        search.run(&Hooks { on_progress, on_input: &on_input, ..Hooks::NONE });
-        search.take_failure().map_or(Ok(()), Err)?;
+        search.run(runs, stop, &Hooks { on_progress, on_input: &on_input, ..Hooks::NONE });
 
         let (mut inputs, mut queue) = (collector.into_inner().inputs, HashSet::from_iter(search.queue()));
         inputs.sort_by_key(|it| it.request.input.len());
@@ -66,7 +66,7 @@ impl Pool {
         };
         let mut ranked: Vec<_> = inputs.into_iter().map(rank).collect();
         ranked.sort_by_key(|(rank, _)| *rank);
-        Ok(Self { inputs: ranked.into_iter().map(|(_, it)| it).collect(), notable })
+        Self { inputs: ranked.into_iter().map(|(_, it)| it).collect(), notable }
     }
 }
 

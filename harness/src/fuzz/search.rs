@@ -3,30 +3,27 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use tribunal_bridge::probe::Survey;
+use tribunal_bridge::probe::{Study, Survey};
 use tribunal_bridge::{Answer, Fault, FaultKind, Outcome, Request};
 
 use super::answers::{has_crashed, is_abridged, is_hang, is_imposed, is_stopped, is_timeout, kills};
 use super::api::Api;
 use super::contract::Contract;
-use super::executor::{Execution, Executor, LANE};
+use super::executor::{Execution, Executor};
 use super::feedback::{BranchLog, Feedback};
 use super::finding::Finding;
 use super::generator::{Generator, Trial};
 use super::groups::Ruling;
 use super::input::Body;
 use super::learn::{is_type_error, learn_types};
+use super::pipeline::{BATCH, Pipeline};
 use super::plan::{Goal, Hooks, Plan, Sides};
 use super::triage::{Parts, Triage};
 use super::watch::Limits;
 use crate::judge::{Agreement, Excuse, Judge};
-use crate::report::{Doubt, Doubts, Ending, Tally, shown_input};
-use crate::util::{Error, Progress, escape};
+use crate::report::{Doubt, Doubts, Ending, Extent, Tally, shown_input};
+use crate::util::{Error, Progress, Stop, escape};
 
-/// A round is an eighth of all the inputs before it, within these bounds. Small rounds learn sooner.
-const ROUND: (u64, u64) = (8, 2 * LANE as u64);
-/// A long search has less to learn, and takes a share as large as this, for the sake of more processes.
-const LATE_SHARE: u64 = 256;
 /// How many seeds show whether the probes leave the oracle time enough.
 const SAMPLED_SEEDS: usize = 3;
 /// How many inputs that the probes cut short are tried without them: this many, and one more now and then.
@@ -50,7 +47,8 @@ pub struct Search<'a> {
     goal: Goal,
     /// The number of inputs at which it stops.
     last_input: u64,
-    executor: Executor<'a>,
+    /// Other threads share it during a run.
+    executor: Arc<Executor<'a>>,
     generator: Generator<'a>,
     feedback: Feedback,
     triage: Triage,
@@ -66,13 +64,9 @@ pub struct Search<'a> {
 /// Says where the probes are. An oracle so slow that they cut its ordinary inputs short goes without.
 fn start_probes(executor: &mut Executor<'_>, contract: &Contract<'_>) -> Arc<Survey> {
     let Some(probed) = executor.sides.probed.first() else { return Arc::default() };
-    if let Err(error) = executor.client.cancel.interrupting(|| probed.start())
-        && !executor.client.cancel.is_requested()
-    {
-        executor.client.fail(error);
-    }
+    executor.client.start(probed);
     let seeds: Vec<_> = contract.seeds.iter().take(SAMPLED_SEEDS).map(|seed| seed.request.clone()).collect();
-    let answers = executor.ask(probed, &seeds, executor.client.limits());
+    let answers = executor.ask(probed, &seeds, &executor.client.limits());
     let survey = probed.facts().survey.unwrap_or_default();
     if answers.is_empty() || !answers.iter().all(is_timeout) {
         return survey;
@@ -82,9 +76,8 @@ fn start_probes(executor: &mut Executor<'_>, contract: &Contract<'_>) -> Arc<Sur
 }
 
 impl<'a> Search<'a> {
-    /// The plan's time runs from now.
-    pub fn new(contract: Contract<'a>, sides: Sides<'a>, plan: &Plan) -> Self {
-        let mut executor = Executor::new(sides, contract.judge, plan);
+    pub fn new(contract: Contract<'a>, sides: Sides<'a>, plan: &Plan, stop: &Stop) -> Self {
+        let mut executor = Executor::new(sides, contract.judge, plan, stop);
         let survey = start_probes(&mut executor, &contract);
         let api = Api::new(&contract, &survey.interface);
         Self {
@@ -92,8 +85,8 @@ impl<'a> Search<'a> {
             doubts: Doubts::default(),
             excused: Vec::new(),
             goal: plan.goal,
-            last_input: plan.runs.unwrap_or(u64::MAX),
-            executor,
+            last_input: 0,
+            executor: Arc::new(executor),
             feedback: Feedback::new(survey, contract.only.is_none()),
             generator: Generator::new(contract, api, plan.seed),
             triage: Triage::default(),
@@ -105,40 +98,25 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Lets the next [`run`](Self::run) try so many more inputs, and take so long from now.
-    pub fn extend(&mut self, runs: Option<u64>, time: Option<Duration>) {
+    /// Tries so many more inputs, the seeds among them and shrinking aside, unless the stop comes first or there is a
+    /// reason to end early. An error is left with the stop, and the findings before it still hold.
+    pub fn run(&mut self, runs: Option<u64>, stop: &Stop, hooks: &Hooks<'_>) -> Ending {
         self.last_input = self.tally.inputs().saturating_add(runs.unwrap_or(u64::MAX));
-        self.executor.client.allow(time);
+        Arc::get_mut(&mut self.executor).expect("no run is under way").client.stop = stop.clone();
         self.triage.resume();
-    }
-
-    /// Searches until the inputs or the time that it was given are used up, or there is a reason to end early.
-    pub fn run(&mut self, hooks: &Hooks<'_>) -> Ending {
         if !self.knows_types {
             let Generator { contract, api, .. } = &mut self.generator;
             learn_types(api, contract, &|requests| self.executor.ask_oracle(requests));
-            self.knows_types = !self.executor.client.limits().is_late();
+            self.knows_types = !stop.is_late();
         }
         self.learn_listed_causes(hooks);
-        let mut idle_rounds = 0;
-        loop {
-            let before = self.tally.inputs();
-            self.run_round(hooks);
-            idle_rounds = if self.tally.inputs() == before { idle_rounds + 1 } else { 0 };
-            if let Some(ending) = self.ending(idle_rounds == IDLE_ROUNDS) {
-                return ending;
-            }
-        }
-    }
-
-    /// The error that has ended the search, if one has. The findings before it still hold.
-    pub fn take_failure(&self) -> Option<Error> {
-        self.executor.client.take_failure()
+        let executor = self.executor.clone();
+        std::thread::scope(|scope| self.run_rounds(Pipeline::new(scope, &executor), hooks))
     }
 
     /// One for each cause, the gravest and shortest first, and how many more there are that are much like those.
-    pub fn findings(&self) -> (Vec<Finding>, usize) {
-        self.triage.groups.selection()
+    pub fn findings(&self, extent: Extent) -> (Vec<Finding>, usize) {
+        self.triage.groups.selection(extent)
     }
 
     /// The inputs that are being edited: the shortest for each thing that the oracle did.
@@ -161,8 +139,8 @@ impl<'a> Search<'a> {
             return;
         }
         let (parts, triage) = self.for_triage(hooks);
-        let execute = |batch| parts.executor.execute(batch, parts.executor.client.limits());
-        let listed = requests.iter().zip(requests.chunks(LANE).flat_map(execute)).filter_map(
+        let execute = |batch| parts.executor.execute(batch, &parts.executor.client.limits());
+        let listed = requests.iter().zip(requests.chunks(BATCH).flat_map(execute)).filter_map(
             |(request, execution)| {
                 let answers = execution?.into_difference()?;
                 ((parts.excuse)(request, &answers) == Some(Excuse::Listed))
@@ -191,20 +169,27 @@ impl<'a> Search<'a> {
         )
     }
 
-    fn run_round(&mut self, hooks: &Hooks<'_>) {
-        let (done, most) = (self.tally.inputs(), (self.executor.sides.probed.len() * LANE) as u64);
-        let size = (done / 8)
-            .clamp(ROUND.0, ROUND.1)
-            .max((done / LATE_SHARE).min(most.max(ROUND.1)))
-            .min(self.last_input - done);
-        let (trials, limits) =
-            (self.generator.round(size as usize, &self.executor), self.executor.client.limits());
-        let requests = Vec::from_iter(trials.iter().map(|trial| trial.request.clone()));
-        let executions = self.executor.execute(&requests, limits);
-        for (trial, execution) in trials.into_iter().zip(executions) {
+    /// Once there is a reason to end, the rounds that are under way are still taken in.
+    fn run_rounds(&mut self, mut pipeline: Pipeline<'_, '_, 'a>, hooks: &Hooks<'_>) -> Ending {
+        let (mut ending, mut idle_rounds) = (None, 0);
+        loop {
+            let done = self.tally.inputs();
+            let stale = done.saturating_sub(self.feedback.reached.latest());
+            while let Some(size) = pipeline.room(done, self.last_input, stale).filter(|_| ending.is_none()) {
+                pipeline.push(self.generator.round(size, &self.executor), done);
+            }
+            let Some(round) = pipeline.pop() else { return ending.unwrap_or(Ending::AsPlanned) };
+            self.take_in_round(round, hooks);
+            idle_rounds = if self.tally.inputs() == done { idle_rounds + 1 } else { 0 };
+            ending = self.ending(idle_rounds >= IDLE_ROUNDS).or(ending);
+        }
+    }
+
+    fn take_in_round(&mut self, round: Vec<(Trial<'a>, Option<Execution>)>, hooks: &Hooks<'_>) {
+        for (trial, execution) in round {
             match (execution, trial.seed) {
                 (Some(execution), _) if !self.has_met_goal() => self.take_in(trial, execution, hooks),
-                (None, Some(seed)) if limits.is_late() => self.generator.put_back(seed),
+                (None, Some(seed)) => self.generator.put_back(seed),
                 _ => {}
             }
         }
@@ -218,13 +203,13 @@ impl<'a> Search<'a> {
 
     /// Why the search ends now, if it does. `is_idle` says that many rounds have had no input.
     fn ending(&self, is_idle: bool) -> Option<Ending> {
-        let (client, Tally { same, known, different, .. }) = (&self.executor.client, self.tally);
-        let is_used_up = self.tally.inputs() >= self.last_input || client.limits().is_late();
+        let (stop, Tally { same, known, different, .. }) = (&self.executor.client.stop, self.tally);
+        let is_used_up = self.tally.inputs() >= self.last_input || stop.is_late();
         let is_hopeless =
             different + DEATH_WEIGHT * self.deaths >= MAX_DIFFERENCES + AGREEMENT_WEIGHT * (same + known);
         Some(match () {
-            _ if client.has_failed() => Ending::Failed,
-            _ if client.cancel.is_requested() => Ending::Interrupted,
+            _ if stop.failure_status().is_some() => Ending::Failed,
+            _ if stop.is_cancelled() => Ending::Interrupted,
             _ if self.has_hung => Ending::Hang,
             _ if self.has_met_goal() || is_used_up => Ending::AsPlanned,
             // A candidate that dies on every input is not started for ever.
@@ -252,12 +237,12 @@ impl<'a> Search<'a> {
             && !is_imposed(&execution.oracle)
             && !self.gives(&trial.request, frozen, outcome)
         {
-            return self.executor.client.fail(Error::OracleDrifted { case: case.to_owned() });
+            return self.executor.client.stop.fail(Error::OracleDrifted { case: case.to_owned() });
         }
         self.tally.returned += u64::from(outcome.output().is_some());
         self.tally.too_slow += u64::from(is_timeout(&execution.oracle));
         let is_costly = matches!(outcome, Outcome::Fault(fault) if fault.is_exhaustion());
-        let has_cost_a_process = is_imposed(&execution.oracle) && execution.oracle.observation.is_none();
+        let has_cost_a_process = is_imposed(&execution.oracle) && execution.oracle.is_process_lost;
         self.generator.costly += u64::from(is_costly) * if has_cost_a_process { DEATH_WEIGHT } else { 1 };
         // Where the types are a guess, this is how the oracle says that the guess was wrong.
         let is_guess = || {
@@ -275,9 +260,11 @@ impl<'a> Search<'a> {
             self.try_slow_input(&trial.request, &mut execution);
             return self.count(trial.request, execution, hooks);
         }
-        if let Some(entry) = trial.entry.filter(|_| {
+        if let Some(mut entry) = trial.entry.filter(|_| {
             (execution.oracle.outcome.is_answer() && !is_ill_typed) || (trial.seed.is_some() && !is_costly)
         }) {
+            // An oracle that reports nothing beside its answers has no study to give.
+            entry.study = execution.oracle.observation.is_none().then(Study::default);
             let features = self.feedback.features(
                 self.tally.inputs() + 1,
                 &self.generator.dictionary,
@@ -304,14 +291,14 @@ impl<'a> Search<'a> {
         let oracle = executor.sides.as_written.map_or(executor.sides.oracle, |sides| sides.oracle);
         is_right(outcome)
             || executor
-                .ask(oracle, std::slice::from_ref(request), executor.client.limits())
-                .iter()
-                .all(|it| is_right(&it.outcome))
+                .ask_one(oracle, request, &executor.client.limits())
+                .is_none_or(|it| is_right(&it.outcome))
     }
 
     /// Probes make the oracle slow, so it may be quick without them. If not, the candidate may still crash.
     fn try_slow_input(&mut self, request: &Request, execution: &mut Execution) {
-        let (executor, Some(candidate)) = (&self.executor, self.executor.sides.candidate) else { return };
+        let (executor, sides) = (&self.executor, self.executor.sides_for(request));
+        let Some(candidate) = sides.candidate else { return };
         if self.slow_failures >= MAX_SLOW_FAILURES
             || self.slow_tries >= SLOW_TRIES + self.tally.inputs() / INPUTS_PER_SLOW_TRY
         {
@@ -319,15 +306,14 @@ impl<'a> Search<'a> {
         }
         self.slow_tries += 1;
         let silence = Duration::from_millis(300) + 3 * executor.client.slowest_answer();
-        let ask = |target, limits| executor.ask(target, std::slice::from_ref(request), limits).pop();
-        let brief = Limits { silence, ..executor.client.limits() };
+        let (usual, brief) = (&executor.client.limits(), &Limits { silence, ..executor.client.limits() });
         let was_cut_short = !is_hang(&execution.oracle);
         let wanted = was_cut_short
-            .then(|| ask(executor.sides.oracle, brief))
+            .then(|| executor.ask_one(sides.oracle, request, brief))
             .flatten()
             .filter(|it| it.outcome.is_answer());
         self.slow_failures += u64::from(wanted.is_none());
-        let Some(given) = ask(candidate, if wanted.is_some() { executor.client.limits() } else { brief })
+        let Some(given) = executor.ask_one(candidate, request, if wanted.is_some() { usual } else { brief })
         else {
             return;
         };
@@ -373,11 +359,9 @@ impl<'a> Search<'a> {
         self.deaths =
             (self.deaths + u64::from(kills(&answers.candidate))).min(MAX_DIFFERENCES / DEATH_WEIGHT);
         let stopped = is_stopped(&answers.candidate).then(|| (request.clone(), answers.clone()));
-        let goal = self.goal;
         let (parts, triage) = self.for_triage(hooks);
         let found = parts.finding(request, answers, number);
-        let is_sought = goal != Goal::FirstWrongAnswer || found.is_wrong_answer();
-        match if is_sought { triage.rule_on(parts, found) } else { Ruling::Finding } {
+        match triage.rule_on(parts, found) {
             Ruling::Finding => {
                 self.tally.different += 1;
                 self.has_hung |= hangs;
@@ -402,7 +386,7 @@ impl<'a> Search<'a> {
 fn note(doubt: &mut Option<Doubt>, contract: &Contract<'_>, request: &Request, fault: Option<&Fault>) {
     let first = || Doubt {
         count: 0,
-        first: shown_input(contract.codec.io.input, request),
+        first: shown_input(contract.codec.io, request),
         reason: fault.map(|fault| escape::prose(fault.reason())),
     };
     doubt.get_or_insert_with(first).count += 1;

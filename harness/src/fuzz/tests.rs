@@ -1,53 +1,73 @@
 //! Whole searches of implementations that live in this process.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use tribunal_bridge::{Answer, Implementation, Options, Outcome, Request};
+use tribunal_bridge::probe::{Comparison, Observation, Operand, Relation, Study};
+use tribunal_bridge::protocol::Wishes;
+use tribunal_bridge::{Answer, FaultKind, Implementation, Options, Outcome, Request};
 
 use super::api::Api;
 use super::shrink::{Shrinker, Verdict};
 use super::*;
 use crate::judge::Excuse;
-use crate::report::Ending;
+use crate::report::{Ending, Extent};
 use crate::suite::{Config, Suite};
 use crate::target::Target;
 use crate::util::source::Source;
-use crate::util::{Cancel, Context, Error};
+use crate::util::{Cancel, Context, Error, Stop};
 
-type Function = fn(&str) -> String;
+struct InMemory<F>(F);
 
-struct InMemory(Function);
-
-impl Implementation for InMemory {
+impl<F: Fn(&str, Wishes) -> Answer + Send + Sync> Implementation for InMemory<F> {
     fn run(
         &self,
         requests: &[Request],
         each: &mut dyn FnMut(usize, Answer),
     ) -> Result<(), tribunal_bridge::Error> {
+        self.run_with(Wishes::default(), requests, each)
+    }
+
+    fn run_with(
+        &self,
+        wishes: Wishes,
+        requests: &[Request],
+        each: &mut dyn FnMut(usize, Answer),
+    ) -> Result<(), tribunal_bridge::Error> {
         for (index, request) in requests.iter().enumerate() {
-            each(index, Outcome::Output(self.0(str::from_utf8(&request.input).unwrap()).into_bytes()).into());
+            each(index, self.0(str::from_utf8(&request.input).unwrap(), wishes));
         }
         Ok(())
     }
+}
+
+fn output(text: &str) -> Answer {
+    Outcome::Output(text.into()).into()
 }
 
 /// A suite of text whose oracle gives its input back.
 struct Fixture {
     suite: Suite,
     targets: Pair<Target>,
+    probed: Vec<Target>,
     seed: Request,
     words: Words,
+    stop: Stop,
+}
+
+fn target(suite: &Suite, answer: impl Fn(&str, Wishes) -> Answer + Send + Sync + 'static) -> Target {
+    Target::shared(suite, "", String::new(), Arc::new(InMemory(answer)))
 }
 
 impl Fixture {
-    fn new(port: Function) -> Self {
+    fn new(port: fn(&str) -> String) -> Self {
         let text = "io = 'text'\n[oracle]\ncommand = ['cat']\n".to_owned();
         let config = Config::parse(&Source { label: String::new(), text, mark: "" }).unwrap();
         let suite = Suite::new(env!("CARGO_MANIFEST_DIR").as_ref(), config, &Context::default()).unwrap();
-        let target = |function| Target::shared(&suite, "", String::new(), Arc::new(InMemory(function)));
-        let targets = Pair { oracle: target(str::to_owned), candidate: target(port) };
-        Self { suite, targets, seed: request("one, two"), words: Words::default() }
+        let oracle = target(&suite, |text, _| output(text));
+        let targets = Pair { oracle, candidate: target(&suite, move |text, _| output(&port(text))) };
+        let (seed, stop) = (request("one, two"), Stop::new(&Cancel::default(), None));
+        Self { suite, targets, probed: Vec::new(), seed, words: Words::default(), stop }
     }
 
     fn contract(&self) -> Contract<'_> {
@@ -65,15 +85,14 @@ impl Fixture {
     }
 
     fn search<'a>(&'a self, contract: Contract<'a>, plan: &Plan) -> Search<'a> {
-        let Pair { oracle, candidate } = &self.targets;
-        let sides =
-            Sides { oracle, probed: &[], candidate: Some(candidate), as_written: None, generator: None };
-        Search::new(contract, sides, plan)
+        let (Pair { oracle, candidate }, probed) = (&self.targets, &self.probed);
+        let sides = Sides { oracle, probed, candidate: Some(candidate), as_written: None, generator: None };
+        Search::new(contract, sides, plan, &self.stop)
     }
 
-    fn searched(&self, plan: &Plan) -> (Search<'_>, Ending) {
+    fn searched(&self, plan: &Plan, runs: u64) -> (Search<'_>, Ending) {
         let mut search = self.search(self.contract(), plan);
-        let ending = search.run(&Hooks::NONE);
+        let ending = search.run(Some(runs), &self.stop, &Hooks::NONE);
         (search, ending)
     }
 }
@@ -82,14 +101,11 @@ fn request(text: &str) -> Request {
     Request::new(text.as_bytes(), Options::default())
 }
 
-fn plan(runs: u64) -> Plan {
-    let (timeout, cancel) = (Duration::from_secs(3600), Cancel::default());
-    Plan { seed: 1, runs: Some(runs), time: None, jobs: 1, goal: Goal::All, timeout, cancel }
-}
+const PLAN: Plan = Plan { seed: 1, jobs: 2, goal: Goal::All, timeout: Duration::from_secs(3600) };
 
 fn found(search: &Search<'_>) -> Vec<String> {
     let text = |finding: &Finding| String::from_utf8_lossy(&finding.request.input).into_owned();
-    let mut inputs = Vec::from_iter(search.findings().0.iter().map(text));
+    let mut inputs = Vec::from_iter(search.findings(Extent::Whole).0.iter().map(text));
     inputs.sort();
     inputs
 }
@@ -101,34 +117,91 @@ fn drops_tabs_and_commas(text: &str) -> String {
 #[test]
 fn a_copy_of_the_oracle_agrees_on_every_input() {
     let fixture = Fixture::new(str::to_owned);
-    let (search, ending) = fixture.searched(&plan(500));
+    let (search, ending) = fixture.searched(&PLAN, 500);
     assert_eq!((ending, search.tally.same, found(&search).len()), (Ending::AsPlanned, 500, 0));
 }
 
 #[test]
 fn each_mistake_is_shrunk_and_reported_once() {
-    assert_eq!(found(&Fixture::new(drops_tabs_and_commas).searched(&plan(2000)).0), ["\t", ","]);
+    assert_eq!(found(&Fixture::new(drops_tabs_and_commas).searched(&PLAN, 2000).0), ["\t", ","]);
 }
 
 #[test]
-fn the_result_depends_on_the_seed_and_not_on_the_jobs() {
-    let fixture = Fixture::new(drops_tabs_and_commas);
+fn the_result_and_what_each_copy_is_asked_depend_on_the_seed_and_not_on_the_jobs() {
     let result = |seed, jobs| {
-        let (search, _) = fixture.searched(&Plan { seed, jobs, ..plan(1000) });
-        (search.queue(), found(&search), search.tally.different)
+        let (mut fixture, asked) =
+            (Fixture::new(drops_tabs_and_commas), Arc::new(Mutex::new(vec![Vec::new(); 4])));
+        for copy in 0..4 {
+            let asked = asked.clone();
+            fixture.probed.push(target(&fixture.suite, move |text, _| {
+                asked.lock().unwrap()[copy].push(text.to_owned());
+                output(text)
+            }));
+        }
+        let (search, _) = fixture.searched(&Plan { seed, jobs, ..PLAN }, 1000);
+        let asked = asked.lock().unwrap().clone();
+        assert!(
+            asked[..3].iter().all(|texts| texts.len() > 100),
+            "the inputs are not spread over the copies"
+        );
+        (search.queue(), found(&search), search.tally.different, asked)
     };
-    assert!(result(5, 1) == result(5, 2) && result(5, 1) == result(5, 7));
-    assert!(result(5, 1) != result(6, 1));
+    let first = result(5, 1);
+    assert!(first == result(5, 2) && first == result(5, 7) && first != result(6, 1));
+}
+
+#[test]
+fn what_any_oracle_reports_beside_its_answers_guides_the_search() {
+    let mut fixture = Fixture::new(|text| text.replace("xyzzy-plugh", ""));
+    assert_eq!(found(&fixture.searched(&PLAN, 1000).0), [""; 0]);
+    fixture.targets.oracle = target(&fixture.suite, |text, wishes| {
+        let [left, right] = [text, "xyzzy-plugh"].map(|text| Operand::Text(text.into()));
+        let comparisons = vec![Comparison { site: 0, relation: Relation::Equal, left, right }];
+        let study = wishes.study.map(|_| Study { comparisons, ..Study::default() });
+        Answer {
+            observation: Some(Box::new(Observation { study, ..Observation::default() })),
+            ..output(text)
+        }
+    });
+    assert_eq!(found(&fixture.searched(&PLAN, 1000).0), ["xyzzy-plugh"]);
+}
+
+#[test]
+fn a_hang_ends_the_search_unless_the_process_lives_on() {
+    for (is_process_lost, ending) in [(true, Ending::Hang), (false, Ending::AsPlanned)] {
+        let (mut fixture, count) = (Fixture::new(str::to_owned), Mutex::new(0));
+        fixture.targets.candidate = target(&fixture.suite, move |text, _| {
+            let mut count = count.lock().unwrap();
+            *count += 1;
+            let hang = Answer { is_process_lost, ..Outcome::fault(FaultKind::Timeout, "").into() };
+            if *count > 400 && text.contains('\t') { hang } else { output(text) }
+        });
+        let (search, actual) = fixture.searched(&PLAN, 2000);
+        assert_eq!((actual, search.tally.inputs() < 2000), (ending, is_process_lost));
+        assert!(found(&search)[0].contains('\t'));
+    }
+}
+
+#[test]
+fn hangs_of_the_oracle_cost_only_the_inputs_that_were_under_way() {
+    let (mut fixture, count) = (Fixture::new(str::to_owned), Mutex::new(0));
+    fixture.targets.oracle = target(&fixture.suite, move |text, _| {
+        let mut count = count.lock().unwrap();
+        *count += 1;
+        if *count % 300 == 0 { Outcome::fault(FaultKind::Timeout, "").into() } else { output(text) }
+    });
+    let (search, ending) = fixture.searched(&PLAN, 1500);
+    assert_eq!((ending, search.tally.inputs(), search.tally.different), (Ending::AsPlanned, 1500, 0));
+    assert!(search.tally.too_slow >= 3);
 }
 
 #[test]
 fn a_search_goes_on_from_where_it_stopped() {
     let fixture = Fixture::new(drops_tabs_and_commas);
-    let (mut search, _) = fixture.searched(&plan(1));
+    let (mut search, _) = fixture.searched(&PLAN, 1);
     assert_eq!(found(&search), [","]);
     for _ in 0..4 {
-        search.extend(Some(500), None);
-        search.run(&Hooks::NONE);
+        search.run(Some(500), &fixture.stop, &Hooks::NONE);
     }
     assert_eq!((search.tally.inputs(), found(&search)), (2001, vec!["\t".into(), ",".into()]));
 }
@@ -136,22 +209,22 @@ fn a_search_goes_on_from_where_it_stopped() {
 #[test]
 fn a_seed_that_there_was_no_time_for_comes_first_in_the_next_run() {
     let fixture = Fixture::new(drops_tabs_and_commas);
-    let (mut search, _) = fixture.searched(&Plan { time: Some(Duration::ZERO), ..plan(1) });
+    let mut search = fixture.search(fixture.contract(), &PLAN);
+    search.run(None, &fixture.stop.within(Duration::ZERO), &Hooks::NONE);
     assert_eq!(search.tally.inputs(), 0);
-    search.extend(Some(1), None);
-    search.run(&Hooks::NONE);
+    search.run(Some(1), &fixture.stop, &Hooks::NONE);
     assert_eq!(found(&search), [","]);
 }
 
 #[test]
 fn a_listed_case_excuses_its_own_mistake_and_no_other() {
     let fixture = Fixture::new(drops_tabs_and_commas);
-    let mut search =
-        fixture.search(Contract { known: vec![&fixture.seed], ..fixture.contract() }, &plan(2000));
-    search.run(&Hooks {
-        excuse: &|request, _| (*request == fixture.seed).then_some(Excuse::Listed),
-        ..Hooks::NONE
-    });
+    let mut search = fixture.search(Contract { known: vec![&fixture.seed], ..fixture.contract() }, &PLAN);
+    search.run(
+        Some(2000),
+        &fixture.stop,
+        &Hooks { excuse: &|request, _| (*request == fixture.seed).then_some(Excuse::Listed), ..Hooks::NONE },
+    );
     assert_eq!(found(&search), ["\t"]);
     assert!(search.tally.known > 1);
 }
@@ -160,14 +233,14 @@ fn a_listed_case_excuses_its_own_mistake_and_no_other() {
 fn an_oracle_that_has_drifted_ends_the_search() {
     let (fixture, frozen) = (Fixture::new(str::to_owned), Outcome::Output(b"other".to_vec()));
     let seeds = vec![Seed { request: &fixture.seed, frozen: Some(("case", &frozen)) }];
-    let mut search = fixture.search(Contract { seeds, ..fixture.contract() }, &plan(100));
-    assert_eq!(search.run(&Hooks::NONE), Ending::Failed);
-    assert!(matches!(search.take_failure(), Some(Error::OracleDrifted { .. })));
+    let mut search = fixture.search(Contract { seeds, ..fixture.contract() }, &PLAN);
+    assert_eq!(search.run(Some(100), &fixture.stop, &Hooks::NONE), Ending::Failed);
+    assert!(matches!(fixture.stop.take_error(), Some(Error::OracleDrifted { .. })));
 }
 
 #[test]
 fn a_port_that_is_always_wrong_ends_the_search_early() {
-    assert_eq!(Fixture::new(|text| format!("{text}!")).searched(&plan(u64::MAX)).1, Ending::Plenty);
+    assert_eq!(Fixture::new(|text| format!("{text}!")).searched(&PLAN, u64::MAX).1, Ending::Plenty);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Decides what to do about each disagreement: count it, or confirm it, shrink it and report it.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use tribunal_bridge::{Answer, Request};
 
@@ -19,7 +19,8 @@ use super::plan::{Excuser, Pair};
 use super::shrink::{Shrinker, Verdict};
 use super::watch::Limits;
 use crate::judge::{Agreement, Excuse, Who};
-use crate::report::kind_of_symptom;
+use crate::report::SymptomKind;
+use crate::util::Stop;
 
 /// Shrinking may take this many tries, and one more for every few inputs of the search.
 const FREE_TRIES: u64 = 4000;
@@ -48,12 +49,12 @@ impl Parts<'_> {
         let raw = || Input { body: Body::Raw(request.input.to_vec()), options: request.options.clone() };
         let input = Input::read(self.contract, &request, self.api.json.is_some()).unwrap_or_else(raw);
         let cause = Cause {
-            symptom: kind_of_symptom(
+            symptom: SymptomKind::of(
                 self.contract.judge,
                 &answers.attributed(Who::Candidate),
                 &request.input,
             ),
-            path: self.feedback.path(&answers.oracle),
+            path: self.feedback.marker.path(&answers.oracle),
             ingredients: Ingredients::of(&input),
         };
         Finding { request, answers, found_at, is_shrunk: false, is_repeatable: true, cause }
@@ -64,8 +65,8 @@ impl Parts<'_> {
 pub struct Triage {
     pub groups: Groups,
     tries: u64,
-    /// When shrinking must end. It is set by the first shrinking that would otherwise have too little time.
-    shrinking_deadline: Option<Instant>,
+    /// What ends shrinking, once some has had to begin after the search's time was up.
+    overtime: Option<Stop>,
     has_confirmed: bool,
     /// The [names](Ingredients::names) in inputs for which the oracle's answer has depended on earlier ones.
     stateful_names: u128,
@@ -87,7 +88,7 @@ impl Triage {
 
     /// Says that the search has been given more time.
     pub fn resume(&mut self) {
-        self.shrinking_deadline = None;
+        self.overtime = None;
     }
 
     pub fn rule_on(&mut self, parts: Parts<'_>, found: Finding) -> Ruling {
@@ -135,24 +136,22 @@ impl Triage {
     fn confirm(&mut self, parts: Parts<'_>, found: &Finding) -> Option<Finding> {
         let (executor, judge) = (parts.executor, parts.contract.judge);
         let mut limits = self.limits(executor);
-        let is_too_late = limits.deadline.is_some_and(|deadline| {
-            deadline.saturating_duration_since(Instant::now()) < executor.client.timeout
-        });
+        let is_too_late = limits.stop.time_left().is_some_and(|left| left < executor.client.timeout);
         if is_timeout(&found.answers.oracle) || (found.hangs() && (is_too_late || !found.is_shrunk)) {
             return Some(found.clone());
         } else if found.answers.both().into_iter().any(is_abridged) {
-            limits.deadline = None;
+            limits.stop = limits.stop.without_deadline();
         }
         let repeats = if found.answers.oracle.outcome.is_answer() { REPEATS } else { 1 };
-        let mut oracle = executor.ask(executor.sides.oracle, &vec![found.request.clone(); repeats], limits);
+        let sides = executor.sides_for(&found.request);
+        let mut oracle = executor.ask(sides.oracle, &vec![found.request.clone(); repeats], &limits);
         let Some(wanted) = oracle.pop() else { return Some(found.clone()) };
         let differs =
             |given: &Answer| judge.agreement(&wanted.outcome, &given.outcome) == Agreement::Different;
         if !oracle.iter().all(|earlier| judge.is_repeat(&earlier.outcome, &wanted.outcome)) {
             return None;
         }
-        let again =
-            executor.ask(executor.sides.candidate?, std::slice::from_ref(&found.request), limits).pop();
+        let again = executor.ask_one(sides.candidate?, &found.request, &limits);
         let (candidate, is_repeatable) = match again {
             Some(given) if differs(&given) => (given, true),
             _ if !differs(&found.answers.candidate) && !is_abridged(&found.answers.candidate) => return None,
@@ -164,21 +163,21 @@ impl Triage {
     /// Asks new processes, since the two sides have seen different inputs. A difference that goes away is the
     /// candidate's fault only if the oracle has not been seen to remember earlier calls in these functions.
     fn confirm_afresh(&mut self, parts: Parts<'_>, found: Finding) -> Option<Finding> {
-        let (executor, judge, limits) = (parts.executor, parts.contract.judge, self.limits(parts.executor));
+        let (executor, judge, limits) = (parts.executor, parts.contract.judge, &self.limits(parts.executor));
         if found.answers.both().into_iter().any(is_timeout) {
             return Some(found);
         } else if is_stopped(&found.answers.candidate) {
             return confirm_side_effect(parts, found, limits);
         }
+        let sides = executor.sides_for(&found.request);
         let alone = |target, old: &Answer| {
-            let target = executor.side_for(target, std::slice::from_ref(&found.request));
             executor.client.ask_alone(target, &found.request, limits).unwrap_or_else(|| old.clone())
         };
         let Pair { oracle, candidate } = &found.answers;
         // Until the first time, the oracle without probes has seen little but this input.
         let is_used = std::mem::replace(&mut self.has_confirmed, true);
-        let wanted = if is_used { alone(executor.sides.oracle, oracle) } else { oracle.clone() };
-        let given = alone(executor.sides.candidate?, candidate);
+        let wanted = if is_used { alone(sides.oracle, oracle) } else { oracle.clone() };
+        let given = alone(sides.candidate?, candidate);
         if judge.agreement(&wanted.outcome, &given.outcome) == Agreement::Different {
             return Some(found);
         }
@@ -195,15 +194,9 @@ impl Triage {
     /// The limits for shrinking and confirming, which may go on for a little while after the search's time is up.
     fn limits(&mut self, executor: &Executor<'_>) -> Limits {
         let usual = executor.client.limits();
-        if usual.is_late() {
-            self.shrinking_deadline.get_or_insert(Instant::now() + GRACE);
-        }
-        Limits {
-            deadline: self
-                .shrinking_deadline
-                .or(usual.deadline.and_then(|deadline| deadline.checked_add(GRACE))),
-            ..usual
-        }
+        let stop = self.overtime.clone().unwrap_or_else(|| usual.stop.with_grace(GRACE));
+        self.overtime = usual.stop.is_late().then(|| stop.clone());
+        Limits { stop, ..usual }
     }
 
     /// It keeps the symptom, and becomes neither what is excused nor another mistake that it had no part of.
@@ -237,7 +230,7 @@ impl Triage {
 }
 
 /// The finding for a call on which only the candidate was stopped, unless the oracle may do the same.
-fn confirm_side_effect(parts: Parts<'_>, found: Finding, limits: Limits) -> Option<Finding> {
+fn confirm_side_effect(parts: Parts<'_>, found: Finding, limits: &Limits) -> Option<Finding> {
     let Executor { client, sides, .. } = parts.executor;
     let (candidate, has_effect) =
         (sides.candidate?, |target| client.has_side_effect(target, &found.request, limits));
@@ -264,12 +257,7 @@ struct Tester<'a> {
 
 impl Tester<'_> {
     fn must_stop(&self) -> bool {
-        let client = &self.parts.executor.client;
-        self.tries >= MAX_TRIES
-            || self.bytes >= MAX_BYTES
-            || client.cancel.is_requested()
-            || client.has_failed()
-            || self.limits.is_late()
+        self.tries >= MAX_TRIES || self.bytes >= MAX_BYTES || self.limits.stop.has_come()
     }
 
     fn test(&mut self, requests: &[Request]) -> Vec<Verdict> {
@@ -282,7 +270,7 @@ impl Tester<'_> {
             }
             self.tries += batch.len();
             self.bytes += batch.iter().map(|request| request.input.len()).sum::<usize>();
-            for (request, execution) in batch.iter().zip(self.parts.executor.execute(batch, self.limits)) {
+            for (request, execution) in batch.iter().zip(self.parts.executor.execute(batch, &self.limits)) {
                 let Some(execution) = execution else {
                     self.has_unanswered_try = true;
                     verdicts.push(Verdict::Unknown);

@@ -1,53 +1,54 @@
 //! Decides when to give up waiting for one side's answers.
 
 use std::cell::Cell;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use crate::util::{Cancel, Error};
+use tribunal_bridge::protocol::Wishes;
+
+use crate::util::Stop;
 
 /// When to give up.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Limits {
-    /// No request is begun after this. One that is under way gets the `late_silence`: it may be a hang.
-    pub deadline: Option<Instant>,
+    /// No request is begun after this. One that is under way as the time ends gets the `late_silence`: it may be a hang.
+    pub stop: Stop,
     /// A silence this long counts as a timeout.
     pub silence: Duration,
-    /// The same once the deadline has passed.
+    /// The same once the time is up.
     pub late_silence: Duration,
 }
 
 impl Limits {
-    pub fn is_late(&self) -> bool {
-        self.deadline.is_some_and(|deadline| Instant::now() > deadline)
-    }
-
     pub fn allowed_silence(&self) -> Duration {
-        if self.is_late() { self.late_silence.min(self.silence) } else { self.silence }
+        if self.stop.is_late() { self.late_silence.min(self.silence) } else { self.silence }
     }
 }
 
-/// The first error. Nothing more is asked once there is one, but what was answered is kept.
-pub type FirstError = Arc<Mutex<Option<Error>>>;
-
-/// One batch, and what the batches of a round share.
+/// Requests that go to one process, and what they share with the batches that run beside them.
 #[derive(Clone)]
 pub struct Batch {
     pub limits: Limits,
+    pub wishes: Wishes,
     pub number: usize,
     /// The number of the first batch that met a hang. Later ones are of no use.
     pub first_hang: Arc<AtomicUsize>,
-    pub failure: FirstError,
-    pub cancel: Cancel,
 }
 
 impl Batch {
+    /// The first of some batches. The others are copies of it with their own numbers.
+    pub fn new(limits: &Limits) -> Self {
+        let first_hang = Arc::new(AtomicUsize::new(usize::MAX));
+        Self { limits: limits.clone(), wishes: Wishes::default(), number: 0, first_hang }
+    }
+
+    pub fn is_after_hang(&self) -> bool {
+        self.first_hang.load(Relaxed) < self.number
+    }
+
     pub fn is_over(&self, last_answer: Instant) -> bool {
-        self.cancel.is_requested()
-            || self.failure.lock().unwrap().is_some()
-            || self.first_hang.load(Relaxed) < self.number
-            || self.limits.deadline.is_some_and(|deadline| last_answer > deadline)
+        self.limits.stop.is_cut_short() || self.is_after_hang() || self.limits.stop.was_late_at(last_answer)
     }
 }
 

@@ -6,7 +6,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
-use tribunal_bridge::{Encoding, Facts, Fault, FaultKind, Outcome};
+use tribunal_bridge::{Facts, Fault, FaultKind, Outcome};
 pub use verdict::{Agreement, Verdict, Who};
 
 use crate::codec::{Io, Loosening, Mismatch, Remedy};
@@ -44,7 +44,7 @@ impl Judge {
 
     /// Whether two outputs agree only if they are the same bytes.
     pub fn is_bytewise(&self) -> bool {
-        self.io.output != Encoding::Values && self.loosening.is_exact()
+        !self.io.gives_values() && self.loosening.is_exact()
     }
 
     /// Whether `actual` is right, given that `expected` is. A fault or an abstention agrees with nothing.
@@ -141,7 +141,7 @@ impl Judge {
             }
             Outcome::Abstained(_) if !candidate_breaks => Agreement::PassedOver,
             // A typed port cannot even be given most of the calls that the oracle refuses.
-            _ if self.io.input == Encoding::Values && oracle.is_rejection() && !is_valid_input(candidate) => {
+            _ if self.io.takes_calls() && oracle.is_rejection() && !is_valid_input(candidate) => {
                 Agreement::PassedOver
             }
             _ if self.agrees(oracle, candidate) => Agreement::Same,

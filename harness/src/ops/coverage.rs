@@ -8,6 +8,7 @@ use crate::fuzz::Mark;
 use crate::report::{BranchCoverage, CoverageReport, Problem, Requirement};
 use crate::suite::lock::Corpus;
 use crate::suite::{Case, Control, Suite};
+use crate::target::Target;
 use crate::util::{Result, Status, escape, refuse};
 
 /// Lists each requirement in the SPEC with its cases and controls, and the branches of a Python oracle that no case
@@ -39,7 +40,8 @@ pub fn coverage(suite: &Suite) -> Result<CoverageReport> {
 }
 
 pub(super) fn find_missed_branches(suite: &Suite, cases: &[Case]) -> Result<Option<BranchCoverage>> {
-    let Some(probed) = Probed::start(suite, cases.iter().map(|case| &case.request))? else { return Ok(None) };
+    let copies = Target::probed_oracles(suite, cases.iter().map(|case| &case.request))?;
+    let Some(probed) = Probed::start(suite, &copies)? else { return Ok(None) };
     let reached = probed.reached_by(&Vec::from_iter(cases))?;
     let coverage = branches::describe(&probed.survey, |probe| reached.marks.contains(&Mark::Branch(probe)));
     Ok(coverage.map(|it| BranchCoverage { cut_short: reached.cut_short, ..it }))

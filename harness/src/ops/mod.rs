@@ -12,6 +12,7 @@ mod curate;
 mod fuzz;
 mod reach;
 mod replay;
+mod search;
 mod seeds;
 
 pub(crate) use check::{Batches, Checker};
@@ -22,6 +23,8 @@ pub use coverage::coverage;
 pub(crate) use coverage::match_requirements;
 pub use curate::NewCase;
 pub use fuzz::{FuzzOptions, fuzz};
+#[cfg(feature = "cli")]
+pub(crate) use search::USUAL_TIME;
 
 // The verbs that the `cargo test` runner does not use.
 #[cfg(feature = "cli")]

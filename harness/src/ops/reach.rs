@@ -13,9 +13,8 @@ use crate::target::Target;
 use crate::util::{Result, parallel};
 
 /// A Python oracle with probes.
-pub struct Probed {
-    /// Each is one process, as a search needs them.
-    pub copies: Vec<Target>,
+pub struct Probed<'a> {
+    target: &'a Target,
     pub survey: Arc<Survey>,
     pub marker: Marker,
     jobs: usize,
@@ -29,19 +28,18 @@ pub struct Reached {
     pub cut_short: usize,
 }
 
-impl Probed {
-    /// `None` if the oracle is not a Python function. `requests` are like those that it will get.
-    pub fn start<'r>(suite: &Suite, requests: impl IntoIterator<Item = &'r Request>) -> Result<Option<Self>> {
-        let copies = Target::probed_oracles(suite, requests)?;
-        let Some(first) = copies.first() else { return Ok(None) };
-        first.start()?;
-        let survey = first.facts().survey.unwrap_or_default();
-        Ok(Some(Self { marker: Marker::new(&survey), survey, copies, jobs: suite.context.jobs }))
+impl<'a> Probed<'a> {
+    /// Starts the first of the oracle's probed copies. `None` if it has none, as it is not a Python function.
+    pub fn start(suite: &Suite, copies: &'a [Target]) -> Result<Option<Self>> {
+        let Some(target) = copies.first() else { return Ok(None) };
+        target.start()?;
+        let survey = target.facts().survey.unwrap_or_default();
+        Ok(Some(Self { marker: Marker::new(&survey), survey, target, jobs: suite.context.jobs }))
     }
 
     pub fn reached_by(&self, cases: &[&Case]) -> Result<Reached> {
         let reached = std::sync::Mutex::new(Reached::default());
-        self.copies[0].run_cases(cases, self.jobs, |_, answer| {
+        self.target.run_cases(cases, self.jobs, |_, answer| {
             let (marks, mut reached) = (self.marker.marks(&answer), reached.lock().unwrap());
             reached.marks.extend(marks);
             reached.cut_short += usize::from(answer.outcome.fault_kind() == Some(FaultKind::Timeout));
@@ -55,7 +53,7 @@ impl Probed {
             |answer: Answer| if answer.outcome.is_answer() { self.marker.marks(&answer) } else { Vec::new() };
         let batches = Vec::from_iter(requests.chunks(parallel::batch_size(requests.len(), self.jobs)));
         let lists = parallel::map(&batches, self.jobs, |batch| {
-            Ok(Vec::from_iter(self.copies[0].run_all(batch)?.into_iter().map(marks)))
+            Ok(Vec::from_iter(self.target.run_all(batch)?.into_iter().map(marks)))
         })?;
         Ok(lists.into_iter().flatten().collect())
     }

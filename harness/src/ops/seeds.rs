@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
+use tribunal_bridge::probe::Study;
 use tribunal_bridge::source_constants;
 
-use crate::fuzz::{Contract, Seed, Words};
+use crate::fuzz::{Seed, Words};
 use crate::suite::lock::{Fingerprint, Lock};
 use crate::suite::{Case, Suite};
 use crate::util::source::read_bytes;
@@ -26,25 +27,9 @@ pub fn words(suite: &Suite, reads_source: bool) -> Result<Words> {
         oracle_files(suite)?.into_iter().partition(|path| files::has_extension(path, "py"));
     Ok(Words {
         given: suite.config.fuzz.dictionary.clone(),
-        constants: if reads_source { python_constants(suite, &python)? } else { Vec::new() },
+        source: if reads_source { python_constants(suite, &python)? } else { Study::default() },
         files: others.iter().filter_map(|path| read_bytes(path).ok()).collect(),
     })
-}
-
-pub fn contract<'a>(suite: &'a Suite, words: &'a Words, seeds: Vec<Seed<'a>>) -> Contract<'a> {
-    let (json_input, defaults) = (suite.config.json_input.get().copied(), &suite.config.options);
-    Contract {
-        codec: &suite.codec,
-        json_input,
-        defaults,
-        judge: &suite.judge,
-        words,
-        // Nobody has said what side effects those may have.
-        calls_unused_names: suite.is_confined() || seeds.is_empty(),
-        seeds,
-        known: Vec::new(),
-        only: None,
-    }
 }
 
 /// The files that are locked with the oracle, but for any case or hidden file that a glob takes in.
@@ -54,11 +39,11 @@ fn oracle_files(suite: &Suite) -> Result<Vec<PathBuf>> {
     Ok(paths.filter(|path| !path.starts_with(suite.root.join("cases")) && !suite.is_hidden(path)).collect())
 }
 
-fn python_constants(suite: &Suite, paths: &[PathBuf]) -> Result<Vec<Vec<u8>>> {
+fn python_constants(suite: &Suite, paths: &[PathBuf]) -> Result<Study> {
     let installed = suite.config.oracle.python.iter().filter(|target| target.file(&suite.root).is_none());
     let modules: Vec<_> = installed.map(|target| target.module.as_str()).collect();
     if paths.is_empty() && modules.is_empty() {
-        return Ok(Vec::new());
+        return Ok(Study::default());
     }
     let constants = source_constants(&suite.oracle_interpreter()?, &suite.root, paths, &modules);
     constants.map_err(Error::running("reading the oracle's constants"))

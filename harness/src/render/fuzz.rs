@@ -4,15 +4,16 @@ use std::time::Duration;
 
 use super::confinement;
 use super::{BAD, GOOD, STRONG, WARNING, causes, count, detail, field, put, thousands};
-use crate::report::{Ending, FindingReport, FuzzReport, Tally, group_by};
+use crate::report::{Ending, Extent, FindingReport, FuzzReport, Tally, group_by};
 use crate::util::Status;
 
 /// How many failing cases are shown in full.
 const IN_FULL: usize = 10;
 
-pub fn report(report: &FuzzReport) -> String {
+pub fn report(report: &FuzzReport, extent: Extent) -> String {
     let mut out = String::new();
-    let (in_full, rest) = report.failing_cases.split_at(report.failing_cases.len().min(IN_FULL));
+    let (in_full, rest) =
+        report.failing_cases.split_at(report.failing_cases.len().min(extent.limit(IN_FULL)));
     for case in in_full {
         put!(out, "\n{BAD}FAIL{BAD:#} {STRONG}{}{STRONG:#}", case.id);
         out.extend(case.detail.as_ref().map(detail));
@@ -38,7 +39,7 @@ pub fn remarks(report: &FuzzReport) -> String {
     if report.more_findings > 0 {
         put!(
             out,
-            "and {} more with the same symptoms: mend these, or list them under [[rule]], and run again",
+            "and {} more with the same symptoms: mend these, or list them under [[rule]], and run again; --full shows them",
             report.more_findings
         );
     }

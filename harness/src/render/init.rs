@@ -57,7 +57,7 @@ fn next_steps(report: &InitReport, dir: &Path) -> String {
             "  tribunal add {dir} first --input INPUT --expect ANSWER\n  tribunal check {dir}{candidate}"
         );
         return out;
-    } else if report.io.input == Encoding::Values {
+    } else if report.io.takes_calls() {
         put!(
             out,
             "  echo \"{}(ARGUMENTS)\" | tribunal add {dir} first",

@@ -3,13 +3,14 @@
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
-use tribunal_bridge::{Answer, Encoding, Outcome, Request};
+use tribunal_bridge::{Answer, Outcome, Request};
 
 use super::excerpt::{Difference, Excerpt, Extent, INPUT, abridge, is_abridged};
 use super::line_diff::has_lines;
 use super::marked::{Marked, Spelling};
 use super::output_diff::{OutputDiff, Pair};
-use super::symptom::{first_disagreement, kind_of, message_of, normalized, symptom_of_pairs, with_outcomes};
+use super::symptom::{Symptom, first_disagreement, kind_of, message_of, normalized, with_outcomes};
+use crate::codec::Io;
 use crate::judge::Who;
 use crate::suite::{Case, Suite};
 use crate::util::escape;
@@ -131,26 +132,26 @@ impl Detail {
         // Among values, the first byte that differs may be one that does not matter.
         let difference =
             pairs.first().filter(|pair| !pair.is_of_values()).and_then(|_| Difference::of(sides));
-        let calls = (codec.takes_calls() && !pairs.is_empty()).then(|| codec.read_calls(&request.input).ok());
-        let calls = calls.flatten().filter(|calls| calls.0.len() > 1);
+        let calls =
+            pairs.first().and_then(|_| codec.calls_in(&request.input)).filter(|calls| calls.0.len() > 1);
         let context = SideContext {
             sides,
             pairs: &pairs,
             difference: difference.as_ref(),
             extent,
-            spelling: spelling(io.output),
+            spelling: spelling(io.gives_values()),
         };
         let option = |(name, value): (&String, _)| escape::data(format!("{name}={value}").as_bytes());
-        let input = without_line_end(io.input, request);
+        let input = io.without_line_end(&request.input);
         Self {
             name: None,
             note: None,
-            input: spelling(io.input).abridge(input, INPUT, extent),
+            input: spelling(io.takes_calls()).abridge(input, INPUT, extent),
             whole_input: is_abridged(input, extent)
-                .then(|| Marked::start_of(input, WHOLE, [], spelling(io.input))),
+                .then(|| Marked::start_of(input, WHOLE, [], spelling(io.takes_calls()))),
             input_length: request.input.len(),
             options: request.options.differing_from(&suite.config.options).map(option).collect(),
-            symptom: symptom_of_pairs(judge, sides, &pairs, input),
+            symptom: Symptom::of_pairs(judge, sides, &pairs, input).to_string(),
             accepted_by: first_disagreement(judge, sides)
                 .and_then(|(a, b)| judge.settings_that_accept(a, b))
                 .into_iter()
@@ -183,17 +184,12 @@ impl Detail {
 }
 
 /// A request's input on one line, escaped and abridged.
-pub fn shown_input(kind: Encoding, request: &Request) -> String {
-    spelling(kind).abridge(without_line_end(kind, request), INPUT, Extent::Excerpt)
+pub fn shown_input(io: Io, request: &Request) -> String {
+    spelling(io.takes_calls()).abridge(io.without_line_end(&request.input), INPUT, Extent::Excerpt)
 }
 
-/// The line break that ends a call is no part of it.
-fn without_line_end(kind: Encoding, request: &Request) -> &[u8] {
-    if kind == Encoding::Values { request.input.trim_ascii_end() } else { &request.input }
-}
-
-fn spelling(kind: Encoding) -> Spelling {
-    if kind == Encoding::Values { Spelling::Python } else { Spelling::Data }
+fn spelling(is_notation: bool) -> Spelling {
+    if is_notation { Spelling::Python } else { Spelling::Data }
 }
 
 /// All that one side is shown beside.

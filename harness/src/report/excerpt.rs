@@ -138,6 +138,10 @@ pub fn is_abridged(bytes: &[u8], extent: Extent) -> bool {
 }
 
 impl Extent {
+    pub(crate) fn whole_if(is_whole: bool) -> Self {
+        if is_whole { Self::Whole } else { Self::Excerpt }
+    }
+
     /// How many items of a list to show, where an excerpt shows `usual`.
     pub(crate) fn limit(self, usual: usize) -> usize {
         if self == Self::Whole { usize::MAX } else { usual }

@@ -66,7 +66,7 @@ impl MismatchReport {
         Self {
             step: step.map(|step| (mismatch.step + 1, brief(&step.to_string()))),
             path: path(notation, &mismatch.path, |index| brief(&index)),
-            what: mismatch.what.to_owned(),
+            what: mismatch.aspect.to_string(),
             expected: Marked::new(texts.old, 0..texts.old.len(), old, extent, spelling),
             actual: Marked::new(texts.new, 0..texts.new.len(), new, extent, spelling),
             lines: strings.map(|it| LineDiff::new(it, &it.changed_lines(), extent)),

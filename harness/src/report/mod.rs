@@ -25,6 +25,7 @@ mod results;
 mod saved;
 mod shard;
 mod symptom;
+mod wording;
 
 use std::collections::HashMap;
 
@@ -57,7 +58,7 @@ pub use record::RecordReport;
 pub use results::Row;
 use serde::Serialize;
 pub use shard::Shard;
-pub use symptom::{kind_of_symptom, symptom};
+pub use symptom::{Symptom, SymptomKind};
 
 use crate::util::{Error, Status, escape};
 

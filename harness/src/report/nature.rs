@@ -1,4 +1,4 @@
-//! Says what sort of change turns one text into another, in words that hold nothing of the input.
+//! Finds what sort of change turns one text into another. What it finds holds nothing of the input.
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
@@ -7,25 +7,53 @@ use crate::util::escape;
 
 /// A longer run of letters is most likely data.
 const LONGEST_WORD: usize = 16;
-pub const WHITE_SPACE: &str = "white space";
-const WORD: &str = "a word or number";
+
+/// A way in which two texts can differ that are otherwise the same.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Respect {
+    FinalNewline,
+    LineEndings,
+    WhiteSpace,
+    LetterCase,
+    LineOrder,
+}
+
+/// One change in a text. `before` is the punctuation and the word that follow it, escaped.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Edit {
+    Line { is_added: bool, is_blank: bool },
+    Token { is_added: bool, token: Token, before: Option<String> },
+    Changed(Token),
+    Replaced { old: Token, new: Token },
+}
+
+/// The sort of a piece of text.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Token {
+    WordOrNumber,
+    Space,
+    /// It is quoted, since it is most often the implementation's own.
+    Punctuation(u8),
+    NonAscii,
+    NotUtf8,
+}
 
 /// The one respect in which two texts differ, if there is one.
-pub fn only_difference(Texts { old, new }: Texts<'_>) -> Option<&'static str> {
+pub fn only_difference(Texts { old, new }: Texts<'_>) -> Option<Respect> {
     let alike_without = |is_left_out: fn(&u8) -> bool| {
         old.iter().filter(|byte| !is_left_out(byte)).eq(new.iter().filter(|byte| !is_left_out(byte)))
     };
     let (shorter, longer) = if old.len() < new.len() { (old, new) } else { (new, old) };
     if matches!(longer.strip_prefix(shorter), Some(b"\n" | b"\r\n")) {
-        Some("the final newline")
+        Some(Respect::FinalNewline)
     } else if alike_without(|byte| *byte == b'\r') {
-        Some("line endings")
+        Some(Respect::LineEndings)
     } else if alike_without(u8::is_ascii_whitespace) {
-        Some(WHITE_SPACE)
+        Some(Respect::WhiteSpace)
     } else if is_alike_but_for_case(old, new) {
-        Some("letter case")
+        Some(Respect::LetterCase)
     } else if old.len() == new.len() && hash_lines(old) == hash_lines(new) {
-        Some("the order of lines")
+        Some(Respect::LineOrder)
     } else {
         None
     }
@@ -43,23 +71,18 @@ fn hash_lines(text: &[u8]) -> u64 {
 }
 
 /// The sort of the first change in `lines`. `None` if it is only another word or number, which says little.
-pub fn first_change(texts: Texts<'_>, lines: &Change, input: &[u8]) -> Option<String> {
+pub fn first_change(texts: Texts<'_>, lines: &Change, input: &[u8]) -> Option<Edit> {
     if lines.old.is_empty() || lines.new.is_empty() {
-        let (text, deed) = if lines.old.is_empty() {
-            (&texts.new[lines.new.clone()], "added")
-        } else {
-            (&texts.old[lines.old.clone()], "missing")
-        };
-        return Some(format!("a {}line is {deed}", if text.starts_with(b"\n") { "blank " } else { "" }));
+        let is_added = lines.old.is_empty();
+        let text = if is_added { &texts.new[lines.new.clone()] } else { &texts.old[lines.old.clone()] };
+        return Some(Edit::Line { is_added, is_blank: text.starts_with(b"\n") });
     }
     let change = texts.changed_tokens(lines).into_iter().next()?;
-    let place = landmark(&texts.old[change.old.end..], input).unwrap_or_default();
-    match (sort_of(&texts.old[change.old]), sort_of(&texts.new[change.new])) {
-        (old, new) if old == new => old.filter(|it| it != WORD).map(|it| format!("{it} is changed")),
-        (Some(old), Some(new)) => Some(format!("{new} in place of {old}")),
-        (old, new) => old
-            .map(|old| format!("{old} is missing{place}"))
-            .or(new.map(|new| format!("{new} is added{place}"))),
+    let before = landmark(&texts.old[change.old.end..], input);
+    match (first_token(&texts.old[change.old]), first_token(&texts.new[change.new])) {
+        (old, new) if old == new => old.filter(|token| *token != Token::WordOrNumber).map(Edit::Changed),
+        (Some(old), Some(new)) => Some(Edit::Replaced { old, new }),
+        (old, new) => Some(Edit::Token { is_added: old.is_none(), token: old.or(new)?, before }),
     }
 }
 
@@ -73,18 +96,16 @@ fn landmark(text: &[u8], input: &[u8]) -> Option<String> {
     let is_own = || !input.windows(end).any(|part| part.eq_ignore_ascii_case(&text[..end]));
     // A quote is most often the implementation's own, around a word that is not.
     let is_quoted = matches!(text[..signs], [.., b'"' | b'\'']);
-    (signs > 0 && is_word && !is_quoted && is_own())
-        .then(|| format!(" before `{}`", escape::prose(&text[..end])))
+    (signs > 0 && is_word && !is_quoted && is_own()).then(|| escape::prose(&text[..end]))
 }
 
-/// What a text starts with. Punctuation is quoted, since it is most often the implementation's own.
-fn sort_of(text: &[u8]) -> Option<String> {
+fn first_token(text: &[u8]) -> Option<Token> {
     Some(match &text[..token(text)] {
         [] => return None,
-        [first, ..] if first.is_ascii_alphanumeric() => WORD.to_owned(),
-        b" " => "a space".to_owned(),
-        first @ [0..0x80] => format!("`{}`", escape::prose(first)),
-        other if str::from_utf8(other).is_ok() => "a non-ASCII character".to_owned(),
-        _ => "a byte that is not UTF-8".to_owned(),
+        [first, ..] if first.is_ascii_alphanumeric() => Token::WordOrNumber,
+        b" " => Token::Space,
+        [first @ 0..0x80] => Token::Punctuation(*first),
+        other if str::from_utf8(other).is_ok() => Token::NonAscii,
+        _ => Token::NotUtf8,
     })
 }

@@ -1,8 +1,8 @@
 //! Sets two outputs that disagree against each other: by path, by line, or change by change.
 
 use serde::{Deserialize, Serialize};
+use tribunal_bridge::Outcome;
 use tribunal_bridge::value::Calls;
-use tribunal_bridge::{Encoding, Outcome};
 
 use super::excerpt::{Difference, Extent};
 use super::line_diff::{LineDiff, has_lines};
@@ -107,7 +107,7 @@ impl<'a> Pair<'a> {
 
 impl Notation {
     pub(super) fn of_values(judge: &Judge) -> Self {
-        if judge.io.output == Encoding::Json { Self::JsonValues } else { Self::Python }
+        if judge.io.gives_values() { Self::Python } else { Self::JsonValues }
     }
 }
 

@@ -1,16 +1,17 @@
-//! Puts a disagreement into a few words, which failures with one likely cause have in common.
+//! Finds the symptom of a disagreement: what failures with one likely cause have in common.
 
 use std::borrow::Cow;
 
-use tribunal_bridge::{Encoding, FaultKind, Outcome};
+use tribunal_bridge::{FaultKind, Outcome};
 
 use super::Attributed;
 use super::excerpt::{Difference, Extent};
 use super::mismatch::{Notation, general_path};
-use super::nature::{WHITE_SPACE, first_change, only_difference};
+use super::nature::{Edit, Respect, first_change, only_difference};
 use super::output_diff::Pair;
+use crate::codec::Aspect;
 use crate::codec::edits::Texts;
-use crate::judge::Judge;
+use crate::judge::{Judge, Who};
 use crate::util::escape;
 
 /// How many words of a rejection's message tell it from others.
@@ -35,46 +36,106 @@ pub fn message_of(outcome: &Outcome) -> String {
     }
 }
 
-/// How the outcomes differ, in words that hold no input and no offset.
-pub fn symptom(judge: &Judge, sides: &[Attributed<'_>], input: &[u8]) -> String {
-    let normalized = normalized(judge, sides);
-    let sides = with_outcomes(sides, normalized.as_deref());
-    symptom_of_pairs(judge, &sides, &Pair::all(judge, &sides, Extent::Excerpt), input)
+/// How some outcomes differ. It holds no input and no offset, and its text is escaped. `wording.rs` puts it in words.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Symptom {
+    Agreement,
+    /// One side has a fault or abstains, with this gist of its message.
+    NoAnswer(Who, String),
+    /// Only these sides reject the input. `reason` is the last one's class and first words, as far as it has them.
+    RejectedOnlyBy {
+        sides: Vec<Who>,
+        reason: Vec<String>,
+    },
+    OtherException {
+        expected: String,
+        actual: String,
+    },
+    /// Outputs that have parts differ first at this path, which has no indices. Unless they are compared as values,
+    /// they are JSON that is compared byte for byte.
+    Part {
+        path: String,
+        aspect: Aspect,
+        is_of_values: bool,
+        particulars: Option<Particulars>,
+    },
+    EmptyOutput,
+    /// For white space, it may have the first edit.
+    OnlyIn(Respect, Option<Edit>),
+    StopsShort,
+    /// `None` for another word or number.
+    FirstEdit(Option<Edit>),
 }
 
-/// The symptom of sides that are normalized and whose outputs have been set against each other.
-pub fn symptom_of_pairs(judge: &Judge, sides: &[Attributed<'_>], pairs: &[Pair<'_>], input: &[u8]) -> String {
-    match (symptom_of_kinds(judge, sides), pairs.first()) {
-        (Some(symptom), _) => symptom + &reason_for_rejection(sides).unwrap_or_default(),
-        (None, Some(pair)) => symptom_of_outputs(pair, input),
-        (None, None) => "they agree".to_owned(),
+/// What more can be said of two parts that differ.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Particulars {
+    Types { expected: String, actual: String },
+    EmptyString,
+    OnlyIn(Respect),
+    FirstEdit(Edit),
+}
+
+/// A symptom without what may change while the mistake stays: how two outputs differ, and where in the input.
+#[derive(Clone, Debug, PartialEq)]
+pub enum SymptomKind {
+    Timeout(Who),
+    /// The two do not both have an output.
+    Ending(Symptom),
+    /// `fields` lead to the difference, apart from any that come from the input. The aspect is kept only where it is
+    /// more than a wrong value.
+    Output {
+        aspect: Option<Aspect>,
+        fields: Vec<String>,
+    },
+}
+
+impl Symptom {
+    pub fn of(judge: &Judge, sides: &[Attributed<'_>], input: &[u8]) -> Self {
+        let normalized = normalized(judge, sides);
+        let sides = with_outcomes(sides, normalized.as_deref());
+        Self::of_pairs(judge, &sides, &Pair::all(judge, &sides, Extent::Excerpt), input)
+    }
+
+    /// For sides that are normalized and whose outputs have been set against each other.
+    pub(super) fn of_pairs(
+        judge: &Judge,
+        sides: &[Attributed<'_>],
+        pairs: &[Pair<'_>],
+        input: &[u8],
+    ) -> Self {
+        let of_outputs = || pairs.first().map_or(Self::Agreement, |pair| symptom_of_outputs(pair, input));
+        symptom_of_endings(judge, sides).unwrap_or_else(of_outputs)
     }
 }
 
-/// The symptom without what may change while the mistake stays: how two outputs differ, and where in the input.
-/// The names of the fields that lead to the difference are kept, unless they come from `input`.
-pub fn kind_of_symptom(judge: &Judge, sides: &[Attributed<'_>], input: &[u8]) -> String {
-    // A timeout's message holds its length.
-    if let Some(side) = sides.iter().find(|side| side.outcome.fault_kind() == Some(FaultKind::Timeout)) {
-        return format!("{}: timeout", side.who);
-    }
-    symptom_of_kinds(judge, sides).unwrap_or_else(|| {
+impl SymptomKind {
+    pub fn of(judge: &Judge, sides: &[Attributed<'_>], input: &[u8]) -> Self {
+        // A timeout's message holds its length.
+        if let Some(side) = sides.iter().find(|side| side.outcome.fault_kind() == Some(FaultKind::Timeout)) {
+            return Self::Timeout(side.who);
+        }
+        match symptom_of_endings(judge, sides) {
+            Some(Symptom::RejectedOnlyBy { sides, .. }) => {
+                return Self::Ending(Symptom::RejectedOnlyBy { sides, reason: Vec::new() });
+            }
+            Some(symptom) => return Self::Ending(symptom),
+            None => {}
+        }
         let pair = (!judge.is_bytewise()).then(|| first_disagreement(judge, sides)).flatten();
-        let values = pair.and_then(|(expected, actual)| judge.first_mismatch(expected, actual));
-        let path = match &values {
-            Some(it) => general_path(Notation::of_values(judge), &it.path),
-            None if judge.io.output == Encoding::Values => String::new(),
+        let mismatch = pair.and_then(|(expected, actual)| judge.first_mismatch(expected, actual));
+        let path = match &mismatch {
+            Some(mismatch) => general_path(Notation::of_values(judge), &mismatch.path),
+            None if judge.io.gives_values() => String::new(),
             None => Difference::of(sides).and_then(|it| it.path).unwrap_or_default(),
         };
         let is_field = |name: &&str| {
             name.starts_with(char::is_alphabetic) && memchr::memmem::find(input, name.as_bytes()).is_none()
         };
         let fields = path.split('.').skip(1).filter_map(|step| step.split('[').next()).filter(is_field);
-        let what = values
-            .filter(|it| it.remedy.is_some() || it.is_of_raising())
-            .map_or("a wrong value", |it| it.what);
-        [what].into_iter().chain(fields).collect::<Vec<_>>().join(".")
-    })
+        let telling = mismatch.filter(|it| it.remedy.is_some() || it.aspect == Aspect::WhichRaises);
+        Self::Output { aspect: telling.map(|it| it.aspect), fields: fields.map(str::to_owned).collect() }
+    }
 }
 
 /// The first two outcomes that do not agree, the one that should be right first.
@@ -103,85 +164,74 @@ pub fn with_outcomes<'a>(
 }
 
 /// The symptom, unless every side has an output or they all reject alike.
-fn symptom_of_kinds(judge: &Judge, sides: &[Attributed<'_>]) -> Option<String> {
+fn symptom_of_endings(judge: &Judge, sides: &[Attributed<'_>]) -> Option<Symptom> {
     let faulty = sides.iter().find(|side| side.outcome.fault_kind().is_some());
     if let Some(Attributed { who, outcome, .. }) =
         faulty.or(sides.iter().find(|side| !side.outcome.is_answer()))
     {
-        return Some(format!("{who}: {}", gist(&message_of(outcome)).unwrap_or(kind_of(outcome).to_owned())));
+        return Some(Symptom::NoAnswer(
+            *who,
+            gist(&message_of(outcome)).unwrap_or(kind_of(outcome).to_owned()),
+        ));
     }
-    let outputs: Vec<_> = sides.iter().filter_map(|side| side.outcome.output()).collect();
-    if !outputs.is_empty() && outputs.len() < sides.len() {
-        let rejecting =
-            sides.iter().filter(|side| side.outcome.is_rejection()).map(|side| side.who.to_string());
-        return Some(format!("rejected only by: {}", rejecting.collect::<Vec<_>>().join(", ")));
+    let rejecting = Vec::from_iter(sides.iter().filter(|side| side.outcome.is_rejection()));
+    if let Some(last) = rejecting.last().filter(|_| rejecting.len() < sides.len()) {
+        let sides = rejecting.iter().map(|side| side.who).collect();
+        return Some(Symptom::RejectedOnlyBy { sides, reason: reason_for_rejection(last.outcome) });
     }
-    let raised =
-        || sides.iter().map(|side| side.outcome).filter(|outcome| matches!(outcome, Outcome::Raised(_)));
-    if let Some((Outcome::Raised(wanted), Outcome::Raised(given))) =
-        raised().zip(raised().skip(1)).find(|(wanted, given)| !judge.agrees(wanted, given))
-    {
-        return Some(escape::prose(format!("{} is raised in place of {}", given.class, wanted.class)));
-    }
-    None
+    let raised = || {
+        sides.iter().filter_map(|side| match side.outcome {
+            outcome @ Outcome::Raised(exception) => Some((outcome, escape::prose(&exception.class))),
+            _ => None,
+        })
+    };
+    let ((_, expected), (_, actual)) = raised()
+        .zip(raised().skip(1))
+        .find(|((expected, _), (actual, _))| !judge.agrees(expected, actual))?;
+    Some(Symptom::OtherException { expected, actual })
 }
 
-/// Where only some sides reject the input: the first words of the last one's message, up to any that may be the input's.
-fn reason_for_rejection(sides: &[Attributed<'_>]) -> Option<String> {
-    let is_split =
-        sides.iter().all(|it| it.outcome.is_answer()) && sides.iter().any(|it| it.outcome.output().is_some());
-    let outcome = sides.iter().map(|side| side.outcome).rfind(|it| is_split && it.is_rejection())?;
+/// Its class, and the first words of its message, up to any that may be the input's.
+fn reason_for_rejection(outcome: &Outcome) -> Vec<String> {
     let (class, message) = match outcome {
-        Outcome::Raised(exception) => (escape::prose(&exception.class), exception.message.as_str()),
-        Outcome::Rejected(message) => (String::new(), message.as_str()),
-        _ => return None,
+        Outcome::Raised(exception) => (escape::prose(&exception.class), exception.message.clone()),
+        other => (String::new(), message_of(other)),
     };
-    let words = message.split([':', ',', '\n']).next()?.split(' ');
+    let words = message.split([':', ',', '\n']).next().unwrap_or_default().split(' ');
     let words = words.take_while(|word| word.bytes().all(|byte| byte.is_ascii_alphabetic()));
     let words = Vec::from_iter(words.take(REASON_WORDS)).join(" ");
-    let parts = Vec::from_iter([class.as_str(), words.trim()].into_iter().filter(|part| !part.is_empty()));
-    (!parts.is_empty()).then(|| format!(" ({})", parts.join(": ")))
+    [class, words.trim().to_owned()].into_iter().filter(|part| !part.is_empty()).collect()
 }
 
-fn symptom_of_outputs(pair: &Pair<'_>, input: &[u8]) -> String {
+fn symptom_of_outputs(pair: &Pair<'_>, input: &[u8]) -> Symptom {
     let (texts @ Texts { old, new }, mismatches) = (pair.texts, &pair.mismatches);
     if let Some(first) = mismatches.first() {
-        let place = match general_path(pair.notation, &first.path) {
-            path if !pair.is_of_values() && first.is_of_value() => format!("at {path}"),
-            path if !pair.is_of_values() => format!("at {path}, in {}", first.what),
-            path if path.is_empty() => format!("in {}", first.what),
-            path => format!("in {}, at {path}", first.what),
-        };
-        let types =
-            first.types.as_ref().map(|[old, new]| escape::prose(format!(": {new} in place of {old}")));
+        let types = first.types.as_ref().map(|names| names.each_ref().map(escape::prose));
+        let types = types.map(|[expected, actual]| Particulars::Types { expected, actual });
         let strings = first.texts.as_ref().map(|[old, new]| Texts { old, new });
-        let more = types.or_else(|| nature_of_strings(strings?, mismatches.len() == 1, input));
-        return format!("they differ {place}{}", more.unwrap_or_default());
+        return Symptom::Part {
+            path: general_path(pair.notation, &first.path),
+            aspect: first.aspect,
+            is_of_values: pair.is_of_values(),
+            particulars: types.or_else(|| particulars_of_strings(strings?, mismatches.len() == 1, input)),
+        };
     }
-    let first_change = || first_change(texts, pair.lines.first()?, input);
+    let first_edit = || first_change(texts, pair.lines.first()?, input);
     match only_difference(texts) {
-        _ if old.is_empty() || new.is_empty() => "an output is empty".to_owned(),
-        Some(WHITE_SPACE) => {
-            format!(
-                "they differ only in {WHITE_SPACE}{}",
-                first_change().map(|it| format!(": {it}")).unwrap_or_default()
-            )
-        }
-        Some(respect) => format!("they differ only in {respect}"),
-        None if old.starts_with(new) || new.starts_with(old) => "one output stops short".to_owned(),
-        None => {
-            format!("the first difference: {}", first_change().as_deref().unwrap_or("another word or number"))
-        }
+        _ if old.is_empty() || new.is_empty() => Symptom::EmptyOutput,
+        Some(Respect::WhiteSpace) => Symptom::OnlyIn(Respect::WhiteSpace, first_edit()),
+        Some(respect) => Symptom::OnlyIn(respect, None),
+        None if old.starts_with(new) || new.starts_with(old) => Symptom::StopsShort,
+        None => Symptom::FirstEdit(first_edit()),
     }
 }
 
-/// What can be added about two strings inside the outputs. A rule may excuse a failure by these words, so they say
-/// "only" just where the outputs have no other mismatch.
-fn nature_of_strings(texts: Texts<'_>, is_only_mismatch: bool, input: &[u8]) -> Option<String> {
+/// A rule may excuse a failure by these, so they say "only" just where the outputs have no other mismatch.
+fn particulars_of_strings(texts: Texts<'_>, is_only_mismatch: bool, input: &[u8]) -> Option<Particulars> {
     match only_difference(texts).filter(|_| is_only_mismatch) {
-        _ if texts.old.is_empty() || texts.new.is_empty() => Some(": a string is empty".to_owned()),
-        Some(respect) if respect != WHITE_SPACE => Some(format!(", only in {respect}")),
-        _ => first_change(texts, texts.changed_lines().first()?, input).map(|change| format!(": {change}")),
+        _ if texts.old.is_empty() || texts.new.is_empty() => Some(Particulars::EmptyString),
+        Some(respect) if respect != Respect::WhiteSpace => Some(Particulars::OnlyIn(respect)),
+        _ => first_change(texts, texts.changed_lines().first()?, input).map(Particulars::FirstEdit),
     }
 }
 

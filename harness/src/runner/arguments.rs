@@ -6,6 +6,7 @@ use std::num::NonZeroUsize;
 use clap::Parser;
 use libtest_mimic::{ColorSetting, FormatSetting, Trial};
 
+use crate::console::search::{ReportFiles, SearchFlags};
 use crate::util::{Result, refuse};
 
 /// The name of every test that the filters leave out. No real test has it.
@@ -14,6 +15,8 @@ const LEFT_OUT: &str = "";
 /// Runs Tribunal's suites as tests.
 #[derive(Parser)]
 #[command(args_override_self = true)]
+#[command(mut_group("SearchFlags", |flags| flags.requires("fuzz")))]
+#[command(mut_group("ReportFiles", |flags| flags.requires("fuzz")))]
 pub struct Arguments {
     /// Run the tests whose names contain any of these
     filters: Vec<String>,
@@ -32,21 +35,14 @@ pub struct Arguments {
     /// Write the candidate's list of known failures, with this reason for new entries
     #[arg(long, value_name = "REASON", conflicts_with = "list")]
     pub record_failures: Option<String>,
-    /// Fuzz each suite's candidate for this long, in place of testing; a filter picks suites by name
+    /// Fuzz each suite's candidate, in place of testing; TIME is as for --time, and a filter picks suites by name
     #[arg(long, value_name = "TIME", value_parser = crate::suite::duration, conflicts_with_all = ["list", "record_failures"])]
-    pub fuzz: Option<std::time::Duration>,
-    /// The seed of that search [default: a random one]
-    #[arg(long, value_name = "N", requires = "fuzz")]
-    pub seed: Option<u64>,
-    /// End that search after this many inputs
-    #[arg(long, value_name = "N", requires = "fuzz")]
-    pub runs: Option<std::num::NonZeroU64>,
-    /// Add its findings to cases/published/fuzz.json
+    pub fuzz: Option<Option<std::time::Duration>>,
+    #[command(flatten)]
+    pub search: SearchFlags,
+    /// Add the findings to cases/published/fuzz.json
     #[arg(long, requires = "fuzz")]
     pub save: bool,
-    /// Let its inputs change files, use the network and reach other processes
-    #[arg(long, requires = "fuzz")]
-    pub side_effects: bool,
     /// Under a debugger, first call the closure in this process, on the selected published cases
     #[arg(long, conflicts_with = "record_failures")]
     pub debug_closure: bool,
@@ -73,6 +69,8 @@ pub struct Arguments {
     test: bool,
     #[command(flatten)]
     _without_effect: WithoutEffect,
+    #[command(flatten)]
+    pub files: ReportFiles,
 }
 
 // These flags of libtest change nothing here. In particular, what an implementation prints is shown only

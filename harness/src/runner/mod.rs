@@ -20,7 +20,7 @@ use tribunal_bridge::Closure;
 
 use crate::console;
 use crate::console::exit::{Exit, finish, unless_output_is_lost};
-use crate::console::output::{print, print_check, print_search};
+use crate::console::output::{print, print_check};
 use crate::ops;
 use crate::render;
 use crate::suite::Suite;
@@ -102,7 +102,7 @@ impl Runner {
     /// from `main`.
     ///
     /// With the arguments `--record-failures REASON`, it writes the lists of known failures instead. With
-    /// `--fuzz TIME`, it searches for inputs on which each candidate and its oracle disagree.
+    /// `--fuzz`, it searches for inputs on which each candidate and its oracle disagree.
     pub fn run(self) -> ExitCode {
         if let Some(assignment) = Assignment::of_this_process() {
             let mut closures = self.entries.iter().flat_map(|entry| &entry.closure);
@@ -165,22 +165,21 @@ impl Runner {
     }
 
     fn fuzz(&self, arguments: &Arguments) -> Result<Exit> {
+        let (files, mut suites) = (arguments.files.clone().open(&[])?, self.open(arguments)?);
+        suites.retain(|(suite, _)| arguments.selects(&suite.name));
+        if files.has_file() && suites.len() > 1 {
+            refuse!("a report is of one suite, so give its name as a filter: {} is one", suites[0].0.name);
+        }
         let mut exits = Vec::new();
-        for (mut suite, entry) in
-            self.open(arguments)?.into_iter().filter(|(suite, _)| arguments.selects(&suite.name))
-        {
+        for (mut suite, entry) in suites {
             suite.context.on_progress(console::progress::listener());
             let options = ops::FuzzOptions {
                 candidate: entry.candidate.clone(),
-                time: arguments.fuzz,
-                runs: arguments.runs.map(u64::from),
-                seed: arguments.seed,
+                time: arguments.search.time.or(arguments.fuzz.flatten()),
                 save: arguments.save,
-                side_effects: arguments.side_effects,
-                ..ops::FuzzOptions::default()
+                ..arguments.search.options()
             };
-            let report = ops::fuzz(&suite, &options)?;
-            exits.push(print_search(&report));
+            exits.push(console::search::fuzz(&suite, &options, &files)?);
             if suite.context.cancel.is_requested() {
                 break;
             }

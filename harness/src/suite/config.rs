@@ -8,7 +8,7 @@ use std::time::Duration;
 use regex_lite::Regex;
 use serde::Deserialize;
 use toml::Spanned;
-use tribunal_bridge::{Deadlines, Encoding, ExitRules, JsonInput, OptionValue, Options, PythonTarget};
+use tribunal_bridge::{Deadlines, ExitRules, JsonInput, OptionValue, Options, PythonTarget};
 
 use super::Definition;
 use super::manifest::CASE_KEYS;
@@ -92,9 +92,9 @@ impl Config {
         let (io_at, io) = located(written.io);
         let (compare_at, compare) = located(written.compare);
         compare.validate(io.output).map_err(|message| source.error(compare_at, message))?;
-        if io.input == Encoding::Values && io.output != Encoding::Values {
+        if io.takes_calls() && !io.gives_values() {
             return Err(source.error(io_at, "where the input is \"values\", the output is too"));
-        } else if let Some(name) = written.options.keys().next().filter(|_| io.input == Encoding::Values) {
+        } else if let Some(name) = written.options.keys().next().filter(|_| io.takes_calls()) {
             return Err(source
                 .error(name.span().start, "a suite of calls has no options; write a keyword in the call"));
         }
@@ -145,9 +145,7 @@ impl Config {
 
     fn validate(&self, definition: &Definition) -> Result<(), String> {
         definition.validate()?;
-        if self.io.input != Encoding::Values
-            && definition.python.as_ref().is_some_and(|it| it.function.is_none())
-        {
+        if !self.io.takes_calls() && definition.python.as_ref().is_some_and(|it| it.function.is_none()) {
             return Err(
                 "a whole module needs io = \"values\"; or name a function, as FILE:FUNCTION".to_owned()
             );

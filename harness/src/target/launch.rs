@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use tribunal_bridge::{
-    Command, Confinement, Deadlines, Encoding, Error, ExitRules, Implementation, Offers, Program,
-    PythonFunction, PythonTarget, Request, Role, Worker, cargo_build, observe_program,
+    Command, Confinement, Deadlines, Error, ExitRules, Implementation, Offers, Program, PythonFunction,
+    PythonTarget, Request, Role, Worker, cargo_build, observe_program,
 };
 
 use crate::suite::{Definition, Suite};
@@ -36,10 +36,6 @@ impl Launch {
         })
     }
 
-    pub fn takes_json(&self) -> bool {
-        matches!(self, Self::Function(function) if function.input == Encoding::Json)
-    }
-
     pub fn function(&self) -> Option<PythonFunction> {
         if let Self::Function(function) = self { Some((**function).clone()) } else { None }
     }
@@ -54,12 +50,12 @@ impl Launch {
 
     pub fn start(
         self,
-        role: impl Fn() -> Role + Send + Sync + 'static,
+        role: Role,
         hash_seed: u32,
         deadlines: Deadlines,
     ) -> Result<Arc<dyn Implementation>, Error> {
         Ok(Arc::from(match self {
-            Self::Function(it) => PythonFunction { role: role(), hash_seed, ..*it }.workers(deadlines),
+            Self::Function(it) => PythonFunction { role, hash_seed, ..*it }.workers(deadlines),
             Self::Worker(it) => observe_program(it, role, hash_seed, |it| Worker::new(it, deadlines))?,
             Self::Command(it, rules) => {
                 observe_program(it, role, hash_seed, |it| Command::new(it, rules, deadlines.request))?

@@ -12,9 +12,10 @@ use std::sync::{Arc, Mutex};
 pub use candidate::Candidate;
 pub use launch::{generator, offers, oracle_code, oracle_function};
 pub use setup::{Conditions, ForkServers};
+use tribunal_bridge::protocol::Wishes;
 use tribunal_bridge::value::Signatures;
-use tribunal_bridge::{Answer, Facts, Fault, Implementation, PythonFunction, Request};
-pub use wire::Outgoing;
+use tribunal_bridge::{Answer, Facts, Fault, Implementation, Request};
+use wire::Outgoing;
 
 use crate::suite::lock::OracleFiles;
 use crate::suite::{Case, Suite, Zone};
@@ -34,8 +35,6 @@ pub struct Target {
     who: String,
     suite: Suite,
     launch: Box<dyn Fn(Zone) -> Launched + Send + Sync>,
-    /// How it is called, if it is a Python function that runs in workers.
-    function: Option<PythonFunction>,
     /// One for each [`Zone`]. They share no process, so nothing that a hidden case leaves behind, printed late
     /// or remembered, can surface under a published one.
     zones: [Mutex<Option<Arc<dyn Implementation>>>; 2],
@@ -61,7 +60,6 @@ impl Target {
             who,
             suite: suite.clone(),
             launch: Box::new(launch),
-            function: None,
             zones: Default::default(),
             is_oracle: false,
             locked_files: None,
@@ -71,17 +69,7 @@ impl Target {
 
     /// Starts it, so that a failure to start is known before any request.
     pub fn start(&self) -> Result<()> {
-        self.run(Zone::Published, &[], &mut |_, _| ())
-    }
-
-    /// Lets one process for `zone` start while the caller does other work, unless the target is in use already.
-    pub fn warm_up(&self, zone: Zone) {
-        match &self.function {
-            _ if self.running().next().is_some() => {}
-            // It is not launched yet, since that would settle its role.
-            Some(function) => function.warm_up(),
-            None => self.launched(zone).iter().for_each(|running| running.warm_up()),
-        }
+        self.run_all(&[]).map(drop)
     }
 
     /// Tells its processes to exit, and does not wait for them.
@@ -94,17 +82,22 @@ impl Target {
         self.zones.iter().for_each(|zone| *zone.lock().unwrap() = None);
     }
 
-    /// Calls `each` once for every request, with its index, in any order. They are all from `zone`.
-    pub fn run(&self, zone: Zone, requests: &[Request], each: &mut dyn FnMut(usize, Answer)) -> Result<()> {
+    /// Calls `each` once for every request, with its index, in any order. They may all be shown.
+    pub fn run(
+        &self,
+        wishes: Wishes,
+        requests: &[Request],
+        each: &mut dyn FnMut(usize, Answer),
+    ) -> Result<()> {
         let mut outgoing = self.outgoing();
         requests.iter().for_each(|request| outgoing.push(request));
-        self.send(zone, outgoing, each)
+        self.send(Zone::Published, wishes, outgoing, each)
     }
 
     /// The answers to requests that may be shown, in order.
     pub fn run_all(&self, requests: &[Request]) -> Result<Vec<Answer>> {
         let mut answers = vec![None; requests.len()];
-        self.run(Zone::Published, requests, &mut |index, answer| answers[index] = Some(answer))?;
+        self.run(Wishes::default(), requests, &mut |index, answer| answers[index] = Some(answer))?;
         Ok(answers.into_iter().map(|answer| answer.expect("every request is answered")).collect())
     }
 
@@ -161,7 +154,12 @@ impl Target {
         self.suite.context.cancel.check()?;
         let mut outgoing = self.outgoing();
         batch.iter().for_each(|case| outgoing.push_case(case));
-        self.send(batch.first().map(|case| case.zone()).unwrap_or_default(), outgoing, each)
+        self.send(
+            batch.first().map(|case| case.zone()).unwrap_or_default(),
+            Wishes::default(),
+            outgoing,
+            each,
+        )
     }
 
     fn outgoing(&self) -> Outgoing<'_> {
@@ -171,6 +169,7 @@ impl Target {
     fn send(
         &self,
         zone: Zone,
+        wishes: Wishes,
         mut outgoing: Outgoing<'_>,
         each: &mut dyn FnMut(usize, Answer),
     ) -> Result<()> {
@@ -179,7 +178,7 @@ impl Target {
             let (index, answer) = outgoing.receive(position, answer);
             each(index, answer);
         };
-        self.in_zone(zone, |it| it.run(&outgoing.requests, &mut deliver))
+        self.in_zone(zone, |it| it.run_with(wishes, &outgoing.requests, &mut deliver))
     }
 
     /// What its Python processes have reported, in both zones.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use tribunal_bridge::value::{Calls, Ending, Operation, Reply, State, Step, Text, Value, Zone};
 use tribunal_bridge::{
-    Encoding, Facts, FaultKind, Implementation, JsonInput, Options, Outcome, PythonFunction, Request, Role,
+    Facts, FaultKind, Implementation, JsonInput, Options, Outcome, PythonFunction, Request, Role,
 };
 
 use super::launch::function;
@@ -57,7 +57,7 @@ impl fmt::Debug for PythonNormalizer {
 
 impl Normalizer for PythonNormalizer {
     fn normalize(&self, output: &[u8]) -> Outcome {
-        let result = match self.io.structure(output).filter(|_| self.io.output == Encoding::Values) {
+        let result = match self.io.structure(output).filter(|_| self.io.gives_values()) {
             Some(reply) => self.each_value(reply),
             None => self.call(output.to_vec()).map(|bytes| self.io.decode(Outcome::Output(bytes), |_| ())),
         };

@@ -1,10 +1,12 @@
 //! Makes a target of the oracle, a candidate or a control, each with the rules that hold for it.
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use tribunal_bridge::value::Signatures;
-use tribunal_bridge::{Confinement, FunctionFacts, Implementation, PythonFunction, Request, Role, Spares};
+use tribunal_bridge::{
+    Confinement, ForkServer, FunctionFacts, Implementation, PythonFunction, Request, Role,
+};
 
 use super::candidate::{CLOSURE, Kind, Launcher};
 use super::launch::{Launch, oracle_code, oracle_function};
@@ -14,20 +16,20 @@ use crate::suite::{Control, Definition, Suite};
 use crate::util::{Error, Result, refuse};
 
 /// Each starts only once a search is long enough to use it.
-const PROBED_COPIES: usize = 8;
+const PROBED_COPIES: usize = 10;
 
 /// How the oracle's processes are set up. Only the search for unstable answers varies it.
 #[derive(Clone, Copy, Default)]
 pub struct Conditions<'a> {
     pub hash_seed: u32,
-    /// If there are any, a Python function answers each in a forked copy of its worker.
+    /// If there are any, a Python function's workers are forks of one that is ready for these.
     pub forks_for: &'a [&'a Request],
 }
 
 /// The Pythons that the controls of one suite are forked from, where they are edits of the oracle. Each zone has
 /// its own.
 #[derive(Clone, Default)]
-pub struct ForkServers([Spares; 2]);
+pub struct ForkServers(Arc<[OnceLock<ForkServer>; 2]>);
 
 impl Target {
     /// The oracle. It stops the run if it loads a file that the lock should have and lacks.
@@ -57,9 +59,12 @@ impl Target {
     /// The oracle in processes of its own, even if it is otherwise embedded.
     pub fn oracle_under(suite: &Suite, Conditions { hash_seed, forks_for }: Conditions<'_>) -> Result<Self> {
         suite.require_oracle("for this")?;
-        let (who, forks) = (suite.oracle_name(), !forks_for.is_empty());
+        let (who, deadlines) = (suite.oracle_name(), suite.deadlines());
         let launch = match oracle_code(suite, forks_for.iter().copied())? {
-            Some(function) => Launch::Function(Box::new(PythonFunction { forks, ..function })),
+            Some(function) if !forks_for.is_empty() => {
+                return Ok(Self::new(suite, "oracle", who, move |_| Ok(function.forks(deadlines).into())));
+            }
+            Some(function) => Launch::Function(Box::new(function)),
             None => Launch::of(suite, &suite.config.oracle, &suite.root).map_err(Error::running(&who))?,
         };
         Ok(Self {
@@ -150,7 +155,8 @@ impl Target {
             function.names_class = true;
             function.source = suite.oracle_file()?.map(|file| (file, source.clone()));
         }
-        let needs_parameters = control.source.is_none() && launch.takes_json();
+        let needs_parameters =
+            control.source.is_none() && control.definition.python.is_some() && suite.config.io.takes_json();
         let oracle = describe_oracle(suite, needs_parameters);
         let role = move || Role::Candidate { oracle: oracle(), may_call_oracle: true };
         let arguments = vec!["--control".into(), control.name.clone()];
@@ -158,10 +164,9 @@ impl Target {
             Some((function, ForkServers(servers))) => {
                 let deadlines = suite.deadlines();
                 Self::new(suite, &control.name, who, move |zone| {
-                    let spares = servers[zone as usize].clone();
-                    let forked =
-                        PythonFunction { spares, uses_fork_server: true, role: role(), ..function.clone() };
-                    Ok(forked.workers(deadlines).into())
+                    let server = servers[zone as usize].get_or_init(|| function.fork_server(deadlines));
+                    let control = PythonFunction { role: role(), ..function.clone() };
+                    Ok(control.workers_from(server, deadlines).into())
                 })
             }
             None => Self::defined(suite, &control.name, who, launch, 0, role),
@@ -196,15 +201,14 @@ impl Target {
         who: String,
         launch: Launch,
         hash_seed: u32,
-        role: impl Fn() -> Role + Clone + Send + Sync + 'static,
+        role: impl Fn() -> Role + Send + Sync + 'static,
     ) -> Self {
         let (deadlines, program) = (suite.deadlines(), launch.program());
         let signatures = program.as_ref().and_then(|_| stored_signatures(suite));
         Self {
             program,
             signatures,
-            function: launch.function().map(|function| PythonFunction { hash_seed, ..function }),
-            ..Self::new(suite, name, who, move |_| launch.clone().start(role.clone(), hash_seed, deadlines))
+            ..Self::new(suite, name, who, move |_| launch.clone().start(role(), hash_seed, deadlines))
         }
     }
 
@@ -215,7 +219,7 @@ impl Target {
 }
 
 fn stored_signatures(suite: &Suite) -> Option<Signatures> {
-    suite.codec.takes_calls().then(|| Lock::stored_fingerprint(suite)?.signatures())?
+    suite.codec.io.takes_calls().then(|| Lock::stored_fingerprint(suite)?.signatures())?
 }
 
 /// What errors call a candidate.
@@ -228,7 +232,7 @@ fn candidate_name(suite: &Suite, name: &str) -> String {
 fn describe_oracle(
     suite: &Suite,
     may_load: bool,
-) -> impl Fn() -> Option<FunctionFacts> + Clone + Send + Sync + use<> {
+) -> impl Fn() -> Option<FunctionFacts> + Send + Sync + use<> {
     let (known, deadlines) = (suite.oracle_function.clone(), suite.deadlines());
     let function = may_load.then(|| oracle_function(suite).ok()).flatten().flatten();
     let guess = suite.config.oracle.python.as_ref().and_then(|target| target.guess(&suite.root));

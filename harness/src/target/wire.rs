@@ -32,7 +32,7 @@ impl<'a> Outgoing<'a> {
     }
 
     pub fn push(&mut self, request: &Request) {
-        if !self.codec.takes_calls() {
+        if !self.codec.io.takes_calls() {
             return self.send(request.clone(), None);
         }
         match self.codec.read_calls(&request.input) {

@@ -130,10 +130,4 @@ impl Cancel {
     pub(crate) fn renewed(&self) -> Self {
         Self { is_requested: Arc::default(), writing: self.writing.clone() }
     }
-
-    /// Does `work`, and has the implementations that it runs on this thread give up at the request.
-    pub(crate) fn interrupting<T>(&self, work: impl FnOnce() -> T) -> T {
-        let this = self.clone();
-        tribunal_bridge::until(move || this.is_requested(), work)
-    }
 }

@@ -13,6 +13,7 @@ mod progress;
 pub mod replace;
 pub mod source;
 mod status;
+mod stop;
 
 pub use context::{Cancel, Context};
 pub use digest::Digest;
@@ -21,3 +22,4 @@ pub use error::{Error, Result};
 pub use pairing::pair_up;
 pub use progress::Progress;
 pub use status::Status;
+pub use stop::Stop;

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use super::Result;
 
 /// Room for canonical JSON at its deepest, in a debug build.
-const STACK: usize = 8 << 20;
+pub const STACK: usize = 8 << 20;
 
 /// Calls `work` on each item, on up to `jobs` threads. After an error no further item is begun.
 pub fn map<T: Sync, R: Send>(

@@ -27,13 +27,6 @@ const INTERVAL: Duration = Duration::from_millis(100);
 #[derive(Clone, Debug, Default)]
 pub(crate) struct LargeAllocations(Arc<AtomicBool>);
 
-impl PartialEq for LargeAllocations {
-    /// It is no part of what makes two programs the same.
-    fn eq(&self, _: &Self) -> bool {
-        true
-    }
-}
-
 pub struct Limits {
     large_allocations: LargeAllocations,
     /// What the program used when it became ready.

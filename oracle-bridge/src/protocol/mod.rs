@@ -12,6 +12,7 @@ mod observed;
 mod serve;
 
 pub use decoder::{Decoder, Event, Reply};
+pub use observed::{Observation, Wishes};
 pub use serve::serve;
 
 use std::borrow::Cow;
@@ -52,7 +53,7 @@ pub enum Kind {
     Unencodable,
     /// No answer yet: the body says what the worker has loaded, and the reply itself follows.
     Facts,
-    /// The body holds a reply of another kind, and what the probes saw meanwhile.
+    /// The body holds a reply of another kind, and an [`Observation`].
     Observed,
 }
 
@@ -97,12 +98,14 @@ impl Kind {
 
     /// What a reply of this kind means as the answer to `run`.
     pub(crate) fn answer(self, body: Vec<u8>, log: Vec<u8>) -> Answer {
-        if self == Self::Observed
-            && let Some((outcome, observation)) = observed::read(&body)
-        {
-            return Answer { observation: Some(Box::new(observation)), ..Answer::new(outcome, log) };
+        if self != Self::Observed {
+            return Answer::new(self.outcome(body), log);
         }
-        Answer::new(self.outcome(body), log)
+        let unreadable = || {
+            let message = "an `observed` reply must hold a line `KIND NAME=LENGTH...` and then those parts";
+            Outcome::fault(FaultKind::Protocol, message).into()
+        };
+        Answer { log, ..observed::read(&body).unwrap_or_else(unreadable) }
     }
 
     fn outcome(self, body: Vec<u8>) -> Outcome {

@@ -1,25 +1,58 @@
-//! Reads the body of an `observed` reply.
+//! What a worker may be asked to report beside its answers, and the `observed` reply that holds it.
 //!
 //! ```text
-//! body = KIND SP TRACE-LENGTH SP STUDY-LENGTH LF TRACE STUDY BODY
+//! body = KIND *(SP NAME "=" LENGTH) LF *PART BODY
 //! ```
-//!
-//! The lengths count bytes. `TRACE` is little-endian 32-bit numbers, and `STUDY` is JSON or nothing.
+
+use std::time::Duration;
+
+use serde::Serialize;
 
 use super::Kind;
-use crate::Outcome;
-use crate::probe::Observation;
+use crate::Answer;
+use crate::probe::Study;
 
-pub(super) fn read(bytes: &[u8]) -> Option<(Outcome, Observation)> {
-    let (line, rest) = bytes.split_at(memchr::memchr(b'\n', bytes)? + 1);
+/// What the caller would like to be told of each request in a batch. An implementation may ignore it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Wishes {
+    /// A [`Study`], for the search with this number. Each constant and pattern is reported once to each search.
+    pub study: Option<u64>,
+    /// The processor time.
+    pub time: bool,
+}
+
+/// What a worker has reported of one request, beside its outcome.
+#[derive(Clone, Debug, Default)]
+pub struct Observation {
+    /// Each probe that fired, in order. A probe has the same number in every process.
+    pub trace: Vec<u32>,
+    /// What the input was compared with.
+    pub study: Option<Study>,
+    /// The processor time that it took.
+    pub time: Option<Duration>,
+}
+
+pub(super) fn read(bytes: &[u8]) -> Option<Answer> {
+    let (line, mut rest) = bytes.split_at(memchr::memchr(b'\n', bytes)? + 1);
     let mut words = str::from_utf8(line).ok()?.split_ascii_whitespace();
     let kind = Kind::from_word(words.next()?.as_bytes())?;
-    let (trace, rest) = rest.split_at_checked(words.next()?.parse().ok()?)?;
-    let (study, body) = rest.split_at_checked(words.next()?.parse().ok()?)?;
-    let observation = Observation {
-        trace: trace.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect(),
-        // A study that cannot be read, as one with a very deep expression, must not cost the outcome.
-        study: (!study.is_empty()).then(|| serde_json::from_slice(study).unwrap_or_default()),
-    };
-    Some((kind.outcome(body.to_vec()), observation))
+    let (mut observation, mut is_alive) = (Observation::default(), false);
+    for word in words {
+        let (name, length) = word.split_once('=')?;
+        let part = rest.split_off(..length.parse().ok()?)?;
+        match name {
+            "trace" => {
+                observation.trace = part.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect()
+            }
+            // A study that cannot be read, as one with a very deep expression, must not cost the outcome.
+            "study" => observation.study = Some(serde_json::from_slice(part).unwrap_or_default()),
+            "time" => observation.time = Some(Duration::from_nanos(str::from_utf8(part).ok()?.parse().ok()?)),
+            "alive" => is_alive = true,
+            // A later version may know it.
+            _ => {}
+        }
+    }
+    let answer = Answer::from(kind.outcome(rest.to_vec()));
+    let is_process_lost = answer.is_process_lost && !is_alive;
+    Some(Answer { observation: Some(Box::new(observation)), is_process_lost, ..answer })
 }

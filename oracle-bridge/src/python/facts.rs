@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::probe::Survey;
 use super::site_hook::Hook;
-use crate::{Answer, Error, Fault, Implementation, Request};
+use crate::protocol::Wishes;
+use crate::{Answer, Error, Fault, Implementation, Parameter, Request};
 
 /// All that an implementation's processes have reported so far.
 #[derive(Clone, Debug, Default)]
@@ -57,15 +58,6 @@ struct Member {
     /// Its full name, if it is not written in Python.
     native: Option<String>,
     code: Vec<Code>,
-}
-
-/// One parameter of a function.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Parameter {
-    /// Its name.
-    pub name: String,
-    /// Whether every call must give it.
-    pub is_required: bool,
 }
 
 /// Where a Python function is defined.
@@ -142,7 +134,6 @@ impl Observed {
     }
 
     fn checked<T>(&self, work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
-        self.hook.iter().try_for_each(Hook::settle_role)?;
         let result = work();
         self.hook.iter().for_each(|hook| hook.collect(&self.log));
         if self.log.0.lock().unwrap().ran_oracle { Err(Error::RanOracle) } else { result }
@@ -151,17 +142,20 @@ impl Observed {
 
 impl Implementation for Observed {
     fn run(&self, requests: &[Request], each: &mut dyn FnMut(usize, Answer)) -> Result<(), Error> {
-        self.checked(|| self.inner.run(requests, each))
+        self.run_with(Wishes::default(), requests, each)
+    }
+
+    fn run_with(
+        &self,
+        wishes: Wishes,
+        requests: &[Request],
+        each: &mut dyn FnMut(usize, Answer),
+    ) -> Result<(), Error> {
+        self.checked(|| self.inner.run_with(wishes, requests, each))
     }
 
     fn run_alone(&self, request: &Request) -> Result<Option<Answer>, Error> {
         self.checked(|| self.inner.run_alone(request))
-    }
-
-    fn warm_up(&self) {
-        if self.hook.iter().all(|hook| hook.can_hold_python_back) {
-            self.inner.warm_up();
-        }
     }
 
     fn hang_up(&self) {

@@ -10,6 +10,7 @@ mod packages;
 pub mod probe;
 pub mod record;
 mod script;
+mod settings;
 mod site_hook;
 mod start;
 mod target;
@@ -18,17 +19,18 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use facts::{FactLog, Observed};
-pub use facts::{Facts, FunctionFacts, Loaded, Parameter};
+pub use facts::{Facts, FunctionFacts, Loaded};
 pub use interpreter::{Interpreter, embedded_python_executable};
 pub use packages::{installed_packages, split_installed};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::Value;
+use settings::{Calling, Task};
 pub use site_hook::observe_program;
 use start::Start;
 pub use target::PythonTarget;
 
-use crate::{Confinement, Deadlines, Error, Implementation, Options, Outcome, Request, Spares, Worker};
+use crate::{Confinement, Deadlines, Error, Implementation, Options, Outcome, Request, Worker};
 
 /// What a function takes or returns.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -127,16 +129,14 @@ pub struct PythonFunction {
     pub role: Role,
     /// The seed of Python's hashes, which decides the order of a set of strings.
     pub hash_seed: u32,
-    /// Whether each request is answered in a forked copy of the worker, which has seen no other.
-    pub forks: bool,
     /// What its workers may do.
     pub confinement: Confinement,
-    /// Where its workers come from, while there are any. [`warm_up`](Self::warm_up) adds one.
-    pub spares: Spares,
-    /// Whether each worker is forked from a Python that has run none of the user's code, and that joins the spares
-    /// when the worker is dropped. It saves time where many functions have the same spares, and are each used briefly.
-    pub uses_fork_server: bool,
 }
+
+/// Python processes that have run none of the user's code, and from which workers are forked. It saves time where many
+/// functions are each used briefly. Clones share the processes.
+#[derive(Clone)]
+pub struct ForkServer(Arc<Worker>);
 
 impl PythonFunction {
     /// An oracle that takes and returns `io`, has no options, and rejects nothing.
@@ -158,22 +158,32 @@ impl PythonFunction {
             source: None,
             role: Role::Oracle,
             hash_seed: 0,
-            forks: false,
             confinement: Confinement::AsWritten,
-            spares: Spares::default(),
-            uses_fork_server: false,
         }
-    }
-
-    /// Lets an interpreter start while the caller does other work. It runs none of the user's code until a worker of
-    /// this function or of a clone takes it, so the role may still change.
-    pub fn warm_up(&self) {
-        self.worker("function", json!({}), Deadlines::default()).warm_up();
     }
 
     /// Runs the function in persistent worker processes.
     pub fn workers(&self, deadlines: Deadlines) -> Box<dyn Implementation> {
-        self.function_workers(json!({}), deadlines)
+        observed(self.worker(&Task::Function(Calling::default()), deadlines))
+    }
+
+    /// As [`workers`](Self::workers), but each is a fork of a process that has loaded the function and answers
+    /// nothing. So a worker that has seen no request costs little.
+    pub fn forks(&self, deadlines: Deadlines) -> Box<dyn Implementation> {
+        let server =
+            self.worker(&Task::Function(Calling { will_fork: true, ..Calling::default() }), deadlines);
+        observed(Worker::forked_from(&Arc::new(server.with_facts_listener(Arc::new(|_| ()))), deadlines))
+    }
+
+    /// A server for this function, and for any other with the same interpreter, folder and confinement.
+    pub fn fork_server(&self, deadlines: Deadlines) -> ForkServer {
+        ForkServer(Arc::new(self.start().worker(deadlines)))
+    }
+
+    /// As [`workers`](Self::workers), but each is forked from `server`, and then loads the function.
+    pub fn workers_from(&self, server: &ForkServer, deadlines: Deadlines) -> Box<dyn Implementation> {
+        let greeting = Task::Function(Calling::default()).to_json(Some(self));
+        observed(Worker::forked_from(&server.0, deadlines).with_greeting(greeting.into()))
     }
 
     /// As [`workers`](Self::workers), but each answer comes with a [`probe::Observation`].
@@ -181,31 +191,24 @@ impl PythonFunction {
     /// A call that runs too long is cut short as a timeout. With `reports_survey`, the facts
     /// have a [`probe::Survey`] once a worker has started.
     pub fn probed(&self, reports_survey: bool, deadlines: Deadlines) -> Box<dyn Implementation> {
-        let probes = json!({ "reports_survey": reports_survey, "study_option": probe::STUDY });
-        self.function_workers(json!({ "probes": probes }), deadlines)
+        let calling = Calling { has_probes: true, reports_survey, will_fork: false };
+        observed(self.worker(&Task::Function(calling), deadlines))
     }
 
     /// Runs the target as a `make(rng)` that makes inputs of the kind [`input`](Self::input).
     ///
     /// A request is a seed in decimal, and its output is the input. For values, that is in the call notation.
     pub fn generator(&self, deadlines: Deadlines) -> Box<dyn Implementation> {
-        Box::new(self.worker("generator", json!({}), deadlines))
-    }
-
-    fn function_workers(&self, more: Value, deadlines: Deadlines) -> Box<dyn Implementation> {
-        let log = FactLog::default();
-        let listener = log.clone();
-        let worker = self.worker("function", more, deadlines);
-        Box::new(Observed::new(
-            worker.with_facts_listener(Arc::new(move |lines| listener.take_in(lines))),
-            log,
-        ))
+        Box::new(self.worker(&Task::Generator, deadlines))
     }
 
     /// Runs the function in this process. It is an error without the `embed` feature.
     pub fn embedded(&self, deadlines: Deadlines) -> Result<Box<dyn Implementation>, Error> {
         #[cfg(feature = "embed")]
-        return Ok(Box::new(embedded::load(self.settings().to_string(), deadlines)?));
+        return Ok(Box::new(embedded::load(
+            Task::Function(Calling::default()).to_json(Some(self)),
+            deadlines,
+        )?));
         #[cfg(not(feature = "embed"))]
         {
             let _ = deadlines;
@@ -242,50 +245,29 @@ impl PythonFunction {
     }
 
     fn analyze<T: DeserializeOwned>(&self, analysis: &str, deadlines: Deadlines) -> Result<T, Error> {
-        result_of(self.worker("analysis", json!({ "analysis": analysis }), deadlines))
+        result_of(self.worker(&Task::Analysis { analysis }, deadlines))
     }
 
-    /// Workers for one of the package's modules. They get the function's settings, and `more`.
-    fn worker(&self, task: &str, more: Value, deadlines: Deadlines) -> Worker {
-        let mut settings = self.settings();
-        settings
-            .as_object_mut()
-            .into_iter()
-            .for_each(|all| all.extend(more.as_object().cloned().unwrap_or_default()));
-        let start = Start {
+    fn worker(&self, task: &Task<'_>, deadlines: Deadlines) -> Worker {
+        self.start().worker(deadlines).with_greeting(task.to_json(Some(self)).into())
+    }
+
+    fn start(&self) -> Start<'_> {
+        let dir = self.work_dir.as_ref().unwrap_or(&self.dir);
+        Start {
+            interpreter: &self.interpreter,
+            dir,
             hash_seed: self.hash_seed,
-            spares: self.spares.clone(),
-            uses_fork_server: self.uses_fork_server,
             confinement: self.confinement,
-            ..Start::new(&self.interpreter, self.work_dir.as_ref().unwrap_or(&self.dir))
-        };
-        start.worker(task, settings, deadlines)
+        }
     }
+}
 
-    fn settings(&self) -> Value {
-        let oracle = if let Role::Candidate { oracle, .. } = &self.role { oracle.as_ref() } else { None };
-        json!({
-            "dir": self.dir.to_string_lossy(),
-            "file": self.target.file(&self.dir).as_deref().map(Path::to_string_lossy),
-            "module": self.target.module,
-            "function": self.target.function,
-            "oracle_name": self.oracle_name,
-            "code": self.code,
-            "used_names": self.used_names,
-            "input": self.input,
-            "output": self.output,
-            "json_input": self.json_input,
-            "options": self.options,
-            "rejects": self.rejects,
-            "names_class": self.names_class,
-            "source": self.source.as_ref().map(|(file, text)| json!({"file": file.to_string_lossy(), "text": text})),
-            "is_oracle": matches!(self.role, Role::Oracle),
-            "oracle": oracle,
-            "is_guarded": self.role.guarded_oracle().is_some(),
-            "forks": self.forks,
-            "probes": null,
-        })
-    }
+/// The workers, with a record of the facts that they report.
+fn observed(workers: Worker) -> Box<dyn Implementation> {
+    let log = FactLog::default();
+    let listener = log.clone();
+    Box::new(Observed::new(workers.with_facts_listener(Arc::new(move |lines| listener.take_in(lines))), log))
 }
 
 impl PythonTarget {
@@ -303,25 +285,33 @@ impl PythonTarget {
     ) -> Result<Option<PathBuf>, Error> {
         match self.file(dir) {
             Some(file) => Ok(Some(file)),
-            None => analyze(&interpreter()?, dir, json!({ "analysis": "location", "module": self.module })),
+            None => {
+                let task =
+                    Task::Location { analysis: "location", dir: dir.to_string_lossy(), module: &self.module };
+                analyze(&interpreter()?, dir, &task)
+            }
         }
     }
 }
 
-/// The constants in the source of these files and modules, in their order. None of it is run.
+/// The constants and the patterns in the source of these files and modules, in their order. None of it is run.
 pub fn source_constants(
     interpreter: &Path,
     dir: &Path,
     files: &[PathBuf],
     modules: &[&str],
-) -> Result<Vec<Vec<u8>>, Error> {
-    let files: Vec<_> = files.iter().map(|file| file.to_string_lossy()).collect();
-    analyze(interpreter, dir, json!({ "analysis": "constants", "files": files, "modules": modules }))
+) -> Result<probe::Study, Error> {
+    let files = files.iter().map(|file| file.to_string_lossy()).collect();
+    analyze(
+        interpreter,
+        dir,
+        &Task::Constants { analysis: "constants", dir: dir.to_string_lossy(), files, modules },
+    )
 }
 
-fn analyze<T: DeserializeOwned>(interpreter: &Path, dir: &Path, mut settings: Value) -> Result<T, Error> {
-    settings["dir"] = dir.to_string_lossy().into();
-    result_of(Start::new(interpreter, dir).worker("analysis", settings, Deadlines::default()))
+fn analyze<T: DeserializeOwned>(interpreter: &Path, dir: &Path, task: &Task<'_>) -> Result<T, Error> {
+    let start = Start { interpreter, dir, hash_seed: 0, confinement: Confinement::AsWritten };
+    result_of(start.worker(Deadlines::default()).with_greeting(task.to_json(None).into()))
 }
 
 /// What the worker of an analysis has found.

@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use serde::de::DeserializeOwned;
-use serde_json::json;
 
 use super::PythonFunction;
+use super::settings::Task;
 use super::site_hook::{cannot_write, write_hook};
 use crate::process::TICK;
 use crate::value::Value;
@@ -51,9 +51,8 @@ impl Recording {
     /// terminal's Ctrl-C, and is then asked to. Gives its exit code as a shell would.
     pub fn run(&self, mut program: Program) -> Result<u8, Error> {
         const GRACE: Duration = Duration::from_secs(5);
-        let mut settings = self.function.settings();
-        settings["log"] = self.log.to_string_lossy().into();
-        write_hook(&self.folder, &mut program, "record", settings).map_err(cannot_write)?;
+        let settings = Task::Record { log: self.log.to_string_lossy() }.to_json(Some(&self.function));
+        write_hook(&self.folder, &mut program, "record", &settings).map_err(cannot_write)?;
         let inherited = std::env::var_os("PYTHONPATH").filter(|it| !it.is_empty());
         let folders = [self.folder.path().to_owned()]
             .into_iter()
@@ -80,11 +79,10 @@ impl Recording {
 
     /// Runs the examples in the function's docstrings, for as long as `limit`. Whatever goes wrong ends them.
     pub fn run_doctests(&self, limit: Duration) {
-        let (settings, deadlines) =
-            (json!({ "log": self.log.to_string_lossy() }), Deadlines { request: limit, startup: limit });
+        let task = Task::Doctests { log: self.log.to_string_lossy() };
         let _ = self
             .function
-            .worker("record.doctests", settings, deadlines)
+            .worker(&task, Deadlines { request: limit, startup: limit })
             .reporting_to(self.folder.path())
             .run_all(&[]);
     }

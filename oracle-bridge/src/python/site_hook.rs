@@ -2,13 +2,14 @@
 
 use std::ffi::OsString;
 use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, Write};
-use std::sync::{Mutex, OnceLock};
+use std::io::{self, BufRead, BufReader};
+use std::sync::Mutex;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::environment::variables;
 use super::facts::{FactLog, Observed};
+use super::settings::Task;
 use super::{Role, script};
 use crate::{Error, Implementation, Program, TemporaryFolder};
 
@@ -16,15 +17,13 @@ const HOOK: &str = "sitecustomize.py";
 
 /// Makes an implementation of `program` with `launch`. If the program is written in Python, or starts
 /// Python, then it is set up, tracked and guarded as a [`PythonFunction`](super::PythonFunction) is.
-///
-/// `role` is asked on first use, so the program can be warmed up before the oracle has said which function it is.
 pub fn observe_program<I: Implementation + 'static>(
     mut program: Program,
-    role: impl Fn() -> Role + Send + Sync + 'static,
+    role: Role,
     hash_seed: u32,
     launch: impl FnOnce(Program) -> I,
 ) -> Result<Box<dyn Implementation>, Error> {
-    let hook = Hook::write(&mut program, Box::new(role)).map_err(cannot_write)?;
+    let hook = Hook::write(&mut program, &role).map_err(cannot_write)?;
     program.report_folders.push(hook.folder.path().to_owned());
     program.env.extend(variables(hash_seed, Some(hook.folder.path())));
     Ok(Box::new(Observed { hook: Some(hook), ..Observed::new(launch(program), FactLog::default()) }))
@@ -40,14 +39,14 @@ pub(super) fn write_hook(
     folder: &TemporaryFolder,
     program: &mut Program,
     module: &str,
-    mut settings: Value,
+    settings: &str,
 ) -> io::Result<()> {
     let (path, archive) = (folder.path().join(HOOK), folder.path().join("archive"));
-    settings["hook"] = path.to_string_lossy().into();
     fs::write(&archive, script::ARCHIVE)?;
     // A JSON string is a Python literal too.
     let reading = format!("contents({})", json!(archive.to_string_lossy()));
-    let script = script::calling(&reading, module, &json!(settings.to_string()).to_string());
+    let script =
+        script::calling(&reading, module, &format!("{}, {}", json!(path.to_string_lossy()), json!(settings)));
     // Any Python must be able to read this much, since the program may well start an old one.
     let hook = format!(
         "# coding: utf-8\nimport sys\nif sys.version_info >= (3, 9) and sys.implementation.name == 'cpython':\n    \
@@ -89,43 +88,22 @@ pub(super) struct Hook {
     folder: TemporaryFolder,
     /// The file that the processes append their facts to, and the start of a line that is not whole yet.
     facts: Mutex<(BufReader<File>, Vec<u8>)>,
-    role: Box<dyn Fn() -> Role + Send + Sync>,
-    /// Each Python reads its role here before it runs any of the user's code. It waits while the file is locked.
-    role_file: File,
-    /// Whether it could be locked. If not, no process may start before the role is written.
-    pub can_hold_python_back: bool,
-    /// How writing the role went, once that has been tried.
-    settled: OnceLock<Result<(), io::ErrorKind>>,
 }
 
 impl Hook {
-    fn write(program: &mut Program, role: Box<dyn Fn() -> Role + Send + Sync>) -> io::Result<Self> {
+    fn write(program: &mut Program, role: &Role) -> io::Result<Self> {
         let folder = TemporaryFolder::create()?;
-        let (facts, role_file) = (folder.path().join("facts"), folder.path().join("role"));
-        let settings = json!({
-            "facts": facts.to_string_lossy(),
-            "role": role_file.to_string_lossy(),
-            "dir": program.dir.to_string_lossy(),
-        });
-        write_hook(&folder, program, "site_hook", settings)?;
-        let facts = File::options().read(true).append(true).create_new(true).open(facts)?;
-        let (facts, role_file) =
-            (Mutex::new((BufReader::new(facts), Vec::new())), File::create_new(role_file)?);
-        let can_hold_python_back = role_file.try_lock().is_ok();
-        Ok(Self { folder, facts, role, role_file, can_hold_python_back, settled: OnceLock::new() })
-    }
-
-    /// Writes the role, unless that has been done, and lets the processes that wait for it go on.
-    pub fn settle_role(&self) -> Result<(), Error> {
-        let write = || {
-            let role = (self.role)();
-            let role = json!({ "is_oracle": matches!(role, Role::Oracle), "oracle": role.guarded_oracle() });
-            let written = (&self.role_file).write_all(format!("{role}\n").as_bytes());
-            // Where this fails, the file could not be locked either.
-            let _ = self.role_file.unlock();
-            written.map_err(|error| error.kind())
+        let facts = folder.path().join("facts");
+        let task = Task::Program {
+            dir: program.dir.to_string_lossy(),
+            facts: facts.to_string_lossy(),
+            is_oracle: matches!(role, Role::Oracle),
+            oracle: role.guarded_oracle(),
         };
-        self.settled.get_or_init(write).map_err(|kind| cannot_write(kind.into()))
+        let settings = task.to_json(None);
+        write_hook(&folder, program, "site_hook", &settings)?;
+        let facts = File::options().read(true).append(true).create_new(true).open(facts)?;
+        Ok(Self { folder, facts: Mutex::new((BufReader::new(facts), Vec::new())) })
     }
 
     pub fn collect(&self, log: &FactLog) {

@@ -17,7 +17,7 @@ pub use call::{Arguments, Calls, Operation, Operator, Step};
 pub use notation::SyntaxError;
 pub use num_bigint::BigInt;
 pub use reply::{Ending, ExceptionClass, Reply, StepResult};
-pub use signature::Signatures;
+pub use signature::{Parameter, ParameterKind, Signatures};
 
 /// The most containers that may be open at once in a value. An operation counts as one, unless it is a whole step.
 pub const MAX_DEPTH: usize = 256;

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{Arguments, Calls, Operation, Reply, Value};
 
@@ -12,44 +12,44 @@ use super::{Arguments, Calls, Operation, Reply, Value};
 #[serde(transparent)]
 pub struct Signatures(BTreeMap<String, Vec<Parameter>>);
 
+/// One parameter of a Python function.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct Parameter {
-    name: String,
-    kind: Kind,
-    is_required: bool,
+pub struct Parameter {
+    /// Its name.
+    pub name: String,
+    /// How it is given.
+    pub kind: ParameterKind,
+    /// Whether every call must give it.
+    pub is_required: bool,
+    /// Its default, if that is a standard value. It is reported as a string of wire JSON.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    default: Option<DefaultValue>,
+    #[serde(serialize_with = "write_default", deserialize_with = "read_default")]
+    pub default: Option<Value>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+/// How an argument is given.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Kind {
+pub enum ParameterKind {
+    /// By position only.
     Positional,
+    /// By position or by keyword.
     Either,
     /// `*args`
     Rest,
+    /// By keyword only.
     Keyword,
     /// `**kwargs`
     Keywords,
 }
 
-/// A default, which is reported as a string of wire JSON.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
-struct DefaultValue(Value);
-
-impl TryFrom<String> for DefaultValue {
-    type Error = String;
-
-    fn try_from(json: String) -> Result<Self, String> {
-        Value::from_json(json.as_bytes()).map(Self)
-    }
+fn write_default<S: Serializer>(default: &Option<Value>, serializer: S) -> Result<S::Ok, S::Error> {
+    default.as_ref().map(|value| String::from_utf8_lossy(&value.to_json()).into_owned()).serialize(serializer)
 }
 
-impl From<DefaultValue> for String {
-    fn from(default: DefaultValue) -> Self {
-        Self::from_utf8_lossy(&default.0.to_json()).into_owned()
-    }
+fn read_default<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Value>, D::Error> {
+    let json = Option::<String>::deserialize(deserializer)?;
+    json.map(|json| Value::from_json(json.as_bytes()).map_err(serde::de::Error::custom)).transpose()
 }
 
 /// Where an argument that is added after the positional ones comes from.
@@ -199,25 +199,29 @@ impl Signatures {
 /// What to add after a call's positional arguments, or `None` if the call must stay as it is written.
 fn bind<'s>(parameters: &'s [Parameter], arguments: &Arguments) -> Option<Vec<Source<'s>>> {
     let has = |kind| parameters.iter().any(|it| it.kind == kind);
-    let room = parameters.iter().take_while(|it| matches!(it.kind, Kind::Positional | Kind::Either)).count();
-    if arguments.positional.len() > room && !has(Kind::Rest) {
+    let room = parameters
+        .iter()
+        .take_while(|it| matches!(it.kind, ParameterKind::Positional | ParameterKind::Either))
+        .count();
+    if arguments.positional.len() > room && !has(ParameterKind::Rest) {
         return None;
     }
     let (filled, open) = parameters.split_at(arguments.positional.len().min(room));
     let keyword_for = |parameter: &Parameter| {
-        let takes_keyword = matches!(parameter.kind, Kind::Either | Kind::Keyword);
+        let takes_keyword = matches!(parameter.kind, ParameterKind::Either | ParameterKind::Keyword);
         arguments.keywords.iter().position(|(name, _)| takes_keyword && *name == parameter.name)
     };
-    let is_variadic = |parameter: &Parameter| matches!(parameter.kind, Kind::Rest | Kind::Keywords);
+    let is_variadic =
+        |parameter: &Parameter| matches!(parameter.kind, ParameterKind::Rest | ParameterKind::Keywords);
     let is_repeated = filled.iter().any(|it| keyword_for(it).is_some());
     let is_missing = open.iter().any(|it| it.is_required && !is_variadic(it) && keyword_for(it).is_none());
     let is_unknown = open.iter().filter_map(keyword_for).count() < arguments.keywords.len();
-    if is_repeated || is_missing || (is_unknown && !has(Kind::Keywords)) {
+    if is_repeated || is_missing || (is_unknown && !has(ParameterKind::Keywords)) {
         return None;
     }
     let source = |parameter: &'s Parameter| match keyword_for(parameter) {
         Some(index) => Some(Source::Keyword(index)),
-        None => parameter.default.as_ref().map(|default| Source::Default(&default.0)),
+        None => parameter.default.as_ref().map(Source::Default),
     };
     let sources: Vec<_> = open.iter().take_while(|it| !is_variadic(it)).map_while(source).collect();
     keeps_order_of_operations(&sources, arguments).then_some(sources)

@@ -31,7 +31,11 @@ impl Worker {
             if let Some(fault) = self.restart_limit.exhausted() {
                 return Ok(Cause::Request(suspect, fault.into()));
             }
-        } else if history.is_empty() || kind == Some(FaultKind::Stopped) || cancel::check().is_err() {
+        } else if breakdown.is_certain
+            || history.is_empty()
+            || kind == Some(FaultKind::Stopped)
+            || cancel::check().is_err()
+        {
             return Ok(Cause::Request(suspect, breakdown.answer.clone()));
         }
         let (fresh, answer) = match self.replay(requests[suspect])? {

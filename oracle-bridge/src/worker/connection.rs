@@ -5,11 +5,10 @@ use std::time::{Duration, Instant};
 
 use super::history::History;
 use super::pipeline::Pipeline;
-use super::spares::Started;
 use crate::confinement::Supervisor;
 use crate::log::Log;
 use crate::process::Process;
-use crate::protocol::{Decoder, Event, HELLO, Kind, RUN, Reply, write_request};
+use crate::protocol::{Decoder, Event, HELLO, Kind, RUN, Reply, Wishes, write_request};
 use crate::timer::{Failure, Timer};
 use crate::{Answer, Error, Fault, FaultKind, Outcome, Program, Request, load};
 
@@ -19,8 +18,11 @@ const OUTBOX: usize = 64 << 10;
 const GRACE: Duration = Duration::from_millis(250);
 /// How long the threads and processes that confined calls have left get to finish, before and after the hang-up.
 const AFTERMATH: Duration = Duration::from_secs(1);
-/// The verb that ends a fork server's worker. It is no part of the protocol that other workers speak.
+/// The verbs that begin and end a fork of one of our Python workers, and the id of the reply that says one has ended.
+/// They are no part of the protocol that other workers speak. `fork.py` describes them.
+const FORK: &str = "fork";
 const BYE: &str = "bye";
+const FORK_HAS_ENDED: u64 = 0;
 
 pub(crate) type FactsListener = Arc<dyn Fn(&[u8]) + Send + Sync>;
 
@@ -29,7 +31,7 @@ pub(crate) type FactsListener = Arc<dyn Fn(&[u8]) + Send + Sync>;
 pub(super) struct Handshake {
     /// What is written before the first request.
     pub preamble: Arc<[u8]>,
-    /// The body of the first `hello`.
+    /// The body of the first `hello`, or of the `fork`.
     pub greeting: Vec<u8>,
     /// Who hears the worker's `facts` replies. With nobody, such a reply breaks the protocol.
     pub facts_listener: Option<FactsListener>,
@@ -51,6 +53,18 @@ pub(super) struct Breakdown {
     pub may_be_load: bool,
     /// Nothing is wrong, but the suspect has changed its scratch folder while later requests could see that.
     pub needs_single_requests: bool,
+    /// The worker's own timer has ended it, so there is no doubt of which request is to blame.
+    pub is_certain: bool,
+}
+
+/// Which process answers on the pipes.
+#[derive(Clone, Copy, PartialEq)]
+enum Speaker {
+    /// The one that was started.
+    Worker,
+    Fork,
+    /// A fork that has failed to reply, so that nothing is known of its state.
+    BrokenFork,
 }
 
 pub(super) struct Connection {
@@ -74,63 +88,76 @@ pub(super) struct Connection {
     came_at: Instant,
     /// The requests that it has replied to, in the exchanges that have ended.
     history: History,
+    speaker: Speaker,
+    /// What it was last told.
+    wishes: Wishes,
 }
 
 impl Connection {
-    /// Starts the program, unless it is `running` already, and waits until it is ready. Also gives the runtime that
-    /// it reports.
-    pub fn open(
-        program: &Program,
-        mut running: Option<Started>,
-        handshake: &Handshake,
-        limit: Duration,
-    ) -> Result<(Self, String), Error> {
-        let attempt = || Self::try_open(program, running.take(), handshake, limit);
-        let may_be_load = |result: &Result<_, _>| matches!(result, Err((_, true)));
-        load::retry_alone(attempt, may_be_load).map_err(|(error, _)| error)
+    /// Starts the program, and waits until it is ready. Also gives the runtime that it reports.
+    pub fn open(program: &Program, handshake: &Handshake, limit: Duration) -> Result<(Self, String), Error> {
+        let attempt = || {
+            let process = Process::spawn_worker(program).map_err(|error| {
+                let is_shortage = load::is_shortage(&error);
+                (error, is_shortage)
+            })?;
+            Self::new(process).greet(HELLO, handshake, limit)
+        };
+        load::retry_alone(attempt, |result| matches!(result, Err((_, true)))).map_err(|(error, _)| error)
     }
 
-    /// With an error, also says whether load may be its cause.
-    fn try_open(
-        program: &Program,
-        running: Option<Started>,
-        handshake: &Handshake,
-        limit: Duration,
-    ) -> Result<(Self, String), (Error, bool)> {
-        let spawn = || Process::spawn_worker(program).map(|process| Started { process, sent: 0 });
-        let Started { process, sent } = running.map_or_else(spawn, Ok).map_err(|error| {
-            let is_shortage = load::is_shortage(&error);
-            (error, is_shortage)
-        })?;
+    /// Has the worker fork, and from now on talks to its child.
+    pub fn fork(self, handshake: &Handshake, limit: Duration) -> Result<(Self, String), Error> {
+        let fork =
+            Self { speaker: Speaker::Fork, history: History::default(), wishes: Wishes::default(), ..self };
+        fork.greet(FORK, handshake, limit).map_err(|(error, _)| error)
+    }
+
+    fn new(process: Process) -> Self {
         let mark = format!("{:016x}", fastrand::u64(..));
-        let mut connection = Self {
+        Self {
             process,
             decoder: Decoder::new(&mark),
             mark,
-            outbox: handshake.preamble[sent..].to_vec(),
+            outbox: Vec::new(),
             written: 0,
             next_id: 1,
             log: Log::default(),
             shared_log_below: 0,
             pipeline: Pipeline::default(),
-            facts_listener: handshake.facts_listener.clone(),
+            facts_listener: None,
             first_unoffered: 1,
             read_at: Instant::now(),
             came_at: Instant::now(),
             history: History::default(),
-        };
-        connection.queue(HELLO, "{}", &handshake.greeting);
-        let reply = connection.receive(1, limit);
-        let log = connection.log.take();
+            speaker: Speaker::Worker,
+            wishes: Wishes::default(),
+        }
+    }
+
+    /// With an error, also says whether load may be its cause.
+    fn greet(
+        mut self,
+        verb: &str,
+        handshake: &Handshake,
+        limit: Duration,
+    ) -> Result<(Self, String), (Error, bool)> {
+        (self.outbox, self.written) = (handshake.preamble.to_vec(), 0);
+        self.facts_listener = handshake.facts_listener.clone();
+        let id = self.queue(verb, "{}", &handshake.greeting);
+        let reply = self.receive(id, limit);
+        let log = self.log.take();
         // Even if it got ready, it may now lack something that it would have had, and so answer differently.
-        if let Some(fault) = connection.process.take_fault() {
+        if let Some(fault) = self.process.take_fault() {
             return Err((Error::Confined(fault.reason().to_owned()), false));
         }
         let may_be_load = reply.as_ref().is_err_and(|(failure, _)| failure.may_be_load);
         let reason = match reply {
             Ok(Reply { kind: Kind::Ready, body, .. }) => {
-                connection.process.supervisor.iter_mut().for_each(Supervisor::begin_calls);
-                return Ok((connection, String::from_utf8_lossy(&body).into_owned()));
+                if self.speaker == Speaker::Worker {
+                    self.process.supervisor.iter_mut().for_each(Supervisor::begin_calls);
+                }
+                return Ok((self, String::from_utf8_lossy(&body).into_owned()));
             }
             Ok(Reply { kind: Kind::Fault, body, .. }) => String::from_utf8_lossy(&body).into_owned(),
             Ok(_) => "the reply to `hello` must be of the kind `ready/1`".to_owned(),
@@ -150,9 +177,12 @@ impl Connection {
     pub fn exchange(
         &mut self,
         requests: &[&Request],
-        timeout: Duration,
+        (wishes, timeout): (Wishes, Duration),
         each: &mut dyn FnMut(usize, Answer),
     ) -> Result<(), Box<Breakdown>> {
+        let mut opening = (std::mem::replace(&mut self.wishes, wishes) != wishes)
+            .then(|| self.queue(HELLO, "{}", &serde_json::to_vec(&wishes).expect("wishes are JSON")));
+        let was_fork = self.speaker == Speaker::Fork;
         let (first_id, count) = (self.next_id, requests.len());
         let (mut sent, mut previous) = (0, None);
         self.pipeline.start_batch();
@@ -169,12 +199,11 @@ impl Connection {
             }
             self.pipeline.in_flight = sent - index;
             let id = first_id + index as u64;
-            let reply = match self.receive(id, timeout) {
-                Ok(reply) if index == count && reply.kind != Kind::Ready => {
-                    Err((violation("it must reply `ready/1` to every `hello`"), true))
-                }
-                other => other,
-            };
+            let opened = opening.take().map(|id| self.receive_ready(id, timeout)).transpose();
+            let reply = opened.and_then(|_| match index < count {
+                true => self.receive(id, timeout),
+                false => self.receive_ready(id, timeout),
+            });
             let imposed = self.process.take_fault();
             let needs_single_requests = self.pipeline.in_flight > 1
                 && self.process.supervisor.as_ref().is_some_and(Supervisor::has_changed_folder);
@@ -193,6 +222,9 @@ impl Connection {
                     }
                     self.history.extend(&requests[..suspect]);
                     let had_replied = suspect < index;
+                    if self.speaker == Speaker::Fork {
+                        self.speaker = Speaker::BrokenFork;
+                    }
                     let breakdown = Breakdown {
                         suspect,
                         previous,
@@ -201,6 +233,7 @@ impl Connection {
                         answer,
                         may_be_load,
                         needs_single_requests,
+                        is_certain: was_fork && self.speaker == Speaker::Worker,
                     };
                     return Err(Box::new(breakdown));
                 }
@@ -233,7 +266,7 @@ impl Connection {
         timeout: Duration,
     ) -> Result<Answer, Box<Breakdown>> {
         let mut last = None;
-        self.exchange(requests, timeout, &mut |_, answer| last = Some(answer))?;
+        self.exchange(requests, (Wishes::default(), timeout), &mut |_, answer| last = Some(answer))?;
         Ok(last.expect("a finished exchange answers its requests"))
     }
 
@@ -247,9 +280,8 @@ impl Connection {
         self.pipeline.is_single = true;
     }
 
-    /// Kills the worker.
-    pub fn into_history(self) -> History {
-        self.history
+    pub fn take_history(&mut self) -> History {
+        std::mem::take(&mut self.history)
     }
 
     /// Lets the worker see the end of its input, so that it can exit by itself.
@@ -281,17 +313,24 @@ impl Connection {
             .or_else(|| is_running.then(|| Fault::stopped("leave a thread or a process running")))
     }
 
-    /// Ends a worker that a fork server has made. Gives the server, if that is ready to make another.
-    pub fn into_fork_server(mut self) -> Option<Process> {
-        self.queue(BYE, "{}", &[]);
-        let reply = self.receive(self.next_id - 1, GRACE).ok()?;
-        (reply.kind == Kind::Ready).then_some(self.process)
+    /// Ends a fork, and says whether the worker that made it is ready to make another.
+    pub fn end_fork(&mut self) -> bool {
+        if self.speaker == Speaker::Fork {
+            let id = self.queue(BYE, "{}", &[]);
+            // No reply is due but the one which says that the fork has ended.
+            let _ = self.receive(id, GRACE);
+        }
+        self.log.take();
+        self.process.supervisor.as_mut().and_then(Supervisor::reset_folder);
+        self.speaker == Speaker::Worker && self.process.take_fault().is_none()
     }
 
-    fn queue(&mut self, verb: &str, options: &str, body: &[u8]) {
+    /// Gives the request's id.
+    fn queue(&mut self, verb: &str, options: &str, body: &[u8]) -> u64 {
         self.outbox.drain(..std::mem::take(&mut self.written));
         write_request(&mut self.outbox, verb, &self.mark, self.next_id, options, body);
         self.next_id += 1;
+        self.next_id - 1
     }
 
     fn unwritten(&self) -> &[u8] {
@@ -317,8 +356,19 @@ impl Connection {
         let reply = self.next_reply(id, limit).map_err(|failure| (failure, false))?;
         match reply.id {
             given if given == id => Ok(reply),
+            FORK_HAS_ENDED if self.speaker == Speaker::Fork => {
+                self.speaker = Speaker::Worker;
+                Err((Fault::new(FaultKind::Timeout, "out of time").into(), false))
+            }
             given if given == id - 1 && id > 1 => Err((violation("it replied twice to one request"), true)),
             given => Err((violation(format!("it replied with the id {given} where {id} was due")), false)),
+        }
+    }
+
+    fn receive_ready(&mut self, id: u64, limit: Duration) -> Result<Reply, (Failure, bool)> {
+        match self.receive(id, limit)? {
+            reply if reply.kind == Kind::Ready => Ok(reply),
+            _ => Err((violation("it must reply `ready/1` to every `hello`"), true)),
         }
     }
 

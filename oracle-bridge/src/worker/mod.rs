@@ -4,7 +4,6 @@ mod blame;
 mod connection;
 mod history;
 mod pipeline;
-mod spares;
 
 use std::collections::VecDeque;
 use std::path::Path;
@@ -14,10 +13,9 @@ use std::time::Instant;
 
 use blame::Cause;
 use connection::{Connection, FactsListener, Handshake};
-pub use spares::Spares;
-use spares::Started;
 
 use crate::load::Slot;
+use crate::protocol::Wishes;
 use crate::restart_limit::RestartLimit;
 use crate::{Answer, Deadlines, Error, Fault, Implementation, Program, Request, cancel};
 
@@ -30,9 +28,8 @@ pub struct Worker {
     idle: Mutex<Vec<Connection>>,
     /// Those that have been hung up on, and may not have exited yet.
     leaving: Mutex<Vec<Connection>>,
-    spares: Spares,
-    /// Whether the program is a fork server, which is one of the spares again after each use.
-    is_fork_server: bool,
+    /// The workers that its processes are forked from, unless they are started.
+    server: Option<Arc<Worker>>,
     runtime: OnceLock<String>,
     restart_limit: RestartLimit,
     /// Whether its calls change their scratch folder, which must then be reset before each next one.
@@ -48,12 +45,24 @@ impl Worker {
             deadlines,
             idle: Mutex::default(),
             leaving: Mutex::default(),
-            spares: Spares::default(),
-            is_fork_server: false,
+            server: None,
             runtime: OnceLock::new(),
             restart_limit: RestartLimit::default(),
             needs_single_requests: false.into(),
         }
+    }
+
+    /// A pool of forks of `server`'s processes, which must be our own Python workers.
+    pub(crate) fn forked_from(server: &Arc<Self>, deadlines: Deadlines) -> Self {
+        let mut forks = Self::new(server.program.clone(), deadlines);
+        forks.server = Some(server.clone());
+        forks
+    }
+
+    /// Gives up on it once so many of its processes have died.
+    pub(crate) fn with_max_deaths(mut self, deaths: usize) -> Self {
+        self.restart_limit = RestartLimit::at_most(deaths);
+        self
     }
 
     /// Sends `greeting` as the body of each process's first `hello`.
@@ -65,12 +74,6 @@ impl Worker {
     /// Writes `preamble` to each process before the protocol starts.
     pub(crate) fn with_preamble(mut self, preamble: Arc<[u8]>) -> Self {
         self.handshake.preamble = preamble;
-        self
-    }
-
-    /// Takes its processes from `spares` while there are any.
-    pub(crate) fn with_spares(mut self, spares: Spares, is_fork_server: bool) -> Self {
-        (self.spares, self.is_fork_server) = (spares, is_fork_server);
         self
     }
 
@@ -87,9 +90,10 @@ impl Worker {
     }
 
     fn open(&self) -> Result<Connection, Error> {
-        let spare = self.spares.take(&self.program);
-        let (connection, runtime) =
-            Connection::open(&self.program, spare, &self.handshake, self.deadlines.startup)?;
+        let (connection, runtime) = match &self.server {
+            Some(server) => server.idle_or_open()?.fork(&self.handshake, self.deadlines.startup)?,
+            None => Connection::open(&self.program, &self.handshake, self.deadlines.startup)?,
+        };
         self.runtime.get_or_init(|| runtime);
         Ok(connection)
     }
@@ -98,10 +102,38 @@ impl Worker {
         let idle = self.idle.lock().unwrap().pop();
         idle.map_or_else(|| self.open(), Ok)
     }
+
+    /// Kills a process. If it is a fork, the one that made it is kept for the next, where that can be.
+    fn discard(&self, mut connection: Connection) {
+        if let Some(server) = &self.server
+            && connection.end_fork()
+        {
+            server.idle.lock().unwrap().push(connection);
+        }
+    }
+
+    /// Tells a process to exit. Gives it back, to be waited for, unless it has ended.
+    fn dismiss(&self, mut connection: Connection) -> Option<Connection> {
+        if self.server.is_some() {
+            self.discard(connection);
+            return None;
+        }
+        connection.hang_up();
+        Some(connection)
+    }
 }
 
 impl Implementation for Worker {
     fn run(&self, requests: &[Request], each: &mut dyn FnMut(usize, Answer)) -> Result<(), Error> {
+        self.run_with(Wishes::default(), requests, each)
+    }
+
+    fn run_with(
+        &self,
+        wishes: Wishes,
+        requests: &[Request],
+        each: &mut dyn FnMut(usize, Answer),
+    ) -> Result<(), Error> {
         let mut pending: VecDeque<usize> = (0..requests.len()).collect();
         loop {
             let _slot = Slot::shared();
@@ -122,13 +154,14 @@ impl Implementation for Worker {
             let result = if batch.is_empty() {
                 Ok(())
             } else {
-                connection.exchange(&batch, self.deadlines.request, &mut deliver)
+                connection.exchange(&batch, (wishes, self.deadlines.request), &mut deliver)
             };
             let Err(breakdown) = result else {
                 self.idle.lock().unwrap().push(connection);
                 return Ok(());
             };
-            let (history, suspect, wasted) = (connection.into_history(), breakdown.suspect, start.elapsed());
+            let (history, suspect, wasted) = (connection.take_history(), breakdown.suspect, start.elapsed());
+            self.discard(connection);
             if breakdown.needs_single_requests {
                 self.needs_single_requests.store(true, Relaxed);
                 breakdown.previous.into_iter().for_each(|answer| deliver(suspect - 1, answer));
@@ -173,34 +206,25 @@ impl Implementation for Worker {
 
     fn run_alone(&self, request: &Request) -> Result<Option<Answer>, Error> {
         Ok(Some(match self.replay(request)? {
-            Ok((mut connection, answer)) => {
-                connection.hang_up();
-                connection.close();
+            Ok((connection, answer)) => {
+                self.dismiss(connection).into_iter().for_each(Connection::close);
                 answer
             }
             Err(breakdown) => breakdown.answer,
         }))
     }
 
-    fn warm_up(&self) {
-        self.spares.start(self.program.clone(), self.handshake.preamble.clone());
-    }
-
     fn hang_up(&self) {
-        for mut connection in std::mem::take(&mut *self.idle.lock().unwrap()) {
-            if !self.is_fork_server {
-                connection.hang_up();
-                self.leaving.lock().unwrap().push(connection);
-            } else if let Some(process) = connection.into_fork_server() {
-                self.spares
-                    .put(self.program.clone(), Started { process, sent: self.handshake.preamble.len() });
-            }
-        }
+        let idle = std::mem::take(&mut *self.idle.lock().unwrap());
+        self.leaving
+            .lock()
+            .unwrap()
+            .extend(idle.into_iter().filter_map(|connection| self.dismiss(connection)));
     }
 
     fn run_to_the_end(&self, requests: &[Request]) -> Result<(Vec<Answer>, Option<Fault>), Error> {
         let mut fresh = Self::new(self.program.clone(), self.deadlines);
-        fresh.handshake = self.handshake.clone();
+        (fresh.handshake, fresh.server) = (self.handshake.clone(), self.server.clone());
         let answers = fresh.run_all(requests)?;
         Ok((answers, fresh.idle.get_mut().unwrap().pop().and_then(Connection::wind_up)))
     }

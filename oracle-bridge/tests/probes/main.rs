@@ -10,10 +10,9 @@ mod traces;
 use std::fs;
 
 use tempfile::TempDir;
-use tribunal_bridge::probe::{STUDY, Study, Survey};
-use tribunal_bridge::{
-    Answer, Deadlines, Encoding, Implementation, OptionValue, Options, PythonFunction, Request,
-};
+use tribunal_bridge::probe::{Study, Survey};
+use tribunal_bridge::protocol::Wishes;
+use tribunal_bridge::{Answer, Deadlines, Encoding, Implementation, Options, PythonFunction, Request};
 
 use crate::support::{pythons, usual_python};
 
@@ -50,8 +49,10 @@ fn ask(workers: &dyn Implementation, input: &str) -> Answer {
 }
 
 fn ask_with_study(workers: &dyn Implementation, input: &str) -> Answer {
-    let options = Options::default().with(STUDY, OptionValue::Boolean(true));
-    workers.run_one(&Request::new(input.as_bytes(), options)).unwrap()
+    let (wishes, mut answer) = (Wishes { study: Some(1), ..Wishes::default() }, None);
+    let request = Request::new(input.as_bytes(), Options::default());
+    workers.run_with(wishes, &[request], &mut |_, given| answer = Some(given)).unwrap();
+    answer.unwrap()
 }
 
 fn trace(workers: &dyn Implementation, input: &str) -> Vec<u32> {

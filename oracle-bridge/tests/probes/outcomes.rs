@@ -67,21 +67,15 @@ def run(text):
 
 #[test]
 fn a_long_call_is_cut_short_and_the_worker_lives() {
-    let mut oracle = Oracle::new(GREEDY);
-    for forks in [false, true] {
-        oracle.function.forks = forks;
-        let probed = oracle.probed();
-        for (input, limit) in
-            [("loop", "300200 probes"), ("long", "300200 probes"), ("regex", "processor time")]
-        {
-            let answer = ask(&*probed, input);
-            assert!(answer.observation.is_some());
-            let fault = fault(answer.outcome);
-            assert!(
-                fault.kind == FaultKind::Timeout && fault.is_exhaustion() && fault.message.ends_with(limit)
-            );
-            assert_eq!(ask(&*probed, "fine").outcome.output(), Some(&b"fine"[..]));
-        }
+    let oracle = Oracle::new(GREEDY);
+    let probed = oracle.probed();
+    for (input, limit) in [("loop", "300200 probes"), ("long", "300200 probes"), ("regex", "processor time")]
+    {
+        let answer = ask(&*probed, input);
+        assert!(answer.observation.is_some() && !answer.is_process_lost);
+        let fault = fault(answer.outcome);
+        assert!(fault.kind == FaultKind::Timeout && fault.is_exhaustion() && fault.message.ends_with(limit));
+        assert_eq!(ask(&*probed, "fine").outcome.output(), Some(&b"fine"[..]));
     }
 }
 

@@ -1,10 +1,9 @@
 //! What is found out about a class or a whole module without calling it.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use tribunal_bridge::mutation::{Mutants, Setup};
+use tribunal_bridge::mutation::Mutants;
 use tribunal_bridge::{Deadlines, PythonFunction, PythonTarget};
 
 use crate::support::pythons;
@@ -71,8 +70,8 @@ fn a_whole_module_has_the_mutants_of_all_its_names() {
     for scope in ["f", "A.g"] {
         assert!(mutants.survey.mutants.iter().any(|it| it.scope == scope), "{scope}");
     }
-    let setup = Setup { allowance: Arc::new(|_| Duration::from_secs(5)), reloads: false };
-    let answer = |made: &[usize]| ask(&mutants.instance(made, setup.clone()), &call("f", "1"));
+    let allowance = [(usize::MAX, Duration::from_secs(5))];
+    let answer = |made: &[usize]| ask(&mutants.instance(made, &allowance, false), &call("f", "1"));
     assert_eq!(answer(&[]), "2");
     assert!((0..mutants.survey.mutants.len()).any(|mutant| answer(&[mutant]) == "3"));
 }

@@ -7,9 +7,10 @@ from tribunal.boot import import_own
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from tribunal.wire import Answerer, Reporter, Settings
+    from tribunal.settings import AnalysisTask
+    from tribunal.wire import Answerer, Reporter
 
 
-def start(settings: Settings, report: Reporter) -> Answerer:
+def start(settings: AnalysisTask, report: Reporter) -> Answerer:
     result = wire.dumps(import_own(f"tribunal.analysis.{settings['analysis']}").analyze(settings))
     return lambda body, options: (b"output", result)

@@ -5,13 +5,16 @@ from __future__ import annotations
 import ast
 import os
 import sys
-from typing import Any
 
 from tribunal.boot import file_of
 from tribunal.loader import Target, is_own
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from tribunal.settings import Settings
 
-def analyze(settings: dict[str, Any]) -> list[str]:
+
+def analyze(settings: Settings) -> list[str]:
     at_start = set(sys.modules)
     entry = file_of(Target(settings).load())
     if not entry or not is_own(entry):

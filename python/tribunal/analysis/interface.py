@@ -8,7 +8,7 @@ from tribunal.analysis import signatures
 from tribunal.analysis.typed import hints
 from tribunal.analysis.typed.annotations import Reader, Scope, is_type_form, lazily, scope_of, stub_file
 from tribunal.loader import Target
-from tribunal.parameters import known_signature
+from tribunal.parameters import known_signature, without_options
 from tribunal.values.endings import Raised
 from tribunal.values.implementation import Implementation
 
@@ -17,16 +17,17 @@ if TYPE_CHECKING:
     from types import ModuleType
     from typing import Any
 
-    Json = dict[str, Any]
+    from tribunal.settings import Settings
+    from tribunal.wire import Json
 
 Parameter = inspect.Parameter
 
 
-def analyze(settings: Json) -> Json:
+def analyze(settings: Settings) -> Json:
     return describe(Target(settings).load(), settings)
 
 
-def describe(module: ModuleType, settings: Json) -> Json:
+def describe(module: ModuleType, settings: Settings) -> Json:
     """The JSON of the bridge's `Interface`."""
     implementation = Implementation(module, settings)
     members = {name: it for name, it in signatures.members(implementation).items() if is_worth_calling(it)}
@@ -58,19 +59,6 @@ def is_worth_calling(member: object) -> bool:
     if not callable(member) or is_type_form(member) or inspect.getattr_static(member, "__supertype__", 0):
         return False
     return not (isinstance(member, type) and issubclass(member, BaseException))
-
-
-def without_options(parameters: list[Json], options: list[str]) -> list[Json]:
-    """Options are passed by keyword, so whatever follows one must be passed by keyword too."""
-    kept, follows_option = [], False
-    for it in parameters:
-        if it["name"] in options and it["kind"] != "keywords":
-            follows_option = True
-        elif not follows_option or it["kind"] in ("positional", "keywords"):
-            kept.append(it)
-        elif it["kind"] != "rest":
-            kept.append({**it, "kind": "keyword"})
-    return kept
 
 
 class Callable:

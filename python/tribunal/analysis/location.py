@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import os
 import sys
-from typing import Any
 
 from tribunal.loader import find_file, is_own
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from tribunal.settings import Settings
 
-def analyze(settings: dict[str, Any]) -> str | None:
+
+def analyze(settings: Settings) -> str | None:
     sys.path.insert(0, settings["dir"])
     path = find_file(settings["module"])
     stem = os.path.join(settings["dir"], *settings["module"].split("."))

@@ -10,8 +10,12 @@ from tribunal.analysis.interface import is_worth_calling
 from tribunal.loader import Target
 from tribunal.scope import package_of
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from tribunal.settings import Settings
 
-def analyze(settings: dict[str, Any]) -> dict[str, list[str]]:
+
+def analyze(settings: Settings) -> dict[str, list[str]]:
     module = Target(settings).load()
     # Those in `__all__` may be made only when they are asked for.
     listed = [it for it in vars(module).get("__all__", ()) if public.why_not_public(module, it) is None]

@@ -6,7 +6,8 @@ import inspect
 
 from tribunal import public, wire
 from tribunal.loader import Target
-from tribunal.parameters import is_required, known_signature
+from tribunal.parameters import describe as describe_parameter
+from tribunal.parameters import known_signature
 from tribunal.values.implementation import Implementation
 from tribunal.values.writing import snapshot
 
@@ -15,17 +16,12 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
+    from tribunal.settings import Settings
+
 Parameter = inspect.Parameter
-KINDS = {
-    Parameter.POSITIONAL_ONLY: "positional",
-    Parameter.POSITIONAL_OR_KEYWORD: "either",
-    Parameter.VAR_POSITIONAL: "rest",
-    Parameter.KEYWORD_ONLY: "keyword",
-    Parameter.VAR_KEYWORD: "keywords",
-}
 
 
-def analyze(settings: dict[str, Any]) -> dict[str, Any]:
+def analyze(settings: Settings) -> dict[str, Any]:
     implementation = Implementation(Target(settings).load(), settings)
     found = {}
     for name, function, takes_self in callables(implementation):
@@ -76,11 +72,7 @@ def parameters(signature: inspect.Signature, takes_self: bool) -> list[Parameter
 
 
 def describe(parameter: Parameter, implementation: Implementation) -> dict[str, Any]:
-    found = {
-        "name": parameter.name,
-        "kind": KINDS[parameter.kind],
-        "is_required": is_required(parameter),
-    }
+    found = describe_parameter(parameter)
     default = None if parameter.default is parameter.empty else argument(parameter.default, implementation)
     if default is not None:
         found["default"] = default

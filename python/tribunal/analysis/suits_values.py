@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import re
-from typing import Any
 
 from tribunal import calls
 from tribunal.loader import Target
 from tribunal.parameters import is_required, signature_of
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from tribunal.settings import Settings
+
 # An annotation made only of these words allows text or bytes, or says nothing.
 PLAIN_WORDS = {"str", "bytes", "bytearray", "AnyStr", "Any", "object", "Union", "typing"}
 
 
-def analyze(settings: dict[str, Any]) -> bool:
+def analyze(settings: Settings) -> bool:
     module = Target(settings).load()
     if not settings["function"]:
         return True

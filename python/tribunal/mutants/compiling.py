@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from types import CodeType
 
-    from tribunal.wire import Settings
+    from tribunal.wire import Json
 
     # The start and the end of some text in a file, and what replaces it.
     Change = tuple[int, int, str]
@@ -26,7 +26,7 @@ def edited(text: str, start: int, end: int, changes: Sequence[Change]) -> str:
     return "".join([*parts, text[start:end]])
 
 
-def compile_function(file: Settings, function: Settings, changes: Sequence[Change]) -> CodeType:
+def compile_function(file: Json, function: Json, changes: Sequence[Change]) -> CodeType:
     start, end = function["span"]
     text = function["heads"] + edited(file["text"], start, end, changes)
     codes = [compile(text, file["path"], "exec", file["flags"], dont_inherit=True)]
@@ -37,7 +37,7 @@ def compile_function(file: Settings, function: Settings, changes: Sequence[Chang
     raise SyntaxError("the function is gone")
 
 
-def compile_statements(file: Settings, first: int, last: int, changes: Sequence[Change] = ()) -> CodeType:
+def compile_statements(file: Json, first: int, last: int, changes: Sequence[Change] = ()) -> CodeType:
     """The top-level statements from the index `first` up to `last`, on their own lines."""
     start, end = file["bounds"][first], file["bounds"][last]
     text = "\n" * file["text"].count("\n", 0, start) + edited(file["text"], start, end, changes)
@@ -45,7 +45,7 @@ def compile_statements(file: Settings, first: int, last: int, changes: Sequence[
     return code
 
 
-def with_changes(file: Settings, statements: list[CodeType], changes: Sequence[Change]) -> list[CodeType]:
+def with_changes(file: Json, statements: list[CodeType], changes: Sequence[Change]) -> list[CodeType]:
     """The file's compiled statements, of which those that the changes touch are compiled again."""
     bounds, statements = file["bounds"], list(statements)
     stretches: list[list[int]] = []

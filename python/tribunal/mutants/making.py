@@ -19,7 +19,8 @@ if TYPE_CHECKING:
     from typing import Any
 
     from tribunal.mutants.compiling import Change
-    from tribunal.wire import Answerer, Settings
+    from tribunal.settings import HostTask, Settings
+    from tribunal.wire import Answerer
 
 
 def load(settings: Settings) -> Answerer:
@@ -31,7 +32,7 @@ def load(settings: Settings) -> Answerer:
 
 
 class Maker:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: HostTask) -> None:
         self.settings, self.files = settings, settings["sources"]
         # Imported once here, they cost the children nothing. Imported first, they are no mutant's to change.
         calls.import_all_needed(settings)
@@ -44,14 +45,14 @@ class Maker:
 class Swapper(Maker):
     """The quick way: the oracle is loaded once, and a mutant gives some of its functions other code."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: HostTask) -> None:
         super().__init__(settings)
         self.answer, self.functions = load(settings), live_functions()
 
     def make(self, mutants: list[int]) -> Answerer:
         changes: dict[tuple[int, int], list[Change]] = {}
-        for file, function, change in (self.settings["edits"][it] for it in mutants):
-            changes.setdefault((file, function), []).append(change)
+        for file_index, function_index, change in (self.settings["edits"][it] for it in mutants):
+            changes.setdefault((file_index, function_index), []).append(change)
         for (file_index, function_index), own_changes in changes.items():
             file = self.files[file_index]
             function = file["functions"][function_index]
@@ -64,7 +65,7 @@ class Swapper(Maker):
 class Reloader(Maker):
     """For an edit that takes effect as the oracle loads: each mutant loads it, from code that is ready."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: HostTask) -> None:
         super().__init__(settings)
         for name in settings["loading"]["modules"]:
             with contextlib.suppress(Exception):

@@ -20,38 +20,35 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import ModuleType
 
-    from tribunal.wire import Answerer, Reply, Reporter, Settings
+    from tribunal.settings import FunctionTask, Settings
+    from tribunal.wire import Answerer, Json, Reply, Reporter
 
 
-def start(module: ModuleType, call: Answerer, settings: Settings, report: Reporter) -> Answerer:
-    """`call`, with each of its replies inside an `observed` one."""
+def start(module: ModuleType, call: Answerer, settings: FunctionTask, report: Reporter) -> Answerer:
+    """`call`, with a trace beside each answer, and a study where the harness has asked for one."""
     hooks.install()
     own_imports.pause = hooks.pause
     program = instrument(module, settings)
-    if settings["probes"]["reports_survey"]:
+    if settings["reports_survey"]:
         report({"survey": import_own("tribunal.probes.survey").describe(program, module, settings)})
-    trace, limit, study_option = hooks.trace, Limit(settings["forks"]), settings["probes"]["study_option"]
-    study = None
+    trace, limit, study = hooks.trace, Limit(), None
 
-    def answer(body: bytes, options: Settings) -> Reply:
+    def answer(body: bytes, options: Json) -> Reply:
         nonlocal study
-        notes = b""
-        if study_option in options:
-            # Each search has a number of its own, and is told the oracle's constants afresh.
-            if study is None or study.search_number != options[study_option]:
+        # Each search has a number of its own, and is told the oracle's constants afresh.
+        if (search_number := wire.wishes["study"]) is not None:
+            if study is None or study.search_number != search_number:
                 limit.relax()
-                study = import_own("tribunal.probes.study").Study(program, options[study_option])
+                study = import_own("tribunal.probes.study").Study(program, search_number)
             study.begin(body)
             hooks.set_study(study)
-            options = {name: value for name, value in options.items() if name != study_option}
         trace.clear()
-        kind, body = limit.run(call, body, options)
-        packed = pack(f"<{len(trace)}I", *trace)
-        if hooks.study:
-            finished = hooks.study
+        reply = limit.run(call, body, options)
+        wire.observed[b"trace"] = pack(f"<{len(trace)}I", *trace)
+        if finished := hooks.study:
             hooks.set_study(None)
-            notes = wire.dumps(finished.end(trace))
-        return b"observed", b"%b %d %d\n%b%b%b" % (kind, len(packed), len(notes), packed, notes, body)
+            wire.observed[b"study"] = wire.dumps(finished.end(trace))
+        return reply
 
     return answer
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
     from tribunal.probes.program import Source
     from tribunal.probes.rewrite import Function
-    from tribunal.wire import Settings
+    from tribunal.wire import Json
 
 # These are limits for one function, and for one table that is read from memory.
 MAX_CONSTANTS = 2000
@@ -26,7 +26,7 @@ FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 SCALARS = (str, bytes, int, float)
 
 
-def operand(value: Any) -> Settings | None:
+def operand(value: Any) -> Json | None:
     """A value as the harness reads it, or None if it has no form for it."""
     if type(value) is int:
         return {"int": value} if value.bit_length() < 128 else None
@@ -66,37 +66,42 @@ class Constants:
         self.unreported = {it.branches[0]: it for it in functions}
         self.tables: dict[Source, dict[str, list[Any]]] = {}
 
-    def of_new_functions(self, trace: list[int]) -> tuple[list[Settings], list[list[Settings]]]:
+    def of_new_functions(self, trace: list[int]) -> Json:
         """The constants and their families, for the functions that were entered and are not yet reported."""
         functions = [self.unreported.pop(it) for it in sorted(self.unreported.keys() & trace)]
-        values: list[Any] = []
-        families: dict[tuple[Any, ...], None] = {}
+        readers = []
         for function in sorted(functions, key=lambda it: (it.source.filename, it.line)):
             if function.source not in self.tables:
                 find_tables(function.source.statements, self.tables.setdefault(function.source, {}))
-            reader = Reader(self.tables[function.source], function.source.globals)
-            try:
-                reader.read_all(children(function.node))
-            except RecursionError:
-                pass
-            values += reader.values[:MAX_CONSTANTS]
-            families.update(dict.fromkeys(reader.families))
-        return operands(values), [it for it in map(operands, families) if len(it) > 1]
+            readers.append(Reader(function.node, self.tables[function.source], function.source.globals))
+        return describe(readers)
 
 
-def operands(values: Iterable[Any]) -> list[Settings]:
+def describe(readers: list[Reader]) -> Json:
+    families = map(operands, dict.fromkeys(family for reader in readers for family in reader.families))
+    return {
+        "constants": operands(value for reader in readers for value in reader.values[:MAX_CONSTANTS]),
+        "families": [family for family in families if len(family) > 1],
+    }
+
+
+def operands(values: Iterable[Any]) -> list[Json]:
     short = (it for it in values if type(it) in (int, float) or 0 < len(it) <= MAX_LENGTH)
     return list(filter(None, map(operand, short)))
 
 
 class Reader:
-    """Reads one function. Its tree has probes by now, whose own constants are of another class."""
+    """Reads one function or statement. The constants of any probes in it are of another class."""
 
-    def __init__(self, tables: dict[str, list[Any]], space: dict[str, Any]) -> None:
+    def __init__(self, node: Any, tables: dict[str, list[Any]], space: dict[str, Any]) -> None:
         self.tables, self.globals = tables, space
         self.values: list[Any] = []
         self.families: list[tuple[Any, ...]] = []
         self.expanded: set[str] = set()
+        try:
+            self.read_all(children(node))
+        except RecursionError:
+            pass
 
     def read_all(self, nodes: Iterable[Any]) -> None:
         for node in nodes:

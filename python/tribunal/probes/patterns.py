@@ -15,13 +15,13 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from tribunal.wire import Settings
+    from tribunal.wire import Json
 
     Ranges = list[tuple[int, int]]
 
 # The harness reads JSON only so deep.
 MAX_DEPTH = 20
-NOTHING: Settings = {"sequence": []}
+NOTHING: Json = {"sequence": []}
 # For each class, its ASCII members and then a few of the others.
 CLASSES: dict[str, tuple[Ranges, Ranges]] = {
     "DIGIT": ([(0x30, 0x39)], [(0x660, 0x669)]),
@@ -30,7 +30,7 @@ CLASSES: dict[str, tuple[Ranges, Ranges]] = {
 }
 
 
-def describe(pattern: Any) -> Settings:
+def describe(pattern: Any) -> Json:
     is_bytes = not isinstance(pattern.pattern, str)
     try:
         regex = sequence(parser.parse(pattern.pattern, pattern.flags), pattern.flags, 0)
@@ -40,14 +40,14 @@ def describe(pattern: Any) -> Settings:
     return {"id": crc32(identity), "is_bytes": is_bytes, "regex": regex}
 
 
-def sequence(items: Any, flags: int, depth: int) -> Settings:
+def sequence(items: Any, flags: int, depth: int) -> Json:
     if depth > MAX_DEPTH:
         return NOTHING
     parts = [element(str(kind), content, flags, depth + 1) for kind, content in items]
     return parts[0] if len(parts) == 1 else {"sequence": parts}
 
 
-def element(kind: str, content: Any, flags: int, depth: int) -> Settings:
+def element(kind: str, content: Any, flags: int, depth: int) -> Json:
     if kind == "LITERAL":
         other = chr(content).swapcase()
         if flags & re.IGNORECASE and content < 0x80 and ord(other) != content:
@@ -77,7 +77,7 @@ def element(kind: str, content: Any, flags: int, depth: int) -> Settings:
     return NOTHING
 
 
-def character_set(members: Any, flags: int) -> Settings:
+def character_set(members: Any, flags: int) -> Json:
     ranges: Ranges = []
     is_negated = False
     for code, content in members:

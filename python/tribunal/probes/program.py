@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from types import ModuleType
     from typing import Any
 
-    from tribunal.wire import Settings
+    from tribunal.settings import Settings
 
 # With fewer branches than this, apart from its functions' entries, an oracle only wraps a library.
 THIN = 12
@@ -143,7 +143,8 @@ class Program:
                 if not self.belongs(function):
                     outside.append(function)
                 elif statement := self.rewrite(function):
-                    used += reach.used_by(function, list(self.imported_by(function, statement)))
+                    imported = list(self.imported_by(function, statement))
+                    used += reach.used_by(function.__code__, function.__globals__, imported)
             functions = self.search.functions_in(used)
         return outside
 
@@ -192,11 +193,17 @@ class Program:
         path = loader.find_file(name)
         return bool(path and loader.is_own(path))
 
-    def swap_code(self) -> None:
+    def new_codes(self) -> Iterator[tuple[Any, Any]]:
+        """Each live function in the rewritten files, with its new code, or None if it cannot take that."""
         for function in [it for it in gc.get_objects() if type(it) is reach.FunctionType]:
             old = function.__code__
-            new: Any = old.co_filename in self.sources and self.codes.get(place_of(old))
-            # The hooks are among the built-in names, which a module can replace for itself.
-            given = new and function.__globals__.get("__builtins__")
-            if (given is builtins or given is vars(builtins)) and can_replace(old, new):
-                function.__code__ = new
+            if old.co_filename in self.sources:
+                # The hooks are among the built-in names, which a module can replace for itself.
+                new, given = self.codes.get(place_of(old)), function.__globals__.get("__builtins__")
+                fits = new and (given is builtins or given is vars(builtins)) and can_replace(old, new)
+                yield function, new if fits else None
+
+    def swap_code(self) -> None:
+        for function, code in self.new_codes():
+            if code:
+                function.__code__ = code

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gc
 import sys
+from opcode import EXTENDED_ARG, opmap
 
 from tribunal.probes.hooks import is_regex_call
 
@@ -18,6 +19,8 @@ CodeType = type(sys._getframe().f_code)
 MAX_OBJECTS = 50_000
 # Code that uses one of these can reach any global of its module.
 REFLECTION = frozenset(("globals", "eval", "modules"))
+# The instructions that read a global, each with how many low bits of its argument are flags.
+GLOBAL_READS = {opmap["LOAD_NAME"]: 0, opmap["LOAD_GLOBAL"]: int(sys.version_info >= (3, 11))}
 
 
 def codes_in(code: Any) -> Iterator[Any]:
@@ -28,7 +31,18 @@ def codes_in(code: Any) -> Iterator[Any]:
 
 
 def names_in(code: Any) -> set[str]:
+    """Its globals and its attributes alike."""
     return {name for it in codes_in(code) for name in it.co_names}
+
+
+def globals_in(code: Any) -> Iterator[str]:
+    """The names that it reads as globals. So `text.encode` is not taken for a function called `encode`."""
+    for it in codes_in(code):
+        high = 0
+        for operation, low in zip(it.co_code[::2], it.co_code[1::2]):
+            if operation in GLOBAL_READS:
+                yield it.co_names[(high | low) >> GLOBAL_READS[operation]]
+            high = (high | low) << 8 if operation == EXTENDED_ARG else 0
 
 
 def namespace(module: Any) -> dict[str, Any]:
@@ -37,26 +51,22 @@ def namespace(module: Any) -> dict[str, Any]:
     return found
 
 
-def named_values(names: set[str], spaces: list[dict[str, Any]]) -> list[Any]:
-    """What the names stand for in these namespaces, and in the modules that they name there."""
+def used_by(code: Any, space: dict[str, Any], imported: Iterable[Any] = ()) -> list[Any]:
+    """The values that code names among its globals, and in the modules that it names or imports."""
+    names, own = names_in(code), set(globals_in(code))
+    if not REFLECTION.isdisjoint(names):
+        own.update(name for name in space if not name.startswith("__"))
     values, seen = [], set()
-    for space in spaces:
-        for name in sorted(names.intersection(space)):
-            value = space[name]
+    pending = [(own, space), *((names, namespace(module)) for module in imported)]
+    for wanted, holder in pending:
+        for name in sorted(wanted.intersection(holder)):
+            value = holder[name]
             if not issubclass(type(value), ModuleType):
                 values.append(value)
             elif id(value) not in seen and value is not sys:
                 seen.add(id(value))
-                spaces.append(namespace(value))
+                pending.append((names, namespace(value)))
     return values
-
-
-def used_by(function: Any, imported: list[Any]) -> list[Any]:
-    """The values that a function names. `imported` are the modules that it imports as it runs."""
-    names, space = names_in(function.__code__), function.__globals__
-    if not REFLECTION.isdisjoint(names):
-        names.update(it for it in space if not it.startswith("__"))
-    return named_values(names, [space, *map(namespace, imported)])
 
 
 class Search:

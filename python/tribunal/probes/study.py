@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from tribunal.probes.program import Program
-    from tribunal.wire import Settings
+    from tribunal.wire import Json
 
     # A relation, and its left and right operands.
     Comparison = tuple[str, Any, Any]
@@ -101,13 +101,12 @@ class Study:
         self.random = Random(hash(body))
         self.comparisons, self.matches = Samples(self.random), Samples(self.random)
 
-    def end(self, trace: list[int]) -> Settings:
+    def end(self, trace: list[int]) -> Json:
         """There are many comparisons and matches, so each is a tuple of the fields of its struct in Rust."""
         comparisons = [
             (site, relation, operand(left), operand(right))
             for site, (relation, left, right) in self.comparisons.spread(MAX_COMPARISONS)
         ]
-        constants, families = self.constants.of_new_functions(trace)
         patterns = self.new_patterns()
         return {
             "comparisons": [it for it in comparisons if None not in it],
@@ -117,11 +116,10 @@ class Study:
                 if pattern in self.pattern_ids
             ],
             "patterns": patterns,
-            "constants": constants,
-            "families": families,
+            **self.constants.of_new_functions(trace),
         }
 
-    def new_patterns(self) -> list[Settings]:
+    def new_patterns(self) -> list[Json]:
         described = []
         for pattern in self.matches.visits:
             if pattern not in self.pattern_ids and len(self.pattern_ids) < MAX_PATTERNS:

@@ -13,15 +13,16 @@ if TYPE_CHECKING:
 
     from tribunal.probes.program import Program
     from tribunal.probes.rewrite import Function
-    from tribunal.wire import Settings
+    from tribunal.settings import Settings
+    from tribunal.wire import Json
 
 
-def describe(program: Program, module: ModuleType, settings: Settings) -> Settings:
+def describe(program: Program, module: ModuleType, settings: Settings) -> Json:
     functions, calls = program.rewriter.functions, Calls(program)
     sources = list(dict.fromkeys(it.source for it in functions))
     is_held = {it: program.scope.holds(it.module_name, it.path) for it in sources}
     entries = calls.entries(settings)
-    survey: Settings = {
+    survey: Json = {
         "files": [
             {"label": label(it.module_name, it.path, settings["dir"]), "path": it.path} for it in sources
         ],
@@ -86,7 +87,7 @@ class Calls:
         code = self.program.codes.get((function.source.filename, function.line, function.name))
         names = reach.names_in(code) if code else set()
         found = {index for name in names for index in self.by_name.get(name, ())}
-        for value in reach.named_values(names, [function.source.globals]):
+        for value in reach.used_by(code, function.source.globals) if code else ():
             found.update(self.held_by(value))
         return sorted(found.union(self.inner.get(function, ())))
 

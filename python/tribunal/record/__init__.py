@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from types import ModuleType
     from typing import Any
 
-    from tribunal.wire import Settings
+    from tribunal.settings import RecordTask
 
 LOADERS: Any = (
     _frozen_importlib_external.SourceFileLoader,
@@ -33,13 +33,13 @@ LOADERS: Any = (
 IMPORT_MACHINERY = "<frozen importlib._bootstrap>"
 
 
-def main(settings_json: str) -> None:
+def main(hook: str, settings_json: str) -> None:
     settings = wire.loads(settings_json.encode())
-    site_hook.run_around(settings, lambda: Watcher(settings).start())
+    site_hook.run_around(hook, lambda: Watcher(settings).start())
 
 
 class Watcher:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: RecordTask) -> None:
         self.settings, self.file = settings, settings["file"] and os.path.realpath(settings["file"])
         self.name = name_and_root(self.file)[0] if self.file else settings["module"]
         self.recorder: Any = None

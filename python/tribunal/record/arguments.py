@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
-    from tribunal.wire import Settings
+    from tribunal.settings import RecordTask
+    from tribunal.wire import Json
 
 CONTAINERS = (list, tuple, dict, set, frozenset)
 MAX_SIZE = 1 << 20
@@ -29,7 +30,7 @@ def named(verb: str, dotted_name: str) -> str:
 
 
 class Arguments:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: RecordTask) -> None:
         # The class and the variable of each object that a recorded step has made, by its id. None is kept
         # alive for this. If another takes its id, the case is still a valid one.
         self.variables: dict[int, tuple[type, str]] = {}
@@ -48,7 +49,7 @@ class Arguments:
         for inner, it in getattr(member, "_member_map_", {}).items() if isinstance(member, type) else ():
             self.names.setdefault(id(it), (it, f"{name}.{inner}"))
 
-    def write(self, arguments: Sequence[Any], keywords: Settings) -> str:
+    def write(self, arguments: Sequence[Any], keywords: Json) -> str:
         if not keywords and not arguments:
             return '"args":[]'
         try:

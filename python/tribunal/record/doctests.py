@@ -11,10 +11,11 @@ from tribunal.record import Watcher
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from tribunal.wire import Answerer, Reporter, Settings
+    from tribunal.settings import RecordTask
+    from tribunal.wire import Answerer, Reporter
 
 
-def start(settings: Settings, report: Reporter) -> Answerer:
+def start(settings: RecordTask, report: Reporter) -> Answerer:
     Watcher(settings).start()
     module = Target(settings).load()
     names = [settings["function"]] if settings["function"] else public.names(module)

@@ -18,7 +18,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from tribunal.wire import Settings
+    from tribunal.settings import RecordTask
 
 IS_HEAP_TYPE, IS_IMMUTABLE_TYPE = 1 << 9, 1 << 8
 IS_COROUTINE = 0x80 | 0x200
@@ -31,7 +31,7 @@ WITHOUT_NOTATION = frozenset(
 
 
 class Patcher:
-    def __init__(self, settings: Settings, module_name: str) -> None:
+    def __init__(self, settings: RecordTask, module_name: str) -> None:
         self.settings, self.package = settings, package_of(module_name)
         self.recorder: Any = (StepRecorder if settings["input"] == "values" else PlainRecorder)(settings)
         self.patched_classes: set[type] = set()

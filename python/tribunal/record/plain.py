@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from tribunal.record.wrappers import Listener
-    from tribunal.wire import Settings
+    from tribunal.wire import Json
 
 
 class PlainRecorder(Recorder):
@@ -22,7 +22,7 @@ class PlainRecorder(Recorder):
         names = [it["name"] for it in parameters_of(function, self.settings["options"])]
         way = self.settings["json_input"] or ("arguments" if len(names) > 1 else "value")
 
-        def record(arguments: tuple[Any, ...], keywords: Settings) -> None:
+        def record(arguments: tuple[Any, ...], keywords: Json) -> None:
             try:
                 given = signature.bind(*arguments, **keywords).arguments
             except TypeError:

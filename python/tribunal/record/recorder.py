@@ -11,7 +11,8 @@ if TYPE_CHECKING:
     from typing import Any
 
     from tribunal.record.wrappers import Listener
-    from tribunal.wire import Settings
+    from tribunal.settings import RecordTask
+    from tribunal.wire import Json
 
 IS_GENERATOR = 0x20
 
@@ -21,7 +22,7 @@ class Unwritable(BaseException):
 
 
 class Recorder:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: RecordTask) -> None:
         self.settings, self.log = settings, Log(settings["log"])
         # The ids of the globals of the oracle's modules.
         self.spaces: set[int] = set()
@@ -33,7 +34,7 @@ class Recorder:
         """Learn that calls know something by this name."""
 
     def refusal(self, reason: str) -> Listener:
-        def record(arguments: tuple[Any, ...], keywords: Settings) -> None:
+        def record(arguments: tuple[Any, ...], keywords: Json) -> None:
             raise Unwritable(reason)
 
         return self.listener(record)
@@ -41,7 +42,7 @@ class Recorder:
     def listener(self, record: Callable[..., Any]) -> Listener:
         """Nothing that goes wrong in `record` may reach the program."""
 
-        def listen(arguments: tuple[Any, ...], keywords: Settings) -> Any:
+        def listen(arguments: tuple[Any, ...], keywords: Json) -> Any:
             try:
                 frame = caller()
                 # The body of a generator of the oracle's runs after the call that made it has returned.

@@ -18,7 +18,8 @@ if TYPE_CHECKING:
     from typing import Any
 
     from tribunal.record.wrappers import Listener
-    from tribunal.wire import Settings
+    from tribunal.settings import RecordTask
+    from tribunal.wire import Json
 
 ARITHMETIC = "add sub mul matmul truediv floordiv mod pow and or xor lshift rshift".split()
 OTHERS = (
@@ -33,7 +34,7 @@ OPERATORS = {
 
 
 class StepRecorder(Recorder):
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: RecordTask) -> None:
         super().__init__(settings)
         self.arguments, self.numbers = Arguments(settings), itertools.count()
         self.classes: dict[type, str] = {}
@@ -56,7 +57,7 @@ class StepRecorder(Recorder):
         return self.listener(lambda arguments, keywords: self.step(head, arguments, keywords))
 
     def constructor(self, is_new: bool) -> Listener:
-        def record(arguments: tuple[Any, ...], keywords: Settings) -> Any:
+        def record(arguments: tuple[Any, ...], keywords: Json) -> Any:
             first, *rest = arguments
             if not is_new and id(first) == self.just_made:
                 self.just_made = 0
@@ -76,7 +77,7 @@ class StepRecorder(Recorder):
         return self.listener(record)
 
     def class_method(self, name: str, member: Any) -> Listener:
-        def record(arguments: tuple[Any, ...], keywords: Settings) -> Any:
+        def record(arguments: tuple[Any, ...], keywords: Json) -> Any:
             if type(member) is classmethod:
                 cls, *rest = arguments
             else:
@@ -97,7 +98,7 @@ class StepRecorder(Recorder):
         return self.write_step(f'"get":{write_str(name)},"on":{self.arguments.receiver(holder)}')
 
     def method(self, name: str) -> Listener:
-        def record(arguments: tuple[Any, ...], keywords: Settings) -> Any:
+        def record(arguments: tuple[Any, ...], keywords: Json) -> Any:
             holder, *rest = arguments
             receiver = self.arguments.receiver(holder)
             if name not in OPERATORS:
@@ -130,7 +131,7 @@ class StepRecorder(Recorder):
         return __setattr__
 
     def step(
-        self, head: str, arguments: Sequence[Any], keywords: Settings, holder: object = None
+        self, head: str, arguments: Sequence[Any], keywords: Json, holder: object = None
     ) -> Callable[[Any], None]:
         bind = self.write_step(f"{head},{self.arguments.write(arguments, keywords)}")
 

@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from types import ModuleType
 
-    from tribunal.wire import Answerer, Reply, Settings
+    from tribunal.settings import Settings
+    from tribunal.wire import Answerer, Json, Reply
 
 
 def adapt(
@@ -29,7 +30,7 @@ def adapt(
     implementation = Implementation(module, settings, note_use)
     run = Runner(implementation).run if settings["input"] == "values" else one_call(implementation, settings)
 
-    def answer(body: bytes, options: Settings) -> Reply:
+    def answer(body: bytes, options: Json) -> Reply:
         try:
             return run(body, options)
         except Stop as stop:
@@ -55,7 +56,7 @@ def one_call(implementation: Implementation, settings: Settings) -> Answerer:
     function = calls.function_in(implementation.module, settings)
     decode = calls.decoder(function, settings)
 
-    def run(body: bytes, options: Settings) -> Reply:
+    def run(body: bytes, options: Json) -> Reply:
         try:
             result = invoke(function, *decode(body, options))
         except Raised as raised:

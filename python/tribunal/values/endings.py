@@ -9,9 +9,9 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
     from typing import Any
 
-    from tribunal.wire import Settings
+    from tribunal.wire import Json
 
-NO_KEYWORDS: Settings = {}
+NO_KEYWORDS: Json = {}
 
 
 class Raised(BaseException):
@@ -28,7 +28,7 @@ class Stop(BaseException):
         self.kind, self.text = kind, text
 
 
-def invoke(function: Callable[..., Any], arguments: Sequence[Any], keywords: Settings = NO_KEYWORDS) -> Any:
+def invoke(function: Callable[..., Any], arguments: Sequence[Any], keywords: Json = NO_KEYWORDS) -> Any:
     """Call what may be the user's code."""
     try:
         return function(*arguments, **keywords)

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any, NoReturn
 
-    from tribunal.wire import Settings
+    from tribunal.settings import Settings
 
 ModuleType = type(sys)
 # These lead to every global of the process.

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from tribunal.values.implementation import Implementation
-    from tribunal.wire import Reply, Settings
+    from tribunal.wire import Json, Reply
 
     # An argument's label, the argument, and its snapshot from before the call.
     Watched = tuple[str, object, "str | None"]
@@ -50,7 +50,7 @@ class Runner(Reader):
         # The changes that the present step has made, each as the JSON of a label and a value.
         self.changes: list[str] = []
 
-    def run(self, body: bytes, options: Settings) -> Reply:
+    def run(self, body: bytes, options: Json) -> Reply:
         try:
             request = wire.scan(body.decode(), 0)[0]
         except (RecursionError, ValueError):
@@ -77,7 +77,7 @@ class Runner(Reader):
                 self.variables, self.changes = {}, []
         return to_reply(f'{{"$steps":[{",".join(results)}]}}')
 
-    def run_step(self, step: Settings) -> tuple[str | None, Raised | None]:
+    def run_step(self, step: Json) -> tuple[str | None, Raised | None]:
         """The step's written value, or the exception that is its answer, or neither if it bound a name."""
         text, raised = None, None
         watched: list[Watched] = []
@@ -117,7 +117,7 @@ class Runner(Reader):
         finally:
             self.note_changes(watched, f"{content.get('call', 'call')}.")
 
-    def operate(self, operation: Settings, watched: list[Watched]) -> Any:
+    def operate(self, operation: Json, watched: list[Watched]) -> Any:
         """Work an operation out. If it is a call, the arguments that it could change are put in `watched`."""
         keywords = NO_KEYWORDS
         if "operator" not in operation:
@@ -145,7 +145,7 @@ class Runner(Reader):
             keywords = {**given, **keywords}
         return invoke(function, arguments, keywords)
 
-    def build_keywords(self, pairs: list[Any], options: Settings) -> Settings:
+    def build_keywords(self, pairs: list[Any], options: Json) -> Json:
         keywords = {}
         for name, node in pairs:
             if name in keywords or name in options:
@@ -153,7 +153,7 @@ class Runner(Reader):
             keywords[name] = self.build(node)
         return keywords
 
-    def watch(self, arguments: list[Any], keywords: Settings, watched: list[Watched]) -> None:
+    def watch(self, arguments: list[Any], keywords: Json, watched: list[Watched]) -> None:
         for key, argument in (*enumerate(arguments, 1), *keywords.items()):
             if type(argument) not in IMMUTABLE:
                 label = key if isinstance(key, str) else f"arg{key}"

@@ -5,8 +5,7 @@ use std::iter::once_with;
 
 use super::{Kind, Node, decode_string};
 use crate::codec::mismatch::{
-    Comparison, KEY_ORDER, KEYS, Mismatch, Route, VALUE, amend, at, differ, differ_in_type, gather,
-    or_nothing, sequences,
+    Aspect, Comparison, Mismatch, Route, amend, at, differ, differ_in_type, gather, or_nothing, sequences,
 };
 
 /// The first `limit` differences. There is none unless both are JSON, or if they differ only between their tokens.
@@ -38,15 +37,17 @@ impl Texts<'_> {
             ),
             _ if expected == actual => Ok(()),
             (Kind::String, Kind::String) => match [expected, actual].map(decode_string) {
-                [ours, theirs] if ours == theirs => differ("the escapes", expected, actual, None),
-                texts => amend(differ(VALUE, expected, actual, None), |it| it.texts = Some(texts.clone())),
+                [ours, theirs] if ours == theirs => differ(Aspect::Escapes, expected, actual, None),
+                texts => {
+                    amend(differ(Aspect::Value, expected, actual, None), |it| it.texts = Some(texts.clone()))
+                }
             },
             (Kind::Number, Kind::Number)
                 if exact_number(expected).is_some_and(|it| exact_number(actual) == Some(it)) =>
             {
-                differ("the spelling of a number", expected, actual, None)
+                differ(Aspect::NumberSpelling, expected, actual, None)
             }
-            _ if type_name(expected) == type_name(actual) => differ(VALUE, expected, actual, None),
+            _ if type_name(expected) == type_name(actual) => differ(Aspect::Value, expected, actual, None),
             _ => differ_in_type(expected, actual, [expected, actual].map(type_name)),
         }
     }
@@ -60,7 +61,7 @@ impl Texts<'_> {
         let mut extra = extra.into_iter().map(|index| &their_keys[index]);
         let keys = std::iter::from_fn(|| {
             let (missing, extra) = (missing.next(), extra.next());
-            missing.or(extra).map(|_| differ(KEYS, or_nothing(missing), or_nothing(extra), None))
+            missing.or(extra).map(|_| differ(Aspect::Keys, or_nothing(missing), or_nothing(extra), None))
         });
         let values = partners.iter().enumerate().filter_map(|(index, partner)| {
             let comparison = self.values(&ours[index].1, &theirs[(*partner)?].1);
@@ -68,7 +69,7 @@ impl Texts<'_> {
         });
         let order = || match partners.iter().flatten().is_sorted() {
             true => Ok(()),
-            false => differ(KEY_ORDER, our_keys.join(","), their_keys.join(","), None),
+            false => differ(Aspect::KeyOrder, our_keys.join(","), their_keys.join(","), None),
         };
         gather(self.limit, keys.chain(values).chain(once_with(order)))
     }

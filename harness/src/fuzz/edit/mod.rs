@@ -16,8 +16,8 @@ mod values;
 use std::ops::Range;
 
 use fastrand::Rng;
+use tribunal_bridge::Options;
 use tribunal_bridge::probe::Study;
-use tribunal_bridge::{Encoding, Options};
 
 use super::api::Api;
 use super::budget::Budget;
@@ -25,9 +25,10 @@ use super::contract::Contract;
 use super::dictionary::{Dictionary, MAX_LENGTH};
 use super::hints::fits;
 use super::input::{Body, Input};
-use super::outline::{Node, json_values, outline};
+use super::outline::{Node, outline};
 use super::queue::{Entry, Queue};
 use super::random::pick;
+use crate::codec::json::count_values;
 
 /// How often an edit is drawn again, for an input that few edits suit.
 const MAX_TRIES: usize = 16;
@@ -104,7 +105,7 @@ impl<'a> Editor<'a> {
             Body::Raw(bytes) => {
                 *bytes = self.edit_text(
                     std::mem::take(bytes),
-                    self.supplies.contract.codec.io.input != Encoding::Bytes,
+                    self.supplies.contract.codec.io.takes_unicode(),
                     count,
                 );
                 true
@@ -129,32 +130,32 @@ impl<'a> Editor<'a> {
     }
 
     fn fresh_body(&mut self) -> Option<Body> {
-        Some(match (self.supplies.contract.codec.io.input, &self.supplies.api.json) {
-            (Encoding::Values, _) => Body::Calls(self.fresh_calls()?),
-            (Encoding::Json, Some(hint)) => Body::Json(self.fresh(hint, 0)?),
-            (Encoding::Json, None) => Body::Raw(self.value(b"", 2)),
-            (Encoding::Bytes | Encoding::Text, _) => Body::Raw(self.piece()),
+        let io = self.supplies.contract.codec.io;
+        Some(match &self.supplies.api.json {
+            _ if io.takes_calls() => Body::Calls(self.fresh_calls()?),
+            Some(hint) => Body::Json(self.fresh(hint, 0)?),
+            None if io.takes_json() => Body::Raw(self.value(b"", 2)),
+            None => Body::Raw(self.piece()),
         })
     }
 
     /// The text after `count` edits.
     fn edit_text(&mut self, text: Vec<u8>, is_text: bool, count: usize) -> Vec<u8> {
-        let must_be_json =
-            self.supplies.contract.codec.io.input == Encoding::Json && self.supplies.api.json.is_none();
+        let must_be_json = self.supplies.contract.codec.io.takes_json() && self.supplies.api.json.is_none();
         self.is_json = must_be_json
             || matches!(text.trim_ascii(), [b'{', b'"', ..])
-            || (matches!(text.trim_ascii(), [b'{' | b'[', ..]) && json_values(&text).is_some());
+            || (matches!(text.trim_ascii(), [b'{' | b'[', ..]) && count_values(&text).is_some());
         (self.focus, self.data, self.is_text) = (self.focus.filter(|at| *at < text.len()), text, is_text);
         // Broken JSON gets no further than the parser, so most of it stays whole: one value, or lines of them.
         let stays_json =
-            self.is_json && (must_be_json || self.chance(65)) && json_values(&self.data).is_some();
+            self.is_json && (must_be_json || self.chance(65)) && count_values(&self.data).is_some();
         let mut left = count;
         for _ in 0..count * MAX_TRIES {
             let before = (self.data.clone(), self.focus, self.aim);
             let is_done = self.edit_text_once().is_some() && self.data != before.0;
             if is_done
                 && (!is_text || str::from_utf8(&self.data).is_ok())
-                && (!stays_json || json_values(&self.data).is_some())
+                && (!stays_json || count_values(&self.data).is_some())
             {
                 left -= 1;
             } else {

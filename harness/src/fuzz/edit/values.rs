@@ -1,6 +1,5 @@
 //! Edits of values by their types, and new values of a type.
 
-use tribunal_bridge::Encoding;
 use tribunal_bridge::probe::Hint;
 use tribunal_bridge::value::{Float, Value};
 
@@ -15,7 +14,7 @@ const MAX_DEPTH: usize = 4;
 impl Editor<'_> {
     /// A value of the type, inside `depth` others. It is often one that the input has already.
     pub(super) fn fresh(&mut self, hint: &Hint, depth: usize) -> Option<Value> {
-        let is_json = self.supplies.contract.codec.io.input == Encoding::Json;
+        let is_json = self.supplies.contract.codec.io.takes_json();
         let is_reusable = |value: &&Value| {
             !matches!(value, Value::Operation(_) | Value::Variable(_))
                 && fits(value, hint)

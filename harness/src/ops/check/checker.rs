@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
 use tribunal_bridge::{Answer, Facts, FaultKind, MAX_OUTPUT, Outcome};
 
 use crate::judge::{Excuse, Verdict, Who};
-use crate::report::{Attributed, CaseResult, CaseStatus, Detail, Extent, symptom};
+use crate::report::{Attributed, CaseResult, CaseStatus, Detail, Extent, Symptom};
 use crate::suite::known_failures::{Failure, KnownFailures};
 use crate::suite::{Case, Suite};
 use crate::target::{Candidate, Target, batches};
@@ -76,13 +76,6 @@ impl Checker {
         keep: impl Fn(&Case, Vec<CaseResult>) -> T + Sync,
     ) -> Result<Vec<T>> {
         let jobs = self.suite.context.jobs;
-        if let Some(first) = cases.first().filter(|_| self.oracle.is_some()) {
-            // A candidate is asked after the oracle, which says what it must not call. Its process can start at once.
-            self.candidates
-                .iter()
-                .take(jobs.saturating_sub(1))
-                .for_each(|(candidate, _)| candidate.warm_up(first.zone()));
-        }
         let lists = parallel::map(&batches(cases, jobs), jobs, |batch| {
             let results = self.judge_batch(batch, progress)?;
             Ok(Vec::from_iter(batch.iter().zip(results).map(|(case, results)| keep(case, results))))
@@ -211,7 +204,7 @@ impl Checker {
             order_dependent: culprit.order_dependent,
             failure: can_be_listed.then(|| Failure::of(&case.request.input, &answer.outcome)).flatten(),
             symptom: (can_be_listed && has_rules())
-                .then(|| symptom(&suite.judge, &sides(), &case.request.input)),
+                .then(|| Symptom::of(&suite.judge, &sides(), &case.request.input).to_string()),
             rule: None,
             rerun: None,
             detail: (verdict != Verdict::Pass).then(detail).flatten().map(Box::new),

@@ -9,7 +9,7 @@ use crate::ops::controls::try_controls;
 use crate::report::{CaseReport, ControlResult, Digests, RuleReport, SuiteReport, TargetReport};
 use crate::suite::known_failures::KnownFailures;
 use crate::suite::lock::{Corpus, Part};
-use crate::suite::{Case, Control, Suite, Zone, known_failures};
+use crate::suite::{Case, Control, Suite, known_failures};
 use crate::target::{Candidate, Target};
 use crate::util::{Digest, Error, Result, escape, parallel, platform, refuse};
 
@@ -53,13 +53,6 @@ impl<'a> SuiteRun<'a> {
         let suite = &suite.ready()?;
         let (outside, candidates) = (options.cases.as_deref(), Candidate::chosen(&options.candidates, suite));
         let asks_oracle = !options.no_oracle && suite.config.has_oracle();
-        // Python starts while the cases are loaded. What is wrong with the cases is still said first.
-        let is_early = outside.is_none()
-            && asks_oracle
-            && suite.config.oracle.python.is_some()
-            && !suite.embeds_oracle();
-        let early_oracle =
-            is_early.then(|| Target::unlocked_oracle(suite).inspect(|it| it.warm_up(Zone::Published)));
         let corpus = Corpus::load(suite, outside)?.require_cases(suite, outside)?;
         if let Some(case) = corpus.cases.iter().find(|case| outside.is_some() && case.frozen.is_none()) {
             refuse!("{} has no expected output to check against", case.id);
@@ -74,7 +67,7 @@ impl<'a> SuiteRun<'a> {
         } else {
             Target::unlocked_oracle
         };
-        let oracle = early_oracle.or_else(|| asks_oracle.then(|| oracle(suite))).transpose()?;
+        let oracle = asks_oracle.then(|| oracle(suite)).transpose()?;
         let mut checker = Checker::new(suite, oracle, &candidates, rerun(suite, options))?;
         if outside.is_some() {
             // An outside case may have the id of a listed one by chance.

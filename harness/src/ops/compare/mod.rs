@@ -9,13 +9,14 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use row::Row;
-use searches::{Searches, Shared};
-use tribunal_bridge::{Encoding, Offers, PythonTarget, Request, TemporaryFolder};
+use searches::Searches;
+use tribunal_bridge::{Offers, PythonTarget, Request, TemporaryFolder};
 
 use super::curate::{NewCase, OnObjection, save_found};
+use super::search::{Setup, USUAL_TIME, random_seed};
 use super::{InitOptions, RecordOptions, init, record, seeds};
 use crate::codec::Io;
-use crate::fuzz::Seed;
+use crate::fuzz::{Goal, Seed};
 use crate::report::{CompareReport, NameStatus, Problem, RecordReport};
 use crate::suite::Suite;
 use crate::suite::lock::Corpus;
@@ -38,10 +39,14 @@ pub struct CompareOptions {
     pub oracle_interpreter: Option<String>,
     /// The same for the candidate.
     pub interpreter: Option<String>,
-    /// How long to search, for all the names together. The default is 30 seconds.
+    /// How long to search, for all the names together. The default is 30 seconds, and `Duration::MAX` is no limit.
     pub time: Duration,
-    /// The fuzzer's seed. The default is a random one.
+    /// How many inputs to try. The names share them evenly.
+    pub runs: Option<u64>,
+    /// With `runs`, a seed gives the same result every time. The default is a random one.
     pub seed: Option<u64>,
+    /// Stop at the first difference.
+    pub first: bool,
     /// Calls to start from, in Python's notation.
     pub examples: Vec<String>,
     /// The names of a module to leave out.
@@ -66,8 +71,10 @@ impl CompareOptions {
             candidate,
             oracle_interpreter: None,
             interpreter: None,
-            time: Duration::from_secs(30),
+            time: USUAL_TIME,
+            runs: None,
             seed: None,
+            first: false,
             examples: Vec::new(),
             skips: Vec::new(),
             command: Vec::new(),
@@ -120,12 +127,12 @@ pub fn compare(options: &CompareOptions, context: &Context) -> Result<CompareRep
     let suite = &suite.ready()?;
     let (recorded, withheld) = add_recorded(suite, options)?;
 
-    let (corpus, seed) =
-        (Corpus::load(suite, None)?, options.seed.unwrap_or_else(|| fastrand::u32(..).into()));
+    let (corpus, seed) = (Corpus::load(suite, None)?, options.seed.unwrap_or_else(random_seed));
     let mut starts = seeds::of_cases(&corpus.cases);
     starts.extend(withheld.iter().map(|request| Seed { request, frozen: None }));
-    let shared = Shared::start(suite, &corpus.cases)?;
-    let mut searches = Searches::new(suite, &shared, starts, rows, seed);
+    let setup = Setup::new(suite, Some(&Candidate::default()), &Vec::from_iter(&corpus.cases))?;
+    options.runs.inspect(|runs| turns::share_runs(&mut rows, *runs));
+    let mut searches = Searches::new(suite, &setup, starts, rows, (seed, Goal::first_if(options.first)))?;
     context.announce(Progress::KeepsResults);
     let failure = turns::take_turns(&mut searches, options.time).err();
     searches.reassign_findings();
@@ -168,7 +175,7 @@ fn make_suite(dir: &Path, options: &CompareOptions, context: &Context, temporary
     let [oracle, candidate] = [&options.oracle, &options.candidate].map(|it| Candidate::python(it.clone()));
     let settings = InitOptions {
         oracle: Some(options.oracle_interpreter.iter().fold(oracle, Candidate::with_interpreter)),
-        io: Io { input: Encoding::Values, output: Encoding::Values },
+        io: Io::CALLS,
         candidate: Some(options.interpreter.iter().fold(candidate, Candidate::with_interpreter)),
         ignore: options.ignore.clone(),
         floats: options.floats,

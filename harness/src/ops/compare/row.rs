@@ -20,6 +20,8 @@ pub struct Row {
     pub is_ported: bool,
     pub runs_oracle: bool,
     was_tried: bool,
+    /// How many inputs it gets in all, if they are limited.
+    pub runs: Option<u64>,
     /// The public methods of a class of which no call has returned yet.
     pub untried_methods: BTreeSet<String>,
     pub tally: Tally,
@@ -41,6 +43,7 @@ impl Row {
             is_ported,
             runs_oracle: false,
             was_tried: false,
+            runs: None,
             untried_methods,
             tally,
             doubts: Doubts::default(),
@@ -121,8 +124,10 @@ impl Row {
         // Where the oracle has few branches or none to go by, a queue that grows says as much.
         self.is_growing = reached(&search.tally) > reached(&self.tally)
             || queue_length > self.queue_length + self.queue_length / 8;
-        self.is_over |= matches!(ending, Ending::Hang | Ending::Plenty | Ending::Exhausted);
-        (self.tally, self.doubts, self.findings) = (search.tally, search.doubts.clone(), search.findings().0);
+        self.is_over |= matches!(ending, Ending::Hang | Ending::Plenty | Ending::Exhausted)
+            || self.runs.is_some_and(|runs| search.tally.inputs() >= runs);
+        (self.tally, self.doubts, self.findings) =
+            (search.tally, search.doubts.clone(), search.findings(Extent::Excerpt).0);
         (self.curve, self.queue_length, self.was_tried) =
             (search.reached().curve(&search.tally), queue_length, true);
     }

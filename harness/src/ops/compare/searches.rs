@@ -9,66 +9,42 @@ use tribunal_bridge::{Answer, Request};
 
 use super::row::Row;
 use crate::codec::Codec;
-use crate::fuzz::{Contract, Goal, Hooks, Mark, Pair, Plan, Search, Seed, Sides, Words, cover};
+use crate::fuzz::{Contract, Goal, Hooks, Mark, Search, Seed, cover};
+use crate::ops::branches;
 use crate::ops::curate::{NewCase, OnObjection, save_found};
 use crate::ops::reach::Probed;
-use crate::ops::{branches, seeds};
+use crate::ops::search::Setup;
 use crate::report::{Addition, BranchCoverage};
-use crate::suite::{Case, Suite};
-use crate::target::{Candidate, Target};
-use crate::util::{Error, Progress, Result, escape};
+use crate::suite::Suite;
+use crate::util::{Error, Progress, Result, Stop, escape};
 
 /// How many inputs are made up for a name that is not ported, so that a saved suite has cases for it.
 const UNPORTED_RUNS: u64 = 2000;
 /// How many inputs that reach something of their own are saved for each name, at least and at most.
 const SAVED: (usize, usize) = (8, 100);
 
-/// What the searches of all the names use.
-pub struct Shared {
-    confined: Pair<Target>,
-    /// The two without confinement, for the examples.
-    as_written: Pair<Target>,
-    probed: Probed,
-    words: Words,
-}
-
-impl Shared {
-    pub fn start(suite: &Suite, cases: &[Case]) -> Result<Self> {
-        let pair = |suite: &Suite| -> Result<_> {
-            Ok(Pair {
-                oracle: Target::oracle(suite)?,
-                candidate: Target::candidate(suite, &Candidate::default())?,
-            })
-        };
-        Ok(Self {
-            probed: Probed::start(suite, cases.iter().map(|case| &case.request))?
-                .expect("the oracle is Python"),
-            confined: pair(suite)?,
-            as_written: pair(&suite.as_written())?,
-            words: seeds::words(suite, false)?,
-        })
-    }
-}
-
 pub struct Searches<'a> {
     suite: &'a Suite,
-    shared: &'a Shared,
+    setup: &'a Setup<'a>,
+    probed: Probed<'a>,
     pub rows: Vec<Row>,
     /// For each row, the calls that use its name.
     seeds: Vec<Vec<Seed<'a>>>,
     /// For each row that has had a turn, its search.
     searches: Vec<Option<Search<'a>>>,
     random_seed: u64,
+    goal: Goal,
 }
 
 impl<'a> Searches<'a> {
     pub fn new(
         suite: &'a Suite,
-        shared: &'a Shared,
+        setup: &'a Setup<'a>,
         seeds: Vec<Seed<'a>>,
         mut rows: Vec<Row>,
-        random_seed: u64,
-    ) -> Self {
+        (random_seed, goal): (u64, Goal),
+    ) -> Result<Self> {
+        let probed = Probed::start(suite, &setup.probed)?.expect("the oracle is Python");
         let mut by_row = vec![Vec::new(); rows.len()];
         for seed in seeds {
             let used = rows_in(&suite.codec, &rows, seed.request);
@@ -79,36 +55,40 @@ impl<'a> Searches<'a> {
                 .iter()
                 .for_each(|index| by_row[*index].push(seed));
         }
-        for (class, method) in
-            shared.probed.survey.interface.callables.keys().filter_map(|key| key.split_once('.'))
+        for (class, method) in probed.survey.interface.callables.keys().filter_map(|key| key.split_once('.'))
         {
             let row = rows.iter_mut().find(|row| row.name == class && !method.starts_with('_'));
             row.into_iter().for_each(|row| _ = row.untried_methods.insert(method.to_owned()));
         }
         let searches = rows.iter().map(|_| None).collect();
-        Self { suite, shared, rows, seeds: by_row, searches, random_seed }
+        Ok(Self { suite, setup, probed, rows, seeds: by_row, searches, random_seed, goal })
     }
 
-    pub fn is_cancelled(&self) -> bool {
-        self.suite.context.cancel.is_requested()
+    /// Whether no name is to have another turn.
+    pub fn is_over(&self) -> bool {
+        let has_met_goal = self.goal == Goal::First && self.rows.iter().any(|row| !row.findings.is_empty());
+        has_met_goal || self.suite.context.cancel.is_requested()
     }
 
     /// One turn.
-    pub fn search(&mut self, index: usize, time: Duration) -> Result<()> {
-        let (suite, shared) = (self.suite, self.shared);
+    pub fn search(&mut self, index: usize, time: Option<Duration>) -> Result<()> {
+        let (suite, (candidate, as_written)) =
+            (self.suite, self.setup.compared.as_ref().expect("it compares"));
         suite.context.announce(Progress::Comparing(&escape::prose(&self.rows[index].name)));
-        let started = shared.confined.candidate.start();
-        let search = self.searches[index].take().unwrap_or_else(|| self.begin(index, true, time));
+        let started = candidate.start();
+        let stop = &Stop::new(&suite.context.cancel, time);
+        let search = self.searches[index].take().unwrap_or_else(|| self.begin(index, Some(self.goal), stop));
         let search = self.searches[index].insert(search);
-        search.extend(None, Some(time));
         let row = &mut self.rows[index];
+        let runs = row.runs.map(|runs| runs.saturating_sub(search.tally.inputs()));
         let untried = RefCell::new(&mut row.untried_methods);
         let on_input = |request: &Request, answer: &Answer, _| {
             cross_off(&suite.codec, &mut untried.borrow_mut(), request, answer)
         };
         let on_progress = |progress: Progress<'_>| suite.context.announce(progress);
-        let ending = search.run(&Hooks { on_progress: &on_progress, on_input: &on_input, ..Hooks::NONE });
-        match started.err().or(search.take_failure()) {
+        let ending =
+            search.run(runs, stop, &Hooks { on_progress: &on_progress, on_input: &on_input, ..Hooks::NONE });
+        match started.err().or(stop.take_error()) {
             Some(Error::Implementation { cause: tribunal_bridge::Error::RanOracle, .. }) => {
                 row.update(search, ending);
                 row.distrust();
@@ -118,8 +98,8 @@ impl<'a> Searches<'a> {
         }
         // A candidate that has often died is given up on, and one that has run the oracle is not trusted again.
         if row.runs_oracle || row.has_crashed() {
-            shared.confined.candidate.reset();
-            shared.as_written.candidate.reset();
+            candidate.reset();
+            as_written.candidate.reset();
         }
         Ok(())
     }
@@ -140,32 +120,14 @@ impl<'a> Searches<'a> {
     /// What all the names have reached between them.
     pub fn coverage(&self) -> Option<BranchCoverage> {
         let is_reached = |probe| self.searches.iter().flatten().any(|search| search.reached().has(probe));
-        branches::describe(&self.shared.probed.survey, is_reached)
+        branches::describe(&self.probed.survey, is_reached)
     }
 
-    /// A new search of one name, which explores only the oracle unless it `compares`.
-    fn begin(&self, index: usize, compares: bool, time: Duration) -> Search<'a> {
-        let (suite, Shared { confined, as_written, probed, words }) = (self.suite, self.shared);
-        let only = suite.codec.own_name.is_none().then(|| self.rows[index].name.clone());
-        let contract = Contract { only, ..seeds::contract(suite, words, self.seeds[index].clone()) };
-        let sides = Sides {
-            oracle: &confined.oracle,
-            probed: &probed.copies,
-            candidate: compares.then_some(&confined.candidate),
-            as_written: compares
-                .then_some(Pair { oracle: &as_written.oracle, candidate: &as_written.candidate }),
-            generator: None,
-        };
-        let plan = Plan {
-            seed: self.random_seed,
-            runs: Some(UNPORTED_RUNS).filter(|_| !compares),
-            time: Some(time),
-            jobs: suite.context.jobs,
-            goal: Goal::All,
-            timeout: suite.deadlines().request,
-            cancel: suite.context.cancel.clone(),
-        };
-        Search::new(contract, sides, &plan)
+    /// A new search of one name, which explores only the oracle unless it has a goal.
+    fn begin(&self, index: usize, goal: Option<Goal>, stop: &Stop) -> Search<'a> {
+        let only = self.suite.codec.own_name.is_none().then(|| self.rows[index].name.clone());
+        let contract = Contract { only, ..self.setup.contract(self.seeds[index].clone()) };
+        self.setup.search(contract, self.random_seed, goal, stop)
     }
 
     /// The inputs that stand for all that a name's search has reached.
@@ -173,8 +135,9 @@ impl<'a> Searches<'a> {
         if self.rows[index].is_ported && !self.rows[index].runs_oracle {
             return self.searches[index].iter().flat_map(Search::queue).collect();
         }
-        let mut search = self.begin(index, false, Duration::from_secs(1));
-        search.run(&Hooks::NONE);
+        let stop = &Stop::new(&self.suite.context.cancel, Some(Duration::from_secs(1)));
+        let mut search = self.begin(index, None, stop);
+        search.run(Some(UNPORTED_RUNS), stop, &Hooks::NONE);
         search.queue()
     }
 
@@ -186,7 +149,7 @@ impl<'a> Searches<'a> {
             let answered = row.findings.iter().filter(|it| it.answers.oracle.outcome.is_answer());
             cases.extend(answered.map(|it| case(&it.request, "A difference that `tribunal compare` found.")));
             let queue = self.queue(index);
-            let marks = self.shared.probed.marks(&queue)?;
+            let marks = self.probed.marks(&queue)?;
             let inputs =
                 Vec::from_iter(queue.iter().zip(&marks).map(|(it, marks)| (it.input.len(), &marks[..])));
             let mut covered = Default::default();

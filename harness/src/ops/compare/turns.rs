@@ -1,4 +1,4 @@
-//! Shares the time of a comparison among its names.
+//! Shares the time and the inputs of a comparison among its names.
 
 use std::time::{Duration, Instant};
 
@@ -13,7 +13,25 @@ const SHORTEST: Duration = Duration::from_millis(150);
 /// A turn that runs over by this much has met a hang, if only in the oracle.
 const HANG: Duration = Duration::from_millis(500);
 
+/// Gives each name that is ported an even share of the inputs.
+pub fn share_runs(rows: &mut [Row], runs: u64) {
+    let ported = Vec::from_iter(rows.iter_mut().filter(|row| row.is_ported));
+    let count = ported.len() as u64;
+    for (row, number) in ported.into_iter().zip(0..) {
+        let share = runs / count + u64::from(number < runs % count);
+        (row.runs, row.is_over) = (Some(share), share == 0);
+    }
+}
+
 pub fn take_turns(searches: &mut Searches<'_>, time: Duration) -> Result<()> {
+    if time == Duration::MAX {
+        for index in 0..searches.rows.len() {
+            if !searches.is_over() && !searches.rows[index].is_over {
+                searches.search(index, None)?;
+            }
+        }
+        return Ok(());
+    }
     let (start, mut allowed) = (Instant::now(), time);
     let rounds =
         if searches.rows.iter().filter(|row| weight(row) > 0.0).count() == 1 { &[1.0; 4] } else { &ROUNDS };
@@ -26,21 +44,21 @@ pub fn take_turns(searches: &mut Searches<'_>, time: Duration) -> Result<()> {
         let mut total: f64 = weights.iter().sum();
         for index in order {
             let left = allowed.saturating_sub(start.elapsed());
-            if searches.is_cancelled() || (round > 0 && left < SHORTEST) {
+            if searches.is_over() || (round > 0 && left < SHORTEST) {
                 return Ok(());
             }
             kept_back = kept_back.min(left);
             let turn = (left - kept_back).mul_f64((weights[index] / total).min(1.0)).max(SHORTEST);
             total -= weights[index];
             let began = Instant::now();
-            searches.search(index, turn)?;
+            searches.search(index, Some(turn))?;
             let lost = began.elapsed().saturating_sub(turn);
             if searches.rows[index].has_crashed() || lost > HANG {
                 allowed = allowed.saturating_add(lost);
             }
             if searches.rows[index].is_starved() && !searches.rows[index].is_over {
                 let began = Instant::now();
-                searches.search(index, turn)?;
+                searches.search(index, Some(turn))?;
                 allowed = allowed.saturating_add(began.elapsed());
             }
         }

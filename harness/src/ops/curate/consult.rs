@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use tribunal_bridge::{Answer, Encoding, FaultKind};
+use tribunal_bridge::{Answer, FaultKind};
 
 use super::stability;
 use crate::judge::{Verdict, Who};
@@ -51,8 +51,8 @@ fn vet(suite: &Suite, case: &Case, answer: &Answer) -> Option<Objection> {
     } else if is_right || case.excuses_oracle(&answer.outcome) {
         return None;
     }
-    let may_reject = answer.outcome.fault_kind() == Some(FaultKind::Exception)
-        && suite.config.io.output != Encoding::Values;
+    let may_reject =
+        answer.outcome.fault_kind() == Some(FaultKind::Exception) && !suite.config.io.gives_values();
     let advice = may_reject.then(|| IF_IT_RAISED.to_owned()).into_iter().chain(how_to_list(case, answer));
     let advice = Some(Vec::from_iter(advice).join("\n")).filter(|it| !it.is_empty());
     if !answer.outcome.is_answer() {
@@ -79,7 +79,7 @@ fn objection(suite: &Suite, case: &Case, reason: &str, sides: &[Attributed<'_>])
 
 /// The parameters of what a suite of calls can name, as its lock holds them.
 pub fn signatures(suite: &Suite) -> Result<BTreeMap<String, String>> {
-    let Some(oracle) = oracle_function(suite)?.filter(|_| suite.codec.takes_calls()) else {
+    let Some(oracle) = oracle_function(suite)?.filter(|_| suite.codec.io.takes_calls()) else {
         return Ok(BTreeMap::new());
     };
     let found = oracle.signatures(suite.deadlines()).map_err(Error::running(suite.oracle_name()))?;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::de::IgnoredAny;
 use toml_edit::{DocumentMut, value};
-use tribunal_bridge::{Encoding, JsonInput};
+use tribunal_bridge::JsonInput;
 
 use crate::suite::{CONFIG, Case, Suite};
 use crate::target::Target;
@@ -21,7 +21,7 @@ pub fn decide<'c>(
     new: &[&Case],
 ) -> Result<Option<(PathBuf, Vec<u8>)>> {
     let config = &suite.config;
-    if config.io.input != Encoding::Json
+    if !config.io.takes_json()
         || config.json_input.get().is_some()
         || config.oracle.python.is_none()
         || new.is_empty()

@@ -1,13 +1,12 @@
 //! Asks the oracle again under other conditions, so that no answer is frozen by chance.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::time::Instant;
 
 use tribunal_bridge::{Answer, Outcome};
 
 use crate::suite::{Case, Suite, Zone};
 use crate::target::{Conditions, Target};
-use crate::util::{Result, parallel};
+use crate::util::{Result, Stop, parallel};
 
 /// How many other hash seeds are tried. A set of two strings keeps its order under all of them once in 256 times.
 const SEEDS: u32 = 8;
@@ -69,28 +68,27 @@ impl Search<'_> {
 
     /// Each case in a process that has seen no other. A fork is the quick way to one.
     fn alone(&self) -> Result<Vec<Unstable>> {
-        const WHEN: &str = "alone in a fresh process";
         if self.new.len() == 1 || self.suite.config.oracle.command.is_some() {
             return Ok(Vec::new());
         }
-        let (jobs, mut suspects) = (self.suite.context.jobs, Vec::from_iter(0..self.new.len()));
+        let mut suspects = self.shuffled();
         if self.suite.config.oracle.python.is_some() {
             let forks_for = &Vec::from_iter(self.new.iter().map(|(case, _)| &case.request));
-            let forking = Target::oracle_under(self.suite, Conditions { hash_seed: 0, forks_for })?;
             // Not every library survives a fork, so this only says which cases to look at.
-            suspects =
-                self.ask_in_time(&forking, jobs, WHEN, Instant::now())?.iter().map(|it| it.index).collect();
+            let found = self.ask_each_alone(Conditions { hash_seed: 0, forks_for }, &suspects)?;
+            suspects = found.iter().map(|unstable| unstable.index).collect();
         }
-        let (oracle, start) = (Target::oracle_under(self.suite, Conditions::default())?, Instant::now());
-        let found = parallel::map(&suspects, jobs, |&index| {
-            let answer = if start.elapsed() < self.suite.repetition_time {
-                oracle.run_alone(self.new[index].0)?
-            } else {
-                None
-            };
-            Ok(answer.and_then(|answer| self.compare(index, answer, WHEN)))
-        })?;
-        Ok(found.into_iter().flatten().collect())
+        self.ask_each_alone(Conditions::default(), &suspects)
+    }
+
+    fn ask_each_alone(&self, conditions: Conditions<'_>, indices: &[usize]) -> Result<Vec<Unstable>> {
+        let (oracle, stop) = (Target::oracle_under(self.suite, conditions)?, self.stop());
+        self.in_time(indices, self.suite.context.jobs, &stop, |&index| {
+            let answer = oracle.run_alone(self.new[index].0)?;
+            Ok(Vec::from_iter(
+                answer.and_then(|answer| self.compare(index, answer, "alone in a fresh process")),
+            ))
+        })
     }
 
     /// In one process that has answered the suite's other cases first, as it may have in a check.
@@ -100,45 +98,56 @@ impl Search<'_> {
         if old.is_empty() || self.suite.config.oracle.command.is_some() {
             return Ok(Vec::new());
         }
-        let (oracle, start) = (Target::oracle_under(self.suite, Conditions::default())?, Instant::now());
-        for chunk in old
-            .rchunks(CHUNK)
-            .take(MAX_OLD / CHUNK)
-            .take_while(|_| start.elapsed() < self.suite.repetition_time)
-        {
+        let (oracle, stop) = (Target::oracle_under(self.suite, Conditions::default())?, self.stop());
+        for chunk in old.rchunks(CHUNK).take(MAX_OLD / CHUNK).take_while(|_| !stop.is_late()) {
             oracle.run_cases(chunk, 1, |_, _| ())?;
         }
-        self.ask_in_time(&oracle, 1, "after the suite's other cases", Instant::now())
+        self.ask_in_time(&oracle, "after the suite's other cases", &self.stop())
     }
 
     fn under_other_seeds(&self) -> Result<Vec<Unstable>> {
-        let start = Instant::now();
+        let stop = self.stop();
         let found = parallel::map(&Vec::from_iter(2..=SEEDS), self.suite.context.jobs, |&hash_seed| {
             let oracle = Target::oracle_under(self.suite, Conditions { hash_seed, forks_for: &[] })?;
-            self.ask_in_time(&oracle, 1, "under another hash seed", start)
+            self.ask_in_time(&oracle, "under another hash seed", &stop)
         })?;
         Ok(found.into_iter().find(|unstable| !unstable.is_empty()).unwrap_or_default())
     }
 
-    /// Asks about the cases until the time since `start` is up. They are shuffled, so that any first part is a fair sample.
-    fn ask_in_time(
-        &self,
-        oracle: &Target,
-        jobs: usize,
-        when: &'static str,
-        start: Instant,
-    ) -> Result<Vec<Unstable>> {
+    /// The stop for one kind of repetition that begins now.
+    fn stop(&self) -> Stop {
+        Stop::new(&self.suite.context.cancel, Some(self.suite.repetition_time))
+    }
+
+    /// The indices of the new cases, of which any first part is a fair sample.
+    fn shuffled(&self) -> Vec<usize> {
         let mut indices = Vec::from_iter(0..self.new.len());
         fastrand::Rng::with_seed(0).shuffle(&mut indices);
-        let found = parallel::map(&Vec::from_iter(indices.chunks(CHUNK)), jobs, |chunk| {
-            if start.elapsed() < self.suite.repetition_time {
-                self.ask(oracle, chunk, 1, when)
-            } else {
-                Ok(Vec::new())
-            }
+        indices
+    }
+
+    /// Asks one process about the cases, until the time is up.
+    fn ask_in_time(&self, oracle: &Target, when: &'static str, stop: &Stop) -> Result<Vec<Unstable>> {
+        let indices = self.shuffled();
+        self.in_time(&Vec::from_iter(indices.chunks(CHUNK)), 1, stop, |chunk| {
+            self.ask(oracle, chunk, 1, when)
+        })
+    }
+
+    /// What `find` gives for the items that there is time to begin.
+    fn in_time<T: Sync>(
+        &self,
+        items: &[T],
+        jobs: usize,
+        stop: &Stop,
+        find: impl Fn(&T) -> Result<Vec<Unstable>> + Sync,
+    ) -> Result<Vec<Unstable>> {
+        let found = parallel::map(items, jobs, |item| {
+            self.suite.context.cancel.check()?;
+            if stop.is_late() { Ok(Vec::new()) } else { find(item) }
         })?;
         let mut found = Vec::from_iter(found.into_iter().flatten());
-        found.sort_by_key(|it| it.index);
+        found.sort_by_key(|unstable| unstable.index);
         Ok(found)
     }
 

@@ -1,16 +1,16 @@
 //! What is already known of a candidate before a search: the cases that it fails, and what excuses a failure.
 
 use std::collections::{HashMap, HashSet};
-use std::time::Instant;
 
 use tribunal_bridge::{Answer, FaultKind, Request};
 
-use crate::fuzz::{Pair, Plan};
+use crate::fuzz::Pair;
 use crate::judge::{Excuse, Who};
-use crate::report::{Attributed, Detail, Extent, FailingCase, symptom};
+use crate::report::{Attributed, Detail, Extent, FailingCase, Symptom};
 use crate::suite::known_failures::{Failure, KnownFailures};
-use crate::suite::{Case, CaseId, Suite, Zone};
+use crate::suite::{Case, CaseId, Suite};
 use crate::target::Target;
+use crate::util::Stop;
 
 /// How many cases the candidate is given between two looks at the clock.
 const BATCH: usize = 256;
@@ -38,8 +38,12 @@ impl<'a> Known<'a> {
     pub fn excuse(&self, request: &Request, answers: &Pair<Answer>) -> Option<Excuse> {
         let failure = Failure::of(&request.input, &answers.candidate.outcome)
             .filter(|_| answers.oracle.outcome.fault_kind().is_none())?;
-        let symptom =
-            || Some(symptom(&self.suite.judge, &answers.attributed(Who::Candidate), &request.input));
+        let symptom = || {
+            Some(
+                Symptom::of(&self.suite.judge, &answers.attributed(Who::Candidate), &request.input)
+                    .to_string(),
+            )
+        };
         self.list.excuse(self.by_request.get(request).copied(), &request.input, failure, symptom)
     }
 }
@@ -54,27 +58,20 @@ pub struct Failing {
 }
 
 impl Failing {
-    /// It stops at a cancellation, at an error and after the plan's time. The search then meets the
-    /// same error, and reports it.
-    pub fn find(suite: &Suite, candidate: &Target, known: &Known<'_>, cases: &[&Case], plan: &Plan) -> Self {
-        let deadline = plan.time.and_then(|time| Instant::now().checked_add(time));
+    /// An error ends it and is left with the stop. The search then meets the same error, and reports it.
+    pub fn find(suite: &Suite, candidate: &Target, known: &Known<'_>, cases: &[&Case], stop: &Stop) -> Self {
         let (cases, mut failing) =
-            (Vec::from_iter(cases.iter().filter(|case| case.frozen.is_some())), Self::default());
+            (Vec::from_iter(cases.iter().copied().filter(|case| case.frozen.is_some())), Self::default());
         failing.not_run = cases.len();
         for batch in cases.chunks(BATCH) {
-            let (requests, cancel) =
-                (Vec::from_iter(batch.iter().map(|case| case.request.clone())), plan.cancel.clone());
-            let is_over =
-                move || cancel.is_requested() || deadline.is_some_and(|deadline| Instant::now() > deadline);
             let mut answers = Vec::new();
-            let result = tribunal_bridge::until(is_over, || {
-                candidate.run(Zone::Published, &requests, &mut |index, answer| answers.push((index, answer)))
-            });
+            let result = stop
+                .attempt(|| candidate.run_batch(batch, &mut |index, answer| answers.push((index, answer))));
             answers.sort_by_key(|(index, _)| *index);
             let is_cut_short =
                 answers.iter().any(|(_, answer)| answer.outcome.fault_kind() == Some(FaultKind::NotRun));
             answers.into_iter().for_each(|(index, answer)| failing.judge(suite, known, batch[index], answer));
-            if result.is_err() || is_cut_short {
+            if result.is_none() || is_cut_short {
                 break;
             }
         }

@@ -9,11 +9,13 @@ use tribunal_bridge::Confinement;
 
 use super::branches;
 use super::curate::{NewCase, OnObjection, save_found};
+use super::reach::Probed;
 use super::replay::replay;
+use super::search::{Setup, USUAL_TIME, random_seed};
 use super::seeds;
 use known::{Failing, Known};
 
-use crate::fuzz::{Contract, Finding, Goal, Hooks, Pair, Plan, Search, Sides};
+use crate::fuzz::{Contract, Finding, Goal, Hooks};
 use crate::judge::Who;
 use crate::report::{
     Addition, Detail, Doubts, Ending, Extent, FindingReport, FuzzReport, Problem, RuleReport, Tally,
@@ -21,10 +23,9 @@ use crate::report::{
 use crate::suite::Suite;
 use crate::suite::known_failures::KnownFailures;
 use crate::suite::lock::Corpus;
-use crate::target::{Candidate, Target, generator};
-use crate::util::{Error, Progress, Result, Status, refuse};
+use crate::target::{Candidate, Target};
+use crate::util::{Error, Progress, Result, Status, Stop, refuse};
 
-const USUAL_TIME: Duration = Duration::from_secs(30);
 /// The published manifest that findings are added to.
 const MANIFEST: &str = "fuzz";
 
@@ -44,6 +45,8 @@ pub struct FuzzOptions {
     pub cases: Option<PathBuf>,
     /// Stop at the first finding.
     pub first: bool,
+    /// Report every finding and whole outputs, and not only a few of those that are alike.
+    pub full: bool,
     /// Add the findings to `cases/published/fuzz.json`.
     pub save: bool,
     /// Let the inputs have side effects, as `side_effects = true` under `[fuzz]` does.
@@ -72,63 +75,38 @@ pub fn fuzz(suite: &Suite, options: &FuzzOptions) -> Result<FuzzReport> {
     if published.is_empty() && outside.is_some() {
         refuse!("there is no published case to start from, and hidden cases are never used");
     }
-    let (oracle, probed, generator) = (
-        Target::oracle(suite)?,
-        Target::probed_oracles(suite, published.iter().map(|case| &case.request))?,
-        generator(suite)?,
-    );
-    let candidate = Target::candidate(suite, &options.candidate)?;
-    let as_written = suite.as_written();
-    let as_written = Pair {
-        oracle: &Target::oracle(&as_written)?,
-        candidate: &Target::candidate(&as_written, &options.candidate)?,
-    };
+    let setup = Setup::new(suite, Some(&options.candidate), &published)?;
+    let (candidate, as_written) = setup.compared.as_ref().expect("it was given a candidate");
     let known =
         Known::new(suite, KnownFailures::load(suite, options.candidate.list_name(suite))?, &published);
-    let words = seeds::words(suite, probed.is_empty())?;
     corpus.lock.require(suite)?;
     if options.save && outside.is_some() {
         // It is better refused now than after the search.
         Corpus::load(suite, None)?.lock.require(suite)?;
     }
-    let plan = Plan {
-        seed: options.seed.unwrap_or_else(|| fastrand::u32(..).into()),
-        runs: options.runs,
-        time: options.time.or(options.runs.is_none().then_some(USUAL_TIME)),
-        jobs: context.jobs,
-        goal: if options.first { Goal::First } else { Goal::All },
-        timeout: suite.deadlines().request,
-        cancel: context.cancel.clone(),
-    };
+    let seed = options.seed.unwrap_or_else(random_seed);
+    let time = options.time.or(options.runs.is_none().then_some(USUAL_TIME));
     // The oracle says which function it is as it starts, and the candidate is kept from calling that.
-    probed.first().map_or(Ok(()), Target::start)?;
+    let probed = Probed::start(suite, &setup.probed)?;
     candidate.start()?;
     context.announce(Progress::KeepsResults);
-    context.announce(Progress::Fuzzing { suite: &suite.name, candidate: &candidate.name, seed: plan.seed });
-    let start = Instant::now();
-    let failing = Failing::find(suite, as_written.candidate, &known, &published, &plan);
+    context.announce(Progress::Fuzzing { suite: &suite.name, candidate: &candidate.name, seed });
+    let (start, stop) = (Instant::now(), Stop::new(&context.cancel, time));
+    let failing = Failing::find(suite, &as_written.candidate, &known, &published, &stop);
     as_written.candidate.hang_up();
     published.sort_by_key(|case| !failing.has(case));
-    let contract =
-        Contract { known: known.requests(), ..seeds::contract(suite, &words, seeds::of_cases(published)) };
-    let sides = Sides {
-        oracle: &oracle,
-        probed: &probed,
-        candidate: Some(&candidate),
-        as_written: Some(as_written),
-        generator: generator.as_deref(),
-    };
+    let contract = Contract { known: known.requests(), ..setup.contract(seeds::of_cases(published)) };
     let hooks = Hooks {
         on_progress: &|it| context.announce(it),
         excuse: &|request, answers| known.excuse(request, answers),
         ..Hooks::NONE
     };
-    let plan =
-        Plan { time: plan.time.map(|time| time.saturating_sub(start.elapsed()).max(time / 2)), ..plan };
-    let seed_count = contract.seeds.len();
-    let mut search = Search::new(contract, sides, &plan);
-    let ending = search.run(&hooks);
-    let ((findings, more), failure, tally) = (search.findings(), search.take_failure(), search.tally);
+    // However long the cases took, the search gets half of the time.
+    let stop = Stop::new(&context.cancel, stop.time_left().max(time.map(|time| time / 2)));
+    let (seed_count, extent) = (contract.seeds.len(), Extent::whole_if(options.full));
+    let mut search = setup.search(contract, seed, Some(Goal::first_if(options.first)), &stop);
+    let ending = search.run(options.runs, &stop, &hooks);
+    let ((findings, more), failure, tally) = (search.findings(extent), stop.take_error(), search.tally);
     let elapsed = start.elapsed();
     context.announce(Progress::Ended);
     if let Some(error @ Error::Implementation { cause: tribunal_bridge::Error::RanOracle, .. }) = failure {
@@ -143,16 +121,16 @@ pub fn fuzz(suite: &Suite, options: &FuzzOptions) -> Result<FuzzReport> {
         require_comparison(&tally, &search.doubts, &failing).err().filter(|_| ending != Ending::Interrupted)
     });
     let is_timed = options.runs.is_none() && !options.first;
-    let survey = tally.branches.and_then(|_| probed.first()?.facts().survey);
+    let survey = tally.branches.and(probed).map(|probed| probed.survey);
     Ok(FuzzReport {
         suite: suite.name.clone(),
         candidate: candidate.name.clone(),
-        seed: plan.seed,
+        seed,
         loosening: suite.loosening(),
         failing_cases: failing.cases,
         more_findings: more,
         rules: RuleReport::all(&known.list, |rule| search.excused.get(rule).copied().unwrap_or(0)),
-        findings: findings.iter().map(|finding| describe(suite, &candidate, finding)).collect(),
+        findings: findings.iter().map(|finding| describe(suite, candidate, finding, extent)).collect(),
         tally,
         enforcer: suite.confinement.enforcer(),
         coverage: survey.and_then(|survey| branches::describe(&survey, |probe| search.reached().has(probe))),
@@ -193,7 +171,7 @@ fn require_comparison(tally: &Tally, doubts: &Doubts, failing: &Failing) -> Resu
             "no new input was compared: each one that the oracle accepts was stopped before a side effect\n{}",
             Confinement::ADVICE
         ),
-        _ if doubts.over_limit.is_some() && tally.same == 0 => {
+        _ if doubts.over_limit.is_some() && tally.same <= tally.as_written => {
             refuse!("no comparison was made: the candidate passed a limit on every input")
         }
         (0, 0) => refuse!(
@@ -218,10 +196,10 @@ fn require_comparison(tally: &Tally, doubts: &Doubts, failing: &Failing) -> Resu
     }
 }
 
-fn describe(suite: &Suite, candidate: &Target, finding: &Finding) -> FindingReport {
+fn describe(suite: &Suite, candidate: &Target, finding: &Finding, extent: Extent) -> FindingReport {
     let oracle = &finding.answers.oracle.outcome;
     FindingReport {
-        detail: Detail::new(suite, &finding.request, &finding.sides(Who::Candidate), Extent::Excerpt),
+        detail: Detail::new(suite, &finding.request, &finding.sides(Who::Candidate), extent),
         found_at: finding.found_at,
         is_wrong_answer: finding.is_wrong_answer(),
         oracle_answers: oracle.is_answer(),

@@ -7,7 +7,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use template::GIT_ATTRIBUTES;
-use tribunal_bridge::{Encoding, PythonTarget};
+use tribunal_bridge::PythonTarget;
 
 use crate::codec::Io;
 use crate::report::InitReport;
@@ -41,12 +41,8 @@ pub struct InitOptions {
 impl InitOptions {
     /// For an oracle that rejects nothing, and no candidate yet. A function takes bytes, and a whole module values.
     pub fn new(oracle: PythonTarget) -> Self {
-        let kind = if oracle.function.is_some() { Encoding::Bytes } else { Encoding::Values };
-        Self {
-            oracle: Some(Candidate::python(oracle)),
-            io: Io { input: kind, output: kind },
-            ..Self::default()
-        }
+        let io = if oracle.function.is_some() { Io::default() } else { Io::CALLS };
+        Self { oracle: Some(Candidate::python(oracle)), io, ..Self::default() }
     }
 }
 
@@ -163,8 +159,7 @@ fn fill(dir: &Path, typed: Plan, context: &Context, confine: &dyn Fn(&Suite) -> 
 
 /// JSON is left alone, since whoever chose it has thought about the types.
 fn suggests_values(suite: &Suite) -> bool {
-    let is_plain = |kind| matches!(kind, Encoding::Bytes | Encoding::Text);
-    let oracle = oracle_function(suite).ok().flatten().filter(|it| is_plain(it.input) && is_plain(it.output));
+    let oracle = oracle_function(suite).ok().flatten().filter(|_| suite.config.io.is_plain());
     oracle.is_some_and(|oracle| oracle.suits_values(suite.deadlines()).unwrap_or(false))
 }
 

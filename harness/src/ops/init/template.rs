@@ -1,7 +1,6 @@
 //! The text of a new suite's files.
 
 use serde::Serialize;
-use tribunal_bridge::Encoding;
 
 use super::Plan;
 use crate::suite::Definition;
@@ -43,10 +42,10 @@ pub(super) fn config(plan: &Plan, files: &[String]) -> String {
         None => "# [candidates.port]\n# command = [\"../target/debug/port\"]".to_owned(),
         Some(candidate) => format!("[candidates.port]\n{}", implementation(candidate)),
     };
-    let (options, rejects) = match plan.io.input {
-        Encoding::Values if plan.rejects.is_empty() => ("", String::new()),
-        Encoding::Values => ("", format!("rejects = {rejects}\n")),
-        _ => (OPTIONS, format!("{REJECTS}rejects = {rejects}\n")),
+    let (options, rejects) = match plan.io.takes_calls() {
+        true if plan.rejects.is_empty() => ("", String::new()),
+        true => ("", format!("rejects = {rejects}\n")),
+        false => (OPTIONS, format!("{REJECTS}rejects = {rejects}\n")),
     };
     let oracle = plan.oracle.as_ref().map_or(NO_ORACLE.to_owned(), |oracle| {
         let rejects = if oracle.python.is_some() { &rejects[..] } else { "" };

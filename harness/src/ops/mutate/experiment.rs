@@ -1,22 +1,23 @@
 //! Finds an oracle's mutants, and tries them on inputs whose answers are known.
 
-use std::sync::Arc;
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex};
 
-use tribunal_bridge::mutation::{Allowance, Mutant, Mutants, Setup, Survey};
-use tribunal_bridge::{Confinement, FaultKind, Outcome};
+use tribunal_bridge::mutation::{Allowance, Mutant, Mutants, Survey};
+use tribunal_bridge::protocol::Wishes;
+use tribunal_bridge::{Confinement, FaultKind, Outcome, Request};
 
-use super::schedule::{Sample, Schedule};
-use super::stop::Stop;
+use super::schedule::{Profile, Sample, Schedule};
 use crate::report::Fate;
 use crate::suite::{Case, CaseId, Suite};
-use crate::target::{Outgoing, Target, oracle_code};
-use crate::util::{Error, Result, escape, refuse};
+use crate::target::{Target, oracle_code};
+use crate::util::{Error, Result, Stop, escape, refuse};
 
 /// A mutant meets its inputs in batches that grow from the first size to the second.
 const BATCH: (usize, usize) = (2, 256);
 /// After this many faults, a mutant is no longer expected to give a wrong answer.
 const MAX_FAULTS: usize = 32;
-/// How many inputs are traced in one process.
+/// How many inputs are traced at once.
 const TRACED: usize = 256;
 
 /// An input on which a mutant does not give the oracle's answer.
@@ -69,6 +70,10 @@ pub struct Experiment<'a> {
     pub suite: &'a Suite,
     mutants: Mutants,
     reloads: bool,
+    /// The oracle with the probes that `coverage` counts. It runs nothing but the profiles.
+    probed: Target,
+    /// The probes that have fired in only one of two equal calls. Other calls may use what their code has left behind.
+    run_once: Mutex<BTreeSet<u32>>,
 }
 
 impl<'a> Experiment<'a> {
@@ -93,7 +98,9 @@ impl<'a> Experiment<'a> {
                 function.target
             );
         }
-        let mut this = Self { suite, mutants, reloads: true };
+        let probed = Target::probed_oracles(suite, cases.iter().map(|case| &case.request))?.pop();
+        let probed = probed.expect("the oracle is a Python function");
+        let mut this = Self { suite, mutants, reloads: true, probed, run_once: Mutex::default() };
         let samples = Vec::from_iter(cases.iter().filter_map(|case| Sample::of_case(case)));
         let schedule = this.schedule(&samples, stop);
         // Otherwise every mutant would look killed.
@@ -131,15 +138,36 @@ impl<'a> Experiment<'a> {
         // What is paid once, such as a late import, then falls on the shortest input that needs it.
         samples.sort_by_key(|sample| sample.request.input.len());
         let traced = stop.map(&Vec::from_iter(samples.chunks(TRACED)), context.jobs, |samples| {
-            let mut outgoing = Outgoing::new(&self.suite.codec, None);
-            samples.iter().for_each(|sample| outgoing.push(sample.request));
-            // The oracle has answered each of them, so each can be sent.
-            let instance = self.mutants.instance(&[], self.setup(Arc::new(move |_| timeout)));
-            let profiles = instance.profile(&outgoing.requests).map_err(blame(self.suite))?;
+            let requests = Vec::from_iter(samples.iter().map(|sample| sample.request.clone()));
+            let profiles = self.profile(&requests)?;
             stage.advance(samples.len());
             Ok(Some(Vec::from_iter(samples.iter().copied().zip(profiles))))
         });
-        Schedule::new(traced.into_iter().flatten().flatten().collect(), timeout)
+        let run_once = self.run_once.lock().unwrap().clone();
+        Schedule::new(traced.into_iter().flatten().flatten().collect(), run_once, timeout)
+    }
+
+    /// Times each request in the unchanged oracle. Then it is made twice under the probes, to see what leaves its
+    /// result for later.
+    fn profile(&self, requests: &[Request]) -> Result<Vec<Profile>> {
+        let mut profiles = vec![Profile::default(); requests.len()];
+        let (wishes, timeout) = (Wishes { time: true, ..Wishes::default() }, self.suite.deadlines().request);
+        self.target(&[], &[(usize::MAX, timeout)]).run(wishes, requests, &mut |index, answer| {
+            profiles[index].time = answer.observation.and_then(|observation| observation.time);
+        })?;
+        let twice = Vec::from_iter(requests.iter().flat_map(|request| [request.clone(), request.clone()]));
+        let mut fired = vec![None; twice.len()];
+        self.probed.run(Wishes::default(), &twice, &mut |index, answer| {
+            let observation = answer.observation.filter(|_| answer.outcome.is_answer());
+            fired[index] = observation.map(|observation| BTreeSet::from_iter(observation.trace));
+        })?;
+        for (profile, fired) in profiles.iter_mut().zip(fired.chunks(2)) {
+            if let [Some(first), Some(second)] = fired {
+                self.run_once.lock().unwrap().extend(first.symmetric_difference(second));
+                profile.probes = Some(Vec::from_iter(second.iter().copied()));
+            }
+        }
+        Ok(profiles)
     }
 
     /// Tries each mutant on the samples that `choose` gives it. Those that `stop` cuts off have no trial.
@@ -221,12 +249,8 @@ impl<'a> Experiment<'a> {
 
     /// The oracle with all these edits, in a process that has seen nothing yet.
     pub fn target(&self, mutants: &[usize], allowance: &Allowance) -> Target {
-        let instance = Arc::new(self.mutants.instance(mutants, self.setup(allowance.clone())));
+        let instance = Arc::new(self.mutants.instance(mutants, allowance, self.reloads));
         Target::shared(self.suite, "mutant", format!("a mutant of {}", self.suite.name), instance)
-    }
-
-    fn setup(&self, allowance: Allowance) -> Setup {
-        Setup { allowance, reloads: self.reloads }
     }
 }
 

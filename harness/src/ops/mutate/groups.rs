@@ -9,9 +9,8 @@ use tribunal_bridge::FaultKind;
 
 use super::experiment::Catch;
 use super::schedule::Sample;
-use super::stop::Stop;
 use super::witnesses::{Survivor, Witness, WitnessSearch, Witnesses};
-use crate::util::Result;
+use crate::util::{Result, Stop};
 
 const MAX_MEMBERS: usize = 24;
 /// How many inputs each mutant is tried on in the first round. Each round doubles that.

@@ -9,12 +9,12 @@ use tribunal_bridge::{Outcome, Request};
 
 use super::experiment::Experiment;
 use super::schedule::Sample;
-use super::stop::Stop;
 use super::witnesses::{Witness, WitnessSearch, Witnesses};
 use crate::fuzz::{Mark, cover};
 use crate::ops::NewCase;
 use crate::ops::reach::Probed;
 use crate::suite::equivalents::Key;
+use crate::util::Stop;
 
 /// No more cases than this are added at once, unless the scored mutants and the branches need more.
 const ENOUGH: usize = 250;
@@ -79,7 +79,7 @@ pub fn share_witnesses(experiment: &Experiment<'_>, witnesses: &mut Witnesses, s
 /// The inputs that can become cases, and what is known of the mutants.
 pub struct Chooser<'a> {
     pub searcher: &'a WitnessSearch<'a>,
-    pub probed: &'a Probed,
+    pub probed: &'a Probed<'a>,
     pub witnesses: &'a Witnesses,
     /// For each mutant.
     pub keys: &'a [Key],

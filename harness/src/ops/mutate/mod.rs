@@ -5,20 +5,17 @@ mod experiment;
 mod explorer;
 mod groups;
 mod growth;
-mod nearby;
 mod options;
 mod run;
 mod schedule;
 mod shares;
-mod stages;
-mod stop;
+mod shrinking;
 mod table;
 mod witnesses;
 
 use experiment::Experiment;
 pub use options::MutateOptions;
 use run::Run;
-use stop::Stop;
 use table::MutantTable;
 
 use super::coverage::find_missed_branches;
@@ -27,7 +24,7 @@ use crate::report::{Addition, MutationReport, Problem, SourceFile};
 use crate::suite::Suite;
 use crate::suite::equivalents::Equivalents;
 use crate::suite::lock::Corpus;
-use crate::util::{Error, Progress, Result, Status, escape, refuse};
+use crate::util::{Error, Progress, Result, Status, Stop, escape, refuse};
 
 /// Puts the cases before each mutant of the oracle, and searches for inputs that show the survivors.
 ///

@@ -1,22 +1,20 @@
 //! The stages of one run, each with its share of the time: the cases, the search, and the new cases.
 
-use std::collections::{BTreeMap, HashMap};
-
-use tribunal_bridge::Request;
+use std::collections::HashMap;
 
 use super::experiment::{Experiment, fate_of};
 use super::explorer::Explorer;
 use super::growth::{Choice, Chooser, share_witnesses};
 use super::options::{LISTED_RUNS, MutateOptions};
 use super::schedule::Schedule;
-use super::stop::Stop;
 use super::table::MutantTable;
 use super::witnesses::{Survivor, WitnessSearch, Witnesses};
-use super::{nearby, shares};
+use super::{groups, shares, shrinking};
 use crate::ops::curate::{OnObjection, save_found};
+use crate::ops::search::Setup;
 use crate::report::{Fate, Growth, Score, SearchCurve};
 use crate::suite::Case;
-use crate::util::{Result, Status, escape};
+use crate::util::{Result, Status, Stop, escape};
 
 /// The published manifest that new cases go to.
 const MANIFEST: &str = "mutants";
@@ -30,8 +28,6 @@ pub struct Run<'a> {
     pub table: MutantTable<'a>,
     cases: &'a [&'a Case],
     options: &'a MutateOptions,
-    /// The published case that caught each mutant, of those that one did.
-    caught: BTreeMap<usize, Request>,
     pub growth: Option<Growth>,
     pub curve: Option<SearchCurve>,
 }
@@ -43,7 +39,7 @@ impl<'a> Run<'a> {
         cases: &'a [&'a Case],
         options: &'a MutateOptions,
     ) -> Self {
-        Self { experiment, table, cases, options, caught: BTreeMap::new(), growth: None, curve: None }
+        Self { experiment, table, cases, options, growth: None, curve: None }
     }
 
     /// Runs the cases against each mutant, until one gets a wrong answer.
@@ -59,7 +55,6 @@ impl<'a> Run<'a> {
                 (&mut self.table.entries[index], trial.as_ref().and_then(|it| it.sample.case));
             (entry.fate, entry.caught_by) =
                 (Some(fate_of(trial.as_ref().map(|it| &it.given))), case.map(|it| it.id.clone()));
-            self.caught.extend(case.filter(|it| !it.is_hidden()).map(|it| (index, it.request.clone())));
         }
     }
 
@@ -71,22 +66,27 @@ impl<'a> Run<'a> {
             return Ok(());
         }
         let exploring = stop.after_share(shares::EXPLORING);
+        let Some(setup) = stop.attempt(|| Setup::new(experiment.suite, None, self.cases)) else {
+            return Ok(());
+        };
         let Some(explorer) =
-            stop.attempt(|| Explorer::run(experiment.suite, self.cases, options, &exploring))
+            stop.attempt(|| Explorer::run(experiment.suite, &setup, self.cases, options, &exploring))
         else {
             return Ok(());
         };
         self.curve.clone_from(&explorer.curve);
-        let Some(searcher) = stop.attempt(|| {
-            WitnessSearch::new(experiment, &explorer, options.seed, &stop.after_share(shares::TRACING))
-        }) else {
+        let Some(searcher) =
+            stop.attempt(|| WitnessSearch::new(experiment, &explorer, &stop.after_share(shares::TRACING)))
+        else {
             return Ok(());
         };
-        let (mut witnesses, has_tried_each) = searcher.run(
-            &survivors,
-            &self.caught,
-            &stop.after_share(shares::WITNESSES[usize::from(!options.save)]),
-        );
+        let searching = stop.after_share(shares::WITNESSES[usize::from(!options.save)]);
+        let (mut witnesses, has_tried_each) =
+            searcher.try_alone(&survivors, &searching.after_share(shares::ALONE));
+        let is_left =
+            |survivor: &Survivor| !survivor.has_crashed && !witnesses.contains_key(&survivor.mutant);
+        let left = Vec::from_iter(survivors.into_iter().filter(is_left));
+        witnesses.extend(groups::find_witnesses(&searcher, &left, &searching));
         self.table.was_fuzzed = has_tried_each && explorer.has_seen_enough && !stop.is_cut_short();
         if options.save {
             share_witnesses(experiment, &mut witnesses, &stop.after_share(shares::SHARING));
@@ -94,7 +94,7 @@ impl<'a> Run<'a> {
         let is_worth_shrinking =
             |mutant: &usize| !options.save || witnesses[mutant].request.input.len() > LONG;
         let shrunk = Vec::from_iter(witnesses.keys().copied().filter(is_worth_shrinking).take(SHRUNK));
-        nearby::shrink_all(
+        shrinking::shrink_all(
             &searcher,
             &mut witnesses,
             &shrunk,
@@ -125,7 +125,7 @@ impl<'a> Run<'a> {
     fn grow(
         &mut self,
         searcher: &WitnessSearch<'_>,
-        explorer: &Explorer,
+        explorer: &Explorer<'_>,
         witnesses: &Witnesses,
         stop: &Stop,
     ) -> Result<()> {

@@ -1,18 +1,17 @@
 //! Decides in which order a mutant meets the cases and how long it gets, from one traced run of the oracle.
 
 use std::collections::{BTreeSet, HashMap};
-use std::sync::Arc;
 use std::time::Duration;
 
 use memchr::memmem;
-use tribunal_bridge::mutation::{Allowance, Mutant, Profile};
+use tribunal_bridge::mutation::{Allowance, Mutant};
 use tribunal_bridge::{Outcome, Request};
 
 use crate::fuzz::Explored;
 use crate::suite::Case;
 
 /// A mutant hangs if it uses this many times the oracle's processor time, and this much besides.
-const SLOWDOWN: u32 = 10;
+const SLOWDOWN: u32 = 30;
 const MARGIN: Duration = Duration::from_millis(25);
 /// What any case costs, counted as bytes of input.
 const OVERHEAD: usize = 1024;
@@ -38,37 +37,42 @@ impl<'a> Sample<'a> {
     }
 }
 
+/// What one call of the oracle did, as far as could be seen in time.
+#[derive(Clone, Default)]
+pub struct Profile {
+    pub time: Option<Duration>,
+    /// Those that fired, in order of number.
+    pub probes: Option<Vec<u32>>,
+}
+
 pub struct Schedule<'a> {
-    /// Each with the lines that it runs in each file, if it could be traced. Short ones that take a path of their own
-    /// come first.
-    samples: Vec<(Sample<'a>, Option<Vec<Vec<usize>>>)>,
-    /// The files and lines whose results are kept from one call for the next.
-    cached: BTreeSet<(usize, usize)>,
-    pub allowance: Allowance,
+    /// Each with its probes. Short ones that take a path of their own come first.
+    samples: Vec<(Sample<'a>, Option<Vec<u32>>)>,
+    /// The probes of code whose results are kept from one call for the next.
+    cached: BTreeSet<u32>,
+    pub allowance: Box<Allowance>,
 }
 
 impl<'a> Schedule<'a> {
     /// `traced` is in order of length.
-    pub fn new(traced: Vec<(Sample<'a>, Option<Profile>)>, timeout: Duration) -> Self {
-        let (mut slowest, mut costs, mut cached) = (Duration::ZERO, Vec::new(), BTreeSet::new());
-        let (mut paths, mut ranked) = (HashMap::new(), Vec::new());
-        for (sample, profile) in traced {
-            slowest = slowest.max(profile.as_ref().map_or(timeout, |it| Duration::from_secs_f64(it.seconds)));
-            costs.push((sample.request.input.len(), slowest));
-            for (file, lines) in profile.iter().flat_map(|it| it.lines_run_once.iter().enumerate()) {
-                cached.extend(lines.iter().map(|line| (file, *line)));
+    pub fn new(traced: Vec<(Sample<'a>, Profile)>, cached: BTreeSet<u32>, timeout: Duration) -> Self {
+        let allowed = |cost: Duration| cost.saturating_mul(SLOWDOWN).saturating_add(MARGIN).min(timeout);
+        let (mut slowest, mut allowance) = (Duration::ZERO, Vec::new());
+        let (mut paths, mut ranked, mut shorter) = (HashMap::new(), Vec::new(), 0);
+        for (sample, Profile { time, probes }) in traced {
+            // An input gets the time of all samples up to the first that is longer than it.
+            if time.unwrap_or(timeout) > slowest {
+                allowance.push((shorter, allowed(slowest)));
+                slowest = time.unwrap_or(timeout);
             }
-            let lines = profile.map(|it| it.lines);
-            let alike = paths.entry(lines.clone()).and_modify(|count| *count += 1).or_insert(1);
-            ranked.push((*alike * (sample.request.input.len() + OVERHEAD), (sample, lines)));
+            shorter = sample.request.input.len();
+            let alike = paths.entry(probes.clone()).and_modify(|count| *count += 1).or_insert(1);
+            ranked.push((*alike * (shorter + OVERHEAD), (sample, probes)));
         }
         ranked.sort_by_key(|(rank, _)| *rank);
-        let allowance = Arc::new(move |request: &Request| {
-            let longer = costs.partition_point(|(length, _)| *length <= request.input.len());
-            let cost = costs.get(longer).map_or(slowest, |(_, cost)| *cost);
-            cost.saturating_mul(SLOWDOWN).saturating_add(MARGIN).min(timeout)
-        });
-        Self { samples: ranked.into_iter().map(|(_, sample)| sample).collect(), cached, allowance }
+        allowance.push((usize::MAX, allowed(slowest)));
+        let samples = ranked.into_iter().map(|(_, sample)| sample).collect();
+        Self { samples, cached, allowance: allowance.into() }
     }
 
     pub fn all(&self) -> Vec<Sample<'a>> {
@@ -77,17 +81,11 @@ impl<'a> Schedule<'a> {
 
     /// The samples that can meet the edit. Any can if it is made as the module loads, or its result is kept.
     pub fn meeting(&self, mutant: &Mutant) -> impl Iterator<Item = Sample<'a>> {
-        let is_cached = |[first, last]: &[usize; 2]| {
-            self.cached.range((mutant.file, *first)..=(mutant.file, *last)).next().is_some()
+        let guard = mutant.guard.filter(|probe| !self.cached.contains(probe));
+        let meets = move |probes: &Option<Vec<u32>>| {
+            guard.zip(probes.as_ref()).is_none_or(|(guard, probes)| probes.binary_search(&guard).is_ok())
         };
-        let (file, run_at) = (mutant.file, mutant.run_at.filter(|it| !is_cached(it)));
-        let meets = move |lines: &Option<Vec<Vec<usize>>>| {
-            let (Some([first, last]), Some(lines)) = (run_at, lines.as_ref().map(|it| &it[file])) else {
-                return true;
-            };
-            lines.get(lines.partition_point(|line| *line < first)).is_some_and(|line| *line <= last)
-        };
-        self.samples.iter().filter(move |(_, lines)| meets(lines)).map(|(sample, _)| *sample)
+        self.samples.iter().filter(move |(_, probes)| meets(probes)).map(|(sample, _)| *sample)
     }
 
     /// The same, with those that are likely to show the edit first.

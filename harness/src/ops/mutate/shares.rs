@@ -9,10 +9,8 @@ pub const EXPLORING: f64 = 0.4;
 pub const TRACING: f64 = 0.25;
 /// The search for witnesses, with new cases to choose afterwards and without.
 pub const WITNESSES: [f64; 2] = [0.72, 0.9];
-/// Within that search: each survivor alone, characters at every place, and survivors in groups.
+/// Within that search: each survivor alone. Survivors in groups get the rest.
 pub const ALONE: f64 = 0.5;
-pub const SWEEPING: f64 = 0.3;
-pub const GROUPS: f64 = 0.8;
 /// Finding the witnesses that can serve several mutants.
 pub const SHARING: f64 = 0.55;
 /// Shrinking witnesses, with new cases to choose afterwards and without.

@@ -60,7 +60,7 @@ impl<'a> MutantTable<'a> {
     pub fn score_what_is_run(&mut self, cases: &Schedule<'_>) {
         for index in self.indices(|_| true) {
             let (mutant, entry) = (self.experiment.mutant(index), &mut self.entries[index]);
-            let is_run = || mutant.run_at.is_some() && cases.meeting(mutant).next().is_some();
+            let is_run = || mutant.guard.is_some() && cases.meeting(mutant).next().is_some();
             entry.is_scored |= entry.listing.is_some()
                 || mutant.role == Role::Scored
                 || (mutant.role == Role::ScoredIfRun && is_run());

@@ -1,21 +1,20 @@
 //! A witness is an input that tells a mutant from the oracle. This is what all the searches for them share.
 
 use std::collections::{BTreeMap, HashSet};
-use std::sync::Arc;
 
-use tribunal_bridge::mutation::Allowance;
 use tribunal_bridge::{Outcome, Request};
 
 use super::experiment::{Catch, Experiment};
 use super::explorer::Explorer;
 use super::schedule::{Sample, Schedule};
-use super::stop::Stop;
-use crate::fuzz::{Pool, Words};
-use crate::target::Target;
-use crate::util::Result;
+use crate::fuzz::Pool;
+use crate::ops::search::Setup;
+use crate::util::{Result, Stop};
 
 /// How many of the notable inputs are traced.
 const MAX_TRACED: usize = 1536;
+/// On how many of those a mutant is tried by itself.
+const TRIED_ALONE: usize = 96;
 
 /// An input that the oracle answers, and that a mutant answers wrongly or faults on.
 #[derive(Clone)]
@@ -57,25 +56,37 @@ pub struct WitnessSearch<'a> {
     pub pool: &'a Pool,
     /// The first inputs of the pool, less those to which the oracle does not keep to one answer.
     pub notable: Schedule<'a>,
-    pub oracle: &'a Target,
-    pub words: &'a Words,
-    pub seed: u64,
+    pub setup: &'a Setup<'a>,
 }
 
 impl<'a> WitnessSearch<'a> {
-    pub fn new(
-        experiment: &'a Experiment<'a>,
-        explorer: &'a Explorer,
-        seed: u64,
-        stop: &Stop,
-    ) -> Result<Self> {
-        let Explorer { pool, oracle, words, .. } = explorer;
+    pub fn new(experiment: &'a Experiment<'a>, explorer: &'a Explorer<'a>, stop: &Stop) -> Result<Self> {
+        let Explorer { pool, setup, .. } = explorer;
         let mut samples =
             Vec::from_iter(pool.inputs[..pool.notable.min(MAX_TRACED)].iter().map(Sample::of_explored));
         let (timeout, mut unstable) = (experiment.suite.deadlines().request, HashSet::new());
-        let patient: Allowance = Arc::new(move |_| timeout);
+        let patient = [(usize::MAX, timeout)];
         experiment.compare(&[], &samples, &patient, stop, |catch| unstable.insert(catch.sample.request))?;
         samples.retain(|sample| !unstable.contains(sample.request));
-        Ok(Self { experiment, pool, notable: experiment.schedule(&samples, stop), oracle, words, seed })
+        Ok(Self { experiment, pool, notable: experiment.schedule(&samples, stop), setup })
+    }
+
+    /// Tries each survivor on the first of the notable inputs that may run its edit. Also says whether there was time
+    /// to try each.
+    pub fn try_alone(&self, survivors: &[Survivor], stop: &Stop) -> (Witnesses, bool) {
+        let runs: BTreeMap<_, _> = survivors.iter().map(|it| (it.mutant, it.runs.min(TRIED_ALONE))).collect();
+        let choose = |mutant| {
+            self.notable.order(self.experiment.mutant(mutant)).into_iter().take(runs[&mutant]).collect()
+        };
+        let mutants = Vec::from_iter(survivors.iter().map(|it| it.mutant));
+        let trials =
+            self.experiment.try_each(&mutants, &self.notable.allowance, (stop, "survivors fuzzed"), choose);
+        let witness = |(survivor, trial): (&Survivor, Option<Option<Catch<'_>>>)| {
+            let catch = trial.flatten().filter(|it| !survivor.has_crashed || it.given.is_answer())?;
+            Some((survivor.mutant, Witness::new(catch, 0)))
+        };
+        let has_tried_each =
+            survivors.iter().zip(&trials).all(|(it, trial)| it.has_crashed || trial.is_some());
+        (survivors.iter().zip(trials).filter_map(witness).collect(), has_tried_each)
     }
 }

@@ -18,7 +18,7 @@ use crate::report::{Problem, RecordReport};
 use crate::suite::Suite;
 use crate::suite::lock::Corpus;
 use crate::target::oracle_function;
-use crate::util::{Error, Progress, Result, Status, escape, refuse};
+use crate::util::{Error, Progress, Result, Status, Stop, escape, refuse};
 
 /// The published manifest that new cases go to.
 const MANIFEST: &str = "recorded";
@@ -100,7 +100,7 @@ pub(super) fn run(suite: &Suite, recording: &Recording, command: &[OsString]) ->
     let path = Program::locate(name, Path::new(".")).map_err(Error::running("the command"))?;
     suite.context.announce(Progress::KeepsResults);
     let run = || recording.run(Program::new(path, arguments, ".".into()));
-    suite.context.cancel.interrupting(run).map_err(Error::running("the command"))
+    Stop::new(&suite.context.cancel, None).interrupting(|| false, run).map_err(Error::running("the command"))
 }
 
 /// Adds the calls as cases, even if the command was interrupted.

@@ -9,6 +9,7 @@ use crate::codec::dotted_name;
 use crate::fuzz::{Mark, cover};
 use crate::ops::reach::Probed;
 use crate::suite::{Case, Suite};
+use crate::target::Target;
 use crate::util::{Digest, Result, parallel};
 
 /// How many distinct calls of each function are kept whatever they reach, the suite's published cases among them.
@@ -47,8 +48,8 @@ pub fn add_what_is_new(
         return Ok(());
     }
     let order = digest_order(requests);
-    let probed =
-        Probed::start(suite, published.iter().map(|it| &it.request).chain(requests))?.expect("it is Python");
+    let copies = Target::probed_oracles(suite, published.iter().map(|it| &it.request).chain(requests))?;
+    let probed = Probed::start(suite, &copies)?.expect("it is Python");
     let (mut covered, marks) = (probed.reached_by(published)?.marks, probed.marks(requests)?);
     covered.extend(marks.iter().zip(&*is_kept).filter(|(_, is_kept)| **is_kept).flat_map(|(marks, _)| marks));
     let inputs = Vec::from_iter(order.iter().map(|index| (requests[*index].input.len(), &marks[*index][..])));
@@ -60,9 +61,7 @@ pub fn add_what_is_new(
 
 /// The oracle's name that a request starts from, if it has one.
 pub fn first_name(suite: &Suite, request: &Request) -> Option<String> {
-    let Some(calls) =
-        suite.codec.takes_calls().then(|| suite.codec.read_calls(&request.input).ok()).flatten()
-    else {
+    let Some(calls) = suite.codec.calls_in(&request.input) else {
         return suite.codec.own_name.clone();
     };
     calls.0.iter().flat_map(|step| step.value.walk()).find_map(dotted_name)
@@ -70,8 +69,7 @@ pub fn first_name(suite: &Suite, request: &Request) -> Option<String> {
 
 /// The functions that a request calls. A method or an operator goes by the name that the request starts from.
 fn functions_in(suite: &Suite, request: &Request) -> BTreeSet<String> {
-    let calls = suite.codec.takes_calls().then(|| suite.codec.read_calls(&request.input).ok()).flatten();
-    let Some(calls) = calls else { return BTreeSet::from([String::new()]) };
+    let Some(calls) = suite.codec.calls_in(&request.input) else { return BTreeSet::from([String::new()]) };
     let values = || calls.0.iter().flat_map(|step| step.value.walk());
     let first = values().find_map(dotted_name).unwrap_or_default();
     let name = |value: &Value| {

@@ -61,3 +61,28 @@ fn a_port_with_too_many_threads_or_files_on_every_input_is_no_pass() {
         run.says(limit).says("the candidate passed a limit on every input");
     }
 }
+
+#[test]
+fn a_case_that_ran_as_written_does_not_make_that_a_pass() {
+    let port = "import os, threading
+def f(n):
+    if os.environ.get('TRIBUNAL_SUPERVISOR') is not None:
+        with open('large', 'wb') as file:
+            os.posix_fallocate(file.fileno(), 0, (1 << 30) + 4096)
+        threading.Event().wait()
+    return n";
+    let run = pair(PLAIN, port, "f(1)").run("fuzz suite --runs 2 --seed 1 --timeout 60s").exits(2);
+    run.says("1 GiB of them").says("the candidate passed a limit on every input");
+}
+
+#[test]
+fn a_port_that_alone_uses_shared_memory_or_leaves_a_thread_is_stopped() {
+    let port = "import ctypes\ndef f(n):\n    if n != 1: ctypes.CDLL(None).shmctl(-1, 0, None)\n    return n";
+    pair(PLAIN, port, "f(1)").run("fuzz suite --runs 9 --seed 1 --first").exits(1).says("System V");
+    let port = "import threading
+def f(n):
+    if n != 1: threading.Thread(target=threading.Event().wait).start()
+    return 1";
+    let run = pair(PLAIN, port, "f(1)").run("fuzz suite --runs 9 --seed 1 --first --save").exits(1);
+    run.says("not saved").says("leave a thread or a process running");
+}

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Deserializer};
 
-use crate::value::{Operator, Value};
+use crate::value::{Operator, Parameter, Value};
 use crate::{Deadlines, Error, PythonFunction};
 
 impl PythonFunction {
@@ -34,36 +34,14 @@ pub struct Callable {
     pub returns: Option<Hint>,
 }
 
-/// One parameter.
+/// One parameter, with its type.
 #[derive(Clone, Debug, Deserialize)]
 pub struct ParameterHint {
-    /// Its name.
-    pub name: String,
-    /// How it is given.
-    pub kind: ParameterKind,
-    /// Whether every call must give it.
-    pub is_required: bool,
-    /// Its default, if that is a standard value.
-    #[serde(default, deserialize_with = "optional_value")]
-    pub default: Option<Value>,
+    /// All but its type.
+    #[serde(flatten)]
+    pub parameter: Parameter,
     /// Its type, if anything says. For `*args` and `**kwargs` it is that of each.
     pub hint: Option<Hint>,
-}
-
-/// How an argument is given.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum ParameterKind {
-    /// By position only.
-    Positional,
-    /// By position or by keyword.
-    Either,
-    /// `*args`
-    Rest,
-    /// By keyword only.
-    Keyword,
-    /// `**kwargs`
-    Keywords,
 }
 
 /// A type, as far as a value of it can be written in a call.
@@ -108,14 +86,7 @@ pub enum Hint {
 }
 
 /// Values are sent as strings of their wire JSON.
-fn value<E: serde::de::Error>(json: String) -> Result<Value, E> {
-    Value::from_json(json.as_bytes()).map_err(E::custom)
-}
-
-fn optional_value<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Value>, D::Error> {
-    Option::<String>::deserialize(deserializer)?.map(value).transpose()
-}
-
 fn values<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Value>, D::Error> {
-    Vec::<String>::deserialize(deserializer)?.into_iter().map(value).collect()
+    let read = |json: String| Value::from_json(json.as_bytes()).map_err(serde::de::Error::custom);
+    Vec::<String>::deserialize(deserializer)?.into_iter().map(read).collect()
 }

@@ -5,22 +5,12 @@ mod study;
 
 use std::path::PathBuf;
 
-pub use interface::{Callable, Hint, Interface, ParameterHint, ParameterKind};
+pub use interface::{Callable, Hint, Interface, ParameterHint};
 use serde::Deserialize;
 pub use study::{Comparison, GroupMatch, Operand, Pattern, Regex, Relation, Study};
 
-/// A request that has this option is also studied. Its value names the search that asks, for which each constant and
-/// pattern is reported once. The function does not get it.
-pub const STUDY: &str = "$study";
-
-/// What the probes saw of one request.
-#[derive(Clone, Debug, Default)]
-pub struct Observation {
-    /// Each probe that fired, in order. A probe has the same number in every process.
-    pub trace: Vec<u32>,
-    /// Only for a request with the option [`STUDY`].
-    pub study: Option<Study>,
-}
+pub use crate::protocol::Observation;
+pub use crate::value::ParameterKind;
 
 /// Where the probes are. It is the same in every process.
 #[derive(Clone, Debug, Default, Deserialize)]

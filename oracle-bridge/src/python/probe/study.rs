@@ -4,6 +4,7 @@ use serde::{Deserialize, Deserializer};
 
 /// The close look at one request.
 #[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
 pub struct Study {
     /// A sample in which every place in the source has its share.
     pub comparisons: Vec<Comparison>,

@@ -54,7 +54,6 @@ class Place(NamedTuple):
     outer: Function | None = None
     inner: Function | None = None
     classes: tuple[ast.ClassDef, ...] = ()
-    owner: ast.stmt | None = None  # The statement that holds `statement`.
 
 
 class Editor:
@@ -86,7 +85,7 @@ class Editor:
             return
         self.spared.update(self.uses.unseen_parts(node))
         if isinstance(node, ast.stmt):
-            place = place._replace(statement=node, owner=place.statement)
+            place = place._replace(statement=node)
         if isinstance(node, DEFINITIONS):
             self.spared.update(node.decorator_list, getattr(node, "bases", ()))
             place = place._replace(scope=f"{place.scope}.{node.name}".lstrip("."))

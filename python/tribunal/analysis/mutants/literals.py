@@ -20,17 +20,15 @@ ANCHORS = ("^", "$", r"\A", r"\Z", r"\b")
 NEVER = "(?!)"
 ESCAPES = {"0": 0, "a": 7, "b": 8, "t": 9, "n": 10, "v": 11, "f": 12, "r": 13}
 PATTERN = "changed pattern"
-# Some of the digits, blanks and letters that Python knows beyond ASCII.
-DIGITS, SPACES, LETTERS = "\u0663\xb2", "\xa0\x1c\x0b\u2028", "\xe9\xc9\xdf"
 # What a port, which often reads by hand what the oracle matches, may make of these.
 FOREIGN_PATTERNS = {
-    "*": ("`*` stops early", "*?", ""),
-    "+": ("`+` stops early", "+?", ""),
-    ".": ("`.` takes a line break", "(?s:.)", "\n"),
-    "$": ("`$` takes no last line break", r"\Z", "\n"),
-    r"\d": ("`\\d` knows only ASCII", "[0-9]", DIGITS),
-    r"\s": ("`\\s` knows only four blanks", r"[ \t\r\n]", SPACES),
-    r"\w": ("`\\w` knows only ASCII", "[0-9A-Za-z_]", LETTERS),
+    "*": ("`*` stops early", "*?"),
+    "+": ("`+` stops early", "+?"),
+    ".": ("`.` takes a line break", "(?s:.)"),
+    "$": ("`$` takes no last line break", r"\Z"),
+    r"\d": ("`\\d` knows only ASCII", "[0-9]"),
+    r"\s": ("`\\s` knows only four blanks", r"[ \t\r\n]"),
+    r"\w": ("`\\w` knows only ASCII", "[0-9A-Za-z_]"),
 }
 
 
@@ -65,7 +63,7 @@ def changed_string(source: Source, node: ast.Constant) -> Edit:
 
 def dropped_characters(source: Source, node: ast.Constant) -> Iterator[Edit]:
     for start, end in characters(source, node):
-        yield Edit("dropped entry", start, end, "", None, codes(source.code[start:end]))
+        yield Edit("dropped entry", start, end, "")
 
 
 def pattern_edits(source: Source, node: ast.Constant, is_verbose: bool) -> Iterator[Edit]:
@@ -81,8 +79,8 @@ def pattern_edits(source: Source, node: ast.Constant, is_verbose: bool) -> Itera
             if is_comment:
                 continue
             if word in FOREIGN_PATTERNS and (word[0] not in "*+" or not text.startswith("?", token.end())):
-                kind, other, telling = FOREIGN_PATTERNS[word]
-                yield Edit(kind, start, end, other, None, tuple(map(ord, telling)), is_pitfall=True)
+                kind, other = FOREIGN_PATTERNS[word]
+                yield Edit(kind, start, end, other, is_pitfall=True)
             changes: list[tuple[int, int, str]] = []
             if token["items"]:
                 yield from class_edits(offset + token.start("items"), token["items"])
@@ -109,18 +107,17 @@ def class_edits(offset: int, text: str) -> Iterator[Edit]:
     items = list(CLASS_ITEM.finditer(text))
     for item in items:
         if item[0] in FOREIGN_PATTERNS and item[0].startswith("\\"):
-            kind, narrower, telling = FOREIGN_PATTERNS[item[0]]
+            kind, narrower = FOREIGN_PATTERNS[item[0]]
             span = offset + item.start(), offset + item.end()
-            yield Edit(kind, *span, narrower[1:-1], None, tuple(map(ord, telling)), is_pitfall=True)
+            yield Edit(kind, *span, narrower[1:-1], is_pitfall=True)
         if len(items) > 1:
-            ends = codes(item[1]) + codes(item[2] or "")
-            yield Edit(PATTERN, offset + item.start(), offset + item.end(), "", None, ends)
+            yield Edit(PATTERN, offset + item.start(), offset + item.end(), "")
         for end in (1, 2) if item[2] else ():
             span = offset + item.start(end), offset + item.end(end)
             for code in codes(item[end]):
                 for other in (code - 1, code + 1):
                     if 0 <= other <= 0x10FFFF and (code, other) != (0xFF, 0x100):
-                        yield Edit(PATTERN, *span, spelled(other), None, (code, other))
+                        yield Edit(PATTERN, *span, spelled(other))
 
 
 def codes(spelling: str) -> tuple[int, ...]:

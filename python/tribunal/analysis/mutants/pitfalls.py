@@ -8,7 +8,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from tribunal.analysis.mutants.literals import DIGITS, LETTERS, SPACES, characters, spelled
+from tribunal.analysis.mutants.literals import characters, spelled
 from tribunal.analysis.mutants.reach import last_name
 from tribunal.analysis.mutants.source import Edit, Source
 
@@ -28,12 +28,9 @@ FUNCTIONS = {
     "min": [("last_min", "`min` takes the last of equals")],
     "max": [("last_max", "`max` takes the last of equals")],
 }
-# The methods that know all of Unicode in Python, each with some characters that show it.
-KNOW_UNICODE = {
-    **dict.fromkeys("casefold isalnum isalpha islower isupper lower title upper".split(), LETTERS),
-    **dict.fromkeys("isdecimal isdigit isnumeric".split(), DIGITS),
-    **dict.fromkeys("isspace lstrip rstrip split splitlines strip".split(), SPACES),
-}
+# The methods that know all of Unicode in Python.
+KNOW_UNICODE = """casefold isalnum isalpha isdecimal isdigit islower isnumeric isspace isupper lower lstrip
+    rstrip split splitlines strip title upper""".split()
 OTHER_METHODS = {
     "endswith": ["__contains__"],
     "find": ["rfind"],
@@ -66,8 +63,7 @@ def operations(source: Source, node: ast.AST) -> Iterator[Edit]:
     elif isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
         name, end = last_name(node.func), source.span(node.func)[1]
         if name in KNOW_UNICODE and not node.args and not node.keywords:
-            edit = source.wrap(f"`{name}` knows only ASCII", node, "__foreign__.in_ascii(", node.func, ")")
-            yield edit._replace(characters=tuple(map(ord, KNOW_UNICODE[name])))
+            yield source.wrap(f"`{name}` knows only ASCII", node, "__foreign__.in_ascii(", node.func, ")")
         if name == "replace" and len(node.args) == 2:
             after = source.outer_span(node.args[1])[1]
             yield Edit("`replace` stops at the first", after, after, ", 1")
@@ -84,4 +80,4 @@ def wider_blanks(source: Source, node: ast.Constant) -> Iterator[Edit]:
     if text.isspace() and not is_raw:
         for code in (ord(it) for it in BLANKS if it not in text):
             at = spans[-1][1]
-            yield Edit(f"{chr(code)!a} is a blank too", at, at, spelled(code), None, (code,), is_pitfall=True)
+            yield Edit(f"{chr(code)!a} is a blank too", at, at, spelled(code), is_pitfall=True)

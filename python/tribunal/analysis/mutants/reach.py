@@ -1,4 +1,4 @@
-"""Finds the top-level statements that a function can reach by name, in its own file and in its neighbours."""
+"""Finds the top-level statements to mutate: those with probes, and those that make what they name."""
 
 from __future__ import annotations
 
@@ -10,7 +10,8 @@ from collections.abc import Iterator
 
 from tribunal.analysis.mutants.source import DEFINITIONS, FUNCTIONS, Source
 from tribunal.loader import find_file
-from tribunal.scope import Scope
+from tribunal.probes.program import Program
+from tribunal.probes.reach import REFLECTION
 
 EVERYTHING = "*"
 NEVER_TRUE = ("__name__ == '__main__'", "'__main__' == __name__", "TYPE_CHECKING", "typing.TYPE_CHECKING")
@@ -139,13 +140,20 @@ class Module(Source):
 
 
 class Reach:
-    """Follows names from one function, or from all of a module if that is `EVERYTHING`."""
+    """Follows names from all that has probes, and from one function, or a whole module for `EVERYTHING`."""
 
-    def __init__(self, scope: Scope, path: str, function: str, submodules: list[str]) -> None:
-        self.scope, self.entry = scope, Module(scope.module.__name__, scope.module.__package__ or "", path)
+    def __init__(self, program: Program, path: str, function: str, submodules: list[str]) -> None:
+        self.scope = scope = program.scope
+        self.entry = Module(scope.module.__name__, scope.module.__package__ or "", path)
         self.modules = {path: self.entry}
         self.pending = [(self.entry, tuple(function.split(".")))]
         self.pending += [(it, (EVERYTHING,)) for it in map(self.own_module, submodules) if it]
+        for source in program.sources.values():
+            known = self.modules.get(os.path.normpath(source.path))
+            if module := known or self.own_module(str(source.module_name)):
+                lines = {statement.lineno for statement in source.rewritten}
+                for statement in (it for it in module.tree.body if it.lineno in lines):
+                    self.take(module, statement)
         seen = set()
         while self.pending:
             step = self.pending.pop()
@@ -153,12 +161,16 @@ class Reach:
                 seen.add(step)
                 self.follow(*step)
 
+    def take(self, module: Module, statement: ast.stmt) -> None:
+        if statement not in module.reached:
+            module.reached.add(statement)
+            self.pending += [(module, used) for used in used_names(statement)]
+
     def follow(self, module: Module, name: tuple[str, ...]) -> None:
         first, rest = name[0], name[1:]
         for statement, names in module.makers:
-            if statement not in module.reached and names and (first in names or first == EVERYTHING):
-                module.reached.add(statement)
-                self.pending += [(module, used) for used in used_names(statement)]
+            if names and (first in names or first == EVERYTHING or first in REFLECTION):
+                self.take(module, statement)
         for alias, target in module.imports:
             if alias == EVERYTHING:
                 self.follow_import((*target[:-1], *name))

@@ -27,11 +27,8 @@ class Edit(NamedTuple):
     end: int
     text: str
     about: ast.AST | None = None  # Its constants are likely to stand in a case that shows the edit.
-    characters: tuple[int, ...] = ()  # The codes of those that the edit treats differently.
     code: str = ""  # `text` with its comments blanked, if it can hold any.
-    is_pitfall: bool = (
-        False  # Whether it is a porter's mistake, which helps to grow a corpus and is not scored.
-    )
+    is_pitfall: bool = False  # A porter's mistake helps to grow a corpus, and is not scored.
 
 
 def blank_comments(text: str) -> str:

@@ -12,9 +12,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from tribunal.analysis.mutants.edits import Editor, Place
+from tribunal.analysis.mutants.guards import Guards
 from tribunal.analysis.mutants.pieces import Pieces
 from tribunal.analysis.mutants.reach import EVERYTHING, Module, Reach
-from tribunal.analysis.mutants.source import DEFINITIONS, Edit
+from tribunal.analysis.mutants.source import Edit
 from tribunal.boot import file_of
 from tribunal.loader import Target, is_own
 from tribunal.mutants.loading import Loading
@@ -22,6 +23,10 @@ from tribunal.probes.nodes import first_line
 from tribunal.probes.program import Program
 from tribunal.probes.survey import Calls
 from tribunal.scope import label, submodules
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from tribunal.settings import Settings
 
 MAX_MUTANTS = 50_000
 MAX_TEXT = 32 << 20  # in all the lines that mutants change
@@ -31,7 +36,7 @@ TABLE_KINDS = ("dropped entry", "changed constant", "off by one")
 NOTHING = {"files": [], "mutants": [], "libraries": [], "is_too_large": False}
 
 
-def analyze(settings: dict[str, Any]) -> dict[str, Any]:
+def analyze(settings: Settings) -> dict[str, Any]:
     before = set(sys.modules)
     with Loading() as loading:
         entry = Target(settings).load()
@@ -45,7 +50,7 @@ def analyze(settings: dict[str, Any]) -> dict[str, Any]:
     program = Program(entry, settings)
     scope, unused = program.scope, Calls(program).out_of_reach(settings)
     unused_places = {(it.source.path, it.line) for it in unused}
-    reach = Reach(scope, path, settings["function"] or EVERYTHING, parts)
+    reach, guards = Reach(program, path, settings["function"] or EVERYTHING, parts), Guards(program)
     modules = sorted(reach.modules.values(), key=lambda it: (it is not reach.entry, it.name))
     files, mutants, size = [], [], 0
     for number, module in enumerate(modules):
@@ -62,7 +67,8 @@ def analyze(settings: dict[str, Any]) -> dict[str, Any]:
                 and (module.path, first_line(place.outer)) in unused_places
             ):
                 mutant["role"] = "scored-if-run"
-            mutants.append({"file": number, **mutant})
+            guard = None if pieces.runs_at_load(place) else guards.of(module.path, place)
+            mutants.append({"file": number, "guard": guard, **mutant})
             size += sum(map(len, mutant["text"][0]))
             if len(mutants) > MAX_MUTANTS or size > MAX_TEXT:
                 return {**NOTHING, "is_too_large": True}
@@ -103,8 +109,6 @@ def mutants_of(module: Module, editor: Editor, pieces: Pieces) -> Iterator[tuple
             mutant["function"] = pieces.function_to_swap(edit, place)
         except SyntaxError:
             continue
-        if pieces.runs_at_load(place):
-            mutant["run_at"] = None
         mutant["role"] = "pitfall" if edit.is_pitfall else "scored" if rank < TABLE_SCORED else "unsampled"
         yield mutant, place
 
@@ -123,19 +127,6 @@ def ranks_in_tables(edits: list[tuple[Edit, Place]]) -> list[int]:
     return ranks
 
 
-def lines_to_run(place: Place, last_edited: int) -> list[int] | None:
-    """The first and the last of some lines, of which a call runs one if it meets the edit."""
-    statement = place.statement
-    if not place.inner or isinstance(statement, DEFINITIONS):
-        return None
-    if isinstance(statement, ast.While):  # `while True` has no step of its own.
-        return [statement.lineno, statement.body[0].lineno]
-    if isinstance(statement, (ast.Break, ast.Continue)) and place.owner:  # Before 3.10, nor has a jump.
-        return [place.owner.lineno, statement.lineno]
-    is_compound = hasattr(statement, "body") or hasattr(statement, "cases")
-    return [statement.lineno, max(last_edited, 0 if is_compound else statement.end_lineno or 0)]
-
-
 def describe(module: Module, edit: Edit, place: Place) -> dict[str, Any]:
     start, end = module.text.rfind("\n", 0, edit.start) + 1, module.text.index("\n", edit.end)
 
@@ -149,7 +140,6 @@ def describe(module: Module, edit: Edit, place: Place) -> dict[str, Any]:
         before_and_after(module.code, edit.code or edit.text),
     )
     line = bisect.bisect(module.line_starts, edit.start)
-    run_at = lines_to_run(place, line + len(texts[0]) - 1)
     # An entry that had a line to itself leaves its neighbour's line as it was.
     for side in (0, -1):
         if all(texts) and texts[0][side] == texts[1][side] and len(texts[0]) > len(texts[1]):
@@ -165,8 +155,6 @@ def describe(module: Module, edit: Edit, place: Place) -> dict[str, Any]:
         "scope": place.scope,
         "text": texts,
         "code": [" ".join(" ".join(lines).split()) for lines in codes],
-        "run_at": run_at,
         "words": [it for it in words if isinstance(it, str) and it.isprintable()],
-        "characters": edit.characters,
         "size": max((it for it in about if type(it) is int and it < 1 << 32), default=0),
     }

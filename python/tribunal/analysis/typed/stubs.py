@@ -9,6 +9,7 @@ from inspect import Parameter, Signature
 from tribunal.analysis import signatures
 from tribunal.analysis.typed import hints, source
 from tribunal.analysis.typed.annotations import Scope, is_standard_name, module_scope
+from tribunal.parameters import KINDS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -153,4 +154,4 @@ def merge(declared: list[list[Json]]) -> list[Json]:
     for index, it in enumerate(found):
         others = [counterpart(index, it, overload) for overload in declared]
         it["is_required"] = all(other and other["is_required"] for other in others)
-    return sorted(found, key=lambda it: list(signatures.KINDS.values()).index(it["kind"]))
+    return sorted(found, key=lambda it: KINDS.index(it["kind"]))

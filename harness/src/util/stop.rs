@@ -1,13 +1,14 @@
-//! Ends the work early, without losing what is done: when it is cancelled, at an error, or when its time is up.
+//! The one way to end work early, without losing what is done: when it is cancelled, at an error, or when its time is up.
 
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use crate::util::{Cancel, Error, Result, Status, parallel};
+use super::{Cancel, Error, Result, Status, parallel};
 
 /// How long a request that is under way may go on after the time is up. To end it costs a worker.
 const GRACE: Duration = Duration::from_secs(1);
 
+/// Clones, and the stops that are made from one, share its cancellation and its error.
 #[derive(Clone)]
 pub struct Stop {
     cancel: Cancel,
@@ -26,6 +27,18 @@ impl Stop {
         Self { deadline: self.time_left().map(|left| Instant::now() + left.mul_f64(share)), ..self.clone() }
     }
 
+    /// The stop for a stage that may take this long from now, at most.
+    pub fn within(&self, time: Duration) -> Self {
+        let deadline = self.deadline.into_iter().chain(Instant::now().checked_add(time)).min();
+        Self { deadline, ..self.clone() }
+    }
+
+    /// The stop for a stage that may go on for this long after the time is up, or from now if it is up already.
+    pub fn with_grace(&self, grace: Duration) -> Self {
+        let deadline = self.deadline.and_then(|deadline| deadline.max(Instant::now()).checked_add(grace));
+        Self { deadline, ..self.clone() }
+    }
+
     /// The stop for a stage that must be done, however late it is.
     pub fn without_deadline(&self) -> Self {
         Self { deadline: None, ..self.clone() }
@@ -35,13 +48,27 @@ impl Stop {
         self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()))
     }
 
+    /// Whether the time is up.
+    pub fn is_late(&self) -> bool {
+        self.time_left() == Some(Duration::ZERO)
+    }
+
+    /// Whether it was up at that moment.
+    pub fn was_late_at(&self, moment: Instant) -> bool {
+        self.deadline.is_some_and(|deadline| moment >= deadline)
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.cancel.is_requested()
+    }
+
     /// Whether the run was cancelled or has failed.
     pub fn is_cut_short(&self) -> bool {
         self.cancel.is_requested() || self.error.lock().unwrap().is_some()
     }
 
     pub fn has_come(&self) -> bool {
-        self.is_cut_short() || self.time_left() == Some(Duration::ZERO)
+        self.is_cut_short() || self.is_late()
     }
 
     /// Whether the requests that are under way are being answered with faults.
@@ -49,11 +76,16 @@ impl Stop {
         self.cancel.is_requested() || self.deadline.is_some_and(|deadline| Instant::now() > deadline + GRACE)
     }
 
-    /// Keeps the first error, unless it only comes of giving up.
+    /// Ends the work with this error, unless an earlier one has ended it.
     pub fn fail(&self, error: Error) {
-        if !self.gives_up() {
-            self.error.lock().unwrap().get_or_insert(error);
-        }
+        self.error.lock().unwrap().get_or_insert(error);
+    }
+
+    /// Does `work`, and has the implementations that it runs on this thread give up at a cancellation, or once
+    /// `is_over` holds.
+    pub fn interrupting<T>(&self, is_over: impl Fn() -> bool + 'static, work: impl FnOnce() -> T) -> T {
+        let cancel = self.cancel.clone();
+        tribunal_bridge::until(move || cancel.is_requested() || is_over(), work)
     }
 
     /// Does `work` unless the stop has come. If it is given up on, what it returns cannot be relied on.
@@ -62,8 +94,9 @@ impl Stop {
             return None;
         }
         let this = self.clone();
-        let result = tribunal_bridge::until(move || this.gives_up(), work);
-        result.map_err(|error| self.fail(error)).ok().filter(|_| !self.gives_up())
+        // An error that only comes of giving up is none to keep.
+        let result = Some(self.interrupting(move || this.gives_up(), work)).filter(|_| !self.gives_up())?;
+        result.map_err(|error| self.fail(error)).ok()
     }
 
     /// [`attempt`](Self::attempt) for each item, on up to `jobs` threads.

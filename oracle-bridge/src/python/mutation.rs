@@ -1,15 +1,13 @@
 //! Mutants of a Python function: small wrong versions of it, made in memory and run in long-lived workers.
 
-mod instance;
-
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use instance::{Allowance, Instance, Profile, Setup};
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::PythonFunction;
+use super::settings::Task;
 use crate::{Deadlines, Error, Worker};
 
 /// A file that holds code which the function can reach.
@@ -38,12 +36,10 @@ pub struct Mutant {
     pub text: [Vec<String>; 2],
     /// The same on one line each, without comments and with single spaces.
     pub code: [String; 2],
-    /// A call that meets the edit runs a line from the first of these to the last. With `None`, any call may.
-    pub run_at: Option<[usize; 2]>,
+    /// A [probe](crate::probe) that fires in every call that meets the edit. With `None`, any call may meet it.
+    pub guard: Option<u32>,
     /// Strings that an input which shows the edit is likely to hold.
     pub words: Vec<String>,
-    /// The codes of the characters or bytes that the edit treats differently, if it is in a set of them.
-    pub characters: Vec<u32>,
     /// A length that such an input is likely to reach.
     pub size: usize,
     /// Whether it counts in a score.
@@ -96,42 +92,64 @@ pub struct Mutants {
     /// The workers that keep the function loaded, and those that load it for each mutant.
     swapping: Arc<Worker>,
     reloading: Arc<Worker>,
+    deadlines: Deadlines,
+    /// A mutant that takes more processor time than this to load hangs.
+    load_seconds: f64,
 }
+
+/// The processor time that a request may use: pairs of a length, and the time for inputs that are shorter than that.
+/// The first pair that applies counts, and the last must apply to any input.
+pub type Allowance = [(usize, Duration)];
 
 impl Mutants {
     /// Finds them. Every request sets the function's options, so its defaults for those are left alone.
     pub fn of(function: &PythonFunction, deadlines: Deadlines) -> Result<Self, Error> {
-        let timeout = deadlines.request.as_secs_f64();
         // The suite's deadlines are for the function. These workers do work of their own besides.
         let [request, startup] = [deadlines.request, deadlines.startup].map(|it| it.saturating_add(SLACK));
-        let deadlines = Deadlines { request, startup };
-        let found: Value = function.analyze("mutants.survey", deadlines)?;
+        let patient = Deadlines { request, startup };
+        let found: Value = function.analyze("mutants.survey", patient)?;
         let survey = Survey::deserialize(&found)
             .map_err(|why| Error::Start(format!("the list of its mutants cannot be read: {why}")))?;
         let hosts = |reloads: bool| {
-            let sources = found["files"].as_array().into_iter().flatten().map(|file| &file["source"]);
-            let load_seconds = found["loading"]["seconds"].as_f64().unwrap_or_default();
-            let settings = json!({
-                "sources": Vec::from_iter(sources),
-                "edits": Vec::from_iter(survey.mutants.iter().map(|it| (it.file, it.function, &it.edit))),
-                "loading": found["loading"],
-                "load_seconds": LOAD_SLOWDOWN * load_seconds + LOAD_MARGIN,
-                "timeout": timeout,
-                "reloads": reloads,
-            });
-            Arc::new(function.worker("mutants.host", settings, deadlines))
+            let task = Task::Host {
+                sources: found["files"]
+                    .as_array()
+                    .into_iter()
+                    .flatten()
+                    .map(|file| &file["source"])
+                    .collect(),
+                edits: survey.mutants.iter().map(|it| (it.file, it.function, &it.edit)).collect(),
+                loading: &found["loading"],
+                reloads,
+            };
+            Arc::new(function.worker(&task, patient))
         };
-        Ok(Self { swapping: hosts(false), reloading: hosts(true), survey })
+        let load_seconds =
+            LOAD_SLOWDOWN * found["loading"]["seconds"].as_f64().unwrap_or_default() + LOAD_MARGIN;
+        let request = deadlines.request.saturating_add(Duration::from_secs_f64(load_seconds));
+        let deadlines = Deadlines { request, startup };
+        Ok(Self { swapping: hosts(false), reloading: hosts(true), deadlines, load_seconds, survey })
     }
 
     /// The function with the edits of all the mutants at these indices, which must not overlap. With none, it is
-    /// unchanged. It has no state from any other instance.
-    pub fn instance(&self, mutants: &[usize], setup: Setup) -> Instance {
-        let reloads = setup.reloads || mutants.iter().any(|it| self.survey.mutants[*it].function.is_none());
-        Instance::new(if reloads { &self.reloading } else { &self.swapping }.clone(), mutants, setup)
+    /// unchanged. It has no state from any other instance, and what it prints is dropped.
+    ///
+    /// With `reloads` it loads the function afresh even where it need not, as for one that cannot be forked once loaded.
+    pub fn instance(&self, mutants: &[usize], allowance: &Allowance, reloads: bool) -> Worker {
+        let reloads = reloads || mutants.iter().any(|it| self.survey.mutants[*it].function.is_none());
+        let seconds = |(length, time): &(usize, Duration)| (*length, time.as_secs_f64().min(MAX_SECONDS));
+        let allowance = allowance.iter().map(seconds).collect();
+        let task = Task::Mutant { mutants, load_seconds: self.load_seconds, allowance };
+        Worker::forked_from(if reloads { &self.reloading } else { &self.swapping }, self.deadlines)
+            .with_greeting(task.to_json(None).into())
+            .with_max_deaths(DEATHS)
     }
 }
 
+/// A mutant whose process has died this often is given up on.
+const DEATHS: usize = 3;
+/// Python's timer cannot be set to just any time.
+const MAX_SECONDS: f64 = 1e6;
 const SLACK: Duration = Duration::from_secs(60);
 /// A mutant hangs as it loads once it has taken this many times the function's time, and this many seconds besides.
 const LOAD_SLOWDOWN: f64 = 5.0;

@@ -38,17 +38,38 @@ pub struct Destination {
 }
 
 impl Destination {
-    /// Refuses a path that holds anything else, as when the flag's value is forgotten before a glob.
-    pub fn new(path: &Path) -> Result<Self> {
-        Ok(Self { path: path.to_owned(), occupant: occupant(path)? })
+    /// Removes earlier reports at once, so that a run that stops short leaves none to be taken for its own. A path that
+    /// holds anything else is refused, as when the flag's value is forgotten before a glob.
+    ///
+    /// `inputs` are the files that the command reads. `keeps_shards` is for a merge, where a shard's report is most
+    /// likely one of those that were to be merged.
+    pub fn open_all<const N: usize>(
+        paths: [Option<PathBuf>; N],
+        inputs: &[&Path],
+        keeps_shards: bool,
+    ) -> Result<[Option<Self>; N]> {
+        let (mut taken, mut all) =
+            (Vec::from_iter(inputs.iter().map(|path| resolve(path))), [const { None }; N]);
+        for (slot, path) in all.iter_mut().zip(paths) {
+            let Some(path) = path else { continue };
+            if taken.contains(&resolve(&path)) {
+                refuse!("{} is named twice; each report needs a file of its own", path.display());
+            }
+            taken.push(resolve(&path));
+            let occupant = occupant(&path)?;
+            if keeps_shards && occupant == Occupant::ShardReport {
+                refuse!(
+                    "{} holds a shard's report; give the merged report a name of its own",
+                    path.display()
+                );
+            }
+            *slot = Some(Self { path, occupant });
+        }
+        all.iter().flatten().try_for_each(Self::clear)?;
+        Ok(all)
     }
 
-    pub fn holds_a_shard(&self) -> bool {
-        self.occupant == Occupant::ShardReport
-    }
-
-    /// Removes an earlier report.
-    pub fn clear(&self) -> Result<()> {
+    fn clear(&self) -> Result<()> {
         let cleared = match self.occupant {
             Occupant::Nothing | Occupant::Stream => Ok(()),
             // A link is not ours to remove.
