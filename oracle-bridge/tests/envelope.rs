@@ -95,7 +95,8 @@ fn wishes_come_with_a_hello_and_only_when_they_change() {
 
 #[test]
 fn a_death_that_takes_held_replies_with_it_fails_only_its_own_request() {
-    let mut inputs = vec!["output|fine"; 200];
+    let replies = Vec::from_iter((0..200).map(|number| format!("output|{number}")));
+    let mut inputs = Vec::from_iter(replies.iter().map(String::as_str));
     inputs[150] = "die";
     let answers = ask(&worker(), Wishes::default(), &inputs);
     assert_eq!(Vec::from_iter((0..200).filter(|index| answers[*index].outcome.output().is_none())), [150]);

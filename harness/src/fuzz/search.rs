@@ -186,12 +186,20 @@ impl<'a> Search<'a> {
     }
 
     fn take_in_round(&mut self, round: Vec<(Trial<'a>, Option<Execution>)>, hooks: &Hooks<'_>) {
+        let mut answers = round.iter().filter_map(|(_, execution)| execution.as_ref()?.candidate.as_ref());
+        let has_stop = answers.any(is_stopped);
         for (trial, execution) in round {
             match (execution, trial.seed) {
                 (Some(execution), _) if !self.has_met_goal() => self.take_in(trial, execution, hooks),
                 (None, Some(seed)) => self.generator.put_back(seed),
                 _ => {}
             }
+        }
+        // Where earlier inputs lead to a side effect, the process that has seen them may be stopped on every call.
+        let is_stateful =
+            |finding: &Finding| !finding.is_repeatable && is_stopped(&finding.answers.candidate);
+        if has_stop && self.triage.groups.findings().any(is_stateful) {
+            self.executor.sides.candidate.inspect(|candidate| candidate.reset());
         }
         self.tally.branches = self.feedback.branches();
         (hooks.on_progress)(Progress::Fuzzed {

@@ -78,7 +78,10 @@ def f(n):
 #[test]
 fn a_port_that_alone_uses_shared_memory_or_leaves_a_thread_is_stopped() {
     let port = "import ctypes\ndef f(n):\n    if n != 1: ctypes.CDLL(None).shmctl(-1, 0, None)\n    return n";
-    pair(PLAIN, port, "f(1)").run("fuzz suite --runs 9 --seed 1 --first").exits(1).says("System V");
+    pair(PLAIN, port, "f(1)")
+        .run("fuzz suite --runs 9 --seed 1 --first")
+        .exits(1)
+        .says("memory that other programs share");
     let port = "import threading
 def f(n):
     if n != 1: threading.Thread(target=threading.Event().wait).start()

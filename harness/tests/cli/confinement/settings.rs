@@ -164,6 +164,6 @@ fn a_side_effect_that_needs_earlier_calls_is_a_finding_and_later_calls_are_still
     let run = sandbox.run("fuzz suite --runs 2000 --seed 1 -j1 --json report.json").exits(1);
     run.says("about to delete").says("earlier inputs or chance play a part");
     let report: serde_json::Value = serde_json::from_str(&sandbox.read("report.json")).unwrap();
-    assert!(report["tally"]["same"].as_u64().unwrap() > 600, "{}", report["tally"]);
+    assert!(report["tally"]["same"].as_u64().unwrap() > 900, "{}", report["tally"]);
     assert_eq!(sandbox.read("data.txt"), "precious");
 }

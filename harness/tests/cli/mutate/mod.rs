@@ -119,7 +119,7 @@ fn the_three_suites_catch_every_mutant_that_is_not_listed() {
 
 #[test]
 fn coverage_and_mutate_see_the_same_code_behind_globals() {
-    let oracle = "def on_a(text): return 'one'\ndef on_b(text): return 'two'\ndef answer(text): return globals()['on_' + text](text)\n";
+    let oracle = "def on_a(): return 'one'\ndef on_b(): return 'two'\ndef answer(text): return globals()['on_' + text]()\n";
     let sandbox = suite(oracle, &["a"]);
     sandbox.run("coverage s").says("on_b").says("66%");
     sandbox.run("mutate s --runs 0").exits(1).says("SURVIVED oracle.py:2 in on_b");
