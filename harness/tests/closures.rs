@@ -130,8 +130,10 @@ fn each_way_to_end_the_process_is_a_fault_of_one_case() {
     for quirk in ["exit", "exit-on-a-thread", "abort", "overflow"] {
         fails_alone(quirk, "crash");
     }
-    sandbox.edit("shout/suite.toml", "[options]", "timeout = '2s'\n[options]");
-    fails_alone("hang", "timeout");
+    support::with_short_timeout(|timeout| {
+        sandbox.write("shout/suite.toml", format!("timeout = '{timeout}'\n{}", support::SHOUT_CONFIG));
+        fails_alone("hang", "timeout");
+    });
 }
 
 fn a_crash_can_be_recorded_as_a_known_failure() {

@@ -46,13 +46,11 @@ fn main() -> ExitCode {
         a_suites_workers_end_before_the_next_suite_starts
         a_closure_is_fuzzed
         a_failure_to_start_is_said_once
-    };
-    // The first needs cargo-nextest, and the others are slow.
-    let ignored = trials! {
-        a_wrong_candidate_fails_under_nextest
         many_failures_take_a_line_each_and_end_with_their_causes
         a_case_in_any_batch_fails_its_own_test
     };
+    // It needs cargo-nextest.
+    let ignored = trials!(a_wrong_candidate_fails_under_nextest);
     trials.extend(ignored.into_iter().map(|trial| trial.with_ignored_flag(true)));
     support::run_trials(trials)
 }
@@ -273,10 +271,12 @@ fn a_closure_that_panics_fails_one_case_and_reveals_nothing() {
 }
 
 fn a_closure_that_hangs_ends_the_run_with_the_case() {
-    let sandbox = Sandbox::shout();
-    sandbox.edit("shout/suite.toml", "[options]", "timeout = '2s'\n[options]");
-    let run = run_closure(&sandbox, "hang", "--test-threads 1").exits(101);
-    run.says("---- shout::published::basics::digits ----\n  verdict    the candidate faults (timeout)");
+    support::with_short_timeout(|timeout| {
+        let sandbox = Sandbox::shout();
+        sandbox.edit("shout/suite.toml", "[options]", &format!("timeout = '{timeout}'\n[options]"));
+        let run = run_closure(&sandbox, "hang", "--test-threads 1").exits(101);
+        run.says("---- shout::published::basics::digits ----\n  verdict    the candidate faults (timeout)");
+    });
 }
 
 fn known_failures_are_recorded_ignored_and_kept_true() {

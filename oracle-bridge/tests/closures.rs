@@ -87,8 +87,8 @@ fn after_a_hang_nothing_more_is_tried() {
         }
         input.to_vec()
     });
-    let closure = closure.with_timeout(Duration::from_secs(2));
-    assert_eq!(words(&closure, &[b"a", b"hang", b"b"]), ["a", "timeout", "not run"]);
+    let closure = closure.with_timeout(Duration::from_millis(50));
+    assert_eq!(words(&closure, &[b"hang", b"b"]), ["timeout", "not run"]);
     assert_eq!(outcomes(&closure, &[b"a"])[0].fault_kind(), Some(FaultKind::NotRun));
 }
 

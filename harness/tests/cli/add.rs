@@ -57,7 +57,6 @@ fn it_says_which_controls_the_case_catches() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn an_expected_answer_is_pinned_and_the_oracle_must_agree() {
     let sandbox = Sandbox::shout();
     sandbox
@@ -71,7 +70,6 @@ fn an_expected_answer_is_pinned_and_the_oracle_must_agree() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn refusals_write_nothing() {
     let sandbox = Sandbox::shout();
     let before = sandbox.write("two", "a\nb\n").snapshot("shout");
@@ -122,7 +120,6 @@ fn a_broken_default_candidate_does_not_block_it() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn a_folder_gives_a_case_for_each_file() {
     let sandbox = Sandbox::shout();
     sandbox
@@ -138,7 +135,6 @@ fn a_folder_gives_a_case_for_each_file() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn lines_give_the_same_cases_however_the_list_was_saved() {
     let manifests = ["a\n\n b\na\n", "\u{feff}a\r\n\r\n b\r\na"].map(|list| {
         let sandbox = Sandbox::shout();
@@ -154,7 +150,6 @@ fn lines_give_the_same_cases_however_the_list_was_saved() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn a_manifest_is_found_whatever_the_case_of_its_extension() {
     let sandbox = Sandbox::shout();
     sandbox.write("shout/cases/published/basics.JSON", SHOUT_PUBLISHED).remove(BASICS);
@@ -171,7 +166,6 @@ fn a_manifest_saved_while_the_candidate_runs_is_kept() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn a_manifest_saved_while_the_oracle_runs_is_kept() {
     let sandbox = Sandbox::shout();
     let save =

@@ -10,7 +10,7 @@ fn check(sandbox: &Sandbox) {
 }
 
 #[test]
-#[ignore = "slow: waits for a deadline"]
+#[ignore = "a load test: it times slow answers against deadlines"]
 fn a_cache_that_is_damaged_or_cannot_be_written_changes_no_result() {
     let sandbox = Sandbox::shout();
     check(&sandbox);

@@ -72,7 +72,6 @@ fn all_three_disagree() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn two_faults_do_not_agree() {
     let sandbox = with_drifting_oracle("raise KeyError('boom')");
     sandbox.write("shout/port.py", except_on_abc("raise KeyError('boom')"));
@@ -102,7 +101,6 @@ fn a_missing_final_newline_fails_visibly() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn a_long_line_is_shown_as_a_window_with_its_json_path() {
     let sandbox = Sandbox::shout();
     let input =
@@ -157,7 +155,6 @@ fn what_cannot_run_exits_2_and_names_the_cause() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn a_package_that_does_not_build_exits_2() {
     let sandbox = Sandbox::shout();
     sandbox.write("Cargo.toml", "[package]\nname = \"port\"\nedition = \"2024\"\n[workspace]\n");
@@ -187,7 +184,6 @@ fn embedding_without_the_feature_is_an_error() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn suites_are_found_here_then_in_corpus_then_below() {
     let sandbox = Sandbox::shout();
     Run::of(sandbox.command("check").current_dir(sandbox.path("shout")))
@@ -245,7 +241,6 @@ fn a_loose_pattern_does_not_make_a_python_crash_a_rejection() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn a_suites_workers_end_with_it() {
     let sandbox = Sandbox::shout();
     sandbox.write("many/.keep", "");

@@ -1,6 +1,7 @@
 //! `tribunal compare`, on small modules and on published ports.
 
 use crate::published::PYTHON;
+use crate::support::with_short_timeout;
 use crate::support::{Run, Sandbox, python};
 
 const ORIGINAL: &str = r#"from os.path import join
@@ -20,7 +21,7 @@ fn compare(original: &str, port: &str, flags: &str) -> (Sandbox, Run) {
     let run = sandbox
         .write("original.py", original)
         .write("port.py", port)
-        .run(&format!("compare original.py port.py --seed 1 --time 6s {flags}"));
+        .run(&format!("compare original.py port.py --seed 1 --runs 1200 {flags}"));
     (sandbox, run)
 }
 
@@ -39,7 +40,6 @@ fn assert_rows(run: &Run, rows: &[(&str, &str)]) {
 }
 
 #[test]
-#[ignore = "slow: runs whole searches"]
 fn a_copy_is_the_same_and_leaves_no_file() {
     let (sandbox, run) = compare(ORIGINAL, ORIGINAL, "");
     let run = run.exits(0).never_says("_private").never_says("join");
@@ -48,7 +48,6 @@ fn a_copy_is_the_same_and_leaves_no_file() {
 }
 
 #[test]
-#[ignore = "slow: runs whole searches"]
 fn a_difference_is_shown_as_a_call_and_a_missing_name_is_a_finding() {
     let run = compare(ORIGINAL, &ORIGINAL.replace("strip()", "strip(' ')"), "").1.exits(1).says("trim('");
     assert_rows(&run, &[("double", "same"), ("trim", "differs")]);
@@ -57,15 +56,16 @@ fn a_difference_is_shown_as_a_call_and_a_missing_name_is_a_finding() {
 }
 
 #[test]
-#[ignore = "slow: waits for a deadline"]
 fn a_crash_or_a_hang_costs_the_other_names_nothing() {
-    for mishap in ["__import__('os').abort()", "__import__('time').sleep(600)"] {
-        let port = ORIGINAL.replace("number * 2", mishap).replace("strip()", "strip(' ')");
-        assert_rows(
-            &compare(ORIGINAL, &port, "--timeout 1s").1.exits(1),
-            &[("double", "crashes"), ("trim", "differs")],
-        );
-    }
+    with_short_timeout(|timeout| {
+        for mishap in ["__import__('os').abort()", "__import__('time').sleep(600)"] {
+            let port = ORIGINAL.replace("number * 2", mishap).replace("strip()", "strip(' ')");
+            assert_rows(
+                &compare(ORIGINAL, &port, &format!("--timeout {timeout}")).1.exits(1),
+                &[("double", "crashes"), ("trim", "differs")],
+            );
+        }
+    });
 }
 
 const PICKY: &str = r#"import hashlib
@@ -84,7 +84,6 @@ fn a_name_with_no_valid_call_is_never_the_same() {
 }
 
 #[test]
-#[ignore = "slow: runs whole searches"]
 fn an_example_a_doctest_or_a_test_command_gives_the_valid_call() {
     // No search can guess the key, which is only known by its digest.
     let original = PICKY.replace("\"900150\" + \"98\"", "\"9e107d9d\"");
@@ -94,7 +93,7 @@ fn an_example_a_doctest_or_a_test_command_gives_the_valid_call() {
         .write("port.py", port)
         .write("original.py", &original)
         .write("use.py", format!("from original import *\n{call}\n"));
-    let compare = || sandbox.command("compare original.py port.py --time 2s");
+    let compare = || sandbox.command("compare original.py port.py --runs 50");
     Run::of(compare().args(["--example", call])).exits(1).says(call);
     Run::of(compare().arg("--").arg(python()).arg("use.py")).exits(1).says(call);
     sandbox.write("original.py", original.replace("{}", &format!("\n    >>> {call}\n    1\n    ")));
@@ -108,17 +107,15 @@ fn a_port_that_calls_the_original_is_never_the_same() {
 }
 
 #[test]
-#[ignore = "slow: runs whole searches"]
 fn made_up_arguments_write_no_file_here() {
     let original = "def save(name: str):\n    open('made-up', 'w').write(name)\n";
     let (sandbox, _) = compare(original, original, "");
     assert_eq!(sandbox.snapshot("").len(), 2);
-    sandbox.run("compare original.py:save port.py:save --time 2s").exits(0);
+    sandbox.run("compare original.py:save port.py:save --runs 600").exits(0);
     assert_eq!(sandbox.snapshot("").len(), 2);
 }
 
 #[test]
-#[ignore = "slow: runs whole searches"]
 fn an_example_with_a_side_effect_is_compared_and_stopped_calls_are_never_the_same() {
     let original = "def save(name: str):\n    if name:\n        open(__file__ + '.log', 'w').close()\n    return len(name)\n";
     let port = original.replace("len(name)", "2 * len(name)");
@@ -128,7 +125,6 @@ fn an_example_with_a_side_effect_is_compared_and_stopped_calls_are_never_the_sam
 }
 
 #[test]
-#[ignore = "slow: runs whole searches"]
 fn a_class_is_not_the_same_while_a_method_has_never_returned() {
     let original = "class Box:\n    def size(self):\n        return 1\n    def open(self, key):\n        raise KeyError\n";
     let run = compare(original, original, "").1.exits(2).says("Box: no valid call was found of open\n");
@@ -143,7 +139,6 @@ fn a_name_is_the_modules_own_whatever_home_it_claims() {
 }
 
 #[test]
-#[ignore = "slow: runs whole searches"]
 fn an_address_or_a_closed_stdin_is_no_difference() {
     let original = "import sys\nclass Box:\n    def drain(self):\n        with sys.stdin:\n            return sys.stdin.read()\n";
     compare(original, original, "--example 'repr(Box())' --example 'Box().drain()'").1.exits(0);
@@ -159,11 +154,13 @@ fn a_skip_that_names_nothing_or_everything_is_refused() {
 fn a_private_function_can_be_named() {
     let sandbox = Sandbox::new();
     sandbox.write("original.py", ORIGINAL).write("port.py", "def _private(text): return text.lower()");
-    sandbox.run("compare original.py:_private port.py:_private --time 2s").exits(1).says(">>> private('");
+    sandbox
+        .run("compare original.py:_private port.py:_private --seed 1 --runs 600")
+        .exits(1)
+        .says(">>> private('");
 }
 
 #[test]
-#[ignore = "slow: runs whole searches"]
 fn a_difference_outlasts_a_later_call_of_the_original() {
     let port = "import original\ndef double(number):\n    return original.double(number) if number == 77777 else 0\n";
     let original = "def double(number: int):\n    return 1 if number == 77777 else 2 * number\n";
@@ -171,7 +168,6 @@ fn a_difference_outlasts_a_later_call_of_the_original() {
 }
 
 #[test]
-#[ignore = "slow: runs whole searches"]
 fn a_saved_suite_fails_until_the_port_is_mended() {
     let (sandbox, run) = compare(ORIGINAL, &ORIGINAL.replace("strip()", "strip(' ')"), "--save kept");
     run.exits(1);
@@ -181,7 +177,6 @@ fn a_saved_suite_fails_until_the_port_is_mended() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn what_cannot_be_imported_is_named() {
     let sandbox = Sandbox::new();
     sandbox.run("compare no_such_module json").exits(2).says("no_such_module");
@@ -209,12 +204,26 @@ fn cydifflib_crashes_in_find_longest_match() {
 }
 
 #[test]
-#[ignore = "slow: searches for as long as it is given"]
 fn a_standard_module_and_its_copy_do_not_differ() {
     for name in ["textwrap", "graphlib"] {
         let sandbox = Sandbox::new();
         let copy = format!("import {name}, shutil; shutil.copy({name}.__file__, 'port.py')");
         Run::of(sandbox.program(python()).args(["-c", &copy])).exits(0);
-        sandbox.run(&format!("compare {name} port.py --time 15s")).exits(0);
+        sandbox.run(&format!("compare {name} port.py --seed 1 --runs 6000")).exits(0);
     }
+}
+
+#[test]
+fn the_names_share_the_runs_and_a_seed_repeats_the_result() {
+    let port = ORIGINAL.replace("strip()", "strip(' ')");
+    let [one, other] = ["-j 1", "-j 3"].map(|jobs| compare(ORIGINAL, &port, jobs).1.exits(1));
+    assert_eq!(one.stdout, other.stdout);
+    assert_rows(&one, &[("double", "same 600"), ("trim", "differs 600")]);
+}
+
+#[test]
+fn first_ends_the_run_at_one_difference() {
+    let port = ORIGINAL.replace("number * 2", "0").replace("strip()", "upper()");
+    let run = compare(ORIGINAL, &port, "--first").1.exits(1);
+    assert_rows(&run, &[("double", "differs"), ("trim", "not tried")]);
 }

@@ -139,7 +139,6 @@ fn every_control_gets_the_users_module_that_has_a_standard_name() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn no_process_of_one_control_lives_on_beside_the_next() {
     // The lock is held for as long as a process that was started with it lives.
     let oracle = "import fcntl, subprocess

@@ -47,7 +47,6 @@ fn only_hidden_cases_catch_a_table_of_the_published_answers() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn each_oracle_also_runs_as_a_command() {
     for suite in SUITES {
         let arguments =

@@ -63,7 +63,6 @@ impl Change {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn a_full_disk_changes_nothing() {
     for change in CHANGES.map(Change::new) {
         // No file may have a byte, and then the lock may not have all of its own.
@@ -76,7 +75,6 @@ fn a_full_disk_changes_nothing() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn a_kill_in_the_middle_of_a_write_changes_nothing() {
     for change in CHANGES.map(Change::new) {
         let run = change.attempt(&["sh", "-c", r#"ulimit -c 0; ulimit -f 1; exec "$0" "$@""#]);
@@ -126,7 +124,6 @@ fn a_kill_or_an_error_at_any_file_operation_loses_nothing() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn several_at_once_all_land_and_no_reader_sees_half() {
     let sandbox = Sandbox::shout();
     std::thread::scope(|scope| {
@@ -152,7 +149,6 @@ fn an_edit_that_is_saved_meanwhile_is_not_overwritten() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn a_closed_pipe_changes_no_exit_code() {
     let sandbox = Sandbox::shout();
     sandbox.write("shout/controls/once.toml", "mistake = 'Once.'\n[[edit]]\nfind = '2 if'\nreplace = '1 if'");

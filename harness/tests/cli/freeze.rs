@@ -10,7 +10,6 @@ fn with_changed_oracle() -> Sandbox {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn missing_answers_are_filled_in_and_no_other_byte_moves() {
     let sandbox = Sandbox::shout();
     let before = "\u{feff}{\"cases\":[\r\n\t{\r\n\t\t\"name\" : \"a\",\r\n\t\t\"input\" : \"\\u0061\"\r\n\t},\r\n\t{\"input_hex\":\"FF\",\"name\":\"b\"}]}";
@@ -29,7 +28,6 @@ fn missing_answers_are_filled_in_and_no_other_byte_moves() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn a_change_needs_a_reason_and_then_bumps_the_version() {
     let sandbox = with_changed_oracle();
     let before = sandbox.snapshot("shout");
@@ -82,7 +80,6 @@ fn a_new_option_or_fixture_needs_none() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn a_pinned_answer_is_never_rewritten() {
     let sandbox = Sandbox::shout();
     let before = sandbox.edit("shout/oracle.py", "upper", "lower").snapshot("shout");
@@ -125,7 +122,6 @@ fn an_answer_in_a_file_is_rewritten_there_unless_the_file_is_shared() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn an_output_can_become_a_rejection_and_back() {
     let sandbox = Sandbox::shout();
     sandbox.edit(BASICS, "\"123\\n\"", "\"123\\n\", \"expected_reject\": false");
@@ -173,7 +169,6 @@ fn with_oracle(body: &str) -> Sandbox {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn an_answer_that_depends_on_the_hash_seed_is_never_frozen() {
     let sandbox = with_oracle("return min(set(text), key=hash)");
     for input in ["ab", "cd", "ef", "gh"] {
@@ -183,7 +178,6 @@ fn an_answer_that_depends_on_the_hash_seed_is_never_frozen() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn an_answer_that_depends_on_other_cases_is_never_frozen() {
     let sandbox = with_oracle("seen.add(text)\n    return str(text == 'victim' and len(seen) > 1)");
     let others = |range: std::ops::Range<u32>| range.map(|n| format!("{n}\n")).collect::<String>();

@@ -81,7 +81,6 @@ fn a_worker_that_remembers_cannot_pass_them_on() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn the_lock_and_freeze_name_them_by_id_alone() {
     let sandbox = Sandbox::shout();
     let id = hidden_id(&sandbox);

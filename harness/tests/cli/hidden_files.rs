@@ -18,7 +18,6 @@ fn with_data() -> Sandbox {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn no_command_reads_one_out() {
     let sandbox = with_data();
     sandbox.write("soft/plain", "a").write("hard/plain", "b").copy(sandbox.path("shout"), "other");
@@ -58,7 +57,6 @@ fn the_hidden_folder_may_be_a_link_with_a_mistake_in_it() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn a_published_case_that_reads_one_shows_only_its_id() {
     let sandbox = with_data();
     sandbox.write("shout/cases/published/p.json", READER.replace("secretreader", "peek"));
@@ -72,7 +70,6 @@ fn a_published_case_that_reads_one_shows_only_its_id() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn a_lock_names_one_only_if_it_did_before() {
     assert!(!with_data().read("shout/suite.lock").contains("secret"));
     let sandbox = Sandbox::shout();

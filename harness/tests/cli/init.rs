@@ -21,7 +21,6 @@ fn strings(list: &toml::Value) -> Vec<&str> {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn an_oracle_that_does_not_load_leaves_nothing_behind() {
     let sandbox = with_oracle();
     sandbox.write("syntax.py", "def f(:\n").write("needy.py", "import not_installed\n");
@@ -91,7 +90,6 @@ fn three_commands_lead_to_a_first_mismatch() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn the_kinds_and_the_rejections_are_stored() {
     let sandbox = Sandbox::new();
     let run =
@@ -131,7 +129,6 @@ fn paths_are_stored_from_the_suite_so_that_the_project_can_move() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn each_kind_of_candidate_is_stored_even_before_it_is_built() {
     for (arguments, stored) in [
         ("a -- target/debug/port", r#"command = ["../target/debug/port"]"#),
@@ -151,7 +148,6 @@ fn each_kind_of_candidate_is_stored_even_before_it_is_built() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn the_suite_may_be_the_current_folder_or_behind_a_link() {
     let sandbox = with_oracle();
     sandbox.write("deep/down/a", "");
@@ -163,7 +159,6 @@ fn the_suite_may_be_the_current_folder_or_behind_a_link() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn the_lock_covers_the_modules_that_the_oracle_imports() {
     let sandbox = Sandbox::new();
     let oracle = "import importlib, json, os, sys\n\
@@ -187,7 +182,6 @@ fn the_lock_covers_the_modules_that_the_oracle_imports() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn a_module_of_a_package_is_locked_with_its_relatives() {
     let sandbox = Sandbox::new();
     sandbox.write("shop/__init__.py", "").write("shop/rates.py", "TAX = 2").write("shop/unused.py", "");

@@ -19,7 +19,6 @@ fn with_listed_wrong_answer() -> Sandbox {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn a_listed_failure_does_not_fail_the_run() {
     let sandbox = with_listed_wrong_answer();
     assert!(
@@ -42,7 +41,6 @@ fn a_listed_failure_does_not_fail_the_run() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn new_failures_and_new_passes_are_reported_apart() {
     let sandbox = with_listed_wrong_answer();
     set_port(&sandbox, "2");
@@ -66,7 +64,6 @@ fn an_entry_that_matches_nothing_fails_the_run_whatever_the_filter() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn a_listed_wrong_answer_excuses_no_fault() {
     let sandbox = with_listed_wrong_answer();
     for (what, kind) in [("__import__('os').abort()", "crash"), ("1 / 0", "exception")] {
@@ -74,11 +71,15 @@ fn a_listed_wrong_answer_excuses_no_fault() {
         sandbox.run("check shout").exits(1).says(&format!("faults ({kind})")).says("does not excuse");
     }
     set_port(&sandbox, "__import__('time').sleep(60)");
-    sandbox.run("check shout --timeout 1s --filter doubled").exits(1).says("faults (timeout)");
+    crate::support::with_short_timeout(|timeout| {
+        sandbox
+            .run(&format!("check shout --timeout {timeout} --filter doubled"))
+            .exits(1)
+            .says("faults (timeout)");
+    });
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn a_listed_fault_excuses_only_its_own_kind() {
     let sandbox = with_listed_wrong_answer();
     set_port(&sandbox, "1 / 0");
@@ -103,7 +104,6 @@ fn recording_keeps_comments_and_entries_that_did_not_run() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn what_cannot_be_listed_is_refused() {
     let sandbox = with_listed_wrong_answer();
     sandbox.run("check shout --record-failures why -- cat").exits(2).says("one from suite.toml");
@@ -128,7 +128,6 @@ fn a_list_does_not_excuse_the_suite() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn a_recorded_entry_excuses_that_wrong_answer_and_no_other() {
     let sandbox = with_listed_wrong_answer();
     for other in ["3", "exec('raise NotImplementedError')"] {
@@ -141,7 +140,6 @@ fn a_recorded_entry_excuses_that_wrong_answer_and_no_other() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn no_comment_is_lost_when_entries_go_change_or_come() {
     let sandbox = with_listed_wrong_answer();
     for list in [
@@ -166,7 +164,7 @@ fn no_comment_is_lost_when_entries_go_change_or_come() {
 }
 
 #[test]
-#[ignore = "slow: waits for a deadline"]
+#[ignore = "a load test: it times slow answers against deadlines"]
 fn the_replay_of_a_listed_case_gives_no_other_case_more_time() {
     let sandbox = Sandbox::shout();
     sandbox.feed("add shout n --lines", (0..120).map(|n| format!("n{n}\n")).collect::<String>()).exits(0);

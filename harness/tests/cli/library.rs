@@ -38,7 +38,6 @@ fn add(suite: &Suite, name: &str, input: &str) -> tribunal::Result<tribunal::Add
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn a_finding_is_saved_and_then_fails_the_check() {
     let sandbox = Sandbox::new();
     let (suite, port) = suite_and_port(&sandbox, &context());
@@ -55,7 +54,6 @@ fn a_finding_is_saved_and_then_fails_the_check() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn what_a_caller_would_handle_is_typed() {
     let sandbox = Sandbox::new();
     let (suite, port) = suite_and_port(&sandbox, &context());

@@ -32,7 +32,6 @@ fn a_file_past_the_limit_is_refused_unread() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn an_endless_input_is_refused() {
     let sandbox = Sandbox::shout();
     let before = sandbox.snapshot("");
@@ -47,7 +46,6 @@ fn an_endless_input_is_refused() {
 }
 
 #[test]
-#[ignore = "slow: reads 256 MiB"]
 fn a_report_has_no_limit() {
     let sandbox = Sandbox::shout();
     sandbox.run("check shout --json r.json").exits(0);
@@ -85,7 +83,6 @@ fn a_huge_key_or_a_crowd_of_keys_gets_a_short_message() {
 }
 
 #[test]
-#[ignore = "slow: moves many megabytes"]
 fn an_output_at_the_limit_is_compared_and_one_past_it_is_a_fault() {
     let sandbox = Sandbox::shout();
     for (size, verdict) in

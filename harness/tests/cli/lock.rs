@@ -36,7 +36,6 @@ fn a_change_is_named_exactly() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn each_setting_that_bears_on_the_contract_is_locked() {
     let edits = [
         ("twice = false", "twice = true", "options.twice"),
@@ -142,7 +141,6 @@ fn a_case_with_no_answer_fails() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn a_damaged_lock_is_untrusted_and_a_later_one_is_refused() {
     let sandbox = Sandbox::shout();
     let lock = sandbox.read("shout/suite.lock");

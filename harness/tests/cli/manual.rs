@@ -36,7 +36,6 @@ fn the_page_on_reports_is_true() {
 }
 
 #[test]
-#[ignore = "slow: runs the examples in the docs"]
 fn the_pages_that_start_from_nothing_are_true() {
     for page in ["compare", "confinement", "recording", "mutation", "corpora"] {
         follow(&Sandbox::new(), &format!("docs/{page}.md"), &[]);
@@ -44,7 +43,6 @@ fn the_pages_that_start_from_nothing_are_true() {
 }
 
 #[test]
-#[ignore = "slow: runs the examples in the docs"]
 fn the_semaprax_recipe_works_as_printed() {
     let (sandbox, page) = (Sandbox::new(), fs::read_to_string(workspace().join("docs/porting.md")).unwrap());
     let recipe = page.rsplit_once("```toml\n").unwrap().1.split_once("```").unwrap().0;
@@ -70,7 +68,6 @@ fn the_semaprax_recipe_works_as_printed() {
 }
 
 #[test]
-#[ignore = "slow: runs the examples in the docs"]
 fn the_porting_guide_is_true_and_leads_to_the_example() {
     let (sandbox, kept) = (Sandbox::new(), workspace().join("examples/shlex"));
     sandbox.copy(kept.join("samples.txt"), "samples.txt").copy(kept.join("suite"), "kept");

@@ -36,7 +36,6 @@ fn listed() -> Sandbox {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn the_pinned_answer_alone_judges_the_candidate() {
     let sandbox = listed();
     assert!(sandbox.read("s/cases/published/all.json").contains("BIG"));
@@ -88,7 +87,6 @@ fn an_entry_that_is_no_longer_true_fails_the_run() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn nothing_that_is_made_from_the_oracle_is_caught_by_its_own_mistake() {
     let sandbox = listed();
     sandbox.write("s/controls/idle.toml", "mistake = 'None'\n[[edit]]\nfind = 'def f'\nreplace = 'def  f'\n");
@@ -97,7 +95,6 @@ fn nothing_that_is_made_from_the_oracle_is_caught_by_its_own_mistake() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn the_list_needs_an_oracle_and_no_candidate_of_that_name() {
     listed()
         .edit("s/suite.toml", "candidates.port", "candidates.oracle")

@@ -21,7 +21,6 @@ fn utf16(text: &str) -> Vec<u8> {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn however_the_files_are_saved_the_results_and_the_lock_hold() {
     let results = |sandbox: &Sandbox| {
         ["check", "controls", "coverage", "freeze"]
@@ -45,7 +44,6 @@ fn however_the_files_are_saved_the_results_and_the_lock_hold() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn however_they_are_typed_the_lock_holds() {
     let sandbox = Sandbox::shout();
     let sorted: serde_json::Value = serde_json::from_str(SHOUT_PUBLISHED).unwrap();
@@ -64,7 +62,6 @@ fn however_they_are_typed_the_lock_holds() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn paths_may_have_spaces_and_accents() {
     let sandbox = Sandbox::shout();
     let suite = "Mes données/crié à tue-tête";
@@ -159,7 +156,6 @@ fn a_mistake_in_a_toml_file_has_its_place_and_cause() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn another_encoding_is_named() {
     let sandbox = furnished();
     for (file, verb, code) in [

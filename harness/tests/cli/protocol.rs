@@ -1,5 +1,6 @@
 //! The workers that docs/protocol.md shows, and what a worker is told for each way of breaking the protocol.
 
+use crate::support::with_short_timeout;
 use std::fs;
 use std::path::Path;
 
@@ -35,7 +36,6 @@ fn the_javascript_worker_works() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn the_rust_workers_work() {
     for name in ["worker-bare", "worker-serve"] {
         passes_awkward_cases(&[&example(name)]);
@@ -82,7 +82,6 @@ fn says_as_listed(run: Run, message: &str) -> Run {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn a_broken_reply_fails_its_own_case_and_says_how() {
     let sandbox = abc();
     for (mistake, message) in [
@@ -104,14 +103,18 @@ fn a_broken_reply_fails_its_own_case_and_says_how() {
 }
 
 #[test]
-#[ignore = "slow: waits for a deadline"]
 fn a_reply_that_never_ends_or_never_comes_is_a_timeout() {
-    let sandbox = suite(&[b"b"]);
-    for (mistake, message) in
-        [("length = 9999", "a reply stops partway"), ("times = 0; time.sleep(60)", "no answer within")]
-    {
-        says_as_listed(check(&sandbox, "--timeout 2s", &format!("if b: {mistake}")).exits(1), message);
-    }
+    with_short_timeout(|timeout| {
+        let sandbox = suite(&[b"b"]);
+        for (mistake, message) in
+            [("length = 9999", "a reply stops partway"), ("times = 0; time.sleep(60)", "no answer within")]
+        {
+            says_as_listed(
+                check(&sandbox, &format!("--timeout {timeout}"), &format!("if b: {mistake}")).exits(1),
+                message,
+            );
+        }
+    });
 }
 
 #[test]
@@ -121,7 +124,6 @@ fn every_hello_needs_its_reply() {
 }
 
 #[test]
-#[ignore = "slow: waits for a deadline"]
 fn a_broken_handshake_stops_the_run_and_says_how() {
     let sandbox = abc();
     for (mistake, message) in [
@@ -134,15 +136,17 @@ fn a_broken_handshake_stops_the_run_and_says_how() {
     check(&sandbox, "", "kind, body, length = 'fault', b'no table', 8")
         .exits(2)
         .says("did not start: no table");
-    sandbox.edit("s/suite.toml", "[options]", "startup_timeout = '5s'\n[options]");
-    check(&sandbox, "--no-oracle", "mark = 'MARK'")
-        .exits(2)
-        .says("it printed:")
-        .says("reply MARK 1 ready/1 8");
+    let config = sandbox.read("s/suite.toml");
+    with_short_timeout(|timeout| {
+        sandbox.write("s/suite.toml", format!("startup_timeout = '{timeout}'\n{config}"));
+        check(&sandbox, "--no-oracle", "mark = 'MARK'")
+            .exits(2)
+            .says("it printed:")
+            .says("reply MARK 1 ready/1 8");
+    });
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn the_other_kinds_of_reply_are_not_outputs() {
     let sandbox = abc();
     for (kind, shown) in [

@@ -79,7 +79,6 @@ fn subprocesses_and_forks_are_heard() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn a_command_that_fails_keeps_its_exit_code_its_traceback_and_its_calls() {
     let (sandbox, script) = (suite(), "size(1)\ntotal(['x'])");
     let run = record(&sandbox, "", script).exits(1).says("the command failed");
@@ -91,7 +90,6 @@ fn a_command_that_fails_keeps_its_exit_code_its_traceback_and_its_calls() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn beyond_200_calls_only_those_that_reach_something_new_are_kept() {
     let (sandbox, script) = (suite(), "for number in range(1000):\n    size(number)");
     record(&sandbox, "", script).exits(0).says("--all keeps them");
@@ -133,7 +131,6 @@ fn a_check_that_is_recorded_gives_no_hidden_case_away() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn a_mistake_in_code_loses_no_recording() {
     let sandbox = suite();
     sandbox.edit("s/suite.toml", "[oracle]\n", "[oracle]\ncode = ['mistyped']\n");

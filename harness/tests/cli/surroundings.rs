@@ -69,7 +69,6 @@ fn a_suites_files_may_be_on_another_file_system() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn an_absurd_number_of_jobs_is_bounded() {
     let sandbox = Sandbox::shout();
     let cores = std::thread::available_parallelism().unwrap().get();

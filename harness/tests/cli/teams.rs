@@ -33,7 +33,6 @@ fn merged(style: &str, ours: (&str, &str), theirs: (&str, &str)) -> Sandbox {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn two_branches_that_add_cases_merge_with_a_plain_freeze() {
     for (style, place) in [
         ("merge", ""),
@@ -54,7 +53,6 @@ fn two_branches_that_add_cases_merge_with_a_plain_freeze() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn a_case_that_a_merge_would_lose_is_named() {
     let sandbox = merged("merge", ("same", "left"), ("same", "right"));
     let before = sandbox.snapshot("shout");
@@ -69,7 +67,6 @@ fn a_case_that_a_merge_would_lose_is_named() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn a_rename_and_known_failures_merge_with_an_addition() {
     let sandbox = Sandbox::shout();
     sandbox.edit("shout/port.py", "body.upper()", "body").feed("add shout first", "x").exits(0);
@@ -103,7 +100,6 @@ fn a_marker_in_any_other_file_is_named_as_one() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn cases_that_change_places_need_no_reason_and_keep_their_known_failures() {
     let sandbox = Sandbox::shout();
     sandbox
@@ -142,7 +138,6 @@ fn cases_that_change_places_need_no_reason_and_keep_their_known_failures() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn a_large_change_is_summed_up_by_kind() {
     let sandbox = Sandbox::shout();
     let lines = String::from_iter((0..40).map(|number| format!("line {number}\n")));
@@ -176,7 +171,6 @@ fn freeze_names_unused_files_a_broken_control_and_a_lost_lock() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn a_bulk_add_keeps_the_good_inputs_and_lists_the_bad() {
     let sandbox = Sandbox::new();
     sandbox

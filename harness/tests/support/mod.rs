@@ -6,6 +6,7 @@
 use std::fs;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::Write;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::{LazyLock, OnceLock};
@@ -94,6 +95,15 @@ pub fn run_trials(mut trials: Vec<libtest_mimic::Trial>) -> std::process::ExitCo
         trials.retain(|trial| more_filters.iter().any(|filter| matches(trial.name(), filter)));
     }
     libtest_mimic::run(&mimic, trials).exit_code()
+}
+
+/// Runs a test of a hang with a timeout that is over quickly. On a busy machine a good case may miss it too, so a
+/// failure counts only if it also happens with ample time. The result then does not depend on the machine's speed.
+pub fn with_short_timeout(test: impl Fn(&str)) {
+    let passes = |timeout| catch_unwind(AssertUnwindSafe(|| test(timeout))).is_ok();
+    if !passes("300ms") && !passes("3s") {
+        test("30s");
+    }
 }
 
 pub struct Sandbox(tempfile::TempDir);

@@ -10,7 +10,6 @@ use crate::support::pythons;
 use crate::{Project, ask, call};
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn signatures_leave_out_self_and_give_plain_defaults() {
     let source = "
 def f(a, /, b=(1,), *rest, c=object(), **more): pass

@@ -29,7 +29,6 @@ fn guarded(source: &str, name: &str, request: &str) -> String {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn a_candidate_may_not_run_what_the_request_names() {
     let (f, new_box) = (call("f", "1"), call("Box", ""));
     let size = format!(r#"{{"call":"size","on":{{"$operation":{new_box}}},"args":[]}}"#);

@@ -36,10 +36,18 @@ MACHINERY = frozenset(
     annotationlib contextlib copyreg dataclasses enum functools importlib inspect linecache logging os re
     sre_compile sre_parse threading traceback types typing warnings weakref""".split()
 )
+CO_NESTED = 0x10  # The flag of a function that is defined inside another.
 
 
 def place_of(code: Any) -> tuple[str, int, str]:
     return code.co_filename, code.co_firstlineno, code.co_name
+
+
+def is_library_code(function: Any) -> bool:
+    """False for what serves the language itself, such as the methods that `namedtuple` makes."""
+    code, package = function.__code__, package_of(function.__globals__.get("__name__"))
+    is_machinery = (package in MACHINERY or code.co_flags & CO_NESTED) and is_standard(code.co_filename)
+    return not is_machinery and not is_generated(code.co_filename)
 
 
 def can_replace(old: Any, new: Any) -> bool:
@@ -118,14 +126,8 @@ class Program:
         return sum(len(it.branches) - 1 for it in self.rewriter.functions) < THIN
 
     def libraries_of(self, functions: list[Any]) -> set[str]:
-        homes = {(package_of(it.__globals__.get("__name__")), it.__code__.co_filename) for it in functions}
-        return {
-            package
-            for package, filename in homes
-            if not (package in MACHINERY and is_standard(filename))
-            and not is_generated(filename)
-            and not self.scope.has_package(package)
-        }
+        packages = {package_of(it.__globals__.get("__name__")) for it in functions if is_library_code(it)}
+        return {package for package in packages if not self.scope.has_package(package)}
 
     def belongs(self, function: Any) -> bool:
         filename = function.__code__.co_filename

@@ -19,8 +19,10 @@ CodeType = type(sys._getframe().f_code)
 MAX_OBJECTS = 50_000
 # Code that uses one of these can reach any global of its module.
 REFLECTION = frozenset(("globals", "eval", "modules"))
-# The instructions that read a global, each with how many low bits of its argument are flags.
+# The instructions that read a global or an attribute, each with how many low bits of its argument are flags.
 GLOBAL_READS = {opmap["LOAD_NAME"]: 0, opmap["LOAD_GLOBAL"]: int(sys.version_info >= (3, 11))}
+ATTRIBUTE_READS = {opmap[name]: 0 for name in ("IMPORT_FROM", "LOAD_METHOD") if name in opmap}
+ATTRIBUTE_READS[opmap["LOAD_ATTR"]] = int(sys.version_info >= (3, 12))
 
 
 def codes_in(code: Any) -> Iterator[Any]:
@@ -30,18 +32,13 @@ def codes_in(code: Any) -> Iterator[Any]:
             yield from codes_in(constant)
 
 
-def names_in(code: Any) -> set[str]:
-    """Its globals and its attributes alike."""
-    return {name for it in codes_in(code) for name in it.co_names}
-
-
-def globals_in(code: Any) -> Iterator[str]:
-    """The names that it reads as globals. So `text.encode` is not taken for a function called `encode`."""
+def names_read(code: Any, instructions: dict[int, int]) -> Iterator[str]:
+    """The names that these instructions read. So `text.encode` is not taken for a global called `encode`."""
     for it in codes_in(code):
         high = 0
         for operation, low in zip(it.co_code[::2], it.co_code[1::2]):
-            if operation in GLOBAL_READS:
-                yield it.co_names[(high | low) >> GLOBAL_READS[operation]]
+            if operation in instructions:
+                yield it.co_names[(high | low) >> instructions[operation]]
             high = (high | low) << 8 if operation == EXTENDED_ARG else 0
 
 
@@ -53,11 +50,11 @@ def namespace(module: Any) -> dict[str, Any]:
 
 def used_by(code: Any, space: dict[str, Any], imported: Iterable[Any] = ()) -> list[Any]:
     """The values that code names among its globals, and in the modules that it names or imports."""
-    names, own = names_in(code), set(globals_in(code))
-    if not REFLECTION.isdisjoint(names):
+    own, attributes = set(names_read(code, GLOBAL_READS)), set(names_read(code, ATTRIBUTE_READS))
+    if not REFLECTION.isdisjoint(own | attributes):
         own.update(name for name in space if not name.startswith("__"))
     values, seen = [], set()
-    pending = [(own, space), *((names, namespace(module)) for module in imported)]
+    pending = [(own, space), *((attributes, namespace(module)) for module in imported)]
     for wanted, holder in pending:
         for name in sorted(wanted.intersection(holder)):
             value = holder[name]
@@ -65,7 +62,7 @@ def used_by(code: Any, space: dict[str, Any], imported: Iterable[Any] = ()) -> l
                 values.append(value)
             elif id(value) not in seen and value is not sys:
                 seen.add(id(value))
-                pending.append((names, namespace(value)))
+                pending.append((attributes, namespace(value)))
     return values
 
 

@@ -85,7 +85,7 @@ class Calls:
 
     def callees(self, function: Function) -> list[int]:
         code = self.program.codes.get((function.source.filename, function.line, function.name))
-        names = reach.names_in(code) if code else set()
+        names = {name for it in reach.codes_in(code) for name in it.co_names} if code else set()
         found = {index for name in names for index in self.by_name.get(name, ())}
         for value in reach.used_by(code, function.source.globals) if code else ():
             found.update(self.held_by(value))

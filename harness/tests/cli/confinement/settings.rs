@@ -112,7 +112,7 @@ fn a_write_that_waits_in_a_buffer_keeps_its_call_from_being_saved() {
 #[test]
 fn compare_runs_no_example_that_is_to_be_skipped() {
     let sandbox = pair(&format!("'>>> f(12345)  # doctest: +SKIP'\n{LOGGING}"), PLAIN, "f(1)");
-    sandbox.run("compare oracle.py:f port.py:f --time 1ms --seed 1 --side-effects").never_says("stopped");
+    sandbox.run("compare oracle.py:f port.py:f --runs 600 --seed 1 --side-effects").never_says("stopped");
     let log = logged(&sandbox);
     assert!(log.len() > 1 && !log.contains(&"12345".to_owned()), "{log:?}");
 }
@@ -121,7 +121,7 @@ fn compare_runs_no_example_that_is_to_be_skipped() {
 fn compare_counts_a_side_effect_of_the_port_alone_as_a_difference() {
     let sandbox = pair(PLAIN, LOGGING, "f(1)");
     let before = sandbox.snapshot("");
-    sandbox.run("compare oracle.py port.py --time 1ms").exits(1).says("about to write to").says("1 differs");
+    sandbox.run("compare oracle.py port.py --runs 600").exits(1).says("about to write to").says("1 differs");
     assert_eq!(sandbox.snapshot(""), before);
 }
 
@@ -139,7 +139,7 @@ fn compare_confines_the_imports_too() {
     let sandbox = pair(PLAIN, PLAIN, "f(1)");
     sandbox.write("rash.py", format!("import os\nos.remove({:?})\n{PLAIN}", sandbox.path("data.txt")));
     for sides in ["rash.py port.py", "oracle.py rash.py", "rash.py:f port.py:f", "oracle.py:f rash.py:f"] {
-        sandbox.run(&format!("compare {sides} --time 1ms")).exits(2).says("about to delete");
+        sandbox.run(&format!("compare {sides} --runs 600")).exits(2).says("about to delete");
         assert_eq!(sandbox.read("data.txt"), "precious");
     }
 }
@@ -153,7 +153,7 @@ def listed(): return len(os.listdir())
 def plain(): return 1";
     let sandbox = Sandbox::new();
     sandbox.write("oracle.py", source).write("port.py", source);
-    sandbox.run("compare oracle.py port.py --time 1ms --save suite").exits(0);
+    sandbox.run("compare oracle.py port.py --runs 600 --save suite").exits(0);
     sandbox.run("check suite").exits(0).ends_with("1 passed, 0 failed");
 }
 

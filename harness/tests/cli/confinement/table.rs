@@ -129,7 +129,7 @@ fn compare(victims: &Victims, system: System) {
     victims.sandbox.write("risky.py", format!("'''\n{examples}'''\n{source}")).write("twin.py", source);
     let run = system.run(
         &victims.sandbox,
-        "compare risky.py twin.py --time 1ms --seed 1 --save suite --json report.json",
+        "compare risky.py twin.py --runs 600 --seed 1 --save suite --json report.json",
     );
     let run = run.exits(2);
     // The calls in the docstring come first, so each name's shortest turn meets one.

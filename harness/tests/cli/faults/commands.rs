@@ -38,7 +38,6 @@ fn all_crash(language: &str, sources: &[&str]) {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn a_traceback_in_any_form_is_a_crash() {
     all_crash(
         "python",

@@ -1,10 +1,11 @@
 //! How a run ends early: giving up on a hopeless implementation, Ctrl-C and SIGTERM.
 
+use crate::support::with_short_timeout;
 use std::process::Stdio;
 
 use rustix::process::{Pid, Signal, kill_process};
 
-use super::{Bench, KINDS, Kind, LONG, Role, SHORT, in_every_role, wait_until};
+use super::{Bench, KINDS, Kind, LONG, Role, in_every_role, wait_until};
 use crate::support::Run;
 
 /// Checks thousands of cases, and gives how many processes the mock was tried in.
@@ -24,7 +25,6 @@ fn tries(kind: Kind, role: Role, flags: &str, mischief: &str) -> usize {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn one_that_dies_on_every_case_is_given_up_on() {
     in_every_role(&KINDS, |kind, role| {
         assert!(tries(kind, role, LONG, "time.sleep(0.05); os.abort()") < 100)
@@ -32,13 +32,15 @@ fn one_that_dies_on_every_case_is_given_up_on() {
 }
 
 #[test]
-#[ignore = "slow: waits for a deadline"]
 fn one_that_hangs_on_every_case_is_given_up_on() {
-    in_every_role(&KINDS, |kind, role| assert!(tries(kind, role, "--timeout 2s", "time.sleep(600)") < 10));
+    with_short_timeout(|timeout| {
+        in_every_role(&KINDS, |kind, role| {
+            assert!(tries(kind, role, &format!("--timeout {timeout}"), "time.sleep(600)") < 10)
+        });
+    });
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn one_that_only_starts_badly_is_not() {
     // Four such deaths in a row would be enough to give up.
     let bad = Vec::from_iter(0..4);
@@ -51,18 +53,18 @@ fn one_that_only_starts_badly_is_not() {
 }
 
 #[test]
-#[ignore = "slow: waits for a deadline"]
 fn one_that_never_becomes_ready_stops_the_run() {
-    let bench = Bench::new(Kind::Function, 1, &[]);
-    bench.sandbox.edit("s/suite.toml", "[oracle]", "startup_timeout = '2s'\n[oracle]");
-    bench.sandbox.write("s/good.py", "import mock, time; time.sleep(600)");
-    let run = bench.sandbox.run(&format!("check s --no-oracle --candidate good {SHORT}"));
-    run.exits(2).says("it did not start").says("no answer within 2s");
-    bench.assert_no_process();
+    with_short_timeout(|timeout| {
+        let bench = Bench::new(Kind::Function, 1, &[]);
+        bench.sandbox.edit("s/suite.toml", "[oracle]", &format!("startup_timeout = '{timeout}'\n[oracle]"));
+        bench.sandbox.write("s/good.py", "import mock, time; time.sleep(600)");
+        let run = bench.sandbox.run(&format!("check s --no-oracle --candidate good --timeout {timeout}"));
+        run.exits(2).says("it did not start").says(&format!("no answer within {timeout}"));
+        bench.assert_no_process();
+    });
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn an_interruption_leaves_no_process_and_no_file() {
     let mischief =
         "signal.signal(signal.SIGTERM, signal.SIG_IGN); signal.signal(signal.SIGINT, signal.SIG_IGN)

@@ -1,27 +1,25 @@
 //! A persistent process has a past, and several requests in flight: blame and log text must still land right.
 
-use super::{Bench, Kind, LONG, PERSISTENT, Role, SHORT, in_every_role};
+use super::{Bench, Kind, LONG, PERSISTENT, Role, in_every_role, with_timeout_for};
 use crate::support::Run;
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn a_fault_that_needs_earlier_cases_fails_as_order_dependent() {
-    for (flags, mischief, fault) in [
-        (LONG, "os.abort()", "crash"),
-        (LONG, "times = 2", "protocol error"),
-        (SHORT, "time.sleep(600)", "timeout"),
-    ] {
+    for (mischief, fault) in
+        [("os.abort()", "crash"), ("times = 2", "protocol error"), ("time.sleep(600)", "timeout")]
+    {
         let kinds = if fault == "protocol error" { &[Kind::Worker][..] } else { &PERSISTENT };
         in_every_role(kinds, |kind, role| {
-            let bench = Bench::new(kind, 40, &[24]);
-            let run = bench.check(role, flags, &format!("if bad and seen: {mischief}"));
-            bench.fails_only(run, role, &[24]).says(&role.faults(&format!("{fault}, order-dependent")));
+            with_timeout_for(fault, |flags| {
+                let bench = Bench::new(kind, 40, &[24]);
+                let run = bench.check(role, flags, &format!("if bad and seen: {mischief}"));
+                bench.fails_only(run, role, &[24]).says(&role.faults(&format!("{fault}, order-dependent")));
+            });
         });
     }
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn so_does_an_answer_or_an_exception() {
     in_every_role(&[Kind::Function], |kind, role| {
         let bench = Bench::new(kind, 40, &[24]);
@@ -32,7 +30,6 @@ fn so_does_an_answer_or_an_exception() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn a_known_crash_further_on_does_not_cover_for_it() {
     for kind in PERSISTENT {
         let bench = Bench::new(kind, 40, &[]);
@@ -55,7 +52,6 @@ if bad: os.abort()";
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn stderr_is_shown_with_the_case_that_wrote_it() {
     in_every_role(&PERSISTENT, |kind, role| {
         let bench = Bench::new(kind, 40, &[24]);
@@ -71,7 +67,6 @@ fn stderr_is_shown_with_the_case_that_wrote_it() {
 }
 
 #[test]
-#[ignore = "slow: waits for a deadline"]
 fn log_text_of_many_cases_does_not_add_up_to_a_flood() {
     let bench = Bench::new(Kind::Function, 80, &[]);
     let run =
@@ -80,7 +75,6 @@ fn log_text_of_many_cases_does_not_add_up_to_a_flood() {
 }
 
 #[test]
-#[ignore = "slow: moves many megabytes"]
 fn an_oracles_large_wrong_outputs_are_not_all_kept() {
     let bench = Bench::new(Kind::Command, 12, &[0, 1, 2]);
     let run = bench.check(Role::Oracle, LONG, "if bad: output = bytes(43 << 20)");
@@ -88,7 +82,6 @@ fn an_oracles_large_wrong_outputs_are_not_all_kept() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn nor_for_a_crash_that_comes_every_other_time() {
     // Both end in the same way, so only the worker's care with its replies tells them apart.
     let mischief = "if body == b'n27': os.abort()
@@ -105,7 +98,7 @@ if body == b'n24':
 }
 
 #[test]
-#[ignore = "slow: waits for a deadline"]
+#[ignore = "a load test: it times slow answers against deadlines"]
 fn a_caller_that_is_slow_to_take_answers_gives_the_worker_no_extra_time() {
     use std::time::Duration;
 

@@ -2,6 +2,7 @@
 
 use super::{Bench, KINDS, Kind, LONG, Role, SHORT};
 use crate::support::Run;
+use crate::support::with_short_timeout;
 
 /// The flags and the number of cases for a run with more processes at work than there are cores.
 fn crowd() -> (String, usize) {
@@ -23,7 +24,7 @@ const HANGS_ONCE: &str = "if bad and not os.path.exists(b'../' + body):
  open(b'../' + body, 'w').close(); time.sleep(600)";
 
 #[test]
-#[ignore = "slow: waits for a deadline"]
+#[ignore = "a load test: it times slow answers against deadlines"]
 fn a_timeout_in_a_crowd_is_not_reported_if_the_case_passes_alone() {
     let (flags, jobs) = crowd();
     std::thread::scope(|scope| {
@@ -39,15 +40,16 @@ fn a_timeout_in_a_crowd_is_not_reported_if_the_case_passes_alone() {
 }
 
 #[test]
-#[ignore = "slow: waits for a deadline"]
 fn without_load_a_hang_that_comes_only_once_is_reported() {
-    let bench = Bench::new(Kind::Worker, 8, &[5]);
-    let flags = format!("check s -j1 --timeout 3s {}", Role::Candidate.flags());
-    bench.fails_only(Run::of(&mut bench.command(&flags, HANGS_ONCE)), Role::Candidate, &[5]);
+    with_short_timeout(|timeout| {
+        let bench = Bench::new(Kind::Worker, 8, &[5]);
+        let flags = format!("check s -j1 --timeout {timeout} {}", Role::Candidate.flags());
+        bench.fails_only(Run::of(&mut bench.command(&flags, HANGS_ONCE)), Role::Candidate, &[5]);
+    });
 }
 
 #[test]
-#[ignore = "slow: waits for a deadline"]
+#[ignore = "a load test: it times slow answers against deadlines"]
 fn a_hang_that_needs_an_earlier_batch_is_confirmed_with_it() {
     let (flags, jobs) = crowd();
     // Each batch is one case, and each worker has had one when the bad one comes. The others keep busy.
@@ -58,7 +60,7 @@ fn a_hang_that_needs_an_earlier_batch_is_confirmed_with_it() {
 }
 
 #[test]
-#[ignore = "slow: waits for a deadline"]
+#[ignore = "a load test: it times slow answers against deadlines"]
 fn a_start_up_that_is_late_in_a_crowd_is_tried_alone() {
     let (flags, jobs) = crowd();
     let bench = Bench::new(Kind::Function, jobs, &[]);
@@ -86,7 +88,6 @@ if number == {jobs}:
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn more_jobs_than_descriptors_fail_no_case() {
     for kind in [Kind::Worker, Kind::Command] {
         let bench = Bench::new(kind, 30, &[]);
@@ -98,7 +99,6 @@ fn more_jobs_than_descriptors_fail_no_case() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn exit_statuses_are_right_though_sigchld_was_ignored() {
     let ignoring = "import os, signal, sys
 signal.signal(signal.SIGCHLD, signal.SIG_IGN); os.execv(sys.argv[1], sys.argv[1:])";

@@ -143,3 +143,11 @@ fn in_every_role(kinds: &[Kind], test: impl Fn(Kind, Role) + Sync) {
         }
     });
 }
+
+/// Gives a test the flag for a timeout that suits the fault that it expects.
+fn with_timeout_for(fault: &str, test: impl Fn(&str)) {
+    match fault {
+        "timeout" => crate::support::with_short_timeout(|timeout| test(&format!("--timeout {timeout}"))),
+        _ => test(LONG),
+    }
+}

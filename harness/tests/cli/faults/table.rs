@@ -1,6 +1,6 @@
 //! Each way to misbehave on one case gives a fault on that case alone.
 
-use super::{Bench, KINDS, Kind, LONG, PERSISTENT, Role, SHORT, in_every_role};
+use super::{Bench, KINDS, Kind, LONG, PERSISTENT, Role, in_every_role, with_timeout_for};
 
 /// A bench and its one bad case. With a persistent kind, others are in flight on both sides of it.
 fn bench(kind: Kind) -> (Bench, usize) {
@@ -10,40 +10,33 @@ fn bench(kind: Kind) -> (Bench, usize) {
 
 fn faults(kinds: &[Kind], mischief: &str, fault: &str) {
     in_every_role(kinds, |kind, role| {
-        let (bench, bad) = bench(kind);
-        let flags = if fault == "timeout" { SHORT } else { LONG };
-        let run = bench.check(role, flags, &format!("if bad:\n {mischief}"));
-        bench.fails_only(run, role, &[bad]).says(&role.faults(fault));
+        with_timeout_for(fault, |flags| {
+            let (bench, bad) = bench(kind);
+            let run = bench.check(role, flags, &format!("if bad:\n {mischief}"));
+            bench.fails_only(run, role, &[bad]).says(&role.faults(fault));
+        });
     });
 }
 
 macro_rules! table {
-    ($($(#[$tier:meta])? $name:ident: $kinds:expr, $mischief:expr => $fault:expr;)*) => {
-        $(#[test] $(#[$tier])? fn $name() { faults(&$kinds, $mischief, $fault) })*
+    ($($name:ident: $kinds:expr, $mischief:expr => $fault:expr;)*) => {
+        $(#[test] fn $name() { faults(&$kinds, $mischief, $fault) })*
     };
 }
 
 table! {
-    #[ignore = "slow: waits for a deadline"]
     it_hangs_and_ignores_sigterm: KINDS, "signal.signal(signal.SIGTERM, signal.SIG_IGN); os.fork(); time.sleep(600)" => "timeout";
     it_crashes_by_signal: KINDS, "os.kill(os.getpid(), signal.SIGSEGV)" => "crash";
-    #[ignore = "slow: starts many processes"]
     it_exits_early: KINDS, "os._exit(3)" => "crash";
-    #[ignore = "slow: starts many processes"]
     it_exits_early_with_success: PERSISTENT, "os._exit(0)" => "crash";
     it_raises_system_exit: [Kind::Function], "sys.exit(0)" => "exception";
     it_recurses_without_end: [Kind::Function], "f = lambda: f(); f()" => "exception";
-    #[ignore = "slow: moves many megabytes"]
     it_floods_stdout: KINDS, "while True: os.write(1, b'x' * 65536)" => "too much output";
-    #[ignore = "slow: moves many megabytes"]
     it_floods_stderr: KINDS, "while True: os.write(2, b'x' * 65536)" => "too much output";
-    #[ignore = "slow: moves many megabytes"]
     it_answers_with_too_much: KINDS, "output = bytes((64 << 20) + 1)" => "too much output";
-    #[ignore = "slow: starts many processes"]
     it_dies_and_leaves_a_child_on_the_pipes: PERSISTENT, "os._exit(1) if os.fork() else time.sleep(600)" => "crash";
     it_answers_and_leaves_a_child_on_the_pipes: [Kind::Command], "os.fork() or time.sleep(600)" => "protocol error";
     it_answers_and_then_crashes: [Kind::Command], "os.write(1, output); os.abort()" => "crash";
-    #[ignore = "slow: waits for a deadline"]
     it_answers_and_then_hangs: [Kind::Command], "os.write(1, output); os.close(1); os.close(2); time.sleep(600)" => "timeout";
     it_replies_and_then_dies: [Kind::Worker], "then = 'os._exit(0)'" => "crash";
     it_replies_twice: [Kind::Worker], "times = 2" => "protocol error";
@@ -53,7 +46,6 @@ table! {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn stray_prints_and_idle_children_break_no_worker() {
     let mischief = "print('no newline', end='', flush=True); os.write(1, b'reply '); os.write(2, b'\\xff')
 if bad and not os.fork(): time.sleep(600)";
@@ -63,7 +55,6 @@ if bad and not os.fork(): time.sleep(600)";
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn a_stray_print_or_a_second_answer_is_part_of_a_commands_output() {
     let (bench, bad) = bench(Kind::Command);
     for mischief in ["if bad: os.write(1, b' ')", "if bad: output *= 2", "if bad: os._exit(0)"] {
@@ -87,25 +78,19 @@ fn a_long_message_hides_neither_a_crash_nor_a_rejection() {
 }
 
 #[test]
-#[ignore = "slow: waits for a deadline"]
 fn a_large_input_to_one_that_never_reads_cannot_block_the_run() {
-    let input = "x".repeat(65_537);
+    let sandbox = Bench::new(Kind::Function, 1, &[]).sandbox;
+    let case = serde_json::json!({"name": "large", "input": "x".repeat(65_537), "expected_output": ""});
+    sandbox.write("large.json", serde_json::json!({"cases": [case]}).to_string());
     let greets = r#"read verb mark rest; printf "reply $mark 1 ready/1 0\nend\n""#;
-    std::thread::scope(|scope| {
-        for (flags, script, shown) in [
-            ("--timeout 3s --worker", format!("{greets}; sleep 600"), "<timeout>"),
-            (SHORT, "sleep 600".to_owned(), "<timeout>"),
-            (LONG, "echo unread".to_owned(), "unread"),
-        ] {
-            let input = &input;
-            scope.spawn(move || {
-                let sandbox = Bench::new(Kind::Function, 1, &[]).sandbox;
-                let case = serde_json::json!({"name": "large", "input": input, "expected_output": ""});
-                sandbox.write("large.json", serde_json::json!({"cases": [case]}).to_string());
-                let run = sandbox
-                    .run(&format!("check s --no-oracle --cases large.json {flags} -- sh -c '{script}'"));
-                run.exits(1).says(shown).ends_with("0 passed, 1 failed");
-            });
-        }
-    });
+    for (kind, script, shown) in [
+        ("--worker", format!("{greets}; sleep 600"), "timeout"),
+        ("", "sleep 600".to_owned(), "timeout"),
+        ("", "echo unread".to_owned(), "unread"),
+    ] {
+        with_timeout_for(shown, |flags| {
+            let check = format!("check s --no-oracle --cases large.json {flags} {kind} -- sh -c '{script}'");
+            sandbox.run(&check).exits(1).says(shown).ends_with("0 passed, 1 failed");
+        });
+    }
 }

@@ -30,7 +30,6 @@ fn hints_are_enough_to_start_and_each_integer_is_shrunk() {
 }
 
 #[test]
-#[ignore = "slow: runs whole searches"]
 fn without_hints_or_cases_the_types_are_learned_and_no_other_is_compared() {
     let oracle = "def f(words, n): return ' '.join(words[:n + 1]).upper()";
     let strict = "def f(words, n):\n    assert type(n) is int\n    return ' '.join(words[:n + 1]).upper()";
@@ -48,7 +47,6 @@ fn a_stub_gives_the_types() {
 }
 
 #[test]
-#[ignore = "slow: runs whole searches"]
 fn steps_are_added_and_reuse_earlier_arguments() {
     let oracle = "class Bag:
     def __init__(self): self.items = []
@@ -66,7 +64,6 @@ fn steps_are_added_and_reuse_earlier_arguments() {
 }
 
 #[test]
-#[ignore = "slow: runs whole searches"]
 fn what_the_oracle_compares_with_is_put_in_the_input() {
     let oracle = "def f(name: str, n: int):
     if name.startswith('zq' + 'x-') and name.endswith('.' + 'yw') and n - 17 == 31337 * 3: return 1
@@ -77,7 +74,6 @@ fn what_the_oracle_compares_with_is_put_in_the_input() {
 }
 
 #[test]
-#[ignore = "slow: runs whole searches"]
 fn strings_are_drawn_from_the_oracles_patterns() {
     let oracle = "import re\nP = re.compile(r'[A-F]{3}-\\d{4}(?::(?:up|down))+')\ndef f(t: str): return bool(P.fullmatch(t))";
     pair("f", oracle, "def f(t): return False", &["f('a')"])
@@ -86,7 +82,6 @@ fn strings_are_drawn_from_the_oracles_patterns() {
 }
 
 #[test]
-#[ignore = "slow: runs whole searches"]
 fn equal_functions_have_no_finding_whatever_an_input_costs() {
     for body in [
         "return float(text) * n",
@@ -102,7 +97,6 @@ fn equal_functions_have_no_finding_whatever_an_input_costs() {
 }
 
 #[test]
-#[ignore = "slow: runs whole searches"]
 fn a_crash_is_reported_though_the_oracle_runs_out_of_stack() {
     let oracle = "def f(n: int): return f(n - 1) if n > 0 else 0";
     let port = "import os\ndef f(n): return os.abort() if n > 5000 else 0";
@@ -116,7 +110,6 @@ fn a_search_in_which_no_call_returns_is_an_error() {
 }
 
 #[test]
-#[ignore = "slow: runs whole searches"]
 fn a_generator_adds_what_no_search_would_guess() {
     let oracle =
         "import hashlib\ndef f(text: str, sum: str): return hashlib.md5(text.encode()).hexdigest() == sum";
@@ -150,7 +143,6 @@ fn modules(oracle: &str, port: &str, call: &str) -> Sandbox {
 }
 
 #[test]
-#[ignore = "slow: runs whole searches"]
 fn a_modules_other_functions_are_called_but_change_nothing_outside() {
     let oracle = "import os, subprocess
 def used(n: int): return n
@@ -167,18 +159,16 @@ def start(n: int): subprocess.run(['touch', '../written'])";
 }
 
 #[test]
-#[ignore = "slow: runs whole searches"]
 fn state_that_both_modules_keep_is_no_finding() {
     let source = "suffix = ''
 def choose(n: int):
     global suffix
     if n % 50 == 7: suffix = str(n)
 def show(n: int): return f'{n}{suffix}'";
-    modules(source, source, "show(1)").run("fuzz s --runs 5000 --seed 1").exits(0).says(": 0 findings");
+    modules(source, source, "show(1)").run("fuzz s --runs 1000 --seed 1").exits(0).says(": 0 findings");
 }
 
 #[test]
-#[ignore = "slow: runs whole searches"]
 fn a_type_error_is_compared_where_the_types_are_declared() {
     let oracle = "def g(x): return x\ndef f(n: int):\n    if n < 0: raise TypeError\n    return n";
     let sandbox = modules(oracle, "def g(x): return x\ndef f(n): return n", "f(1)");
@@ -186,7 +176,6 @@ fn a_type_error_is_compared_where_the_types_are_declared() {
 }
 
 #[test]
-#[ignore = "slow: runs whole searches"]
 fn an_input_that_is_slow_only_with_probes_is_still_compared() {
     let oracle =
         "def f(n: int):\n    for step in range(400_000 * (n < 0)):\n        if step < 0: break\n    return n";

@@ -1,5 +1,6 @@
 //! How a search ends: on time, early, at a hang, or by Ctrl-C.
 
+use crate::support::with_short_timeout;
 use std::process::Stdio;
 use std::time::{Duration, Instant};
 
@@ -9,7 +10,6 @@ use super::{DROPS_TABS, fields, with_mistake, with_oracle};
 use crate::support::{Run, Sandbox};
 
 #[test]
-#[ignore = "slow: runs whole searches"]
 fn a_port_that_is_wrong_everywhere_ends_the_search_early() {
     for candidate in ["-- false", "-- echo", "--python shout/port.py:shout"] {
         let run = with_mistake("import os; os._exit(9)").run(&format!("fuzz shout --time 1h {candidate}"));
@@ -19,7 +19,6 @@ fn a_port_that_is_wrong_everywhere_ends_the_search_early() {
 }
 
 #[test]
-#[ignore = "slow: runs whole searches"]
 fn a_crash_is_shrunk() {
     let run =
         with_mistake("if b'&' in body: import os; os.abort()").run("fuzz shout --first --runs 9000 --seed 1");
@@ -28,30 +27,34 @@ fn a_crash_is_shrunk() {
 }
 
 #[test]
-#[ignore = "slow: waits for a deadline"]
 fn a_hang_of_the_candidate_is_shrunk_and_ends_the_search() {
-    let sandbox = with_mistake("if b'&' in body: import time; time.sleep(3600)");
-    let run = sandbox.run("fuzz shout --time 1h --timeout 2s --seed 1");
-    assert_eq!(fields(&run, "input"), ["&  (1 byte)"], "{}", run.text());
-    run.exits(1).says("candidate: no answer within").says("ended early at a timeout");
+    with_short_timeout(|timeout| {
+        let sandbox = with_mistake("if b'&' in body: import time; time.sleep(3600)");
+        let run = sandbox.run(&format!("fuzz shout --time 1h --timeout {timeout} --seed 1"));
+        assert_eq!(fields(&run, "input"), ["&  (1 byte)"], "{}", run.text());
+        run.exits(1).says("candidate: no answer within").says("ended early at a timeout");
+    });
 }
 
 #[test]
-#[ignore = "slow: waits for a deadline"]
 fn an_input_that_takes_the_oracle_too_long_is_passed_over() {
-    for hang in ["while body == b'abc&': pass", "if body == b'abc&': import time; time.sleep(3600)"] {
-        let sandbox = with_oracle(hang);
-        sandbox.write(
-            "seeds.json",
-            r#"{"cases": [{"name": "a", "input": "abc&"}, {"name": "b", "input": "b"}]}"#,
-        );
-        let run = sandbox.run("fuzz shout --runs 40 --timeout 1s --seed 1 --cases seeds.json").exits(0);
-        run.says(" 0 differ").never_says(" 0 passed over").never_says("ended early");
-    }
+    with_short_timeout(|timeout| {
+        for hang in ["while body == b'abc&': pass", "if body == b'abc&': import time; time.sleep(3600)"] {
+            let sandbox = with_oracle(hang);
+            sandbox.write(
+                "seeds.json",
+                r#"{"cases": [{"name": "a", "input": "abc&"}, {"name": "b", "input": "b"}]}"#,
+            );
+            let run = sandbox
+                .run(&format!("fuzz shout --runs 40 --timeout {timeout} --seed 1 --cases seeds.json"))
+                .exits(0);
+            run.says(" 0 differ").never_says(" 0 passed over").never_says("ended early");
+        }
+    });
 }
 
 #[test]
-#[ignore = "slow: waits for a deadline"]
+#[ignore = "a load test: it times slow answers against deadlines"]
 fn a_hang_that_outlasts_the_time_is_still_a_finding() {
     let sandbox = with_mistake("if body == b'abc': import time; time.sleep(3600)");
     sandbox
@@ -61,7 +64,7 @@ fn a_hang_that_outlasts_the_time_is_still_a_finding() {
 }
 
 #[test]
-#[ignore = "slow: waits for a deadline"]
+#[ignore = "a load test: it times slow answers against deadlines"]
 fn a_batch_is_not_finished_once_the_time_is_up() {
     // The first round alone would ask 6 times. An answer is passed on when the next one comes, so the first two
     // together must outlast the time, and end well within the 2 s that a request under way is still given.
@@ -76,7 +79,7 @@ fn a_batch_is_not_finished_once_the_time_is_up() {
 }
 
 #[test]
-#[ignore = "slow: waits for a deadline"]
+#[ignore = "a load test: it times slow answers against deadlines"]
 fn two_slow_answers_after_the_time_is_up_are_not_taken_for_one_hang() {
     let sandbox = with_mistake("import time; time.sleep(1.2)");
     sandbox.write("seeds.json", r#"{"cases": [{"name": "a", "input": "a"}, {"name": "b", "input": "b"}]}"#);
@@ -110,7 +113,6 @@ fn interrupt(mistake: &str) -> (Sandbox, Run) {
 }
 
 #[test]
-#[ignore = "slow: runs whole searches"]
 fn ctrl_c_prints_and_saves_what_was_found() {
     let (sandbox, run) = interrupt(DROPS_TABS);
     assert_eq!(fields(&run, "input"), [r"\t  (1 byte)"], "{}", run.text());
@@ -119,13 +121,11 @@ fn ctrl_c_prints_and_saves_what_was_found() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn ctrl_c_with_nothing_found_is_no_pass() {
     interrupt("pass").1.exits(130).says("interrupted").says(" 0 differ");
 }
 
 #[test]
-#[ignore = "slow: runs whole searches"]
 fn a_port_that_cannot_start_again_leaves_its_findings() {
     // It breaks in the round that has the first finding, or long after that finding was shrunk.
     for last_call in [6, 5000] {

@@ -14,7 +14,6 @@ fn with_failing_case(other: &str) -> Sandbox {
 }
 
 #[test]
-#[ignore = "slow: runs whole searches"]
 fn a_failing_case_comes_first_and_a_wrong_value_before_a_fault() {
     let run = with_failing_case("assert b'&' not in body").run(FUZZ).exits(1);
     assert!(run.stdout.contains("FAIL shout::published::added::tab"), "{}", run.stdout);
@@ -22,7 +21,6 @@ fn a_failing_case_comes_first_and_a_wrong_value_before_a_fault() {
 }
 
 #[test]
-#[ignore = "slow: runs whole searches"]
 fn a_listed_case_stands_for_its_cause_and_no_other() {
     let sandbox = with_failing_case("pass");
     sandbox.run("check shout --record-failures Tabs").exits(0);
@@ -32,7 +30,6 @@ fn a_listed_case_stands_for_its_cause_and_no_other() {
 }
 
 #[test]
-#[ignore = "slow: runs whole searches"]
 fn a_rule_serves_check_and_fuzz_and_survives_recording() {
     let (sandbox, rule) =
         (with_failing_case("pass"), "[[rule]]\ninput = '\\t'\nreason = 'Tabs are dropped'\n");
@@ -48,7 +45,6 @@ fn a_rule_serves_check_and_fuzz_and_survives_recording() {
 }
 
 #[test]
-#[ignore = "slow: runs whole searches"]
 fn a_rule_excuses_a_fault_only_if_it_names_the_kind() {
     let sandbox = with_mistake("assert b'&' not in body");
     let rule = "[[rule]]\nsymptom = 'AssertionError'\nreason = 'Not yet'\n";
@@ -75,14 +71,12 @@ fn a_rule_that_would_excuse_everything_or_is_mistyped_is_refused() {
 }
 
 #[test]
-#[ignore = "slow: runs whole searches"]
 fn a_wrong_value_does_not_shrink_into_another_mistake() {
     let sandbox = with_mistake("assert body\n    if len(body) > 20: body = body[:20]");
     sandbox.run(FUZZ).exits(1).says("(21 bytes)").says("candidate: AssertionError");
 }
 
 #[test]
-#[ignore = "slow: runs whole searches"]
 fn a_listed_case_does_not_excuse_a_mistake_that_only_looks_like_it() {
     let sandbox = with_mistake("if body == b'123' or len(body) > 9: return b''");
     sandbox.run("check shout --record-failures Digits").exits(0);
@@ -98,7 +92,7 @@ fn rules_may_not_excuse_every_input_or_a_hidden_case() {
 }
 
 #[test]
-#[ignore = "slow: waits for a deadline"]
+#[ignore = "a load test: it times slow answers against deadlines"]
 fn cases_that_there_was_no_time_for_are_no_pass() {
     let sandbox = with_mistake("if twice: import time; time.sleep(1)");
     sandbox.feed("add shout slow --lines --set twice=true", "a\nb\nc\nd\ne\nf\n").exits(0);

@@ -70,7 +70,6 @@ fn a_run_that_compares_nothing_is_an_error() {
 }
 
 #[test]
-#[ignore = "slow: runs whole searches"]
 fn where_the_oracle_abstains_any_answer_is_passed_over_but_no_crash() {
     let sandbox = with_oracle("if not body.isalnum(): raise NotImplementedError");
     sandbox.run("fuzz shout --runs 300 --seed 1").exits(0).never_says(" 0 passed over").says(": 0 findings");
@@ -80,7 +79,6 @@ fn where_the_oracle_abstains_any_answer_is_passed_over_but_no_crash() {
 }
 
 #[test]
-#[ignore = "slow: runs whole searches"]
 fn a_crash_of_the_oracle_is_a_finding_though_the_candidate_abstains() {
     let sandbox = with_oracle("assert body.isalnum()");
     sandbox.edit(
@@ -98,7 +96,6 @@ fn a_right_port_passes_after_exactly_the_runs_asked_for() {
 }
 
 #[test]
-#[ignore = "slow: runs whole searches"]
 fn hidden_cases_never_reach_either_side() {
     let spy = r#"open("../seen", "ab").write(body.lower() + b"\n")"#;
     let sandbox = with_mistake(spy);
@@ -122,7 +119,6 @@ fn hidden_cases_never_reach_either_side() {
 }
 
 #[test]
-#[ignore = "slow: runs whole searches"]
 fn a_seed_gives_the_same_result_at_any_number_of_jobs() {
     let sandbox = with_mistake(r#"body = body.replace(b"\t", b"").replace(b"--", b"-")"#);
     let stdout = |arguments| sandbox.run(&format!("fuzz shout --runs 2000 {arguments}")).exits(1).stdout;
@@ -133,7 +129,6 @@ fn a_seed_gives_the_same_result_at_any_number_of_jobs() {
 }
 
 #[test]
-#[ignore = "slow: runs whole searches"]
 fn each_mistake_is_one_finding_shrunk_with_its_options() {
     let mistakes =
         format!("{DROPS_TABS}\n    if twice and b'%' in body: return b''\n    assert b'&' not in body");
@@ -146,7 +141,6 @@ fn each_mistake_is_one_finding_shrunk_with_its_options() {
 }
 
 #[test]
-#[ignore = "slow: runs whole searches"]
 fn the_replay_command_shows_the_same_bytes_when_pasted() {
     let short = r#"if twice and b"\xff" in body and b"'" in body: return b"wrong""#;
     for (mistake, size) in [(short, "(2 bytes)"), ("body = body[:4095]", "(4096 bytes)")] {
@@ -172,7 +166,6 @@ fn a_finding_that_depends_on_earlier_inputs_is_reported_as_such() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn saved_findings_are_ordinary_cases_with_the_oracles_answers() {
     let sandbox = with_mistake(DROPS_TABS);
     let before = sandbox.snapshot("shout");
@@ -190,7 +183,6 @@ fn saved_findings_are_ordinary_cases_with_the_oracles_answers() {
 }
 
 #[test]
-#[ignore = "slow: runs whole searches"]
 fn a_fault_of_the_oracle_is_a_finding_that_cannot_be_saved() {
     let sandbox = with_oracle("assert b'&' not in body");
     let before = sandbox.snapshot("shout");
@@ -200,7 +192,6 @@ fn a_fault_of_the_oracle_is_a_finding_that_cannot_be_saved() {
 }
 
 #[test]
-#[ignore = "slow: runs whole searches"]
 fn a_candidate_may_not_abstain_where_the_oracle_answers() {
     for condition in ["body != b'abc'", "not body.isalnum()"] {
         let sandbox = with_mistake(&format!("if {condition}: raise NotImplementedError"));
@@ -209,7 +200,6 @@ fn a_candidate_may_not_abstain_where_the_oracle_answers() {
 }
 
 #[test]
-#[ignore = "slow: runs whole searches"]
 fn a_limit_on_a_sum_of_numbers_in_plain_text_is_found() {
     let sandbox = Sandbox::new();
     let oracle = "import re\ndef f(text):\n    parts = re.findall('([0-9]{1,9})([hs])', text)\n    \
@@ -218,4 +208,11 @@ fn a_limit_on_a_sum_of_numbers_in_plain_text_is_found() {
     sandbox.run("init s --oracle f.py:f --io text --python port.py:f").exits(0);
     sandbox.feed("add s seed --lines", "1h\n2h3s\n").exits(0);
     sandbox.run("fuzz s --runs 20000 --seed 1 --first").exits(1).says("candidate  True");
+}
+
+#[test]
+fn full_shows_a_long_finding_whole() {
+    let sandbox = with_mistake("if body == b'123': return b'a' * 500 + b'the end'");
+    sandbox.run("fuzz shout --runs 3 --seed 1").exits(1).never_says("the end");
+    sandbox.run("fuzz shout --runs 3 --seed 1 --full").exits(1).says("the end");
 }

@@ -16,7 +16,6 @@ fn first_finding(settings: &str, case: &str, oracle: &str, port: &str) -> Run {
 const ORACLE: &str = "[oracle]\npython = 'oracle.py:run'\n";
 
 #[test]
-#[ignore = "slow: runs whole searches"]
 fn words_come_from_the_suites_dictionary_and_the_oracles_source_and_files() {
     let sandbox = with_mistake("if b'xyzzy' in body: return b''");
     let fuzz = "fuzz shout --first --seed 1 --runs 3000";
@@ -40,7 +39,6 @@ fn a_limit_in_the_oracle_is_tried_exactly() {
 }
 
 #[test]
-#[ignore = "slow: runs whole searches"]
 fn a_text_input_is_always_valid_text() {
     let settings = "io = { input = 'text', output = 'json' }\n[oracle]\npython = 'shlex:split'\nrejects = ['ValueError']";
     let port = "import shlex\ndef run(text):\n    lexer = shlex.shlex(text.replace('\\u3000', ' '), posix=True)\n    lexer.whitespace_split, lexer.commenters = True, ''\n    return list(lexer)";
@@ -65,7 +63,6 @@ fn an_integer_option_is_varied_and_shrunk() {
 }
 
 #[test]
-#[ignore = "slow: runs whole searches"]
 fn json_is_edited_as_json() {
     let oracle = "def run(order):\n    return repr(order)";
     let port = "def run(order):
@@ -89,7 +86,6 @@ fn binary_fields_are_edited_as_integers() {
 }
 
 #[test]
-#[ignore = "slow: runs whole searches"]
 fn an_oracle_may_be_a_command() {
     let port = "def run(body):\n    return body.removesuffix(b'\\n')";
     let run = first_finding("[oracle]\ncommand = ['cat']", r#""input": "one""#, "", port);
@@ -97,14 +93,15 @@ fn an_oracle_may_be_a_command() {
 }
 
 #[test]
-#[ignore = "slow: runs whole searches"]
 fn three_plain_records_lead_to_the_catalogs_deeper_mistakes() {
     let sandbox = Sandbox::new();
     let case = |id| serde_json::json!({"name": id, "input": format!(r#"{{"id":"{id}","label":"A {id}","quantity":3}}"#)});
     sandbox
         .write("plain.json", serde_json::json!({"cases": (["bolt", "nut", "rope"].map(case))}).to_string());
     sandbox.copy(workspace().join("corpus/catalog"), "catalog");
-    for (control, smallest) in [("reject-minus-zero", "(35 bytes)"), ("sort-records-by-id", "(69 bytes)")] {
+    for (control, smallest) in
+        [("reject-minus-zero", r#""label":"","quantity":-0}"#), ("sort-records-by-id", "(69 bytes)")]
+    {
         let fuzz =
             format!("fuzz catalog --cases plain.json --first --seed 1 --runs 50000 --control {control}");
         sandbox.run(&fuzz).exits(1).says(smallest);
@@ -112,7 +109,6 @@ fn three_plain_records_lead_to_the_catalogs_deeper_mistakes() {
 }
 
 #[test]
-#[ignore = "slow: runs whole searches"]
 fn the_normalizer_agrees_with_each_oracle_on_a_short_seeded_run() {
     for suite in ["catalog", "context", "preview"] {
         let mut command = Sandbox::new().command(&format!("fuzz corpus/{suite} --seed 1 --runs 3000"));

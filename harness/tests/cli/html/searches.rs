@@ -33,7 +33,6 @@ fn clamp() -> Sandbox {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn the_json_of_a_search_has_its_source_its_missed_branches_and_its_curve() {
     let sandbox = clamp();
     sandbox.run("fuzz s --runs 300 --seed 1 --json r.json").exits(1);

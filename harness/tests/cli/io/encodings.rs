@@ -3,7 +3,6 @@
 use super::{fault, frozen, suite};
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn every_pair_of_kinds_decodes_and_encodes() {
     let inputs = [("bytes", r#"b'"\xc3\xa9"\r\n'"#), ("text", r#"'"\xe9"\r\n'"#), ("json", r"'\xe9'")];
     let outputs: [(_, _, &[u8]); 3] = [
@@ -22,7 +21,6 @@ fn every_pair_of_kinds_decodes_and_encodes() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn json_is_compared_in_one_spelling_that_loses_nothing() {
     let sandbox = suite("io = 'json'", "def f(x): return x", "");
     let input = r#"{"b": [1.0, 18446744073709551617], "a": "\u00e9"}"#;
@@ -53,7 +51,6 @@ fn a_json_answer_that_a_person_typed_may_have_any_spelling() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn output_that_is_not_one_json_value_is_a_fault_on_either_side() {
     let sandbox = suite("io = { input = 'text', output = 'json' }", "f = lambda x: eval(x)", "");
     for result in ["float('nan')", "[float('inf')]", "{1: 0, '1': 0}", "{1}", "b''"] {
@@ -72,7 +69,6 @@ fn a_result_of_the_wrong_type_points_at_the_setting() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn an_object_feeds_a_function_of_several_parameters() {
     let sandbox = suite("io = 'json'", "def f(text, width=1, *, fill='.'): return [text, width, fill]", "");
     for (input, wanted) in [
@@ -92,7 +88,6 @@ fn a_function_of_one_parameter_gets_the_whole_object() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn options_are_keywords_for_python_and_flags_for_a_command() {
     let options = "io = 'text'\n[options]\nloud = false\nsep = ','\nwidth = 70";
     let sandbox = suite(options, "def f(x, **options): return repr(options)", "");

@@ -3,7 +3,6 @@
 use super::{frozen, suite};
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn the_candidates_must_be_the_oracles_or_a_subclass() {
     let function = |class: &str| format!("def f(x):\n    if x != 'fine': raise {class}\n    return x");
     let sandbox = suite("io = 'text'", &function("LookupError(x)"), "rejects = ['Exception']");

@@ -44,7 +44,6 @@ fn a_package_is_set_up_before_its_module_runs() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn a_file_may_define_dataclasses_and_be_saved_in_any_way_that_python_reads() {
     let source = "from __future__ import annotations\r\nimport dataclasses\r\n@dataclasses.dataclass\r\n\
                   class Word:\r\n    text: str\r\ndef f(x): return Word(x).text + '\u{e9}'\r\n";
@@ -55,7 +54,6 @@ fn a_file_may_define_dataclasses_and_be_saved_in_any_way_that_python_reads() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn a_module_name_reaches_the_standard_library_and_methods() {
     let sandbox = Sandbox::new();
     ask(&sandbox, "a", "string:capwords").says("Abc");
@@ -64,7 +62,6 @@ fn a_module_name_reaches_the_standard_library_and_methods() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn the_active_virtualenv_is_used_and_its_packages_are_not_locked() {
     let sandbox = Sandbox::new();
     Run::of(sandbox.program(python()).args(["-m", "venv", "--without-pip", ".venv"])).exits(0);

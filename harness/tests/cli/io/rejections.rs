@@ -6,7 +6,6 @@ use super::{fault, frozen, suite};
 const ORACLE: &str = "import json\nclass Bad(Exception): pass\ndef f(x):\n    exec(x)\n    return 'fine'\n";
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn a_listed_exception_or_its_subclass_is_a_rejection() {
     let sandbox = suite("io = 'text'", ORACLE, "rejects = ['LookupError', 'Bad', 'json.JSONDecodeError']");
     for input in ["raise LookupError", "{}[0]", "raise Bad", "json.loads('')"] {
@@ -18,7 +17,6 @@ fn a_listed_exception_or_its_subclass_is_a_rejection() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn an_exception_that_is_not_listed_is_a_fault_with_its_traceback() {
     let sandbox = suite("io = 'text'", ORACLE, "rejects = ['KeyError']");
     fault(&sandbox, "raise LookupError('a base')").says("LookupError: a base");
@@ -29,7 +27,6 @@ fn an_exception_that_is_not_listed_is_a_fault_with_its_traceback() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn crashes_and_the_adapters_failures_are_never_rejections() {
     let rejects = "rejects = ['BaseException', 'ValueError', 'TypeError']";
     let sandbox = suite("io = 'text'", "def f(x): return eval(x)", rejects);
@@ -57,7 +54,6 @@ fn a_function_that_cannot_take_the_options_has_rejected_nothing() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn a_candidate_may_have_its_own_exceptions() {
     let keys = "rejects = ['Bad']\n[candidates.own]\npython = 'port.py:f'\nrejects = ['OSError']\n\
                 [candidates.inherits]\npython = 'port.py:f'";
@@ -68,7 +64,6 @@ fn a_candidate_may_have_its_own_exceptions() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn a_command_rejects_only_with_a_listed_exit_code() {
     let sandbox = suite("io = 'text'\nreject_exit = [2]", ORACLE, "rejects = ['Bad']");
     frozen(&sandbox, "", "raise Bad");
@@ -80,7 +75,6 @@ fn a_command_rejects_only_with_a_listed_exit_code() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn the_exit_codes_of_crashes_need_a_pattern_too() {
     let settings = "io = 'text'\nreject_exit = [1]\nreject_stderr = '^error: '";
     let sandbox = suite(settings, ORACLE, "rejects = ['Bad']");

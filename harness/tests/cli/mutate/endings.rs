@@ -44,7 +44,6 @@ fn ctrl_c_shows_the_survivors_so_far_and_no_score() {
 }
 
 #[test]
-#[ignore = "slow: runs many mutants"]
 fn ctrl_c_before_any_survivor_is_no_pass() {
     let sandbox = with_mishap(STUCK);
     sandbox.edit("s/oracle.py", "len(text) > LIMIT", "text").run("freeze s --reason test").exits(0);
@@ -52,7 +51,6 @@ fn ctrl_c_before_any_survivor_is_no_pass() {
 }
 
 #[test]
-#[ignore = "slow: runs many mutants"]
 fn ctrl_c_saves_the_inputs_that_were_found() {
     // One survivor gets stuck on any fuzzed input, and it is the last to be tried on them.
     let sandbox = with_mishap("");

@@ -37,7 +37,6 @@ fn a_mistake_in_the_list_is_exit_2_with_its_place() {
 }
 
 #[test]
-#[ignore = "slow: runs many mutants"]
 fn an_entry_that_matches_no_mutant_is_a_finding() {
     let sandbox = pasted(CAPPED, &["a", "abc"]);
     sandbox.write("s/oracle.py", "def answer(text):\n    return str(min(len(text), 2))\n");
@@ -49,7 +48,6 @@ fn an_entry_that_matches_no_mutant_is_a_finding() {
 }
 
 #[test]
-#[ignore = "slow: runs many mutants"]
 fn an_entry_whose_mutant_fuzzing_or_a_case_catches_is_a_finding() {
     let sandbox = pasted(CAPPED, &["a"]);
     let verdict = "NOT EQUIVALENT oracle.py:3 in answer: dropped check";
@@ -63,7 +61,6 @@ fn an_entry_whose_mutant_fuzzing_or_a_case_catches_is_a_finding() {
 }
 
 #[test]
-#[ignore = "slow: runs many mutants"]
 fn a_pasted_entry_outlasts_unrelated_edits() {
     let sandbox = pasted(CAPPED, &["a", "abc"]);
     let summary = "5 mutants: 4 killed, 0 crash only, 1 equivalent, 0 survived; score 100.0%";
@@ -76,7 +73,6 @@ fn a_pasted_entry_outlasts_unrelated_edits() {
 }
 
 #[test]
-#[ignore = "slow: runs many mutants"]
 fn an_entry_excuses_only_one_of_two_lines_that_read_alike() {
     let check = "    if len(text) > len(f'{1}{2}'):\n        text = f'{1}{2}'\n";
     let oracle = format!("def answer(text):\n{check}    text += text\n{check}    return f'{{len(text)}}'\n");
@@ -86,9 +82,8 @@ fn an_entry_excuses_only_one_of_two_lines_that_read_alike() {
 }
 
 #[test]
-#[ignore = "slow: runs many mutants"]
 fn an_entry_that_there_was_no_time_to_check_is_no_pass() {
     let sandbox = pasted(CAPPED, &["a", "abc"]);
     sandbox.run("mutate s --runs 0").exits(0).says("not checked by a search: 1 listing");
-    sandbox.run("mutate s --time 1ms").exits(2).says("the time ran out");
+    sandbox.run("mutate s --time 1ns").exits(2).says("the time ran out");
 }

@@ -6,7 +6,6 @@ use crate::support::Sandbox;
 const SAVED: &str = "s/cases/published/mutants.json";
 
 #[test]
-#[ignore = "slow: runs many mutants"]
 fn saved_cases_kill_the_survivors_and_the_new_score_is_given() {
     let (sandbox, score) =
         (suite(LIMIT, &["a"]), "7 mutants: 7 killed, 0 crash only, 0 equivalent, 0 survived; score 100.0%");
@@ -24,17 +23,15 @@ fn saved_cases_kill_the_survivors_and_the_new_score_is_given() {
 }
 
 #[test]
-#[ignore = "slow: runs many mutants"]
 fn the_edges_of_a_character_class_get_their_cases() {
     let oracle = "import re\ndef answer(text):\n    return str(bool(re.fullmatch('colour=#[c-f];', text)))\n";
     let sandbox = suite(oracle, &["colour=#c;", "colour=#f;"]);
-    sandbox.run("mutate s --save --runs 300").exits(1);
+    sandbox.run("mutate s --save").exits(1);
     assert!(["colour=#b;", "colour=#g;"].iter().all(|input| sandbox.read(SAVED).contains(input)));
     sandbox.run("mutate s").exits(0);
 }
 
 #[test]
-#[ignore = "slow: runs many mutants"]
 fn a_pattern_gets_a_case_beyond_ascii() {
     let oracle = "import re\ndef answer(text):\n    return re.sub(r'([a-z\\d])([A-Z])', r'\\1_\\2', text)\n";
     let sandbox = suite(oracle, &["aB", "1B"]);
@@ -43,7 +40,6 @@ fn a_pattern_gets_a_case_beyond_ascii() {
 }
 
 #[test]
-#[ignore = "slow: runs many mutants"]
 fn a_survivor_that_can_only_crash_gets_a_case_too() {
     let oracle =
         "def answer(text):\n    if not text:\n        return ''\n    return text[:len(text) // len(text)]\n";
@@ -53,7 +49,6 @@ fn a_survivor_that_can_only_crash_gets_a_case_too() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn a_mutant_that_the_cases_only_crash_gets_one_with_a_wrong_answer() {
     let oracle = "def answer(text):\n    if text.isdigit():\n        return f'{text}!'\n    return f'{text.index(\"x\") if len(text) < 2 else 0}'\n";
     let sandbox = suite(oracle, &["1", "x"]);
@@ -64,7 +59,6 @@ fn a_mutant_that_the_cases_only_crash_gets_one_with_a_wrong_answer() {
 }
 
 #[test]
-#[ignore = "slow: runs many mutants"]
 fn a_grown_suite_catches_ports_that_it_never_saw() {
     let oracle = "def price(count, unit):\n    if count >= 12:\n        return (count * unit * 9) // 10\n    return count * unit\n";
     let sandbox = Sandbox::new();
@@ -85,7 +79,7 @@ fn a_grown_suite_catches_ports_that_it_never_saw() {
 }
 
 #[test]
-#[ignore = "slow: waits for a deadline"]
+#[ignore = "a load test: it times slow answers against deadlines"]
 fn a_run_that_is_out_of_time_is_no_pass() {
     let checks = String::from_iter(
         (0..200).map(|it| format!("    if text == '{it}':\n        return f'{{{it}}}!'\n")),

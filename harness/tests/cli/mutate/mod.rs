@@ -60,7 +60,6 @@ fn a_survivor_is_shown_as_a_diff_with_an_input_that_tells_it() {
 }
 
 #[test]
-#[ignore = "slow: runs many mutants"]
 fn a_large_table_is_sampled_and_only_the_first_survivors_are_shown() {
     let table: Vec<_> = (0..3000).map(|number| number.to_string()).collect();
     let oracle =
@@ -72,7 +71,6 @@ fn a_large_table_is_sampled_and_only_the_first_survivors_are_shown() {
 }
 
 #[test]
-#[ignore = "slow: runs many mutants"]
 fn hidden_cases_kill_but_never_show() {
     let oracle = "def answer(text):\n    return text.upper() if len(text) > 11 else str(len(text) < 3)\n";
     let sandbox = draft(CONFIG, oracle, &["a"]);
@@ -88,7 +86,6 @@ fn hidden_cases_kill_but_never_show() {
 }
 
 #[test]
-#[ignore = "slow: runs many mutants"]
 fn the_report_is_the_same_at_any_number_of_jobs() {
     let sandbox = suite(LIMIT, &["a", "abcdefgh"]);
     let [one, four] = [1, 4].map(|jobs| sandbox.run(&format!("mutate s --full -j {jobs}")).exits(1).stdout);
@@ -96,7 +93,6 @@ fn the_report_is_the_same_at_any_number_of_jobs() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn source_text_cannot_drive_the_terminal() {
     let oracle = "def answer(text):\n    return str(len(text) < 9 and '\x1b[2J ##[error]')\n";
     suite(oracle, &["a"])

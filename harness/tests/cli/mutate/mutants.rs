@@ -26,7 +26,6 @@ fn of(expression: &str) -> Vec<String> {
 }
 
 #[test]
-#[ignore = "slow: runs many mutants"]
 fn only_what_the_function_can_reach_is_mutated() {
     let oracle = r#""""1 < 2"""
 import sys, typing
@@ -67,7 +66,6 @@ if __name__ == "__main__":
 }
 
 #[test]
-#[ignore = "slow: runs many mutants"]
 fn comparisons_and_boolean_operators() {
     assert_eq!(of("'é' and a <= a is not (a)").last().unwrap(), "'é' and a <= a is (a)");
     assert_eq!(of("a < a >= a"), ["a <= a >= a", "a < a > a"]);
@@ -78,7 +76,6 @@ fn comparisons_and_boolean_operators() {
 }
 
 #[test]
-#[ignore = "slow: runs many mutants"]
 fn numbers_keep_their_notation() {
     assert_eq!(
         of("0x20 + 0.5"),
@@ -114,7 +111,6 @@ fn a_formula_is_changed_at_each_step() {
 }
 
 #[test]
-#[ignore = "slow: runs many mutants"]
 fn tables_and_sets_of_characters_lose_an_entry() {
     assert_eq!(of("a.startswith(('x', 'y'))"), ["a.startswith(('x',))", "a.startswith(('y',))"]);
     assert_eq!(of(r"a.strip(' \t')"), ["a", r"a.strip('\t')", "a.strip(' ')"]);
@@ -123,7 +119,6 @@ fn tables_and_sets_of_characters_lose_an_entry() {
 }
 
 #[test]
-#[ignore = "slow: runs many mutants"]
 fn regular_expressions() {
     let patterns: Vec<_> = of(r"re.match(r'(?:\*|[b-c_]+){2}$', a)");
     let patterns = patterns.iter().filter_map(|call| call.strip_prefix("re.match(r'")?.strip_suffix("', a)"));
@@ -148,7 +143,6 @@ fn regular_expressions() {
 }
 
 #[test]
-#[ignore = "slow: runs many mutants"]
 fn checks_are_dropped_and_are_swapped_where_their_order_can_show() {
     let oracle = r#"def answer(text):
     if text.isdigit():

@@ -5,7 +5,6 @@ use super::{CONFIG, LIMIT, draft, freeze, suite};
 const WRAPPER: &str = "import shlex\ndef answer(text):\n    return shlex.quote(text)\n";
 
 #[test]
-#[ignore = "slow: runs many mutants"]
 fn the_library_behind_a_thin_wrapper_is_mutated() {
     suite(WRAPPER, &["a"])
         .run("mutate s --runs 0")
@@ -22,7 +21,6 @@ fn a_library_is_spared_if_side_effects_are_allowed() {
 }
 
 #[test]
-#[ignore = "slow: runs many mutants"]
 fn code_names_the_files_to_mutate_and_needs_no_freeze() {
     let sandbox = suite(WRAPPER, &["a"]);
     for (code, files) in [("\"oracle.py\"", "oracle.py"), ("\"shlex\"", "shlex.py")] {
@@ -36,7 +34,6 @@ fn code_names_the_files_to_mutate_and_needs_no_freeze() {
 }
 
 #[test]
-#[ignore = "slow: runs many mutants"]
 fn a_mutant_of_a_pure_oracle_has_no_side_effect() {
     let oracle = LIMIT.replace("return \"long\"", "return f\"{open('../effect', 'w')}\"");
     let sandbox = freeze(draft(CONFIG, &oracle, &["abc"]));

@@ -31,7 +31,6 @@ fn an_oracle_without_mutants_is_exit_2() {
 }
 
 #[test]
-#[ignore = "slow: makes many mutants"]
 fn an_oracle_with_too_many_mutants_is_exit_2() {
     let lines = String::from_iter((0..9000).map(|it| format!("    size = max(size, {it}) + 1\n")));
     let oracle = format!("def answer(text):\n    size = len(text)\n{lines}    return str(size)\n");

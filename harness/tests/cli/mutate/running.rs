@@ -2,11 +2,11 @@
 
 use super::{CONFIG, LIMIT, draft, freeze, suite};
 use crate::support::Run;
+use crate::support::with_short_timeout;
 
 const ALL_KILLED: &str = "7 mutants: 7 killed, 0 crash only, 0 equivalent, 0 survived; score 100.0%";
 
 #[test]
-#[ignore = "slow: runs many mutants"]
 fn mutants_that_raise_hang_exit_or_eat_memory_are_counted_apart() {
     for mishap in [
         "raise KeyError",
@@ -27,14 +27,16 @@ fn mutants_that_raise_hang_exit_or_eat_memory_are_counted_apart() {
 }
 
 #[test]
-#[ignore = "slow: waits for a deadline"]
 fn a_mutant_that_blocks_meets_the_suites_timeout() {
-    let oracle = "import signal\ndef answer(text):\n    return text if text else signal.pause()\n";
-    suite(oracle, &["a"]).run("mutate s --runs 0 --timeout 3s").says("1 killed, 1 crash only");
+    with_short_timeout(|timeout| {
+        let oracle = "import signal\ndef answer(text):\n    return text if text else signal.pause()\n";
+        suite(oracle, &["a"])
+            .run(&format!("mutate s --runs 0 --timeout {timeout}"))
+            .says("1 killed, 1 crash only");
+    });
 }
 
 #[test]
-#[ignore = "slow: runs many mutants"]
 fn a_wrong_answer_counts_even_after_a_hang() {
     let oracle = "def answer(text):\n    if text:\n        return text\n    return spin(text)\n\
                   def spin(text):\n    while text.isdigit(): pass\n    return 'wrong'\n";
@@ -44,7 +46,6 @@ fn a_wrong_answer_counts_even_after_a_hang() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn no_state_passes_from_one_mutant_to_the_next() {
     // The first mutant spoils a library for good. The last must survive all the same.
     let oracle = r#"import string
@@ -57,7 +58,6 @@ def answer(text):
 }
 
 #[test]
-#[ignore = "slow: runs many mutants"]
 fn a_case_that_meets_an_edit_through_a_cache_kills_it() {
     let oracle = r#"import functools
 @functools.lru_cache(maxsize=9)
@@ -70,7 +70,6 @@ def answer(text):
 }
 
 #[test]
-#[ignore = "slow: runs many mutants"]
 fn bytes_json_and_options_reach_a_mutant() {
     let bytes = LIMIT.replace("return \"", "return b\"");
     freeze(draft(&CONFIG.replace("text", "bytes"), &bytes, &["abc", "abcd"]))
@@ -87,7 +86,6 @@ fn bytes_json_and_options_reach_a_mutant() {
 }
 
 #[test]
-#[ignore = "slow: runs many mutants"]
 fn a_rejection_is_an_answer() {
     let oracle = LIMIT.replace("return \"long\"", "raise ValueError('long')");
     let sandbox = freeze(draft(&format!("{CONFIG}rejects = [\"ValueError\"]\n"), &oracle, &["abc", "abcd"]));
@@ -95,7 +93,6 @@ fn a_rejection_is_an_answer() {
 }
 
 #[test]
-#[ignore = "slow: runs many mutants"]
 fn neighbouring_files_are_mutated_too() {
     // The last has the name of a module that finding mutants needs.
     for (import, file) in [
@@ -116,7 +113,6 @@ fn neighbouring_files_are_mutated_too() {
 }
 
 #[test]
-#[ignore = "slow: runs many mutants"]
 fn a_neighbour_is_mutated_even_below_a_folder_on_the_search_path() {
     let sandbox = draft(CONFIG, "from rules import answer", &["abc", "abcd"]);
     sandbox.write("s/rules.py", LIMIT);
@@ -125,7 +121,6 @@ fn a_neighbour_is_mutated_even_below_a_folder_on_the_search_path() {
 }
 
 #[test]
-#[ignore = "slow: runs many mutants"]
 fn a_package_is_followed_through_relative_imports() {
     for target in ["pack", "pack.inner.rules", "pack/inner/rules.py"] {
         let sandbox = draft(&CONFIG.replace("oracle.py", target), "", &["abc", "abcd"]);
@@ -139,7 +134,6 @@ fn a_package_is_followed_through_relative_imports() {
 }
 
 #[test]
-#[ignore = "slow: runs many mutants"]
 fn an_installed_module_is_mutated_in_memory() {
     let sandbox = freeze(draft(&CONFIG.replace("oracle.py:answer", "html:escape"), "", &["'"]));
     sandbox

@@ -6,7 +6,6 @@ use super::{TITLE, suite};
 use crate::support::{Run, Sandbox, python};
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn our_imports_and_the_users_do_not_shadow_each_other() {
     let sandbox = Sandbox::new();
     let names = ["json", "re", "inspect", "traceback", "tokenize", "tribunal", "__future__"];

@@ -12,7 +12,6 @@ fn suite(oracle: &str, inputs: &str) -> Sandbox {
 const PAD: &str = "def f(text, width=3): return [text, width]";
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn the_first_cases_can_make_it_one_value() {
     let sandbox = suite(PAD, "\"a\"");
     assert!(sandbox.read("s/suite.toml").contains("json_input = \"value\""));
@@ -23,7 +22,6 @@ fn the_first_cases_can_make_it_one_value() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn the_first_cases_can_make_it_named_arguments() {
     let sandbox = suite(PAD, r#"{"width": 1, "text": "a"}"#);
     sandbox.feed("add s second", "\"a\"").exits(3).says("json_input = \"arguments\"");

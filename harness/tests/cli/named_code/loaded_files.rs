@@ -5,7 +5,6 @@ use crate::reports::json;
 use crate::support::{Run, Sandbox};
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn a_file_is_locked_however_and_whenever_it_is_loaded() {
     for load in [
         "__import__('rul' + 'es')",
@@ -53,7 +52,6 @@ fn a_python_program_has_its_imports_locked_too() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn nothing_may_stand_in_for_a_locked_module() {
     let sandbox = Sandbox::new();
     let (interpreter, installed) = virtualenv(&sandbox);

@@ -6,7 +6,6 @@ use crate::support::{Run, Sandbox};
 const REFUSAL: &str = "it runs the oracle's own function";
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn every_way_to_the_oracles_function_is_refused() {
     let sandbox = suite(TITLE);
     for port in [
@@ -26,7 +25,6 @@ fn every_way_to_the_oracles_function_is_refused() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn it_is_recognised_behind_a_decorator_a_re_export_or_in_c() {
     let decorator = "def logged(inner):\n    def outer(text): return inner(text)\n    return outer\n";
     let sandbox = Sandbox::new();
@@ -46,7 +44,6 @@ fn it_is_recognised_behind_a_decorator_a_re_export_or_in_c() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn a_python_program_is_held_to_it_too() {
     let sandbox = suite(TITLE);
     sandbox.write("cli.py", "import ref\nprint(ref.f(input()), end='')");

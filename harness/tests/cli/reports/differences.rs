@@ -48,7 +48,6 @@ fn text_of_several_lines_gets_a_line_diff() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn a_line_diff_is_bounded() {
     let (expected, actual) = (numbered(0..60_000), numbered((0..60_000).map(|it| it * 7919 % 60_000)));
     let long = "x".repeat(100_000);

@@ -18,7 +18,6 @@ for case in root.iter('testcase'):
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn hostile_text_stays_text_in_every_format() {
     let sandbox = hostile();
     let run =
@@ -44,7 +43,6 @@ fn hostile_text_stays_text_in_every_format() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn json_is_the_same_at_any_parallelism_and_names_the_lock_and_runtime() {
     let sandbox = many();
     sandbox.run("check shout -j1 --json out/one.json").exits(1);
@@ -190,7 +188,6 @@ fn a_control_that_cannot_run_does_not_stop_the_report() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn junit_names_are_unique_even_among_candidates_of_one_name() {
     let sandbox = super::many();
     sandbox.write("shout/controls/port.toml", sandbox.read("shout/controls/no-ones.toml"));

@@ -31,7 +31,7 @@ fn equal_inputs_and_answers_do_not_look_equal() {
 }
 
 #[test]
-#[ignore = "slow: waits for a deadline"]
+#[ignore = "a load test: it times slow answers against deadlines"]
 fn a_baseline_of_either_kind_names_the_hidden_answer_that_changed() {
     let sandbox = Sandbox::shout();
     let far_away = Sandbox::new();

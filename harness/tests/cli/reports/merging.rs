@@ -12,7 +12,6 @@ fn run_shards(sandbox: &Sandbox, flags: &str) {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn three_shards_merged_are_the_whole_run() {
     let sandbox = many();
     run_shards(&sandbox, "--controls");
@@ -54,7 +53,6 @@ fn one_shard_is_shown_but_does_not_pass_for_the_run() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn shards_that_do_not_make_one_run_are_refused() {
     let sandbox = many();
     run_shards(&sandbox, "");
@@ -110,7 +108,6 @@ Renamed: 1
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn a_baseline_names_whatever_now_fails_the_run() {
     let sandbox = super::many();
     sandbox.run("check shout --record-failures later --json old.json").exits(0);

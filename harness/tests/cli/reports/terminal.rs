@@ -3,7 +3,6 @@
 use crate::support::{Run, Sandbox};
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn hundreds_of_failures_are_counted_by_cause() {
     let sandbox = Sandbox::shout();
     sandbox.feed("add shout n --lines", (0..300).map(|n| format!("n{n}\n")).collect::<String>()).exits(0);
@@ -16,7 +15,6 @@ fn hundreds_of_failures_are_counted_by_cause() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn colour_follows_the_flag_no_color_and_pipes() {
     let sandbox = Sandbox::shout();
     sandbox.run("check shout").never_says("\x1b");

@@ -190,5 +190,5 @@ fn mutate_still_writes_every_key() {
 /// Every call differs, so the search ends at its limit on differences, long before its time is up.
 #[test]
 fn compare_still_writes_every_key() {
-    keeps_every_key("compare.json", "compare original.py:pair ported.py:pair --time 60s --seed 1");
+    keeps_every_key("compare.json", "compare original.py:pair ported.py:pair --runs 600 --seed 1");
 }

@@ -6,7 +6,6 @@ use crate::support::Sandbox;
 const SAME: &str = "def f(*args, **kwargs): return args, kwargs";
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn whatever_a_caller_could_tell_apart_differs() {
     let pairs = [
         ["[1]", "(1,)"],
@@ -60,7 +59,6 @@ fn a_failure_names_the_step_and_the_path() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn a_changed_argument_and_a_subclass_of_the_exception() {
     let oracle = "def f(items):\n    items.sort()\n    if not items[0]: raise LookupError";
     let sandbox =
@@ -117,7 +115,6 @@ fn a_mistake_in_a_call_is_named_and_nothing_runs() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn a_value_beyond_the_limits_is_a_fault_and_a_huge_integer_is_an_answer() {
     let oracle = "import itertools\ndef f(n):\n    loop = []\n    loop.append(loop)\n    return [10 ** 99999, loop, itertools.count()][n]";
     let sandbox = pair(oracle, oracle, &["f(0)"]);
@@ -145,7 +142,6 @@ fn the_output_alone_may_be_values() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn init_suggests_values_and_a_suite_with_no_case_changes_freely() {
     let sandbox = Sandbox::new();
     sandbox.write("o.py", "def f(a, b): return a, b\ndef g(text): return text");
@@ -161,7 +157,6 @@ fn init_suggests_values_and_a_suite_with_no_case_changes_freely() {
 }
 
 #[test]
-#[ignore = "slow: runs whole searches"]
 fn the_fuzzer_calls_only_what_the_cases_do() {
     let oracle =
         "def f(text): return text.split()\ndef erase(text): open('erased', 'w')\nNAMES = ['erase', 'erase(']";

@@ -7,7 +7,6 @@ use crate::support::{Run, Sandbox, python};
 const SCALE: &str = "def f(items, factor=2, *, tag=None): return [item * factor for item in items]";
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn a_command_gets_plain_json_with_the_oracles_order_and_defaults() {
     let sandbox = pair(SCALE, SCALE, &["f([1, 2])", "f(factor=3, items=[1])"]);
     let script = "import json, sys\ncall = json.load(sys.stdin)\nitems, factor, tag = call['args']\n\
@@ -24,7 +23,6 @@ fn a_command_gets_plain_json_with_the_oracles_order_and_defaults() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn a_rust_function_needs_no_python_once_the_suite_is_frozen() {
     let (sandbox, port) = (Sandbox::new(), example("close-matches-port"));
     sandbox
@@ -58,7 +56,6 @@ fn javascript_may_print_a_whole_float_as_an_integer() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn two_versions_of_a_package_each_run_in_their_own_virtualenv() {
     let sandbox = Sandbox::new();
     for (venv, answer) in [("old", "[n]"), ("new", "[n or None]")] {

@@ -26,7 +26,6 @@ const WRONG: [[&str; 2]; 18] = [
 ];
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn each_setting_is_suggested_and_accepts_only_its_own_difference() {
     let groups: [(&str, &[[&str; 2]]); 6] = [
         (
@@ -89,7 +88,6 @@ fn each_setting_is_suggested_and_accepts_only_its_own_difference() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn a_failure_points_past_what_is_accepted() {
     let sandbox = returning(
         "",
@@ -101,7 +99,6 @@ fn a_failure_points_past_what_is_accepted() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn a_loosening_is_locked_and_needs_a_reason() {
     let sandbox = returning("", &[["[1]", "(1,)"]]);
     sandbox.write("s/suite.toml", sandbox.read("s/suite.toml") + "[compare]\nignore = ['sequence-type']\n");
@@ -135,7 +132,6 @@ fn a_setting_that_cannot_work_is_refused() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn every_verb_compares_in_the_same_way() {
     let oracle = "def f(n): return [n * 0.1, 1e-15 + 1]";
     let sandbox = pair(oracle, "def f(n): return [n * 0.1, 1.0]", &["f(3)"]);
@@ -171,7 +167,6 @@ fn json_is_loosened_too() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn normalize_sees_every_answer_and_is_locked() {
     let sandbox = returning(
         PRELUDE,
@@ -203,7 +198,6 @@ fn normalize_sees_every_answer_and_is_locked() {
 }
 
 #[test]
-#[ignore = "slow: starts many processes"]
 fn normalize_works_on_text() {
     let sandbox = Sandbox::new();
     sandbox.run("init s --oracle string:capwords --io text").exits(0);
