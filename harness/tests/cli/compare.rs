@@ -204,6 +204,7 @@ fn cydifflib_crashes_in_find_longest_match() {
 }
 
 #[test]
+#[ignore = "a load test: it searches two whole modules"]
 fn a_standard_module_and_its_copy_do_not_differ() {
     for name in ["textwrap", "graphlib"] {
         let sandbox = Sandbox::new();

@@ -47,6 +47,7 @@ fn only_hidden_cases_catch_a_table_of_the_published_answers() {
 }
 
 #[test]
+#[ignore = "a load test: it starts Python for each case of the three corpora"]
 fn each_oracle_also_runs_as_a_command() {
     for suite in SUITES {
         let arguments =

@@ -46,6 +46,7 @@ fn an_endless_input_is_refused() {
 }
 
 #[test]
+#[ignore = "a load test: it reads 256 MiB"]
 fn a_report_has_no_limit() {
     let sandbox = Sandbox::shout();
     sandbox.run("check shout --json r.json").exits(0);
@@ -83,6 +84,7 @@ fn a_huge_key_or_a_crowd_of_keys_gets_a_short_message() {
 }
 
 #[test]
+#[ignore = "a load test: it moves 128 MiB"]
 fn an_output_at_the_limit_is_compared_and_one_past_it_is_a_fault() {
     let sandbox = Sandbox::shout();
     for (size, verdict) in

@@ -23,6 +23,9 @@ const AMBIENT: [&str; 8] = [
     "PYTHONHASHSEED",
 ];
 
+const PARALLEL_VERBS: [&str; 8] =
+    ["add", "check", "compare", "controls", "freeze", "fuzz", "mutate", "record"];
+
 pub const SHOUT_CONFIG: &str = r#"spec = "SPEC.md"
 requirement_pattern = "SH-[0-9]+"
 
@@ -190,10 +193,16 @@ impl Sandbox {
         command
     }
 
-    /// `tribunal` with these arguments, split as a shell would.
+    /// `tribunal` with these arguments, split as a shell would. Most of a test's time goes to starting Python once for
+    /// each job, so there is one job unless the test asks for more.
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = self.program(env!("CARGO_BIN_EXE_tribunal"));
-        command.args(shlex::split(arguments).unwrap());
+        let mut words = shlex::split(arguments).unwrap();
+        let is_parallel = words.first().is_some_and(|verb| PARALLEL_VERBS.contains(&verb.as_str()));
+        if is_parallel && !words.iter().any(|word| word.starts_with("-j") || word == "--jobs") {
+            words.insert(1, "-j1".to_owned());
+        }
+        command.args(words);
         command
     }
 

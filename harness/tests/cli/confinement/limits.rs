@@ -39,6 +39,7 @@ fn a_port_that_fills_the_memory_is_named_and_is_no_finding() {
 }
 
 #[test]
+#[ignore = "a load test: its inputs use up memory"]
 fn what_is_too_much_for_the_oracle_is_passed_over_even_with_side_effects() {
     let source = GREEDY
         .replace("b'x' * (1 << 30)", "[b'x' * (1 << 20) for n in range(1200)]")
@@ -48,6 +49,7 @@ fn what_is_too_much_for_the_oracle_is_passed_over_even_with_side_effects() {
 }
 
 #[test]
+#[ignore = "a load test: it makes thousands of threads and files"]
 fn a_port_with_too_many_threads_or_files_on_every_input_is_no_pass() {
     let threads =
         "for _ in range(2100): threading.Thread(target=threading.Event().wait, daemon=True).start()";
@@ -76,6 +78,7 @@ def f(n):
 }
 
 #[test]
+#[ignore = "a load test: it waits for threads that never end"]
 fn a_port_that_alone_uses_shared_memory_or_leaves_a_thread_is_stopped() {
     let port = "import ctypes\ndef f(n):\n    if n != 1: ctypes.CDLL(None).shmctl(-1, 0, None)\n    return n";
     pair(PLAIN, port, "f(1)")

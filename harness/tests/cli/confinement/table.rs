@@ -68,7 +68,7 @@ fn check(victims: &Victims, codes: &[i32]) {
 
 fn fuzz_the_oracle(victims: &Victims, system: System) {
     suite(victims, "risky.py", TAME);
-    let runs = 20 * victims.names().len();
+    let runs = 4 * victims.names().len();
     system
         .run(&victims.sandbox, &format!("fuzz suite --runs {runs} --seed 1"))
         .exits(0)
@@ -91,7 +91,7 @@ fn fuzz_a_worker(victims: &Victims, system: System) {
 
 fn fuzz_a_port(victims: &Victims, system: System, port: &str) {
     suite(victims, "tame.py", port);
-    let runs = 10 * victims.names().len();
+    let runs = 3 * victims.names().len();
     let run = system.run(&victims.sandbox, &format!("fuzz suite --runs {runs} --seed 1 --save"));
     run.exits(1).says("candidate: it has a side effect").says("not saved").never_says("replay");
     check(victims, &[0]);

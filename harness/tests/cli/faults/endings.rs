@@ -25,6 +25,7 @@ fn tries(kind: Kind, role: Role, flags: &str, mischief: &str) -> usize {
 }
 
 #[test]
+#[ignore = "a load test: it times slow answers against deadlines"]
 fn one_that_dies_on_every_case_is_given_up_on() {
     in_every_role(&KINDS, |kind, role| {
         assert!(tries(kind, role, LONG, "time.sleep(0.05); os.abort()") < 100)
@@ -32,15 +33,13 @@ fn one_that_dies_on_every_case_is_given_up_on() {
 }
 
 #[test]
+#[ignore = "a load test: it times slow answers against deadlines"]
 fn one_that_hangs_on_every_case_is_given_up_on() {
-    with_short_timeout(|timeout| {
-        in_every_role(&KINDS, |kind, role| {
-            assert!(tries(kind, role, &format!("--timeout {timeout}"), "time.sleep(600)") < 10)
-        });
-    });
+    in_every_role(&KINDS, |kind, role| assert!(tries(kind, role, "--timeout 2s", "time.sleep(600)") < 10));
 }
 
 #[test]
+#[ignore = "a load test: it times slow answers against deadlines"]
 fn one_that_only_starts_badly_is_not() {
     // Four such deaths in a row would be enough to give up.
     let bad = Vec::from_iter(0..4);

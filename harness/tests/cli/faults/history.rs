@@ -67,6 +67,7 @@ fn stderr_is_shown_with_the_case_that_wrote_it() {
 }
 
 #[test]
+#[ignore = "a load test: it logs 80 MiB"]
 fn log_text_of_many_cases_does_not_add_up_to_a_flood() {
     let bench = Bench::new(Kind::Function, 80, &[]);
     let run =

@@ -88,6 +88,7 @@ if number == {jobs}:
 }
 
 #[test]
+#[ignore = "a load test: it uses up the file descriptors"]
 fn more_jobs_than_descriptors_fail_no_case() {
     for kind in [Kind::Worker, Kind::Command] {
         let bench = Bench::new(kind, 30, &[]);

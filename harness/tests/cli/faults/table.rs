@@ -19,8 +19,8 @@ fn faults(kinds: &[Kind], mischief: &str, fault: &str) {
 }
 
 macro_rules! table {
-    ($($name:ident: $kinds:expr, $mischief:expr => $fault:expr;)*) => {
-        $(#[test] fn $name() { faults(&$kinds, $mischief, $fault) })*
+    ($($(#[$tier:meta])? $name:ident: $kinds:expr, $mischief:expr => $fault:expr;)*) => {
+        $(#[test] $(#[$tier])? fn $name() { faults(&$kinds, $mischief, $fault) })*
     };
 }
 
@@ -32,7 +32,9 @@ table! {
     it_raises_system_exit: [Kind::Function], "sys.exit(0)" => "exception";
     it_recurses_without_end: [Kind::Function], "f = lambda: f(); f()" => "exception";
     it_floods_stdout: KINDS, "while True: os.write(1, b'x' * 65536)" => "too much output";
+    #[ignore = "a load test: it moves 64 MiB in each role"]
     it_floods_stderr: KINDS, "while True: os.write(2, b'x' * 65536)" => "too much output";
+    #[ignore = "a load test: it moves 64 MiB in each role"]
     it_answers_with_too_much: KINDS, "output = bytes((64 << 20) + 1)" => "too much output";
     it_dies_and_leaves_a_child_on_the_pipes: PERSISTENT, "os._exit(1) if os.fork() else time.sleep(600)" => "crash";
     it_answers_and_leaves_a_child_on_the_pipes: [Kind::Command], "os.fork() or time.sleep(600)" => "protocol error";

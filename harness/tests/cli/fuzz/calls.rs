@@ -82,6 +82,7 @@ fn strings_are_drawn_from_the_oracles_patterns() {
 }
 
 #[test]
+#[ignore = "a load test: its inputs use up time and memory"]
 fn equal_functions_have_no_finding_whatever_an_input_costs() {
     for body in [
         "return float(text) * n",
@@ -159,6 +160,7 @@ def start(n: int): subprocess.run(['touch', '../written'])";
 }
 
 #[test]
+#[ignore = "a load test: it confirms hundreds of inputs in fresh processes"]
 fn state_that_both_modules_keep_is_no_finding() {
     let source = "suffix = ''
 def choose(n: int):

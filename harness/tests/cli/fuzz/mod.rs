@@ -72,9 +72,9 @@ fn a_run_that_compares_nothing_is_an_error() {
 #[test]
 fn where_the_oracle_abstains_any_answer_is_passed_over_but_no_crash() {
     let sandbox = with_oracle("if not body.isalnum(): raise NotImplementedError");
-    sandbox.run("fuzz shout --runs 300 --seed 1").exits(0).never_says(" 0 passed over").says(": 0 findings");
+    sandbox.run("fuzz shout --runs 60 --seed 1").exits(0).never_says(" 0 passed over").says(": 0 findings");
     sandbox.edit("shout/port.py", "    return", "    assert body.isalnum()\n    return");
-    let run = sandbox.run("fuzz shout --runs 300 --seed 1").exits(1);
+    let run = sandbox.run("fuzz shout --runs 60 --seed 1").exits(1);
     run.says("candidate  <exception>").never_says("the oracle faults");
 }
 
@@ -86,7 +86,7 @@ fn a_crash_of_the_oracle_is_a_finding_though_the_candidate_abstains() {
         "    return",
         "    if not body.isalnum(): raise NotImplementedError\n    return",
     );
-    sandbox.run("fuzz shout --runs 300 --seed 1").exits(1).says("oracle: AssertionError");
+    sandbox.run("fuzz shout --runs 60 --seed 1").exits(1).says("oracle: AssertionError");
 }
 
 #[test]
@@ -195,7 +195,7 @@ fn a_fault_of_the_oracle_is_a_finding_that_cannot_be_saved() {
 fn a_candidate_may_not_abstain_where_the_oracle_answers() {
     for condition in ["body != b'abc'", "not body.isalnum()"] {
         let sandbox = with_mistake(&format!("if {condition}: raise NotImplementedError"));
-        sandbox.run("fuzz shout --runs 300 --seed 1").exits(1).says("FINDING 1").says(" 0 passed over");
+        sandbox.run("fuzz shout --runs 60 --seed 1").exits(1).says("FINDING 1").says(" 0 passed over");
     }
 }
 

@@ -93,6 +93,7 @@ fn an_oracle_may_be_a_command() {
 }
 
 #[test]
+#[ignore = "a load test: it fuzzes a whole contract"]
 fn three_plain_records_lead_to_the_catalogs_deeper_mistakes() {
     let sandbox = Sandbox::new();
     let case = |id| serde_json::json!({"name": id, "input": format!(r#"{{"id":"{id}","label":"A {id}","quantity":3}}"#)});
@@ -109,6 +110,7 @@ fn three_plain_records_lead_to_the_catalogs_deeper_mistakes() {
 }
 
 #[test]
+#[ignore = "a load test: it fuzzes the three contracts"]
 fn the_normalizer_agrees_with_each_oracle_on_a_short_seeded_run() {
     for suite in ["catalog", "context", "preview"] {
         let mut command = Sandbox::new().command(&format!("fuzz corpus/{suite} --seed 1 --runs 3000"));

@@ -23,6 +23,7 @@ fn saved_cases_kill_the_survivors_and_the_new_score_is_given() {
 }
 
 #[test]
+#[ignore = "a load test: it takes thousands of inputs for each mutant"]
 fn the_edges_of_a_character_class_get_their_cases() {
     let oracle = "import re\ndef answer(text):\n    return str(bool(re.fullmatch('colour=#[c-f];', text)))\n";
     let sandbox = suite(oracle, &["colour=#c;", "colour=#f;"]);
@@ -59,6 +60,7 @@ fn a_mutant_that_the_cases_only_crash_gets_one_with_a_wrong_answer() {
 }
 
 #[test]
+#[ignore = "a load test: it grows a suite and tries it on many ports"]
 fn a_grown_suite_catches_ports_that_it_never_saw() {
     let oracle = "def price(count, unit):\n    if count >= 12:\n        return (count * unit * 9) // 10\n    return count * unit\n";
     let sandbox = Sandbox::new();

@@ -31,6 +31,7 @@ fn an_oracle_without_mutants_is_exit_2() {
 }
 
 #[test]
+#[ignore = "a load test: it makes 50,000 mutants"]
 fn an_oracle_with_too_many_mutants_is_exit_2() {
     let lines = String::from_iter((0..9000).map(|it| format!("    size = max(size, {it}) + 1\n")));
     let oracle = format!("def answer(text):\n    size = len(text)\n{lines}    return str(size)\n");

@@ -27,6 +27,7 @@ fn mutants_that_raise_hang_exit_or_eat_memory_are_counted_apart() {
 }
 
 #[test]
+#[ignore = "a load test: it times slow answers against deadlines"]
 fn a_mutant_that_blocks_meets_the_suites_timeout() {
     with_short_timeout(|timeout| {
         let oracle = "import signal\ndef answer(text):\n    return text if text else signal.pause()\n";

@@ -46,9 +46,12 @@ pub fn json(sandbox: &Sandbox, path: &str) -> Value {
 /// A suite of 64 cases, of which the port fails those with a 7.
 pub fn many() -> Sandbox {
     let sandbox = Sandbox::shout();
-    sandbox
-        .feed("add shout n --lines --covers SH-2", (0..60).map(|n| format!("n{n}\n")).collect::<String>())
-        .exits(0);
+    let case = |n: u32| {
+        let (name, input, answer) = (format!("n-{}", n + 1), format!("n{n}"), format!("N{n}\n"));
+        serde_json::json!({"name": name, "covers": ["SH-2"], "input": input, "expected_output": answer})
+    };
+    let manifest = serde_json::json!({"cases": Vec::from_iter((0..60).map(case))});
+    sandbox.write("shout/cases/published/added.json", manifest.to_string()).run("freeze shout").exits(0);
     sandbox.write(
         "shout/controls/no-ones.toml",
         "mistake = 'Drops 1.'\n[[edit]]\nfind = 'upper()'\nreplace = 'upper().replace(b\"1\", b\"\")'",

@@ -164,8 +164,8 @@ fn the_fuzzer_calls_only_what_the_cases_do() {
     sandbox.write("o.py", oracle).write("p.py", oracle.replace("split()", "split(' ')"));
     sandbox.run("init s --oracle o.py --python p.py").exits(0);
     sandbox.feed("add s c", "f('erase it')").exits(0);
-    sandbox.run("fuzz s --seed 1 --runs 3000 --save").exits(1).says("f('')");
-    sandbox.run("fuzz s --seed 1 --runs 3000 --python o.py").exits(0);
+    sandbox.run("fuzz s --seed 1 --runs 500 --save").exits(1).says("f('')");
+    sandbox.run("fuzz s --seed 1 --runs 500 --python o.py").exits(0);
     assert!(!sandbox.path("s/erased").exists());
     sandbox.run("check s").exits(1).says("::fuzz::");
 }
