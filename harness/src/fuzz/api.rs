@@ -276,11 +276,9 @@ impl Api {
     /// The variables that are bound by the first `count` steps.
     pub fn classes(&self, calls: &Calls, count: usize) -> Classes {
         let mut classes = Classes::new();
-        calls
-            .0
-            .iter()
-            .take(count)
-            .for_each(|step| self.note_binding(&mut classes, step.binds.as_ref(), &step.value));
+        for step in calls.0.iter().take(count) {
+            self.note_binding(&mut classes, step.binds.as_ref(), &step.value);
+        }
         classes
     }
 

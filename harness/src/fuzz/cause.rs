@@ -15,32 +15,30 @@ pub struct Cause {
     pub symptom: SymptomKind,
     /// The branches that the oracle took, in order of number.
     pub path: Vec<u32>,
-    pub ingredients: Ingredients,
+    pub traits: Traits,
 }
 
 impl Cause {
     /// Whether `other` has all that this one, which is shrunk, was found to need.
     pub fn explains(&self, other: &Self) -> bool {
-        self.symptom == other.symptom
-            && other.ingredients.include(self.ingredients)
-            && is_part(&self.path, &other.path)
+        self.symptom == other.symptom && other.traits.include(self.traits) && is_part(&self.path, &other.path)
     }
 
     /// Whether two that are both shrunk are one. One path may be longer only because its input goes round a loop.
     pub fn is_same(&self, other: &Self) -> bool {
-        self.ingredients == other.ingredients && (self.explains(other) || other.explains(self))
+        self.traits == other.traits && (self.explains(other) || other.explains(self))
     }
 
     /// Whether `other` has nothing that this one lacks.
     pub fn covers(&self, other: &Self) -> bool {
-        self.ingredients.include(other.ingredients) && is_part(&other.path, &self.path)
+        self.traits.include(other.traits) && is_part(&other.path, &self.path)
     }
 
     /// Takes in what `other` has. Gives whether any of that was new.
     pub fn absorb(&mut self, other: &Self) -> bool {
         let is_new = !self.covers(other);
-        self.ingredients.ascii |= other.ingredients.ascii;
-        self.ingredients.traits |= other.ingredients.traits;
+        self.traits.ascii |= other.traits.ascii;
+        self.traits.others |= other.traits.others;
         self.path.extend(&other.path);
         self.path.sort_unstable();
         self.path.dedup();
@@ -54,11 +52,11 @@ fn is_part(part: &[u32], whole: &[u32]) -> bool {
 
 /// What an input holds that is out of the ordinary. Shrinking makes the rest into small letters and digits.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub struct Ingredients {
+pub struct Traits {
     /// A bit for each ASCII character.
     ascii: u128,
     /// A bit for each [`Trait`], and above those one for each name that is called, by its hash.
-    traits: u128,
+    others: u128,
 }
 
 #[derive(Clone, Copy)]
@@ -87,7 +85,7 @@ const LONG: usize = 32;
 const VERY_LONG: usize = 200;
 const LARGE: f64 = 255.0;
 
-impl Ingredients {
+impl Traits {
     pub fn of(input: &Input) -> Self {
         let mut all = Self::default();
         input.texts().for_each(|text| all.add_text(text));
@@ -96,7 +94,7 @@ impl Ingredients {
     }
 
     fn add_if(&mut self, applies: bool, it: Trait) {
-        self.traits |= u128::from(applies) << it as u8;
+        self.others |= u128::from(applies) << it as u8;
     }
 
     fn add_length(&mut self, length: usize) {
@@ -141,7 +139,7 @@ impl Ingredients {
             _ => {
                 if let Some(Operation::Call { name, .. } | Operation::Get { name, .. }) = operation_of(value)
                 {
-                    self.traits |= 1 << (NAMES + hash(name.as_bytes()) % (128 - NAMES));
+                    self.others |= 1 << (NAMES + hash(name.as_bytes()) % (128 - NAMES));
                 }
             }
         }
@@ -156,16 +154,16 @@ impl Ingredients {
 
     /// A bit for each name that is called. Where inputs are not calls, all have the same one.
     pub fn names(self) -> u128 {
-        (self.traits >> NAMES << NAMES).max(1)
+        (self.others >> NAMES << NAMES).max(1)
     }
 
     pub fn include(self, other: Self) -> bool {
-        self.ascii & other.ascii == other.ascii && self.traits & other.traits == other.traits
+        self.ascii & other.ascii == other.ascii && self.others & other.others == other.others
     }
 
     /// A number for each.
     pub fn each(self) -> impl Iterator<Item = u32> {
         (0..256)
-            .filter(move |bit| (if *bit < 128 { self.ascii } else { self.traits }) >> (bit % 128) & 1 == 1)
+            .filter(move |bit| (if *bit < 128 { self.ascii } else { self.others }) >> (bit % 128) & 1 == 1)
     }
 }

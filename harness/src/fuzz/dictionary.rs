@@ -48,12 +48,8 @@ impl Dictionary {
     /// `seeds` are the texts in the seeds' inputs.
     pub fn new<'t>(contract: &Contract<'_>, seeds: impl Iterator<Item = &'t [u8]>) -> Self {
         let (mut this, words) = (Self::default(), contract.words);
-        this.given = words
-            .given
-            .iter()
-            .map(|word| word.clone().into_bytes())
-            .filter(|word| !word.is_empty())
-            .collect();
+        this.given =
+            words.given.iter().filter(|word| !word.is_empty()).map(|word| word.clone().into()).collect();
         for word in &this.given.clone() {
             this.add(&integer(word).map_or_else(|| Operand::Text(word.clone()), Operand::Int));
         }
@@ -116,11 +112,8 @@ impl Dictionary {
                 self.add_to_sequence(word);
                 let is_alphabet = word.len() <= MAX_ALPHABET
                     && !word.windows(2).any(|pair| pair.iter().all(u8::is_ascii_lowercase));
-                for character in String::from_utf8_lossy(word)
-                    .chars()
-                    .filter(|_| is_alphabet)
-                    .map(|c| c.to_string().into_bytes())
-                {
+                for character in String::from_utf8_lossy(word).chars().filter(|_| is_alphabet) {
+                    let character = character.to_string().into_bytes();
                     if !self.knows(&character) {
                         self.indices.insert(character.clone(), Vec::new());
                         self.words.push(character);

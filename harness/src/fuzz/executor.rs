@@ -25,6 +25,15 @@ pub struct Execution {
 }
 
 impl Execution {
+    pub fn judged(judge: &Judge, oracle: Answer, candidate: Option<Answer>) -> Self {
+        let agreement = match &candidate {
+            Some(candidate) => judge.agreement(&oracle.outcome, &candidate.outcome),
+            None if oracle.outcome.is_answer() => Agreement::Same,
+            None => Agreement::PassedOver,
+        };
+        Self { oracle, candidate, agreement }
+    }
+
     /// The two answers, if they differ.
     pub fn into_difference(self) -> Option<Pair<Answer>> {
         let candidate = self.candidate.filter(|_| self.agreement == Agreement::Different)?;
@@ -78,9 +87,7 @@ impl<'a> Executor<'a> {
         let sides = self.sides.as_written?;
         self.unconfined_cases.lock().unwrap().insert(case.clone());
         let ask = |target| self.ask_one(target, case, &self.client.limits());
-        let (oracle, candidate) = (ask(sides.oracle)?, ask(sides.candidate)?);
-        let agreement = self.judge.agreement(&oracle.outcome, &candidate.outcome);
-        Some(Execution { oracle, candidate: Some(candidate), agreement })
+        Some(Execution::judged(self.judge, ask(sides.oracle)?, Some(ask(sides.candidate)?)))
     }
 
     /// The sides to ask about a request again. They have no confinement if it is a case that needs that.
@@ -102,12 +109,8 @@ impl<'a> Executor<'a> {
         let batches =
             requests.chunks(size).zip(0..).map(|(it, number)| (it, Batch { number, ..first.clone() }));
         let batches = Vec::from_iter(batches);
-        let lists =
-            parallel::map(
-                &batches,
-                self.jobs,
-                |(requests, batch)| Ok(self.execute_batch(0, requests, batch)),
-            );
+        let execute = |(requests, batch): &(&[Request], Batch)| Ok(self.execute_batch(0, requests, batch));
+        let lists = parallel::map(&batches, self.jobs, execute);
         let lists = batches.iter().zip(lists.expect("a batch keeps its error"));
         let useful = lists.filter(|((_, batch), _)| !batch.is_after_hang()).flat_map(|(_, list)| list);
         useful.chain(std::iter::repeat_with(|| None)).take(requests.len()).collect()
@@ -132,26 +135,15 @@ impl<'a> Executor<'a> {
         if wanted.last().is_some_and(is_hang) {
             batch.limits.stop = batch.limits.stop.without_deadline();
         }
-        let mut given = self
-            .sides
-            .candidate
-            .into_iter()
-            .flat_map(|candidate| self.client.ask(candidate, &asked, &batch, shorten));
-        let mut execution = |oracle: Answer| {
+        let given = self.sides.candidate.map(|candidate| self.client.ask(candidate, &asked, &batch, shorten));
+        let mut given = given.into_iter().flatten();
+        let execution = |oracle: Answer| {
             let candidate = if is_asked(&oracle) { Some(given.next()?) } else { None };
-            let agreement = match &candidate {
-                Some(candidate) => self.judge.agreement(&oracle.outcome, &candidate.outcome),
-                None if oracle.outcome.is_answer() => Agreement::Same,
-                None => Agreement::PassedOver,
-            };
-            Some(Execution { oracle, candidate, agreement })
+            Some(Execution::judged(self.judge, oracle, candidate))
         };
-        wanted
-            .into_iter()
-            .map(&mut execution)
-            .chain(std::iter::repeat_with(|| None))
-            .take(requests.len())
-            .collect()
+        let mut executions = Vec::from_iter(wanted.into_iter().map(execution));
+        executions.resize_with(requests.len(), || None);
+        executions
     }
 
     /// One side's whole answers, as far as they go.

@@ -7,7 +7,7 @@ use tribunal_bridge::probe::{Function, Survey};
 use tribunal_bridge::{Answer, Outcome};
 
 use super::answers::trace_of;
-use super::cause::Ingredients;
+use super::cause::Traits;
 use super::dictionary::{Dictionary, tokens};
 use super::input::Input;
 use super::marks::Marker;
@@ -30,7 +30,7 @@ enum Kind {
     Probe,
     Ending,
     Word,
-    Ingredient,
+    Trait,
 }
 
 #[derive(Default)]
@@ -64,6 +64,7 @@ impl BranchLog {
     }
 }
 
+#[derive(Default)]
 pub struct Feedback {
     survey: Arc<Survey>,
     /// False for a search of only one of the oracle's names.
@@ -76,14 +77,7 @@ pub struct Feedback {
 
 impl Feedback {
     pub fn new(survey: Arc<Survey>, takes_entries: bool) -> Self {
-        Self {
-            marker: Marker::new(&survey),
-            survey,
-            takes_entries,
-            reached: BranchLog::default(),
-            sightings: HashMap::default(),
-            own_words: 0,
-        }
+        Self { marker: Marker::new(&survey), survey, takes_entries, ..Self::default() }
     }
 
     /// `number` is that of the input in its search, from 1.
@@ -104,11 +98,8 @@ impl Feedback {
         for (position, probe) in trace_of(oracle).iter().enumerate() {
             *counts.entry(*probe).or_default() += 1;
             if position < MAX_PAIRS && self.marker.is_branch(*probe) {
-                features.all.push(feature(
-                    Kind::Pair,
-                    std::mem::replace(&mut last, *probe).into(),
-                    (*probe).into(),
-                ));
+                features.all.push(feature(Kind::Pair, last, (*probe).into()));
+                last = (*probe).into();
             }
         }
         // With few branches to go by, as in a wrapper of native code, the answers must say more.
@@ -142,9 +133,7 @@ impl Feedback {
             }
         }
         if is_blind {
-            features
-                .all
-                .extend(Ingredients::of(input).each().map(|bit| feature(Kind::Ingredient, bit.into(), 0)));
+            features.all.extend(Traits::of(input).each().map(|bit| feature(Kind::Trait, bit.into(), 0)));
         }
         features.all.sort_unstable();
         features.all.dedup();

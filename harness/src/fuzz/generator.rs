@@ -10,7 +10,7 @@ use super::api::Api;
 use super::budget::Budget;
 use super::contract::{Contract, Seed};
 use super::dictionary::Dictionary;
-use super::edit::{Editor, Supplies};
+use super::edit::{Editor, Sources};
 use super::executor::Executor;
 use super::input::Input;
 use super::queue::{Entry, Queue};
@@ -194,7 +194,7 @@ impl<'a> Generator<'a> {
         self.made += 1;
         self.budget.earn();
         for tries in 0..2 * TRIES {
-            let supplies = Supplies {
+            let sources = Sources {
                 contract: &self.contract,
                 api: &self.api,
                 dictionary: &self.dictionary,
@@ -203,7 +203,7 @@ impl<'a> Generator<'a> {
                 allows_vast_numbers: self.costly * COSTLY <= self.made,
             };
             let Some(edited) =
-                Editor::new(supplies, parent.map(|index| self.queue.get(index)), &mut self.rng).edit()
+                Editor::new(sources, parent.map(|index| self.queue.get(index)), &mut self.rng).edit()
             else {
                 continue;
             };

@@ -14,7 +14,7 @@ const MAX_CAUSES: usize = 512;
 
 /// What became of a disagreement.
 #[derive(Debug, PartialEq)]
-pub enum Ruling {
+pub enum Triaged {
     Finding,
     Known(Excuse),
     /// The oracle as it is written does not bear it out, or does not keep to one answer.
@@ -41,21 +41,21 @@ pub enum TriesLeft {
 pub struct Groups(Vec<Group>);
 
 impl Groups {
-    /// The ruling on a disagreement, if it is not worth confirming and shrinking.
-    pub fn presume(&mut self, found: &Finding, left: TriesLeft) -> Option<Ruling> {
+    /// The verdict on a disagreement, if it is not worth confirming and shrinking.
+    pub fn presume(&mut self, found: &Finding, left: TriesLeft) -> Option<Triaged> {
         let left = if self.0.len() < MAX_CAUSES { left } else { TriesLeft::None };
         let has_symptom = self.findings().any(|finding| finding.cause.symptom == found.cause.symptom);
         // A group that is reported is preferred, since a wrong guess about that one hides nothing.
         let explaining = self.0.iter_mut().filter(|group| group.least.cause.explains(&found.cause));
         match explaining.min_by_key(|group| group.is_listed) {
             Some(group) => group.presume(found, left, has_symptom),
-            None => (has_symptom && left == TriesLeft::None).then_some(Ruling::Finding),
+            None => (has_symptom && left == TriesLeft::None).then_some(Triaged::Finding),
         }
     }
 
     /// Adds a confirmed finding to its group, if it has one. With `may_replace`, it becomes the one that is shown
     /// if it is simpler.
-    pub fn join(&mut self, least: &Finding, may_replace: bool) -> Option<Ruling> {
+    pub fn join(&mut self, least: &Finding, may_replace: bool) -> Option<Triaged> {
         // One that is half shrunk cannot be told from those that are reported.
         let is_vague = |group: &Group| {
             !least.is_shrunk && !group.is_listed && group.least.cause.symptom == least.cause.symptom
@@ -66,15 +66,15 @@ impl Groups {
             let Finding { found_at, is_repeatable, .. } = group.least;
             group.least = Finding { found_at, is_repeatable, ..least.clone() };
         }
-        Some(group.ruling())
+        Some(group.verdict())
     }
 
     /// Starts a group. `is_listed` says that its finding is a case that is known to fail.
-    pub fn open(&mut self, least: Finding, is_listed: bool) -> Ruling {
+    pub fn open(&mut self, least: Finding, is_listed: bool) -> Triaged {
         let group = Group { seen_with: least.cause.clone(), least, is_listed };
-        let ruling = group.ruling();
+        let verdict = group.verdict();
         self.0.push(group);
-        ruling
+        verdict
     }
 
     /// Half of the room is kept for what the search finds.
@@ -100,7 +100,7 @@ impl Groups {
     /// The causes of the groups that need something which this finding lacks.
     pub fn unrelated_to(&self, found: &Finding) -> Vec<&Cause> {
         let causes = self.0.iter().map(|group| &group.least.cause);
-        causes.filter(|cause| !found.cause.ingredients.include(cause.ingredients)).collect()
+        causes.filter(|cause| !found.cause.traits.include(cause.traits)).collect()
     }
 
     /// One for each cause that is not known, in the order found.
@@ -129,18 +129,18 @@ impl Groups {
 }
 
 impl Group {
-    /// Its ruling, unless a disagreement that it explains may hold a second mistake. `has_symptom` says whether a
+    /// Its verdict, unless a disagreement that it explains may hold a second mistake. `has_symptom` says whether a
     /// finding with that symptom is reported already.
-    fn presume(&mut self, found: &Finding, left: TriesLeft, has_symptom: bool) -> Option<Ruling> {
+    fn presume(&mut self, found: &Finding, left: TriesLeft, has_symptom: bool) -> Option<Triaged> {
         let would_hide = self.is_listed && !has_symptom;
         if left == TriesLeft::None && !would_hide {
-            return Some(self.ruling());
+            return Some(self.verdict());
         }
         let has_something_new = self.seen_with.absorb(&found.cause);
         // A wrong guess about a listed case would hide a mistake, so as many as can be afforded are looked into.
         let is_sampled = self.is_listed && left == TriesLeft::Most;
         let is_suspect = (has_something_new || is_sampled) && !found.hangs();
-        (!is_suspect).then(|| self.ruling())
+        (!is_suspect).then(|| self.verdict())
     }
 
     /// Whether a shrunk finding is of this mistake. To pass for a listed case, it must also have shrunk to the same
@@ -153,8 +153,8 @@ impl Group {
         self.least.cause.is_same(&least.cause) && (!self.is_listed || measure(&self.least) == measure(least))
     }
 
-    fn ruling(&self) -> Ruling {
-        if self.is_listed { Ruling::Known(Excuse::Listed) } else { Ruling::Finding }
+    fn verdict(&self) -> Triaged {
+        if self.is_listed { Triaged::Known(Excuse::Listed) } else { Triaged::Finding }
     }
 }
 
@@ -163,12 +163,12 @@ mod tests {
     use tribunal_bridge::{Options, Outcome, Request};
 
     use super::*;
-    use crate::fuzz::cause::Ingredients;
+    use crate::fuzz::cause::Traits;
     use crate::fuzz::input::{Body, Input};
     use crate::fuzz::plan::Pair;
     use crate::report::SymptomKind;
 
-    const LISTED: Option<Ruling> = Some(Ruling::Known(Excuse::Listed));
+    const LISTED: Option<Triaged> = Some(Triaged::Known(Excuse::Listed));
 
     fn shrunk(symptom: &str, text: &str) -> Finding {
         let input = Input { body: Body::Raw(text.into()), options: Options::default() };
@@ -182,7 +182,7 @@ mod tests {
             cause: Cause {
                 symptom: SymptomKind::Output { aspect: None, fields: vec![symptom.into()] },
                 path: Vec::new(),
-                ingredients: Ingredients::of(&input),
+                traits: Traits::of(&input),
             },
         }
     }
@@ -201,9 +201,9 @@ mod tests {
     #[test]
     fn an_input_with_something_new_is_looked_into_once() {
         let mut groups = with_group("&", false);
-        assert_eq!(groups.presume(&shrunk("value", "a&b"), TriesLeft::Most), Some(Ruling::Finding));
+        assert_eq!(groups.presume(&shrunk("value", "a&b"), TriesLeft::Most), Some(Triaged::Finding));
         assert_eq!(groups.presume(&shrunk("value", "&%"), TriesLeft::Most), None);
-        assert_eq!(groups.presume(&shrunk("value", "%&"), TriesLeft::Most), Some(Ruling::Finding));
+        assert_eq!(groups.presume(&shrunk("value", "%&"), TriesLeft::Most), Some(Triaged::Finding));
     }
 
     #[test]
@@ -227,7 +227,7 @@ mod tests {
     fn the_simplest_finding_of_a_group_is_shown() {
         let mut groups = with_group("aa&", false);
         for text in ["&", "a&"] {
-            assert_eq!(groups.join(&shrunk("value", text), true), Some(Ruling::Finding));
+            assert_eq!(groups.join(&shrunk("value", text), true), Some(Triaged::Finding));
         }
         assert_eq!(Vec::from_iter(groups.findings().map(|finding| &finding.request.input[..])), [b"&"]);
     }

@@ -40,6 +40,6 @@ pub use contract::{Contract, Seed, Words};
 pub use feedback::functions_that_count;
 pub use finding::Finding;
 pub use marks::{Mark, Marker, cover};
-pub use plan::{Goal, Hooks, Pair, Plan, Sides};
+pub use plan::{Hooks, Pair, Plan, Sides};
 pub use pool::{Explored, Pool};
 pub use search::Search;

@@ -44,25 +44,11 @@ impl<'a> Sides<'a> {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Goal {
-    /// Every kind of finding.
-    All,
-    /// The first finding.
-    First,
-}
-
-impl Goal {
-    pub fn first_if(is_first: bool) -> Self {
-        if is_first { Self::First } else { Self::All }
-    }
-}
-
 #[derive(Clone, Copy)]
 pub struct Plan {
     pub seed: u64,
     pub jobs: usize,
-    pub goal: Goal,
+    pub stops_at_first: bool,
     /// The deadline for one request.
     pub timeout: Duration,
 }

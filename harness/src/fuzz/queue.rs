@@ -56,6 +56,7 @@ struct Holder {
     sightings: u32,
 }
 
+#[derive(Default)]
 pub struct Queue {
     /// Each with an id, which rises.
     entries: Vec<(usize, Entry)>,
@@ -70,14 +71,7 @@ pub struct Queue {
 
 impl Queue {
     pub fn new(usual_size: usize) -> Self {
-        Self {
-            entries: Vec::new(),
-            next_id: 0,
-            holders: HashMap::default(),
-            bursts: Vec::new(),
-            bytes: 0,
-            usual_size,
-        }
+        Self { usual_size, ..Self::default() }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -114,13 +108,9 @@ impl Queue {
     }
 
     /// The inputs that are still the shortest for some feature, oldest first.
-    pub fn requests(&self) -> Vec<Request> {
+    pub fn requests(&self) -> impl Iterator<Item = &Request> {
         let holds = |id: &usize, entry: &Entry| entry.features.iter().any(|it| self.holders[it].id == *id);
-        self.entries
-            .iter()
-            .filter(|(id, entry)| holds(id, entry))
-            .map(|(_, entry)| entry.request.clone())
-            .collect()
+        self.entries.iter().filter(move |(id, entry)| holds(id, entry)).map(|(_, entry)| &entry.request)
     }
 
     /// The indices of `count` inputs to edit. They hold until the next call.

@@ -13,11 +13,11 @@ use super::executor::{Execution, Executor};
 use super::feedback::{BranchLog, Feedback};
 use super::finding::Finding;
 use super::generator::{Generator, Trial};
-use super::groups::Ruling;
+use super::groups::Triaged;
 use super::input::Body;
 use super::learn::{is_type_error, learn_types};
 use super::pipeline::{BATCH, Pipeline};
-use super::plan::{Goal, Hooks, Plan, Sides};
+use super::plan::{Hooks, Plan, Sides};
 use super::triage::{Parts, Triage};
 use super::watch::Limits;
 use crate::judge::{Agreement, Excuse, Judge};
@@ -44,7 +44,7 @@ pub struct Search<'a> {
     pub doubts: Doubts,
     /// How many inputs each rule has excused, by its index.
     pub excused: Vec<u64>,
-    goal: Goal,
+    stops_at_first: bool,
     /// The number of inputs at which it stops.
     last_input: u64,
     /// Other threads share it during a run.
@@ -84,7 +84,7 @@ impl<'a> Search<'a> {
             tally: Tally::default(),
             doubts: Doubts::default(),
             excused: Vec::new(),
-            goal: plan.goal,
+            stops_at_first: plan.stops_at_first,
             last_input: 0,
             executor: Arc::new(executor),
             feedback: Feedback::new(survey, contract.only.is_none()),
@@ -120,7 +120,7 @@ impl<'a> Search<'a> {
     }
 
     /// The inputs that are being edited: the shortest for each thing that the oracle did.
-    pub fn queue(&self) -> Vec<Request> {
+    pub fn queue(&self) -> impl Iterator<Item = &Request> {
         self.generator.queue.requests()
     }
 
@@ -151,22 +151,10 @@ impl<'a> Search<'a> {
     }
 
     fn for_triage<'s>(&'s mut self, hooks: &Hooks<'s>) -> (Parts<'s>, &'s mut Triage) {
-        let has_passed_over_stops = self.tally.stopped > 0;
-        let Self {
-            executor, generator: Generator { contract, api, dictionary, .. }, feedback, triage, ..
-        } = self;
-        (
-            Parts {
-                contract,
-                api,
-                dictionary,
-                executor,
-                feedback,
-                excuse: hooks.excuse,
-                has_passed_over_stops,
-            },
-            triage,
-        )
+        let Self { executor, generator, feedback, triage, tally, .. } = self;
+        let Generator { contract, api, dictionary, .. } = generator;
+        let (excuse, has_passed_over_stops) = (hooks.excuse, tally.stopped > 0);
+        (Parts { contract, api, dictionary, executor, feedback, excuse, has_passed_over_stops }, triage)
     }
 
     /// Once there is a reason to end, the rounds that are under way are still taken in.
@@ -229,7 +217,7 @@ impl<'a> Search<'a> {
     }
 
     fn has_met_goal(&self) -> bool {
-        self.goal != Goal::All && self.triage.groups.findings().next().is_some()
+        self.stops_at_first && self.triage.groups.findings().next().is_some()
     }
 
     fn take_in(&mut self, trial: Trial<'_>, mut execution: Execution, hooks: &Hooks<'_>) {
@@ -326,8 +314,7 @@ impl<'a> Search<'a> {
             return;
         };
         let oracle = wanted.unwrap_or_else(|| execution.oracle.clone());
-        let agreement = self.judge().agreement(&oracle.outcome, &given.outcome);
-        *execution = Execution { oracle, candidate: Some(given), agreement };
+        *execution = Execution::judged(self.judge(), oracle, Some(given));
     }
 
     /// Counts an input that was not compared, and says so if confinement is why.
@@ -370,17 +357,17 @@ impl<'a> Search<'a> {
         let (parts, triage) = self.for_triage(hooks);
         let found = parts.finding(request, answers, number);
         match triage.rule_on(parts, found) {
-            Ruling::Finding => {
+            Triaged::Finding => {
                 self.tally.different += 1;
                 self.has_hung |= hangs;
             }
-            Ruling::Unconfirmed => match stopped {
+            Triaged::Unconfirmed => match stopped {
                 Some((request, answers)) => {
                     self.pass_over(&request, &answers.oracle, Some(&answers.candidate))
                 }
                 None => self.tally.passed_over += 1,
             },
-            Ruling::Known(excuse) => {
+            Triaged::Known(excuse) => {
                 self.tally.known += 1;
                 if let Excuse::Rule(index) = excuse {
                     self.excused.resize(self.excused.len().max(index + 1), 0);

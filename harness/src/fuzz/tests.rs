@@ -101,7 +101,7 @@ fn request(text: &str) -> Request {
     Request::new(text.as_bytes(), Options::default())
 }
 
-const PLAN: Plan = Plan { seed: 1, jobs: 2, goal: Goal::All, timeout: Duration::from_secs(3600) };
+const PLAN: Plan = Plan { seed: 1, jobs: 2, stops_at_first: false, timeout: Duration::from_secs(3600) };
 
 fn found(search: &Search<'_>) -> Vec<String> {
     let text = |finding: &Finding| String::from_utf8_lossy(&finding.request.input).into_owned();
@@ -144,7 +144,7 @@ fn the_result_and_what_each_copy_is_asked_depend_on_the_seed_and_not_on_the_jobs
             asked[..3].iter().all(|texts| texts.len() > 100),
             "the inputs are not spread over the copies"
         );
-        (search.queue(), found(&search), search.tally.different, asked)
+        (Vec::from_iter(search.queue().cloned()), found(&search), search.tally.different, asked)
     };
     let first = result(5, 1);
     assert!(first == result(5, 2) && first == result(5, 7) && first != result(6, 1));

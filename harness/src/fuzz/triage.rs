@@ -6,14 +6,14 @@ use tribunal_bridge::{Answer, Request};
 
 use super::answers::{is_abridged, is_stopped, is_timeout, kills};
 use super::api::Api;
-use super::cause::{Cause, Ingredients};
+use super::cause::{Cause, Traits};
 use super::client::GRACE;
 use super::contract::Contract;
 use super::dictionary::Dictionary;
 use super::executor::Executor;
 use super::feedback::Feedback;
 use super::finding::Finding;
-use super::groups::{Groups, Ruling, TriesLeft};
+use super::groups::{Groups, Triaged, TriesLeft};
 use super::input::{Body, Input};
 use super::plan::{Excuser, Pair};
 use super::shrink::{Shrinker, Verdict};
@@ -55,7 +55,7 @@ impl Parts<'_> {
                 &request.input,
             ),
             path: self.feedback.marker.path(&answers.oracle),
-            ingredients: Ingredients::of(&input),
+            traits: Traits::of(&input),
         };
         Finding { request, answers, found_at, is_shrunk: false, is_repeatable: true, cause }
     }
@@ -68,7 +68,7 @@ pub struct Triage {
     /// What ends shrinking, once some has had to begin after the search's time was up.
     overtime: Option<Stop>,
     has_confirmed: bool,
-    /// The [names](Ingredients::names) in inputs for which the oracle's answer has depended on earlier ones.
+    /// The [names](Traits::names) in inputs for which the oracle's answer has depended on earlier ones.
     stateful_names: u128,
 }
 
@@ -91,13 +91,13 @@ impl Triage {
         self.overtime = None;
     }
 
-    pub fn rule_on(&mut self, parts: Parts<'_>, found: Finding) -> Ruling {
-        let excused = (parts.excuse)(&found.request, &found.answers).map(Ruling::Known);
+    pub fn rule_on(&mut self, parts: Parts<'_>, found: Finding) -> Triaged {
+        let excused = (parts.excuse)(&found.request, &found.answers).map(Triaged::Known);
         let left = self.tries_left(found.found_at);
         excused
             .or_else(|| self.groups.presume(&found, left))
             .or_else(|| self.examine(parts, &found).and_then(|least| self.file(parts, least)))
-            .unwrap_or(Ruling::Unconfirmed)
+            .unwrap_or(Triaged::Unconfirmed)
     }
 
     fn tries_left(&self, inputs: u64) -> TriesLeft {
@@ -121,10 +121,10 @@ impl Triage {
     }
 
     /// Puts a finding into its group. One that would start a group must first hold in new processes.
-    fn file(&mut self, parts: Parts<'_>, least: Finding) -> Option<Ruling> {
-        let is_stateless = least.cause.ingredients.names() & self.stateful_names == 0;
-        if let Some(ruling) = self.groups.join(&least, is_stateless) {
-            return Some(ruling);
+    fn file(&mut self, parts: Parts<'_>, least: Finding) -> Option<Triaged> {
+        let is_stateless = least.cause.traits.names() & self.stateful_names == 0;
+        if let Some(verdict) = self.groups.join(&least, is_stateless) {
+            return Some(verdict);
         }
         let is_listed = (parts.excuse)(&least.request, &least.answers) == Some(Excuse::Listed);
         let least = self.confirm_afresh(parts, least)?;
@@ -186,7 +186,7 @@ impl Triage {
             && used.iter().chain([oracle]).any(|answer| {
                 answer.outcome.is_answer() && !judge.is_repeat(&answer.outcome, &wanted.outcome)
             });
-        let names = found.cause.ingredients.names();
+        let names = found.cause.traits.names();
         self.stateful_names |= if remembers { names } else { 0 };
         (names & self.stateful_names == 0).then_some(Finding { is_repeatable: false, ..found })
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use tribunal_bridge::Implementation;
 
 use super::seeds;
-use crate::fuzz::{Contract, Goal, Pair, Plan, Search, Seed, Sides, Words};
+use crate::fuzz::{Contract, Pair, Plan, Search, Seed, Sides, Words};
 use crate::suite::{Case, Suite};
 use crate::target::{Candidate, Target, generator};
 use crate::util::{Result, Stop};
@@ -16,7 +16,7 @@ pub const USUAL_TIME: Duration = Duration::from_secs(30);
 /// The implementations and the words of any number of searches in one suite. Nothing starts until it is used.
 pub struct Setup<'a> {
     suite: &'a Suite,
-    pub oracle: Target,
+    oracle: Target,
     /// There are none unless the oracle is a Python function.
     pub probed: Vec<Target>,
     /// The candidate, and for the cases the oracle and the candidate without confinement.
@@ -37,14 +37,8 @@ impl<'a> Setup<'a> {
             Ok((confined, Pair { oracle, candidate: Target::candidate(as_written, candidate)? }))
         };
         let compared = candidate.map(targets).transpose()?;
-        Ok(Self {
-            suite,
-            words: seeds::words(suite, probed.is_empty())?,
-            oracle,
-            probed,
-            compared,
-            generator,
-        })
+        let words = seeds::words(suite, probed.is_empty())?;
+        Ok(Self { suite, oracle, probed, compared, generator, words })
     }
 
     pub fn contract<'s>(&'s self, seeds: Vec<Seed<'s>>) -> Contract<'s> {
@@ -63,24 +57,28 @@ impl<'a> Setup<'a> {
         }
     }
 
-    /// A new search, which explores only the oracle unless it has a `goal`.
-    pub fn search<'s>(
-        &'s self,
-        contract: Contract<'s>,
-        seed: u64,
-        goal: Option<Goal>,
-        stop: &Stop,
-    ) -> Search<'s> {
-        let compared = self.compared.as_ref().filter(|_| goal.is_some());
-        let sides = Sides {
-            oracle: &self.oracle,
-            probed: &self.probed,
-            candidate: compared.map(|(confined, _)| confined),
-            as_written: compared.map(|(_, Pair { oracle, candidate })| Pair { oracle, candidate }),
-            generator: self.generator.as_deref(),
-        };
+    /// A search of the two sides.
+    pub fn search<'s>(&'s self, contract: Contract<'s>, seed: u64, first: bool, stop: &Stop) -> Search<'s> {
+        let (confined, Pair { oracle, candidate }) =
+            self.compared.as_ref().expect("it was given a candidate");
+        let as_written = Some(Pair { oracle, candidate });
+        let sides = Sides { candidate: Some(confined), as_written, ..self.oracle_alone() };
+        Search::new(contract, sides, &Plan { stops_at_first: first, ..self.plan(seed) }, stop)
+    }
+
+    /// A search of the oracle alone.
+    pub fn explore<'s>(&'s self, contract: Contract<'s>, seed: u64, stop: &Stop) -> Search<'s> {
+        Search::new(contract, self.oracle_alone(), &self.plan(seed), stop)
+    }
+
+    pub fn oracle_alone(&self) -> Sides<'_> {
+        let (oracle, probed, generator) = (&self.oracle, &self.probed, self.generator.as_deref());
+        Sides { oracle, probed, candidate: None, as_written: None, generator }
+    }
+
+    pub fn plan(&self, seed: u64) -> Plan {
         let (jobs, timeout) = (self.suite.context.jobs, self.suite.deadlines().request);
-        Search::new(contract, sides, &Plan { seed, jobs, goal: goal.unwrap_or(Goal::All), timeout }, stop)
+        Plan { seed, jobs, stops_at_first: false, timeout }
     }
 }
 

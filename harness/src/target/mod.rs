@@ -89,9 +89,7 @@ impl Target {
         requests: &[Request],
         each: &mut dyn FnMut(usize, Answer),
     ) -> Result<()> {
-        let mut outgoing = self.outgoing();
-        requests.iter().for_each(|request| outgoing.push(request));
-        self.send(Zone::Published, wishes, outgoing, each)
+        self.send(Zone::Published, wishes, self.outgoing(requests), each)
     }
 
     /// The answers to requests that may be shown, in order.
@@ -103,23 +101,20 @@ impl Target {
 
     /// The answer from a process that has seen nothing else, if this kind has such a thing.
     pub fn run_alone(&self, case: &Case) -> Result<Option<Answer>> {
-        let mut outgoing = self.outgoing();
+        let mut outgoing = self.outgoing(&[]);
         outgoing.push_case(case);
         self.send_alone(case.zone(), outgoing)
     }
 
     /// The same for a request that may be shown.
     pub fn run_request_alone(&self, request: &Request) -> Result<Option<Answer>> {
-        let mut outgoing = self.outgoing();
-        outgoing.push(request);
-        self.send_alone(Zone::Published, outgoing)
+        self.send_alone(Zone::Published, self.outgoing(std::slice::from_ref(request)))
     }
 
     /// The answers of a confined process that has seen nothing else and then exits, and any side effect that it was
     /// stopped from after the last of them. The requests may be shown.
     pub fn run_to_the_end(&self, requests: &[Request]) -> Result<(Vec<Answer>, Option<Fault>)> {
-        let mut outgoing = self.outgoing();
-        requests.iter().for_each(|request| outgoing.push(request));
+        let mut outgoing = self.outgoing(requests);
         let (sent, late) = self.in_zone(Zone::Published, |it| it.run_to_the_end(&outgoing.requests))?;
         let mut answers = std::mem::take(&mut outgoing.refused);
         answers.extend(
@@ -152,18 +147,16 @@ impl Target {
     /// [`run`](Self::run) for one of the [`batches`].
     pub fn run_batch(&self, batch: &[&Case], each: &mut dyn FnMut(usize, Answer)) -> Result<()> {
         self.suite.context.cancel.check()?;
-        let mut outgoing = self.outgoing();
+        let mut outgoing = self.outgoing(&[]);
         batch.iter().for_each(|case| outgoing.push_case(case));
-        self.send(
-            batch.first().map(|case| case.zone()).unwrap_or_default(),
-            Wishes::default(),
-            outgoing,
-            each,
-        )
+        let zone = batch.first().map(|case| case.zone()).unwrap_or_default();
+        self.send(zone, Wishes::default(), outgoing, each)
     }
 
-    fn outgoing(&self) -> Outgoing<'_> {
-        Outgoing::new(&self.suite.codec, self.signatures.as_ref())
+    fn outgoing(&self, requests: &[Request]) -> Outgoing<'_> {
+        let mut outgoing = Outgoing::new(&self.suite.codec, self.signatures.as_ref());
+        requests.iter().for_each(|request| outgoing.push(request));
+        outgoing
     }
 
     fn send(

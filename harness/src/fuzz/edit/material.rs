@@ -14,14 +14,14 @@ impl Editor<'_> {
         let options = self.options.values().keys().filter_map(|name| self.options.integer(name));
         let options: Vec<_> =
             options.filter(|_| is_option).filter_map(|it| usize::try_from(it).ok()).collect();
-        let limits = &self.supplies.dictionary.limits;
+        let limits = &self.sources.dictionary.limits;
         let is_named = options.is_empty() && !limits.is_empty() && self.chance(60);
         let limit = self
             .rng
             .choice(options)
             .unwrap_or_else(|| *pick(self.rng, if is_named { limits } else { tables::LENGTHS }));
         let length = limit.saturating_add_signed(*pick(self.rng, &[-2, -1, -1, 0, 0, 0, 1, 1, 1, 2]));
-        if !self.supplies.budget.affords(length.saturating_mul(unit), is_named) || self.chance(12) {
+        if !self.sources.budget.affords(length.saturating_mul(unit), is_named) || self.chance(12) {
             return self.rng.usize(1..12);
         }
         self.aim = self.aim.max((length, is_named));
@@ -78,24 +78,24 @@ impl Editor<'_> {
     }
 
     pub(super) fn word(&mut self) -> Vec<u8> {
-        self.supplies.dictionary.word(self.rng).map_or_else(|| self.character().into_bytes(), <[u8]>::to_vec)
+        self.sources.dictionary.word(self.rng).map_or_else(|| self.character().into_bytes(), <[u8]>::to_vec)
     }
 
     /// A word that may go with another, such as a value with its key.
     pub(super) fn word_for(&mut self, other: &[u8]) -> Vec<u8> {
-        let neighbour = self.supplies.dictionary.neighbour(other, self.rng).filter(|_| self.chance(65));
+        let neighbour = self.sources.dictionary.neighbour(other, self.rng).filter(|_| self.chance(65));
         neighbour.map_or_else(|| self.word(), <[u8]>::to_vec)
     }
 
     /// A word that may do in place of another, or beside it.
     pub(super) fn word_like(&mut self, other: &[u8]) -> Vec<u8> {
-        let relative = self.supplies.dictionary.relative(other, self.rng).filter(|_| self.chance(60));
+        let relative = self.sources.dictionary.relative(other, self.rng).filter(|_| self.chance(60));
         relative.map_or_else(|| self.word_for(other), <[u8]>::to_vec)
     }
 
     /// Something short to put inside a string or a text.
     pub(super) fn piece(&mut self) -> Vec<u8> {
-        let has_words = !self.supplies.dictionary.words.is_empty();
+        let has_words = !self.sources.dictionary.words.is_empty();
         match self.rng.u8(..100) {
             0..3 if !self.is_text => pick(self.rng, tables::NOT_UTF8).to_vec(),
             3..13 if self.is_json => pick(self.rng, tables::ESCAPES).as_bytes().to_vec(),

@@ -28,6 +28,7 @@ use super::input::{Body, Input};
 use super::outline::{Node, outline};
 use super::queue::{Entry, Queue};
 use super::random::pick;
+use crate::codec::edits::character_start;
 use crate::codec::json::count_values;
 
 /// How often an edit is drawn again, for an input that few edits suit.
@@ -40,7 +41,7 @@ type Edit = (u8, fn(&mut Editor<'_>) -> Option<()>);
 
 /// What edits draw on.
 #[derive(Clone, Copy)]
-pub struct Supplies<'a> {
+pub struct Sources<'a> {
     pub contract: &'a Contract<'a>,
     pub api: &'a Api,
     pub dictionary: &'a Dictionary,
@@ -58,7 +59,7 @@ pub struct Edited {
 }
 
 pub struct Editor<'a> {
-    supplies: Supplies<'a>,
+    sources: Sources<'a>,
     /// With none, an input is made from nothing.
     parent: Option<&'a Entry>,
     rng: &'a mut Rng,
@@ -78,11 +79,11 @@ pub struct Editor<'a> {
 }
 
 impl<'a> Editor<'a> {
-    pub fn new(supplies: Supplies<'a>, parent: Option<&'a Entry>, rng: &'a mut Rng) -> Self {
-        let options = parent.map_or(supplies.contract.defaults, |parent| &parent.input.options).clone();
+    pub fn new(sources: Sources<'a>, parent: Option<&'a Entry>, rng: &'a mut Rng) -> Self {
+        let options = parent.map_or(sources.contract.defaults, |parent| &parent.input.options).clone();
         let focus = parent.and_then(|parent| parent.focus);
         Self {
-            supplies,
+            sources,
             parent,
             rng,
             options,
@@ -100,12 +101,12 @@ impl<'a> Editor<'a> {
         let mut body = self.parent.map(|parent| parent.input.body.clone()).or_else(|| self.fresh_body())?;
         let has_varied_options = self.chance(25) && self.vary_options().is_some();
         let count = if has_varied_options && self.chance(20) { 0 } else { *pick(self.rng, &STACKS) };
-        let api = self.supplies.api;
+        let api = self.sources.api;
         let is_well_typed = match &mut body {
             Body::Raw(bytes) => {
                 *bytes = self.edit_text(
                     std::mem::take(bytes),
-                    self.supplies.contract.codec.io.takes_unicode(),
+                    self.sources.contract.codec.io.takes_unicode(),
                     count,
                 );
                 true
@@ -130,8 +131,8 @@ impl<'a> Editor<'a> {
     }
 
     fn fresh_body(&mut self) -> Option<Body> {
-        let io = self.supplies.contract.codec.io;
-        Some(match &self.supplies.api.json {
+        let io = self.sources.contract.codec.io;
+        Some(match &self.sources.api.json {
             _ if io.takes_calls() => Body::Calls(self.fresh_calls()?),
             Some(hint) => Body::Json(self.fresh(hint, 0)?),
             None if io.takes_json() => Body::Raw(self.value(b"", 2)),
@@ -141,7 +142,7 @@ impl<'a> Editor<'a> {
 
     /// The text after `count` edits.
     fn edit_text(&mut self, text: Vec<u8>, is_text: bool, count: usize) -> Vec<u8> {
-        let must_be_json = self.supplies.contract.codec.io.takes_json() && self.supplies.api.json.is_none();
+        let must_be_json = self.sources.contract.codec.io.takes_json() && self.sources.api.json.is_none();
         self.is_json = must_be_json
             || matches!(text.trim_ascii(), [b'{', b'"', ..])
             || (matches!(text.trim_ascii(), [b'{' | b'[', ..]) && count_values(&text).is_some());
@@ -176,7 +177,7 @@ impl<'a> Editor<'a> {
             return self.substitute_in_text();
         } else if is_whole_input
             && self.is_json
-            && self.supplies.dictionary.has_constant(b"\n")
+            && self.sources.dictionary.has_constant(b"\n")
             && self.chance(12)
         {
             // The oracle may well read a value from each line.
@@ -213,7 +214,7 @@ impl<'a> Editor<'a> {
     }
 
     fn edit_as_plain_text(&mut self) -> Option<()> {
-        if !self.supplies.dictionary.patterns.is_empty() && self.chance(15) {
+        if !self.sources.dictionary.patterns.is_empty() && self.chance(15) {
             self.draw_from_regex()
         } else {
             self.one_of(text::EDITS)
@@ -267,7 +268,7 @@ impl<'a> Editor<'a> {
             (2..6, Some(focus)) => (focus + self.rng.usize(..4)).saturating_sub(1).min(length),
             _ => self.rng.usize(..=length),
         };
-        text::boundary(&self.data, at)
+        character_start(&self.data, at)
     }
 
     /// A stretch of a text of this length, more often short than long.
@@ -284,9 +285,9 @@ impl<'a> Editor<'a> {
 
     /// A text from another input.
     fn donor(&mut self) -> Option<&'a [u8]> {
-        let donor = &self.supplies.queue.donor(self.rng)?.input;
+        let donor = &self.sources.queue.donor(self.rng)?.input;
         // Its parts may mean something only under its options.
-        if self.options == *self.supplies.contract.defaults && self.rng.bool() {
+        if self.options == *self.sources.contract.defaults && self.rng.bool() {
             self.options = donor.options.clone();
         }
         self.rng.choice(Vec::from_iter(donor.texts().take(32)))

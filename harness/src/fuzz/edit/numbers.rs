@@ -13,7 +13,7 @@ const VAST: i128 = 1 << 12;
 impl Editor<'_> {
     /// One of the oracle's numbers or an edge of some type, or a neighbour of it.
     pub(super) fn integer(&mut self) -> i128 {
-        let own = self.rng.choice(&self.supplies.dictionary.integers).filter(|_| self.chance(60));
+        let own = self.rng.choice(&self.sources.dictionary.integers).filter(|_| self.chance(60));
         own.copied().unwrap_or_else(|| self.edge()) + pick(self.rng, &[-1, 0, 0, 1])
     }
 
@@ -32,7 +32,7 @@ impl Editor<'_> {
     }
 
     pub(super) fn other_integer(&mut self, old: i128) -> i128 {
-        let own = self.rng.choice(&self.supplies.dictionary.integers).copied();
+        let own = self.rng.choice(&self.sources.dictionary.integers).copied();
         let sibling = self.sibling_number(integer_of);
         let (step, ceiling) = (*pick(self.rng, &[1, 1, 3, 16]), *pick(self.rng, &[4, 16, 100, 10_000]));
         let new = match (self.rng.u8(..100), own, sibling) {
@@ -48,12 +48,12 @@ impl Editor<'_> {
             _ => old + self.rng.i128(1..=step) * pick(self.rng, &[-1, 1]),
         };
         let is_allowed =
-            new.abs() <= VAST.max(old.abs()) || (self.supplies.allows_vast_numbers && new.abs() < 1 << 100);
+            new.abs() <= VAST.max(old.abs()) || (self.sources.allows_vast_numbers && new.abs() < 1 << 100);
         if is_allowed { new } else { new % VAST }
     }
 
     fn other_float(&mut self, old: f64) -> f64 {
-        let dictionary = self.supplies.dictionary;
+        let dictionary = self.sources.dictionary;
         let own = self.rng.choice(&dictionary.floats).copied().filter(|_| self.rng.bool());
         let own = own.or(self.rng.choice(&dictionary.integers).map(|it| *it as f64));
         let sibling =

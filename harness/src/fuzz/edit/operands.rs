@@ -4,8 +4,9 @@ use tribunal_bridge::probe::{Comparison, Operand, Relation};
 use tribunal_bridge::value::{Float, Value};
 
 use super::Editor;
-use super::text::{boundary, find, token_spans};
+use super::text::{find, token_spans};
 use super::values::resize;
+use crate::codec::edits::character_start;
 use crate::fuzz::dictionary::MAX_LENGTH;
 use crate::fuzz::input::{integer_of, text_of, with_text};
 use crate::fuzz::outline::{Kind, lines, outline, units};
@@ -112,7 +113,7 @@ impl Editor<'_> {
     fn affordable(&mut self, length: i128) -> Option<usize> {
         let length = usize::try_from(length)
             .ok()
-            .filter(|it| *it < MAX_LENGTH && self.supplies.budget.affords(*it, true))?;
+            .filter(|it| *it < MAX_LENGTH && self.sources.budget.affords(*it, true))?;
         self.aim = self.aim.max((length, true));
         Some(length)
     }
@@ -132,11 +133,11 @@ impl Editor<'_> {
         let span = match comparison.relation {
             Relation::Equal => found,
             Relation::StartsWith => {
-                found.start..boundary(&self.data, found.start + overwritten).max(found.start)
+                found.start..character_start(&self.data, found.start + overwritten).max(found.start)
             }
-            Relation::EndsWith => boundary(&self.data, found.end - overwritten)..found.end,
+            Relation::EndsWith => character_start(&self.data, found.end - overwritten)..found.end,
             Relation::Contains => {
-                let at = boundary(&self.data, self.rng.usize(found.start..=found.end));
+                let at = character_start(&self.data, self.rng.usize(found.start..=found.end));
                 at..at
             }
         };
@@ -184,9 +185,9 @@ impl Editor<'_> {
         let part = self.rng.choice(Vec::from_iter(parts.filter(is_as_long)))?;
         let new = self.affordable(new)?;
         let Some(missing) = new.checked_sub(old) else {
-            return self.replace(boundary(&self.data, part.start + new).max(part.start)..part.end, "");
+            return self.replace(character_start(&self.data, part.start + new).max(part.start)..part.end, "");
         };
-        let anywhere = boundary(&self.data, self.rng.usize(part.start..=part.end));
+        let anywhere = character_start(&self.data, self.rng.usize(part.start..=part.end));
         let at = *pick(self.rng, &[part.end, anywhere, anywhere]);
         let filling = self.filling(missing);
         self.insert(at, filling)

@@ -14,9 +14,7 @@ impl Editor<'_> {
             self.rng.choice(self.options.values()).map(|(name, it)| (name.clone(), it.clone()))?;
         let new = match old {
             OptionValue::Boolean(old) => OptionValue::Boolean(!old),
-            _ if self.chance(25) => {
-                self.supplies.queue.donor(self.rng)?.input.options.values()[&name].clone()
-            }
+            _ if self.chance(25) => self.sources.queue.donor(self.rng)?.input.options.values()[&name].clone(),
             OptionValue::Integer(old) => OptionValue::Integer(match self.rng.u8(..8) {
                 0..2 => old.saturating_add(*pick(self.rng, &[-1, 1])),
                 2 => self.parent?.request.input.len() as i64 + self.rng.i64(-2..=1),

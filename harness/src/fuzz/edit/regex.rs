@@ -3,7 +3,8 @@
 use tribunal_bridge::probe::{Operand, Pattern, Regex};
 
 use super::Editor;
-use super::text::{boundary, find, token_spans};
+use super::text::{find, token_spans};
+use crate::codec::edits::character_start;
 use crate::fuzz::random::pick;
 
 /// A repetition whose bound is beyond this is taken to have none.
@@ -25,14 +26,14 @@ struct Drawing<'p> {
 impl Editor<'_> {
     /// Most often a part of the text that a group has matched is drawn afresh.
     pub(super) fn draw_from_regex(&mut self) -> Option<()> {
-        let patterns = &self.supplies.dictionary.patterns;
+        let patterns = &self.sources.dictionary.patterns;
         let matches = self.study().map_or(&[][..], |study| &study.matches);
         if let Some(matched) = self.rng.choice(matches).filter(|_| self.chance(70))
             && let (Some(pattern), Operand::Text(old)) = (patterns.get(&matched.pattern), &matched.text)
             && let Some(span) = find(&self.data, old, self.rng)
         {
             let new = self.draw_text(pattern, group(&pattern.regex, matched.group).unwrap_or(&pattern.regex));
-            let inside = boundary(&self.data, self.rng.usize(span.start..=span.end));
+            let inside = character_start(&self.data, self.rng.usize(span.start..=span.end));
             return if self.rng.bool() { self.replace(span, new) } else { self.insert(inside, new) };
         }
         let pattern = self.rng.choice(patterns.values())?;
@@ -79,14 +80,9 @@ impl Editor<'_> {
                 drawing.groups.push((*number, drawing.text[start..].to_vec()));
             }
             Regex::Backreference(number) => {
-                drawing.text.extend(
-                    drawing
-                        .groups
-                        .iter()
-                        .rfind(|(it, _)| it == number)
-                        .into_iter()
-                        .flat_map(|(_, text)| text),
-                );
+                if let Some((_, text)) = drawing.groups.iter().rfind(|(group, _)| group == number) {
+                    drawing.text.extend(text);
+                }
             }
             // A name in a pattern often has to be one that the input has elsewhere.
             Regex::Repeat(_, None, inner)

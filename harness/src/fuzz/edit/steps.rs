@@ -28,7 +28,7 @@ impl Editor<'_> {
         if self.substitute_among(calls.0.iter_mut().map(|step| &mut step.value).collect()).is_some() {
             return Some(());
         }
-        let classes = self.supplies.api.classes(calls, calls.0.len());
+        let classes = self.sources.api.classes(calls, calls.0.len());
         if !classes.is_empty() && self.chance(40) {
             return self.edit_steps(calls);
         }
@@ -49,7 +49,7 @@ impl Editor<'_> {
             72..82 => calls.0.insert(gap.max(index + 1), calls.0[index].clone()),
             82..92 => calls.0.swap(index, gap - 1),
             _ => {
-                let Body::Calls(donor) = &self.supplies.queue.donor(self.rng)?.input.body else {
+                let Body::Calls(donor) = &self.sources.queue.donor(self.rng)?.input.body else {
                     return None;
                 };
                 calls.0.splice(
@@ -62,7 +62,7 @@ impl Editor<'_> {
     }
 
     fn add_root_step(&mut self, calls: &mut Calls) -> Option<()> {
-        let api = self.supplies.api;
+        let api = self.sources.api;
         let name = self.rng.choice(&api.roots)?;
         let (signature, classes) = (&api.signatures[name], api.classes(calls, calls.0.len()));
         let call = Operation::Call {
@@ -77,7 +77,7 @@ impl Editor<'_> {
 
     /// Adds a method call, a look at an attribute or an operator on some object, most often as the last step.
     fn add_step(&mut self, calls: &mut Calls) -> Option<()> {
-        let api = self.supplies.api;
+        let api = self.sources.api;
         let gap = if self.rng.bool() { calls.0.len() } else { self.rng.usize(1..=calls.0.len()) };
         let classes = api.classes(calls, gap);
         let (variable, class) = self.rng.choice(&classes)?;
@@ -117,7 +117,7 @@ impl Editor<'_> {
             _ => (1, Hint::Object(class.to_owned())),
         };
         let method = self
-            .supplies
+            .sources
             .api
             .signatures
             .get(&format!("{class}.__{}__", format!("{operator:?}").to_lowercase()));
@@ -133,9 +133,9 @@ impl Editor<'_> {
 
     /// A call that makes an object of the class.
     pub(super) fn construct(&mut self, class: &str, depth: usize) -> Option<Value> {
-        let api = self.supplies.api;
+        let api = self.sources.api;
         let is_allowed = |name: &String| {
-            api.roots.contains(name) || (name == class && self.supplies.contract.codec.own_name.is_none())
+            api.roots.contains(name) || (name == class && self.sources.contract.codec.own_name.is_none())
         };
         let makers = api.signatures.iter().filter(|(name, it)| {
             is_allowed(name) && (*name == class || it.returns.as_deref() == Some(class))
@@ -203,7 +203,7 @@ impl Editor<'_> {
     /// Edits one operand of an operation, or of one inside it.
     fn edit_operation(&mut self, value: &mut Value, classes: &Classes) -> Option<()> {
         let Value::Operation(operation) = value else { return None };
-        let api = self.supplies.api;
+        let api = self.sources.api;
         let signature = api.key_of(operation, classes).and_then(|key| api.signatures.get(&key));
         let (on, arguments) = match &mut **operation {
             Operation::Get { on, .. } => return self.edit_operation(on.as_mut()?, classes),

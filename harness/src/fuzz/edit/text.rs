@@ -6,6 +6,7 @@ use fastrand::Rng;
 use memchr::memmem;
 
 use super::{Edit, Editor};
+use crate::codec::edits::{character_start, is_continuation};
 use crate::fuzz::random::pick;
 
 pub const EDITS: &[Edit] = &[
@@ -30,22 +31,17 @@ pub const EDITS: &[Edit] = &[
 /// Only the start of a long text is parted into tokens.
 const MAX_SCANNED: usize = 512;
 
-/// The start of the character at `at`.
-pub fn boundary(text: &[u8], at: usize) -> usize {
-    let starts_here = |at: &usize| text.get(*at).is_none_or(|byte| byte & 0xc0 != 0x80);
-    (at.saturating_sub(3)..=at).rev().find(starts_here).unwrap_or(at)
-}
-
 fn character_end(text: &[u8], at: usize) -> usize {
-    text.len().min(at + 1 + text.iter().skip(at + 1).take(3).take_while(|byte| *byte & 0xc0 == 0x80).count())
+    text.len()
+        .min(at + 1 + text.iter().skip(at + 1).take(3).take_while(|byte| is_continuation(**byte)).count())
 }
 
 /// Each run of letters, each run of digits, and each other character.
 pub fn token_spans(text: &[u8]) -> Vec<Range<usize>> {
     let belong = |a: &u8, b: &u8| {
-        b & 0xc0 == 0x80 || [u8::is_ascii_alphabetic, u8::is_ascii_digit].iter().any(|is| is(a) && is(b))
+        is_continuation(*b) || [u8::is_ascii_alphabetic, u8::is_ascii_digit].iter().any(|is| is(a) && is(b))
     };
-    let tokens = text[..boundary(text, text.len().min(MAX_SCANNED))].chunk_by(belong);
+    let tokens = text[..character_start(text, text.len().min(MAX_SCANNED))].chunk_by(belong);
     tokens.scan(0, |end, token| Some(std::mem::replace(end, *end + token.len())..*end)).collect()
 }
 
@@ -56,13 +52,14 @@ fn span_in(text: &[u8], rng: &mut Rng) -> Range<usize> {
         let first = rng.usize(..tokens.len());
         return tokens[first].start..tokens[(first + *pick(rng, &[0, 0, 0, 1, 2])).min(tokens.len() - 1)].end;
     }
-    let (start, most) = (boundary(text, rng.usize(..=text.len())), *pick(rng, &[1, 3, 8, text.len().max(1)]));
-    start..character_end(text, boundary(text, text.len().min(start + rng.usize(..most))))
+    let (start, most) =
+        (character_start(text, rng.usize(..=text.len())), *pick(rng, &[1, 3, 8, text.len().max(1)]));
+    start..character_end(text, character_start(text, text.len().min(start + rng.usize(..most))))
 }
 
 /// One of the places where `part` is in the text, in any case if it is nowhere as it stands.
 pub fn find(text: &[u8], part: &[u8], rng: &mut Rng) -> Option<Range<usize>> {
-    let from = boundary(text, rng.usize(..=text.len()));
+    let from = character_start(text, rng.usize(..=text.len()));
     let exact = memmem::find(&text[from..], part).map(|at| from + at).or_else(|| memmem::find(text, part));
     let start = exact.or_else(|| memmem::find(&text.to_ascii_lowercase(), &part.to_ascii_lowercase()))?;
     Some(start..start + part.len())
@@ -179,7 +176,7 @@ fn put_word(editor: &mut Editor<'_>) -> Option<()> {
 
 /// A word gives way to one that stands with it in the oracle's source.
 fn put_relative(editor: &mut Editor<'_>) -> Option<()> {
-    let family = editor.rng.choice(&editor.supplies.dictionary.families)?;
+    let family = editor.rng.choice(&editor.sources.dictionary.families)?;
     let (first, new) = (editor.rng.usize(..family.len()), pick(editor.rng, family));
     let mut words =
         family.iter().cycle().skip(first).take(family.len().min(64)).filter(|word| !word.is_empty());

@@ -14,13 +14,13 @@ const MAX_DEPTH: usize = 4;
 impl Editor<'_> {
     /// A value of the type, inside `depth` others. It is often one that the input has already.
     pub(super) fn fresh(&mut self, hint: &Hint, depth: usize) -> Option<Value> {
-        let is_json = self.supplies.contract.codec.io.takes_json();
+        let is_json = self.sources.contract.codec.io.takes_json();
         let is_reusable = |value: &&Value| {
             !matches!(value, Value::Operation(_) | Value::Variable(_))
                 && fits(value, hint)
                 && (*hint != Hint::Float || matches!(value, Value::Float(_)))
         };
-        let source = if self.chance(85) { self.parent } else { self.supplies.queue.donor(self.rng) };
+        let source = if self.chance(85) { self.parent } else { self.sources.queue.donor(self.rng) };
         let present: Vec<_> =
             source.iter().flat_map(|entry| entry.input.values().take(64)).filter(is_reusable).collect();
         if let Some(value) = self.rng.choice(present).filter(|_| self.chance(55)) {

@@ -16,7 +16,7 @@ use super::curate::{NewCase, OnObjection, save_found};
 use super::search::{Setup, USUAL_TIME, random_seed};
 use super::{InitOptions, RecordOptions, init, record, seeds};
 use crate::codec::Io;
-use crate::fuzz::{Goal, Seed};
+use crate::fuzz::Seed;
 use crate::report::{CompareReport, NameStatus, Problem, RecordReport};
 use crate::suite::Suite;
 use crate::suite::lock::Corpus;
@@ -132,7 +132,7 @@ pub fn compare(options: &CompareOptions, context: &Context) -> Result<CompareRep
     starts.extend(withheld.iter().map(|request| Seed { request, frozen: None }));
     let setup = Setup::new(suite, Some(&Candidate::default()), &Vec::from_iter(&corpus.cases))?;
     options.runs.inspect(|runs| turns::share_runs(&mut rows, *runs));
-    let mut searches = Searches::new(suite, &setup, starts, rows, (seed, Goal::first_if(options.first)))?;
+    let mut searches = Searches::new(suite, &setup, starts, rows, (seed, options.first))?;
     context.announce(Progress::KeepsResults);
     let failure = turns::take_turns(&mut searches, options.time).err();
     searches.reassign_findings();

@@ -15,6 +15,7 @@ const LONG_CALL: usize = 160;
 const FEW: u64 = 500;
 
 /// What is known of one function or class.
+#[derive(Default)]
 pub struct Row {
     pub name: String,
     pub is_ported: bool,
@@ -37,22 +38,7 @@ pub struct Row {
 
 impl Row {
     pub fn new(name: String, is_ported: bool) -> Self {
-        let (tally, findings, untried_methods) = Default::default();
-        Self {
-            name,
-            is_ported,
-            runs_oracle: false,
-            was_tried: false,
-            runs: None,
-            untried_methods,
-            tally,
-            doubts: Doubts::default(),
-            curve: None,
-            findings,
-            queue_length: 0,
-            is_growing: true,
-            is_over: !is_ported,
-        }
+        Self { name, is_ported, is_growing: true, is_over: !is_ported, ..Self::default() }
     }
 
     pub fn has_crashed(&self) -> bool {
@@ -79,21 +65,17 @@ impl Row {
     }
 
     pub fn describe(&self, suite: &Suite) -> NameReport {
-        let difference = |it: &Finding| Difference {
-            call: escape::python(&it.request.input),
-            detail: Detail::new(suite, &it.request, &it.sides(Who::Candidate), Extent::Excerpt),
-            accepted_by: suite
-                .judge
-                .loosening_that_accepts(&it.answers.oracle.outcome, &it.answers.candidate.outcome)
-                .map(|looser| {
-                    looser
-                        .flags()
-                        .into_iter()
-                        .filter(|it| !suite.config.compare.flags().contains(it))
-                        .collect()
-                })
-                .unwrap_or_default(),
-            is_repeatable: it.is_repeatable,
+        let difference = |finding: &Finding| {
+            let [oracle, candidate] = finding.answers.both().map(|answer| &answer.outcome);
+            let looser = suite.judge.loosening_that_accepts(oracle, candidate);
+            let mut accepted_by = looser.map(|looser| looser.flags()).unwrap_or_default();
+            accepted_by.retain(|flag| !suite.config.compare.flags().contains(flag));
+            Difference {
+                call: escape::python(&finding.request.input),
+                detail: Detail::new(suite, &finding.request, &finding.sides(Who::Candidate), Extent::Excerpt),
+                accepted_by,
+                is_repeatable: finding.is_repeatable,
+            }
         };
         let mut findings = Vec::from_iter(&self.findings);
         findings.sort_by_key(|it| (!is_crash(it), it.rank(), it.request.input.len()));
@@ -120,7 +102,7 @@ impl Row {
     /// Takes in how its search stands after a turn.
     pub fn update(&mut self, search: &Search<'_>, ending: Ending) {
         let reached = |tally: &Tally| tally.branches.map_or(0, |branches| branches.reached);
-        let queue_length = search.queue().len();
+        let queue_length = search.queue().count();
         // Where the oracle has few branches or none to go by, a queue that grows says as much.
         self.is_growing = reached(&search.tally) > reached(&self.tally)
             || queue_length > self.queue_length + self.queue_length / 8;

@@ -9,7 +9,7 @@ use tribunal_bridge::{Answer, Request};
 
 use super::row::Row;
 use crate::codec::Codec;
-use crate::fuzz::{Contract, Goal, Hooks, Mark, Search, Seed, cover};
+use crate::fuzz::{Contract, Hooks, Mark, Search, Seed, cover};
 use crate::ops::branches;
 use crate::ops::curate::{NewCase, OnObjection, save_found};
 use crate::ops::reach::Probed;
@@ -33,7 +33,7 @@ pub struct Searches<'a> {
     /// For each row that has had a turn, its search.
     searches: Vec<Option<Search<'a>>>,
     random_seed: u64,
-    goal: Goal,
+    stops_at_first: bool,
 }
 
 impl<'a> Searches<'a> {
@@ -42,7 +42,7 @@ impl<'a> Searches<'a> {
         setup: &'a Setup<'a>,
         seeds: Vec<Seed<'a>>,
         mut rows: Vec<Row>,
-        (random_seed, goal): (u64, Goal),
+        (random_seed, stops_at_first): (u64, bool),
     ) -> Result<Self> {
         let probed = Probed::start(suite, &setup.probed)?.expect("the oracle is Python");
         let mut by_row = vec![Vec::new(); rows.len()];
@@ -61,12 +61,12 @@ impl<'a> Searches<'a> {
             row.into_iter().for_each(|row| _ = row.untried_methods.insert(method.to_owned()));
         }
         let searches = rows.iter().map(|_| None).collect();
-        Ok(Self { suite, setup, probed, rows, seeds: by_row, searches, random_seed, goal })
+        Ok(Self { suite, setup, probed, rows, seeds: by_row, searches, random_seed, stops_at_first })
     }
 
     /// Whether no name is to have another turn.
     pub fn is_over(&self) -> bool {
-        let has_met_goal = self.goal == Goal::First && self.rows.iter().any(|row| !row.findings.is_empty());
+        let has_met_goal = self.stops_at_first && self.rows.iter().any(|row| !row.findings.is_empty());
         has_met_goal || self.suite.context.cancel.is_requested()
     }
 
@@ -77,8 +77,9 @@ impl<'a> Searches<'a> {
         suite.context.announce(Progress::Comparing(&escape::prose(&self.rows[index].name)));
         let started = candidate.start();
         let stop = &Stop::new(&suite.context.cancel, time);
-        let search = self.searches[index].take().unwrap_or_else(|| self.begin(index, Some(self.goal), stop));
-        let search = self.searches[index].insert(search);
+        let contract = self.contract(index);
+        let begin = || self.setup.search(contract, self.random_seed, self.stops_at_first, stop);
+        let search = self.searches[index].get_or_insert_with(begin);
         let row = &mut self.rows[index];
         let runs = row.runs.map(|runs| runs.saturating_sub(search.tally.inputs()));
         let untried = RefCell::new(&mut row.untried_methods);
@@ -123,22 +124,21 @@ impl<'a> Searches<'a> {
         branches::describe(&self.probed.survey, is_reached)
     }
 
-    /// A new search of one name, which explores only the oracle unless it has a goal.
-    fn begin(&self, index: usize, goal: Option<Goal>, stop: &Stop) -> Search<'a> {
+    /// What the search of one name is told.
+    fn contract(&self, index: usize) -> Contract<'a> {
         let only = self.suite.codec.own_name.is_none().then(|| self.rows[index].name.clone());
-        let contract = Contract { only, ..self.setup.contract(self.seeds[index].clone()) };
-        self.setup.search(contract, self.random_seed, goal, stop)
+        Contract { only, ..self.setup.contract(self.seeds[index].clone()) }
     }
 
     /// The inputs that stand for all that a name's search has reached.
     fn queue(&self, index: usize) -> Vec<Request> {
         if self.rows[index].is_ported && !self.rows[index].runs_oracle {
-            return self.searches[index].iter().flat_map(Search::queue).collect();
+            return self.searches[index].iter().flat_map(Search::queue).cloned().collect();
         }
         let stop = &Stop::new(&self.suite.context.cancel, Some(Duration::from_secs(1)));
-        let mut search = self.begin(index, None, stop);
+        let mut search = self.setup.explore(self.contract(index), self.random_seed, stop);
         search.run(Some(UNPORTED_RUNS), stop, &Hooks::NONE);
-        search.queue()
+        search.queue().cloned().collect()
     }
 
     /// Adds the differences as cases, and for each name some inputs that between them reach all that was reached.

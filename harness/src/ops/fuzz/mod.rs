@@ -15,7 +15,7 @@ use super::search::{Setup, USUAL_TIME, random_seed};
 use super::seeds;
 use known::{Failing, Known};
 
-use crate::fuzz::{Contract, Finding, Goal, Hooks};
+use crate::fuzz::{Contract, Finding, Hooks};
 use crate::judge::Who;
 use crate::report::{
     Addition, Detail, Doubts, Ending, Extent, FindingReport, FuzzReport, Problem, RuleReport, Tally,
@@ -104,7 +104,7 @@ pub fn fuzz(suite: &Suite, options: &FuzzOptions) -> Result<FuzzReport> {
     // However long the cases took, the search gets half of the time.
     let stop = Stop::new(&context.cancel, stop.time_left().max(time.map(|time| time / 2)));
     let (seed_count, extent) = (contract.seeds.len(), Extent::whole_if(options.full));
-    let mut search = setup.search(contract, seed, Some(Goal::first_if(options.first)), &stop);
+    let mut search = setup.search(contract, seed, options.first, &stop);
     let ending = search.run(options.runs, &stop, &hooks);
     let ((findings, more), failure, tally) = (search.findings(extent), stop.take_error(), search.tally);
     let elapsed = start.elapsed();

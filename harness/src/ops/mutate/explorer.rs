@@ -38,7 +38,7 @@ impl<'a> Explorer<'a> {
         let runs = options.runs().map(|runs| runs.saturating_add(seed_count));
         let limit = &stop.within(stop.time_left().unwrap_or(MAX_TIME));
         suite.context.announce(Progress::Exploring);
-        let mut search = setup.search(contract, options.seed, None, limit);
+        let mut search = setup.explore(contract, options.seed, limit);
         let pool =
             Pool::explore(&mut search, &probed.marker, (runs, limit), &|it| suite.context.announce(it));
         suite.context.announce(Progress::Ended);

@@ -67,13 +67,9 @@ fn form(searcher: &WitnessSearch<'_>, survivors: &[Survivor]) -> Vec<Group> {
         let Some(mut needed) = paths.next().map(|path| path.to_vec()) else { continue };
         paths.for_each(|path| needed.retain(|branch| path.binary_search(branch).is_ok()));
         let member = Member { survivor, needed, cursor: 0, tries: 0 };
-        let fits = |group: &&mut Group| {
-            group.members.len() < MAX_MEMBERS
-                && !group
-                    .members
-                    .iter()
-                    .any(|it| searcher.experiment.mutant(it.survivor.mutant).overlaps(mutant))
-        };
+        let overlaps = |other: &Member| searcher.experiment.mutant(other.survivor.mutant).overlaps(mutant);
+        let fits =
+            |group: &&mut Group| group.members.len() < MAX_MEMBERS && !group.members.iter().any(overlaps);
         match groups.iter_mut().find(fits) {
             Some(group) => group.members.push(member),
             None => groups
@@ -110,17 +106,10 @@ impl Group {
             let culprits = find_culprits(searcher, &mutants, catch.sample, stop)?;
             if culprits.is_empty() && mutants.len() > 1 {
                 // It takes several edits together, as when each of two checks makes the other needless.
-                let (even, odd) = group
-                    .members
-                    .iter()
-                    .cloned()
-                    .enumerate()
-                    .partition::<Vec<_>, _>(|(index, _)| index % 2 == 0);
-                let half = |half: Vec<(usize, Member)>| Self {
-                    members: half.into_iter().map(|(_, it)| it).collect(),
-                    ..group.clone()
-                };
-                pending.extend([(half(even), later), (half(odd), later)]);
+                for first in [0, 1] {
+                    let members = group.members.iter().skip(first).step_by(2).cloned().collect();
+                    pending.push((Self { members, ..group.clone() }, later));
+                }
                 continue;
             }
             found.extend(culprits.into_iter().map(|(mutant, catch)| (mutant, Witness::new(catch, quota))));
@@ -138,10 +127,9 @@ impl Group {
             while let Some(input) = inputs.get(member.cursor).filter(|_| member.tries < most) {
                 if member.needed.iter().all(|branch| input.path.binary_search(branch).is_ok()) {
                     member.tries += 1;
-                    chosen.extend(
-                        (!std::mem::replace(&mut self.is_tried[member.cursor], true))
-                            .then_some(member.cursor),
-                    );
+                    if !std::mem::replace(&mut self.is_tried[member.cursor], true) {
+                        chosen.push(member.cursor);
+                    }
                 }
                 member.cursor += 1;
             }

@@ -67,7 +67,7 @@ pub fn mutate(suite: &Suite, options: &MutateOptions) -> Result<MutationReport> 
     suite.context.announce(Progress::KeepsResults);
     let mut run = Run::new(&experiment, table, &cases, options);
     run.try_cases(&schedule, &stop.after_share(if options.save { shares::CASES } else { 1.0 }));
-    let unsaved = run.search(&stop).err();
+    let unsaved = run.search(&stop).and_then(Result::err);
     let (is_cut_short, failure) = (stop.is_cut_short(), stop.take_error());
     let (mutants, total) = (run.table.describe(), run.table.indices(|it| it.is_scored).len());
     let keys: std::collections::HashSet<_> = run.table.keys.iter().collect();

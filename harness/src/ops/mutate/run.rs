@@ -58,28 +58,20 @@ impl<'a> Run<'a> {
         }
     }
 
-    /// Looks for the survivors' witnesses, and adds cases if it is to. An error is one in adding them.
-    pub fn search(&mut self, stop: &Stop) -> Result<()> {
+    /// Looks for the survivors' witnesses, and adds cases if it is to. Gives how the adding went, if it came to that.
+    pub fn search(&mut self, stop: &Stop) -> Option<Result<()>> {
         let (experiment, options, survivors) = (self.experiment, self.options, self.survivors());
         let has_seed = self.cases.iter().any(|case| !case.is_hidden());
         if options.runs == Some(0) || !has_seed || (survivors.is_empty() && !options.save) {
-            return Ok(());
+            return None;
         }
         let exploring = stop.after_share(shares::EXPLORING);
-        let Some(setup) = stop.attempt(|| Setup::new(experiment.suite, None, self.cases)) else {
-            return Ok(());
-        };
-        let Some(explorer) =
-            stop.attempt(|| Explorer::run(experiment.suite, &setup, self.cases, options, &exploring))
-        else {
-            return Ok(());
-        };
+        let setup = stop.attempt(|| Setup::new(experiment.suite, None, self.cases))?;
+        let explorer =
+            stop.attempt(|| Explorer::run(experiment.suite, &setup, self.cases, options, &exploring))?;
         self.curve.clone_from(&explorer.curve);
-        let Some(searcher) =
-            stop.attempt(|| WitnessSearch::new(experiment, &explorer, &stop.after_share(shares::TRACING)))
-        else {
-            return Ok(());
-        };
+        let tracing = stop.after_share(shares::TRACING);
+        let searcher = stop.attempt(|| WitnessSearch::new(experiment, &explorer, &tracing))?;
         let searching = stop.after_share(shares::WITNESSES[usize::from(!options.save)]);
         let (mut witnesses, has_tried_each) =
             searcher.try_alone(&survivors, &searching.after_share(shares::ALONE));
@@ -94,16 +86,12 @@ impl<'a> Run<'a> {
         let is_worth_shrinking =
             |mutant: &usize| !options.save || witnesses[mutant].request.input.len() > LONG;
         let shrunk = Vec::from_iter(witnesses.keys().copied().filter(is_worth_shrinking).take(SHRUNK));
-        shrinking::shrink_all(
-            &searcher,
-            &mut witnesses,
-            &shrunk,
-            &stop.after_share(shares::SHRINKING[usize::from(!options.save)]),
-        );
+        let shrinking = stop.after_share(shares::SHRINKING[usize::from(!options.save)]);
+        shrinking::shrink_all(&searcher, &mut witnesses, &shrunk, &shrinking);
         for (mutant, witness) in &witnesses {
             self.table.entries[*mutant].witness = Some(witness.clone());
         }
-        if options.save { self.grow(&searcher, &explorer, &witnesses, stop) } else { Ok(()) }
+        options.save.then(|| self.grow(&searcher, &explorer, &witnesses, stop))
     }
 
     /// The survivors, and for new cases also the mutants that have only crashed.

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::witnesses::{Witness, WitnessSearch, Witnesses};
-use crate::fuzz::{Finding, Goal, Hooks, Plan, Search, Seed, Sides};
+use crate::fuzz::{Finding, Hooks, Plan, Search, Seed, Sides};
 use crate::report::Extent;
 use crate::util::Stop;
 
@@ -25,9 +25,9 @@ pub fn shrink_all(searcher: &WitnessSearch<'_>, witnesses: &mut Witnesses, mutan
 /// It is a search of the mutant that tries this one input.
 fn shrink(searcher: &WitnessSearch<'_>, mutant: usize, witness: &Witness, stop: &Stop) -> Option<Witness> {
     let WitnessSearch { experiment, setup, notable, .. } = searcher;
-    let plan = Plan { seed: 0, jobs: 1, goal: Goal::First, timeout: experiment.suite.deadlines().request };
-    let (oracle, candidate) = (&setup.oracle, &experiment.target(&[mutant], &notable.allowance));
-    let sides = Sides { oracle, probed: &[], candidate: Some(candidate), as_written: None, generator: None };
+    let plan = Plan { jobs: 1, stops_at_first: true, ..setup.plan(0) };
+    let candidate = &experiment.target(&[mutant], &notable.allowance);
+    let sides = Sides { probed: &[], candidate: Some(candidate), generator: None, ..setup.oracle_alone() };
     let contract = setup.contract(vec![Seed { request: &witness.request, frozen: None }]);
     let mut search = Search::new(contract, sides, &plan, stop);
     search.run(Some(1), stop, &Hooks::NONE);
