@@ -5,7 +5,6 @@ use std::fmt;
 
 use super::mask::find_keys;
 use super::{CaseReport, CaseResult, Report, Row, SuiteReport};
-use crate::judge::Verdict;
 use crate::suite::CaseId;
 use crate::util::pair_up;
 
@@ -127,18 +126,16 @@ impl Comparison {
     }
 
     fn add(&mut self, suite: &SuiteReport, case: &CaseReport) {
-        let passes = case.results.iter().all(|result| result.verdict == Verdict::Pass);
-        self.added
-            .push(Change::of_case(case, format!("{}{}", case.id, if passes { "" } else { " (fails)" })));
-        suite
-            .rows_of(case)
-            .filter(|row| row.result.is_failure())
-            .for_each(|row| self.compare_result(None, &row));
+        let remark = if case.results.iter().all(CaseResult::passes) { "" } else { " (fails)" };
+        self.added.push(Change::of_case(case, format!("{}{remark}", case.id)));
+        for row in suite.rows_of(case).filter(|row| row.result.is_failure()) {
+            self.compare_result(None, &row);
+        }
     }
 
     /// `before` is `None` if the baseline lacks the case or the candidate.
     fn compare_result(&mut self, before: Option<&CaseResult>, row: &Row<'_>) {
-        let (now, passes) = (row.result, |result: &CaseResult| result.verdict == Verdict::Pass);
+        let (now, passes) = (row.result, CaseResult::passes);
         let failing = |remark: &str| Change::of_row(row, &format!(": {}{remark}", now.headline()));
         match before {
             Some(before)
@@ -195,10 +192,9 @@ impl Comparison {
                 pair.1.inspect(|case| self.add(new, case));
                 continue;
             };
-            self.renamed.extend(
-                (before.id != case.id)
-                    .then(|| Change::of_case(case, format!("{} to {}", before.id, case.id))),
-            );
+            if before.id != case.id {
+                self.renamed.push(Change::of_case(case, format!("{} to {}", before.id, case.id)));
+            }
             if before.masked == case.masked {
                 self.contract.extend(case_changes(before, case));
             } else if let Some(key) = keys.get(&case.id) {

@@ -288,17 +288,18 @@ impl CaseResult {
         matches!(self.status, CaseStatus::Failed | CaseStatus::NewPass)
     }
 
+    /// Whether its verdict is a pass, whatever the list of known failures says.
+    pub(crate) fn passes(&self) -> bool {
+        self.verdict == Verdict::Pass
+    }
+
     /// The verdict in words, with the sort of fault.
     pub fn headline(&self) -> String {
         if self.status == CaseStatus::NewPass {
             return "it passes, but is listed as a known failure".to_owned();
         }
-        let notes = self
-            .fault
-            .map(FaultKind::describe)
-            .into_iter()
-            .chain(self.order_dependent.then_some("order-dependent"));
-        match notes.collect::<Vec<_>>().join(", ") {
+        let notes = [self.fault.map(FaultKind::describe), self.order_dependent.then_some("order-dependent")];
+        match Vec::from_iter(notes.into_iter().flatten()).join(", ") {
             notes if notes.is_empty() => self.verdict.describe().to_owned(),
             notes => format!("{} ({notes})", self.verdict.describe()),
         }

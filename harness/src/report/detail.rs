@@ -113,12 +113,10 @@ impl Detail {
         sides: &[Attributed<'_>],
         extent: Extent,
     ) -> Option<Self> {
+        let abridged = |note: &String| abridge(note.as_bytes(), INPUT, extent, |part| escape::prose(part));
         suite.shows(case).then(|| Self {
             name: case.is_hidden().then(|| escape::prose(&case.name)),
-            note: case
-                .note
-                .as_ref()
-                .map(|note| abridge(note.as_bytes(), INPUT, extent, |note| escape::prose(note))),
+            note: case.note.as_ref().map(abridged),
             ..Self::new(suite, &case.request, sides, extent)
         })
     }
@@ -142,30 +140,24 @@ impl Detail {
             spelling: spelling(io.gives_values()),
         };
         let option = |(name, value): (&String, _)| escape::data(format!("{name}={value}").as_bytes());
-        let input = io.without_line_end(&request.input);
+        let (input, input_spelling) = (io.without_line_end(&request.input), spelling(io.takes_calls()));
+        let settings = first_disagreement(judge, sides).and_then(|(a, b)| judge.settings_that_accept(a, b));
+        let diff = |pair| OutputDiff::new(pair, difference.as_ref(), calls.as_ref(), extent);
         Self {
             name: None,
             note: None,
-            input: spelling(io.takes_calls()).abridge(input, INPUT, extent),
+            input: input_spelling.abridge(input, INPUT, extent),
             whole_input: is_abridged(input, extent)
-                .then(|| Marked::start_of(input, WHOLE, [], spelling(io.takes_calls()))),
+                .then(|| Marked::start_of(input, Vec::new(), input_spelling)),
             input_length: request.input.len(),
             options: request.options.differing_from(&suite.config.options).map(option).collect(),
             symptom: Symptom::of_pairs(judge, sides, &pairs, input).to_string(),
-            accepted_by: first_disagreement(judge, sides)
-                .and_then(|(a, b)| judge.settings_that_accept(a, b))
-                .into_iter()
-                .flatten()
-                .map(escape::prose)
-                .collect(),
+            accepted_by: settings.into_iter().flatten().map(escape::prose).collect(),
             is_normalized: normalized.is_some(),
             offset: difference.as_ref().map(|difference| difference.offset),
             path: difference.as_ref().and_then(|difference| difference.path.clone()),
             sides: (0..sides.len()).map(|index| context.side(index)).collect(),
-            diffs: pairs
-                .iter()
-                .map(|it| OutputDiff::new(it, difference.as_ref(), calls.as_ref(), extent))
-                .collect(),
+            diffs: pairs.iter().map(diff).collect(),
         }
     }
 
@@ -217,7 +209,7 @@ impl SideContext<'_> {
             who,
             outcome: kind_of(outcome).to_owned(),
             output: output.map(|output| Excerpt::new(output, difference, &marks, extent, spelling)),
-            whole: whole.map(|output| Marked::start_of(output, WHOLE, marks, spelling)),
+            whole: whole.map(|output| Marked::start_of(output, marks, spelling)),
             same_as: twin.map(|twin| twin.who),
             message: abridge(message_of(outcome).as_bytes(), MESSAGE, extent, |text| escape::lines(text)),
             log: abridge(log, LOG, extent, |text| escape::lines(text)),

@@ -99,9 +99,7 @@ impl Excerpt {
         if marks.first().is_none_or(|mark| mark.start > start) {
             marks.insert(0, start..start);
         }
-        let dots = |is_cut: bool| if is_cut { "…" } else { "" };
-        let marked = Marked::new(output, window.clone(), marks, Extent::Whole, Spelling::Data)
-            .between(dots(window.start > 0), dots(window.end < length));
+        let marked = Marked::window(output, window, marks, Extent::Whole, Spelling::Data);
         let [before, differing, after] = marked.thirds();
         Self { before, differing, after, length, marks: (marked.pieces().count() > 3).then_some(marked) }
     }
@@ -125,11 +123,13 @@ pub fn abridge(
     if extent == Extent::Whole || bytes.len() <= head + tail {
         return show(bytes);
     }
-    format!(
-        "{}…{}",
-        show(&bytes[..character_start(bytes, head)]),
-        show(&bytes[character_start(bytes, bytes.len() - tail)..])
-    )
+    let (end, start) = (character_start(bytes, head), character_start(bytes, bytes.len() - tail));
+    format!("{}…{}", show(&bytes[..end]), show(&bytes[start..]))
+}
+
+/// What stands at an end of a text, to say whether it was cut there.
+pub fn ellipsis(is_cut: bool) -> &'static str {
+    if is_cut { "…" } else { "" }
 }
 
 /// Whether an input, or an output with no byte to point at, is shown only in part.

@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::excerpt::{Extent, abridge};
+use super::WHOLE;
+use super::excerpt::{Extent, abridge, ellipsis};
 use crate::codec::edits::character_start;
 use crate::util::escape;
 
@@ -83,16 +84,24 @@ impl Marked {
         pieces.into()
     }
 
-    /// The first `limit` bytes, with nothing else left out.
-    pub(super) fn start_of(
+    /// The same, with `…` at each end where `bytes` go on beyond `range`.
+    pub(super) fn window(
         bytes: &[u8],
-        limit: usize,
+        range: Range<usize>,
         marks: impl IntoIterator<Item = Range<usize>>,
+        extent: Extent,
         spelling: Spelling,
     ) -> Self {
-        let end = character_start(bytes, limit);
-        Self::new(bytes, 0..end, marks, Extent::Whole, spelling)
-            .between("", if end < bytes.len() { "…" } else { "" })
+        let (before, after) = (ellipsis(range.start > 0), ellipsis(range.end < bytes.len()));
+        let Self { text, mut ends } = Self::new(bytes, range, marks, extent, spelling);
+        ends.iter_mut().for_each(|end| *end += before.len());
+        ends.last_mut().into_iter().for_each(|last| *last += after.len());
+        Self { text: [before, &text, after].concat().into(), ends }
+    }
+
+    /// The first [`WHOLE`] bytes, with nothing else left out.
+    pub(super) fn start_of(bytes: &[u8], marks: Vec<Range<usize>>, spelling: Spelling) -> Self {
+        Self::window(bytes, 0..character_start(bytes, WHOLE), marks, Extent::Whole, spelling)
     }
 
     /// Text that is escaped already, in pieces as they are stored.
@@ -103,14 +112,6 @@ impl Marked {
     /// Text that is escaped already, and has no mark.
     pub(crate) fn plain(text: &str) -> Self {
         Self::of_pieces([text])
-    }
-
-    /// With text of our own before and after it.
-    pub(super) fn between(mut self, before: &str, after: &str) -> Self {
-        self.text = [before, &self.text, after].concat().into();
-        self.ends.iter_mut().for_each(|end| *end += before.len());
-        self.ends.last_mut().into_iter().for_each(|last| *last += after.len());
-        self
     }
 
     /// Each piece, with true if it differs.

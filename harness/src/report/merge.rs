@@ -85,10 +85,9 @@ fn absorb(mut whole: SuiteReport, part: SuiteReport) -> SuiteReport {
     let ours = whole.oracle.iter_mut().chain(&mut whole.candidates);
     for (ours, theirs) in ours.zip(part.oracle.into_iter().chain(part.candidates)) {
         ours.absorb_environment(&theirs);
-        ours.rules
-            .iter_mut()
-            .zip(&theirs.rules)
-            .for_each(|(ours, theirs)| ours.excused = ours.excused.saturating_add(theirs.excused));
+        for (ours, theirs) in ours.rules.iter_mut().zip(&theirs.rules) {
+            ours.excused = ours.excused.saturating_add(theirs.excused);
+        }
         unite(&mut ours.unmatched_known_failures, theirs.unmatched_known_failures);
     }
     // Counts from only some of the shards would mislead.
@@ -100,10 +99,9 @@ fn absorb(mut whole: SuiteReport, part: SuiteReport) -> SuiteReport {
             let add = |sum: &mut usize, more| *sum = sum.saturating_add(more);
             add(&mut ours.passed, theirs.passed);
             add(&mut ours.caught_by_hidden, theirs.caught_by_hidden);
-            theirs
-                .caught_by
-                .into_iter()
-                .for_each(|(manifest, more)| add(ours.caught_by.entry(manifest).or_default(), more));
+            for (manifest, more) in theirs.caught_by {
+                add(ours.caught_by.entry(manifest).or_default(), more);
+            }
         }
         controls
     });

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use tribunal_bridge::value::{Calls, Value};
 
-use super::excerpt::{Extent, abridge};
+use super::excerpt::{Extent, abridge, ellipsis};
 use super::line_diff::{LineDiff, has_lines};
 use super::marked::{Marked, Spelling};
 use crate::codec::edits::{Change, Texts, character_start};
@@ -78,29 +78,18 @@ impl MismatchReport {
         let side = |bytes: &[u8], mark: &std::ops::Range<usize>| {
             let [start, end] =
                 [mark.start.saturating_sub(AROUND), mark.end + AROUND].map(|at| character_start(bytes, at));
-            Marked::new(bytes, start..end, [mark.clone()], extent, Spelling::Data)
-                .between(if start > 0 { "…" } else { "" }, if end < bytes.len() { "…" } else { "" })
+            Marked::window(bytes, start..end, [mark.clone()], extent, Spelling::Data)
         };
         let (path, what) = (format!("byte {}", change.old.start), "the text".to_owned());
-        Self {
-            step: None,
-            path,
-            what,
-            expected: side(old, &change.old),
-            actual: side(new, &change.new),
-            lines: None,
-        }
+        let (expected, actual) = (side(old, &change.old), side(new, &change.new));
+        Self { step: None, path, what, expected, actual, lines: None }
     }
 
     /// Where the difference is, and what sort it is of.
     pub fn place(&self) -> String {
-        let step = self
-            .step
-            .as_ref()
-            .map(|(number, step)| format!("in step {number}, {step}, "))
-            .unwrap_or_default();
+        let step = self.step.as_ref().map(|(number, step)| format!("in step {number}, {step}, "));
         let path = if self.path.is_empty() { String::new() } else { format!("at {}, ", self.path) };
-        format!("{step}{path}in {}", self.what)
+        format!("{}{path}in {}", step.unwrap_or_default(), self.what)
     }
 }
 
@@ -121,6 +110,6 @@ fn path(notation: Notation, routes: &[Route], show_index: impl Fn(String) -> Str
         Route::Field(name) => format!(".{name}"),
         Route::Argument(label) => label.clone(),
     };
-    let (root, more) = (if is_json { "$" } else { "" }, if routes.len() > MAX_ROUTES { "…" } else { "" });
+    let (root, more) = (if is_json { "$" } else { "" }, ellipsis(routes.len() > MAX_ROUTES));
     escape::prose(format!("{root}{}{more}", routes.iter().take(MAX_ROUTES).map(spell).collect::<String>()))
 }

@@ -45,7 +45,7 @@ pub use curation::{
 };
 pub use detail::{Attributed, Detail, Side, WHOLE, shown_input};
 pub use diff::{CandidateDiff, CaseDiff, DiffReport, InputDiff};
-pub use excerpt::{Excerpt, Extent, INPUT};
+pub use excerpt::{Excerpt, Extent, INPUT, ellipsis};
 pub use fuzz::{Branches, Doubt, Doubts, Ending, FailingCase, FindingReport, FuzzReport, Tally};
 pub use line_diff::{DiffLine, LineDiff};
 pub use listing::Listing;

@@ -79,11 +79,8 @@ impl SuiteReport {
     /// Gives the cases an order that depends on nothing but themselves, so that merged shards have it too.
     pub(crate) fn sort_cases(&mut self) {
         fn position(case: &CaseReport) -> (bool, Option<(&str, usize)>, &CaseId) {
-            (
-                case.id.manifest().is_none(),
-                case.location.as_ref().map(|at| (at.file.as_str(), at.line)),
-                &case.id,
-            )
+            let place = case.location.as_ref().map(|at| (at.file.as_str(), at.line));
+            (case.id.manifest().is_none(), place, &case.id)
         }
         self.cases.sort_unstable_by(|a, b| position(a).cmp(&position(b)));
     }
@@ -124,13 +121,8 @@ impl SuiteReport {
     }
 
     pub(crate) fn rows_of<'a>(&'a self, case: &'a CaseReport) -> impl Iterator<Item = Row<'a>> {
-        self.candidates.iter().zip(&case.results).enumerate().map(move |(column, (candidate, result))| Row {
-            suite: self,
-            case,
-            column,
-            candidate,
-            result,
-        })
+        let columns = self.candidates.iter().zip(&case.results).enumerate();
+        columns.map(move |(column, (candidate, result))| Row { suite: self, case, column, candidate, result })
     }
 
     pub(crate) fn status(&self) -> Status {

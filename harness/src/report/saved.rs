@@ -7,9 +7,8 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use serde_json::ser::{CharEscape, Formatter, Serializer};
 
-use super::{CaseStatus, FORMAT, Report, SuiteReport};
+use super::{CaseReport, CaseResult, CaseStatus, FORMAT, Report, SuiteReport};
 use crate::codec::json;
-use crate::judge::Verdict;
 use crate::util::source::{Source, read_limited};
 use crate::util::{Result, escape, refuse};
 
@@ -65,23 +64,22 @@ fn read_whole(path: &Path) -> io::Result<Vec<u8>> {
 }
 
 fn is_consistent(suite: &SuiteReport) -> bool {
-    let is_true = |status, verdict: Verdict| match status {
-        CaseStatus::Passed | CaseStatus::NewPass => verdict == Verdict::Pass,
-        CaseStatus::Failed => verdict != Verdict::Pass,
-        CaseStatus::KnownFailure => verdict != Verdict::Pass && !verdict.blames_suite(),
+    let is_true = |result: &CaseResult| match result.status {
+        CaseStatus::Passed | CaseStatus::NewPass => result.passes(),
+        CaseStatus::Failed => !result.passes(),
+        CaseStatus::KnownFailure => !result.passes() && !result.verdict.blames_suite(),
     };
     // A folder's name may be blank. A line can then start with an id's `::`, so what follows that is fixed.
     let prefixes = ["published", "hidden"].map(|zone| format!("{}::{zone}::", suite.name));
     let is_its_own = |id: &str| prefixes.iter().any(|prefix| id.starts_with(prefix));
     let controls = suite.controls.as_ref().map_or(0, Vec::len);
-    !suite.name.contains(':')
-        && !suite.candidates.is_empty()
-        && suite
-            .cases
-            .iter()
-            .all(|case| is_its_own(case.id.as_str()) && case.results.len() == suite.candidates.len())
-        && suite.cases.iter().flat_map(|case| &case.catches).all(|control| *control < controls)
-        && suite.rows().all(|row| is_true(row.result.status, row.result.verdict))
+    let is_sound = |case: &CaseReport| {
+        is_its_own(case.id.as_str())
+            && case.results.len() == suite.candidates.len()
+            && case.results.iter().all(is_true)
+            && case.catches.iter().all(|control| *control < controls)
+    };
+    !suite.name.contains(':') && !suite.candidates.is_empty() && suite.cases.iter().all(is_sound)
 }
 
 /// Sees every string as it is serialized, and fails on one that [`escape`] could not have made.

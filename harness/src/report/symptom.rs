@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use tribunal_bridge::{FaultKind, Outcome};
 
 use super::Attributed;
-use super::excerpt::{Difference, Extent};
+use super::excerpt::{Difference, Extent, ellipsis};
 use super::mismatch::{Notation, general_path};
 use super::nature::{Edit, Respect, first_change, only_difference};
 use super::output_diff::Pair;
@@ -115,12 +115,11 @@ impl SymptomKind {
         if let Some(side) = sides.iter().find(|side| side.outcome.fault_kind() == Some(FaultKind::Timeout)) {
             return Self::Timeout(side.who);
         }
-        match symptom_of_endings(judge, sides) {
-            Some(Symptom::RejectedOnlyBy { sides, .. }) => {
-                return Self::Ending(Symptom::RejectedOnlyBy { sides, reason: Vec::new() });
+        if let Some(mut symptom) = symptom_of_endings(judge, sides) {
+            if let Symptom::RejectedOnlyBy { reason, .. } = &mut symptom {
+                reason.clear();
             }
-            Some(symptom) => return Self::Ending(symptom),
-            None => {}
+            return Self::Ending(symptom);
         }
         let pair = (!judge.is_bytewise()).then(|| first_disagreement(judge, sides)).flatten();
         let mismatch = pair.and_then(|(expected, actual)| judge.first_mismatch(expected, actual));
@@ -166,13 +165,9 @@ pub fn with_outcomes<'a>(
 /// The symptom, unless every side has an output or they all reject alike.
 fn symptom_of_endings(judge: &Judge, sides: &[Attributed<'_>]) -> Option<Symptom> {
     let faulty = sides.iter().find(|side| side.outcome.fault_kind().is_some());
-    if let Some(Attributed { who, outcome, .. }) =
-        faulty.or(sides.iter().find(|side| !side.outcome.is_answer()))
-    {
-        return Some(Symptom::NoAnswer(
-            *who,
-            gist(&message_of(outcome)).unwrap_or(kind_of(outcome).to_owned()),
-        ));
+    if let Some(side) = faulty.or(sides.iter().find(|side| !side.outcome.is_answer())) {
+        let gist = gist(&message_of(side.outcome)).unwrap_or(kind_of(side.outcome).to_owned());
+        return Some(Symptom::NoAnswer(side.who, gist));
     }
     let rejecting = Vec::from_iter(sides.iter().filter(|side| side.outcome.is_rejection()));
     if let Some(last) = rejecting.last().filter(|_| rejecting.len() < sides.len()) {
@@ -248,5 +243,5 @@ fn gist(message: &str) -> Option<String> {
     let words = line.split(' ').map(|word| if is_variable(word) { "N" } else { word });
     let line = words.collect::<Vec<_>>().join(" ");
     let (start, rest) = line.split_at(line.floor_char_boundary(100));
-    Some(escape::prose(start.trim_end_matches(':')) + if rest.is_empty() { "" } else { "…" })
+    Some(escape::prose(start.trim_end_matches(':')) + ellipsis(!rest.is_empty()))
 }

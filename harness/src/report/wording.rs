@@ -13,11 +13,8 @@ impl Display for Symptom {
             Self::Agreement => write!(f, "they agree"),
             Self::NoAnswer(who, gist) => write!(f, "{who}: {gist}"),
             Self::RejectedOnlyBy { sides, reason } => {
-                write!(
-                    f,
-                    "rejected only by: {}",
-                    Vec::from_iter(sides.iter().map(ToString::to_string)).join(", ")
-                )?;
+                let sides = Vec::from_iter(sides.iter().map(ToString::to_string));
+                write!(f, "rejected only by: {}", sides.join(", "))?;
                 if reason.is_empty() { Ok(()) } else { write!(f, " ({})", reason.join(": ")) }
             }
             Self::OtherException { expected, actual } => {

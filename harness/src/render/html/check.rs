@@ -11,7 +11,7 @@ use super::suite::{self, SuiteView, tone_of};
 use super::{Header, Tone};
 use crate::render::causes::{Cause, by_cause, spread};
 use crate::render::{count, failure_facts};
-use crate::report::{CaseStatus, Change, Comparison, Report, Row};
+use crate::report::{CaseStatus, Change, Comparison, Report, Row, ellipsis};
 use crate::suite::CaseId;
 
 /// How many entries of a baseline's list are links. The list's heading leads to all of them.
@@ -96,8 +96,7 @@ fn groups(
 fn remark(row: &Row<'_>) -> String {
     let input = row.result.detail.as_ref().map_or("", |detail| &detail.input);
     let start = &input[..input.floor_char_boundary(PREVIEW)];
-    let dots = if start.len() < input.len() { "…" } else { "" };
-    format!("{} {start}{dots}", row.case.covers.join(" "))
+    format!("{} {start}{}", row.case.covers.join(" "), ellipsis(start.len() < input.len()))
 }
 
 fn body<'a>(row @ Row { case, result, .. }: &Row<'a>) -> Body<'a> {

@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::Tone;
 use super::filter::{Tags, filtered, tag};
-use crate::judge::Verdict;
 use crate::report::{CaseReport, CaseResult, CaseStatus, ControlReport, Row, SuiteReport, TargetReport};
 use crate::suite::CaseId;
 
@@ -88,8 +87,7 @@ pub fn result_tags(row: &Row<'_>) -> Vec<String> {
 
 /// Whether this candidate gets the case wrong, and there are others, which all get it right.
 fn is_lone_failure(case: &CaseReport, column: usize) -> bool {
-    let is_as_wanted =
-        |(index, result): (usize, &CaseResult)| (result.verdict == Verdict::Pass) != (index == column);
+    let is_as_wanted = |(index, result): (usize, &CaseResult)| result.passes() != (index == column);
     case.results.len() > 1 && case.results.iter().enumerate().all(is_as_wanted)
 }
 
