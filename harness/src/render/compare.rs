@@ -14,7 +14,7 @@ const NAMES: usize = 10;
 
 pub fn report(report: &CompareReport, extent: Extent) -> String {
     let mut out = table(&report.names);
-    for it in report.names.iter().filter(|it| !it.differences.is_empty()) {
+    for it in &report.names {
         for difference in it.differences.iter().take(extent.limit(DIFFERENCES)) {
             put!(out, "\n>>> {STRONG}{}{STRONG:#}", difference.call);
             out += &outcomes(&difference.detail, Sizes::LeftOut, to_accept(difference));
@@ -23,12 +23,8 @@ pub fn report(report: &CompareReport, extent: Extent) -> String {
             }
         }
         if it.differences.len() > extent.limit(DIFFERENCES) {
-            put!(
-                out,
-                "{FAINT}and {} more in {}; --full shows them{FAINT:#}",
-                it.differences.len() - DIFFERENCES,
-                it.name
-            );
+            let more = it.differences.len() - DIFFERENCES;
+            put!(out, "{FAINT}and {more} more in {}; --full shows them{FAINT:#}", it.name);
         }
     }
     format!("{out}\n{}{}\n", remarks(report, extent), totals(report))
@@ -38,6 +34,7 @@ pub fn report(report: &CompareReport, extent: Extent) -> String {
 pub fn remarks(report: &CompareReport, extent: Extent) -> String {
     let mut out = String::new();
     let has = |status| report.names.iter().any(|it| it.status == status);
+    let list = |names: &[String]| some_of(names.iter(), extent.limit(NAMES));
     for it in report.names.iter().filter(|it| !it.status.is_finding()) {
         out += &confinement::doubts(&it.doubts, &format!("{}:", it.name), "call");
         if let Some(calls) = it.too_slow.map(|calls| count(calls as usize, "call")) {
@@ -47,28 +44,14 @@ pub fn remarks(report: &CompareReport, extent: Extent) -> String {
                 it.name
             );
         }
-        if !it.untried_methods.is_empty() && it.status == NameStatus::PartlyCompared {
-            put!(
-                out,
-                "{}: no valid call was found of {}",
-                it.name,
-                some_of(it.untried_methods.iter(), extent.limit(NAMES))
-            );
+        if has_untried_methods(it) {
+            put!(out, "{}: no valid call was found of {}", it.name, list(&it.untried_methods));
         }
     }
     if !report.submodules.is_empty() {
-        put!(
-            out,
-            "not compared, so name each by itself: the submodules {}",
-            some_of(report.submodules.iter(), extent.limit(NAMES))
-        );
+        put!(out, "not compared, so name each by itself: the submodules {}", list(&report.submodules));
     }
-    if has(NameStatus::NoValidCall)
-        || report
-            .names
-            .iter()
-            .any(|it| it.status == NameStatus::PartlyCompared && !it.untried_methods.is_empty())
-    {
+    if has(NameStatus::NoValidCall) || report.names.iter().any(has_untried_methods) {
         put!(out, "where no valid call was found, give one with --example CALL, or a test command after --");
     }
     if has(NameStatus::RunsTheOracle) {
@@ -88,16 +71,16 @@ pub fn remarks(report: &CompareReport, extent: Extent) -> String {
         out += &confinement::withheld(&addition.withheld);
         let lacking =
             report.names.iter().filter(|it| !it.status.is_finding() && it.status != NameStatus::Same);
-        let lacking = Vec::from_iter(lacking.map(|it| &it.name));
+        let lacking = Vec::from_iter(lacking.map(|it| it.name.clone()));
         if !lacking.is_empty() {
-            put!(
-                out,
-                "{WARNING}add cases to it{WARNING:#} for {}",
-                some_of(lacking.iter(), extent.limit(NAMES))
-            );
+            put!(out, "{WARNING}add cases to it{WARNING:#} for {}", list(&lacking));
         }
     }
     out + &super::loosening(&report.loosening, Some(count(report.loosened as usize, "input")))
+}
+
+fn has_untried_methods(name: &NameReport) -> bool {
+    name.status == NameStatus::PartlyCompared && !name.untried_methods.is_empty()
 }
 
 pub fn totals(report: &CompareReport) -> String {
@@ -136,10 +119,8 @@ fn table(names: &[NameReport]) -> String {
         let branches = it.branches.map(|it| format!("{}/{}", it.reached, it.total)).unwrap_or_default();
         [it.name.clone(), it.status.describe().to_owned(), compared, branches]
     };
-    let (head, rows) = (
-        ["name", "result", "inputs", "branches"].map(str::to_owned),
-        Vec::from_iter(names.iter().map(cells)),
-    );
+    let head = ["name", "result", "inputs", "branches"].map(str::to_owned);
+    let rows = Vec::from_iter(names.iter().map(cells));
     let width = |column: usize| rows.iter().chain([&head]).map(|row| row[column].width()).max().unwrap_or(0);
     let [names_width, results, inputs, branches] = [0, 1, 2, 3].map(width);
     let line = |[name, result, compared, reached]: &[String; 4], style: anstyle::Style| {

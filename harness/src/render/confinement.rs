@@ -9,21 +9,18 @@ const LIFTING: &str = "With --side-effects, such calls would really be made";
 
 /// A line for each sort of doubt, after the `label`. `unit` is what a call is called.
 pub fn doubts(doubts: &Doubts, label: &str, unit: &str) -> String {
-    let (mut out, counted) = (String::new(), |doubt: &Doubt| count(doubt.count as usize, unit));
-    let first = |doubt: &Doubt| match &doubt.reason {
-        Some(reason) => format!("the first was `{}`, where {reason}", doubt.first),
-        None => format!("the first was `{}`", doubt.first),
+    let describe = |doubt: &Doubt| {
+        let reason = doubt.reason.as_ref().map(|reason| format!(", where {reason}")).unwrap_or_default();
+        (count(doubt.count as usize, unit), format!("the first was `{}`{reason}", doubt.first))
     };
-    if let Some(doubt) = &doubts.stopped {
-        let (calls, first) = (counted(doubt), first(doubt));
+    let mut out = String::new();
+    if let Some((calls, first)) = doubts.stopped.as_ref().map(describe) {
         put!(out, "{label} {calls} had to be stopped before a side effect; {first}. {LIFTING}");
     }
-    if let Some(doubt) = &doubts.over_limit {
-        let (calls, first) = (counted(doubt), first(doubt));
+    if let Some((calls, first)) = doubts.over_limit.as_ref().map(describe) {
         put!(out, "{label} on {calls}, the candidate passed the limit on memory, threads or disk; {first}");
     }
-    if let Some(doubt) = &doubts.other_files {
-        let (calls, first) = (counted(doubt), first(doubt));
+    if let Some((calls, first)) = doubts.other_files.as_ref().map(describe) {
         put!(out, "{label} on {calls}, the answers agree but the two left different files; {first}");
     }
     out

@@ -8,17 +8,9 @@ pub fn report(report: &ControlsReport, shown: usize) -> String {
     let mut out = String::new();
     for control in &report.controls {
         let (word, style) = if control.is_caught() { ("CAUGHT", GOOD) } else { ("NOT CAUGHT", BAD) };
-        let covers = if control.covers.is_empty() {
-            String::new()
-        } else {
-            format!(" ({})", control.covers.join(", "))
-        };
-        put!(
-            out,
-            "{style}{word}{style:#} {STRONG}{}::control::{}{STRONG:#}{covers}",
-            report.suite,
-            control.name
-        );
+        let covers = (!control.covers.is_empty()).then(|| format!(" ({})", control.covers.join(", ")));
+        let name = format!("{}::control::{}", report.suite, control.name);
+        put!(out, "{style}{word}{style:#} {STRONG}{name}{STRONG:#}{}", covers.unwrap_or_default());
         out.extend(control.mistake.as_ref().map(|mistake| field("mistake", mistake)));
         if !control.caught_by.is_empty() {
             out += &field("caught by", some_of(control.caught_by.iter(), shown));

@@ -31,12 +31,8 @@ pub fn report(report: &CoverageReport, extent: Extent) -> String {
         put!(out, "{}: the cases reach {}", report.suite, super::fuzz::share(total.reached, total.total));
     }
     if !report.requirements.is_empty() {
-        put!(
-            out,
-            "{}: {covered} of {} covered",
-            report.suite,
-            count(report.requirements.len(), "requirement")
-        );
+        let requirements = count(report.requirements.len(), "requirement");
+        put!(out, "{}: {covered} of {requirements} covered", report.suite);
     }
     out
 }
@@ -62,11 +58,8 @@ fn missed_branches(coverage: &BranchCoverage, extent: Extent) -> String {
         put!(out, "and {}; --full shows them", count(lacking.len() - FUNCTIONS, "more function"));
     }
     if coverage.cut_short > 0 {
-        put!(
-            out,
-            "{} ran too long to be followed to the end, and may reach more",
-            count(coverage.cut_short, "case")
-        );
+        let cases = count(coverage.cut_short, "case");
+        put!(out, "{cases} ran too long to be followed to the end, and may reach more");
     }
     out
 }

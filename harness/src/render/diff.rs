@@ -41,15 +41,11 @@ fn case(report: &DiffReport) -> String {
         put!(out, "{style}{word}{style:#} {STRONG}{}{STRONG:#}{whose}", it.case.id);
         if it.verdict != Verdict::Pass || groups.len() == 1 {
             let verdict = match it.verdict {
-                Verdict::Pass if it.oracle_is_excused => {
-                    "the candidate is right; the oracle is known to be wrong".to_owned()
-                }
-                verdict if it.oracle_is_excused => {
-                    format!("{}; the oracle is known to be wrong", verdict.describe())
-                }
-                verdict => verdict.describe().to_owned(),
+                Verdict::Pass if it.oracle_is_excused => "the candidate is right",
+                verdict => verdict.describe(),
             };
-            out += &heading(&it.case, &verdict);
+            let excuse = if it.oracle_is_excused { "; the oracle is known to be wrong" } else { "" };
+            out += &heading(&it.case, &format!("{verdict}{excuse}"));
             out.extend(it.detail.as_ref().map(detail));
         }
     }
@@ -71,12 +67,12 @@ fn inputs(report: &DiffReport, extent: Extent) -> String {
             Agreement::Different => ("DIFFERS", BAD),
             Agreement::PassedOver => ("PASSED OVER", WARNING),
         };
-        if extent == Extent::Whole || index < LISTED {
+        if index < extent.limit(LISTED) {
             put!(out, "{style}{word}{style:#} {STRONG}{}{STRONG:#}{whose}: {}", input.name, it.symptom);
         } else if index == LISTED {
             put!(out, "and more, which --full lists");
         }
-        if extent == Extent::Whole || index < IN_FULL {
+        if index < extent.limit(IN_FULL) {
             put!(out, "{}", detail(it));
         }
     }

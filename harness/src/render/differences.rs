@@ -55,10 +55,8 @@ fn line_diff(diff: &LineDiff) -> String {
         let text = marked(&line.text, style.bold());
         let remark =
             if line.lacks_newline { format!("  {FAINT}(no final newline){FAINT:#}") } else { String::new() };
-        out += &field(
-            "",
-            format!("{FAINT}{expected} {actual}{FAINT:#} {style}{sign}{style:#} {text}{remark}").trim_end(),
-        );
+        let row = format!("{FAINT}{expected} {actual}{FAINT:#} {style}{sign}{style:#} {text}{remark}");
+        out += &field("", row.trim_end());
     }
     if diff.more > 0 {
         out += &field("", format_args!("{FAINT}and {} more that differ{FAINT:#}", count(diff.more, "line")));

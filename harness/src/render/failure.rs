@@ -1,11 +1,9 @@
 //! One failure, as a block that can be understood from a CI log alone.
 
-use std::fmt::Write;
-
 use unicode_width::UnicodeWidthStr;
 
 use super::differences::{self, marked};
-use super::{BAD, FAINT, STRONG, count};
+use super::{BAD, FAINT, STRONG, count, put};
 use crate::report::{CaseReport, CaseResult, CaseStatus, Detail, INPUT, Side};
 use crate::util::escape;
 
@@ -103,23 +101,21 @@ pub fn outcomes(detail: &Detail, sizes: Sizes, to_accept: Option<String>) -> Str
     if let Some(offset) = detail.offset {
         let path = detail.path.as_ref().map(|path| format!(", in {path}")).unwrap_or_default();
         out += &field("differs", format_args!("at byte {offset}{path}"));
-    }
-    if detail.offset.is_none() {
+    } else {
         out.extend(detail.diffs.iter().map(|diff| differences::mismatches(detail, diff)));
     }
     if detail.is_normalized {
         out += &field("shown", "as `normalize` leaves them");
     }
     let sides = Vec::from_iter(detail.sides.iter().filter(|side| !detail.shows_by_line(side.who)));
-    let last_output = sides.iter().rposition(|side| side.output.is_some());
+    // The caret stands under the last output.
+    let pointed_at = detail.offset.and(sides.iter().rposition(|side| side.output.is_some()));
     for (index, side) in sides.iter().enumerate() {
         out += &match detail.repeated_by(side) {
             Some(twin) => field(&side.who.to_string(), format_args!("{FAINT}the same as {twin}{FAINT:#}")),
             None => outcome(side, detail.offset, sizes),
         };
-        if let Some(excerpt) =
-            side.output.as_ref().filter(|_| detail.offset.is_some() && Some(index) == last_output)
-        {
+        if let Some(excerpt) = side.output.as_ref().filter(|_| Some(index) == pointed_at) {
             out += &field("", format_args!("{}{BAD}^{BAD:#}", " ".repeat(excerpt.before.width())));
         }
     }
@@ -159,6 +155,6 @@ fn size(length: usize, remark: &str) -> String {
 
 fn quote(out: &mut String, text: &str) {
     for line in text.lines() {
-        let _ = writeln!(out, "  {:LABEL_WIDTH$} {FAINT}|{FAINT:#} {line}", "");
+        put!(out, "  {:LABEL_WIDTH$} {FAINT}|{FAINT:#} {line}", "");
     }
 }

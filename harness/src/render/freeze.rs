@@ -22,11 +22,8 @@ pub fn report(report: &FreezeReport, extent: Extent) -> String {
     if report.was_written {
         let is_plain = report.has_oracle && report.excused == 0;
         let oracle = if is_plain { String::new() } else { format!(", and {oracle}") };
-        put!(
-            out,
-            "{GOOD}froze{GOOD:#} {name} v{version}: {cases}, {} filled in{oracle}",
-            count(report.filled, "answer")
-        );
+        let answers = count(report.filled, "answer");
+        put!(out, "{GOOD}froze{GOOD:#} {name} v{version}: {cases}, {answers} filled in{oracle}");
     } else if report.status() == Status::Success {
         put!(out, "{name} v{version} is already frozen: {cases}, and {oracle}");
     }
@@ -94,9 +91,7 @@ fn changes(report: &FreezeReport, extent: Extent) -> String {
         }
     }
     totals(report).inspect(|totals| put!(out, "in all: {totals}"));
-    if !report.requirements.is_empty() {
-        put!(out, "requirements touched: {}", requirements(report));
-    }
+    requirements(report).inspect(|ids| put!(out, "requirements touched: {ids}"));
     out
 }
 
@@ -110,11 +105,8 @@ fn remarks(report: &FreezeReport, extent: Extent) -> String {
         put!(out, "{GOOD}merged{GOOD:#} both sides of the conflict in {file}{}", kept.unwrap_or_default());
     }
     if !report.unused_files.is_empty() {
-        put!(
-            out,
-            "{WARNING}no case uses{WARNING:#} {}",
-            some_of(report.unused_files.iter(), extent.limit(SHOWN))
-        );
+        let files = some_of(report.unused_files.iter(), extent.limit(SHOWN));
+        put!(out, "{WARNING}no case uses{WARNING:#} {files}");
     }
     report.broken_controls.iter().for_each(|why| put!(out, "{WARNING}a control is broken:{WARNING:#} {why}"));
     if report.had_answers_and_no_lock {
@@ -126,17 +118,16 @@ fn remarks(report: &FreezeReport, extent: Extent) -> String {
     out
 }
 
-fn requirements(report: &FreezeReport) -> String {
-    Vec::from_iter(report.requirements.iter().cloned()).join(", ")
+/// The ids of the requirements that the changes touch, if there are any.
+fn requirements(report: &FreezeReport) -> Option<String> {
+    (!report.requirements.is_empty()).then(|| some_of(report.requirements.iter(), usize::MAX))
 }
 
 fn commit_message(report: &FreezeReport, reason: &str) -> String {
     let FreezeReport { suite, version, changes, .. } = report;
     let mut lines =
         vec![format!("Change the {suite} contract to version {version}\n"), format!("Reason: {reason}\n")];
-    lines.extend(
-        (!report.requirements.is_empty()).then(|| format!("Requirements: {}\n", requirements(report))),
-    );
+    lines.extend(requirements(report).map(|ids| format!("Requirements: {ids}\n")));
     lines.extend(totals(report).map(|totals| format!("In all: {totals}\n")));
     lines.extend(changes.iter().take(SHOWN).map(|change| format!("- {}", change.summary)));
     lines.extend((changes.len() > SHOWN).then(|| format!("- and {} more", changes.len() - SHOWN)));

@@ -46,40 +46,26 @@ pub fn remarks(report: &FuzzReport) -> String {
     if report.was_to_save && !report.findings.is_empty() {
         out += &saving(report);
     }
+    let early = format!("{WARNING}ended early{WARNING:#}");
     match report.ending {
         Ending::AsPlanned if report.untried_seeds > 0 => {
+            let late = format!("{WARNING}out of time{WARNING:#}");
             let cases = count(report.untried_seeds, "case");
-            put!(
-                out,
-                "{WARNING}out of time{WARNING:#} before the search had started from {cases}; give it more --time"
-            )
+            put!(out, "{late} before the search had started from {cases}; give it more --time")
         }
         Ending::AsPlanned => {}
-        Ending::Exhausted => {
-            put!(out, "{WARNING}ended early{WARNING:#}, since no further input could be made")
-        }
+        Ending::Exhausted => put!(out, "{early}, since no further input could be made"),
         Ending::Interrupted => put!(out, "{WARNING}interrupted{WARNING:#}"),
-        Ending::Failed => put!(out, "{WARNING}ended early{WARNING:#} at an error"),
-        Ending::Hang => {
-            put!(out, "{WARNING}ended early{WARNING:#} at a timeout, since each one costs so long")
-        }
-        Ending::Plenty => {
-            put!(
-                out,
-                "{WARNING}ended early{WARNING:#}, since nearly every input differs: mend these, then run again"
-            )
-        }
+        Ending::Failed => put!(out, "{early} at an error"),
+        Ending::Hang => put!(out, "{early} at a timeout, since each one costs so long"),
+        Ending::Plenty => put!(out, "{early}, since nearly every input differs: mend these, then run again"),
     }
     out += &confinement::doubts(&report.doubts, &format!("{WARNING}left open:{WARNING:#}"), "input");
     out += &confinement::enforcer(report.enforcer);
     out += &super::loosening(&report.loosening, Some(count(report.tally.loosened as usize, "input")));
     out += &super::rules(&report.rules, "input");
-    let reach = report
-        .tally
-        .branches
-        .map(|it| format!(", reaching {}", share(it.reached, it.total)))
-        .unwrap_or_default();
-    put!(out, "{} compared{reach}", count(report.tally.compared() as usize, "input"));
+    let reach = report.tally.branches.map(|it| format!(", reaching {}", share(it.reached, it.total)));
+    put!(out, "{} compared{}", count(report.tally.compared() as usize, "input"), reach.unwrap_or_default());
     out
 }
 
@@ -104,12 +90,8 @@ pub fn share(reached: usize, total: usize) -> String {
 /// How fast a search is going.
 pub fn pace(inputs: u64, elapsed: Duration) -> String {
     let seconds = elapsed.as_secs_f64();
-    format!(
-        "{} input{} in {seconds:.1}s, {} a second",
-        thousands(inputs),
-        if inputs == 1 { "" } else { "s" },
-        thousands((inputs as f64 / seconds) as u64)
-    )
+    let (noun, rate) = (if inputs == 1 { "input" } else { "inputs" }, (inputs as f64 / seconds) as u64);
+    format!("{} {noun} in {seconds:.1}s, {} a second", thousands(inputs), thousands(rate))
 }
 
 fn finding(finding: &FindingReport) -> String {
@@ -121,18 +103,16 @@ fn finding(finding: &FindingReport) -> String {
 pub const NOT_REPEATABLE: &str = "asked again, the two agree, so earlier inputs or chance play a part";
 
 pub fn notes(finding: &FindingReport) -> Vec<&'static str> {
-    let notes = [
-        (!finding.is_repeatable, NOT_REPEATABLE),
-        (
-            finding.is_repeatable && !finding.is_shrunk,
-            "shrinking was cut short, so a smaller input may show it",
-        ),
-        (
-            finding.oracle_faults,
-            "the oracle faults: mend it, or if this is how it declines, say so in suite.toml",
-        ),
-    ];
-    notes.into_iter().filter_map(|(applies, note)| applies.then_some(note)).collect()
+    let mut notes = Vec::new();
+    if !finding.is_repeatable {
+        notes.push(NOT_REPEATABLE);
+    } else if !finding.is_shrunk {
+        notes.push("shrinking was cut short, so a smaller input may show it");
+    }
+    if finding.oracle_faults {
+        notes.push("the oracle faults: mend it, or if this is how it declines, say so in suite.toml");
+    }
+    notes
 }
 
 fn saving(report: &FuzzReport) -> String {
@@ -146,10 +126,9 @@ fn saving(report: &FuzzReport) -> String {
     for (number, _) in (1..).zip(&report.findings).filter(|(_, finding)| !finding.oracle_answers) {
         put!(out, "{not_saved} finding {number}, since the oracle gives no answer to freeze");
     }
-    saved
-        .repeats
-        .iter()
-        .for_each(|repeat| put!(out, "{not_saved} a finding that is already the case {}", repeat.of));
+    for repeat in &saved.repeats {
+        put!(out, "{not_saved} a finding that is already the case {}", repeat.of);
+    }
     out += &confinement::withheld(&saved.withheld);
     saved.added.iter().for_each(|id| put!(out, "{GOOD}saved{GOOD:#} {id}"));
     out

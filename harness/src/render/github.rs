@@ -1,11 +1,10 @@
 //! GitHub Actions: annotations on manifest lines, and a Markdown summary of the step.
 
-use std::fmt::Write;
 use std::path::Path;
 
 use super::causes::{by_cause, spread};
-use super::{failure, field, plain, terminal};
-use crate::report::{CaseStatus, Comparison, Location, Report};
+use super::{failure, field, plain, put, terminal};
+use crate::report::{CaseStatus, Comparison, Location, Report, SuiteReport};
 
 /// GitHub keeps no more than this of one type for a step.
 const MAX_ANNOTATIONS: usize = 10;
@@ -14,11 +13,8 @@ const MAX_DETAILS: usize = 400 << 10;
 
 /// A workflow command for each of the first failures, which are spread over their causes. Paths are given from `repository`, as GitHub wants them.
 pub fn annotations(report: &Report, comparison: Option<&Comparison>, repository: &Path) -> String {
-    let problems = report
-        .suites
-        .iter()
-        .flat_map(|suite| suite.problems())
-        .map(|(title, text)| command(String::new(), &title, &text));
+    let problems = report.suites.iter().flat_map(SuiteReport::problems);
+    let problems = problems.map(|(title, text)| command("", &title, &text));
     let causes = by_cause(report.rows().filter(|row| row.result.is_failure()), comparison);
     let failures = spread(&causes).into_iter().map(|example| {
         let (rows, row) = (&causes[example.cause].rows, causes[example.cause].rows[example.rank]);
@@ -27,7 +23,7 @@ pub fn annotations(report: &Report, comparison: Option<&Comparison>, repository:
         if rows.len() > 1 {
             text += &field("cause", format_args!("{} ({} cases)", row.result.cause(), rows.len()));
         }
-        command(place, &row.name(), &plain(&text))
+        command(&place, &row.name(), &plain(&text))
     });
     problems.chain(failures).take(MAX_ANNOTATIONS).collect()
 }
@@ -38,7 +34,7 @@ fn place(at: &Location, repository: &Path) -> String {
     format!("file={},line={},", property(&crate::util::escape::prose(inside.unwrap_or(&at.file))), at.line)
 }
 
-fn command(place: String, title: &str, text: &str) -> String {
+fn command(place: &str, title: &str, text: &str) -> String {
     format!("::error {place}title={}::{}\n", property(title), data(text.trim_end()))
 }
 
@@ -57,7 +53,7 @@ pub fn summary(report: &Report, comparison: Option<&Comparison>) -> String {
     let mut out =
         format!("### {mark} Tribunal{shard}: {}\n\n{}\n\n", report.status().headline(), report.totals());
     for partial in report.suites.iter().filter_map(|suite| suite.partial_run()) {
-        let _ = writeln!(out, "A partial run: {}\n", cell(&partial));
+        put!(out, "A partial run: {}\n", cell(&partial));
     }
     out.extend(comparison.map(|comparison| block(&terminal::comparison(comparison))));
     out += "| suite | candidate | passed | failed | known failures | oracle |\n|---|---|--:|--:|--:|---|\n";
@@ -67,15 +63,14 @@ pub fn summary(report: &Report, comparison: Option<&Comparison>) -> String {
         for (column, candidate) in suite.candidates.iter().enumerate() {
             let [passed, failed, new, known] = CaseStatus::ALL.map(|status| suite.count(column, status));
             let [suite, candidate, oracle] = [&suite.name, &candidate.name, oracle].map(cell);
-            let _ =
-                writeln!(out, "| {suite} | {candidate} | {passed} | {} | {known} | {oracle} |", failed + new);
+            put!(out, "| {suite} | {candidate} | {passed} | {} | {known} | {oracle} |", failed + new);
         }
     }
     out.push('\n');
     for suite in report.suites.iter().filter(|suite| !suite.loosening.is_empty()) {
         let loosened: usize = (0..suite.candidates.len()).map(|column| suite.loosened(column)).sum();
         let [name, settings] = [&suite.name, &suite.loosening.join(", ")].map(|text| cell(text));
-        let _ = writeln!(out, "{name} is compared with {settings}; {loosened} passed only through that.\n");
+        put!(out, "{name} is compared with {settings}; {loosened} passed only through that.\n");
     }
     out.extend((!report.is_success()).then(|| block(&terminal::report(report, comparison))));
     out

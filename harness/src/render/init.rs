@@ -13,6 +13,7 @@ const SHOWN: usize = 10;
 
 /// `dir` is the suite's folder as it was typed.
 pub fn report(report: &InitReport, dir: &Path) -> String {
+    let quoted = escape::command([dir.to_string_lossy()]);
     let oracle = match &report.runtime {
         Some(runtime) => format!("the oracle loads in {runtime}"),
         None if report.has_oracle => "its oracle is a command".to_owned(),
@@ -34,17 +35,13 @@ pub fn report(report: &InitReport, dir: &Path) -> String {
             out,
             "{WARNING}its signature calls for io = \"values\"{WARNING:#}, with which a case is a call with any arguments;"
         );
-        put!(
-            out,
-            "set that in suite.toml, and run `tribunal freeze {}`",
-            escape::command([dir.to_string_lossy()])
-        );
+        put!(out, "set that in suite.toml, and run `tribunal freeze {quoted}`");
     }
-    out + &next_steps(report, dir) + &under_cargo_test(report, dir)
+    out + &next_steps(report, &quoted) + &under_cargo_test(report, dir)
 }
 
-fn next_steps(report: &InitReport, dir: &Path) -> String {
-    let dir = escape::command([dir.to_string_lossy()]);
+/// `dir` is quoted for a shell.
+fn next_steps(report: &InitReport, dir: &str) -> String {
     let candidate = if report.has_candidate { "" } else { " -- PROGRAM" };
     let mut out = format!("\n{STRONG}Next{STRONG:#}, give it cases and put the port on trial:\n\n");
     if report.has_cases {
@@ -52,17 +49,12 @@ fn next_steps(report: &InitReport, dir: &Path) -> String {
     }
     if !report.has_oracle {
         put!(out, "  tribunal freeze {dir}    # once [[sources]] in suite.toml names your files");
-        put!(
-            out,
-            "  tribunal add {dir} first --input INPUT --expect ANSWER\n  tribunal check {dir}{candidate}"
-        );
+        put!(out, "  tribunal add {dir} first --input INPUT --expect ANSWER");
+        put!(out, "  tribunal check {dir}{candidate}");
         return out;
     } else if report.io.takes_calls() {
-        put!(
-            out,
-            "  echo \"{}(ARGUMENTS)\" | tribunal add {dir} first",
-            report.oracle_name.as_deref().unwrap_or("NAME")
-        );
+        let name = report.oracle_name.as_deref().unwrap_or("NAME");
+        put!(out, "  echo \"{name}(ARGUMENTS)\" | tribunal add {dir} first");
     } else {
         put!(out, "  tribunal add {dir} sample --input samples.txt --lines");
     }

@@ -48,7 +48,10 @@ pub const FAINT: Style = Style::new().dimmed();
 
 /// Adds a formatted line to a `String`.
 macro_rules! put {
-    ($out:expr, $($text:tt)*) => { $out.push_str(&(format!($($text)*) + "\n")) };
+    ($out:expr, $($text:tt)*) => {{
+        use std::fmt::Write;
+        _ = writeln!($out, $($text)*);
+    }};
 }
 use put;
 

@@ -1,7 +1,7 @@
 //! The output of `mutate`.
 
 use super::{BAD, FAINT, GOOD, STRONG, WARNING, count, detail, field, put, some_of};
-use crate::report::{Extent, Fate, Growth, MutantReport, MutationReport, Score, group_by};
+use crate::report::{Extent, Fate, Growth, MutantReport, MutationReport, Score, ellipsis, group_by};
 use crate::suite::equivalents::FILE as EQUIVALENTS;
 
 /// How many survivors, functions and files are shown unless all are asked for.
@@ -17,7 +17,7 @@ pub fn report(report: &MutationReport, extent: Extent) -> String {
     let (mut shown, survivors) = (Vec::from_iter(&report.mutants), report.score().survived);
     if extent == Extent::Excerpt {
         // A survivor that comes with an input is the one to act on first.
-        shown.retain(|it| it.is_survivor() || it.is_wrongly_listed());
+        shown.retain(|it| is_finding(it));
         shown.sort_by_key(|it| (!it.is_wrongly_listed(), it.witness.is_none()));
         shown.truncate(report.count(MutantReport::is_wrongly_listed) + SURVIVORS);
     }
@@ -49,53 +49,48 @@ pub fn remarks(report: &MutationReport, extent: Extent) -> String {
     out + &super::loosening(&report.loosening, None) + &caveats(report)
 }
 
-/// The file and the function of a mutant.
-pub fn function_of(mutant: &MutantReport) -> String {
-    format!("{} {}", mutant.file, mutant.scope)
+/// Whether a mutant needs someone to act on it.
+pub fn is_finding(mutant: &MutantReport) -> bool {
+    mutant.is_survivor() || mutant.is_wrongly_listed()
 }
 
 /// Each function with its mutants and their score, those with the most survivors first.
 pub fn functions(report: &MutationReport) -> Vec<(String, Vec<&MutantReport>, Score)> {
     let scored = |(name, mutants): (String, Vec<_>)| (name, mutants.clone(), Score::of(mutants));
-    let mut rows = Vec::from_iter(group_by(&report.mutants, |it| function_of(it)).into_iter().map(scored));
+    let groups = group_by(&report.mutants, |it| format!("{} {}", it.file, it.scope));
+    let mut rows = Vec::from_iter(groups.into_iter().map(scored));
     rows.sort_by_key(|(.., score)| std::cmp::Reverse(score.survived));
     rows
 }
 
 /// A table of the functions that have survivors.
 fn by_function(report: &MutationReport, extent: Extent) -> String {
-    let mut rows =
-        Vec::from_iter(functions(report).into_iter().map(|(name, all, score)| (name, all.len(), score)));
+    let mut rows = functions(report);
     rows.retain(|(.., score)| score.survived > 0 || extent == Extent::Whole);
-    let (mut out, shown) = (String::new(), &rows[..rows.len().min(extent.limit(FUNCTIONS))]);
-    if !shown.is_empty() {
-        put!(out, "{FAINT}survived  of mutants  in{FAINT:#}");
+    if rows.is_empty() {
+        return String::new();
     }
-    shown.iter().for_each(|(name, total, score)| put!(out, "{:>8}  {total:>10}  {name}", score.survived));
-    if let rest @ [_, ..] = &rows[shown.len()..] {
-        let (survived, total) =
-            rest.iter().fold((0, 0), |sum, (_, total, score)| (sum.0 + score.survived, sum.1 + total));
+    let (shown, rest) = rows.split_at(rows.len().min(extent.limit(FUNCTIONS)));
+    let mut out = format!("{FAINT}survived  of mutants  in{FAINT:#}\n");
+    shown.iter().for_each(|(name, all, score)| put!(out, "{:>8}  {:>10}  {name}", score.survived, all.len()));
+    if !rest.is_empty() {
+        let survived: usize = rest.iter().map(|(.., score)| score.survived).sum();
+        let total: usize = rest.iter().map(|(_, all, _)| all.len()).sum();
         put!(out, "{survived:>8}  {total:>10}  {}", count(rest.len(), "other function"));
     }
-    if shown.is_empty() { out } else { out + "\n" }
+    out + "\n"
 }
 
 fn files(report: &MutationReport, extent: Extent) -> String {
     let list = |items: &[String]| some_of(items.iter(), extent.limit(FILES));
     let mut out = format!("mutated {}\n", list(&report.files));
+    let hint = "`code` under [oracle] can name them";
     if !report.spared_files.is_empty() {
         let files = list(&report.spared_files);
-        put!(
-            out,
-            "{WARNING}not mutated{WARNING:#}, since side effects are allowed: {files}; `code` under [oracle] can name them"
-        );
+        put!(out, "{WARNING}not mutated{WARNING:#}, since side effects are allowed: {files}; {hint}");
     }
     if !report.libraries.is_empty() {
-        put!(
-            out,
-            "not mutated: the libraries {}; `code` under [oracle] can name them",
-            list(&report.libraries)
-        );
+        put!(out, "not mutated: the libraries {}; {hint}", list(&report.libraries));
     }
     out
 }
@@ -103,22 +98,14 @@ fn files(report: &MutationReport, extent: Extent) -> String {
 fn growth(Growth { addition, score_before, branches_before, branches }: &Growth) -> String {
     let mut out = super::confinement::withheld(&addition.withheld);
     if let Some(first) = addition.left_out.first() {
-        put!(
-            out,
-            "{WARNING}left out{WARNING:#} {}, as {}",
-            count(addition.left_out.len(), "input"),
-            first.reason
-        );
+        let inputs = count(addition.left_out.len(), "input");
+        put!(out, "{WARNING}left out{WARNING:#} {inputs}, as {}", first.reason);
     }
     if addition.added.is_empty() {
         return out + "no case was added, since no input that was found shows anything new\n";
     }
-    put!(
-        out,
-        "{GOOD}added{GOOD:#} {}: {}",
-        count(addition.added.len(), "case"),
-        some_of(addition.added.iter(), 2)
-    );
+    let cases = count(addition.added.len(), "case");
+    put!(out, "{GOOD}added{GOOD:#} {cases}: {}", some_of(addition.added.iter(), 2));
     if let Some((before, after)) = branches_before.zip(*branches) {
         let change = if after.reached > before.reached {
             format!("up from {}", before.reached)
@@ -127,12 +114,8 @@ fn growth(Growth { addition, score_before, branches_before, branches }: &Growth)
         };
         put!(out, "the cases now reach {}, {change}", super::fuzz::share(after.reached, after.total));
     }
-    put!(
-        out,
-        "without them, {} survived and the score was {}",
-        score_before.survived,
-        percent(score_before.per_mille())
-    );
+    let score = percent(score_before.per_mille());
+    put!(out, "without them, {} survived and the score was {score}", score_before.survived);
     out
 }
 
@@ -144,9 +127,8 @@ fn percent(per_mille: Option<usize>) -> String {
 fn around(line: &str, column: usize, width: usize) -> String {
     let length = line.chars().count();
     let start = column.saturating_sub(LEAD).min(length.saturating_sub(width));
-    let mark = |is_cut: bool| if is_cut { "…" } else { "" };
     let shown = String::from_iter(line.chars().skip(start).take(width));
-    format!("{}{shown}{}", mark(start > 0), mark(length - start > width))
+    format!("{}{shown}{}", ellipsis(start > 0), ellipsis(length - start > width))
 }
 
 /// Where a mutant's first line starts to differ from the original.
@@ -207,42 +189,32 @@ fn mutant(it: &MutantReport, extent: Extent) -> String {
 
 fn caveats(report: &MutationReport) -> String {
     let (mut out, tried) = (String::new(), report.mutants.len());
+    let mutants = count(report.total, "mutant");
     if report.is_cut_short {
         let cause = if report.has_failed { "ended early at an error" } else { "interrupted" };
-        put!(out, "{WARNING}{cause}{WARNING:#}, with {tried} of {} tried", count(report.total, "mutant"));
+        put!(out, "{WARNING}{cause}{WARNING:#}, with {tried} of {mutants} tried");
     } else if tried < report.total {
-        put!(
-            out,
-            "{WARNING}out of time{WARNING:#}, with a random {tried} of {} tried",
-            count(report.total, "mutant")
-        );
+        put!(out, "{WARNING}out of time{WARNING:#}, with a random {tried} of {mutants} tried");
     }
     if report.wrong_listings() > 0 {
         put!(out, "{BAD}{}{BAD:#} in {EQUIVALENTS}", count(report.wrong_listings(), "wrong listing"));
     }
     let stopped = report.count(|it| it.fate == Fate::Stopped);
     if stopped > 0 {
-        put!(
-            out,
-            "{WARNING}not scored:{WARNING:#} {}, stopped before a side effect",
-            count(stopped, "mutant")
-        );
+        let stopped = count(stopped, "mutant");
+        put!(out, "{WARNING}not scored:{WARNING:#} {stopped}, stopped before a side effect");
     }
-    if !report.unused_cases.is_empty() {
+    if let Some(first) = report.unused_cases.first() {
         put!(
             out,
-            "{WARNING}not given to mutants:{WARNING:#} {} on which confinement stops the oracle, such as {}; --side-effects allows that",
-            count(report.unused_cases.len(), "case"),
-            report.unused_cases[0]
+            "{WARNING}not given to mutants:{WARNING:#} {} on which confinement stops the oracle, such as {first}; --side-effects allows that",
+            count(report.unused_cases.len(), "case")
         );
     }
     out += &super::confinement::enforcer(report.enforcer);
     if report.unchecked_listings() > 0 {
-        put!(
-            out,
-            "{WARNING}not checked by a search:{WARNING:#} {} in {EQUIVALENTS}",
-            count(report.unchecked_listings(), "listing")
-        );
+        let listings = count(report.unchecked_listings(), "listing");
+        put!(out, "{WARNING}not checked by a search:{WARNING:#} {listings} in {EQUIVALENTS}");
     }
     out
 }

@@ -9,11 +9,8 @@ const REASONS: usize = 10;
 pub fn report(report: &RecordReport) -> String {
     let (mut out, added) = (String::new(), &report.addition.added);
     if report.command_code != 0 && report.problems.is_empty() {
-        put!(
-            out,
-            "{WARNING}the command failed{WARNING:#} with exit code {}; its calls are kept all the same",
-            report.command_code
-        );
+        let failed = format!("{WARNING}the command failed{WARNING:#}");
+        put!(out, "{failed} with exit code {}; its calls are kept all the same", report.command_code);
     }
     if report.is_cut_short {
         put!(
@@ -28,12 +25,8 @@ pub fn report(report: &RecordReport) -> String {
     }
     skipped.iter().take(REASONS).for_each(|(reason, count)| put!(out, "  {count:>7}  {reason}"));
     if let Some(rest @ [_, ..]) = skipped.get(REASONS..) {
-        put!(
-            out,
-            "  {:>7}  for {}",
-            rest.iter().map(|(_, count)| **count).sum::<usize>(),
-            count(rest.len(), "other reason")
-        );
+        let calls: usize = rest.iter().map(|(_, count)| **count).sum();
+        put!(out, "  {calls:>7}  for {}", count(rest.len(), "other reason"));
     }
     out += &confinement::withheld(&report.addition.withheld);
     out += &confinement::enforcer(report.enforcer);
@@ -46,12 +39,8 @@ pub fn report(report: &RecordReport) -> String {
     }
     if report.distinct > 0 {
         let ids = if added.is_empty() { String::new() } else { format!(": {}", some_of(added.iter(), 2)) };
-        put!(
-            out,
-            "{GOOD}recorded{GOOD:#} {} and added {}{ids}",
-            count(report.distinct, "distinct call"),
-            count(added.len(), "case")
-        );
+        let (calls, cases) = (count(report.distinct, "distinct call"), count(added.len(), "case"));
+        put!(out, "{GOOD}recorded{GOOD:#} {calls} and added {cases}{ids}");
     }
     out
 }

@@ -1,9 +1,9 @@
 //! A whole report for a terminal or a CI log: the first failures in full, the rest by cause, and totals.
 
-use std::fmt::Write;
+use std::fmt::Display;
 
 use super::causes::{self, Cause, IN_FULL, PER_CAUSE, by_cause, spread};
-use super::{BAD, GOOD, NO_ORACLE, STRONG, WARNING, count, failure, loosening, message};
+use super::{BAD, GOOD, NO_ORACLE, STRONG, WARNING, count, failure, loosening, message, put};
 use crate::report::{CaseResult, CaseStatus, Comparison, Report, SuiteReport, TargetReport, group_by};
 
 /// The most lines in any list.
@@ -12,10 +12,8 @@ const LISTED: usize = 30;
 /// With a `comparison`, what newly fails is shown first.
 pub fn report(report: &Report, comparison: Option<&Comparison>) -> String {
     let mut out = String::new();
-    failures(
-        &mut out,
-        &by_cause(report.rows().filter(|row| row.result.status == CaseStatus::Failed), comparison),
-    );
+    let failed = report.rows().filter(|row| row.result.status == CaseStatus::Failed);
+    failures(&mut out, &by_cause(failed, comparison));
     for suite in &report.suites {
         stale_entries(&mut out, suite);
         matrix(&mut out, suite);
@@ -26,10 +24,10 @@ pub fn report(report: &Report, comparison: Option<&Comparison>) -> String {
     if let Some(shard) = report.shard {
         let (ran, selected) =
             report.suites.iter().fold((0, 0), |sum, it| (sum.0 + it.cases.len(), sum.1 + it.selected));
-        let _ = writeln!(out, "shard {shard}: {ran} of {}", count(selected, "case"));
+        put!(out, "shard {shard}: {ran} of {}", count(selected, "case"));
     }
     for mismatch in report.suites.iter().filter_map(|suite| suite.check_lock().err()) {
-        let _ = writeln!(out, "{BAD}UNTRUSTED{BAD:#} {}", message(&mismatch.to_string()));
+        put!(out, "{BAD}UNTRUSTED{BAD:#} {}", message(&mismatch.to_string()));
     }
     let style = if report.is_success() { GOOD } else { BAD };
     out + &format!("{style}{}{style:#}\n", report.totals())
@@ -45,8 +43,8 @@ fn failures(out: &mut String, causes: &[Cause<'_>]) {
     for (cause, shown) in causes.iter().zip(&shown) {
         let (in_full, others) = cause.rows.split_at(*shown);
         for row in in_full {
-            let _ = writeln!(out, "{BAD}FAIL{BAD:#} {STRONG}{}{STRONG:#}{}", row.case.id, row.whose());
-            let _ = writeln!(out, "{}", failure(row.case, row.result));
+            put!(out, "{BAD}FAIL{BAD:#} {STRONG}{}{STRONG:#}{}", row.case.id, row.whose());
+            put!(out, "{}", failure(row.case, row.result));
         }
         if !others.is_empty() {
             rest.push((cause.title.as_str(), others.iter().map(|row| &row.case.id).collect()));
@@ -54,19 +52,19 @@ fn failures(out: &mut String, causes: &[Cause<'_>]) {
     }
     if !rest.is_empty() {
         let more = total - shown.iter().sum::<usize>();
-        let _ = writeln!(out, "{BAD}FAIL{BAD:#} {more} more, by likely cause (--filter shows any in full):");
-        let _ = writeln!(out, "{}", causes::summary(rest));
+        put!(out, "{BAD}FAIL{BAD:#} {more} more, by likely cause (--filter shows any in full):");
+        put!(out, "{}", causes::summary(rest));
     }
 }
 
-fn list(out: &mut String, title: &str, lines: Vec<String>) {
+fn list(out: &mut String, title: &str, lines: &[impl Display]) {
     if lines.is_empty() {
         return;
     }
-    let _ = writeln!(out, "{title}");
-    lines.iter().take(LISTED).for_each(|line| _ = writeln!(out, "  - {line}"));
+    put!(out, "{title}");
+    lines.iter().take(LISTED).for_each(|line| put!(out, "  - {line}"));
     if lines.len() > LISTED {
-        let _ = writeln!(out, "  and {} more", lines.len() - LISTED);
+        put!(out, "  and {} more", lines.len() - LISTED);
     }
     out.push('\n');
 }
@@ -77,14 +75,14 @@ fn stale_entries(out: &mut String, suite: &SuiteReport) {
     let passes = suite.rows().filter(|row| row.result.status == CaseStatus::NewPass);
     let title =
         format!("{WARNING}NEW PASS{WARNING:#} these are listed as known failures, but pass; {advice}:");
-    list(out, &title, passes.map(|row| row.name()).collect());
+    list(out, &title, &Vec::from_iter(passes.map(|row| row.name())));
     let oracle = suite.oracle.iter().map(|it| (it, "remove them"));
     for (candidate, advice) in oracle.chain(suite.candidates.iter().map(|it| (it, advice))) {
         let title = format!(
             "{WARNING}STALE{WARNING:#} these known failures of {} match no case; {advice}:",
             candidate.name
         );
-        list(out, &title, candidate.unmatched_known_failures.clone());
+        list(out, &title, &candidate.unmatched_known_failures);
     }
 }
 
@@ -114,14 +112,9 @@ fn matrix(out: &mut String, suite: &SuiteReport) {
         notable.sort_by_key(|(rank, _)| *rank);
     }
     let title = line(suite.candidates.iter().map(|it| (it.name.as_str(), STRONG)).collect(), "case");
-    list(
-        out,
-        &format!("  - {title}"),
-        notable
-            .iter()
-            .map(|(_, case)| line(case.results.iter().map(mark).collect(), case.id.as_str()))
-            .collect(),
-    );
+    let rows =
+        notable.iter().map(|(_, case)| line(case.results.iter().map(mark).collect(), case.id.as_str()));
+    list(out, &format!("  - {title}"), &Vec::from_iter(rows));
 }
 
 fn summary(out: &mut String, suite: &SuiteReport) {
@@ -146,11 +139,7 @@ fn summary(out: &mut String, suite: &SuiteReport) {
         let others: String =
             counts.iter().filter(|it| it.0 > 0).map(|(n, what)| format!(", {n} {what}")).collect();
         let (name, ok, ran) = (&suite.name, with(CaseStatus::Passed), suite.cases.len());
-        let _ = writeln!(
-            out,
-            "{STRONG}{name}{STRONG:#}{version}, {}: {ok} of {ran} ok{others}{oracle}",
-            candidate.name
-        );
+        put!(out, "{STRONG}{name}{STRONG:#}{version}, {}: {ok} of {ran} ok{others}{oracle}", candidate.name);
         *out += &super::rules(&candidate.rules, "case");
     }
     *out +=
@@ -158,7 +147,7 @@ fn summary(out: &mut String, suite: &SuiteReport) {
     let excused =
         suite.cases.iter().filter(|case| case.results.iter().any(|it| it.oracle_is_excused)).count();
     if excused > 0 {
-        let _ = writeln!(out, "the oracle is known to be wrong on {}", count(excused, "pinned case"));
+        put!(out, "the oracle is known to be wrong on {}", count(excused, "pinned case"));
     }
 }
 
@@ -172,24 +161,16 @@ pub fn comparison(comparison: &Comparison) -> String {
     let mut out =
         String::from_iter(comparison.partial_runs.iter().map(|it| format!("{WARNING}{it}{WARNING:#}\n")));
     if comparison.contract.is_empty() {
-        let _ = writeln!(out, "{GOOD}{}{GOOD:#}\n", Comparison::SAME_CONTRACT);
+        put!(out, "{GOOD}{}{GOOD:#}\n", Comparison::SAME_CONTRACT);
     }
-    list(
-        &mut out,
-        &format!("{WARNING}{}:{WARNING:#}", Comparison::CHANGED_CONTRACT),
-        comparison.contract.clone(),
-    );
+    list(&mut out, &format!("{WARNING}{}:{WARNING:#}", Comparison::CHANGED_CONTRACT), &comparison.contract);
     for (title, lines) in comparison.sections() {
-        list(
-            &mut out,
-            &format!("{STRONG}{title}: {}{STRONG:#}", lines.len()),
-            lines.iter().map(ToString::to_string).collect(),
-        );
+        list(&mut out, &format!("{STRONG}{title}: {}{STRONG:#}", lines.len()), lines);
     }
     if comparison.has_same_results() {
-        let _ = writeln!(out, "{}\n", Comparison::SAME_RESULTS);
+        put!(out, "{}\n", Comparison::SAME_RESULTS);
     }
     let title = format!("{WARNING}{}:{WARNING:#}", Comparison::CHANGED_ENVIRONMENT);
-    list(&mut out, &title, comparison.environment.clone());
+    list(&mut out, &title, &comparison.environment);
     out
 }

@@ -28,7 +28,7 @@ pub struct Group {
 }
 
 /// One failure, finding or mutant.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Entry {
     /// What it is called in the page's addresses. No other entry has the same.
     pub name: String,
@@ -105,16 +105,14 @@ impl BodyView<'_> {
 
     /// The texts that the excerpts show only a part of, each with whose it is, its tone and its length.
     fn whole_texts<'d>(&self, detail: &'d Detail) -> Vec<(String, Tone, &'d Marked, usize)> {
-        let input = detail
-            .whole_input
-            .iter()
-            .map(|text| ("input".to_owned(), Tone::Plain, text, detail.input_length));
+        let input = detail.whole_input.as_ref();
+        let input = input.map(|text| ("input".to_owned(), Tone::Plain, text, detail.input_length));
         let outputs = detail.sides.iter().filter_map(|side| {
             let twins = detail.sides.iter().filter(|it| it.who == side.who || it.same_as == Some(side.who));
             let twins = Vec::from_iter(twins.map(|it| it.who));
             Some((names(&twins), self.tone(&twins), side.whole.as_ref()?, side.output.as_ref()?.length))
         });
-        input.chain(outputs).collect()
+        input.into_iter().chain(outputs).collect()
     }
 
     /// Whether the places say more than the outputs beside them do.

@@ -9,7 +9,8 @@ use super::filter::{Tags, filtered, showing, tag};
 use super::source::{Note, Source, line_name};
 use super::{Header, Tone, plot};
 use crate::judge::Who;
-use crate::render::{mutation, plain};
+use crate::render::mutation::{self, is_finding};
+use crate::render::plain;
 use crate::report::{Extent, Fate, MutantReport, MutationReport, Score};
 use crate::suite::equivalents::FILE as EQUIVALENTS;
 
@@ -39,8 +40,9 @@ pub fn write(report: &MutationReport, out: &mut dyn Write) -> io::Result<()> {
         let (own, mut entries) = (tag("in", &title), Vec::new());
         for (number, mutant) in numbers.by_ref().take(mutants.len()).zip(&mutants) {
             let (name, fate) = (format!("mutant-{number}"), mutation::fate(mutant).0.to_lowercase());
+            let remark = format!("{fate}: {}", mutant.kind);
             if is_finding(mutant) {
-                let (text, address) = (format!("{fate}: {}", mutant.kind), Some(showing(&name)));
+                let (text, address) = (remark.clone(), Some(showing(&name)));
                 source.add(&mutant.file, mutant.line, Note { text, tone: Tone::Bad, address });
             }
             entries.push(Entry {
@@ -48,7 +50,7 @@ pub fn write(report: &MutationReport, out: &mut dyn Write) -> io::Result<()> {
                 tags: tags.of([own.clone(), tag("is", fate.replace(' ', "-"))]),
                 body: budget.render(&name, &body(mutant)),
                 name,
-                remark: format!("{fate}: {}", mutant.kind),
+                remark,
                 case: None,
             });
         }
@@ -72,10 +74,6 @@ pub fn write(report: &MutationReport, out: &mut dyn Write) -> io::Result<()> {
 
 fn address_of_survivors() -> String {
     filtered([tag("is", "survived")])
-}
-
-fn is_finding(mutant: &MutantReport) -> bool {
-    mutant.is_survivor() || mutant.is_wrongly_listed()
 }
 
 fn body(mutant: &MutantReport) -> Body<'_> {

@@ -53,14 +53,12 @@ impl Plot<'_> {
     /// Whether a longer search would pay, in a sentence.
     fn caption(&self) -> String {
         let (curve, last) = (self.curve, self.curve.reached_at.last().copied().unwrap_or(0));
-        let outlook = match () {
-            _ if curve.reached_at.len() >= curve.branches => {
-                "No branch is left, though a longer search may find more differences."
-            }
-            _ if curve.is_rising() => "It was still reaching new ones, so a longer search should pay.",
-            _ => {
-                "The second half of the search reached no new one, so a case or an example for the rest should pay better than a longer search."
-            }
+        let outlook = if curve.reached_at.len() >= curve.branches {
+            "No branch is left, though a longer search may find more differences."
+        } else if curve.is_rising() {
+            "It was still reaching new ones, so a longer search should pay."
+        } else {
+            "The second half of the search reached no new one, so a case or an example for the rest should pay better than a longer search."
         };
         let (reached, total, inputs) = (curve.reached_at.len(), curve.branches, thousands(curve.inputs));
         format!("{reached} of {total} branches, the last at input {} of {inputs}. {outlook}", thousands(last))
