@@ -59,16 +59,14 @@ pub fn run(arguments: Arguments, context: &Context) -> Result<Exit> {
         (Some(_), [dir]) if is_suite(dir) => vec![Suite::open_with(dir, context)?],
         _ => Suite::open_all(&arguments.suites, context)?,
     };
-    let Arguments { filter: filters, skip: skips, cases, no_oracle, shard, record_failures, .. } = arguments;
-    let candidates = arguments.candidates.given();
     let options = ops::CheckOptions {
-        candidates,
-        filters,
-        skips,
-        cases,
-        no_oracle,
-        shard,
-        record_failures,
+        candidates: arguments.candidates.given(),
+        filters: arguments.filter,
+        skips: arguments.skip,
+        cases: arguments.cases,
+        no_oracle: arguments.no_oracle,
+        shard: arguments.shard,
+        record_failures: arguments.record_failures,
         run_controls,
     };
     let report = ops::check(&suites, &options)?;

@@ -71,30 +71,20 @@ fn io(text: &str) -> Result<Io, &'static str> {
 }
 
 pub fn run(arguments: Arguments, context: &Context) -> Result<Status> {
-    let Arguments {
-        dir,
-        oracle,
-        oracle_command,
-        oracle_worker,
-        oracle_interpreter,
-        io,
-        rejects,
-        candidates,
-        ..
-    } = arguments;
-    let Ok(candidate) = candidates.single() else {
+    let Ok(candidate) = arguments.candidates.single() else {
         refuse!("`init` takes one candidate, as `-- PROGRAM` or `--python FILE:FUNCTION`");
     };
     let words = |text: String| {
         shlex::split(&text).map_or_else(|| refuse!("the oracle's command has a quote that is left open"), Ok)
     };
-    let usual = oracle.map(ops::InitOptions::new).unwrap_or_default();
-    let function =
-        usual.oracle.clone().map(|it| oracle_interpreter.into_iter().fold(it, Candidate::with_interpreter));
-    let command = oracle_command.map(words).transpose()?.map(Candidate::command);
-    let oracle = function.or(command).or(oracle_worker.map(words).transpose()?.map(Candidate::worker));
-    let options = ops::InitOptions { oracle, io: io.unwrap_or(usual.io), rejects, candidate, ..usual };
-    let report = ops::init(&dir, &options, context)?;
-    print(&render::init::report(&report, &dir));
+    let usual = arguments.oracle.map(ops::InitOptions::new).unwrap_or_default();
+    let interpreter = arguments.oracle_interpreter.into_iter();
+    let function = usual.oracle.clone().map(|it| interpreter.fold(it, Candidate::with_interpreter));
+    let command = arguments.oracle_command.map(words).transpose()?.map(Candidate::command);
+    let worker = arguments.oracle_worker.map(words).transpose()?.map(Candidate::worker);
+    let (oracle, io) = (function.or(command).or(worker), arguments.io.unwrap_or(usual.io));
+    let options = ops::InitOptions { oracle, io, rejects: arguments.rejects, candidate, ..usual };
+    let report = ops::init(&arguments.dir, &options, context)?;
+    print(&render::init::report(&report, &arguments.dir));
     Ok(Status::Success)
 }

@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::render;
+use crate::render::count;
+use crate::render::fuzz::{pace, share};
 use crate::util::Progress;
 
 /// A bar clears itself when it ends.
@@ -21,18 +22,13 @@ pub fn listener() -> impl Fn(Progress<'_>) + Send + Sync {
             Progress::Ended => *current = None,
             Progress::KeepsResults => {}
             Progress::Fuzzing { .. } | Progress::Exploring => *current = shown(spinner()),
-            Progress::Comparing(name) => {
-                *current = shown(spinner().with_prefix(format!("{name}: ")));
-            }
+            Progress::Comparing(name) => *current = shown(spinner().with_prefix(format!("{name}: "))),
             Progress::Fuzzed { inputs, branches, findings } => {
                 if let Some(spinner) = &*current {
-                    let reach =
-                        branches.map(|(reached, total)| format!(", {}", render::fuzz::share(reached, total)));
-                    let findings =
-                        (findings > 0).then(|| format!(", {}", render::count(findings, "finding")));
-                    let pace = render::fuzz::pace(inputs, spinner.elapsed());
-                    spinner
-                        .set_message([Some(pace), reach, findings].into_iter().flatten().collect::<String>());
+                    let mut message = pace(inputs, spinner.elapsed());
+                    message.extend(branches.map(|(reached, total)| format!(", {}", share(reached, total))));
+                    message.extend((findings > 0).then(|| format!(", {}", count(findings, "finding"))));
+                    spinner.set_message(message);
                 }
             }
         }

@@ -105,11 +105,8 @@ fn occupant(path: &Path) -> Result<Occupant> {
         return Ok(Occupant::Stream);
     } else if kind.is_file() {
         let start = read_start(path, START).map_err(Error::reading(path))?;
-        let words: String = start
-            .iter()
-            .filter(|byte| byte.is_ascii_graphic() && !byte.is_ascii_digit())
-            .map(|byte| char::from(*byte))
-            .collect();
+        let kept = start.iter().filter(|byte| byte.is_ascii_graphic() && !byte.is_ascii_digit());
+        let words = String::from_iter(kept.map(|byte| char::from(*byte)));
         match OPENINGS.iter().find_map(|opening| words.strip_prefix(opening)) {
             Some(rest) if rest.starts_with('{') => return Ok(Occupant::ShardReport),
             Some(_) => return Ok(Occupant::Report),

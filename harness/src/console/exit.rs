@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use super::output::{complain, has_printed, print, require_printed};
+use super::output::{complain, has_printed, print, take_failure};
 use crate::render::BAD;
 use crate::util::{Result, Status};
 
@@ -55,5 +55,5 @@ pub fn finish(result: Result<Exit>) -> ExitCode {
 
 /// `code`, unless something that was printed could not be written.
 pub fn unless_output_is_lost(code: ExitCode) -> ExitCode {
-    require_printed().map_or_else(|error| complain(&error).into(), |()| code)
+    take_failure().map_or(code, |error| complain(&error).into())
 }

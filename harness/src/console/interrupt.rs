@@ -1,6 +1,6 @@
 //! Ctrl-C, SIGTERM and SIGHUP: finish a write that is under way, kill every child, and exit.
 
-use std::sync::OnceLock;
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
@@ -13,17 +13,14 @@ static KEEPS_RESULTS: AtomicBool = AtomicBool::new(false);
 /// Handles the signals from now on, and gives the token that they cancel. Children are in process groups of
 /// their own, so the terminal's signal does not reach them.
 pub fn install() -> Cancel {
-    static CANCEL: OnceLock<Cancel> = OnceLock::new();
-    CANCEL
-        .get_or_init(|| {
-            let (cancel, hang_up) = (Cancel::default(), (!platform::is_hang_up_ignored()).then_some(SIGHUP));
-            if let Ok(signals) = Signals::new([SIGINT, SIGTERM].into_iter().chain(hang_up)) {
-                let cancel = cancel.clone();
-                std::thread::spawn(move || handle(signals, &cancel));
-            }
-            cancel
-        })
-        .clone()
+    static CANCEL: LazyLock<Cancel> = LazyLock::new(|| {
+        let hang_up = (!platform::is_hang_up_ignored()).then_some(SIGHUP);
+        if let Ok(signals) = Signals::new([SIGINT, SIGTERM].into_iter().chain(hang_up)) {
+            std::thread::spawn(move || handle(signals, &CANCEL));
+        }
+        Cancel::default()
+    });
+    CANCEL.clone()
 }
 
 /// From now on the first signal only cancels the verb, which has results to give before it ends. A second one

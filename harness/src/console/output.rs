@@ -9,7 +9,7 @@ use super::exit::Exit;
 use crate::render;
 use crate::render::BAD;
 use crate::report::{Addition, Comparison, Problem, Report};
-use crate::util::{Error, Result, Status};
+use crate::util::{Error, Status};
 
 /// The first error in writing to stdout. The run goes on, since it may have files to write.
 static FAILURE: Mutex<Option<io::Error>> = Mutex::new(None);
@@ -27,7 +27,7 @@ pub fn print(text: &str) {
     record(stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()));
 }
 
-/// Keeps the result of a write to stdout for [`require_printed`].
+/// Keeps the result of a write to stdout for [`take_failure`].
 pub fn record(written: io::Result<()>) {
     if let Err(error) = unless_closed(written) {
         FAILURE.lock().unwrap().get_or_insert(error);
@@ -39,9 +39,9 @@ pub fn unless_closed(written: io::Result<()>) -> io::Result<()> {
     written.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
 }
 
-/// Fails if something that was printed is lost. Call it once, just before the exit code is chosen.
-pub fn require_printed() -> Result<()> {
-    FAILURE.lock().unwrap().take().map_or(Ok(()), |cause| Err(Error::writing(Path::new("stdout"))(cause)))
+/// The error, if something that was printed is lost. Call it once, just before the exit code is chosen.
+pub fn take_failure() -> Option<Error> {
+    FAILURE.lock().unwrap().take().map(Error::writing(Path::new("stdout")))
 }
 
 /// Prints a line that is already escaped on stderr.

@@ -41,15 +41,8 @@ pub struct SearchFlags {
 impl SearchFlags {
     pub fn options(&self) -> FuzzOptions {
         let Self { time, runs, seed, first, full, side_effects } = *self;
-        FuzzOptions {
-            time,
-            runs: runs.map(u64::from),
-            seed,
-            first,
-            full,
-            side_effects,
-            ..FuzzOptions::default()
-        }
+        let runs = runs.map(u64::from);
+        FuzzOptions { time, runs, seed, first, full, side_effects, ..FuzzOptions::default() }
     }
 }
 
