@@ -5,7 +5,7 @@ from __future__ import annotations
 import _ast as ast
 
 from tribunal.analysis.integers import integer
-from tribunal.probes.nodes import children, is_docstring
+from tribunal.probes.nodes import SCOPES, children, is_docstring
 from tribunal.probes.reach import ModuleType, namespace
 
 TYPE_CHECKING = False
@@ -22,7 +22,6 @@ MAX_CONSTANTS = 2000
 MAX_ITEMS = 256
 MAX_LENGTH = 256
 MAX_DEPTH = 4
-FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 SCALARS = (str, bytes, int, float)
 
 
@@ -57,7 +56,7 @@ def find_tables(statements: Iterable[Any], tables: dict[str, list[Any]], prefix:
                 if type(holder) is ast.Name and node.value:
                     parts = [target.slice, node.value] if is_item else [node.value]
                     tables.setdefault(prefix + holder.id, []).extend(parts)
-        elif type(node) not in FUNCTIONS and not isinstance(node, ast.expr):
+        elif type(node) not in SCOPES and not isinstance(node, ast.expr):
             find_tables(children(node), tables, "." if type(node) is ast.ClassDef else prefix)
 
 

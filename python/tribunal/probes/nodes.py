@@ -1,4 +1,4 @@
-"""Makes the syntax-tree nodes of probes, and walks trees quickly."""
+"""Makes the syntax-tree nodes of probes, walks trees quickly, and tells what a node is."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 LOAD = ast.Load()
+SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 # These fields hold no code that runs as a part of a function. Patterns and annotations must stay as they are.
 LEFT_ALONE = frozenset(
     """annotation arg asname attr conversion ctx id is_async kind kwd_attrs level module name names op ops
@@ -62,6 +63,22 @@ def first_line(node: Any) -> int:
     """Decorators count, as they do for the first line of a function's code."""
     line: int = (getattr(node, "decorator_list", None) or [node])[0].lineno
     return line
+
+
+def last_name(node: Any) -> str:
+    """The `c` of `a(b).c`, or nothing for an expression that ends in no name."""
+    return node.id if type(node) is ast.Name else node.attr if type(node) is ast.Attribute else ""
+
+
+def defaults_of(parameters: ast.arguments) -> dict[ast.arg, ast.expr]:
+    """The default of each parameter that has one."""
+    positional = zip(reversed(parameters.posonlyargs + parameters.args), reversed(parameters.defaults))
+    pairs = (*positional, *zip(parameters.kwonlyargs, parameters.kw_defaults))
+    return {parameter: default for parameter, default in pairs if default}
+
+
+def is_text(node: Any) -> bool:
+    return type(node) is ast.Constant and type(node.value) in (str, bytes)
 
 
 def is_constant(node: Any) -> bool:

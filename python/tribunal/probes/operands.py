@@ -5,7 +5,7 @@ from __future__ import annotations
 import _ast as ast
 
 from tribunal.probes.hooks import CLOSE_DISTANCES, DISTANCE_PROBES, GROUP_PROBES, REGEX_CALLS, is_regex_call
-from tribunal.probes.nodes import LOAD, Inserted, call_hook, children, is_constant, made
+from tribunal.probes.nodes import LOAD, Inserted, call_hook, children, is_constant, is_text, last_name, made
 from tribunal.probes.rewrite import MAX_WEIGHT, NOT, BranchRewriter
 
 TYPE_CHECKING = False
@@ -23,14 +23,7 @@ SEARCHES = frozenset(
 )
 # A subscript of another kind is a slice or arithmetic, and so hardly a key.
 KEYS = (ast.Name, ast.Attribute, ast.Call, ast.Subscript, ast.Constant, ast.IfExp)
-
-
-def last_name(node: Any) -> str | None:
-    return node.id if type(node) is ast.Name else node.attr if type(node) is ast.Attribute else None
-
-
-def is_text(node: Any) -> bool:
-    return type(node) is ast.Constant and type(node.value) in (str, bytes)
+CAN_BE_READ_AGAIN = (ast.Name, ast.Constant)
 
 
 def literals(pattern: Any) -> list[object]:
@@ -76,7 +69,7 @@ class Rewriter(BranchRewriter):
         if len(node.ops) == 1:
             return self.comparison(node, weight)
         operands = [node.left, *node.comparators]
-        if all(map(self.can_be_read_again, operands[1:-1])):
+        if all(type(operand) in CAN_BE_READ_AGAIN for operand in operands[1:-1]):
             pairs = zip(operands, node.ops, node.comparators)
             links = [made(ast.Compare, node, left, [op], [right]) for left, op, right in pairs]
             return made(ast.BoolOp, node, ast.And(), [self.comparison(it, weight) for it in links])
@@ -85,10 +78,6 @@ class Rewriter(BranchRewriter):
         self.distances(site + DISTANCE_PROBES)
         node.comparators[0] = call_hook("$between", node, site, operands[1], *ends)
         return node
-
-    @staticmethod
-    def can_be_read_again(node: Any) -> bool:
-        return type(node) in (ast.Name, ast.Constant)
 
     def comparison(self, node: Any, weight: int) -> Any:
         left, operator, right = node.left, type(node.ops[0]), node.comparators[0]
@@ -156,8 +145,7 @@ class Rewriter(BranchRewriter):
             self.regex_names.update(filter(None, map(last_name, node.targets)))
         return self.descend(node)
 
-    def note_parameters(self, parameters: Any) -> None:
-        positional = zip(reversed(parameters.posonlyargs + parameters.args), reversed(parameters.defaults))
-        for parameter, default in (*positional, *zip(parameters.kwonlyargs, parameters.kw_defaults)):
+    def note_defaults(self, defaults: dict[ast.arg, ast.expr]) -> None:
+        for parameter, default in defaults.items():
             if self.may_be_regex_call(default):
                 self.regex_names.add(parameter.arg)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import _ast as ast
 
-from tribunal.probes.nodes import CODE_FIELDS, call_hook, first_line, is_docstring, made
+from tribunal.probes.nodes import CODE_FIELDS, SCOPES, call_hook, defaults_of, first_line, is_docstring, made
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,6 +27,8 @@ class Function:
         self.name: str = getattr(node, "name", "<lambda>")
         self.full_name: str = ".".join([*([parent.full_name] if parent else classes), self.name])
         self.line = first_line(node)
+        # What `place_of` gives for its code.
+        self.place = source.filename, self.line, self.name
         self.branches: list[int] = []
         # For each of those: its line, and what leads there.
         self.ways: list[tuple[int, str]] = []
@@ -58,7 +60,7 @@ class BranchRewriter:
 
     def find_functions(self, node: Any) -> None:
         """Code outside functions has run already, so it gets no probes."""
-        if type(node) in (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda):
+        if type(node) in SCOPES:
             self.visit_FunctionDef(node)
             return
         outer = self.classes
@@ -108,7 +110,7 @@ class BranchRewriter:
         outer = self.function
         self.function = Function(node, self.source, outer, self.classes)
         self.functions.append(self.function)
-        self.note_parameters(node.args)
+        self.note_defaults(defaults_of(node.args))
         if type(node) is ast.Lambda:
             node.body = made(
                 ast.BoolOp, node.body, OR, [self.branch(node.body, "called"), self.visit(node.body)]
@@ -123,7 +125,7 @@ class BranchRewriter:
 
     visit_AsyncFunctionDef = visit_Lambda = visit_FunctionDef
 
-    def note_parameters(self, parameters: Any) -> None:
+    def note_defaults(self, defaults: dict[ast.arg, ast.expr]) -> None:
         """A subclass may learn from the defaults."""
 
     def visit_If(self, node: Any) -> Any:

@@ -59,7 +59,7 @@ class Calls:
         # The functions that can be called through a value, by the value's id.
         self.held: dict[int, list[int]] = {}
         for index, function in enumerate(program.rewriter.functions):
-            self.by_place[function.source.filename, function.line, function.name] = index
+            self.by_place[function.place] = index
             self.inner.setdefault(function.parent, []).append(index)
             if not function.parent and not is_special(function.name):
                 self.by_name.setdefault(function.name, []).append(index)
@@ -84,7 +84,7 @@ class Calls:
         return [it for index, it in enumerate(functions) if index not in reached]
 
     def callees(self, function: Function) -> list[int]:
-        code = self.program.codes.get((function.source.filename, function.line, function.name))
+        code = self.program.codes.get(function.place)
         names = {name for it in reach.codes_in(code) for name in it.co_names} if code else set()
         found = {index for name in names for index in self.by_name.get(name, ())}
         for value in reach.used_by(code, function.source.globals) if code else ():

@@ -5,8 +5,9 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from tribunal.analysis.mutants.reach import Module, dotted_name, last_name
+from tribunal.analysis.mutants.reach import Module, dotted_name
 from tribunal.analysis.mutants.source import Edit
+from tribunal.probes.nodes import is_text, last_name
 
 OTHER_OPERATOR: dict[type[ast.operator], str] = {
     ast.Add: "-",
@@ -22,7 +23,7 @@ OTHER_OPERATOR: dict[type[ast.operator], str] = {
     ast.BitOr: "&",
     ast.BitXor: "|",
 }
-BUILTINS = ("bool", "bytes", "dict", "float", "int", "len", "list", "set", "str", "tuple")
+NO_DATA = frozenset("self cls NotImplemented bool bytes dict float int len list set str tuple".split())
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp)
 # The expressions that are emptied. Any other is made of parts that have mutants, or has no empty form.
 COMPUTED = (ast.Name, ast.Attribute, ast.Subscript, ast.Call, ast.BinOp, ast.JoinedStr, *COMPREHENSIONS)
@@ -41,8 +42,7 @@ IN_CONSTRUCTOR = "(constructor)"
 def is_sequence(node: ast.AST) -> bool:
     if isinstance(node, ast.BinOp):
         return is_sequence(node.left) or is_sequence(node.right)
-    is_text = isinstance(node, ast.Constant) and isinstance(node.value, (str, bytes))
-    return is_text or isinstance(node, (ast.JoinedStr, ast.List, ast.Tuple, ast.ListComp))
+    return is_text(node) or isinstance(node, (ast.JoinedStr, ast.List, ast.Tuple, ast.ListComp))
 
 
 class Computations:
@@ -123,8 +123,7 @@ class Computations:
         """Whether it is a function, a class or the object at hand, or is empty already."""
         if isinstance(value, ast.Call):
             return not value.args and not value.keywords and isinstance(value.func, ast.Name)
-        is_builtin = isinstance(value, ast.Name) and value.id in ("self", "cls", "NotImplemented", *BUILTINS)
-        return is_builtin or (isinstance(value, ast.Name) and value.id in self.module.definitions)
+        return isinstance(value, ast.Name) and (value.id in NO_DATA or value.id in self.module.definitions)
 
     def call(self, node: ast.Call, is_statement: bool) -> Iterator[Edit]:
         module, name = self.module, last_name(node.func)

@@ -27,6 +27,7 @@ from tribunal.analysis.mutants.reach import (
 )
 from tribunal.analysis.mutants.source import DEFINITIONS, FUNCTIONS, Edit
 from tribunal.analysis.mutants.uses import Uses, only_reports
+from tribunal.probes.nodes import defaults_of, is_docstring, is_text
 
 OTHER_COMPARISON: dict[type[ast.cmpop], str] = {
     ast.Lt: "<=",
@@ -69,9 +70,9 @@ class Editor:
     def spare_options_of(self, function: str) -> None:
         node = self.module.definitions.get(function)
         if isinstance(node, FUNCTIONS):
-            positional = zip(reversed(node.args.args), reversed(node.args.defaults))
-            pairs = [*positional, *zip(node.args.kwonlyargs, node.args.kw_defaults)]
-            self.spared.update(default for name, default in pairs if name.arg in self.options)
+            for parameter, default in defaults_of(node.args).items():
+                if parameter.arg in self.options and parameter not in node.args.posonlyargs:
+                    self.spared.add(default)
 
     def edits(self) -> Iterator[tuple[Edit, Place]]:
         for statement, names in self.module.makers:
@@ -164,7 +165,7 @@ class Editor:
                 yield Edit("dropped entry", spans[0][0], spans[1][1], kept + ",", first)
             else:
                 yield Edit("dropped entry", start, end, "", first)
-            if isinstance(first, ast.Constant) and isinstance(first.value, (str, bytes)):
+            if is_text(first):
                 self.spared.add(first)  # To misspell it would show no more than to drop it.
 
     def constant(self, node: ast.Constant) -> Iterator[Edit]:
@@ -218,10 +219,6 @@ class Editor:
             for it in (text, self.module.code)
         )
         return Edit("swapped checks", start, end, swapped, code=code)
-
-
-def is_docstring(node: ast.AST) -> bool:
-    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
 
 
 def is_guard(node: ast.AST) -> bool:

@@ -19,10 +19,7 @@ class Guards:
         unprobed = {place_of(function.__code__) for function, code in program.new_codes() if not code}
 
         def has_probes(function: Function | None) -> bool:
-            return not function or (
-                (function.source.filename, function.line, function.name) not in unprobed
-                and has_probes(function.parent)
-            )
+            return not function or (function.place not in unprobed and has_probes(function.parent))
 
         for function in filter(has_probes, program.rewriter.functions):
             body = function.node.body

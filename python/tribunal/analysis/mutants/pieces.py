@@ -7,11 +7,11 @@ import ast
 import bisect
 from typing import Any
 
-from tribunal.analysis.mutants.edits import Place, is_docstring
+from tribunal.analysis.mutants.edits import Place
 from tribunal.analysis.mutants.source import FUNCTIONS, Edit, Source
 from tribunal.mutants.compiling import compile_function, edited
 from tribunal.mutants.loading import Loading
-from tribunal.probes.nodes import first_line
+from tribunal.probes.nodes import first_line, is_docstring
 
 # A longer statement outside any function, or a longer function, is not tried for each of its mutants: at
 # worst, one crashes.

@@ -9,7 +9,6 @@ import ast
 from collections.abc import Iterator
 
 from tribunal.analysis.mutants.literals import characters, spelled
-from tribunal.analysis.mutants.reach import last_name
 from tribunal.analysis.mutants.source import Edit, Source
 
 OPERATORS = {
@@ -61,7 +60,7 @@ def operations(source: Source, node: ast.AST) -> Iterator[Edit]:
         for function, kind in FUNCTIONS.get(node.func.id, ()):
             yield source.replace(kind, node.func, f"__foreign__.{function}")
     elif isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
-        name, end = last_name(node.func), source.span(node.func)[1]
+        name, end = node.func.attr, source.span(node.func)[1]
         if name in KNOW_UNICODE and not node.args and not node.keywords:
             yield source.wrap(f"`{name}` knows only ASCII", node, "__foreign__.in_ascii(", node.func, ")")
         if name == "replace" and len(node.args) == 2:

@@ -6,16 +6,16 @@ import ast
 import functools
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from tribunal.analysis.mutants.source import DEFINITIONS, FUNCTIONS, Source
+from tribunal.analysis.mutants.source import DEFINITIONS, Source
 from tribunal.loader import find_file
+from tribunal.probes.nodes import SCOPES
 from tribunal.probes.program import Program
 from tribunal.probes.reach import REFLECTION
 
 EVERYTHING = "*"
 NEVER_TRUE = ("__name__ == '__main__'", "'__main__' == __name__", "TYPE_CHECKING", "typing.TYPE_CHECKING")
-SCOPES = (*FUNCTIONS, ast.Lambda)
 
 
 @functools.cache
@@ -61,11 +61,6 @@ def dotted_name(node: ast.AST) -> str:
     return node.id if isinstance(node, ast.Name) else ""
 
 
-def last_name(node: ast.AST) -> str:
-    """The `c` of `a(b).c`."""
-    return node.id if isinstance(node, ast.Name) else node.attr if isinstance(node, ast.Attribute) else ""
-
-
 def bound_names(statement: ast.AST) -> set[str]:
     nodes = list(own_nodes(statement))
     stored = {it.id for it in nodes if isinstance(it, ast.Name) and isinstance(it.ctx, ast.Store)}
@@ -86,7 +81,7 @@ def used_names(node: ast.AST) -> set[tuple[str, ...]]:
     return used
 
 
-def changed_names(nodes: Iterator[ast.AST]) -> set[str]:
+def changed_names(nodes: Iterable[ast.AST]) -> set[str]:
     """The names whose objects these nodes fill in, as `a[b] = c`, `a.update(b)` and `@a.register` do."""
     names = set()
     for node in nodes:
@@ -133,7 +128,7 @@ class Module(Source):
         nodes = list(own_nodes(statement))
         calls: list[ast.expr] = [it.value for it in nodes if isinstance(it, ast.Expr)]
         calls += [call for it in nodes if isinstance(it, DEFINITIONS) for call in it.decorator_list]
-        changed = changed_names(iter(nodes))
+        changed = changed_names(nodes)
         for helper in filter(None, (self.definitions.get(root_name(call)) for call in calls)):
             changed |= changed_names(ast.walk(helper))
         return bound_names(statement) | (changed - {name for name, _ in self.imports})

@@ -6,7 +6,8 @@ import ast
 import re
 from collections.abc import Iterator
 
-from tribunal.analysis.mutants.reach import Module, dotted_name, last_name
+from tribunal.analysis.mutants.reach import Module, dotted_name
+from tribunal.probes.nodes import defaults_of, last_name
 
 TAKES_A_PATTERN = re.compile(r"re\.(compile|match|fullmatch|search|sub|subn|split|findall|finditer)")
 TAKE_CHARACTERS = ("strip", "lstrip", "rstrip", "set", "frozenset")
@@ -47,8 +48,7 @@ class Uses:
         elif isinstance(node, (ast.AnnAssign, ast.AugAssign)):
             pairs = [(last_name(node.target), node.value)]
         elif isinstance(node, ast.arguments):
-            positional = zip(reversed(node.posonlyargs + node.args), reversed(node.defaults))
-            pairs = [(it.arg, value) for it, value in (*positional, *zip(node.kwonlyargs, node.kw_defaults))]
+            pairs = [(parameter.arg, default) for parameter, default in defaults_of(node).items()]
         elif isinstance(node, ast.ExceptHandler) and node.type and node.name:
             if any(
                 isinstance(it, ast.Attribute) and last_name(it.value) == node.name for it in ast.walk(node)
