@@ -28,6 +28,8 @@ STANDARD_FOLDERS = [os.path.dirname(os.__file__), *(it for it in sys.path if it.
 STANDARD_PREFIXES = tuple(os.path.join(folder, "") for folder in STANDARD_FOLDERS)
 STANDARD_NAMES = {name.partition(".")[0] for name in os.listdir(STANDARD_FOLDERS[0])}
 
+FunctionType = type(lambda: None)  # Importing `types` would slow every start too.
+
 
 def file_of(module: object) -> "str | None":
     """A module's file. It is read in a way that wakes no lazy module and asks no proxy."""

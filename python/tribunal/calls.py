@@ -5,7 +5,7 @@ from __future__ import annotations
 import builtins
 import sys
 
-from tribunal.boot import import_own, own_imports
+from tribunal.boot import FunctionType, import_own, own_imports
 from tribunal.loader import look_up
 
 TYPE_CHECKING = False
@@ -37,7 +37,7 @@ def is_rejection(error: BaseException, names: list[str], module: ModuleType) -> 
 
 def has_begun(function: Callable[..., Any], error: BaseException) -> bool:
     """With no frame of the function's own, the arguments did not fit and it never began."""
-    is_python = isinstance(getattr(function, "__func__", function), type(has_begun))
+    is_python = isinstance(getattr(function, "__func__", function), FunctionType)
     return not is_python or getattr(error.__traceback__, "tb_next", None) is not None
 
 

@@ -16,6 +16,7 @@ import resource
 import sys
 
 from tribunal.boot import file_of, is_standard
+from tribunal.loader import import_ahead
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -50,7 +51,7 @@ class Server:
         except (OSError, EOFError, ValueError):
             end_with(code)
         os.close(reading)
-        import_ahead(standard)
+        import_ahead(standard)  # The next child is likely to use them too.
         if not sys.modules.keys().isdisjoint(others):
             end_with(0)  # A standard module now has the name of one of the user's, and would displace it.
         return False
@@ -88,15 +89,6 @@ def has_started_a_process() -> bool:
         # One that has ended may have left others behind.
         return resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss > 0
     return True
-
-
-def import_ahead(modules: list[str]) -> None:
-    """Import the standard modules that one child has used, since the next is likely to use them too."""
-    for name in modules:
-        try:
-            __import__(name)
-        except Exception:  # The user's code has put a standard module under another name.
-            pass
 
 
 def end_with(code: int) -> NoReturn:

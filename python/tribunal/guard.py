@@ -9,8 +9,8 @@ from __future__ import annotations
 import sys
 
 from tribunal import calls
-from tribunal.boot import file_of, import_own, is_standard
-from tribunal.identity import FunctionType, full_name, native_name, real_path
+from tribunal.boot import FunctionType, file_of, import_own, is_standard
+from tribunal.identity import full_name, native_name, real_path
 from tribunal.loader import look_up
 
 TYPE_CHECKING = False

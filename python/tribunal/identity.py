@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from tribunal.boot import file_of, import_own
+from tribunal.boot import FunctionType, file_of, import_own
 from tribunal.loader import is_generated, is_own, look_up
 
 TYPE_CHECKING = False
@@ -15,7 +15,6 @@ if TYPE_CHECKING:
 
     from tribunal.wire import Json
 
-FunctionType = type(lambda: None)
 # The classes of what an extension type holds as its methods and its constructor.
 NATIVE_METHODS = (type(str.join), type(str.__len__), type(len))
 MAX_WRAPPERS = 100

@@ -134,6 +134,15 @@ def find_file(name: str) -> str | None:
     return spec.origin if spec and spec.has_location else None
 
 
+def import_ahead(modules: list[str]) -> None:
+    """Import these before a fork, so that no child need do so."""
+    for name in modules:
+        try:
+            __import__(name)
+        except Exception:  # The user's code may have put a module under another name.
+            pass
+
+
 def look_up(holder: object, dotted_name: str) -> Any:
     for name in dotted_name.split("."):
         holder = getattr(holder, name, None)

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import sys
 
-from tribunal.boot import file_of, is_standard
+from tribunal.boot import FunctionType, file_of, is_standard
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-ModuleType, FunctionType = type(sys), type(file_of)
+ModuleType = type(sys)
 # Equal values of these types are often one object, so they do not show where a name came from.
 CONSTANTS = (type(None), bool, int, float, complex, str, bytes, tuple, frozenset)
 MISSING = object()

@@ -6,14 +6,12 @@ import gc
 import sys
 import time
 
-from tribunal.boot import own_imports
+from tribunal.boot import FunctionType, own_imports
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import CodeType, FrameType
     from typing import Any
-
-FunctionType = type(lambda: None)
 
 
 def path_of(code: CodeType, space: dict[str, Any]) -> str:
@@ -28,9 +26,8 @@ def live_functions() -> dict[tuple[str, int, str], list[Any]]:
     for it in gc.get_objects():
         if type(it) is FunctionType and id(it.__globals__) not in ours:
             code = it.__code__
-            found.setdefault((path_of(code, it.__globals__), code.co_firstlineno, code.co_name), []).append(
-                it
-            )
+            place = path_of(code, it.__globals__), code.co_firstlineno, code.co_name
+            found.setdefault(place, []).append(it)
     return found
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import builtins
-import contextlib
 import sys
 from _frozen_importlib_external import SourceFileLoader
 
@@ -67,9 +66,7 @@ class Reloader(Maker):
 
     def __init__(self, settings: HostTask) -> None:
         super().__init__(settings)
-        for name in settings["loading"]["modules"]:
-            with contextlib.suppress(Exception):
-                __import__(name)
+        loader.import_ahead(settings["loading"]["modules"])
         self.compiled: dict[str, list[CodeType]] = {}
         for file in self.files:
             indices = range(len(file["bounds"]) - 1)

@@ -10,6 +10,8 @@ import _operator
 import builtins
 from _bisect import bisect_right
 
+from tribunal.boot import FunctionType
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -39,7 +41,6 @@ SINGLE_MATCH = ("match", "fullmatch", "search")
 # Where the functions of the `re` module take their flags, if not third.
 FLAGS_POSITION = {"split": 3, "sub": 4, "subn": 4}
 BuiltinType: Any = type(len)
-FunctionType = type(lambda: None)
 
 trace: list[int] = []
 hit = trace.append

@@ -10,7 +10,7 @@ import sys
 from _bisect import bisect_left, bisect_right
 
 from tribunal import loader
-from tribunal.boot import import_own, is_standard
+from tribunal.boot import FunctionType, import_own, is_standard
 from tribunal.loader import is_generated
 from tribunal.probes import reach
 from tribunal.probes.nodes import first_line
@@ -197,7 +197,7 @@ class Program:
 
     def new_codes(self) -> Iterator[tuple[Any, Any]]:
         """Each live function in the rewritten files, with its new code, or None if it cannot take that."""
-        for function in [it for it in gc.get_objects() if type(it) is reach.FunctionType]:
+        for function in [it for it in gc.get_objects() if type(it) is FunctionType]:
             old = function.__code__
             if old.co_filename in self.sources:
                 # The hooks are among the built-in names, which a module can replace for itself.

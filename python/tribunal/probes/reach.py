@@ -6,6 +6,7 @@ import gc
 import sys
 from opcode import EXTENDED_ARG, opmap
 
+from tribunal.boot import FunctionType
 from tribunal.probes.hooks import is_regex_call
 
 TYPE_CHECKING = False
@@ -13,8 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
     from typing import Any
 
-FunctionType, ModuleType, FrameType = type(lambda: None), type(sys), type(sys._getframe())
-CodeType = type(sys._getframe().f_code)
+ModuleType, FrameType, CodeType = type(sys), type(sys._getframe()), type(sys._getframe().f_code)
 # How many objects are looked at in one search.
 MAX_OBJECTS = 50_000
 # Code that uses one of these can reach any global of its module.

@@ -15,9 +15,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
     from typing import Any
 
+    from tribunal.values.attributes import Named
     from tribunal.values.writing import Writer
-
-    Named = list[tuple[str, object]]
 
 
 def items_of(container: Any) -> list[Any]:

@@ -81,7 +81,7 @@ def write(name: str, value: Any, implementation: Implementation) -> str | None:
 
 def contents(name: str, value: Any, implementation: Implementation) -> str | None:
     if name == "Decimal":
-        return write_decimal(value)
+        return write_str(plain_decimal(*value.as_tuple()))
     if name == "Fraction":
         top, bottom = integers(value, "numerator denominator")
         return f"[{write_int(top)},{write_int(bottom)}]" if is_in_lowest_terms(value, top, bottom) else None
@@ -109,12 +109,8 @@ def is_in_lowest_terms(value: object, top: int, bottom: int) -> bool:
     return bottom > 0 and __import__("math").gcd(top, bottom) == 1
 
 
-def write_decimal(value: Any) -> str:
-    """As `str` gives it in the default context. Another context, or a subclass, may spell it otherwise."""
-    return write_str(plain_decimal(*value.as_tuple()))
-
-
 def plain_decimal(sign: int, digit_list: tuple[int, ...], exponent: int | str) -> str:
+    """As `str` gives it in the default context. Another context, or a subclass, may spell it otherwise."""
     digits, minus = "".join(map(str, digit_list)), "-" * sign
     if isinstance(exponent, str):
         return minus + {"F": "Infinity", "n": f"NaN{digits}", "N": f"sNaN{digits}"}[exponent]

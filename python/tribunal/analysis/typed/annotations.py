@@ -32,14 +32,11 @@ TYPING_MODULES = ("typing", "typing_extensions", "_typeshed")
 # This stands for a name that nothing defines.
 UNKNOWN = object()
 
-imported: dict[str, Any] = {}
 
-
+@cache
 def lazily(name: str) -> Any:
     """One of this folder's modules that a plain function does not need."""
-    if name not in imported:
-        imported[name] = import_own(f"{__package__}.{name}")
-    return imported[name]
+    return import_own(f"{__package__}.{name}")
 
 
 class Scope:
