@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
-    from tribunal.settings import RecordTask
     from tribunal.wire import Json
 
 CONTAINERS = (list, tuple, dict, set, frozenset)
@@ -30,19 +29,15 @@ def named(verb: str, dotted_name: str) -> str:
 
 
 class Arguments:
-    def __init__(self, settings: RecordTask) -> None:
+    def __init__(self) -> None:
         # The class and the variable of each object that a recorded step has made, by its id. None is kept
         # alive for this. If another takes its id, the case is still a valid one.
         self.variables: dict[int, tuple[type, str]] = {}
-        self.classes: set[type] = set()
+        # The name that calls know each of the oracle's classes by.
+        self.classes: dict[type, str] = {}
         # What the oracle has under a public name, by its id.
         self.names: dict[int, tuple[object, str]] = {}
         self.implementation: Any = SimpleNamespace(own=None, own_name=None, module=ModuleType(""))
-        self.is_whole_module = not settings["function"]
-
-    def note_module(self, module: ModuleType) -> None:
-        if self.is_whole_module:
-            self.implementation.module = module
 
     def note_name(self, member: Any, name: str) -> None:
         self.names.setdefault(id(member), (member, name))

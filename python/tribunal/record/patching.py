@@ -44,12 +44,12 @@ class Patcher:
             if dotted_name := self.settings["function"]:
                 holder_name, _, name = dotted_name.rpartition(".")
                 if look_up(module, dotted_name) is not None:
-                    self.recorder.note_module(module, "")
+                    self.recorder.note_module(module)
                     self.patch(
                         look_up(module, holder_name) if holder_name else module, name, name.lstrip("_")
                     )
             else:
-                self.recorder.note_module(module, prefix)
+                self.recorder.note_module(module)
                 for name in public.names(module):
                     self.patch(module, name, prefix + name)
         finally:

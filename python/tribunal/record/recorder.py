@@ -27,7 +27,7 @@ class Recorder:
         # The ids of the globals of the oracle's modules.
         self.spaces: set[int] = set()
 
-    def note_module(self, module: ModuleType, prefix: str) -> None:
+    def note_module(self, module: ModuleType) -> None:
         self.spaces.add(id(vars(module)))
 
     def note_name(self, member: object, name: str) -> None:

@@ -36,21 +36,26 @@ OPERATORS = {
 class StepRecorder(Recorder):
     def __init__(self, settings: RecordTask) -> None:
         super().__init__(settings)
-        self.arguments, self.numbers = Arguments(settings), itertools.count()
-        self.classes: dict[type, str] = {}
+        self.arguments, self.numbers = Arguments(), itertools.count()
+        self.classes = self.arguments.classes
         # The id of an object that `__new__` has just made, and whose `__init__` is about to be called.
         self.just_made = 0
 
-    def note_module(self, module: ModuleType, prefix: str) -> None:
-        super().note_module(module, prefix)
-        self.arguments.note_module(module)
+    def note_module(self, module: ModuleType) -> None:
+        super().note_module(module)
+        if not self.settings["function"]:
+            self.arguments.implementation.module = module
 
     def note_name(self, member: object, name: str) -> None:
         self.arguments.note_name(member, name)
 
     def note_class(self, cls: type, name: str) -> None:
         self.classes.setdefault(cls, name)
-        self.arguments.classes.add(cls)
+
+    def name_of(self, cls: Any) -> str:
+        if cls not in self.classes:
+            raise Unwritable("its object is of a class that a case cannot name, such as a subclass")
+        return self.classes[cls]
 
     def function(self, function: Any, name: str) -> Listener:
         head = named("call", name)
@@ -64,9 +69,7 @@ class StepRecorder(Recorder):
                 return None
             self.arguments.variables.pop(id(first), None)
             cls = first if is_new else type(first)
-            if cls not in self.classes:
-                raise Unwritable("its object is of a class that a case cannot name, such as a subclass")
-            bind = self.step(named("call", self.classes[cls]), rest, keywords)
+            bind = self.step(named("call", self.name_of(cls)), rest, keywords)
 
             def hear_result(result: Any) -> None:
                 self.just_made = id(result) if is_new else 0
@@ -81,13 +84,9 @@ class StepRecorder(Recorder):
             if type(member) is classmethod:
                 cls, *rest = arguments
             else:
-                cls, rest = (
-                    next((it for it in self.classes if is_member(it, name, member)), None),
-                    list(arguments),
-                )
-            if cls not in self.classes:
-                raise Unwritable("its object is of a class that a case cannot name, such as a subclass")
-            return self.step(named("call", f"{self.classes[cls]}.{name}"), rest, keywords)
+                cls = next((it for it in self.classes if is_member(it, name, member)), None)
+                rest = list(arguments)
+            return self.step(named("call", f"{self.name_of(cls)}.{name}"), rest, keywords)
 
         return self.listener(record)
 
