@@ -13,7 +13,6 @@ pub(super) static ARCHIVE: &str = package![
     "analysis/__init__.py",
     "analysis/constants.py",
     "analysis/imports.py",
-    "analysis/integers.py",
     "analysis/interface.py",
     "analysis/typed/__init__.py",
     "analysis/typed/annotations.py",

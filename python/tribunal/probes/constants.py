@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import _ast as ast
+import _operator as operator
 
-from tribunal.analysis.integers import integer
 from tribunal.probes.nodes import SCOPES, children, is_docstring
 from tribunal.probes.reach import ModuleType, namespace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Callable, Iterable
     from typing import Any
 
     from tribunal.probes.program import Source
@@ -23,6 +23,14 @@ MAX_ITEMS = 256
 MAX_LENGTH = 256
 MAX_DEPTH = 4
 SCALARS = (str, bytes, int, float)
+WIDEST_POWER = 128
+OPERATORS: dict[type, Callable[[int, int], int]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Pow: operator.pow,
+    ast.LShift: operator.lshift,
+}
 
 
 def operand(value: Any) -> Json | None:
@@ -33,6 +41,20 @@ def operand(value: Any) -> Json | None:
         return {"float": value} if value - value == 0 else None
     # Each byte is sent as the character with its number, which is far less work than a list of numbers.
     return {"text": (value.encode(errors="replace") if type(value) is str else value).decode("latin-1")}
+
+
+def integer(node: ast.AST) -> int | None:
+    """The value of a constant expression such as `2**53 - 1`."""
+    if isinstance(node, ast.Constant) and type(node.value) is int:
+        return node.value if node.value.bit_length() <= WIDEST_POWER else None
+    if not isinstance(node, ast.BinOp) or type(node.op) not in OPERATORS:
+        return None
+    left, right = integer(node.left), integer(node.right)
+    if left is None or right is None or left.bit_length() > WIDEST_POWER:
+        return None
+    if isinstance(node.op, (ast.Pow, ast.LShift)) and not 0 <= right <= WIDEST_POWER:
+        return None
+    return OPERATORS[type(node.op)](left, right)
 
 
 def scalar(node: Any) -> Any:
