@@ -1,9 +1,6 @@
 //! Calls a plain Rust function with a case's arguments.
 
-use serde::de::DeserializeOwned;
-
 use super::Raise;
-use super::from_value::from_value;
 use super::objects::Objects;
 use super::parameter::Parameter;
 use super::returned::Returned;
@@ -25,12 +22,7 @@ pub struct Call<'a> {
 }
 
 impl Call<'_> {
-    /// An argument as a serde type. One that is missing is `None`.
-    pub(super) fn decode<T: DeserializeOwned>(&self, index: usize) -> Result<T, Raise> {
-        from_value(self.arguments.get(index).unwrap_or(&Value::None)).map_err(|why| self.misfit(index, &why))
-    }
-
-    /// An argument that holds objects.
+    /// An argument, as `reader` makes it. One that is missing is `None`.
     pub(super) fn read<T>(
         &mut self,
         index: usize,

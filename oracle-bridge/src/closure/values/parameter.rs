@@ -55,7 +55,7 @@ impl<T: Owned> Parameter<Data<Moved>> for T {
     type Lent<'a> = T;
 
     fn hold(call: &mut Call<'_>, index: usize) -> Result<Option<T>, Raise> {
-        call.decode(index).map(Some)
+        call.read(index, plain).map(Some)
     }
 
     fn lend<'a, 'h>(held: &'h mut Option<T>, _: &'a mut Vec<&'h str>) -> Self::Lent<'a> {
@@ -69,7 +69,7 @@ impl<T: Owned> Parameter<Data<Moved>> for Rest<T> {
     const IS_REST: bool = true;
 
     fn hold(call: &mut Call<'_>, index: usize) -> Result<Vec<T>, Raise> {
-        (index..call.arguments.len()).map(|index| call.decode(index)).collect()
+        (index..call.arguments.len()).map(|index| call.read(index, plain)).collect()
     }
 
     fn lend<'a, 'h>(held: &'h mut Vec<T>, _: &'a mut Vec<&'h str>) -> Self::Lent<'a> {
@@ -77,15 +77,17 @@ impl<T: Owned> Parameter<Data<Moved>> for Rest<T> {
     }
 }
 
-/// Each row gives a way, a parameter's type, that type as it is lent, and the serde type that holds it.
-macro_rules! shared {
-    ($($way:ty, $([$item:ident])? for $type:ty as $lent:ty, |$held:ident: $owner:ty| $lend:expr;)*) => {$(
-        impl<$($item: Owned)?> Parameter<$way> for $type {
+/// Each row gives a way, what `T` must be, a parameter's type, that type as it is lent, its reader, and how to lend it.
+macro_rules! parameters {
+    ($(
+        $way:ty, $([$bound:ident])? for $type:ty as $lent:ty, $read:expr, |$held:ident: $owner:ty| $lend:expr;
+    )*) => {$(
+        impl<$(T: $bound + 'static)?> Parameter<$way> for $type {
             type Held = $owner;
             type Lent<'a> = $lent;
 
             fn hold(call: &mut Call<'_>, index: usize) -> Result<$owner, Raise> {
-                call.decode(index)
+                call.read(index, $read)
             }
 
             fn lend<'a, 'h>($held: &'h mut $owner, _: &'a mut Vec<&'h str>) -> Self::Lent<'a> {
@@ -95,15 +97,20 @@ macro_rules! shared {
     )*};
 }
 
-shared! {
-    Data<Shared>, [T] for &T as &'a T, |held: T| held;
-    Data<Shared>, [T] for &[T] as &'a [T], |held: Vec<T>| held;
-    Data<Shared>, [T] for Option<&T> as Option<&'a T>, |held: Option<T>| held.as_ref();
-    Data<Shared>, [T] for Option<&[T]> as Option<&'a [T]>, |held: Option<Vec<T>>| held.as_deref();
-    Data<Borrowed>, for &str as &'a str, |held: String| held;
-    Data<Borrowed>, for &Path as &'a Path, |held: PathBuf| held;
-    Data<Borrowed>, for Option<&str> as Option<&'a str>, |held: Option<String>| held.as_deref();
-    Data<Borrowed>, for Vec<&str> as Vec<&'a str>, |held: Vec<String>| held.iter().map(String::as_str).collect();
+fn plain<T: Owned>(_: &mut Objects, value: &Value) -> Result<T, String> {
+    from_value(value)
+}
+
+parameters! {
+    Data<Shared>, [Owned] for &T as &'a T, plain, |held: T| held;
+    Data<Shared>, [Owned] for &[T] as &'a [T], plain, |held: Vec<T>| held;
+    Data<Shared>, [Owned] for Option<&T> as Option<&'a T>, plain, |held: Option<T>| held.as_ref();
+    Data<Shared>, [Owned] for Option<&[T]> as Option<&'a [T]>, plain, |held: Option<Vec<T>>| held.as_deref();
+    Data<Borrowed>, for &str as &'a str, plain, |held: String| held;
+    Data<Borrowed>, for &Path as &'a Path, plain, |held: PathBuf| held;
+    Data<Borrowed>, for Option<&str> as Option<&'a str>, plain, |held: Option<String>| held.as_deref();
+    Data<Borrowed>, for Vec<&str> as Vec<&'a str>, plain,
+        |held: Vec<String>| held.iter().map(String::as_str).collect();
 }
 
 impl Parameter<Data<Borrowed>> for &[&str] {
@@ -111,7 +118,7 @@ impl Parameter<Data<Borrowed>> for &[&str] {
     type Lent<'a> = &'a [&'a str];
 
     fn hold(call: &mut Call<'_>, index: usize) -> Result<Vec<String>, Raise> {
-        call.decode(index)
+        call.read(index, plain)
     }
 
     fn lend<'a, 'h>(held: &'h mut Vec<String>, words: &'a mut Vec<&'h str>) -> Self::Lent<'a> {
@@ -127,8 +134,8 @@ pub struct Watched<T> {
 }
 
 impl<T: Serialize + Owned> Watched<T> {
-    fn new(call: &Call<'_>, index: usize) -> Result<Self, Raise> {
-        let now = call.decode(index)?;
+    fn new(call: &mut Call<'_>, index: usize) -> Result<Self, Raise> {
+        let now = call.read(index, plain)?;
         // The argument itself will not do, since an int may have become a float, or a dict a struct.
         Ok(Self { before: to_value(&now)?, now })
     }
@@ -208,29 +215,11 @@ fn optional<T: Any>(objects: &mut Objects, value: &Value) -> Result<Option<Rc<T>
     (*value != Value::None).then(|| objects.share(value)).transpose()
 }
 
-/// Each row gives a way, what the class must be, a parameter's type, that type as it is lent, and its reader.
-macro_rules! instances {
-    ($($way:ty, $bound:ident for $type:ty as $lent:ty, $read:expr, |$held:ident: $owner:ty| $lend:expr;)*) => {$(
-        impl<T: $bound + 'static> Parameter<$way> for $type {
-            type Held = $owner;
-            type Lent<'a> = $lent;
-
-            fn hold(call: &mut Call<'_>, index: usize) -> Result<$owner, Raise> {
-                call.read(index, $read)
-            }
-
-            fn lend<'a, 'h>($held: &'h mut $owner, _: &'a mut Vec<&'h str>) -> Self::Lent<'a> {
-                $lend
-            }
-        }
-    )*};
-}
-
-instances! {
-    InstanceRef, Any for &T as &'a T, Objects::share, |held: Rc<T>| held;
-    InstanceRef, Any for Option<&T> as Option<&'a T>, optional, |held: Option<Rc<T>>| held.as_deref();
-    Instance, Clone for T as T, Objects::share, |held: Rc<T>| T::clone(held);
-    Instances, Clone for Option<T> as Option<T>, optional, |held: Option<Rc<T>>| held.as_deref().cloned();
-    Instances, Clone for Vec<T> as Vec<T>, copies, |held: Vec<T>| std::mem::take(held);
-    Instances, Clone for &[T] as &'a [T], copies, |held: Vec<T>| held;
+parameters! {
+    InstanceRef, [Any] for &T as &'a T, Objects::share, |held: Rc<T>| held;
+    InstanceRef, [Any] for Option<&T> as Option<&'a T>, optional, |held: Option<Rc<T>>| held.as_deref();
+    Instance, [Clone] for T as T, Objects::share, |held: Rc<T>| T::clone(held);
+    Instances, [Clone] for Option<T> as Option<T>, optional, |held: Option<Rc<T>>| held.as_deref().cloned();
+    Instances, [Clone] for Vec<T> as Vec<T>, copies, |held: Vec<T>| std::mem::take(held);
+    Instances, [Clone] for &[T] as &'a [T], copies, |held: Vec<T>| held;
 }
