@@ -121,6 +121,12 @@ impl Operator {
     }
 }
 
+impl Value {
+    pub(crate) fn as_operation(&self) -> Option<&Operation> {
+        if let Self::Operation(operation) = self { Some(operation) } else { None }
+    }
+}
+
 impl From<Vec<Value>> for Arguments {
     fn from(positional: Vec<Value>) -> Self {
         Self { positional, ..Self::default() }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::standard::{Decimal, Ratio};
+use super::standard::{Decimal, Form, Ratio};
 use super::{Date, Text, Time, Value, Zone};
 
 /// A key that Python would refuse, or would merge with an earlier one.
@@ -154,12 +154,11 @@ fn float_identity(float: f64) -> Option<Identity<'static>> {
 
 fn decimal_identity(text: &str) -> Result<Option<Identity<'static>>, Unhashable> {
     let Ok(decimal) = Decimal::parse(text).map(Decimal::reduced) else { return Ok(None) };
-    if decimal.is_signalling() {
-        return Err(Unhashable("a signalling NaN"));
-    }
-    Ok(match decimal.to_special_float() {
-        Some(float) => float_identity(float),
-        None => Some(decimal.to_ratio().map_or(Identity::Decimal(decimal), Identity::Number)),
+    Ok(match decimal.form {
+        Form::SignallingNan => return Err(Unhashable("a signalling NaN")),
+        Form::Nan => None,
+        Form::Infinite => Some(Identity::Infinity { is_negative: decimal.is_negative }),
+        Form::Finite(_) => Some(decimal.to_ratio().map_or(Identity::Decimal(decimal), Identity::Number)),
     })
 }
 

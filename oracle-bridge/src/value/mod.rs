@@ -8,7 +8,7 @@ mod keys;
 mod notation;
 mod reply;
 mod signature;
-mod standard;
+pub(crate) mod standard;
 mod text;
 mod walk;
 mod wire;

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::walk::top_level_name;
 use super::{Arguments, Calls, Operation, Reply, Value};
 
 /// The parameters of the oracle's functions, constructors and methods, by names such as `f`, `Stack` and
@@ -184,13 +185,11 @@ impl Signatures {
     fn owner<'s>(&'s self, value: &Value, bindings: &Bindings<'s>) -> Owner<'s> {
         match value {
             Value::Variable(name) => bindings.get(name).copied().unwrap_or(Owner::Unknown),
-            Value::Operation(operation) => match &**operation {
-                Operation::Call { on: None, name, .. } | Operation::Get { on: None, name } => {
-                    let mut classes = self.0.keys().filter_map(|key| Some(key.split_once('.')?.0));
-                    classes.find(|class| class == name).map_or(Owner::Unknown, Owner::Class)
-                }
-                _ => Owner::Unknown,
-            },
+            _ if let Some(name) = top_level_name(value) => {
+                let mut classes = self.0.keys().filter_map(|key| Some(key.split_once('.')?.0));
+                classes.find(|class| *class == name).map_or(Owner::Unknown, Owner::Class)
+            }
+            Value::Operation(_) => Owner::Unknown,
             _ => Owner::Standard,
         }
     }

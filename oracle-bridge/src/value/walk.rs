@@ -64,9 +64,8 @@ impl Calls {
     }
 }
 
-fn top_level_name(value: &Value) -> Option<&str> {
-    let Value::Operation(operation) = value else { return None };
-    match &**operation {
+pub(super) fn top_level_name(value: &Value) -> Option<&str> {
+    match value.as_operation()? {
         Operation::Call { on: None, name, .. } | Operation::Get { on: None, name } => Some(name),
         _ => None,
     }

@@ -135,8 +135,7 @@ impl<'p> Case<'p> {
     /// `name` or `Class.name`, if `on.name` is one of the port's own names and not a member of a value.
     fn own_name(&self, on: Option<&Value>, name: &str) -> Option<String> {
         let Some(on) = on else { return Some(name.to_owned()) };
-        let Value::Operation(operation) = on else { return None };
-        let Operation::Get { on, name: owner } = &**operation else { return None };
+        let Operation::Get { on, name: owner } = on.as_operation()? else { return None };
         let owner = self.own_name(on.as_ref(), owner)?;
         (!self.names.constants.contains_key(&owner)).then(|| format!("{owner}.{name}"))
     }

@@ -5,7 +5,8 @@ use serde::de::{DeserializeOwned, Deserializer, Error as _, Expected, IntoDeseri
 
 use super::objects::holds_handle;
 use super::wrappers::VALUE;
-use crate::value::{BigInt, State, Text, Value};
+use crate::value::standard::nearest_float;
+use crate::value::{State, Text, Value};
 
 pub(super) fn from_value<T: DeserializeOwned>(value: &Value) -> Result<T, String> {
     T::deserialize(Reader(value)).map_err(|error| error.to_string())
@@ -13,13 +14,6 @@ pub(super) fn from_value<T: DeserializeOwned>(value: &Value) -> Result<T, String
 
 pub(super) fn mismatch(found: &Value, expected: &dyn Expected) -> Error {
     Error::custom(format!("expected {expected}, found {}", found.type_name()))
-}
-
-/// The nearest float, as Python's `float` gives it.
-fn nearest_float(int: &BigInt) -> Result<f64, Error> {
-    let is_in_range = int.bits() <= f64::MAX_EXP as u64;
-    let float = is_in_range.then(|| int.to_string().parse::<f64>().ok()).flatten();
-    float.filter(|float| float.is_finite()).ok_or_else(|| Error::custom("the int is too large for a float"))
 }
 
 #[derive(Clone, Copy)]
@@ -34,7 +28,9 @@ impl<'de> Reader<'de> {
     fn float(self, expected: &dyn Expected) -> Result<f64, Error> {
         match self.0 {
             Value::Float(float) => Ok(float.0),
-            Value::Int(int) => nearest_float(int),
+            Value::Int(int) => {
+                nearest_float(int).ok_or_else(|| Error::custom("the int is too large for a float"))
+            }
             other => Err(mismatch(other, expected)),
         }
     }

@@ -3,6 +3,7 @@
 use super::evaluate::Case;
 use super::module::Members;
 use super::raise::{Cause, Raise};
+use crate::value::standard::too_deep;
 use crate::value::{MAX_DEPTH, Object, State, Value};
 
 impl Case<'_> {
@@ -11,7 +12,7 @@ impl Case<'_> {
         if self.objects.is_empty() {
             return Ok(());
         } else if depth > MAX_DEPTH {
-            return Err(Raise::unencodable(format!("it is nested more than {MAX_DEPTH} deep")));
+            return Err(Raise::unencodable(too_deep()));
         }
         if let Some(members) = self.members(value)? {
             // The step itself did not raise, so an error here must not pass for its answer.
@@ -43,8 +44,7 @@ impl Case<'_> {
         } else if named.is_empty() {
             Err(Raise::classless("it has neither a `__repr__` nor an attribute"))
         } else {
-            named.sort_by(|(one, _), (other, _)| one.cmp(other));
-            Ok(State::Attributes(named))
+            Ok(State::from_attributes(named))
         }
     }
 }

@@ -7,6 +7,7 @@ use serde::ser::{self, Error as _, Serialize, Serializer};
 
 use super::Raise;
 use super::wrappers::{DICT, FROZEN_SET, ITERATOR, SET, TUPLE, VALUE};
+use crate::value::standard::{too_deep, too_large};
 use crate::value::{Float, MAX_DEPTH, MAX_SIZE, Object, State, Text, Value};
 
 /// A `Result` that is the whole value is not data: its `Err` is an exception with no class.
@@ -39,14 +40,14 @@ impl<'a> Writer<'a> {
     fn count(self, bytes: usize) -> Result<(), Error> {
         self.size.set(self.size.get() + bytes);
         if self.size.get() > MAX_SIZE {
-            return Err(Error::custom(format!("it is larger than {} MiB", MAX_SIZE >> 20)));
+            return Err(Error::custom(too_large()));
         }
         Ok(())
     }
 
     fn open(self, shape: Shape) -> Result<Container<'a>, Error> {
         if self.depth == MAX_DEPTH {
-            return Err(Error::custom(format!("it is nested more than {MAX_DEPTH} deep")));
+            return Err(Error::custom(too_deep()));
         }
         let writer = Self { depth: self.depth + 1, ..self };
         Ok(Container { writer, shape, items: Vec::new(), names: Vec::new() })

@@ -28,13 +28,6 @@ enum Form<'v> {
     Prefix(&'static str, &'v Value),
 }
 
-fn as_operation(value: &Value) -> Option<&Operation> {
-    match value {
-        Value::Operation(operation) => Some(operation),
-        _ => None,
-    }
-}
-
 fn operands(operation: &Operation) -> Option<(Operator, &[Value])> {
     match operation {
         Operation::Apply(operator, arguments) => Some((*operator, &arguments.positional)),
@@ -44,7 +37,7 @@ fn operands(operation: &Operation) -> Option<(Operator, &[Value])> {
 
 fn form(operation: &Operation) -> Option<(Form<'_>, Precedence)> {
     match operands(operation)? {
-        (operator, [operand]) => match (operator, as_operation(operand).and_then(operands)) {
+        (operator, [operand]) => match (operator, operand.as_operation().and_then(operands)) {
             (Operator::Not, Some((Operator::Is, [left, right]))) => {
                 Some((Form::Infix(left, "is not", right), Precedence::Comparison))
             }
@@ -70,7 +63,7 @@ fn precedence(value: &Value) -> Precedence {
     match value {
         Value::Int(integer) if *integer < BigInt::ZERO => Precedence::Sign,
         Value::Float(float) if float.0.is_sign_negative() && !float.0.is_nan() => Precedence::Sign,
-        _ => as_operation(value).and_then(form).map_or(Precedence::Primary, |(_, precedence)| precedence),
+        _ => value.as_operation().and_then(form).map_or(Precedence::Primary, |(_, precedence)| precedence),
     }
 }
 
@@ -130,7 +123,7 @@ impl Writer {
             }
             (Operator::Call, [callee, positional @ ..]) => {
                 // Without parentheses this would be read as a call by name.
-                match as_operation(callee) {
+                match callee.as_operation() {
                     Some(Operation::Get { .. }) => self.in_parentheses(callee),
                     _ => self.operand(callee, Precedence::Primary),
                 }
@@ -160,7 +153,7 @@ impl Writer {
     fn member(&mut self, on: Option<&Value>, name: &str) -> &mut Self {
         let Some(on) = on else { return self.raw(name) };
         // `1.real` would be read as a float, and `datetime.date` as the standard type.
-        let would_be_misread = match (on, as_operation(on)) {
+        let would_be_misread = match (on, on.as_operation()) {
             (Value::Int(_), _) => true,
             (Value::Variable(owner), _) | (_, Some(Operation::Get { on: None, name: owner })) => {
                 names::module_of(name) == Some(owner)

@@ -16,14 +16,14 @@ const MAX_EXPANDED_EXPONENT: u128 = 4300;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Decimal {
-    is_negative: bool,
+    pub is_negative: bool,
     /// The coefficient or a NaN's payload, with no leading zero. It is empty for zero.
     digits: String,
-    form: Form,
+    pub form: Form,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-enum Form {
+pub enum Form {
     /// It holds the exponent.
     Finite(i128),
     Infinite,
@@ -95,19 +95,6 @@ impl Decimal {
         let coefficient = parse_integer(&format!("{}0{}", self.sign(), self.digits), 10).ok()?;
         let power = |exponent: i128| BigInt::from(10).pow(exponent.max(0) as u32);
         Ratio::new(coefficient * power(exponent), power(-exponent)).ok()
-    }
-
-    /// The float that it equals, if it is an infinity or a quiet NaN.
-    pub fn to_special_float(&self) -> Option<f64> {
-        match self.form {
-            Form::Infinite => Some(if self.is_negative { f64::NEG_INFINITY } else { f64::INFINITY }),
-            Form::Nan => Some(f64::NAN),
-            _ => None,
-        }
-    }
-
-    pub fn is_signalling(&self) -> bool {
-        self.form == Form::SignallingNan
     }
 
     fn sign(&self) -> &'static str {

@@ -7,13 +7,18 @@ mod calendar;
 mod decimal;
 mod number;
 
-pub(super) use decimal::Decimal;
+pub(super) use decimal::{Decimal, Form};
+pub(crate) use number::nearest_float;
 pub(super) use number::{Ratio, decimal_digits, float_repr, parse_integer};
 
-use super::{ExceptionClass, MAX_DEPTH, MAX_ITEMS, State, Value};
+use super::{ExceptionClass, MAX_DEPTH, MAX_ITEMS, MAX_SIZE, State, Value};
 
-pub(super) fn too_deep() -> String {
+pub(crate) fn too_deep() -> String {
     format!("it is nested more than {MAX_DEPTH} deep")
+}
+
+pub(crate) fn too_large() -> String {
+    format!("it is larger than {} MiB", MAX_SIZE >> 20)
 }
 
 pub(super) fn iterator(items: Vec<Value>, raised: Option<ExceptionClass>) -> Result<Value, String> {

@@ -50,6 +50,12 @@ pub fn decimal_digits(integer: &BigInt, max_digits: usize) -> Option<String> {
     (text.trim_start_matches('-').len() <= max_digits).then_some(text)
 }
 
+/// The nearest float, as Python's `float` gives it, unless the integer is too large for one.
+pub fn nearest_float(integer: &BigInt) -> Option<f64> {
+    let digits = (integer.bits() <= f64::MAX_EXP as u64).then(|| integer.to_string())?;
+    digits.parse().ok().filter(|float: &f64| float.is_finite())
+}
+
 /// What Python's `repr` gives for a float.
 pub fn float_repr(float: f64) -> String {
     // Where two shortest spellings are equally near, serde_json takes the even one, as Python does and `{}` does not.

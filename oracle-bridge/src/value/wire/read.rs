@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use super::TAGS;
 use crate::json::{Kind, Node, decode_string};
-use crate::value::standard::{self, parse_integer, too_deep};
+use crate::value::standard::{self, parse_integer, too_deep, too_large};
 use crate::value::{ExceptionClass, Float, MAX_DEPTH, MAX_SIZE, Object, State, Text, Value, keys};
 
 /// One level of a value takes up to four of JSON. The steps around it and a time's zone within it take a few more.
@@ -59,10 +59,14 @@ pub(super) fn array_of<const N: usize>(node: &Node) -> Result<&[Node; N]> {
     array(node)?.try_into().map_err(|_| format!("expected an array of {N} items"))
 }
 
+pub(super) fn finite_float(number: &str) -> Option<Float> {
+    number.parse().ok().filter(|float: &f64| float.is_finite()).map(Float)
+}
+
 impl<'t> Reader<'t> {
     pub fn new(json: &'t [u8], dialect: Dialect) -> Result<(Self, Node)> {
         if json.len() > MAX_SIZE {
-            return Err(format!("it is larger than {} MiB", MAX_SIZE >> 20));
+            return Err(too_large());
         }
         let text = str::from_utf8(json).map_err(|_| "it is not UTF-8")?;
         let root = Node::parse_to_depth(text, MAX_JSON_DEPTH).map_err(|error| {
@@ -168,8 +172,7 @@ impl<'t> Reader<'t> {
                 Err(_) => Text::from_wtf8(decode_string(raw)),
             }),
             (Kind::Number, raw) if raw.contains(['.', 'e', 'E']) => {
-                let float = raw.parse().ok().filter(|float: &f64| float.is_finite());
-                Value::Float(Float(float.ok_or("a number is too large for a float")?))
+                Value::Float(finite_float(raw).ok_or("a number is too large for a float")?)
             }
             (Kind::Number, raw) => Value::Int(parse_integer(raw, 10)?),
             (_, "null") => Value::None,

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::read::{Dialect, Reader, Result, array, array_of};
+use super::read::{Dialect, Reader, Result, array, array_of, finite_float};
 use crate::json::{Kind, Node};
 use crate::value::standard::{Decimal, Ratio, parse_integer};
 use crate::value::{BigInt, Date, Float, OtherZone, Text, Time, TimeDelta, Value, Zone};
@@ -33,15 +33,11 @@ impl Reader<'_> {
                 let [numerator, denominator] = array_of(content)?;
                 Ratio::new(self.integer(numerator)?, self.integer(denominator)?)?.into()
             }
-            "$date" => Value::Date(Date::new(self.small_integers(array_of(content)?)?)?),
+            "$date" => Value::Date(self.date(array_of(content)?.each_ref())?),
             "$time" => Value::Time(self.time(array_of(content)?)?),
             "$datetime" => {
-                let (date, time) =
-                    array_of::<9>(content)?.split_first_chunk().expect("nine is more than three");
-                Value::DateTime(
-                    Date::new(self.small_integers(date)?)?,
-                    self.time(time.try_into().expect("six are left"))?,
-                )
+                let [year, month, day, time @ ..] = array_of::<9>(content)?;
+                Value::DateTime(self.date([year, month, day])?, self.time(time)?)
             }
             "$timedelta" => Value::TimeDelta(self.delta(content)?),
             "$variable" if self.dialect == Dialect::Call => Value::Variable(
@@ -73,17 +69,11 @@ impl Reader<'_> {
     fn float(&self, node: &Node) -> Result<Float> {
         match self.part(node)? {
             Value::Float(float) => Ok(float),
-            _ => node
-                .raw(self.text)
-                .parse()
-                .ok()
-                .filter(|float: &f64| float.is_finite())
-                .map(Float)
-                .ok_or_else(|| "expected a float".to_owned()),
+            _ => finite_float(node.raw(self.text)).ok_or_else(|| "expected a float".to_owned()),
         }
     }
 
-    fn small_integers<const N: usize>(&self, nodes: &[Node; N]) -> Result<[i64; N]> {
+    fn small_integers<const N: usize>(&self, nodes: [&Node; N]) -> Result<[i64; N]> {
         let mut integers = [0; N];
         for (integer, node) in integers.iter_mut().zip(nodes) {
             *integer = node.raw(self.text).parse().map_err(|_| "expected a small integer")?;
@@ -99,12 +89,16 @@ impl Reader<'_> {
     }
 
     fn delta(&self, node: &Node) -> Result<TimeDelta> {
-        TimeDelta::new(self.small_integers(array_of(node)?)?)
+        TimeDelta::new(self.small_integers(array_of(node)?.each_ref())?)
+    }
+
+    fn date(&self, parts: [&Node; 3]) -> Result<Date> {
+        Date::new(self.small_integers(parts)?)
     }
 
     fn time(&self, [parts @ .., zone]: &[Node; 6]) -> Result<Time> {
         Time::new(
-            self.small_integers(parts)?,
+            self.small_integers(parts.each_ref())?,
             self.unless_null(zone).map(|zone| self.zone(zone)).transpose()?,
         )
     }

@@ -51,7 +51,7 @@ fn steps_in(node: &Node) -> Result<&[Node]> {
 }
 
 fn is_statement(value: &Value) -> bool {
-    matches!(value, Value::Operation(operation) if matches!(**operation, Operation::Apply(operator, _) if operator.is_statement()))
+    matches!(value.as_operation(), Some(Operation::Apply(operator, _)) if operator.is_statement())
 }
 
 impl Reader<'_> {

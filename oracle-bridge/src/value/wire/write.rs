@@ -84,6 +84,14 @@ impl Writer {
         write(self.raw("{\"").raw(tag).raw("\":")).raw("}")
     }
 
+    /// Writes `key` and then the item, if there is one.
+    fn optional<T>(&mut self, key: &str, item: Option<T>, write: fn(&mut Self, T) -> &mut Self) -> &mut Self {
+        match item {
+            Some(item) => write(self.raw(key), item),
+            None => self,
+        }
+    }
+
     fn values(&mut self, items: &[Value]) -> &mut Self {
         self.array(items, Self::value)
     }
@@ -126,10 +134,7 @@ impl Writer {
             Value::Object(object) => self.tagged("$object", |writer| writer.object(object)),
             Value::Iterator(items, raised) => {
                 self.raw(r#"{"$iterator":{"items":"#).values(items);
-                if raised.is_some() {
-                    self.raw(",").raised(raised.as_ref());
-                }
-                self.raw("}}")
+                self.optional(r#","raised":"#, raised.as_ref(), Self::exception).raw("}}")
             }
             Value::Variable(name) => self.tagged("$variable", |writer| writer.json(name)),
             Value::Operation(operation) => self.raw(r#"{"$operation":{"#).operation(operation).raw("}}"),
@@ -185,9 +190,8 @@ impl Writer {
         self.separated(&parts, Self::json).raw(",");
         match &time.zone {
             None => return self.raw("null"),
-            Some(Zone::Fixed(offset, None)) => self.raw(r#"{"offset":"#).delta(*offset),
-            Some(Zone::Fixed(offset, Some(name))) => {
-                self.raw(r#"{"offset":"#).delta(*offset).raw(r#","name":"#).json(name)
+            Some(Zone::Fixed(offset, name)) => {
+                self.raw(r#"{"offset":"#).delta(*offset).optional(r#","name":"#, name.as_ref(), Self::json)
             }
             Some(Zone::Named(key)) => self.raw(r#"{"key":"#).json(key),
             Some(Zone::Other(zone)) => {
@@ -196,13 +200,8 @@ impl Writer {
                     Some(offset) => self.delta(offset),
                     None => self.raw("null"),
                 };
-                if let Some(dst) = zone.dst {
-                    self.raw(r#","dst":"#).delta(dst);
-                }
-                match &zone.name {
-                    Some(name) => self.raw(r#","name":"#).json(name),
-                    None => self,
-                }
+                self.optional(r#","dst":"#, zone.dst, Self::delta);
+                self.optional(r#","name":"#, zone.name.as_ref(), Self::json)
             }
         }
         .raw("}")
@@ -224,10 +223,8 @@ impl Writer {
         .raw("}")
     }
 
-    fn raised(&mut self, class: Option<&ExceptionClass>) -> &mut Self {
-        let names: Vec<_> =
-            class.iter().flat_map(|class| [&class.name].into_iter().chain(&class.bases)).collect();
-        self.raw(r#""raised":"#).json(&names)
+    fn exception(&mut self, class: &ExceptionClass) -> &mut Self {
+        self.json(&Vec::from_iter([&class.name].into_iter().chain(&class.bases)))
     }
 
     /// Writes an operation's keys and values without the braces, so that a step can add its own.
@@ -244,10 +241,7 @@ impl Writer {
     }
 
     fn on(&mut self, object: Option<&Value>) -> &mut Self {
-        match object {
-            Some(object) => self.raw(r#","on":"#).value(object),
-            None => self,
-        }
+        self.optional(r#","on":"#, object, Self::value)
     }
 
     fn arguments(&mut self, arguments: &Arguments) -> &mut Self {
@@ -267,17 +261,15 @@ impl Writer {
             Value::Operation(operation) => self.raw("{").operation(operation),
             value => self.raw(r#"{"value":"#).value(value),
         };
-        if let Some(name) = &step.binds {
-            self.raw(r#","bind":"#).json(name);
-        }
-        self.raw("}")
+        self.optional(r#","bind":"#, step.binds.as_ref(), Self::json).raw("}")
     }
 
     fn step_result(&mut self, result: &StepResult) -> &mut Self {
         match &result.ending {
             Ending::Returned(value) => self.raw(r#"{"value":"#).value(value),
             Ending::Bound => self.raw(r#"{"bound":true"#),
-            Ending::Raised(class) => self.raw("{").raised(class.as_ref()),
+            Ending::Raised(None) => self.raw(r#"{"raised":[]"#),
+            Ending::Raised(Some(class)) => self.raw(r#"{"raised":"#).exception(class),
         };
         if !result.changed.is_empty() {
             self.raw(r#","changed":"#).pairs(&result.changed);

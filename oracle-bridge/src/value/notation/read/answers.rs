@@ -50,7 +50,7 @@ impl Parser<'_> {
         Ok(ExceptionClass::new(name, bases))
     }
 
-    fn is_at_name(&self) -> bool {
+    pub(super) fn is_at_name(&self) -> bool {
         matches!(self.peek(0), Token::Word(_) | Token::QuotedName(_))
     }
 

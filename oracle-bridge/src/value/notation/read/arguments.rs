@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 
 use super::calendar::{named_zone, other_zone, timezone};
-use super::tokens::Token;
 use super::{Dialect, Expression, Parser};
 use crate::value::notation::error::{Mistake, Result};
 use crate::value::notation::names::check_name;
@@ -120,7 +119,7 @@ impl Parser<'_> {
     /// `[NAME '=']`. It is added to the `earlier` ones.
     pub(super) fn keyword(&mut self, earlier: &mut Keywords) -> Result<Option<String>> {
         let offset = self.offset();
-        if self.spelling(1) != "=" || !matches!(self.peek(0), Token::Word(_) | Token::QuotedName(_)) {
+        if self.spelling(1) != "=" || !self.is_at_name() {
             let can_be_positional = earlier.is_empty() || matches!(self.spelling(0), "*" | "**");
             return if can_be_positional {
                 Ok(None)

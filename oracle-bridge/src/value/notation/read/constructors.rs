@@ -2,7 +2,7 @@
 
 use super::arguments::Given;
 use super::{calendar, numbers};
-use crate::value::standard::{Decimal, Ratio};
+use crate::value::standard::{Decimal, Ratio, nearest_float};
 use crate::value::{Arguments, BigInt, Float, MAX_SIZE, Text, Value, keys};
 
 type Result<T> = std::result::Result<T, String>;
@@ -52,9 +52,7 @@ pub fn to_float(value: &Value) -> Result<f64> {
         return Ok(float.0);
     }
     let integer = integer(value).ok_or_else(|| expected("a string, an integer or a float"))?;
-    let float =
-        (integer.bits() <= f64::MAX_EXP as u64).then(|| numbers::float(&integer.to_string())).transpose()?;
-    float.filter(|float| float.is_finite()).ok_or_else(|| "an integer is too large for a float".to_owned())
+    nearest_float(&integer).ok_or_else(|| "an integer is too large for a float".to_owned())
 }
 
 fn exact(value: Value) -> Result<Ratio> {
