@@ -87,6 +87,11 @@ pub(crate) fn path_from_bytes(bytes: Vec<u8>) -> PathBuf {
     std::ffi::OsString::from_vec(bytes).into()
 }
 
+/// There are none in a folder that cannot be listed.
+pub(crate) fn entries(folder: &Path) -> impl Iterator<Item = fs::DirEntry> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten()
+}
+
 /// Makes a folder that only this user can enter.
 pub(crate) fn create_private_dir(path: &Path) -> io::Result<()> {
     fs::DirBuilder::new().mode(0o700).create(path)
@@ -207,8 +212,8 @@ pub(crate) fn cap_heap(process: u32, headroom: Option<u64>) {
 #[allow(unsafe_code)]
 pub(crate) fn withhold_inherited_descriptors(command: &mut Command) {
     static INHERITED: LazyLock<Vec<i32>> = LazyLock::new(|| {
-        let entries = fs::read_dir("/dev/fd").into_iter().flatten().flatten();
-        let numbers = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
+        let numbers =
+            entries("/dev/fd".as_ref()).filter_map(|entry| entry.file_name().to_str()?.parse().ok());
         // SAFETY: this only reads the flags of a descriptor, and fails if there is none.
         numbers.filter(|number| *number > 2 && unsafe { libc::fcntl(*number, libc::F_GETFD) } == 0).collect()
     });

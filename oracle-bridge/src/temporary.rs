@@ -43,8 +43,7 @@ impl Drop for TemporaryFolder {
 pub(crate) fn remove(path: &Path) {
     fn unlock(folder: &Path) {
         crate::platform::make_private(folder);
-        let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-        entries
+        crate::platform::entries(folder)
             .filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()))
             .for_each(|entry| unlock(&entry.path()));
     }

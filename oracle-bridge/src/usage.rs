@@ -67,12 +67,7 @@ fn family(process: u32) -> Vec<(u32, Vec<PathBuf>)> {
 }
 
 fn entries(process: u32, folder: &str) -> Vec<PathBuf> {
-    fs::read_dir(process_entry(process, folder))
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|entry| entry.path())
-        .collect()
+    platform::entries(&process_entry(process, folder)).map(|entry| entry.path()).collect()
 }
 
 /// It is empty once the process has gone.

@@ -104,7 +104,7 @@ impl Limits {
 }
 
 fn count_files(folder: &Path, files: &mut usize, bytes: &mut u64) {
-    for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
+    for entry in platform::entries(folder) {
         let Some(metadata) = entry.metadata().ok().filter(|file| !file.is_symlink()) else { continue };
         (*files, *bytes) = (*files + 1, *bytes + platform::bytes_on_disk(&metadata));
         if metadata.is_dir() {

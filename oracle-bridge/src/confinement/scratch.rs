@@ -202,7 +202,7 @@ impl Mirror {
 
 /// There are none in a folder that cannot be listed.
 fn names_in(folder: &Path) -> BTreeSet<OsString> {
-    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.file_name()).collect()
+    platform::entries(folder).map(|entry| entry.file_name()).collect()
 }
 
 fn add_to_digest(path: &Path, digest: &mut DefaultHasher) {

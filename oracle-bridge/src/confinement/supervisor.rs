@@ -66,7 +66,7 @@ impl Supervisor {
     pub fn spawn(&mut self, mut command: Command) -> io::Result<Child> {
         self.limits.begin_process();
         (self.process, self.fault) = (0, None);
-        let child = match self.sandbox.as_mut().and_then(|sandbox| sandbox.prepare(&mut command)) {
+        let child = match self.sandbox.as_mut().map(|sandbox| sandbox.prepare(&mut command)) {
             Some(launcher) => {
                 let child = launcher.spawn(command, || self.answer());
                 self.sandbox.as_mut().expect("it had a launcher").launcher = Some(launcher);
@@ -185,7 +185,7 @@ impl Sandbox {
     }
 
     /// Sends the command to the scratch folders, and hands over what starts it.
-    fn prepare(&mut self, command: &mut Command) -> Option<Launcher> {
+    fn prepare(&mut self, command: &mut Command) -> Launcher {
         let scratch = &self.policy.scratch;
         command.envs(["TMPDIR", "TEMP", "TMP"].map(|name| (name, scratch.temporary())));
         if let Some(work) = scratch.work() {
@@ -195,6 +195,6 @@ impl Sandbox {
             Questions::Kernel(_) => command.env(audit_hook::VARIABLE, ""),
             Questions::AuditHook(listener) => command.env(audit_hook::VARIABLE, listener.path()),
         };
-        Some(self.launcher.take().expect("a worker's supervisor starts no second process"))
+        self.launcher.take().expect("a worker's supervisor starts no second process")
     }
 }

@@ -27,7 +27,6 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use settings::{Calling, Task};
 pub use site_hook::observe_program;
-use start::Start;
 pub use target::PythonTarget;
 
 use crate::{Confinement, Deadlines, Error, Implementation, Options, Outcome, Request, Worker};
@@ -177,7 +176,7 @@ impl PythonFunction {
 
     /// A server for this function, and for any other with the same interpreter, folder and confinement.
     pub fn fork_server(&self, deadlines: Deadlines) -> ForkServer {
-        ForkServer(Arc::new(self.start().worker(deadlines)))
+        ForkServer(Arc::new(self.start(deadlines)))
     }
 
     /// As [`workers`](Self::workers), but each is forked from `server`, and then loads the function.
@@ -249,17 +248,12 @@ impl PythonFunction {
     }
 
     fn worker(&self, task: &Task<'_>, deadlines: Deadlines) -> Worker {
-        self.start().worker(deadlines).with_greeting(task.to_json(Some(self)).into())
+        self.start(deadlines).with_greeting(task.to_json(Some(self)).into())
     }
 
-    fn start(&self) -> Start<'_> {
+    fn start(&self, deadlines: Deadlines) -> Worker {
         let dir = self.work_dir.as_ref().unwrap_or(&self.dir);
-        Start {
-            interpreter: &self.interpreter,
-            dir,
-            hash_seed: self.hash_seed,
-            confinement: self.confinement,
-        }
+        start::worker(&self.interpreter, dir, self.hash_seed, self.confinement, deadlines)
     }
 }
 
@@ -283,14 +277,11 @@ impl PythonTarget {
         interpreter: impl FnOnce() -> Result<PathBuf, Error>,
         dir: &Path,
     ) -> Result<Option<PathBuf>, Error> {
-        match self.file(dir) {
-            Some(file) => Ok(Some(file)),
-            None => {
-                let task =
-                    Task::Location { analysis: "location", dir: dir.to_string_lossy(), module: &self.module };
-                analyze(&interpreter()?, dir, &task)
-            }
+        if let Some(file) = self.file(dir) {
+            return Ok(Some(file));
         }
+        let task = Task::Location { analysis: "location", dir: dir.to_string_lossy(), module: &self.module };
+        analyze(&interpreter()?, dir, &task)
     }
 }
 
@@ -310,8 +301,8 @@ pub fn source_constants(
 }
 
 fn analyze<T: DeserializeOwned>(interpreter: &Path, dir: &Path, task: &Task<'_>) -> Result<T, Error> {
-    let start = Start { interpreter, dir, hash_seed: 0, confinement: Confinement::AsWritten };
-    result_of(start.worker(Deadlines::default()).with_greeting(task.to_json(None).into()))
+    let worker = start::worker(interpreter, dir, 0, Confinement::AsWritten, Deadlines::default());
+    result_of(worker.with_greeting(task.to_json(None).into()))
 }
 
 /// What the worker of an analysis has found.

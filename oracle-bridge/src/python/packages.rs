@@ -6,6 +6,8 @@ use std::path::Path;
 
 use memchr::memmem;
 
+use crate::platform;
+
 /// The folder of installed packages that a file lies in, and the file's path from there.
 pub fn split_installed(file: &Path) -> Option<(&Path, &Path)> {
     let folder = file
@@ -20,9 +22,8 @@ pub fn installed_packages<'a>(files: impl IntoIterator<Item = &'a Path>) -> BTre
     for (folder, file) in files.into_iter().filter_map(split_installed) {
         by_folder.entry(folder).or_default().push(file);
     }
-    let in_folder = |(folder, files): (&Path, Vec<&Path>)| {
-        let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-        entries.filter_map(|entry| package_with(&entry.path(), &files)).collect::<Vec<_>>()
+    let in_folder = |(folder, files): (&Path, Vec<&'a Path>)| {
+        platform::entries(folder).filter_map(move |entry| package_with(&entry.path(), &files))
     };
     by_folder.into_iter().flat_map(in_folder).collect()
 }
