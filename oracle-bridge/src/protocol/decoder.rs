@@ -106,7 +106,7 @@ fn read_header(line: &[u8]) -> Result<(u64, Kind, usize), Fault> {
         return Err(malformed(line));
     };
     let Some(kind) = Kind::from_word(word) else {
-        let kinds = Kind::ALL.map(Kind::word).join(", ");
+        let kinds = Kind::WORDS.map(|(_, word)| word).join(", ");
         return Err(violation(format!(
             "`{}` is not a kind of reply in version 1 of the protocol, which has {kinds}",
             word.escape_ascii()

@@ -58,42 +58,29 @@ pub enum Kind {
 }
 
 impl Kind {
-    const ALL: [Self; 13] = [
-        Self::Ready,
-        Self::Output,
-        Self::Rejected,
-        Self::Raised,
-        Self::Abstained,
-        Self::Fault,
-        Self::Uncaught,
-        Self::Crashed,
-        Self::TimedOut,
-        Self::Undecodable,
-        Self::Unencodable,
-        Self::Facts,
-        Self::Observed,
+    /// Every kind, with its word in a reply's first line.
+    const WORDS: [(Self, &str); 13] = [
+        (Self::Ready, "ready/1"),
+        (Self::Output, "output"),
+        (Self::Rejected, "rejected"),
+        (Self::Raised, "raised"),
+        (Self::Abstained, "abstained"),
+        (Self::Fault, "fault"),
+        (Self::Uncaught, "uncaught"),
+        (Self::Crashed, "crashed"),
+        (Self::TimedOut, "timed-out"),
+        (Self::Undecodable, "undecodable"),
+        (Self::Unencodable, "unencodable"),
+        (Self::Facts, "facts"),
+        (Self::Observed, "observed"),
     ];
 
     fn word(self) -> &'static str {
-        match self {
-            Self::Ready => "ready/1",
-            Self::Output => "output",
-            Self::Rejected => "rejected",
-            Self::Raised => "raised",
-            Self::Facts => "facts",
-            Self::Abstained => "abstained",
-            Self::Fault => "fault",
-            Self::Uncaught => "uncaught",
-            Self::Observed => "observed",
-            Self::Crashed => "crashed",
-            Self::TimedOut => "timed-out",
-            Self::Undecodable => "undecodable",
-            Self::Unencodable => "unencodable",
-        }
+        Self::WORDS.iter().find(|(kind, _)| *kind == self).expect("every kind is listed").1
     }
 
     pub(crate) fn from_word(word: &[u8]) -> Option<Self> {
-        Self::ALL.into_iter().find(|kind| kind.word().as_bytes() == word)
+        Self::WORDS.iter().find(|(_, known)| known.as_bytes() == word).map(|(kind, _)| *kind)
     }
 
     /// What a reply of this kind means as the answer to `run`.
@@ -113,14 +100,17 @@ impl Kind {
         match self {
             Self::Output => Outcome::Output(body),
             Self::Rejected => Outcome::Rejected(text()),
-            Self::Raised => read_exception(&text(), self),
             Self::Abstained => Outcome::Abstained(text()),
             Self::Fault => Outcome::fault(FaultKind::Exception, text()),
-            Self::Uncaught => match read_exception(&text(), self) {
-                Outcome::Raised(Exception { class, message, .. }) => {
+            Self::Raised | Self::Uncaught => match read_exception(&text()) {
+                Some(exception) if self == Self::Raised => Outcome::Raised(exception),
+                Some(Exception { class, message, .. }) => {
                     Outcome::Fault(Fault { kind: FaultKind::Exception, message, class: Some(class) })
                 }
-                violation => violation,
+                None => {
+                    let message = format!("a `{}` reply must start with the name of a class", self.word());
+                    Outcome::fault(FaultKind::Protocol, message)
+                }
             },
             Self::Crashed => Outcome::fault(FaultKind::Crash, text()),
             Self::TimedOut => Outcome::fault(FaultKind::Timeout, text()),
@@ -154,18 +144,10 @@ impl Kind {
 }
 
 /// `CLASS *(SP BASE) LF MESSAGE`
-fn read_exception(body: &str, kind: Kind) -> Outcome {
+fn read_exception(body: &str) -> Option<Exception> {
     let (classes, message) = body.split_once('\n').unwrap_or((body, ""));
     let mut classes = classes.split_whitespace().map(str::to_owned);
-    match classes.next() {
-        Some(class) => {
-            Outcome::Raised(Exception { class, bases: classes.collect(), message: message.to_owned() })
-        }
-        None => Outcome::fault(
-            FaultKind::Protocol,
-            format!("a `{}` reply must start with the name of a class", kind.word()),
-        ),
-    }
+    Some(Exception { class: classes.next()?, bases: classes.collect(), message: message.to_owned() })
 }
 
 /// Appends a line of words, then a body: the part that requests and replies have in common.
