@@ -89,6 +89,7 @@ pub fn run(arguments: Arguments, context: &Context) -> Result<Exit> {
     };
     let report = ops::compare(&options, context)?;
     report.recorded.iter().for_each(|it| render::record::report(it).lines().for_each(remark));
+    remark(&format!("compared with --seed {}", report.seed));
     print(&render::compare::report(&report, Extent::whole_if(full)));
     print_problems(&report.problems);
     files.write("compare", &report, render::html::compare, &context.cancel)?;

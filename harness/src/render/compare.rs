@@ -48,6 +48,9 @@ pub fn remarks(report: &CompareReport, extent: Extent) -> String {
             put!(out, "{}: no valid call was found of {}", it.name, list(&it.untried_methods));
         }
     }
+    if report.names.iter().any(|it| it.has_few_runs) {
+        put!(out, "a name needs more inputs than that to count as the same; give more --runs");
+    }
     if !report.submodules.is_empty() {
         put!(out, "not compared, so name each by itself: the submodules {}", list(&report.submodules));
     }

@@ -57,6 +57,8 @@ pub struct NameReport {
     pub doubts: super::Doubts,
     /// How many calls the oracle ran out of time on, if that left time for only a few others.
     pub too_slow: Option<u64>,
+    /// Whether its share of the inputs was too small to say much.
+    pub has_few_runs: bool,
     /// The public methods of which no call returned.
     pub untried_methods: Vec<String>,
     /// One for each cause: faults first, and then the shortest of each symptom.

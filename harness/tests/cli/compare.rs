@@ -228,3 +228,11 @@ fn first_ends_the_run_at_one_difference() {
     let run = compare(ORIGINAL, &port, "--first").1.exits(1);
     assert_rows(&run, &[("double", "differs"), ("trim", "not tried")]);
 }
+
+#[test]
+fn a_few_inputs_are_not_enough_to_be_the_same() {
+    let sandbox = Sandbox::new();
+    sandbox.write("original.py", ORIGINAL).write("port.py", ORIGINAL);
+    let run = sandbox.run("compare original.py port.py --runs 20 --seed 7").exits(2).says("give more --runs");
+    assert_rows(&run.says("--seed 7"), &[("double", "partly compared"), ("trim", "partly compared")]);
+}

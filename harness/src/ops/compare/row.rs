@@ -50,6 +50,10 @@ impl Row {
         self.tally.too_slow > 0 && self.tally.compared() < FEW && self.findings.is_empty()
     }
 
+    fn has_few_runs(&self) -> bool {
+        self.runs.is_some_and(|runs| runs < FEW) && self.findings.is_empty()
+    }
+
     fn status(&self) -> NameStatus {
         match () {
             _ if !self.is_ported => NameStatus::NotPorted,
@@ -59,7 +63,9 @@ impl Row {
             _ if !self.was_tried => NameStatus::NotTried,
             _ if !self.doubts.is_empty() => NameStatus::PartlyCompared,
             _ if self.tally.same == 0 || self.tally.returned == 0 => NameStatus::NoValidCall,
-            _ if self.is_starved() || !self.untried_methods.is_empty() => NameStatus::PartlyCompared,
+            _ if self.is_starved() || self.has_few_runs() || !self.untried_methods.is_empty() => {
+                NameStatus::PartlyCompared
+            }
             _ => NameStatus::Same,
         }
     }
@@ -92,6 +98,7 @@ impl Row {
             branches: self.tally.branches.filter(|_| self.is_ported),
             curve: self.curve.clone(),
             too_slow: self.is_starved().then_some(self.tally.too_slow),
+            has_few_runs: self.has_few_runs(),
             stopped: self.tally.stopped,
             doubts: self.doubts.clone(),
             untried_methods: self.untried_methods.iter().map(escape::prose).collect(),
