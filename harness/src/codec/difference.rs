@@ -1,5 +1,6 @@
 //! Finds the differences between two answers that are made of values, and what would accept them.
 
+use std::fmt::Display;
 use std::iter::once_with;
 
 use tribunal_bridge::value::{Ending, ExceptionClass, Object, Reply, State, StepResult, Text, Value};
@@ -51,21 +52,19 @@ impl Comparer<'_> {
     }
 
     fn changed_arguments(&self, expected: &StepResult, actual: &StepResult) -> Comparison {
+        let is_changed_by_actual = |label: &String| actual.changed.iter().any(|(other, _)| other == label);
         let compare = |index: usize| {
             let (label, comparison) = match (expected.changed.get(index), actual.changed.get(index)) {
                 (Some((label, expected)), Some((other, actual))) if label == other => {
                     (label, self.values(expected, actual))
                 }
-                (Some((label, value)), _) if !actual.changed.iter().any(|(other, _)| other == label) => {
+                (Some((label, value)), theirs) if theirs.is_none() || !is_changed_by_actual(label) => {
                     (label, differ(Aspect::ChangedArguments, value, "no change", None))
                 }
                 (_, Some((label, value))) => {
                     (label, differ(Aspect::ChangedArguments, "no change", value, None))
                 }
-                (Some((label, value)), None) => {
-                    (label, differ(Aspect::ChangedArguments, value, "no change", None))
-                }
-                (None, None) => unreachable!("the index is within one list"),
+                (_, None) => unreachable!("the index is within one list"),
             };
             at(|| Route::Argument(label.clone()), comparison)
         };
@@ -83,15 +82,16 @@ impl Comparer<'_> {
         differ(Aspect::ExceptionClass, &expected.name, &actual.name, Some(remedy))
     }
 
+    /// A difference, unless the setting `ignore` is on.
+    fn unless(&self, ignore: Ignore, aspect: Aspect, ours: impl Display, theirs: impl Display) -> Comparison {
+        if self.loosening.ignores(ignore) {
+            return Ok(());
+        }
+        differ(aspect, ours, theirs, Some(Remedy::Ignore(ignore)))
+    }
+
     fn values(&self, expected: &Value, actual: &Value) -> Comparison {
-        // Each of these ends the comparison, unless the setting that it names is on.
-        let unless = |ignore, aspect| {
-            if self.loosening.ignores(ignore) {
-                Ok(())
-            } else {
-                differ(aspect, expected, actual, Some(Remedy::Ignore(ignore)))
-            }
-        };
+        let unless = |ignore, aspect| self.unless(ignore, aspect, expected, actual);
         let sequence_type = || unless(Ignore::SequenceType, Aspect::SequenceType);
         let class_name = || unless(Ignore::ClassName, Aspect::Class);
         match (expected, actual) {
@@ -212,12 +212,10 @@ impl Comparer<'_> {
         aspect: Aspect,
     ) -> (Vec<Option<usize>>, Comparison) {
         let quick = Self { limit: 1, ..*self };
-        let partners = pair_up(expected, actual, |ours, theirs| quick.values(ours, theirs).is_ok());
-        let mut is_taken = vec![false; actual.len()];
-        partners.iter().flatten().for_each(|index| is_taken[*index] = true);
+        let (partners, extra) = pair_up(expected, actual, |ours, theirs| quick.values(ours, theirs).is_ok());
         let mut missing =
             expected.iter().zip(&partners).filter(|(_, partner)| partner.is_none()).map(|it| *it.0);
-        let mut extra = actual.iter().zip(is_taken).filter(|(_, is_taken)| !is_taken).map(|it| *it.0);
+        let mut extra = extra.into_iter().map(|index| actual[index]);
         let lonely = std::iter::from_fn(|| {
             let (missing, extra) = (missing.next(), extra.next());
             let remedy = missing
@@ -262,12 +260,9 @@ impl Comparer<'_> {
 
     /// Compares all but their classes. `None` if they differ in a way that has no parts.
     fn objects(&self, expected: &Object, actual: &Object) -> Option<Comparison> {
-        let field = |key: &Value| {
-            Route::Field(if let Value::Str(Text::Unicode(name)) = key {
-                name.clone()
-            } else {
-                key.to_string()
-            })
+        let field = |key: &Value| match key {
+            Value::Str(Text::Unicode(name)) => Route::Field(name.clone()),
+            _ => Route::Field(key.to_string()),
         };
         match (&expected.state, &actual.state) {
             // A named tuple is also read by position, so no setting accepts fields in another order.
@@ -283,20 +278,14 @@ impl Comparer<'_> {
                 State::Fields(ours) | State::Attributes(ours),
                 State::Fields(theirs) | State::Attributes(theirs),
             ) => {
-                if !self.loosening.ignores(Ignore::ClassName) {
-                    return Some(differ(
-                        Aspect::Class,
-                        "a record",
-                        "another kind of object",
-                        Some(Remedy::Ignore(Ignore::ClassName)),
-                    ));
-                }
+                let class =
+                    self.unless(Ignore::ClassName, Aspect::Class, "a record", "another kind of object");
                 let sorted = |named: &[(String, Value)]| {
                     let mut named = named.to_vec();
                     named.sort_by(|a, b| a.0.cmp(&b.0));
                     as_entries(&named)
                 };
-                Some(self.entries(&sorted(ours), &sorted(theirs), field))
+                Some(class.and_then(|()| self.entries(&sorted(ours), &sorted(theirs), field)))
             }
             (State::Member(name, ours), State::Member(other, theirs)) if name == other => {
                 Some(at(|| Route::Field("value".to_owned()), self.values(ours, theirs)))

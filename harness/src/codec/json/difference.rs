@@ -1,12 +1,12 @@
 //! Finds where two JSON texts differ as they are written, so that `1.0` is not `1`, nor `"\u00e9"` the same as `"é"`.
 
-use std::collections::HashMap;
 use std::iter::once_with;
 
 use super::{Kind, Node, decode_string};
 use crate::codec::mismatch::{
     Aspect, Comparison, Mismatch, Route, amend, at, differ, differ_in_type, gather, or_nothing, sequences,
 };
+use crate::codec::pairing::pair_twins;
 
 /// The first `limit` differences. There is none unless both are JSON, or if they differ only between their tokens.
 pub fn mismatches(expected: &[u8], actual: &[u8], limit: usize) -> Vec<Mismatch> {
@@ -55,7 +55,11 @@ impl Texts<'_> {
     fn members(&self, ours: &[(Node, Node)], theirs: &[(Node, Node)]) -> Comparison {
         let our_keys = Vec::from_iter(ours.iter().map(|(key, _)| key.raw(self.expected)));
         let their_keys = Vec::from_iter(theirs.iter().map(|(key, _)| key.raw(self.actual)));
-        let (partners, extra) = pair_keys(&our_keys, &their_keys);
+        let (partners, extra) = if our_keys == their_keys {
+            ((0..ours.len()).map(Some).collect(), Vec::new())
+        } else {
+            pair_twins(&our_keys, &their_keys, |key| *key)
+        };
         let mut missing =
             our_keys.iter().zip(&partners).filter(|(_, partner)| partner.is_none()).map(|it| it.0);
         let mut extra = extra.into_iter().map(|index| &their_keys[index]);
@@ -73,19 +77,6 @@ impl Texts<'_> {
         };
         gather(self.limit, keys.chain(values).chain(once_with(order)))
     }
-}
-
-/// For each of `ours` the index of its twin in `theirs`, and the indices of those left over. A key may repeat.
-fn pair_keys(ours: &[&str], theirs: &[&str]) -> (Vec<Option<usize>>, Vec<usize>) {
-    if ours == theirs {
-        return ((0..ours.len()).map(Some).collect(), Vec::new());
-    }
-    let mut free: HashMap<_, Vec<_>> = HashMap::new();
-    theirs.iter().enumerate().rev().for_each(|(index, key)| free.entry(key).or_default().push(index));
-    let partners = ours.iter().map(|key| free.get_mut(key)?.pop()).collect();
-    let mut extra = Vec::from_iter(free.into_values().flatten());
-    extra.sort_unstable();
-    (partners, extra)
 }
 
 fn type_name(value: &str) -> &'static str {
