@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use tribunal_bridge::Interpreter;
 
-use super::progress::{Progress, Stage};
+use super::progress::Progress;
 use super::{Error, Result};
 
 /// However few the cores, this many jobs may be asked for: an implementation may spend its time waiting.
@@ -75,7 +75,8 @@ impl Context {
 
     /// Announces a stage of `total` steps, which ends when the result is dropped.
     pub(crate) fn stage(&self, total: usize, unit: &'static str) -> Stage<'_> {
-        Stage::begin(&*self.listener.0, total, unit)
+        self.announce(Progress::Began { total, unit });
+        Stage(self)
     }
 
     /// A copy with no more jobs than the machine can use. It is an error to ask for embedding of a build that
@@ -89,6 +90,21 @@ impl Context {
             _ => self.jobs.min(JOBS_ALWAYS_ALLOWED.max(cores() * MAX_JOBS_PER_CORE)),
         };
         Ok(Self { jobs, ..self.clone() })
+    }
+}
+
+/// A stage that has begun. Dropping it ends the stage.
+pub struct Stage<'a>(&'a Context);
+
+impl Stage<'_> {
+    pub fn advance(&self, steps: usize) {
+        self.0.announce(Progress::Advanced(steps));
+    }
+}
+
+impl Drop for Stage<'_> {
+    fn drop(&mut self) {
+        self.0.announce(Progress::Ended);
     }
 }
 

@@ -30,6 +30,11 @@ pub fn require_ordinary(path: &Path) -> Result<()> {
     if exists(path)? { require_readable(path).map_err(Error::reading(path)) } else { Ok(()) }
 }
 
+/// `path` by way of the real path of its folder. A last part that is a link stays one.
+pub fn in_real_folder(path: &Path) -> Option<PathBuf> {
+    Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?))
+}
+
 /// What is directly in `dir`, in order of name, dot-files aside.
 pub fn entries(dir: &Path) -> Result<Vec<PathBuf>> {
     entries_where(dir, |_| true)

@@ -40,23 +40,3 @@ pub enum Progress<'a> {
         findings: usize,
     },
 }
-
-/// A stage that has begun. Dropping it ends the stage.
-pub struct Stage<'a>(&'a (dyn Fn(Progress<'_>) + Sync));
-
-impl<'a> Stage<'a> {
-    pub fn begin(listener: &'a (dyn Fn(Progress<'_>) + Sync), total: usize, unit: &'static str) -> Self {
-        listener(Progress::Began { total, unit });
-        Self(listener)
-    }
-
-    pub fn advance(&self, steps: usize) {
-        (self.0)(Progress::Advanced(steps));
-    }
-}
-
-impl Drop for Stage<'_> {
-    fn drop(&mut self) {
-        (self.0)(Progress::Ended);
-    }
-}

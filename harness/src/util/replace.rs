@@ -4,6 +4,8 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::files::in_real_folder;
+
 /// More links in a row than this are taken for a loop, as the system takes them.
 const MAX_LINKS: usize = 40;
 
@@ -15,8 +17,7 @@ pub fn resolve(path: &Path) -> PathBuf {
         path.pop();
         path.push(target);
     }
-    let folder = path.parent().and_then(|folder| folder.canonicalize().ok());
-    folder.zip(path.file_name()).map_or(path.clone(), |(folder, name)| folder.join(name))
+    in_real_folder(&path).unwrap_or(path)
 }
 
 /// Has `fill` write a draft beside the file, and renames that over it. The file keeps its permissions, and a

@@ -8,7 +8,7 @@ use tribunal_bridge::{Loaded, installed_packages, split_installed};
 use crate::report::TargetReport;
 use crate::suite::Suite;
 use crate::target::Target;
-use crate::util::{escape, platform};
+use crate::util::{escape, files, platform};
 
 /// What a target has said of itself so far. While this stays the same, so does its description.
 #[derive(PartialEq)]
@@ -48,9 +48,6 @@ fn portable_path(suite: &Suite, file: &Path) -> PathBuf {
     }
     // It has more than the root in common with the suite.
     let is_near = file.components().take(2).eq(suite.root.components().take(2));
-    let real = || Some(file.parent()?.canonicalize().ok()?.join(file.file_name()?));
-    real()
-        .filter(|_| is_near)
-        .and_then(|real| pathdiff::diff_paths(real, &suite.root))
-        .unwrap_or(file.to_owned())
+    let real = files::in_real_folder(file).filter(|_| is_near);
+    real.and_then(|real| pathdiff::diff_paths(real, &suite.root)).unwrap_or(file.to_owned())
 }

@@ -46,14 +46,11 @@ impl InitOptions {
     }
 }
 
-/// The settings to write.
-struct Plan {
+/// The settings to write: the options, and the definitions of their two implementations.
+struct Plan<'a> {
+    options: &'a InitOptions,
     oracle: Option<Definition>,
-    io: Io,
-    rejects: Vec<String>,
     candidate: Option<Definition>,
-    ignore: Vec<String>,
-    floats: Option<f64>,
 }
 
 /// Writes a new suite in `dir`, once its oracle is known to load. On failure, any folder that it made is removed.
@@ -90,15 +87,7 @@ pub(super) fn init_with(
             "--rejects names the exceptions of a Python oracle; a command rejects through `reject_exit` in suite.toml"
         );
     }
-    let rejects = options.rejects.iter().map(|class| class.trim().to_owned()).collect();
-    let plan = Plan {
-        oracle,
-        io: options.io,
-        rejects,
-        candidate,
-        ignore: options.ignore.clone(),
-        floats: options.floats,
-    };
+    let plan = Plan { options, oracle, candidate };
     let is_new = |folder: &&Path| !folder.as_os_str().is_empty() && !is_taken(folder);
     let new_folders: Vec<_> = dir.ancestors().take_while(is_new).collect();
     let result = fs::create_dir_all(dir).map_err(Error::writing(dir));
@@ -109,18 +98,23 @@ pub(super) fn init_with(
     })
 }
 
-fn fill(dir: &Path, typed: Plan, context: &Context, confine: &dyn Fn(&Suite) -> Suite) -> Result<InitReport> {
+fn fill(
+    dir: &Path,
+    mut plan: Plan,
+    context: &Context,
+    confine: &dyn Fn(&Suite) -> Suite,
+) -> Result<InitReport> {
     let store = Store::open(dir, &context.cancel)?;
     if let Some(taken) = [CONFIG, lock::FILE].map(|name| dir.join(name)).iter().find(|path| is_taken(path)) {
         refuse!("{} already exists, and `init` overwrites nothing", taken.display());
     }
     let root = dir.canonicalize().map_err(Error::reading(dir))?;
-    if let Some(target) = typed.oracle.as_ref().and_then(|oracle| oracle.python.as_ref())
+    if let Some(target) = plan.oracle.as_ref().and_then(|oracle| oracle.python.as_ref())
         && target.file(Path::new(".")).is_some_and(|file| !file.exists())
     {
         refuse!("the oracle's file {} does not exist; give its path from the current folder", target.module);
     }
-    let plan = paths::rebase(typed, &root, &context.python)?;
+    paths::rebase(&mut plan, &root, &context.python)?;
     let draft = |files: &[String]| {
         let text = template::config(&plan, files);
         let source = Source { label: CONFIG.to_owned(), text, mark: "" };

@@ -6,10 +6,10 @@ use tribunal_bridge::{Interpreter, PythonTarget};
 
 use super::Plan;
 use crate::suite::Definition;
-use crate::util::{Error, Result, refuse};
+use crate::util::{Error, Result, files, refuse};
 
-/// The plan as seen from `root`, the suite's real path. Absolute paths stay as they were typed.
-pub(super) fn rebase(mut plan: Plan, root: &Path, python: &Interpreter) -> Result<Plan> {
+/// Makes the plan's paths start from `root`, the suite's real path. Absolute paths stay as they were typed.
+pub(super) fn rebase(plan: &mut Plan, root: &Path, python: &Interpreter) -> Result<()> {
     let mut oracle_file = None;
     for (is_oracle, definition) in [(true, &mut plan.oracle), (false, &mut plan.candidate)] {
         let Some(Definition { python: target, interpreter, worker, command, .. }) = definition else {
@@ -30,7 +30,7 @@ pub(super) fn rebase(mut plan: Plan, root: &Path, python: &Interpreter) -> Resul
             *word = if index == 0 { program(word, root)? } else { argument(word, root)? };
         }
     }
-    Ok(plan)
+    Ok(())
 }
 
 /// A module in the current folder could not be imported from the suite's, so it is named by its file.
@@ -75,8 +75,8 @@ fn with_slash(path: String) -> String {
 /// The way from `root` to `path`. A last part that is a link stays one: a virtualenv's `python` must.
 pub fn seen_from(root: &Path, path: &Path) -> Result<String> {
     let absolute = std::path::absolute(path).map_err(Error::reading(path))?;
-    let real = || Some(absolute.parent()?.canonicalize().ok()?.join(absolute.file_name()?));
-    let way = pathdiff::diff_paths(real().as_ref().unwrap_or(&absolute), root).expect("both are absolute");
+    let real = files::in_real_folder(&absolute).unwrap_or(absolute);
+    let way = pathdiff::diff_paths(real, root).expect("both are absolute");
     text(if way.as_os_str().is_empty() { Path::new(".") } else { &way })
 }
 

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::Plan;
+use super::{InitOptions, Plan};
 use crate::suite::Definition;
 
 pub const GIT_ATTRIBUTES: &str = "\
@@ -33,17 +33,19 @@ const REJECTS: &str = "# Exception classes that mean \"input rejected\", such as
 
 /// A commented `suite.toml`. Each setting that is commented out is valid where it stands.
 pub(super) fn config(plan: &Plan, files: &[String]) -> String {
-    let io = match [plan.io.input, plan.io.output].map(value) {
+    let InitOptions { io, rejects, ignore, floats, .. } = plan.options;
+    let written_io = match [io.input, io.output].map(value) {
         [input, output] if input == output => input,
         [input, output] => format!("{{ input = {input}, output = {output} }}"),
     };
-    let (files, rejects) = (list(files), list(&plan.rejects));
+    let classes = Vec::from_iter(rejects.iter().map(|class| class.trim().to_owned()));
+    let (files, rejects) = (list(files), list(&classes));
     let candidate = match &plan.candidate {
         None => "# [candidates.port]\n# command = [\"../target/debug/port\"]".to_owned(),
         Some(candidate) => format!("[candidates.port]\n{}", implementation(candidate)),
     };
-    let (options, rejects) = match plan.io.takes_calls() {
-        true if plan.rejects.is_empty() => ("", String::new()),
+    let (options, rejects) = match io.takes_calls() {
+        true if classes.is_empty() => ("", String::new()),
         true => ("", format!("rejects = {rejects}\n")),
         false => (OPTIONS, format!("{REJECTS}rejects = {rejects}\n")),
     };
@@ -51,8 +53,8 @@ pub(super) fn config(plan: &Plan, files: &[String]) -> String {
         let rejects = if oracle.python.is_some() { &rejects[..] } else { "" };
         format!("[oracle]\n{}\n{FILES}files = {files}\n{rejects}", implementation(oracle))
     });
-    let ignore = (!plan.ignore.is_empty()).then(|| format!("ignore = {}\n", value(&plan.ignore)));
-    let floats = plan.floats.map(|tolerance| format!("floats = {{ rel = {} }}\n", value(tolerance)));
+    let ignore = (!ignore.is_empty()).then(|| format!("ignore = {}\n", value(ignore)));
+    let floats = floats.map(|tolerance| format!("floats = {{ rel = {} }}\n", value(tolerance)));
     let compare = String::from_iter(ignore.into_iter().chain(floats));
     let compare = if compare.is_empty() {
         compare
@@ -64,7 +66,7 @@ pub(super) fn config(plan: &Plan, files: &[String]) -> String {
 # Apart from `timeout` and the candidates, all this is locked: record a change with `tribunal freeze`.
 
 # What a Python function takes and returns: "bytes", "text", "json", "values", or a pair of `input` and `output`.
-io = {io}
+io = {written_io}
 
 # The deadline for one case.
 # timeout = "10s"
