@@ -50,8 +50,11 @@ pub fn add(suite: &Suite, cases: Vec<NewCase>, options: &AddOptions) -> Result<A
         }
     };
     let cases: Vec<_> = pending.cases.iter().collect();
-    match (&cases[..], pending.repeats.first()) {
-        ([], _) if pending.has_left_out() => return Ok(AddReport { addition: pending.commit()?, ..report }),
+    let Addition { repeats, left_out, invalid, .. } = &pending.addition;
+    match (&cases[..], repeats.first()) {
+        ([], _) if !left_out.is_empty() || !invalid.is_empty() => {
+            return Ok(AddReport { addition: pending.commit()?, ..report });
+        }
         ([], Some(repeat)) => return Err(Error::Duplicate { case: repeat.of.to_string() }),
         ([], None) => refuse!("there is no case to add"),
         ([case @ Case { frozen: Some(answer), .. }], _) => {
@@ -100,12 +103,9 @@ fn try_candidate(suite: &Suite, candidate: &Candidate, cases: &[&Case]) -> Resul
 }
 
 fn controls_caught(suite: &Suite, cases: &[&Case]) -> Result<Option<ControlsCaught>> {
-    let names = Control::names(suite)?;
-    let results =
-        try_controls(suite, &Vec::from_iter(names.iter().map(Candidate::control)), cases, |_, result| {
-            result
-        })?;
+    let controls = Vec::from_iter(Control::names(suite)?.into_iter().map(Candidate::control));
+    let results = try_controls(suite, &controls, cases, |_, result| result)?;
     let caught =
         results.into_iter().filter(|result| !result.caught_by.is_empty()).map(|result| result.name).collect();
-    Ok((!names.is_empty()).then_some(ControlsCaught { caught, total: names.len() }))
+    Ok((!controls.is_empty()).then_some(ControlsCaught { caught, total: controls.len() }))
 }

@@ -66,21 +66,12 @@ pub fn try_controls(
     // A fork server saves time only from its second control on.
     let servers = (suspects.len() > jobs).then(ForkServers::default);
     parallel::map(suspects, jobs, |suspect| {
-        finish(suspect, try_with(suite, suspect, cases, (jobs / suspects.len()).max(1), servers.as_ref()))
+        finish(suspect, try_control(suite, suspect, cases, (jobs / suspects.len()).max(1), servers.as_ref()))
     })
 }
 
 /// Compares a wrong implementation's answers with the frozen ones.
 pub fn try_control(
-    suite: &Suite,
-    suspect: &Candidate,
-    cases: &[&Case],
-    jobs: usize,
-) -> Result<ControlResult> {
-    try_with(suite, suspect, cases, jobs, None)
-}
-
-fn try_with(
     suite: &Suite,
     suspect: &Candidate,
     cases: &[&Case],
@@ -115,10 +106,9 @@ pub fn require_baseline(suite: &Suite, cases: &[&Case]) -> Result<()> {
     if !suite.config.has_oracle() {
         return Ok(());
     }
-    let is_right = |case: &Case, answer: tribunal_bridge::Answer| {
-        suite.is_right(case, &answer.outcome) || case.excuses_oracle(&answer.outcome)
-    };
-    let are_right = Target::oracle(suite)?.run_cases(cases, suite.context.jobs, is_right)?;
+    let are_right = Target::oracle(suite)?.run_cases(cases, suite.context.jobs, |case, answer| {
+        suite.is_right_or_excused(case, &answer.outcome)
+    })?;
     match cases.iter().zip(are_right).find(|(_, is_right)| !is_right) {
         Some((case, _)) => Err(Error::OracleDrifted { case: case.id.to_string() }),
         None => Ok(()),

@@ -181,12 +181,8 @@ fn new_lock(
         lock.fingerprint.add_loaded(suite, &normalizer.facts())?;
     }
     lock.fingerprint.signatures = signatures(suite)?;
-    if lock
-        .fingerprint
-        .digests
-        .iter()
-        .any(|(name, digest)| before.digests.get(name).is_some_and(|old| old != digest))
-    {
+    let is_edited = |(name, digest)| before.digests.get(name).is_some_and(|old| old != digest);
+    if lock.fingerprint.digests.iter().any(is_edited) {
         return Err(Error::Untrusted(
             "the oracle's files or the SPEC changed while the oracle ran".to_owned(),
         ));
@@ -217,12 +213,10 @@ impl FreezeReport {
         let mut is_blank = false;
         let resolve = |damage: Error| {
             let merged = Lock::merged(suite, new).ok_or(damage)?;
-            let choice = |what| {
-                ContractChange::from(format!(
-                    "kept the side that the files have, where the two differ: {what}"
-                ))
-            };
-            self.additions.extend(merged.disputed.into_iter().map(escape::prose).map(choice));
+            for what in merged.disputed.iter().map(escape::prose) {
+                let choice = format!("kept the side that the files have, where the two differ: {what}");
+                self.additions.push(choice.into());
+            }
             self.has_merged_lock = true;
             Ok(Some(merged.lock))
         };
@@ -244,7 +238,7 @@ impl FreezeReport {
         let rewritten_keys: HashSet<_> = rewritten.iter().map(|(index, _)| cases[*index].id.key()).collect();
         for change in changes {
             let described = ContractChange { kind: change.kind, ..change.to_string().into() };
-            if is_blank || !change.needs_reason() {
+            if is_blank || !change.needs_reason {
                 self.additions.push(described);
                 continue;
             }
@@ -271,7 +265,7 @@ impl FreezeReport {
 /// The new contents of the manifests and data files that hold the answers at `indices`.
 fn answer_files(suite: &Suite, cases: &[Case], indices: &HashSet<usize>) -> Result<Vec<(PathBuf, Vec<u8>)>> {
     let mut uses = HashMap::new();
-    for path in cases.iter().flat_map(|case| case.input_file.iter().chain(&case.answer_file)) {
+    for path in cases.iter().flat_map(Case::data_files) {
         *uses.entry(path.canonicalize().ok()).or_insert(0) += 1;
     }
     // A file that another case reads, or that lies outside the suite, is left alone.

@@ -16,8 +16,8 @@ use crate::ops::Checker;
 use crate::render;
 use crate::report::{CaseReport, CaseResult, CaseStatus};
 use crate::suite::known_failures::{KnownFailures, ORACLE};
-use crate::suite::lock::{Corpus, LockStatus, Scope};
-use crate::suite::{Access, Case, Control, Suite, key_of};
+use crate::suite::lock::Corpus;
+use crate::suite::{Case, Control, Suite, key_of};
 use crate::target::{Candidate, Target};
 use crate::util::{Error, Result, escape};
 
@@ -38,8 +38,8 @@ pub struct Session {
     debugged: Option<Closure>,
     /// The cases are left to the program's exit, since freeing them one by one would take a tenth of a run.
     corpus: ManuallyDrop<Corpus>,
-    /// The id, if this process runs one case and has read only its manifest.
-    only: Option<String>,
+    /// Whether this process runs one case and has read only its manifest.
+    is_for_one_case: bool,
     /// The suite, once it is ready to judge.
     ready: Shared<Suite>,
     checker: Shared<Checker>,
@@ -49,6 +49,7 @@ pub struct Session {
     failures: Arc<Failures>,
 }
 
+#[derive(Default)]
 struct Batch {
     indices: Vec<usize>,
     results: Shared<Vec<Vec<CaseResult>>>,
@@ -92,23 +93,15 @@ impl Session {
             .filter(|name| ["published::", "hidden::"].iter().any(|zone| key_of(name).starts_with(zone)));
         let corpus = match only {
             None => Corpus::load(&suite, None)?.require_cases(&suite, None)?,
-            Some(id) => {
-                let access = Access::read(&suite.dir)?;
-                let case = suite.find_case(id, &access)?;
-                Corpus {
-                    lock: LockStatus::of(&suite, Scope::One(id, case.as_ref()), &access)?,
-                    cases: Vec::from_iter(case),
-                }
-            }
+            Some(id) => Corpus::one(&suite, id)?,
         };
-        let only = only.map(str::to_owned);
         Ok(Some(Self {
             suite,
             candidate: entry.candidate.clone(),
             has_oracle,
             debugged: entry.closure.as_ref().filter(|_| arguments.debug_closure).map(|it| it.closure.clone()),
             corpus: ManuallyDrop::new(corpus),
-            only,
+            is_for_one_case: only.is_some(),
             ready: Shared::new(),
             checker: Shared::new(),
             has_said_no_start: AtomicBool::new(false),
@@ -125,7 +118,7 @@ impl Session {
         for key in self.corpus.lock.removed_cases() {
             trials.push(self.trial(arguments, key, Self::require_lock));
         }
-        if self.only.is_some() {
+        if self.is_for_one_case {
             return Ok(trials);
         }
         trials.push(self.trial(arguments, "lock", Self::require_lock));
@@ -160,12 +153,7 @@ impl Session {
             .partition(|index| arguments.selects(self.corpus.cases[*index].id.as_str()));
         let mut trials: Vec<_> = others.iter().map(|_| left_out()).collect();
         let link = |next, indices: &[usize]| {
-            Some(Arc::new(Batch {
-                indices: indices.to_vec(),
-                results: Shared::new(),
-                next,
-                ahead: Mutex::default(),
-            }))
+            Some(Arc::new(Batch { indices: indices.to_vec(), next, ..Batch::default() }))
         };
         let first = selected.chunks(BATCH).rev().fold(None, link);
         for batch in std::iter::successors(first, |batch| batch.next.clone()) {
@@ -228,7 +216,7 @@ impl Session {
             if let Some(closure) = &self.debugged {
                 debugger::call_here(closure, &self.suite, &cases)?;
             }
-            let results = self.checker()?.judge(&cases, &|_| ())?;
+            let results = self.checker()?.judge(&cases, &|_| (), |_, results| results)?;
             let problems =
                 self.corpus.lock.problems_with_loaded(&self.suite, &self.checker()?.oracle_facts());
             Ok(Error::check_lock(&self.suite.name, problems).map(|()| results)?)
@@ -282,7 +270,7 @@ impl Session {
         let cases: Vec<_> = self.corpus.cases.iter().collect();
         let suite = self.ready().map_err(unshared)?;
         share(&self.baseline, || Ok(ops::require_baseline(suite, &cases)?)).map_err(unshared)?;
-        let result = ops::try_control(suite, &Candidate::control(name), &cases, self.suite.context.jobs)?;
+        let result = ops::try_control(suite, &Candidate::control(name), &cases, suite.context.jobs, None)?;
         let title = format!("the control's mistake is: {}", result.mistake.as_deref().unwrap_or_default());
         no_problems(&title, Vec::from_iter(result.problem()))
     }

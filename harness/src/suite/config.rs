@@ -156,15 +156,11 @@ impl Config {
     /// The suite's rules, with those that `definition` gives in their place.
     pub fn exit_rules_of(&self, definition: &Definition) -> Result<ExitRules, String> {
         let suite = self.exit_rules.clone();
+        let reject_stderr = definition.reject_stderr.as_deref().map(pattern).transpose()?;
         let rules = ExitRules {
             accept: definition.accept_exit.clone().unwrap_or(suite.accept),
             reject: definition.reject_exit.clone().unwrap_or(suite.reject),
-            reject_stderr: definition
-                .reject_stderr
-                .as_deref()
-                .map(pattern)
-                .transpose()?
-                .or(suite.reject_stderr),
+            reject_stderr: reject_stderr.or(suite.reject_stderr),
         };
         validate_exit_rules(&rules).map(|()| rules)
     }
@@ -208,7 +204,7 @@ fn located<T: Default>(written: Option<Spanned<T>>) -> (usize, T) {
     written.map(|it| (it.span().start, it.into_inner())).unwrap_or_default()
 }
 
-fn convert<T>(
+pub(super) fn convert<T>(
     source: &Source,
     text: Option<Spanned<String>>,
     parse: fn(&str) -> Result<T, String>,

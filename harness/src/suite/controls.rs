@@ -84,33 +84,26 @@ impl Control {
     }
 }
 
-/// The source of a Python oracle that lives in a file, with LF line ends.
-fn oracle_source(suite: &Suite) -> Result<String> {
+/// The source of a Python oracle that lives in a file, with LF line ends and these edits.
+fn edited_oracle(suite: &Suite, file: &Source, edits: &[Edit]) -> Result<String> {
     let Some(path) = suite.oracle_file()? else {
         refuse!(
             "the oracle of {} cannot be edited: it is not given as python = \"FILE:FUNCTION\"",
             suite.name
         );
     };
-    Ok(Source::read(&path)?.text.replace("\r\n", "\n"))
-}
-
-fn edited_oracle(suite: &Suite, file: &Source, edits: &[Edit]) -> Result<String> {
-    let mut source = oracle_source(suite)?;
+    let mut source = Source::read(&path)?.text.replace("\r\n", "\n");
     for edit in edits {
         let [find, replace] = [edit.find.get_ref(), &edit.replace].map(|text| text.replace("\r\n", "\n"));
+        let first = source.find(&find);
         // Searching from both ends also finds two matches that overlap.
-        let problem = match (source.find(&find), source.rfind(&find)) {
-            (None, _) => "is not in the oracle",
-            (first, last) if first != last => "is in the oracle more than once",
-            _ => {
-                source = source.replacen(&find, &replace, 1);
-                continue;
-            }
-        };
-        return Err(
-            file.error(edit.find.span().start, format!("this text {problem}; it must match exactly once"))
-        );
+        if first.is_none() || first != source.rfind(&find) {
+            let problem =
+                if first.is_none() { "is not in the oracle" } else { "is in the oracle more than once" };
+            let message = format!("this text {problem}; it must match exactly once");
+            return Err(file.error(edit.find.span().start, message));
+        }
+        source = source.replacen(&find, &replace, 1);
     }
     Ok(source)
 }

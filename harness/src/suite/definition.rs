@@ -48,14 +48,11 @@ impl Definition {
     }
 
     pub fn validate(&self) -> Result<(), &'static str> {
+        let is_blank =
+            |code: &Vec<String>| code.is_empty() || code.iter().any(|entry| entry.trim().is_empty());
         match (&self.python, &self.worker, &self.command) {
             (Some(_), None, None) if self.cargo.is_some() => Err("`cargo` goes with `worker` or `command`"),
-            (Some(_), None, None)
-                if self
-                    .code
-                    .as_ref()
-                    .is_some_and(|it| it.is_empty() || it.iter().any(|it| it.trim().is_empty())) =>
-            {
+            (Some(_), None, None) if self.code.as_ref().is_some_and(is_blank) => {
                 Err("`code` must name at least one module, file or folder, and no entry may be blank")
             }
             (Some(_), None, None) => Ok(()),

@@ -90,7 +90,7 @@ impl Suite {
 
     pub(super) fn parse_manifest(&self, origin: &Origin, read: io::Result<Vec<u8>>) -> Result<Manifest> {
         let reveal = self.context.reveal;
-        Manifest::parse_as(Source::decode(read, origin.label(reveal))?, origin.is_hidden && !reveal)
+        Manifest::parse(Source::decode(read, origin.label(reveal))?, origin.is_hidden && !reveal)
     }
 
     fn read_manifest(&self, origin: &Origin) -> Result<Manifest> {

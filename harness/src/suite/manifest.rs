@@ -43,12 +43,14 @@ pub struct Manifest {
 }
 
 impl Manifest {
-    pub fn parse(source: Source) -> Result<Self> {
-        Self::parse_as(source, false)
+    /// What a new manifest starts from.
+    pub fn empty() -> Self {
+        let text = "{\n  \"cases\": []\n}\n".to_owned();
+        Self::parse(Source { label: String::new(), text, mark: "" }, false).expect("it is a manifest")
     }
 
     /// `is_secret` keeps unknown keys out of messages: one may be a name or an input in the wrong place.
-    pub fn parse_as(source: Source, is_secret: bool) -> Result<Self> {
+    pub fn parse(source: Source, is_secret: bool) -> Result<Self> {
         let root = Node::parse(&source.text).map_err(|error| match conflict::sides(&source.text, false) {
             Some(_) => source.error(conflict::first_marker(&source.text).unwrap_or_default(), CONFLICT),
             None => source.syntax_error(error.offset..error.offset, &error.message),
@@ -200,11 +202,8 @@ impl Reader<'_> {
                 }
                 _ if options.values().contains_key(&**key) => {
                     let chosen = self.typed(value, key, options.values()[&**key].type_name())?;
-                    options = self
-                        .suite
-                        .config
-                        .set_option(&options, key, chosen)
-                        .map_err(|why| self.error(value, why))?;
+                    let changed = self.suite.config.set_option(&options, key, chosen);
+                    options = changed.map_err(|why| self.error(value, why))?;
                 }
                 _ => return Err(self.unknown_key(key_node, key)),
             }

@@ -186,6 +186,11 @@ impl Suite {
         case.frozen.as_ref().is_some_and(|frozen| self.judge.agrees(frozen, outcome))
     }
 
+    /// Whether the oracle's `outcome` agrees with the frozen answer of `case`, or is the failure that it is known for.
+    pub(crate) fn is_right_or_excused(&self, case: &Case, outcome: &Outcome) -> bool {
+        self.is_right(case, outcome) || case.excuses_oracle(outcome)
+    }
+
     /// Judges a candidate on a case. `oracle` is `None` when it was not asked, and counts for nothing where it fails as
     /// it is known to.
     pub(crate) fn verdict(&self, case: &Case, oracle: Option<&Outcome>, candidate: &Outcome) -> Verdict {

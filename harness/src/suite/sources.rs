@@ -96,6 +96,7 @@ impl Suite {
 
     fn pairs(&self) -> Result<Pairs> {
         let (mut pairs, mut lone_answers) = (Pairs::new(), Vec::new());
+        let shown = |path: &Path| self.dir.join(path).display().to_string();
         for set in &self.config.sources {
             let pattern = Pattern::new(&set.input).expect("it was validated");
             let nearby = pattern.candidates(&self.dir, |path| self.shows_file(path))?;
@@ -104,18 +105,13 @@ impl Suite {
             let except =
                 Vec::from_iter(set.except.iter().map(|it| Pattern::new(it).expect("it was validated")));
             if let Some(index) = except.iter().position(|it| !inputs.iter().any(|input| it.matches(input))) {
-                refuse!(
-                    "{}, an `except` under [[sources]], matches no input",
-                    self.dir.join(&set.except[index]).display()
-                );
+                let unused = shown(set.except[index].as_ref());
+                refuse!("{unused}, an `except` under [[sources]], matches no input");
             }
             let is_taken = |path: &Path| pattern.matches(path) && !except.iter().any(|it| it.matches(path));
             inputs.retain(|input| is_taken(input));
             if inputs.is_empty() {
-                refuse!(
-                    "{}, an `input` under [[sources]], matches no file",
-                    self.dir.join(&set.input).display()
-                );
+                refuse!("{}, an `input` under [[sources]], matches no file", shown(set.input.as_ref()));
             }
             for input in inputs {
                 // A case's id holds its path, so it could not be kept hidden.
@@ -125,14 +121,13 @@ impl Suite {
                         set.input
                     );
                 } else if pairs.insert(input.clone(), set.answer_of(&input)).is_some() {
-                    refuse!("two [[sources]] match {}", self.dir.join(input).display());
+                    refuse!("two [[sources]] match {}", shown(&input));
                 }
             }
             let partners = others.into_iter().filter_map(|answer| Some((set.input_of(&answer)?, answer)));
             lone_answers.extend(partners.filter(|(input, _)| is_taken(input)));
         }
         let answers = HashSet::<&PathBuf>::from_iter(pairs.values().flatten());
-        let shown = |path: &Path| self.dir.join(path).display().to_string();
         if let Some(input) = pairs.keys().find(|input| answers.contains(input)) {
             refuse!("{} is both an input and an answer; narrow `input` under [[sources]]", shown(input));
         }

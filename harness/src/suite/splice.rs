@@ -10,8 +10,6 @@ use crate::codec::json::{Kind, Node};
 use crate::suite::manifest::{Manifest, is_answer_key, key_names};
 use crate::util::escape;
 
-pub const EMPTY_MANIFEST: &str = "{\n  \"cases\": []\n}\n";
-
 /// A key and its value, as JSON.
 type Member = (String, String);
 

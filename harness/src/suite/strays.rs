@@ -117,14 +117,11 @@ fn ascii(bytes: &[u8]) -> String {
     bytes.iter().filter(|byte| (1..128).contains(*byte)).map(|byte| char::from(*byte)).collect()
 }
 
-fn matches(pattern: &str, text: &str) -> bool {
-    Regex::new(pattern).expect("the pattern is valid").is_match(text)
-}
-
 /// Whether the text has one of these keys, as JSON, YAML or TOML would write it.
 fn has_key(text: &str, keys: &[&str]) -> bool {
+    let pattern = || format!(r#"(?m)(^|[{{,\[])[\s-]*["']?({})["']?\s*([:=]|\]\])"#, keys.join("|"));
     keys.iter().any(|key| text.contains(key))
-        && matches(&format!(r#"(?m)(^|[{{,\[])[\s-]*["']?({})["']?\s*([:=]|\]\])"#, keys.join("|")), text)
+        && Regex::new(&pattern()).expect("the pattern is valid").is_match(text)
 }
 
 /// Whether the file is a document with a list of `cases`, of which one has an input or an answer. An index

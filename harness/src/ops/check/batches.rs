@@ -24,7 +24,7 @@ impl<'a> Batches<'a> {
 
     pub fn prepare(suite: &Suite, options: &'a CheckOptions) -> Result<Self> {
         let run = SuiteRun::prepare(suite, options, |cases| Vec::from_iter(0..cases.len()))?;
-        let indices = run.all_cases().iter().enumerate().map(|(index, case)| (case.id.to_string(), index));
+        let indices = run.corpus.cases.iter().enumerate().map(|(index, case)| (case.id.to_string(), index));
         Ok(Self { indices: indices.collect(), run })
     }
 
@@ -48,6 +48,6 @@ impl<'a> Batches<'a> {
 
     fn case(&self, id: &str) -> Result<&Case> {
         let missing = || Error::Usage(format!("the suite {} has no case {id}", self.run.suite.name));
-        Ok(&self.run.all_cases()[*self.indices.get(id).ok_or_else(missing)?])
+        Ok(&self.run.corpus.cases[*self.indices.get(id).ok_or_else(missing)?])
     }
 }

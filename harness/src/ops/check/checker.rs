@@ -63,13 +63,9 @@ impl Checker {
         self.oracle.as_ref().map(Target::facts).unwrap_or_default()
     }
 
-    /// Gives each case a result for each candidate. `progress` hears how many more are done.
-    pub fn judge(&self, cases: &[&Case], progress: &(dyn Fn(usize) + Sync)) -> Result<Vec<Vec<CaseResult>>> {
-        self.judge_into(cases, progress, |_, results| results)
-    }
-
-    /// The same, but gives what `keep` makes of each case's results. That is done on the threads that judge.
-    pub fn judge_into<T: Send>(
+    /// Gives what `keep` makes of each case's results, of which there is one for each candidate. That is done on the
+    /// threads that judge. `progress` hears how many more are done.
+    pub fn judge<T: Send>(
         &self,
         cases: &[&Case],
         progress: &(dyn Fn(usize) + Sync),
@@ -94,9 +90,7 @@ impl Checker {
         // An output that is the frozen one is dropped at once, so memory does not grow with outputs.
         let (mut oracle_answers, mut room) = (vec![None; batch.len()], ORACLE_BYTES);
         if let Some(oracle) = &self.oracle {
-            let is_right = |index: usize, outcome: &Outcome| {
-                suite.is_right(batch[index], outcome) || batch[index].excuses_oracle(outcome)
-            };
+            let is_right = |index: usize, outcome: &Outcome| suite.is_right_or_excused(batch[index], outcome);
             self.ask(oracle, batch, is_right, |index, answer| {
                 // An exception is kept for its class, which the frozen answer may not name.
                 if answer.outcome.output().is_none() || !batch[index].agrees_with(&answer.outcome) {

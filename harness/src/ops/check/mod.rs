@@ -69,7 +69,7 @@ pub fn check(suites: &[Suite], options: &CheckOptions) -> Result<Report> {
     let runs =
         suites.iter().map(|suite| SuiteRun::prepare(suite, options, select)).collect::<Result<Vec<_>>>()?;
     for globs in [&filters, &skips] {
-        globs.require_each_used(runs.iter().flat_map(SuiteRun::all_cases))?;
+        globs.require_each_used(runs.iter().flat_map(|run| &run.corpus.cases))?;
     }
     if runs.iter().all(|run| run.selected == 0) {
         refuse!("--skip leaves no case to check");

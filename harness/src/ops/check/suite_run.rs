@@ -17,7 +17,6 @@ use crate::util::{Digest, Error, Result, escape, parallel, platform, refuse};
 pub struct SuiteRun<'a> {
     pub(super) suite: Suite,
     options: &'a CheckOptions,
-    candidates: Vec<Candidate>,
     pub(super) corpus: Corpus,
     /// How many cases the filters select, in all shards.
     pub(super) selected: usize,
@@ -83,7 +82,6 @@ impl<'a> SuiteRun<'a> {
         Ok(Self {
             suite: suite.clone(),
             options,
-            candidates,
             selected,
             digests: Digests { lock: lock.lock_digest(), settings, spec, oracle, selection },
             requirements: requirements.into_iter().map(escape::prose).collect(),
@@ -104,10 +102,6 @@ impl<'a> SuiteRun<'a> {
         self.indices.len()
     }
 
-    pub fn all_cases(&self) -> &[Case] {
-        &self.corpus.cases
-    }
-
     /// The cases that this run judges.
     fn cases(&self) -> Vec<&Case> {
         self.indices.iter().map(|index| &self.corpus.cases[*index]).collect()
@@ -126,9 +120,8 @@ impl<'a> SuiteRun<'a> {
         progress: &(dyn Fn(usize) + Sync),
     ) -> Result<SuiteReport> {
         let (suite, lock) = (&self.suite, &self.corpus.lock);
-        let judged = self
-            .checker
-            .judge_into(cases, progress, |case, results| CaseReport::new(suite, case, results))?;
+        let judged =
+            self.checker.judge(cases, progress, |case, results| CaseReport::new(suite, case, results))?;
         let Inspection { lock_problems, oracle, candidates } = self.inspect();
         let candidate = |(column, described): (usize, TargetReport)| TargetReport {
             rules: RuleReport::all(&self.checker.candidates[column].1, |rule| {
@@ -198,7 +191,8 @@ impl<'a> SuiteRun<'a> {
             return Err(Error::Untrusted(format!("no failures were recorded, because on {id} {verdict}")));
         }
         let (suite, cases, mut lists) = (&self.suite, self.cases(), Vec::new());
-        for (column, name) in self.candidates.iter().filter_map(|it| it.list_name(suite)).enumerate() {
+        let candidates = Candidate::chosen(&self.options.candidates, suite);
+        for (column, name) in candidates.iter().filter_map(|it| it.list_name(suite)).enumerate() {
             let results =
                 cases.iter().zip(&report.cases).map(|(case, judged)| (*case, &judged.results[column]));
             let results =
@@ -207,10 +201,10 @@ impl<'a> SuiteRun<'a> {
             let results: Vec<_> = results
                 .map(|(case, result)| (case, result.failure.filter(|_| result.rule.is_none())))
                 .collect();
-            let path = known_failures::record(suite, name, &results, self.all_cases(), reason)?;
+            let path = known_failures::record(suite, name, &results, &self.corpus.cases, reason)?;
             lists.push(escape::prose(platform::slash_path(&path)));
             let known = KnownFailures::load(suite, Some(name))?;
-            report.candidates[column].unmatched_known_failures = known.unmatched(self.all_cases());
+            report.candidates[column].unmatched_known_failures = known.unmatched(&self.corpus.cases);
             for (case, judged) in cases.iter().zip(&mut report.cases) {
                 checker::set_status(suite, &known, case, &mut judged.results[column]);
             }

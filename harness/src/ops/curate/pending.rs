@@ -11,10 +11,10 @@ use crate::report::{Addition, Objection, Repeat};
 use crate::suite::known_failures::KnownFailures;
 use crate::suite::lock::{Corpus, Lock};
 use crate::suite::manifest::Manifest;
-use crate::suite::splice::{EMPTY_MANIFEST, Splice};
+use crate::suite::splice::Splice;
 use crate::suite::{Case, Store, Suite, Zone, is_plain_name, lock};
 use crate::target::{Candidate, Target};
-use crate::util::source::{Source, read_bytes};
+use crate::util::source::read_bytes;
 use crate::util::{Digest, Result, Status, escape, files, refuse};
 
 /// A case to add.
@@ -110,9 +110,8 @@ impl Addition {
 /// Cases that have their answers and are ready to be written. The suite is held until then.
 pub struct Pending {
     pub cases: Vec<Case>,
-    pub repeats: Vec<Repeat>,
-    left_out: Vec<Objection>,
-    invalid: Vec<String>,
+    /// What has been left out so far.
+    pub addition: Addition,
     store: Store,
     /// The manifest, the lock, and perhaps `suite.toml`.
     files: Vec<(PathBuf, Vec<u8>)>,
@@ -140,7 +139,7 @@ impl Pending {
             .into_iter()
             .find(|path| path.file_stem() == Some(stem.as_ref()));
         let origin = suite.origin(existing.unwrap_or_else(|| zone.join(format!("{stem}.json"))));
-        let (mut proposed, mut invalid) = (Vec::with_capacity(proposals.len()), Vec::new());
+        let (mut proposed, mut addition) = (Vec::with_capacity(proposals.len()), Addition::default());
         for NewCase { name, request, expect, expect_reject, covers, note } in proposals {
             let frozen = match expect {
                 Some(_) if expect_reject => refuse!("a case cannot both have an answer and be rejected"),
@@ -159,13 +158,14 @@ impl Pending {
                     ..Case::new(origin.clone(), name, request)
                 }),
                 Err(error) if on_objection == OnObjection::WriteNothing => return Err(error),
-                Err(error) => invalid.push(escape::prose(error.to_string())),
+                Err(error) => addition.invalid.push(escape::prose(error.to_string())),
             }
         }
         let (mut cases, repeats) = sift(&old, may_repeat, proposed)?;
+        addition.repeats = repeats;
         KnownFailures::of_oracle(suite)?.mark(&mut cases);
         let config = json_input::decide(suite, old.iter(), &Vec::from_iter(&cases))?;
-        let (mut left_out, mut facts) = (Vec::new(), Facts::default());
+        let mut facts = Facts::default();
         while suite.config.has_oracle() {
             let (oracle, is_new) =
                 (Target::oracle(suite)?, |case: &Case, _: &Answer| !case.is_beyond_oracle());
@@ -182,7 +182,7 @@ impl Pending {
                 Err(objections) => {
                     let ids: HashSet<_> = objections.iter().map(|objection| &objection.case).collect();
                     cases.retain(|case| !ids.contains(&case.id));
-                    left_out.extend(objections);
+                    addition.left_out.extend(objections);
                 }
             }
         }
@@ -191,7 +191,7 @@ impl Pending {
         let manifest = if origin.path.exists() {
             suite.reread_manifest(&origin, old.iter().filter(|case| case.origin.prefix == origin.prefix))?
         } else {
-            Manifest::parse(Source { label: String::new(), text: EMPTY_MANIFEST.to_owned(), mark: "" })?
+            Manifest::empty()
         };
         let mut splice = Splice::new(&manifest);
         splice.append(suite, &cases);
@@ -208,12 +208,7 @@ impl Pending {
             (suite.dir.join(lock::FILE), lock.to_string().into_bytes()),
         ];
         files.extend(config);
-        Ok(Ok(Self { cases, repeats, left_out, invalid, store, files, original }))
-    }
-
-    /// Whether any proposal was left out, other than as a repeat.
-    pub fn has_left_out(&self) -> bool {
-        !self.left_out.is_empty() || !self.invalid.is_empty()
+        Ok(Ok(Self { cases, addition, store, files, original }))
     }
 
     /// Writes the manifest and the lock, unless every proposal was a repeat.
@@ -225,13 +220,7 @@ impl Pending {
             self.store.commit(&self.files)?;
         }
         let added = self.cases.into_iter().map(|case| case.id).collect();
-        Ok(Addition {
-            added,
-            repeats: self.repeats,
-            left_out: self.left_out,
-            invalid: self.invalid,
-            ..Addition::default()
-        })
+        Ok(Addition { added, ..self.addition })
     }
 }
 

@@ -24,9 +24,9 @@ pub fn screen(
     if cases.is_empty() || !suite.is_confined() {
         return Ok((cases, Vec::new()));
     }
-    let (mut suite, mut withheld) = (suite.in_place(), Vec::new());
+    let mut suite = suite.in_place();
     let harm = find_harm(&suite, &Target::oracle(&suite)?, &cases)?;
-    cases = withhold(cases, harm, Who::Oracle, &mut withheld);
+    let mut withheld = withhold(&mut cases, harm, Who::Oracle);
 
     suite.context.timeout = Some(CANDIDATE_TIMEOUT.min(suite.deadlines().request));
     let own = suite.config.candidates.iter().map(|(name, _)| Candidate::named(name));
@@ -35,20 +35,16 @@ pub fn screen(
             Target::candidate(&suite, &candidate).and_then(|target| find_harm(&suite, &target, &cases));
         suite.context.cancel.check()?;
         if let Ok(harm) = harm {
-            cases = withhold(cases, harm, Who::Candidate, &mut withheld);
+            withheld.extend(withhold(&mut cases, harm, Who::Candidate));
         }
     }
     Ok((cases, withheld))
 }
 
-fn withhold(
-    cases: Vec<NewCase>,
-    harm: Vec<Option<Fault>>,
-    who: Who,
-    withheld: &mut Vec<Withheld>,
-) -> Vec<NewCase> {
-    let mut harmless = Vec::new();
-    for (case, harm) in cases.into_iter().zip(harm) {
+/// Takes the cases that do `harm` out of `cases`.
+fn withhold(cases: &mut Vec<NewCase>, harm: Vec<Option<Fault>>, who: Who) -> Vec<Withheld> {
+    let mut withheld = Vec::new();
+    for (case, harm) in std::mem::take(cases).into_iter().zip(harm) {
         match harm {
             Some(fault) => withheld.push(Withheld {
                 name: escape::prose(&case.name),
@@ -56,10 +52,10 @@ fn withhold(
                 reason: escape::prose(fault.reason()),
                 request: case.request,
             }),
-            None => harmless.push(case),
+            None => cases.push(case),
         }
     }
-    harmless
+    withheld
 }
 
 /// For each case, what the target was stopped from doing because of it.

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use tribunal_bridge::record::{Event, Recording};
+use tribunal_bridge::value::Calls;
 use tribunal_bridge::{OptionValue, Request};
 
 use super::histories::Histories;
@@ -40,15 +41,7 @@ impl RecordedCalls {
         recording.read(hear).map_err(Error::reading("the recorded calls".as_ref()))?;
         let of_calls = parallel::map(&histories.cases(), suite.context.jobs, |own| {
             let (calls, test) = histories.case(own);
-            let text =
-                calls.ok_or("its objects took too many steps to make").map(|it| it.to_string().into_bytes());
-            let input = text.and_then(|it| {
-                suite.codec.read_input(it).or(Err("its notation is not one that a case can have"))
-            });
-            Ok((
-                input.map(|it| Request::new(it.canonical, suite.options().clone())).map_err(str::to_owned),
-                test,
-            ))
+            Ok((calls_request(suite, calls), test))
         })?;
         let mut first = HashMap::<Request, (&str, usize)>::new();
         for (position, (request, test)) in inputs.into_iter().chain(of_calls).enumerate() {
@@ -69,6 +62,14 @@ impl RecordedCalls {
     pub fn skip(&mut self, reason: &str) {
         *self.skipped.entry(reason.to_owned()).or_default() += 1;
     }
+}
+
+/// The request for a case that was put together from steps, or why it can be none.
+fn calls_request(suite: &Suite, calls: Option<Calls>) -> Result<Request, String> {
+    let text = calls.ok_or("its objects took too many steps to make")?.to_string();
+    let input =
+        suite.codec.read_input(text.into()).or(Err("its notation is not one that a case can have"))?;
+    Ok(Request::new(input.canonical, suite.options().clone()))
 }
 
 fn with_options(suite: &Suite, input: Vec<u8>, given: Vec<(String, OptionValue)>) -> Result<Request, String> {

@@ -95,17 +95,11 @@ impl Histories {
 
     /// An object that is made from plain values and used once is made where it is used.
     fn write(&self, indices: &BTreeSet<usize>) -> Calls {
-        let mut counts = HashMap::<usize, usize>::new();
-        indices
-            .iter()
-            .flat_map(|index| &self.steps[*index].uses)
-            .for_each(|origin| *counts.entry(*origin).or_default() += 1);
-        let plain = Calls(
-            indices
-                .iter()
-                .map(|index| Step { binds: None, value: self.steps[*index].value.clone() })
-                .collect(),
-        );
+        let (mut counts, mut plain) = (HashMap::<usize, usize>::new(), Calls(Vec::new()));
+        for step in indices.iter().map(|index| &self.steps[*index]) {
+            step.uses.iter().for_each(|origin| *counts.entry(*origin).or_default() += 1);
+            plain.0.push(Step { binds: None, value: step.value.clone() });
+        }
         let own_names = plain.names();
         let mut names = (0..).map(variable_name).filter(|name| !own_names.contains(&name.as_str()));
         let (mut stand_ins, mut steps) = (HashMap::<String, Value>::new(), Vec::new());

@@ -4,7 +4,7 @@ mod calls;
 mod histories;
 mod select;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::ffi::OsString;
 use std::path::Path;
 use std::time::Duration;
@@ -108,15 +108,11 @@ pub(super) fn keep(suite: &Suite, recording: &Recording, options: &RecordOptions
     let mut suite = suite.clone();
     (suite.context.cancel, suite.repetition_time) = (suite.context.cancel.renewed(), REPETITION_TIME);
     let (suite, corpus) = (&suite, Corpus::load(&suite, None)?);
-    let (mut heard, published) = (
-        RecordedCalls::read(suite, recording)?,
-        Vec::from_iter(corpus.cases.iter().filter(|it| !it.is_hidden())),
-    );
-    let (distinct, known) =
-        (heard.requests.len(), HashSet::<&Request>::from_iter(published.iter().map(|it| &it.request)));
-    let new = Vec::from_iter(
-        std::mem::take(&mut heard.requests).into_iter().filter(|(request, _)| !known.contains(request)),
-    );
+    let mut heard = RecordedCalls::read(suite, recording)?;
+    let published = Vec::from_iter(corpus.cases.iter().filter(|case| !case.is_hidden()));
+    let known = HashSet::<&Request>::from_iter(published.iter().map(|case| &case.request));
+    let (distinct, mut new) = (heard.requests.len(), std::mem::take(&mut heard.requests));
+    new.retain(|(request, _)| !known.contains(request));
     let requests = Vec::from_iter(new.iter().map(|(request, _)| request.clone()));
     let mut is_kept =
         if options.all { vec![true; new.len()] } else { select::by_share(suite, &published, &requests)? };
@@ -141,9 +137,7 @@ pub(super) fn keep(suite: &Suite, recording: &Recording, options: &RecordOptions
         known: distinct - new.len(),
         passed_over,
         share: select::SHARE,
-        skipped: BTreeMap::from_iter(
-            heard.skipped.into_iter().map(|(reason, count)| (escape::prose(reason), count)),
-        ),
+        skipped: heard.skipped.into_iter().map(|(reason, count)| (escape::prose(reason), count)).collect(),
         is_cut_short: heard.is_full,
         enforcer: suite.confinement.enforcer(),
         addition,

@@ -70,6 +70,7 @@ pub fn renamed(suite: &Suite, new_ids: &HashMap<&str, &str>) -> Result<Vec<(Path
 }
 
 /// A list that is being edited, and how its file was saved.
+#[derive(Default)]
 struct ListFile {
     list: DocumentMut,
     mark: &'static str,
@@ -79,10 +80,10 @@ struct ListFile {
 impl ListFile {
     /// A missing file is an empty list.
     fn read(path: &Path) -> Result<Self> {
-        let source = path.exists().then(|| Source::read(path)).transpose()?;
-        let Some(source) = source else {
-            return Ok(Self { list: DocumentMut::new(), mark: "", has_crlf: false });
-        };
+        if !path.exists() {
+            return Ok(Self::default());
+        }
+        let source = Source::read(path)?;
         let complain =
             |error: TomlError| source.syntax_error(error.span().unwrap_or_default(), error.message());
         Ok(Self {

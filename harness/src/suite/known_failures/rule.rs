@@ -5,7 +5,7 @@ use serde::Deserialize;
 use toml::Spanned;
 use tribunal_bridge::FaultKind;
 
-use crate::suite::config::pattern;
+use crate::suite::config::{convert, pattern};
 use crate::util::Result;
 use crate::util::source::Source;
 
@@ -38,20 +38,13 @@ impl Rule {
                 "a rule needs `input` or `symptom`, or it would excuse everything",
             ));
         }
-        let compile = |text: Spanned<String>| {
-            pattern(text.get_ref()).map_err(|why| source.error(text.span().start, why))
-        };
         // The empty input is a fair thing to name, by a pattern that does not match everything else too.
-        let compile_input = |text: Spanned<String>| {
+        let input_pattern = |text: &str| {
             let is_narrow = |regex: &Regex| regex.is_match("") && !regex.is_match("An ordinary input, 1.");
-            Regex::new(text.get_ref()).ok().filter(is_narrow).map_or_else(|| compile(text), Ok)
+            Regex::new(text).ok().filter(is_narrow).map_or_else(|| pattern(text), Ok)
         };
-        Ok(Self {
-            input: input.map(compile_input).transpose()?,
-            symptom: symptom.map(compile).transpose()?,
-            fault,
-            reason: reason.into_inner(),
-        })
+        let (input, symptom) = (convert(source, input, input_pattern)?, convert(source, symptom, pattern)?);
+        Ok(Self { input, symptom, fault, reason: reason.into_inner() })
     }
 
     /// `fault` is the candidate's, if it has one.

@@ -7,32 +7,26 @@ use serde::Serialize;
 
 use super::fingerprint::shown_name;
 use super::{Entry, Lock, Part};
-use crate::suite::Suite;
+use crate::suite::{Suite, key_of};
 use crate::util::{escape, pair_up};
 
 /// One difference. Its text is safe to show, and names a hidden case only by its id.
 #[derive(Debug)]
 pub struct Change {
-    action: Action,
     pub kind: ChangeKind,
-    what: String,
+    /// What happened to what, not yet escaped.
+    summary: String,
     /// The id, without the suite's name, if this is about a case.
     pub case: Option<String>,
     /// The old id and the new one, if the case was renamed or moved.
     pub rename: Option<[String; 2]>,
     /// Whether the case's answer is all that changed.
     pub is_only_of_answer: bool,
-    changes_meaning: bool,
+    /// Whether something that was locked would be lost. A rename or a new case, option or file takes nothing away, but
+    /// a new setting of the oracle or under `[compare]` can change what old answers mean.
+    pub needs_reason: bool,
     /// The requirement ids that the case had or has.
     pub covers: BTreeSet<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Action {
-    Added,
-    Renamed,
-    Changed,
-    Removed,
 }
 
 /// What a change to a suite is about. A case that changed in several ways counts under the first.
@@ -58,13 +52,7 @@ pub enum ChangeKind {
 
 impl fmt::Display for Change {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let action = match self.action {
-            Action::Added => "added",
-            Action::Renamed => "renamed",
-            Action::Changed => "changed",
-            Action::Removed => "removed",
-        };
-        write!(f, "{action}: {}", escape::prose(&self.what))?;
+        f.write_str(&escape::prose(&self.summary))?;
         if !self.covers.is_empty() {
             write!(f, " ({})", escape::prose(Vec::from_iter(self.covers.iter().cloned()).join(", ")))?;
         }
@@ -77,7 +65,7 @@ impl Change {
         let (id, both) = (&new.or(old)?.id, old.zip(new));
         let rename =
             both.filter(|(old, new)| old.key() != new.key()).map(|(old, _)| [old.id.clone(), id.clone()]);
-        let (action, kind, what) = match both {
+        let (kind, summary) = match both {
             Some((old, new)) => {
                 let parts = [
                     (old.request != new.request, ChangeKind::Input, "the input or options"),
@@ -87,42 +75,29 @@ impl Change {
                 let changed = || parts.iter().filter(|(differs, ..)| *differs);
                 match (changed().next(), &rename) {
                     (None, None) => return None,
-                    (None, Some([from, _])) => {
-                        (Action::Renamed, ChangeKind::Renamed, format!("{from} to {id}"))
-                    }
+                    (None, Some([from, _])) => (ChangeKind::Renamed, format!("renamed: {from} to {id}")),
                     (Some((_, kind, _)), _) => {
                         let parts = Vec::from_iter(changed().map(|(.., part)| *part)).join(" and ");
                         let past = rename.as_ref().map(|[from, _]| format!(", which was {from}"));
-                        (Action::Changed, *kind, format!("{parts} of {id}{}", past.unwrap_or_default()))
+                        (*kind, format!("changed: {parts} of {id}{}", past.unwrap_or_default()))
                     }
                 }
             }
-            None if old.is_none() => (Action::Added, ChangeKind::Added, format!("the case {id}")),
-            None => (Action::Removed, ChangeKind::Removed, format!("the case {id}")),
+            None if old.is_none() => (ChangeKind::Added, format!("added: the case {id}")),
+            None => (ChangeKind::Removed, format!("removed: the case {id}")),
         };
         let covers =
             old.iter().chain(&new).flat_map(|entry| entry.covers.split_whitespace()).map(str::to_owned);
         Some(Self {
-            action,
             kind,
-            what,
-            case: Some(new.or(old)?.key().to_owned()),
+            summary,
+            case: Some(key_of(id).to_owned()),
             rename,
             is_only_of_answer: both
                 .is_some_and(|(old, new)| (old.request, old.remarks) == (new.request, new.remarks)),
-            changes_meaning: false,
+            needs_reason: !matches!(kind, ChangeKind::Added | ChangeKind::Renamed),
             covers: covers.collect(),
         })
-    }
-
-    pub fn is_removal(&self) -> bool {
-        self.action == Action::Removed
-    }
-
-    /// Whether something that was locked would be lost. A rename or a new case, option or file takes nothing away, but
-    /// a new setting of the oracle or under `[compare]` can change what old answers mean.
-    pub fn needs_reason(&self) -> bool {
-        !matches!(self.action, Action::Added | Action::Renamed) || self.changes_meaning
     }
 }
 
@@ -140,11 +115,11 @@ impl Lock {
     }
 
     fn fingerprint_change(&self, new: &Self, key: &(Part, String), suite: &Suite) -> Option<Change> {
-        let action = match (self.fingerprint.digests.get(key), new.fingerprint.digests.get(key)) {
+        let (action, is_new) = match (self.fingerprint.digests.get(key), new.fingerprint.digests.get(key)) {
             (old, new) if old == new => return None,
-            (None, _) => Action::Added,
-            (_, None) => Action::Removed,
-            _ => Action::Changed,
+            (None, _) => ("added", true),
+            (_, None) => ("removed", false),
+            _ => ("changed", false),
         };
         let what = match key {
             (Part::Setting, name) => format!("`{name}` in suite.toml"),
@@ -154,11 +129,10 @@ impl Lock {
         let changes_meaning =
             key.0 == Part::Setting && ["oracle.", "compare."].iter().any(|table| key.1.starts_with(table));
         Some(Change {
-            action,
             kind: ChangeKind::Setup,
-            what,
+            summary: format!("{action}: {what}"),
             rename: None,
-            changes_meaning,
+            needs_reason: !is_new || changes_meaning,
             case: None,
             is_only_of_answer: false,
             covers: BTreeSet::new(),

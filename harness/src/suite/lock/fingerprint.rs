@@ -165,34 +165,33 @@ fn settings(suite: &Suite) -> impl Iterator<Item = (String, Value)> {
         ("reject_exit", json!(rules.reject)),
         ("reject_stderr", json!(rules.reject_stderr.as_ref().map(|pattern| pattern.as_str()))),
     ];
-    let Value::Object(oracle) = json!(oracle) else { unreachable!("a struct is an object") };
+    let options = options.values().iter().map(|(name, value)| (format!("options.{name}"), json!(value)));
+    let json_input = json_input.get().map(|way| ("json_input", json!(way)));
+    let own = own.into_iter().chain(json_input).map(|(key, value)| (key.to_owned(), value));
+    own.chain(table("oracle", json!(oracle))).chain(options).chain(table("compare", json!(compare)))
+}
+
+/// The settings that are given in the table of this name.
+fn table(name: &str, table: Value) -> impl Iterator<Item = (String, Value)> {
+    let Value::Object(table) = table else { unreachable!("a struct is an object") };
     // An empty list says the same as no list, except for the codes that stand in for the suite's.
     let is_said = |(key, value): &(String, Value)| {
         !value.is_null() && (key.ends_with("_exit") || ![json!([]), json!({})].contains(value))
     };
-    let oracle = oracle.into_iter().filter(is_said).map(|(key, value)| (format!("oracle.{key}"), value));
-    let options = options.values().iter().map(|(name, value)| (format!("options.{name}"), json!(value)));
-    let Value::Object(compare) = json!(compare) else { unreachable!("a struct is an object") };
-    let compare = compare.into_iter().filter(is_said).map(|(key, value)| (format!("compare.{key}"), value));
-    let json_input = json_input.get().map(|way| ("json_input", json!(way)));
-    own.into_iter()
-        .chain(json_input)
-        .map(|(key, value)| (key.to_owned(), value))
-        .chain(oracle)
-        .chain(options)
-        .chain(compare)
+    table.into_iter().filter(is_said).map(move |(key, value)| (format!("{name}.{key}"), value))
+}
+
+/// The source files of a Python oracle and of `normalize`, as `suite.toml` names them.
+pub(super) fn named_files(suite: &Suite) -> impl Iterator<Item = PathBuf> {
+    let targets = suite.config.oracle.python.iter().chain(&suite.config.compare.normalize);
+    targets.filter_map(|target| target.file(&suite.root))
 }
 
 /// Its source file and that of `normalize`, any file that its command line names, and its `files`.
 fn oracle_files(suite: &Suite) -> Result<Vec<PathBuf>> {
     let oracle = &suite.config.oracle;
-    let source = oracle
-        .python
-        .iter()
-        .chain(&suite.config.compare.normalize)
-        .filter_map(|target| target.file(&suite.root));
     let mut paths: Vec<_> =
-        source.map(|path| path.strip_prefix(&suite.root).unwrap_or(&path).to_owned()).collect();
+        named_files(suite).map(|path| path.strip_prefix(&suite.root).unwrap_or(&path).to_owned()).collect();
     for (index, word) in oracle.argv().unwrap_or_default().iter().enumerate() {
         // A program that is installed or built differs from machine to machine. A script does not.
         let is_portable =

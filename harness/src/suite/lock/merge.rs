@@ -35,18 +35,18 @@ impl Lock {
         lock.fingerprint.signatures.extend(theirs.fingerprint.signatures);
 
         let current = HashMap::<_, _>::from_iter(now.cases.iter().map(|it| (it.key(), it.digests())));
+        let is_current = |entry: &Entry| current.get(entry.key()) == Some(&entry.digests());
         // Two cases that have one id and different inputs are both kept, so that the one that is lost is named.
         let mut entries = BTreeMap::<_, Entry>::new();
         for entry in lock.cases.into_iter().chain(theirs.cases) {
             let identity = (entry.key().to_owned(), entry.request.number());
             let differs = entries.get(&identity).is_some_and(|ours| ours.digests() != entry.digests());
             disputed.extend(differs.then(|| entry.id.clone()));
-            if !entries.contains_key(&identity) || current.get(entry.key()) == Some(&entry.digests()) {
+            if !entries.contains_key(&identity) || is_current(&entry) {
                 entries.insert(identity, entry);
             }
         }
         // Where one side has renamed a case, the other still has it under its old id.
-        let is_current = |entry: &Entry| current.get(entry.key()) == Some(&entry.digests());
         let kept = HashSet::<_>::from_iter(entries.values().filter(|it| is_current(it)).map(Entry::digests));
         let cases = entries.into_values().filter(|it| is_current(it) || !kept.contains(&it.digests()));
         Some(Merged { lock: Self { cases: cases.collect(), ..lock }, disputed })

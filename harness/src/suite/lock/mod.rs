@@ -13,7 +13,7 @@ pub use changes::ChangeKind;
 pub use fingerprint::{Fingerprint, Part};
 pub use format::salvage_version;
 pub use oracle_files::OracleFiles;
-pub use status::{Corpus, LockStatus, Scope};
+pub use status::Corpus;
 
 use super::{Case, Suite, key_of};
 use crate::codec;

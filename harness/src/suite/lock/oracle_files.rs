@@ -5,15 +5,13 @@ use std::path::{Path, PathBuf};
 
 use tribunal_bridge::{Facts, Loaded};
 
-use super::fingerprint::{Fingerprint, Part, file_name, file_path, is_locked_otherwise};
+use super::fingerprint::{Fingerprint, Part, file_name, file_path, is_locked_otherwise, named_files};
 use crate::suite::Suite;
 use crate::util::{Result, escape};
 
 /// The oracle's files as one lock has them.
 pub struct OracleFiles {
     suite: Suite,
-    /// Whether `suite.toml` names the oracle by an absolute path, so that the suite cannot move with it.
-    is_absolute: bool,
     /// By real path.
     files: BTreeMap<PathBuf, LockedFile>,
 }
@@ -26,14 +24,11 @@ struct LockedFile {
 
 impl OracleFiles {
     pub fn new(suite: &Suite, fingerprint: &Fingerprint) -> Self {
-        let names = fingerprint.oracle_files();
-        let files = names.filter_map(|name| {
+        let files = fingerprint.oracle_files().filter_map(|name| {
             let real = suite.root.join(file_path(name)).canonicalize().ok()?;
             Some((real, LockedFile { name: name.clone(), module: fingerprint.modules.get(name).cloned() }))
         });
-        let is_absolute =
-            suite.config.oracle.python.as_ref().is_some_and(|it| Path::new(&it.module).is_absolute());
-        Self { suite: suite.clone(), is_absolute, files: files.collect() }
+        Self { suite: suite.clone(), files: files.collect() }
     }
 
     /// What is wrong with what the oracle has loaded for the suite's own cases, as lines that are safe to show.
@@ -90,11 +85,11 @@ impl OracleFiles {
     }
 
     fn name_of(&self, loaded: &Loaded) -> Option<String> {
-        let path = loaded.path.as_ref()?;
-        let is_portable = loaded.is_own && (!self.is_absolute || path.starts_with(&self.suite.root));
-        Some(file_name(
-            &pathdiff::diff_paths(path, &self.suite.root).filter(|_| is_portable).unwrap_or(path.clone()),
-        ))
+        let (path, Suite { root, config, .. }) = (loaded.path.as_ref()?, &self.suite);
+        // An oracle that `suite.toml` names by an absolute path does not move with the suite.
+        let is_absolute = config.oracle.python.as_ref().is_some_and(|it| Path::new(&it.module).is_absolute());
+        let is_portable = loaded.is_own && (!is_absolute || path.starts_with(root));
+        Some(file_name(&pathdiff::diff_paths(path, root).filter(|_| is_portable).unwrap_or(path.clone())))
     }
 }
 
@@ -102,8 +97,7 @@ impl Fingerprint {
     /// Takes in each file of the user's own that the oracle has loaded, with the module that it was imported as.
     pub fn add_loaded(&mut self, suite: &Suite, facts: &Facts) -> Result<()> {
         let locked = OracleFiles::new(suite, self);
-        let named = suite.config.oracle.python.iter().chain(&suite.config.compare.normalize);
-        let entries: Vec<_> = named.filter_map(|it| it.file(&suite.root)?.canonicalize().ok()).collect();
+        let entries: Vec<_> = named_files(suite).filter_map(|file| file.canonicalize().ok()).collect();
         let mut names: BTreeMap<_, _> =
             locked.files.iter().map(|(real, it)| (real.clone(), it.name.clone())).collect();
         for (loaded, real) in locked.own_files(facts) {

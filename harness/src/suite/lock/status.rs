@@ -1,11 +1,13 @@
 //! Compares a suite as it stands with its lock.
 
+use std::path::Path;
+
 use tribunal_bridge::Facts;
 
 use super::changes::Change;
-use super::{FILE, Fingerprint, Lock, OracleFiles};
+use super::{ChangeKind, FILE, Fingerprint, Lock, OracleFiles};
 use crate::suite::{Access, Case, Suite};
-use crate::util::{Digest, Error, Result, escape};
+use crate::util::{Digest, Error, Result, escape, refuse};
 
 /// How far a suite matches its lock.
 #[derive(Debug, Default)]
@@ -20,27 +22,7 @@ pub struct LockStatus {
     pub changes: Vec<Change>,
 }
 
-/// Which cases to compare with the lock, where that is not all of the suite's own.
-#[derive(Clone, Copy)]
-pub enum Scope<'a> {
-    /// Only the case with this id, which the suite may lack. Little of the lock is read.
-    One(&'a str, Option<&'a Case>),
-    /// None: the cases come from elsewhere, and need no lock.
-    Outside,
-}
-
 impl LockStatus {
-    pub fn of(suite: &Suite, scope: Scope<'_>, _: &Access) -> Result<Self> {
-        let cases = match scope {
-            Scope::One(_, case) => case.map(std::slice::from_ref).unwrap_or_default(),
-            Scope::Outside => &[],
-        };
-        let read =
-            || if let Scope::One(id, _) = scope { Lock::read_one(suite, id) } else { Lock::read(suite) };
-        let (stored, now) = side_by_side(read, || Lock::of(suite, cases, 0));
-        Self::new(suite, stored, now?, matches!(scope, Scope::Outside))
-    }
-
     /// `now` is the lock that the suite would have as it stands.
     fn new(
         suite: &Suite,
@@ -51,13 +33,7 @@ impl LockStatus {
         if let Ok(Some(stored)) = &stored {
             now.fingerprint.add_locked(suite, &stored.fingerprint)?;
         }
-        let mut status = Self {
-            version: None,
-            stored: None,
-            fingerprint: now.fingerprint.clone(),
-            unusable: None,
-            changes: Vec::new(),
-        };
+        let mut status = Self { fingerprint: now.fingerprint.clone(), ..Self::default() };
         match stored {
             Ok(Some(stored)) => {
                 status.changes = stored.changes_to(&now, suite);
@@ -102,7 +78,10 @@ impl LockStatus {
 
     /// The cases that are locked but gone, by id without the suite's name.
     pub fn removed_cases(&self) -> impl Iterator<Item = &String> {
-        self.changes.iter().filter(|change| change.is_removal()).flat_map(|change| &change.case)
+        self.changes
+            .iter()
+            .filter(|change| change.kind == ChangeKind::Removed)
+            .flat_map(|change| &change.case)
     }
 
     pub fn is_sound(&self) -> bool {
@@ -132,10 +111,21 @@ pub struct Corpus {
 
 impl Corpus {
     /// The suite's own cases, or those at `outside` in their index.
-    pub fn load(suite: &Suite, outside: Option<&std::path::Path>) -> Result<Self> {
+    pub fn load(suite: &Suite, outside: Option<&Path>) -> Result<Self> {
         let access = Access::read(&suite.dir)?;
         let Some(path) = outside else { return Self::own(suite, &access) };
-        Ok(Self { cases: suite.cases_at(path)?, lock: LockStatus::of(suite, Scope::Outside, &access)? })
+        let cases = suite.cases_at(path)?;
+        // These come from elsewhere, and need no lock.
+        let (stored, now) = side_by_side(|| Lock::read(suite), || Lock::of(suite, &[], 0));
+        Ok(Self { lock: LockStatus::new(suite, stored, now?, true)?, cases })
+    }
+
+    /// Only the case with this id, which the suite may lack. Little of the lock is read.
+    pub fn one(suite: &Suite, id: &str) -> Result<Self> {
+        let access = Access::read(&suite.dir)?;
+        let cases = Vec::from_iter(suite.find_case(id, &access)?);
+        let (stored, now) = side_by_side(|| Lock::read_one(suite, id), || Lock::of(suite, &cases, 0));
+        Ok(Self { lock: LockStatus::new(suite, stored, now?, false)?, cases })
     }
 
     pub fn own(suite: &Suite, access: &Access) -> Result<Self> {
@@ -146,13 +136,11 @@ impl Corpus {
     }
 
     /// An empty corpus is an error, never a pass.
-    pub fn require_cases(self, suite: &Suite, outside: Option<&std::path::Path>) -> Result<Self> {
+    pub fn require_cases(self, suite: &Suite, outside: Option<&Path>) -> Result<Self> {
         match outside {
             _ if !self.cases.is_empty() => Ok(self),
-            Some(path) => Err(Error::Usage(format!("no cases are in {}", path.display()))),
-            None => {
-                Err(Error::Usage(format!("the suite {} has no cases; `tribunal add` makes one", suite.name)))
-            }
+            Some(path) => refuse!("no cases are in {}", path.display()),
+            None => refuse!("the suite {} has no cases; `tribunal add` makes one", suite.name),
         }
     }
 }
