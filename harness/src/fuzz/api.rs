@@ -49,15 +49,8 @@ pub type Classes = BTreeMap<String, String>;
 
 impl Parameter {
     pub fn undeclared(name: &str, kind: ParameterKind, is_required: bool) -> Self {
-        Self {
-            name: name.to_owned(),
-            kind,
-            is_required,
-            default: None,
-            declared: None,
-            seen: NOTHING,
-            hint: NOTHING,
-        }
+        let name = name.to_owned();
+        Self { name, kind, is_required, default: None, declared: None, seen: NOTHING, hint: NOTHING }
     }
 
     fn declared(ParameterHint { parameter: known, hint }: &ParameterHint) -> Self {
@@ -87,6 +80,10 @@ impl Parameter {
     /// Whether nothing says what to give it, other than `None`.
     pub fn is_untyped(&self) -> bool {
         self.declared.is_none() && members(&self.hint).iter().all(|member| *member == Hint::None)
+    }
+
+    fn has_guessed_type(&self) -> bool {
+        self.declared.as_ref().is_none_or(is_vague)
     }
 
     pub fn takes_position(&self) -> bool {
@@ -146,19 +143,15 @@ impl Api {
             ..Self::default()
         };
         for (name, callable) in &interface.callables {
-            let result = callable
-                .returns
-                .iter()
-                .flat_map(members)
-                .find_map(|it| if let Hint::Object(class) = it { Some(class) } else { None });
-            api.signatures.insert(
-                name.clone(),
-                Signature {
-                    parameters: callable.parameters.iter().flatten().map(Parameter::declared).collect(),
-                    is_declared: callable.parameters.is_some(),
-                    returns: interface.attributes.contains_key(name).then_some(name).or(result).cloned(),
-                },
-            );
+            let class_of =
+                |hint: &Hint| if let Hint::Object(class) = hint { Some(class.clone()) } else { None };
+            let result = callable.returns.iter().flat_map(members).find_map(class_of);
+            let signature = Signature {
+                parameters: callable.parameters.iter().flatten().map(Parameter::declared).collect(),
+                is_declared: callable.parameters.is_some(),
+                returns: if interface.attributes.contains_key(name) { Some(name.clone()) } else { result },
+            };
+            api.signatures.insert(name.clone(), signature);
         }
         // A seed that the oracle refuses may be there for its wrong types.
         let accepted = contract.seeds.iter().filter(|seed| seed.frozen.is_none() || seed.output().is_some());
@@ -183,9 +176,8 @@ impl Api {
             self.roots.extend(self.signatures.contains_key(only).then(|| only.to_owned()));
             // Each name of a module has a search, so none keeps the functions that it cannot come to call.
             let is_of_class = |name: &str| name.contains('.') || self.attributes.contains_key(name);
-            return self
-                .signatures
-                .retain(|name, _| name == only || used.contains(name) || is_of_class(name));
+            self.signatures.retain(|name, _| name == only || used.contains(name) || is_of_class(name));
+            return;
         }
         for name in self.signatures.keys().filter(|name| !name.contains('.') || used.contains(*name)) {
             if used.contains(name) || contract.codec.own_name.is_some() || contract.calls_unused_names {
@@ -219,13 +211,10 @@ impl Api {
         let Some(signature) = self.signatures.values_mut().next() else { return };
         if way != Some(JsonInput::Arguments) {
             let is_one_value = way.is_some() || signature.parameters.len() == 1;
-            let Some(parameter) = signature
-                .parameters
-                .first_mut()
-                .filter(|it| is_one_value && it.declared.as_ref().is_some_and(|it| !is_vague(it)))
-            else {
+            let Some(parameter) = signature.parameters.first_mut() else { return };
+            if !is_one_value || parameter.has_guessed_type() {
                 return;
-            };
+            }
             seeds.for_each(|value| parameter.observe(&value));
             self.json = Some(parameter.hint.clone());
             return;
@@ -285,10 +274,8 @@ impl Api {
     /// A class's methods, by name.
     pub fn methods(&self, class: &str) -> Vec<(&str, &Signature)> {
         let prefix = format!("{class}.");
-        let own = self
-            .signatures
-            .range(prefix.clone()..)
-            .map_while(|(key, signature)| Some((key.strip_prefix(&prefix)?, signature)));
+        let later = self.signatures.range(prefix.clone()..);
+        let own = later.map_while(|(key, signature)| Some((key.strip_prefix(&prefix)?, signature)));
         own.filter(|(name, _)| !name.starts_with('_')).collect()
     }
 
@@ -316,8 +303,8 @@ impl Api {
             let (Some(signature), Operation::Call { arguments, .. }) = (signature, operation) else {
                 return !matches!(operation, Operation::Get { .. });
             };
-            let declared = |index: usize| signature.parameters[index].declared.as_ref();
-            signature.bind(arguments).into_iter().any(|index| index.and_then(declared).is_none_or(is_vague))
+            let is_guess = |index: usize| signature.parameters[index].has_guessed_type();
+            signature.bind(arguments).into_iter().any(|index| index.is_none_or(is_guess))
         })
     }
 }

@@ -65,10 +65,8 @@ impl<'a> Generator<'a> {
         static SEARCHES: AtomicU64 = AtomicU64::new(0);
         let mut seeds: Vec<_> =
             contract.seeds.iter().copied().step_by(contract.seeds.len().div_ceil(MAX_SEEDS).max(1)).collect();
-        let inputs: Vec<_> = seeds
-            .iter()
-            .filter_map(|seed| Input::read(&contract, seed.request, api.json.is_some()))
-            .collect();
+        let read = |seed: &Seed<'_>| Input::read(&contract, seed.request, api.json.is_some());
+        let inputs = Vec::from_iter(seeds.iter().filter_map(read));
         let mut sizes: Vec<_> = inputs.iter().map(Input::size).collect();
         sizes.sort_unstable();
         let usual = sizes.get(sizes.len() / 2).copied().unwrap_or(0) + 16;
@@ -112,11 +110,7 @@ impl<'a> Generator<'a> {
             None => {}
         }
         let wanted = size - trials.len();
-        let parents = if self.queue.is_empty() {
-            Vec::new()
-        } else {
-            self.queue.choose(wanted.div_ceil(CHILDREN), &mut self.rng)
-        };
+        let parents = self.queue.choose(wanted.div_ceil(CHILDREN), &mut self.rng);
         self.study(&parents, executor);
         let mut bytes = 0;
         for number in 0..wanted {
@@ -166,11 +160,8 @@ impl<'a> Generator<'a> {
 
     fn given(&self, request: Request, seed: Option<Seed<'a>>) -> Trial<'a> {
         let input = Input::read(&self.contract, &request, self.api.json.is_some());
-        Trial {
-            entry: input.map(|input| Entry::new(input, request.clone(), None, seed.is_some())),
-            request,
-            seed,
-        }
+        let entry = input.map(|input| Entry::new(input, request.clone(), None, seed.is_some()));
+        Trial { request, entry, seed }
     }
 
     /// Has the oracle say what it compares each of these with, if it has not yet.

@@ -35,10 +35,8 @@ struct Learner<'a> {
 }
 
 pub fn learn_types(api: &mut Api, contract: &Contract<'_>, ask: Ask<'_>) {
-    let samples = SAMPLES
-        .iter()
-        .map(|row| row.map(|text| Value::parse(text).expect("the samples are values")))
-        .collect();
+    let samples =
+        SAMPLES.map(|row| row.map(|text| Value::parse(text).expect("the samples are values"))).into();
     let learner = Learner { contract, ask, samples };
     for root in api.roots.clone() {
         learner.learn(api, &root, None);
@@ -101,19 +99,14 @@ impl Learner<'_> {
         for (types, variant) in
             combinations.iter().flat_map(|types| (0..3).map(move |variant| (types, variant)))
         {
-            let given: Vec<_> = unknown
-                .iter()
-                .zip(types)
-                .map(|(index, kind)| (*index, &self.samples[*kind][variant]))
-                .collect();
+            let samples = types.iter().map(|kind| &self.samples[*kind][variant]);
+            let given = Vec::from_iter(unknown.iter().copied().zip(samples));
             let Some(arguments) = self.arguments(signature, &given, variant) else { return (0, 0) };
             let call = Operation::Call { on: receiver.cloned(), name: name.to_owned(), arguments };
             // An object need not be one that can be written.
             let binds = signature.returns.as_ref().map(|_| "it".to_owned());
-            requests.push(Request::new(
-                Calls(vec![Step { binds, value: call.into() }]).to_string().into_bytes(),
-                self.contract.defaults.clone(),
-            ));
+            let calls = Calls(vec![Step { binds, value: call.into() }]);
+            requests.push(Request::new(calls.to_string().into_bytes(), self.contract.defaults.clone()));
         }
         let outcomes = (self.ask)(&requests);
         let score = |outcomes: &[Outcome]| {
@@ -182,10 +175,8 @@ pub fn is_type_error(outcome: &Outcome) -> bool {
 fn combinations(count: usize, kinds: usize) -> Vec<Vec<usize>> {
     let mut mixed = vec![Vec::new()];
     for _ in 0..count {
-        mixed = mixed
-            .iter()
-            .flat_map(|start| (0..kinds).map(move |kind| [&start[..], &[kind]].concat()))
-            .collect();
+        let longer = |start: Vec<usize>| (0..kinds).map(move |kind| [&start[..], &[kind]].concat());
+        mixed = mixed.into_iter().flat_map(longer).collect();
         mixed.sort_by_key(|types: &Vec<usize>| types.iter().sum::<usize>());
         mixed.truncate(MAX_COMBINATIONS);
     }

@@ -50,13 +50,9 @@ impl Marker {
     pub fn new(survey: &Survey) -> Self {
         let branches =
             survey.functions.iter().flat_map(|it| &it.branches).map(|probe| (*probe, Probe::Branch));
-        let far = survey
-            .far_distances
-            .iter()
-            .flat_map(|(start, end)| *start..*end)
-            .map(|probe| (probe, Probe::FarDistance));
+        let far = survey.far_distances.iter().flat_map(|(start, end)| *start..*end);
         let mut probes = Vec::new();
-        for (probe, sort) in branches.chain(far) {
+        for (probe, sort) in branches.chain(far.map(|probe| (probe, Probe::FarDistance))) {
             probes.resize(probes.len().max(probe as usize + 1), Probe::Edge);
             probes[probe as usize] = sort;
         }

@@ -34,18 +34,8 @@ pub struct Entry {
 
 impl Entry {
     pub fn new(input: Input, request: Request, focus: Option<usize>, is_seed: bool) -> Self {
-        let size = input.size();
-        Self {
-            input,
-            request,
-            focus,
-            study: None,
-            size,
-            is_accepted: false,
-            is_seed,
-            features: Vec::new(),
-            picks: 0,
-        }
+        let (size, features) = (input.size(), Vec::new());
+        Self { input, request, focus, study: None, size, is_accepted: false, is_seed, features, picks: 0 }
     }
 }
 
@@ -113,8 +103,11 @@ impl Queue {
         self.entries.iter().filter(move |(id, entry)| holds(id, entry)).map(|(_, entry)| &entry.request)
     }
 
-    /// The indices of `count` inputs to edit. They hold until the next call.
+    /// The indices of `count` inputs to edit, or none if it is empty. They hold until the next call.
     pub fn choose(&mut self, count: usize, rng: &mut Rng) -> Vec<usize> {
+        if self.is_empty() {
+            return Vec::new();
+        }
         for (id, entry) in &mut self.entries {
             entry.features.retain(|feature| self.holders[feature].id == *id);
         }
@@ -128,12 +121,11 @@ impl Queue {
         let sums: Vec<_> = self.entries.iter().map(|(_, entry)| add_up(self.weight(entry))).collect();
         let mut choose_one = || {
             let burst = rng.bool().then(|| self.bursts.pop()).flatten();
-            let index = burst
-                .and_then(|id| self.entries.binary_search_by_key(&id, |(id, _)| *id).ok())
-                .unwrap_or_else(|| {
-                    let draw = rng.f64() * total;
-                    sums.partition_point(|sum| *sum < draw).min(sums.len() - 1)
-                });
+            let burst = burst.and_then(|id| self.entries.binary_search_by_key(&id, |(id, _)| *id).ok());
+            let index = burst.unwrap_or_else(|| {
+                let draw = rng.f64() * total;
+                sums.partition_point(|sum| *sum < draw).min(sums.len() - 1)
+            });
             self.entries[index].1.picks += 1;
             index
         };

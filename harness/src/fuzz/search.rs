@@ -246,10 +246,8 @@ impl<'a> Search<'a> {
             matches!(body, Some(Body::Calls(calls)) if self.generator.api.has_guessed_type(calls))
         };
         let is_ill_typed = is_type_error(outcome) && is_guess();
-        let is_fatal = execution
-            .candidate
-            .as_ref()
-            .is_some_and(|answer| has_crashed(answer) || is_hang(answer) || is_stopped(answer));
+        let is_grave = |answer: &Answer| has_crashed(answer) || is_hang(answer) || is_stopped(answer);
+        let is_fatal = execution.candidate.as_ref().is_some_and(is_grave);
         if is_ill_typed && trial.seed.is_none() && !is_fatal {
             execution.agreement = Agreement::PassedOver;
         } else if is_timeout(&execution.oracle) {
@@ -285,10 +283,8 @@ impl<'a> Search<'a> {
     fn gives(&self, request: &Request, frozen: &Outcome, outcome: &Outcome) -> bool {
         let (executor, is_right) = (&self.executor, |outcome: &Outcome| self.judge().agrees(frozen, outcome));
         let oracle = executor.sides.as_written.map_or(executor.sides.oracle, |sides| sides.oracle);
-        is_right(outcome)
-            || executor
-                .ask_one(oracle, request, &executor.client.limits())
-                .is_none_or(|it| is_right(&it.outcome))
+        let again = || executor.ask_one(oracle, request, &executor.client.limits());
+        is_right(outcome) || again().is_none_or(|answer| is_right(&answer.outcome))
     }
 
     /// Probes make the oracle slow, so it may be quick without them. If not, the candidate may still crash.
@@ -304,10 +300,8 @@ impl<'a> Search<'a> {
         let silence = Duration::from_millis(300) + 3 * executor.client.slowest_answer();
         let (usual, brief) = (&executor.client.limits(), &Limits { silence, ..executor.client.limits() });
         let was_cut_short = !is_hang(&execution.oracle);
-        let wanted = was_cut_short
-            .then(|| executor.ask_one(sides.oracle, request, brief))
-            .flatten()
-            .filter(|it| it.outcome.is_answer());
+        let wanted = was_cut_short.then(|| executor.ask_one(sides.oracle, request, brief));
+        let wanted = wanted.flatten().filter(|answer| answer.outcome.is_answer());
         self.slow_failures += u64::from(wanted.is_none());
         let Some(given) = executor.ask_one(candidate, request, if wanted.is_some() { usual } else { brief })
         else {

@@ -48,15 +48,10 @@ impl Parts<'_> {
     pub fn finding(&self, request: Request, answers: Pair<Answer>, found_at: u64) -> Finding {
         let raw = || Input { body: Body::Raw(request.input.to_vec()), options: request.options.clone() };
         let input = Input::read(self.contract, &request, self.api.json.is_some()).unwrap_or_else(raw);
-        let cause = Cause {
-            symptom: SymptomKind::of(
-                self.contract.judge,
-                &answers.attributed(Who::Candidate),
-                &request.input,
-            ),
-            path: self.feedback.marker.path(&answers.oracle),
-            traits: Traits::of(&input),
-        };
+        let sides = answers.attributed(Who::Candidate);
+        let symptom = SymptomKind::of(self.contract.judge, &sides, &request.input);
+        let path = self.feedback.marker.path(&answers.oracle);
+        let cause = Cause { symptom, path, traits: Traits::of(&input) };
         Finding { request, answers, found_at, is_shrunk: false, is_repeatable: true, cause }
     }
 }

@@ -104,11 +104,8 @@ impl<'a> Editor<'a> {
         let api = self.sources.api;
         let is_well_typed = match &mut body {
             Body::Raw(bytes) => {
-                *bytes = self.edit_text(
-                    std::mem::take(bytes),
-                    self.sources.contract.codec.io.takes_unicode(),
-                    count,
-                );
+                let is_text = self.sources.contract.codec.io.takes_unicode();
+                *bytes = self.edit_text(std::mem::take(bytes), is_text, count);
                 true
             }
             Body::Json(value) => {

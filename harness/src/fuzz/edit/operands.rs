@@ -50,10 +50,8 @@ impl Editor<'_> {
         }
         for _ in 0..TRIES {
             let comparison = self.comparison()?;
-            if self
-                .put_in_one_of(&mut values, &|editor, value| editor.put_in_value(value, &comparison))
-                .is_some()
-            {
+            let put = |editor: &mut Self, value: &mut Value| editor.put_in_value(value, &comparison);
+            if self.put_in_one_of(&mut values, &put).is_some() {
                 return Some(());
             }
         }

@@ -52,10 +52,8 @@ impl Editor<'_> {
                 let Body::Calls(donor) = &self.sources.queue.donor(self.rng)?.input.body else {
                     return None;
                 };
-                calls.0.splice(
-                    gap..gap,
-                    donor.0.iter().skip(self.rng.usize(1..=donor.0.len())).take(4).cloned(),
-                );
+                let later = donor.0.iter().skip(self.rng.usize(1..=donor.0.len()));
+                calls.0.splice(gap..gap, later.take(4).cloned());
             }
         }
         Some(())
@@ -65,11 +63,8 @@ impl Editor<'_> {
         let api = self.sources.api;
         let name = self.rng.choice(&api.roots)?;
         let (signature, classes) = (&api.signatures[name], api.classes(calls, calls.0.len()));
-        let call = Operation::Call {
-            on: None,
-            name: name.clone(),
-            arguments: self.fresh_arguments(signature, &classes, 0)?,
-        };
+        let arguments = self.fresh_arguments(signature, &classes, 0)?;
+        let call = Operation::Call { on: None, name: name.clone(), arguments };
         let binds = signature.returns.as_ref().map(|_| unused_name(calls));
         calls.0.push(Step { binds, value: call.into() });
         Some(())
@@ -90,10 +85,8 @@ impl Editor<'_> {
             None => {
                 let (name, signature) = methods[draw / 2];
                 let arguments = self.fresh_arguments(signature, &classes, 0)?;
-                (
-                    Operation::Call { on: Some(on), name: name.to_owned(), arguments },
-                    signature.returns.is_some(),
-                )
+                let call = Operation::Call { on: Some(on), name: name.to_owned(), arguments };
+                (call, signature.returns.is_some())
             }
             Some(index) if index < attributes.len() => {
                 (Operation::Get { on: Some(on), name: attributes[index].clone() }, false)
@@ -116,11 +109,8 @@ impl Editor<'_> {
             Operator::GetSlice | Operator::SetAttr | Operator::Call | Operator::Is => return None,
             _ => (1, Hint::Object(class.to_owned())),
         };
-        let method = self
-            .sources
-            .api
-            .signatures
-            .get(&format!("{class}.__{}__", format!("{operator:?}").to_lowercase()));
+        let name = format!("{class}.__{}__", format!("{operator:?}").to_lowercase());
+        let method = self.sources.api.signatures.get(&name);
         let mut operands = vec![on];
         for index in 0..count {
             let declared = method
@@ -182,11 +172,8 @@ impl Editor<'_> {
         depth: usize,
     ) -> Option<()> {
         let bound = signature.bind(arguments);
-        let open = signature
-            .parameters
-            .iter()
-            .enumerate()
-            .filter(|(index, it)| it.kind == ParameterKind::Rest || !bound.contains(&Some(*index)));
+        let all = signature.parameters.iter().enumerate();
+        let open = all.filter(|(index, it)| it.kind == ParameterKind::Rest || !bound.contains(&Some(*index)));
         let (index, parameter) = self.rng.choice(Vec::from_iter(open))?;
         let value = self.fresh_argument(&parameter.hint, classes, depth)?;
         match parameter.kind {
@@ -230,11 +217,8 @@ impl Editor<'_> {
             }
             return self.add_argument(arguments, signature, classes, 0);
         }
-        let mut operands: Vec<_> = arguments
-            .positional
-            .iter_mut()
-            .chain(arguments.keywords.iter_mut().map(|(_, value)| value))
-            .collect();
+        let named = arguments.keywords.iter_mut().map(|(_, value)| value);
+        let mut operands = Vec::from_iter(arguments.positional.iter_mut().chain(named));
         let index = self.rng.choice(Vec::from_iter(
             (0..operands.len()).flat_map(|index| vec![index; variety(operands[index])]),
         ))?;

@@ -49,11 +49,8 @@ impl Editor<'_> {
             Hint::Set(item) => return Some(Value::Set(items(item))),
             Hint::FrozenSet(item) => return Some(Value::FrozenSet(items(item))),
             Hint::Tuple(hints) => {
-                return hints
-                    .iter()
-                    .map(|hint| self.fresh(hint, depth + 1))
-                    .collect::<Option<_>>()
-                    .map(tuple);
+                let items: Option<_> = hints.iter().map(|hint| self.fresh(hint, depth + 1)).collect();
+                return items.map(tuple);
             }
             Hint::Dict(key, item) => {
                 let keys = distinct_if(true, items(key));

@@ -166,12 +166,9 @@ fn lesser_numbers(input: &[u8]) -> Vec<Cut> {
     let mut cuts = Vec::new();
     for digits in digit_runs(input).take(breadth(input).min(16)) {
         let number = str::from_utf8(&input[digits.clone()]).ok().and_then(|text| text.parse::<i128>().ok());
-        cuts.extend(
-            number
-                .into_iter()
-                .flat_map(lesser_integers)
-                .map(|it| put(digits.clone(), it.to_string().as_bytes())),
-        );
+        for lesser in number.into_iter().flat_map(lesser_integers) {
+            cuts.push(put(digits.clone(), lesser.to_string().as_bytes()));
+        }
     }
     cuts
 }
@@ -185,11 +182,8 @@ fn digit_runs(input: &[u8]) -> impl Iterator<Item = Range<usize>> {
 /// Shortens two strings or words alike, since they may have to stay equal, or nearly so.
 fn rename(input: &[u8], short_keys: &[Vec<u8>]) -> Vec<Cut> {
     let names = outline(input).into_iter().filter(|node| !matches!(node.kind, Kind::Array | Kind::Object));
-    let names: Vec<_> = names
-        .map(|node| node.inside())
-        .filter(|name| !name.is_empty())
-        .take(breadth(input).min(32))
-        .collect();
+    let names = names.map(|node| node.inside()).filter(|name| !name.is_empty());
+    let names = Vec::from_iter(names.take(breadth(input).min(32)));
     let mut cuts = Vec::new();
     for (a, b) in names.iter().enumerate().flat_map(|(at, a)| names[at + 1..].iter().map(move |b| (a, b))) {
         let pairs = || (input[a.clone()].iter(), input[b.clone()].iter());

@@ -23,14 +23,8 @@ pub fn fewer_steps(input: &Input) -> Vec<Input> {
 
 /// Each value in turn becomes a simpler one. The first `passed` proposals are left out.
 pub fn simpler_values(input: &Input, passed: usize) -> Proposals {
-    let changes = Vec::from_iter(
-        input
-            .values()
-            .enumerate()
-            .flat_map(|(index, value)| simpler(value).into_iter().map(move |it| vec![(index, it)]))
-            .skip(passed),
-    );
-    with_each(input, changes)
+    let changes_of = |(index, value)| simpler(value).into_iter().map(move |new| vec![(index, new)]);
+    with_each(input, input.values().enumerate().flat_map(changes_of).skip(passed).collect())
 }
 
 /// The same for each text, by the cuts that `list` gives for it.
@@ -38,12 +32,8 @@ pub fn simpler_texts(input: &Input, list: impl Fn(&[u8]) -> Vec<Cut>, passed: us
     let input = input.clone();
     if let Body::Raw(bytes) = input.body {
         let cuts = list(&bytes).into_iter().skip(passed);
-        return Box::new(
-            cuts.map(move |cut| Input {
-                body: Body::Raw(apply(&bytes, &cut)),
-                options: input.options.clone(),
-            }),
-        );
+        let bodies = cuts.map(move |cut| Body::Raw(apply(&bytes, &cut)));
+        return Box::new(bodies.map(move |body| Input { body, options: input.options.clone() }));
     }
     let texts = input.values().enumerate().filter_map(|(index, value)| Some((index, text_of(value)?)));
     let cuts = Vec::from_iter(

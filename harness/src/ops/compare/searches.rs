@@ -50,10 +50,9 @@ impl<'a> Searches<'a> {
             let used = rows_in(&suite.codec, &rows, seed.request);
             // It would fail for the name that is not ported, whatever else it shows.
             let lacking = used.iter().find(|index| !rows[**index].is_ported);
-            lacking
-                .map_or(&used[..], std::slice::from_ref)
-                .iter()
-                .for_each(|index| by_row[*index].push(seed));
+            for index in lacking.map_or(&used[..], std::slice::from_ref) {
+                by_row[*index].push(seed);
+            }
         }
         for (class, method) in probed.survey.interface.callables.keys().filter_map(|key| key.split_once('.'))
         {

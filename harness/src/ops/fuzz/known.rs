@@ -38,12 +38,8 @@ impl<'a> Known<'a> {
     pub fn excuse(&self, request: &Request, answers: &Pair<Answer>) -> Option<Excuse> {
         let failure = Failure::of(&request.input, &answers.candidate.outcome)
             .filter(|_| answers.oracle.outcome.fault_kind().is_none())?;
-        let symptom = || {
-            Some(
-                Symptom::of(&self.suite.judge, &answers.attributed(Who::Candidate), &request.input)
-                    .to_string(),
-            )
-        };
+        let sides = answers.attributed(Who::Candidate);
+        let symptom = || Some(Symptom::of(&self.suite.judge, &sides, &request.input).to_string());
         self.list.excuse(self.by_request.get(request).copied(), &request.input, failure, symptom)
     }
 }

@@ -44,13 +44,8 @@ pub fn share_witnesses(experiment: &Experiment<'_>, witnesses: &mut Witnesses, s
     }
     let rank = |request: &Request| {
         let (tries, count, _) = ranks[request];
-        (
-            Reverse(tries / RARE),
-            Reverse(count),
-            request.input.len(),
-            request.input.clone(),
-            request.options.json().to_owned(),
-        )
+        let (input, options) = (request.input.clone(), request.options.json().to_owned());
+        (Reverse(tries / RARE), Reverse(count), input.len(), input, options)
     };
     let mut samples = Vec::from_iter(ranks.values().map(|(.., witness)| witness.sample()));
     samples.sort_by_cached_key(|sample| rank(sample.request));
@@ -112,21 +107,17 @@ impl Chooser<'_> {
         let (mut covered, mut picked) =
             (covered.clone(), Vec::from_iter((0..needed).map(|index| (index, None))));
         covered.extend(marks[..needed].iter().flatten());
-        picked.extend(
-            cover(&inputs, &mut covered, |it| matches!(it, Mark::Branch(_)))
-                .into_iter()
-                .map(|(index, mark)| (index, Some(mark))),
-        );
+        let cover = |covered: &mut HashSet<Mark>, is_wanted: fn(&Mark) -> bool| {
+            cover(&inputs, covered, is_wanted).into_iter().map(|(index, mark)| (index, Some(mark)))
+        };
+        picked.extend(cover(&mut covered, |it| matches!(it, Mark::Branch(_))));
         let room = ENOUGH.max(picked.len());
         for (index, own_marks) in marks.iter().enumerate().take(witnesses.len()).skip(needed) {
             picked.extend(picked.iter().all(|(other, _)| *other != index).then_some((index, None)));
             covered.extend(own_marks);
         }
-        for is_wanted in [|it: &Mark| !matches!(it, Mark::Sequence(..)), |_: &Mark| true] {
-            picked.extend(
-                cover(&inputs, &mut covered, is_wanted).into_iter().map(|(index, mark)| (index, Some(mark))),
-            );
-        }
+        picked.extend(cover(&mut covered, |it| !matches!(it, Mark::Sequence(..))));
+        picked.extend(cover(&mut covered, |_| true));
         picked.truncate(room);
 
         let choice = |(index, mark): (usize, Option<Mark>)| {

@@ -147,10 +147,8 @@ impl<'a> Run<'a> {
                 reached.extend(&choice.marks);
             }
         }
-        let catches = open
-            .into_iter()
-            .zip(&trials)
-            .filter_map(|(index, trial)| Some((index, trial.as_ref()?.as_ref()?)));
+        let trials = open.into_iter().zip(&trials);
+        let catches = trials.filter_map(|(index, trial)| Some((index, trial.as_ref()?.as_ref()?)));
         let catches = catches.map(|(index, it)| (index, it.sample.request, &it.given));
         for (index, request, given) in
             catches.chain(witnesses.iter().map(|(index, it)| (*index, &it.request, &it.given)))
