@@ -22,8 +22,7 @@ pub fn require_attached() -> Result<()> {
 
 /// Calls the closure on each case that may be shown, with no deadline.
 pub fn call_here(closure: &Closure, suite: &Suite, cases: &[&Case]) -> Result<()> {
-    let shown: Vec<_> =
-        cases.iter().copied().filter(|case| suite.context.reveal || !case.is_hidden()).collect();
+    let shown = Vec::from_iter(cases.iter().copied().filter(|case| suite.shows(case)));
     let closure = closure.clone().with_timeout(Duration::MAX);
     let here = Candidate::launched_by(move |_, _| Arc::new(closure.clone()));
     Target::candidate(suite, &here)?.run_cases(&shown, 1, |_, _| ()).map(drop)

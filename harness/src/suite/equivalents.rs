@@ -9,7 +9,7 @@ use tribunal_bridge::mutation::Survey;
 
 use super::Suite;
 use crate::util::source::Source;
-use crate::util::{Result, escape};
+use crate::util::{Result, escape, files};
 
 pub const FILE: &str = "equivalent-mutants.toml";
 
@@ -101,7 +101,7 @@ impl Equivalents {
     /// A suite without the file lists none.
     pub fn read(suite: &Suite) -> Result<Self> {
         let (path, mut list) = (suite.dir.join(FILE), Self::default());
-        if !path.exists() {
+        if !files::exists(&path)? {
             return Ok(list);
         }
         let source = Source::read(&path)?;

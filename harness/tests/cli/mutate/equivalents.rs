@@ -87,3 +87,10 @@ fn an_entry_that_there_was_no_time_to_check_is_no_pass() {
     sandbox.run("mutate s --runs 0").exits(0).says("not checked by a search: 1 listing");
     sandbox.run("mutate s --time 1ns").exits(2).says("the time ran out");
 }
+
+#[test]
+fn a_list_that_is_a_broken_link_is_refused() {
+    let sandbox = suite(super::LIMIT, &["a"]);
+    std::os::unix::fs::symlink("nowhere", sandbox.path("s/equivalent-mutants.toml")).unwrap();
+    sandbox.run("mutate s").exits(2).says("a link that leads nowhere");
+}
