@@ -154,7 +154,7 @@ def listed(): return len(os.listdir())
 def plain(): return 1";
     let sandbox = Sandbox::new();
     sandbox.write("oracle.py", source).write("port.py", source);
-    sandbox.run("compare oracle.py port.py --runs 1000 --save suite").exits(0);
+    sandbox.run("compare oracle.py port.py --runs 2000 --save suite").exits(0);
     sandbox.run("check suite").exits(0).ends_with("1 passed, 0 failed");
 }
 

@@ -32,7 +32,7 @@ fn a_mistake_in_the_list_is_exit_2_with_its_place() {
         (list.replace("within", "line"), "equivalent-mutants.toml:3:5: unknown field `line`"),
         (format!("{list}\n{list}"), "equivalent-mutants.toml:7:5: this mutant is listed already"),
     ] {
-        sandbox.write(LIST, text).run("mutate s").exits(2).says(complaint);
+        sandbox.write(LIST, text).run("mutate s --runs 1000").exits(2).says(complaint);
     }
 }
 
@@ -41,7 +41,7 @@ fn an_entry_that_matches_no_mutant_is_a_finding() {
     let sandbox = pasted(CAPPED, &["a", "abc"]);
     sandbox.write("s/oracle.py", "def answer(text):\n    return str(min(len(text), 2))\n");
     freeze(sandbox)
-        .run("mutate s")
+        .run("mutate s --runs 1000")
         .exits(1)
         .says("NO SUCH MUTANT s/equivalent-mutants.toml:1")
         .says("0 survived");
@@ -52,24 +52,28 @@ fn an_entry_whose_mutant_fuzzing_or_a_case_catches_is_a_finding() {
     let sandbox = pasted(CAPPED, &["a"]);
     let verdict = "NOT EQUIVALENT oracle.py:3 in answer: dropped check";
     sandbox
-        .run("mutate s --save")
+        .run("mutate s --save --runs 1000")
         .exits(1)
         .says(verdict)
         .says("2 wrong listings")
         .says("without them, 2 survived");
-    sandbox.run("mutate s").exits(1).says(verdict).says("a case catches it").says("0 survived");
+    sandbox.run("mutate s --runs 1000").exits(1).says(verdict).says("a case catches it").says("0 survived");
 }
 
 #[test]
 fn a_pasted_entry_outlasts_unrelated_edits() {
     let sandbox = pasted(CAPPED, &["a", "abc"]);
     let summary = "5 mutants: 4 killed, 0 crash only, 1 equivalent, 0 survived; score 100.0%";
-    sandbox.run("mutate s").exits(0).ends_with(summary);
+    sandbox.run("mutate s --runs 1000").exits(0).ends_with(summary);
     let edited =
         format!("\u{feff}# é\n\nimport os\n{}", CAPPED.replace("the cap", "new").replace("    ", "\t"));
     sandbox.write("s/oracle.py", edited.replace('\n', "\r\n"));
     sandbox.write(LIST, format!("\u{feff}{}", sandbox.read(LIST).replace('\n', "\r\n")));
-    freeze(sandbox).run("mutate s --full").exits(0).says("EQUIVALENT oracle.py:6").ends_with(summary);
+    freeze(sandbox)
+        .run("mutate s --full --runs 1000")
+        .exits(0)
+        .says("EQUIVALENT oracle.py:6")
+        .ends_with(summary);
 }
 
 #[test]
@@ -92,5 +96,5 @@ fn an_entry_that_there_was_no_time_to_check_is_no_pass() {
 fn a_list_that_is_a_broken_link_is_refused() {
     let sandbox = suite(super::LIMIT, &["a"]);
     std::os::unix::fs::symlink("nowhere", sandbox.path("s/equivalent-mutants.toml")).unwrap();
-    sandbox.run("mutate s").exits(2).says("a link that leads nowhere");
+    sandbox.run("mutate s --runs 1000").exits(2).says("a link that leads nowhere");
 }

@@ -10,16 +10,16 @@ fn saved_cases_kill_the_survivors_and_the_new_score_is_given() {
     let (sandbox, score) =
         (suite(LIMIT, &["a"]), "7 mutants: 7 killed, 0 crash only, 0 equivalent, 0 survived; score 100.0%");
     sandbox
-        .run("mutate s --save")
+        .run("mutate s --save --runs 1000")
         .exits(1)
         .says("added 3 cases: s::published::mutants::")
         .says("reach 3 of the oracle's 3 branches (100%), up from 2")
         .says("without them, 6 survived and the score was 14.2%")
         .says(score)
         .ends_with("FAILED with exit code 1: mutants survived the cases that there were, and the new cases catch them");
-    sandbox.run("mutate s").exits(0).ends_with(score);
+    sandbox.run("mutate s --runs 1000").exits(0).ends_with(score);
     sandbox.run("check s --python s/oracle.py:answer").exits(0).ends_with("4 passed, 0 failed");
-    sandbox.run("mutate s --save").exits(0).says("no case was added");
+    sandbox.run("mutate s --save --runs 1000").exits(0).says("no case was added");
 }
 
 #[test]
@@ -29,14 +29,14 @@ fn the_edges_of_a_character_class_get_their_cases() {
     let sandbox = suite(oracle, &["colour=#c;", "colour=#f;"]);
     sandbox.run("mutate s --save").exits(1);
     assert!(["colour=#b;", "colour=#g;"].iter().all(|input| sandbox.read(SAVED).contains(input)));
-    sandbox.run("mutate s").exits(0);
+    sandbox.run("mutate s --runs 1000").exits(0);
 }
 
 #[test]
 fn a_pattern_gets_a_case_beyond_ascii() {
     let oracle = "import re\ndef answer(text):\n    return re.sub(r'([a-z\\d])([A-Z])', r'\\1_\\2', text)\n";
     let sandbox = suite(oracle, &["aB", "1B"]);
-    sandbox.run("mutate s --save");
+    sandbox.run("mutate s --save --runs 1000");
     sandbox.write("port.py", oracle.replace("\\d", "0-9")).run("check s --python port.py:answer").exits(1);
 }
 
@@ -45,8 +45,11 @@ fn a_survivor_that_can_only_crash_gets_a_case_too() {
     let oracle =
         "def answer(text):\n    if not text:\n        return ''\n    return text[:len(text) // len(text)]\n";
     let sandbox = suite(oracle, &["abc"]);
-    sandbox.run("mutate s --save").exits(1);
-    sandbox.run("mutate s --full").exits(0).says("CRASH ONLY oracle.py:2 in answer: dropped check");
+    sandbox.run("mutate s --save --runs 1000").exits(1);
+    sandbox
+        .run("mutate s --full --runs 1000")
+        .exits(0)
+        .says("CRASH ONLY oracle.py:2 in answer: dropped check");
 }
 
 #[test]
@@ -54,9 +57,9 @@ fn a_mutant_that_the_cases_only_crash_gets_one_with_a_wrong_answer() {
     let oracle = "def answer(text):\n    if text.isdigit():\n        return f'{text}!'\n    return f'{text.index(\"x\") if len(text) < 2 else 0}'\n";
     let sandbox = suite(oracle, &["1", "x"]);
     let mutant = "oracle.py:2 in answer: dropped check";
-    sandbox.run("mutate s --full").says(&format!("CRASH ONLY {mutant}"));
-    sandbox.run("mutate s --save");
-    sandbox.run("mutate s --full").says(&format!("KILLED {mutant}"));
+    sandbox.run("mutate s --full --runs 1000").says(&format!("CRASH ONLY {mutant}"));
+    sandbox.run("mutate s --save --runs 1000");
+    sandbox.run("mutate s --full --runs 1000").says(&format!("KILLED {mutant}"));
 }
 
 #[test]
@@ -66,7 +69,7 @@ fn a_grown_suite_catches_ports_that_it_never_saw() {
     let sandbox = Sandbox::new();
     sandbox.write("oracle.py", oracle).run("init s --oracle oracle.py:price --io values").exits(0);
     sandbox.feed("add s seed", "price(1, 1)").exits(0);
-    sandbox.run("mutate s --save").exits(1);
+    sandbox.run("mutate s --save --runs 1000").exits(1);
     for (right, wrong, code) in [
         (">=", ">=", 0),
         (">=", ">", 1),

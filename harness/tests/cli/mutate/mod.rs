@@ -49,7 +49,7 @@ fn a_survivor_is_shown_as_a_diff_with_an_input_that_tells_it() {
     let sandbox = suite(LIMIT, &["abc", "abcdefgh"]);
     let before = sandbox.snapshot("s");
     sandbox
-        .run("mutate s")
+        .run("mutate s --runs 1000")
         .exits(1)
         .says("SURVIVED oracle.py:1 in LIMIT: off by one\n  - LIMIT = 3\n  + LIMIT = 4\n  input ")
         .says("survived  of mutants  in\n       1           2  oracle.py LIMIT\n\nmutated oracle.py\n")
@@ -82,7 +82,7 @@ fn hidden_cases_kill_but_never_show() {
     assert!(!sandbox.read("s/cases/published/mutants.json").to_lowercase().contains("secret"));
 
     sandbox.remove("s/cases/published");
-    freeze(sandbox).run("mutate s").exits(1).says("it was not fuzzed").never_says("secret");
+    freeze(sandbox).run("mutate s --runs 1000").exits(1).says("it was not fuzzed").never_says("secret");
 }
 
 #[test]

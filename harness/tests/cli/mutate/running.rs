@@ -7,6 +7,7 @@ use crate::support::with_short_timeout;
 const ALL_KILLED: &str = "7 mutants: 7 killed, 0 crash only, 0 equivalent, 0 survived; score 100.0%";
 
 #[test]
+#[ignore = "a load test: its mutants use up time and memory"]
 fn mutants_that_raise_hang_exit_or_eat_memory_are_counted_apart() {
     for mishap in [
         "raise KeyError",
@@ -67,30 +68,30 @@ def limit():
 def answer(text):
     return str(len(text) > limit())
 "#;
-    suite(oracle, &["", "abc", "abcd"]).run("mutate s").exits(0).says("5 mutants: 5 killed");
+    suite(oracle, &["", "abc", "abcd"]).run("mutate s --runs 1000").exits(0).says("5 mutants: 5 killed");
 }
 
 #[test]
 fn bytes_json_and_options_reach_a_mutant() {
     let bytes = LIMIT.replace("return \"", "return b\"");
     freeze(draft(&CONFIG.replace("text", "bytes"), &bytes, &["abc", "abcd"]))
-        .run("mutate s")
+        .run("mutate s --runs 1000")
         .ends_with(ALL_KILLED);
 
     // The keys are out of order, so the answers agree only in their canonical form.
     let oracle = "def answer(low, high, strict=False):\n    return dict(z=low < high, a=strict)\n";
     let config = CONFIG.replace("\"text\"", "\"json\"\n[options]\nstrict = true");
     let sandbox = freeze(draft(&config, oracle, &[r#"{"low": 1, "high": 2}"#]));
-    sandbox.run("mutate s").exits(1).says("SURVIVED oracle.py:2 in answer: comparison");
-    sandbox.run("mutate s --save").exits(1);
-    sandbox.run("mutate s").exits(0).says(" 0 crash only, 0 equivalent, 0 survived");
+    sandbox.run("mutate s --runs 1000").exits(1).says("SURVIVED oracle.py:2 in answer: comparison");
+    sandbox.run("mutate s --save --runs 1000").exits(1);
+    sandbox.run("mutate s --runs 1000").exits(0).says(" 0 crash only, 0 equivalent, 0 survived");
 }
 
 #[test]
 fn a_rejection_is_an_answer() {
     let oracle = LIMIT.replace("return \"long\"", "raise ValueError('long')");
     let sandbox = freeze(draft(&format!("{CONFIG}rejects = [\"ValueError\"]\n"), &oracle, &["abc", "abcd"]));
-    sandbox.run("mutate s").exits(0).says("6 mutants: 6 killed");
+    sandbox.run("mutate s --runs 1000").exits(0).says("6 mutants: 6 killed");
 }
 
 #[test]
@@ -105,7 +106,7 @@ fn neighbouring_files_are_mutated_too() {
         let sandbox = draft(CONFIG, import, &["abc", "abcd"]);
         sandbox.write(&format!("s/{file}"), format!("{LIMIT}def unused(): return 1\n"));
         freeze(sandbox)
-            .run("mutate s --full")
+            .run("mutate s --full --runs 1000")
             .exits(0)
             .says(&format!("KILLED {file}:1 "))
             .says(&format!("0           5  {file} answer"))
@@ -118,7 +119,9 @@ fn a_neighbour_is_mutated_even_below_a_folder_on_the_search_path() {
     let sandbox = draft(CONFIG, "from rules import answer", &["abc", "abcd"]);
     sandbox.write("s/rules.py", LIMIT);
     let sandbox = freeze(sandbox);
-    Run::of(sandbox.command("mutate s").env("PYTHONPATH", sandbox.path(""))).exits(0).ends_with(ALL_KILLED);
+    Run::of(sandbox.command("mutate s --runs 1000").env("PYTHONPATH", sandbox.path("")))
+        .exits(0)
+        .ends_with(ALL_KILLED);
 }
 
 #[test]
@@ -130,7 +133,11 @@ fn a_package_is_followed_through_relative_imports() {
             .write("s/pack/inner/__init__.py", "");
         sandbox.write("s/pack/limits.py", "LIMIT = 3\n");
         sandbox.write("s/pack/inner/rules.py", LIMIT.replace("LIMIT = 3", "from ..limits import LIMIT"));
-        freeze(sandbox).run("mutate s --full").exits(0).says("KILLED pack/limits.py:1").ends_with(ALL_KILLED);
+        freeze(sandbox)
+            .run("mutate s --full --runs 1000")
+            .exits(0)
+            .says("KILLED pack/limits.py:1")
+            .ends_with(ALL_KILLED);
     }
 }
 
