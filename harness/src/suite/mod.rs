@@ -22,7 +22,6 @@ mod strays;
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
-use std::time::Duration;
 
 pub use case::{Case, CaseId, Origin, Zone, key_of};
 pub use config::{Config, duration, is_plain_name};
@@ -59,8 +58,6 @@ pub struct Suite {
     oracle_python: Interpreter,
     /// What the implementations that are started from this copy of the suite may do.
     pub(crate) confinement: Confinement,
-    /// How long each kind of repetition of the oracle's new answers may go on, apart from the first.
-    pub(crate) repetition_time: Duration,
     /// The folder that made-up calls of Python functions start from, if that is not the suite's.
     pub(crate) work_dir: Option<PathBuf>,
     /// Which function the oracle is, once it has been loaded. Candidates are kept from calling it.
@@ -92,7 +89,6 @@ impl Suite {
             oracle_python: config.oracle.own_interpreter(&root).unwrap_or_else(|| context.python.clone()),
             root,
             confinement: Confinement::AsWritten,
-            repetition_time: Duration::from_secs(10),
             work_dir: None,
             codec: Codec::new(config.io, config.oracle.python.as_ref()),
             judge: Judge::new(config.io, config.compare.clone()),

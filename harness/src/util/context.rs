@@ -29,6 +29,9 @@ pub struct Context {
     pub jobs: usize,
     /// The deadline for one case, in place of the suite's own.
     pub timeout: Option<Duration>,
+    /// Before a new answer is frozen, the oracle is asked again in several ways. This is how long each but the first
+    /// may go on. The default is 10 seconds.
+    pub repetition_time: Duration,
     /// Whether a Python oracle runs in this process. It needs the feature `embed`.
     pub embed: bool,
     /// Whether reports and messages show hidden cases.
@@ -54,6 +57,7 @@ impl Default for Context {
         Self {
             jobs: cores(),
             timeout: None,
+            repetition_time: Duration::from_secs(10),
             embed: false,
             reveal: false,
             python: Interpreter::default(),

@@ -17,7 +17,7 @@ fn suite(inputs: &[&[u8]]) -> Sandbox {
     let case = |(at, input)| serde_json::json!({"name": format!("n{at}"), "input_hex": hex::encode(input)});
     let manifest = serde_json::json!({"cases": Vec::from_iter(inputs.iter().enumerate().map(case))});
     sandbox.write("s/suite.toml", config).write("s/oracle.py", ORACLE);
-    sandbox.write("s/cases/published/all.json", manifest.to_string()).run("freeze s").exits(0);
+    sandbox.write("s/cases/published/all.json", manifest.to_string()).freeze("s");
     sandbox
 }
 

@@ -11,6 +11,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::{LazyLock, OnceLock};
 
+use tribunal::{Request, Status, ops};
+
 /// Variables that would make a test depend on where it runs.
 const AMBIENT: [&str; 8] = [
     "TRIBUNAL_EMBED",
@@ -135,6 +137,40 @@ impl Sandbox {
         });
         sandbox.write("shout/suite.lock", lock);
         sandbox
+    }
+
+    /// A suite, for setting a test up. Its new answers are asked for only twice, since ten Pythons take long to start.
+    fn suite_to_set_up(&self, relative: &str) -> tribunal::Suite {
+        let mut context = tribunal::Context::default();
+        (context.jobs, context.python) = (1, tribunal::Interpreter::new(python()));
+        context.repetition_time = std::time::Duration::ZERO;
+        tribunal::Suite::open_with(self.path(relative), &context).unwrap()
+    }
+
+    /// Sets a test up as `tribunal freeze SUITE --reason test` would.
+    #[track_caller]
+    pub fn freeze(&self, suite: &str) -> &Self {
+        let mut options = ops::FreezeOptions::default();
+        options.reason = Some("test".to_owned());
+        let report = ops::freeze(&self.suite_to_set_up(suite), &options).unwrap();
+        assert_eq!(report.status(), Status::Success, "{report:?}");
+        self
+    }
+
+    /// Sets a test up as `tribunal add SUITE NAME --lines` would.
+    #[track_caller]
+    pub fn add_lines(&self, suite: &str, name: &str, lines: &[&str]) -> &Self {
+        let suite = self.suite_to_set_up(suite);
+        let case = |(line, number): (&&str, usize)| {
+            ops::NewCase::new(
+                format!("{name}-{number}"),
+                Request::new(line.as_bytes(), suite.options().clone()),
+            )
+        };
+        let report =
+            ops::add(&suite, lines.iter().zip(1..).map(case).collect(), &Default::default()).unwrap();
+        assert_eq!(report.status(), Status::Success, "{report:?}");
+        self
     }
 
     pub fn path(&self, relative: &str) -> PathBuf {

@@ -116,7 +116,7 @@ impl Search<'_> {
 
     /// The stop for one kind of repetition that begins now.
     fn stop(&self) -> Stop {
-        Stop::new(&self.suite.context.cancel, Some(self.suite.repetition_time))
+        Stop::new(&self.suite.context.cancel, Some(self.suite.context.repetition_time))
     }
 
     /// The indices of the new cases, of which any first part is a fair sample.

@@ -106,7 +106,8 @@ pub(super) fn run(suite: &Suite, recording: &Recording, command: &[OsString]) ->
 /// Adds the calls as cases, even if the command was interrupted.
 pub(super) fn keep(suite: &Suite, recording: &Recording, options: &RecordOptions) -> Result<RecordReport> {
     let mut suite = suite.clone();
-    (suite.context.cancel, suite.repetition_time) = (suite.context.cancel.renewed(), REPETITION_TIME);
+    suite.context.cancel = suite.context.cancel.renewed();
+    suite.context.repetition_time = suite.context.repetition_time.min(REPETITION_TIME);
     let (suite, corpus) = (&suite, Corpus::load(&suite, None)?);
     let mut heard = RecordedCalls::read(suite, recording)?;
     let published = Vec::from_iter(corpus.cases.iter().filter(|case| !case.is_hidden()));

@@ -56,6 +56,6 @@ fn pair(oracle: &str, port: &str, case: &str) -> Sandbox {
     sandbox.write("oracle.py", oracle.replace("HERE/", &here)).write("port.py", port.replace("HERE/", &here));
     sandbox.write("data.txt", "precious");
     sandbox.run("init suite --oracle oracle.py:f --io values --python port.py:f").exits(0);
-    sandbox.feed("add suite first", case).exits(0);
+    sandbox.add_lines("suite", "first", &[case]);
     sandbox
 }

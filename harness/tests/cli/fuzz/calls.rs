@@ -9,7 +9,7 @@ fn pair(name: &str, oracle: &str, port: &str, calls: &[&str]) -> Sandbox {
     sandbox.write("o.py", oracle).write("p.py", port);
     sandbox.run(&format!("init s --oracle o.py:{name} --io values --python p.py:{name}")).exits(0);
     if !calls.is_empty() {
-        sandbox.feed("add s c --lines", calls.join("\n")).exits(0);
+        sandbox.add_lines("s", "c", calls);
     }
     sandbox
 }

@@ -36,7 +36,7 @@ fn draft(config: &str, oracle: &str, inputs: &[&str]) -> Sandbox {
 }
 
 fn freeze(sandbox: Sandbox) -> Sandbox {
-    sandbox.run("freeze s --reason test").exits(0);
+    sandbox.freeze("s");
     sandbox
 }
 

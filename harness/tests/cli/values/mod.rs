@@ -12,7 +12,7 @@ fn pair(oracle: &str, port: &str, calls: &[&str]) -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.write("o.py", oracle).write("p.py", port);
     sandbox.run("init s --oracle o.py:f --io values --python p.py:f").exits(0);
-    sandbox.feed("add s c --lines", calls.join("\n")).exits(0);
+    sandbox.add_lines("s", "c", calls);
     sandbox
 }
 

@@ -7,7 +7,7 @@ use crate::support::{Run, Sandbox};
 fn check(oracle: &str, port: &str, calls: &[&str]) -> Run {
     let (sandbox, python) = (Sandbox::new(), PYTHON.display());
     sandbox.run(&format!("init s --io values --oracle {oracle} --oracle-interpreter {python} --python {port} --interpreter {python}")).exits(0);
-    sandbox.feed("add s c --lines", calls.join("\n")).exits(0);
+    sandbox.add_lines("s", "c", calls);
     sandbox.run("check s")
 }
 
