@@ -20,7 +20,7 @@ use crate::util::parallel;
 const FIRST_INPUTS: u64 = 256;
 /// After that, so many rounds are under way, at least and at most. More of them keep the processes busy past a slow
 /// input, but delay what is learnt. So they hold this share of the inputs that have come since the last new branch.
-const DEPTH: (u64, u64) = (4, 32);
+const DEPTH: (u64, u64) = (4, 96);
 const STALE_SHARE: u64 = 16;
 /// How many copies of the oracle take turns, for each batch in a round.
 const COPIES: usize = 3;
@@ -28,7 +28,7 @@ const COPIES: usize = 3;
 pub const BATCH: usize = 128;
 /// A round is this share of all the inputs before it, within bounds. Small rounds learn sooner.
 const FIRST_SHARE: u64 = 8;
-const SHARE: u64 = 24;
+const SHARE: u64 = 48;
 const LEAST: u64 = 8;
 /// A long search has less to learn, and takes a share as large as this, for the sake of more processes.
 const LATE_SHARE: u64 = 1024;
