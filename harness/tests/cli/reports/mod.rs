@@ -51,7 +51,7 @@ pub fn many() -> Sandbox {
         serde_json::json!({"name": name, "covers": ["SH-2"], "input": input, "expected_output": answer})
     };
     let manifest = serde_json::json!({"cases": Vec::from_iter((0..60).map(case))});
-    sandbox.write("shout/cases/published/added.json", manifest.to_string()).run("freeze shout").exits(0);
+    sandbox.write("shout/cases/published/added.json", format!("{manifest:#}")).run("freeze shout").exits(0);
     sandbox.write(
         "shout/controls/no-ones.toml",
         "mistake = 'Drops 1.'\n[[edit]]\nfind = 'upper()'\nreplace = 'upper().replace(b\"1\", b\"\")'",
