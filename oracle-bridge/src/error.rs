@@ -34,16 +34,31 @@ pub enum Error {
         /// What cargo said.
         cause: String,
     },
-    /// A candidate called the oracle's own function.
+    /// A candidate called the oracle's own function of this name, or a helper that does its work.
     #[error(
-        "it runs the oracle's own function, so the oracle would be compared with itself\n\
+        "it runs the oracle's own function `{0}`, so the oracle would be compared with itself\n\
          build the port if it falls back to Python, or name it so that it does not lead to the oracle's file\n\
          if this is meant, set `calls_oracle = true` for the candidate, or give --calls-oracle"
     )]
-    RanOracle,
+    RanOracle(String),
+    /// The oracle calls the candidate, or what does the candidate's work.
+    #[error(
+        "the oracle hands work to it, so it would be compared with itself\n\
+         name the port's own module as a candidate in suite.toml: it is then hidden from the oracle, unless the \
+         oracle's package cannot load without it\n\
+         if this is meant, set `calls_oracle = true` for the candidate, or give --calls-oracle"
+    )]
+    ServesOracle,
     /// Embedding was asked of a build that lacks it.
     #[error(
         "this build cannot embed Python; build with `--features embed`, or drop --embed and TRIBUNAL_EMBED"
     )]
     NoEmbedding,
+}
+
+impl Error {
+    /// Whether it says that the oracle and the candidate run the same code, so that their agreement means nothing.
+    pub fn is_self_comparison(&self) -> bool {
+        matches!(self, Self::RanOracle(_) | Self::ServesOracle)
+    }
 }

@@ -6,8 +6,8 @@ import gc
 import os
 import sys
 
-from tribunal import calls, identity, loader
-from tribunal.boot import import_own
+from tribunal import calls, loader
+from tribunal.boot import file_of, import_own
 from tribunal.tracking import Tracker
 
 TYPE_CHECKING = False
@@ -30,9 +30,11 @@ def start(
         add_audit_hook(tracker.hear)
     if settings["source"] is not None:
         loader.replacements[os.path.realpath(settings["source"]["file"])] = settings["source"]["text"]
-    watch = (
-        import_own("tribunal.guard").start(oracle, target.name, report) if settings["is_guarded"] else None
-    )
+    watch = None
+    if hook_folder := settings["hook_folder"]:
+        guard = import_own("tribunal.guard")
+        watch = guard.start(oracle, target.name, hook_folder)
+        guard.extend_to_children(hook_folder)
 
     if not settings["has_probes"]:  # Those find their functions through the collector.
         gc.freeze()  # What is loaded so far is never garbage, so no collection need look at it.
@@ -42,7 +44,11 @@ def start(
     if settings["input"] == "json":
         function = calls.function_in(module, settings)
         parameters = import_own("tribunal.parameters").parameters_of(function, settings["options"])
-    report({"function": {**identity.describe(module, settings["function"]), "parameters": parameters}})
+    path = file_of(module)
+    described = {"file": path and os.path.abspath(path), "parameters": parameters}
+    if settings["is_oracle"]:
+        described.update(import_own("tribunal.identity").describe(module, settings["function"]))
+    report({"function": described})
     if settings["will_fork"]:  # Or each child would import them for itself.
         import_own("tribunal.scope").submodules(module, settings)
         calls.import_all_needed(settings)
@@ -56,7 +62,7 @@ def start(
         if len(sys.modules) != tracker.module_count:
             tracker.note_modules()
         if watch:
-            watch.keep_watching()
+            watch.keep_profiling()
         return reply
 
     return answer

@@ -6,11 +6,12 @@ import os
 import sys
 
 from tribunal.boot import FunctionType, file_of, import_own
+from tribunal.delegation import CallGraph
 from tribunal.loader import is_generated, is_own, look_up
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from types import CodeType, ModuleType
+    from types import ModuleType
     from typing import Any
 
     from tribunal.wire import Json
@@ -46,8 +47,8 @@ def unwrap(function: Any, name: str) -> Any:
     return function
 
 
-def methods_of(cls: type, home: type) -> list[CodeType]:
-    """The code in a class, apart from what libraries other than that of `home` put in many classes."""
+def methods_of(cls: type, home: type) -> list[Any]:
+    """The functions in a class, apart from what libraries other than that of `home` put in many classes."""
     package = str(home.__module__).partition(".")[0]
     members = (
         unwrap(getattr(it, "fget", None) or getattr(it, "func", it), name)
@@ -55,7 +56,7 @@ def methods_of(cls: type, home: type) -> list[CodeType]:
         if callable(it) or hasattr(type(it), "__get__")
     )
     return [
-        it.__code__
+        it
         for it in members
         if isinstance(it, FunctionType)
         and not is_generated(it.__code__.co_filename)
@@ -66,20 +67,20 @@ def methods_of(cls: type, home: type) -> list[CodeType]:
     ]
 
 
-def code_of(function: Any) -> list[CodeType]:
-    """The Python code that is particular to this callable."""
+def functions_of(function: Any) -> list[Any]:
+    """The Python functions that are particular to this callable."""
     if isinstance(function, FunctionType):
-        return [] if is_generated(function.__code__.co_filename) else [function.__code__]
+        return [] if is_generated(function.__code__.co_filename) else [function]
     if isinstance(function, type):
         return methods_of(function, function)
     # A `partial` or a callable object often runs library code that any port may use, such as `re.sub`.
     inner = getattr(function, "func", None) or type(function).__call__
-    return code_of(inner) if isinstance(inner, FunctionType) and is_own(inner.__code__.co_filename) else []
+    return [inner] if isinstance(inner, FunctionType) and is_own(inner.__code__.co_filename) else []
 
 
-def inherited_code_of(function: Any) -> list[CodeType]:
+def inherited_functions_of(function: Any) -> list[Any]:
     bases = function.__mro__[1:] if isinstance(function, type) else ()
-    return [code for base in bases for code in methods_of(base, function)]
+    return [method for base in bases for method in methods_of(base, function)]
 
 
 def is_native_class(cls: type) -> bool:
@@ -113,23 +114,57 @@ def has_behaviour(member: object) -> bool:
         return callable(member)
     if issubclass(member, BaseException):
         return False
-    return bool(is_native_class(member) or code_of(member) or inherited_code_of(member))
+    return bool(is_native_class(member) or functions_of(member) or inherited_functions_of(member))
 
 
-def describe_member(member: object, name: str) -> Json:
+def place_of(function: Any) -> str | None:
+    """What tells a function from any other, in any process."""
+    if not isinstance(function, FunctionType):
+        return native_name(function)
+    code = function.__code__
+    return f"{real_path(code.co_filename)}:{code.co_firstlineno}:{code.co_name}"
+
+
+def call_graph(module_name: object) -> CallGraph:
+    return CallGraph(str(module_name).partition(".")[0], unwrap)
+
+
+def workers_of(member: Any, name: str) -> set[str | None]:
+    """The places of a function, and of the helpers that do its work."""
     member = unwrap(member, name.rpartition(".")[2])
+    graph = call_graph(getattr(member, "__module__", None))
+    helpers = graph.delegates([member]) if isinstance(member, FunctionType) else []
+    return {place_of(it) for it in (member, *helpers) if callable(it)}
+
+
+def describe_member(member: object, name: str, graph: CallGraph) -> Json:
+    """`code` and `natives` are what it runs. `uses` are the places of what it may call in other files."""
+    member = unwrap(member, name.rpartition(".")[2])
+    own = functions_of(member)
+    helpers = graph.delegates(own)
+    # A method of a base class may serve other classes too.
+    is_inherited = dict.fromkeys(inherited_functions_of(member), True)
+    is_inherited.update(dict.fromkeys([*own, *helpers], False))
+    files = {function.__code__.co_filename for function in own}
+    used = {
+        place_of(it)
+        for function in own
+        for it in graph.reach(function)
+        if not (isinstance(it, FunctionType) and it.__code__.co_filename in files)
+    }
     return {
-        "native": native_name(member),
+        "natives": list(filter(None, map(native_name, [member, *helpers]))),
         "code": [
             {
-                "file": real_path(code.co_filename),
-                "name": code.co_name,
-                "line": code.co_firstlineno,
-                "is_inherited": is_inherited,
+                "file": real_path(it.__code__.co_filename),
+                "name": it.__code__.co_name,
+                "line": it.__code__.co_firstlineno,
+                "is_inherited": is_inherited[it],
             }
-            for is_inherited, codes in ((False, code_of(member)), (True, inherited_code_of(member)))
-            for code in codes
+            for it in is_inherited
+            if isinstance(it, FunctionType)
         ],
+        "uses": list(filter(None, used)),
     }
 
 
@@ -140,10 +175,11 @@ def describe(module: ModuleType, name: str | None) -> Json:
     else:
         names = import_own("tribunal.public").names(module)
         members = {it: vars(module)[it] for it in names if has_behaviour(vars(module)[it])}
-    path = file_of(module)
+    graph = call_graph(module.__name__)
     return {
-        "file": path and os.path.abspath(path),
+        "name": module.__name__,
         "module": full_name(module.__name__),
-        "is_whole_module": not name,
-        "members": {name: describe_member(member, name) for name, member in members.items()},
+        "python": sys.prefix,
+        "function": name,
+        "members": {name: describe_member(member, name, graph) for name, member in members.items()},
     }

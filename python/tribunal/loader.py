@@ -7,7 +7,7 @@ import sys
 from _frozen_importlib import module_from_spec
 from _frozen_importlib_external import SourceFileLoader, spec_from_file_location
 
-from tribunal.boot import file_of, is_in_site_packages, is_standard
+from tribunal.boot import file_of, import_own, is_in_site_packages, is_standard
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -95,9 +95,16 @@ class Target:
         self.name, self.root = (
             name_and_root(self.path) if self.path else (settings["module"], settings["dir"])
         )
+        self.ports = settings["ports"]
 
     def load(self) -> ModuleType:
         sys.path.insert(0, self.root)
+        if self.ports:
+            module: ModuleType = import_own("tribunal.hiding").load_without(self.ports, self)
+            return module
+        return self.run()
+
+    def run(self) -> ModuleType:
         if self.path is None:
             __import__(self.name)
             return sys.modules[self.name]

@@ -13,6 +13,11 @@ class Replacement(TypedDict):
     text: str
 
 
+class Port(TypedDict):
+    file: Optional[str]
+    module: str
+
+
 class Settings(TypedDict):
     dir: str
     file: Optional[str]
@@ -30,13 +35,14 @@ class Settings(TypedDict):
     source: Optional[Replacement]
     is_oracle: bool
     oracle: Optional[dict[str, Any]]
-    is_guarded: bool
+    ports: list[Port]
 
 
 class FunctionTask(Settings):
     has_probes: bool
     reports_survey: bool
     will_fork: bool
+    hook_folder: Optional[str]
 
 
 class AnalysisTask(Settings):
@@ -68,6 +74,6 @@ class MutantTask(TypedDict):
 
 class ProgramTask(TypedDict):
     dir: str
-    facts: str
+    hook_folder: str
     is_oracle: bool
     oracle: Optional[dict[str, Any]]

@@ -10,7 +10,7 @@ import atexit
 import os
 import sys
 
-from tribunal import loader, wire
+from tribunal import facts_file, loader, wire
 from tribunal.boot import import_own
 from tribunal.tracking import Tracker
 
@@ -39,20 +39,17 @@ def run_around(hook: str, set_up: Callable[[], None]) -> None:
 
 
 def observe(settings: ProgramTask) -> None:
-    def report(fact: object) -> None:
-        with open(settings["facts"], "ab") as file:
-            file.write(wire.dumps(fact) + b"\n")
-
+    report = facts_file.reporter(settings["hook_folder"])
     tracker = Tracker([settings["dir"]], report)
     # A program does not say when it has finished loading.
     tracker.is_late = True
-    tracker.seen_files.add((settings["facts"], True))
+    tracker.seen_files.add((facts_file.path_in(settings["hook_folder"]), True))
     tracker.seen_modules.add("sitecustomize")
     atexit.register(tracker.note_modules)
     if settings["is_oracle"]:
         sys.addaudithook(tracker.hear)
     if settings["oracle"]:
-        import_own("tribunal.guard").start(settings["oracle"], "__main__", report)
+        import_own("tribunal.guard").start(settings["oracle"], "__main__", settings["hook_folder"])
 
 
 def run_program() -> None:

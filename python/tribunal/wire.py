@@ -6,7 +6,7 @@ start, and an oracle that imports it too would pay for it again.
 
 from __future__ import annotations
 
-from _json import encode_basestring_ascii, make_encoder, make_scanner
+import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,9 +31,16 @@ class Grammar:
     parse_float, parse_int, parse_constant = float, int, float
 
 
-GRAMMAR: Any = Grammar
-scan = make_scanner(GRAMMAR)
-encode = make_encoder(None, repr, encode_basestring_ascii, None, ":", ",", False, False, False)
+if sys.implementation.name == "cpython":
+    from _json import encode_basestring_ascii, make_encoder, make_scanner
+
+    GRAMMAR: Any = Grammar
+    scan: Any = make_scanner(GRAMMAR)
+    encode: Any = make_encoder(None, repr, encode_basestring_ascii, None, ":", ",", False, False, False)
+else:
+    import json
+
+    scan, encode = json.JSONDecoder().raw_decode, json.JSONEncoder().iterencode
 
 
 def loads(text: bytes) -> Any:

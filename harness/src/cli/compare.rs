@@ -53,6 +53,9 @@ pub struct Arguments {
     /// The same for the candidate
     #[arg(long, value_name = "PATH")]
     interpreter: Option<String>,
+    /// Let the candidate call the oracle's own functions
+    #[arg(long)]
+    calls_oracle: bool,
     /// A test command, whose calls of the oracle are recorded and started from
     #[arg(last = true, value_name = "TEST COMMAND")]
     command: Vec<OsString>,
@@ -75,6 +78,7 @@ pub fn run(arguments: Arguments, context: &Context) -> Result<Exit> {
         candidate: arguments.candidate,
         oracle_interpreter: arguments.oracle_interpreter,
         interpreter: arguments.interpreter,
+        calls_oracle: arguments.calls_oracle,
         time: time.unwrap_or(if runs.is_some() { Duration::MAX } else { ops::USUAL_TIME }),
         runs: runs.map(u64::from),
         seed,

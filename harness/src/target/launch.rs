@@ -105,6 +105,8 @@ pub fn function(
     interpreter: PathBuf,
 ) -> PythonFunction {
     let config = &suite.config;
+    // A control that is an edit of the oracle has the same target.
+    let is_oracles_code = config.oracle.python.as_ref() == Some(target) && dir == suite.root;
     PythonFunction {
         oracle_name: suite.codec.own_name.clone(),
         output: config.io.output,
@@ -120,8 +122,21 @@ pub fn function(
             .clone()
             .filter(|_| matches!(suite.confinement, Confinement::Scratch | Confinement::Lifted)),
         code: definition.code.clone().unwrap_or_default(),
+        ports: if is_oracles_code { ports(suite) } else { Vec::new() },
         ..PythonFunction::new(interpreter, target.clone(), dir.to_owned(), config.io.input)
     }
+}
+
+/// The suite's Python candidates that the oracle could import.
+fn ports(suite: &Suite) -> Vec<PythonTarget> {
+    let Some(oracle) = &suite.config.oracle.python else { return Vec::new() };
+    let port = |(_, candidate): &(String, Definition)| {
+        let target = candidate.python.as_ref()?;
+        let is_in_sight =
+            candidate.interpreter == suite.config.oracle.interpreter || target.file(&suite.root).is_some();
+        (is_in_sight && target.module != oracle.module).then(|| target.clone())
+    };
+    suite.config.candidates.iter().filter_map(port).collect()
 }
 
 fn program(suite: &Suite, definition: &Definition, dir: &Path) -> Result<Program, Error> {

@@ -105,6 +105,10 @@ impl Error {
         }
     }
 
+    pub(crate) fn is_self_comparison(&self) -> bool {
+        matches!(self, Self::Implementation { cause, .. } if cause.is_self_comparison())
+    }
+
     /// How a command that this stops ends.
     pub fn status(&self) -> Status {
         match self {

@@ -1,15 +1,16 @@
 //! What a Python process says about itself: which function it runs, and which files it has loaded.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use super::probe::Survey;
 use super::site_hook::Hook;
 use crate::protocol::Wishes;
-use crate::{Answer, Error, Fault, Implementation, Parameter, Request};
+use crate::{Answer, Error, Fault, Implementation, Parameter, Request, Worker};
 
 /// All that an implementation's processes have reported so far.
 #[derive(Clone, Debug, Default)]
@@ -23,7 +24,8 @@ pub struct Facts {
     pub written: BTreeSet<PathBuf>,
     /// Where the probes are, if it has them and was asked to say.
     pub survey: Option<Arc<Survey>>,
-    ran_oracle: bool,
+    ran_oracle: Option<String>,
+    serves_oracle: bool,
 }
 
 /// A file that was read, or a module that was imported.
@@ -46,45 +48,22 @@ pub struct FunctionFacts {
     pub file: Option<PathBuf>,
     /// Its parameters apart from the suite's options. They are listed only where the input is JSON.
     pub parameters: Vec<Parameter>,
-    module: String,
-    is_whole_module: bool,
-    /// The function or class by its name, or each of those that a whole module offers.
-    members: BTreeMap<String, Member>,
-}
-
-/// What a function or a class runs.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-struct Member {
-    /// Its full name, if it is not written in Python.
-    native: Option<String>,
-    code: Vec<Code>,
-}
-
-/// Where a Python function is defined.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-struct Code {
-    file: PathBuf,
-    name: String,
-    line: Option<u32>,
-    /// Whether it is a method of a base class, which may serve other classes too.
-    is_inherited: bool,
+    /// For an oracle, how `identity.py` describes it. Only the guard in a candidate's Python reads this.
+    #[serde(flatten)]
+    identity: serde_json::Value,
 }
 
 impl FunctionFacts {
     /// What can be said of a function without loading it, supposing that it is defined in `file`.
     pub(super) fn guess(file: PathBuf, name: Option<&str>) -> Self {
-        let member = name.map(|name| {
-            let own_name = name.rsplit('.').next().unwrap_or(name).to_owned();
-            let code = Code { file: file.clone(), name: own_name, line: None, is_inherited: false };
-            (name.to_owned(), Member { native: None, code: vec![code] })
-        });
-        Self {
-            file: Some(file),
-            parameters: Vec::new(),
-            module: String::new(),
-            is_whole_module: name.is_none(),
-            members: member.into_iter().collect(),
-        }
+        let member = |name: &str| {
+            let (path, own_name) = (file.to_string_lossy(), name.rsplit('.').next());
+            let code = json!({"file": path, "name": own_name, "line": null, "is_inherited": false});
+            (name.to_owned(), json!({"code": [code], "natives": [], "uses": []}))
+        };
+        let members = serde_json::Map::from_iter(name.map(member));
+        let identity = json!({"name": "", "module": "", "python": "", "function": name, "members": members});
+        Self { file: Some(file), parameters: Vec::new(), identity }
     }
 }
 
@@ -95,7 +74,8 @@ enum Fact {
     Loaded(Loaded),
     Written(PathBuf),
     Survey(Survey),
-    RanOracle,
+    RanOracle(String),
+    ServesOracle,
 }
 
 /// Gathers facts from any number of processes. Clones share them.
@@ -114,7 +94,8 @@ impl FactLog {
                 Fact::Loaded(loaded) => _ = facts.loaded.insert(loaded),
                 Fact::Written(path) => _ = facts.written.insert(path),
                 Fact::Survey(survey) => facts.survey = Some(Arc::new(survey)),
-                Fact::RanOracle => facts.ran_oracle = true,
+                Fact::RanOracle(function) => _ = facts.ran_oracle.get_or_insert(function),
+                Fact::ServesOracle => facts.serves_oracle = true,
             }
         }
     }
@@ -124,8 +105,9 @@ impl FactLog {
 pub(super) struct Observed {
     pub inner: Box<dyn Implementation>,
     pub log: FactLog,
-    /// Through which a program's Python reports. A function's facts come with its replies.
-    pub hook: Option<Hook>,
+    /// Through which a program's Python and any guard report, or why it could not be written. A function's other
+    /// facts come with its replies.
+    pub hook: Option<Result<Hook, String>>,
 }
 
 impl Observed {
@@ -133,10 +115,24 @@ impl Observed {
         Self { inner: Box::new(inner), log, hook: None }
     }
 
+    /// The workers, with a record of the facts that come with their replies.
+    pub fn workers(workers: Worker) -> Self {
+        let log = FactLog::default();
+        let listener = log.clone();
+        Self::new(workers.with_facts_listener(Arc::new(move |lines| listener.take_in(lines))), log)
+    }
+
     fn checked<T>(&self, work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
+        let hook =
+            self.hook.as_ref().map(Result::as_ref).transpose().map_err(|why| Error::Start(why.clone()))?;
         let result = work();
-        self.hook.iter().for_each(|hook| hook.collect(&self.log));
-        if self.log.0.lock().unwrap().ran_oracle { Err(Error::RanOracle) } else { result }
+        hook.inspect(|hook| hook.collect(&self.log));
+        let facts = self.log.0.lock().unwrap();
+        match &facts.ran_oracle {
+            _ if facts.serves_oracle => Err(Error::ServesOracle),
+            Some(function) => Err(Error::RanOracle(function.clone())),
+            None => result,
+        }
     }
 }
 

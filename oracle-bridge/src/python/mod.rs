@@ -18,7 +18,7 @@ mod target;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use facts::{FactLog, Observed};
+use facts::Observed;
 pub use facts::{Facts, FunctionFacts, Loaded};
 pub use interpreter::{Interpreter, embedded_python_executable};
 pub use packages::{installed_packages, split_installed};
@@ -26,6 +26,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use settings::{Calling, Task};
+use site_hook::Hook;
 pub use site_hook::observe_program;
 pub use target::PythonTarget;
 
@@ -124,6 +125,8 @@ pub struct PythonFunction {
     pub names_class: bool,
     /// A file, and source code to run in place of what it holds.
     pub source: Option<(PathBuf, String)>,
+    /// The modules that it is to load without, as if they were not there. For an oracle, they are its candidates.
+    pub ports: Vec<PythonTarget>,
     /// The part that it plays.
     pub role: Role,
     /// The seed of Python's hashes, which decides the order of a set of strings.
@@ -155,6 +158,7 @@ impl PythonFunction {
             rejects: Vec::new(),
             names_class: true,
             source: None,
+            ports: Vec::new(),
             role: Role::Oracle,
             hash_seed: 0,
             confinement: Confinement::AsWritten,
@@ -163,7 +167,14 @@ impl PythonFunction {
 
     /// Runs the function in persistent worker processes.
     pub fn workers(&self, deadlines: Deadlines) -> Box<dyn Implementation> {
-        observed(self.worker(&Task::Function(Calling::default()), deadlines))
+        // The hook guards any Python that a candidate starts.
+        let hook = self.role.guarded_oracle().map(|_| Hook::write(&self.dir, &self.role));
+        let folder = hook.iter().flatten().map(Hook::folder).next();
+        let hook_folder = folder.map(Path::to_string_lossy);
+        let calling = Calling { hook_folder: hook_folder.as_deref(), ..Calling::default() };
+        let workers = self.worker(&Task::Function(calling), deadlines);
+        let workers = folder.into_iter().fold(workers, Worker::reporting_to);
+        Box::new(Observed { hook, ..Observed::workers(workers) })
     }
 
     /// As [`workers`](Self::workers), but each is a fork of a process that has loaded the function and answers
@@ -190,7 +201,7 @@ impl PythonFunction {
     /// A call that runs too long is cut short as a timeout. With `reports_survey`, the facts
     /// have a [`probe::Survey`] once a worker has started.
     pub fn probed(&self, reports_survey: bool, deadlines: Deadlines) -> Box<dyn Implementation> {
-        let calling = Calling { has_probes: true, reports_survey, will_fork: false };
+        let calling = Calling { has_probes: true, reports_survey, ..Calling::default() };
         observed(self.worker(&Task::Function(calling), deadlines))
     }
 
@@ -257,11 +268,8 @@ impl PythonFunction {
     }
 }
 
-/// The workers, with a record of the facts that they report.
 fn observed(workers: Worker) -> Box<dyn Implementation> {
-    let log = FactLog::default();
-    let listener = log.clone();
-    Box::new(Observed::new(workers.with_facts_listener(Arc::new(move |lines| listener.take_in(lines))), log))
+    Box::new(Observed::workers(workers))
 }
 
 impl PythonTarget {

@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 
 use super::PythonFunction;
 use super::settings::Task;
-use super::site_hook::{cannot_write, write_hook};
+use super::site_hook::{cannot_write, run_hook_first, write_hook};
 use crate::process::TICK;
 use crate::value::Value;
 use crate::{Deadlines, Error, Implementation, OptionValue, Program, TemporaryFolder, cancel, platform};
@@ -52,7 +52,8 @@ impl Recording {
     pub fn run(&self, mut program: Program) -> Result<u8, Error> {
         const GRACE: Duration = Duration::from_secs(5);
         let settings = Task::Record { log: self.log.to_string_lossy() }.to_json(Some(&self.function));
-        write_hook(&self.folder, &mut program, "record", &settings).map_err(cannot_write)?;
+        write_hook(&self.folder, "record", &settings).map_err(cannot_write)?;
+        run_hook_first(&self.folder, &mut program, &[]);
         let inherited = std::env::var_os("PYTHONPATH").filter(|it| !it.is_empty());
         let folders = [self.folder.path().to_owned()]
             .into_iter()

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{Encoding, FunctionFacts, JsonInput, PythonFunction, Role};
+use super::{Encoding, FunctionFacts, JsonInput, PythonFunction, PythonTarget, Role};
 
 /// A path that is not Unicode is found nowhere, which Python then says.
 type PathText<'a> = Cow<'a, str>;
@@ -30,8 +30,13 @@ pub(super) struct Settings<'a> {
     source: Option<Replacement<'a>>,
     is_oracle: bool,
     oracle: Option<&'a FunctionFacts>,
-    /// Whether it must not call the oracle.
-    is_guarded: bool,
+    ports: Vec<Port<'a>>,
+}
+
+#[derive(Serialize)]
+struct Port<'a> {
+    file: Option<String>,
+    module: &'a str,
 }
 
 #[derive(Serialize)]
@@ -45,7 +50,7 @@ struct Replacement<'a> {
 #[serde(tag = "task")]
 pub(super) enum Task<'a> {
     #[serde(rename = "function")]
-    Function(Calling),
+    Function(Calling<'a>),
     #[serde(rename = "generator")]
     Generator,
     /// `analysis` names a module in the package of that name.
@@ -65,9 +70,14 @@ pub(super) enum Task<'a> {
     Host { sources: Vec<&'a Value>, edits: Vec<Edit<'a>>, loading: &'a Value, reloads: bool },
     #[serde(rename = "mutants.mutant")]
     Mutant { mutants: &'a [usize], load_seconds: f64, allowance: Vec<(usize, f64)> },
-    /// `facts` is the file that those are appended to, and `oracle` is what must not be called.
+    /// Facts are appended to a file in `hook_folder`, and `oracle` is what must not be called.
     #[serde(rename = "site_hook")]
-    Program { dir: PathText<'a>, facts: PathText<'a>, is_oracle: bool, oracle: Option<&'a FunctionFacts> },
+    Program {
+        dir: PathText<'a>,
+        hook_folder: PathText<'a>,
+        is_oracle: bool,
+        oracle: Option<&'a FunctionFacts>,
+    },
 }
 
 /// The index of a file and that of a function in it, and which characters are replaced with what.
@@ -75,11 +85,13 @@ pub(super) type Edit<'a> = (usize, Option<usize>, &'a (usize, usize, String));
 
 /// How a function is called.
 #[derive(Clone, Copy, Default, Serialize)]
-pub(super) struct Calling {
+pub(super) struct Calling<'a> {
     pub has_probes: bool,
     pub reports_survey: bool,
     /// Whether the calls will be made in forks, which should find all that they need imported.
     pub will_fork: bool,
+    /// For a candidate that must not call the oracle, the folder of its site hook.
+    pub hook_folder: Option<&'a str>,
 }
 
 impl Task<'_> {
@@ -102,9 +114,11 @@ impl<'a> Settings<'a> {
         let PythonFunction { target, dir, role, .. } = function;
         let replacement =
             |(file, text): &'a (PathBuf, String)| Replacement { file: file.to_string_lossy(), text };
+        let file_of =
+            |target: &PythonTarget| target.file(dir).map(|file| file.to_string_lossy().into_owned());
         Self {
             dir: dir.to_string_lossy(),
-            file: target.file(dir).map(|file| file.to_string_lossy().into_owned()),
+            file: file_of(target),
             module: &target.module,
             function: target.function.as_deref(),
             oracle_name: function.oracle_name.as_deref(),
@@ -119,7 +133,11 @@ impl<'a> Settings<'a> {
             source: function.source.as_ref().map(replacement),
             is_oracle: matches!(role, Role::Oracle),
             oracle: if let Role::Candidate { oracle, .. } = role { oracle.as_ref() } else { None },
-            is_guarded: role.guarded_oracle().is_some(),
+            ports: function
+                .ports
+                .iter()
+                .map(|port| Port { file: file_of(port), module: &port.module })
+                .collect(),
         }
     }
 }
@@ -157,7 +175,7 @@ mod tests {
             ("MutantTask", Task::Mutant { mutants: &[], load_seconds: 1.0, allowance: vec![] }, None),
             (
                 "ProgramTask",
-                Task::Program { dir: path(), facts: path(), is_oracle: true, oracle: None },
+                Task::Program { dir: path(), hook_folder: path(), is_oracle: true, oracle: None },
                 None,
             ),
         ] {

@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader};
+use std::path::Path;
 use std::sync::Mutex;
 
 use serde_json::json;
@@ -14,6 +15,8 @@ use super::{Role, script};
 use crate::{Error, Implementation, Program, TemporaryFolder};
 
 const HOOK: &str = "sitecustomize.py";
+/// Our module that tracks and guards a program.
+const OBSERVER: &str = "site_hook";
 
 /// Makes an implementation of `program` with `launch`. If the program is written in Python, or starts
 /// Python, then it is set up, tracked and guarded as a [`PythonFunction`](super::PythonFunction) is.
@@ -23,47 +26,57 @@ pub fn observe_program<I: Implementation + 'static>(
     hash_seed: u32,
     launch: impl FnOnce(Program) -> I,
 ) -> Result<Box<dyn Implementation>, Error> {
-    let hook = Hook::write(&mut program, &role).map_err(cannot_write)?;
+    let hook = Hook::write(&program.dir, &role).map_err(Error::Start)?;
+    // The options that skip the hook may also make Python ignore `PYTHONUTF8`.
+    run_hook_first(&hook.folder, &mut program, &["-X", "utf8"]);
     program.report_folders.push(hook.folder.path().to_owned());
     program.env.extend(variables(hash_seed, Some(hook.folder.path())));
-    Ok(Box::new(Observed { hook: Some(hook), ..Observed::new(launch(program), FactLog::default()) }))
+    Ok(Box::new(Observed { hook: Some(Ok(hook)), ..Observed::new(launch(program), FactLog::default()) }))
 }
 
 pub(super) fn cannot_write(cause: io::Error) -> Error {
-    Error::Start(format!("cannot write in {}: {cause}", std::env::temp_dir().display()))
+    Error::Start(why_not_written(cause))
+}
+
+fn why_not_written(cause: io::Error) -> String {
+    format!("cannot write in {}: {cause}", std::env::temp_dir().display())
 }
 
 /// Writes a `sitecustomize` that calls the `main` of one of our modules with these settings. The caller is to put the
-/// folder on the program's search path.
-pub(super) fn write_hook(
-    folder: &TemporaryFolder,
-    program: &mut Program,
-    module: &str,
-    settings: &str,
-) -> io::Result<()> {
+/// folder on the program's search path, and to call [`run_hook_first`].
+pub(super) fn write_hook(folder: &TemporaryFolder, module: &str, settings: &str) -> io::Result<()> {
     let (path, archive) = (folder.path().join(HOOK), folder.path().join("archive"));
     fs::write(&archive, script::ARCHIVE)?;
     // A JSON string is a Python literal too.
     let reading = format!("contents({})", json!(archive.to_string_lossy()));
     let script =
         script::calling(&reading, module, &format!("{}, {}", json!(path.to_string_lossy()), json!(settings)));
+    // Tracking and guarding work in PyPy too. All else rests on CPython's own modules.
+    let is_portable = u8::from(module == OBSERVER);
     // Any Python must be able to read this much, since the program may well start an old one.
     let hook = format!(
-        "# coding: utf-8\nimport sys\nif sys.version_info >= (3, 9) and sys.implementation.name == 'cpython':\n    \
+        "# coding: utf-8\nimport sys\nif sys.version_info >= (3, 9) and ({is_portable} or sys.implementation.name == 'cpython'):\n    \
          exec(compile({}, '<tribunal/start.py>', 'exec'), {{}})\n",
         json!(script)
     );
-    if let Some((options, main)) = options_that_skip_hook(program) {
-        let start = format!("exec(open({}, 'rb').read(), {{}})", json!(path.to_string_lossy()));
-        program.args = options.into_iter().chain(["-c".into(), start.into()]).chain(main).collect();
-    }
     fs::write(path, hook)
+}
+
+/// Has a Python whose options keep it from importing the hook in `folder` run that first, with these `flags` too.
+pub(super) fn run_hook_first(folder: &TemporaryFolder, program: &mut Program, flags: &[&str]) {
+    if let Some((options, main)) = options_that_skip_hook(program) {
+        let path = folder.path().join(HOOK);
+        let start = format!("exec(open({}, 'rb').read(), {{}})", json!(path.to_string_lossy()));
+        let ours = flags.iter().copied().chain(["-c", &start]).map(OsString::from);
+        program.args = options.into_iter().chain(ours).chain(main).collect();
+    }
 }
 
 /// If the program is Python with `-E`, `-I` or `-S`, which keep it from importing the hook: its options, and then
 /// the words that say what it runs.
 fn options_that_skip_hook(program: &Program) -> Option<(Vec<OsString>, Vec<OsString>)> {
-    program.path.file_name()?.to_str()?.strip_prefix("python")?;
+    let name = program.path.file_name()?.to_str()?;
+    name.strip_prefix("python").or(name.strip_prefix("pypy"))?;
     let (mut options, mut main, mut skips_hook) = (Vec::new(), Vec::new(), false);
     let mut words = program.args.iter().cloned().peekable();
     while main.is_empty()
@@ -91,19 +104,26 @@ pub(super) struct Hook {
 }
 
 impl Hook {
-    fn write(program: &mut Program, role: &Role) -> io::Result<Self> {
-        let folder = TemporaryFolder::create()?;
-        let facts = folder.path().join("facts");
-        let task = Task::Program {
-            dir: program.dir.to_string_lossy(),
-            facts: facts.to_string_lossy(),
-            is_oracle: matches!(role, Role::Oracle),
-            oracle: role.guarded_oracle(),
+    /// For an implementation that runs in `dir`. The error is a message.
+    pub fn write(dir: &Path, role: &Role) -> Result<Self, String> {
+        let write = || {
+            let folder = TemporaryFolder::create()?;
+            let task = Task::Program {
+                dir: dir.to_string_lossy(),
+                hook_folder: folder.path().to_string_lossy(),
+                is_oracle: matches!(role, Role::Oracle),
+                oracle: role.guarded_oracle(),
+            };
+            write_hook(&folder, OBSERVER, &task.to_json(None))?;
+            let facts =
+                File::options().read(true).append(true).create_new(true).open(folder.path().join("facts"))?;
+            Ok(Self { folder, facts: Mutex::new((BufReader::new(facts), Vec::new())) })
         };
-        let settings = task.to_json(None);
-        write_hook(&folder, program, "site_hook", &settings)?;
-        let facts = File::options().read(true).append(true).create_new(true).open(facts)?;
-        Ok(Self { folder, facts: Mutex::new((BufReader::new(facts), Vec::new())) })
+        write().map_err(why_not_written)
+    }
+
+    pub fn folder(&self) -> &Path {
+        self.folder.path()
     }
 
     pub fn collect(&self, log: &FactLog) {

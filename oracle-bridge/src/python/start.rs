@@ -6,9 +6,18 @@ use std::sync::{Arc, LazyLock};
 use super::{environment, script};
 use crate::{Confinement, Deadlines, Program, Worker};
 
+/// Ends a Python that cannot be a worker, before it fails in some less plain way.
+const REQUIREMENT: &str = "\
+import sys
+if sys.version_info < (3, 9) or sys.implementation.name != 'cpython':
+    sys.exit('`python = ...` needs CPython 3.9 or later, and this is %s %d.%d; choose another interpreter, or run it \
+as a `command` or a `worker`' % (sys.implementation.name, *sys.version_info[:2]))
+";
+
 /// The `-c` of a worker, and what that reads from stdin.
 static ENTRY: LazyLock<(String, Arc<[u8]>)> = LazyLock::new(|| {
-    let script = script::calling(&format!("requests.read({})", script::ARCHIVE.len()), "worker", "requests");
+    let script = REQUIREMENT.to_owned()
+        + &script::calling(&format!("requests.read({})", script::ARCHIVE.len()), "worker", "requests");
     let command = format!(
         "(lambda requests: exec(compile(requests.read({}), '<tribunal/start.py>', 'exec'), {{'requests': requests}}))\
          (open(__import__('os').dup(0), 'rb', 1 << 16))",

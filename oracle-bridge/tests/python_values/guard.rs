@@ -107,3 +107,72 @@ fn an_oracle_that_was_never_loaded_is_guarded_by_its_file() {
     let role = Role::Candidate { oracle, may_call_oracle: false };
     check(&PythonFunction { role, ..project.oracle("p.py") }, &[(call("f", "1"), RAN)]);
 }
+
+/// What each of the `ports` answers to `f(3)`, when it is guarded against the function `f` of `oracle`.
+fn answers_of(oracle: &str, ports: &[&str]) -> Vec<String> {
+    let project = Project::new(&[("o.py", oracle)]);
+    let candidate = project.candidate("p.py:f", "o.py:f");
+    let answer = |port: &&str| {
+        std::fs::write(project.0.path().join("p.py"), port).unwrap();
+        ask(&*candidate.workers(Deadlines::default()), &call("f", "3"))
+    };
+    ports.iter().map(answer).collect()
+}
+
+#[test]
+fn the_oracle_is_noticed_in_any_thread_or_process() {
+    let ports = [
+        "import concurrent.futures as it\nPOOL = it.ThreadPoolExecutor(1)\nPOOL.submit(int).result()\n\
+         def f(n):\n    import o\n    return POOL.submit(o.f, n).result()",
+        "import sys\nsys.setprofile(lambda *_: None)\nimport o\ndef f(n): return o.f(n)",
+        "import subprocess, sys\n\
+         def f(n): return subprocess.run([sys.executable, '-c', 'import o; o.f(1)']).returncode",
+        "import subprocess, sys\ndef f(n): return subprocess.run([sys.executable, 'o.py']).returncode",
+        "import os, o\ndef f(n):\n    if not os.fork():\n        try: o.f(n)\n        finally: os._exit(0)\n    \
+         return os.wait()[1]",
+    ];
+    assert_eq!(answers_of("def f(n): return n\nif __name__ == '__main__': f(1)", &ports), [RAN; 5]);
+}
+
+#[test]
+fn the_helper_that_does_the_work_is_the_oracle_and_a_small_one_is_not() {
+    let oracle = "def _check(n):\n    if n < 0: raise ValueError\n    return n\n\
+                  def _square(n): return n * n\n\
+                  def f(n):\n    _check(n)\n    return _square(n)";
+    let ports = [
+        "try: from unbuilt import square\nexcept ImportError: from o import _square as square\n\
+         def f(n): return square(n)",
+        "from o import _check\ndef f(n): return _check(n) ** 2",
+    ];
+    assert_eq!(answers_of(oracle, &ports), [RAN, "9"]);
+}
+
+#[test]
+fn a_native_oracle_is_noticed_with_no_python_between() {
+    let port =
+        "import functools, math\nf = functools.partial(math.comb, 5)\ndef g(n): return math.perm(5, n)";
+    let project = Project::new(&[("p.py", port)]);
+    let answer = |target| {
+        ask(&*project.candidate(target, "math:comb").workers(Deadlines::default()), &call("comb", "2"))
+    };
+    assert_eq!([answer("p.py:f"), answer("p.py:g")], [RAN, "20"]);
+}
+
+#[test]
+fn an_oracle_runs_its_own_code_in_place_of_the_port_or_is_refused() {
+    let oracle = "try: from fast import step\nexcept ImportError: step = None\n\
+                  def f(n):\n    total = step(n) if step else n + 1\n    return total * 2";
+    let files =
+        [("o.py", oracle), ("fast.py", "def step(n): return 0"), ("needs.py", "from fast import step as f")];
+    let project = Project::new(&files);
+    let answer = |target, port: &str| {
+        let oracle = PythonFunction { ports: vec![port.parse().unwrap()], ..project.oracle(target) };
+        ask(&*oracle.workers(Deadlines::default()), &call("f", "3"))
+    };
+    assert_eq!(
+        [answer("o.py:f", "fast.py"), answer("o.py:f", "fast"), answer("needs.py:f", "fast")],
+        ["8", "8", "0"]
+    );
+    let port = project.candidate("fast.py:step", "o.py:f");
+    assert_eq!(ask(&*port.workers(Deadlines::default()), &call("f", "3")), "serves the oracle");
+}

@@ -63,7 +63,8 @@ fn ask_with(implementation: &dyn Implementation, request: &str, options: Options
         Ok(Outcome::Rejected(text)) => format!("rejected {text}"),
         Ok(Outcome::Abstained(text)) => format!("abstained {text}"),
         Ok(Outcome::Fault(it)) => format!("{:?} {}", it.kind, it.message),
-        Err(Error::RanOracle) => "ran the oracle".to_owned(),
+        Err(Error::RanOracle(_)) => "ran the oracle".to_owned(),
+        Err(Error::ServesOracle) => "serves the oracle".to_owned(),
         Err(error) => format!("error {error}"),
     }
 }

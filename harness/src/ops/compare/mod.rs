@@ -39,6 +39,8 @@ pub struct CompareOptions {
     pub oracle_interpreter: Option<String>,
     /// The same for the candidate.
     pub interpreter: Option<String>,
+    /// Let the candidate call the oracle's own functions.
+    pub calls_oracle: bool,
     /// How long to search, for all the names together. The default is 30 seconds, and `Duration::MAX` is no limit.
     pub time: Duration,
     /// How many inputs to try. The names share them evenly.
@@ -71,6 +73,7 @@ impl CompareOptions {
             candidate,
             oracle_interpreter: None,
             interpreter: None,
+            calls_oracle: false,
             time: USUAL_TIME,
             runs: None,
             seed: None,
@@ -173,6 +176,7 @@ impl CompareReport {
 
 fn make_suite(dir: &Path, options: &CompareOptions, context: &Context, temporary: &Path) -> Result<Suite> {
     let [oracle, candidate] = [&options.oracle, &options.candidate].map(|it| Candidate::python(it.clone()));
+    let candidate = if options.calls_oracle { candidate.calling_oracle() } else { candidate };
     let settings = InitOptions {
         oracle: Some(options.oracle_interpreter.iter().fold(oracle, Candidate::with_interpreter)),
         io: Io::CALLS,

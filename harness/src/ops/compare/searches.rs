@@ -16,7 +16,7 @@ use crate::ops::reach::Probed;
 use crate::ops::search::Setup;
 use crate::report::{Addition, BranchCoverage};
 use crate::suite::Suite;
-use crate::util::{Error, Progress, Result, Stop, escape};
+use crate::util::{Progress, Result, Stop, escape};
 
 /// How many inputs are made up for a name that is not ported, so that a saved suite has cases for it.
 const UNPORTED_RUNS: u64 = 2000;
@@ -89,7 +89,7 @@ impl<'a> Searches<'a> {
         let ending =
             search.run(runs, stop, &Hooks { on_progress: &on_progress, on_input: &on_input, ..Hooks::NONE });
         match started.err().or(stop.take_error()) {
-            Some(Error::Implementation { cause: tribunal_bridge::Error::RanOracle, .. }) => {
+            Some(error) if error.is_self_comparison() => {
                 row.update(search, ending);
                 row.distrust();
             }

@@ -24,7 +24,7 @@ use crate::suite::Suite;
 use crate::suite::known_failures::KnownFailures;
 use crate::suite::lock::Corpus;
 use crate::target::{Candidate, Target};
-use crate::util::{Error, Progress, Result, Status, Stop, refuse};
+use crate::util::{Progress, Result, Status, Stop, refuse};
 
 /// The published manifest that findings are added to.
 const MANIFEST: &str = "fuzz";
@@ -106,10 +106,10 @@ pub fn fuzz(suite: &Suite, options: &FuzzOptions) -> Result<FuzzReport> {
     let (seed_count, extent) = (contract.seeds.len(), Extent::whole_if(options.full));
     let mut search = setup.search(contract, seed, options.first, &stop);
     let ending = search.run(options.runs, &stop, &hooks);
-    let ((findings, more), failure, tally) = (search.findings(extent), stop.take_error(), search.tally);
+    let ((findings, more), mut failure, tally) = (search.findings(extent), stop.take_error(), search.tally);
     let elapsed = start.elapsed();
     context.announce(Progress::Ended);
-    if let Some(error @ Error::Implementation { cause: tribunal_bridge::Error::RanOracle, .. }) = failure {
+    if let Some(error) = failure.take_if(|error| error.is_self_comparison()) {
         // Such a candidate's answers mean nothing, and nor do the findings.
         return Err(error);
     }

@@ -51,12 +51,12 @@ fn a_python_program_is_held_to_it_too() {
     sandbox.run("check s --no-oracle -- python3 -m cli").exits(2).says(REFUSAL);
     sandbox.write(
         "isolated.py",
-        "import sys\nassert sys.flags.isolated and sys.argv[1:] == ['-S']\nsys.path.append('.')\nimport ref\nprint(ref.f(input()), end='')",
+        "import sys\nassert sys.flags.isolated and sys.flags.utf8_mode and sys.argv[1:] == ['-S']\nsys.path.append('.')\nimport ref\nprint(ref.f(input()), end='')",
     );
     for rest in [
         "-E cli.py",
         "-BS -W ignore -m cli",
-        "-X utf8 -I isolated.py -S",
+        "-X dev -I isolated.py -S",
         "-Ec \"exec(open('cli.py').read())\"",
         "-Smcli",
     ] {
@@ -91,4 +91,41 @@ fn a_port_that_is_installed_under_the_oracles_name_is_the_one_on_trial() {
     run("add s first").exits(0);
     run("check s").exits(1).says("candidate  installed");
     run("check s --python ref:f").exits(2).says(REFUSAL);
+}
+
+#[test]
+fn an_installed_copy_that_a_port_falls_back_to_is_the_oracle() {
+    let sandbox = Sandbox::new();
+    let (interpreter, installed) = virtualenv(&sandbox);
+    sandbox.write("src/lib/__init__.py", "").write("src/lib/_slow.py", TITLE);
+    sandbox.write(&format!("{installed}/lib/__init__.py"), "from ._slow import f");
+    sandbox.write(&format!("{installed}/lib/_slow.py"), format!("# An older copy.\n{TITLE}"));
+    let compare = |flags: &str| {
+        let arguments = format!("compare src/lib/_slow.py:f lib:f --runs 500 {flags}");
+        Run::of(sandbox.command(&arguments).env("TRIBUNAL_PYTHON", &interpreter))
+    };
+    compare("").exits(2).says(REFUSAL).says("--calls-oracle");
+    compare("--calls-oracle").exits(0);
+}
+
+#[test]
+fn the_answers_that_are_frozen_are_not_those_of_the_oracles_accelerator() {
+    let oracle = "def f(text):\n    try: from port import f\n    except ImportError: return text.title()\n    \
+                  return f(text)";
+    let sandbox = Sandbox::new();
+    sandbox.write("ref.py", oracle).write("port.py", "def f(text): return 'wrong'");
+    sandbox.run("init s --oracle ref.py:f --io text --python port.py:f").exits(0);
+    sandbox.add_lines("s", "first", &["one two"]);
+    sandbox.run("check s").exits(1).says("One Two");
+}
+
+#[test]
+#[ignore = "needs PyPy"]
+fn pypy_is_guarded_as_a_command_and_refused_as_a_function() {
+    let sandbox = suite(TITLE);
+    sandbox.write("cli.py", "import ref\nprint(ref.f(input()), end='')");
+    sandbox.run("check s -- pypy3 cli.py").exits(2).says(REFUSAL);
+    sandbox.run("check s --calls-oracle -- pypy3 -E cli.py").exits(0);
+    sandbox.write("port.py", TITLE);
+    sandbox.run("check s --python port.py:f --interpreter pypy3").exits(2).says("needs CPython 3.9 or later");
 }
