@@ -92,7 +92,10 @@ pub fn run(arguments: Arguments, context: &Context) -> Result<Exit> {
         side_effects,
     };
     let report = ops::compare(&options, context)?;
-    report.recorded.iter().for_each(|it| render::record::report(it).lines().for_each(remark));
+    report
+        .recorded
+        .iter()
+        .for_each(|it| render::record::report(it, options.save.is_some()).lines().for_each(remark));
     remark(&format!("compared with --seed {}", report.seed));
     print(&render::compare::report(&report, Extent::whole_if(full)));
     print_problems(&report.problems);

@@ -36,7 +36,7 @@ pub fn run(arguments: Arguments, context: &Context) -> Result<ExitCode> {
     let suite = Suite::open_with(&arguments.suite, context)?;
     let options = ops::RecordOptions { all: arguments.all, side_effects: arguments.side_effects };
     let report = ops::record(&suite, &arguments.command, &options)?;
-    render::record::report(&report).lines().for_each(remark);
+    render::record::report(&report, true).lines().for_each(remark);
     print_problems(&report.problems);
     Ok(report.exit_code().into())
 }

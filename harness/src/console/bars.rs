@@ -18,6 +18,7 @@ pub fn listener() -> impl Fn(Progress<'_>) + Send + Sync {
             |bar: ProgressBar| Some(bar.with_finish(ProgressFinish::AndClear)).filter(|bar| !bar.is_hidden());
         match progress {
             Progress::Began { total, unit } => *current = shown(bar(total, unit)),
+            Progress::Waiting(stage) => *current = shown(spinner().with_message(stage)),
             Progress::Advanced(steps) => current.iter().for_each(|bar| bar.inc(steps as u64)),
             Progress::Ended => *current = None,
             Progress::KeepsResults => {}

@@ -45,12 +45,14 @@ impl Client {
         Duration::from_micros(self.slowest_start.load(Relaxed))
     }
 
-    /// Starts a target however late it is, and says whether that went well. Start-up has a deadline of its own.
+    /// Starts a target even if the time is up, and says whether that went well. Start-up has a deadline of its own.
     pub fn start(&self, target: &Target) -> bool {
         let start = Instant::now();
         let started = self.stop.interrupting(|| false, || target.start());
         self.slowest_start.fetch_max(start.elapsed().as_micros() as u64, Relaxed);
-        !self.stop.is_cancelled() && started.map_err(|error| self.stop.fail(error)).is_ok()
+        !self.stop.is_cancelled()
+            && !self.stop.is_cut_off()
+            && started.map_err(|error| self.stop.fail(error)).is_ok()
     }
 
     /// The answer from a process that has seen nothing else, if this kind has one and there is time.
@@ -114,6 +116,7 @@ impl Client {
         }
         let mut answers: Vec<_> = answers.into_iter().map_while(|answer| answer).collect();
         match watch.state.get() {
+            State::Running if self.stop.is_cut_off() => {}
             State::Running => result.unwrap_or_else(|error| self.stop.fail(error)),
             State::Silent if answers.len() < requests.len() => {
                 let waited = batch.limits.allowed_silence();

@@ -8,12 +8,13 @@ use super::seeds;
 use crate::fuzz::{Contract, Pair, Plan, Search, Seed, Sides, Words};
 use crate::suite::{Case, Suite};
 use crate::target::{Candidate, Target, generator};
-use crate::util::{Result, Stop};
+use crate::util::{Progress, Result, Stop};
 
 /// How long a search takes that is given neither a time nor a number of inputs.
 pub const USUAL_TIME: Duration = Duration::from_secs(30);
 
-/// The implementations and the words of any number of searches in one suite. Nothing starts until it is used.
+/// The implementations and the words of any number of searches in one suite. Only the first copy of the
+/// oracle is started at once. It says which function it is, and the candidate is kept from calling that.
 pub struct Setup<'a> {
     suite: &'a Suite,
     oracle: Target,
@@ -37,7 +38,8 @@ impl<'a> Setup<'a> {
             Ok((confined, Pair { oracle, candidate: Target::candidate(as_written, candidate)? }))
         };
         let compared = candidate.map(targets).transpose()?;
-        let words = seeds::words(suite, probed.is_empty())?;
+        probed.first().map_or(Ok(()), Target::start)?;
+        let words = seeds::words(suite, probed.first().map(Target::facts))?;
         Ok(Self { suite, oracle, probed, compared, generator, words })
     }
 
@@ -69,6 +71,11 @@ impl<'a> Setup<'a> {
     /// A search of the oracle alone.
     pub fn explore<'s>(&'s self, contract: Contract<'s>, seed: u64, stop: &Stop) -> Search<'s> {
         Search::new(contract, self.oracle_alone(), &self.plan(seed), stop)
+    }
+
+    pub fn start_candidate(&self) -> Result<()> {
+        self.suite.context.announce(Progress::Waiting("loading the candidate"));
+        self.compared.as_ref().map_or(Ok(()), |(candidate, _)| candidate.start())
     }
 
     pub fn oracle_alone(&self) -> Sides<'_> {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use tribunal_bridge::probe::Study;
-use tribunal_bridge::source_constants;
+use tribunal_bridge::{Facts, source_constants};
 
 use crate::fuzz::{Seed, Words};
 use crate::suite::lock::{Fingerprint, Lock};
@@ -20,11 +20,13 @@ pub fn of_cases<'a>(cases: impl IntoIterator<Item = &'a Case>) -> Vec<Seed<'a>> 
     cases.into_iter().filter(|case| !case.is_hidden() && !case.is_beyond_oracle()).map(seed).collect()
 }
 
-/// The user's dictionary and the oracle's data files. `reads_source` adds the constants of its Python source, for a
-/// search that has no probes to find them.
-pub fn words(suite: &Suite, reads_source: bool) -> Result<Words> {
-    let (python, others): (Vec<_>, Vec<_>) =
-        oracle_files(suite)?.into_iter().partition(|path| files::has_extension(path, "py"));
+/// The user's dictionary and the oracle's data files. `probed` are the facts of the oracle with probes. With none,
+/// the constants of its Python source are added, since nothing else will find them.
+pub fn words(suite: &Suite, probed: Option<Facts>) -> Result<Words> {
+    let reads_source = probed.is_none();
+    let (python, others): (Vec<_>, Vec<_>) = oracle_files(suite, &probed.unwrap_or_default())?
+        .into_iter()
+        .partition(|path| files::has_extension(path, "py"));
     Ok(Words {
         given: suite.config.fuzz.dictionary.clone(),
         source: if reads_source { python_constants(suite, &python)? } else { Study::default() },
@@ -32,9 +34,13 @@ pub fn words(suite: &Suite, reads_source: bool) -> Result<Words> {
     })
 }
 
-/// The files that are locked with the oracle, but for any case or hidden file that a glob takes in.
-fn oracle_files(suite: &Suite) -> Result<Vec<PathBuf>> {
-    let fingerprint = Lock::stored_fingerprint(suite).map_or_else(|| Fingerprint::of(suite), Ok)?;
+/// The files that are locked with the oracle, or would be, but for any case or hidden file that a glob takes in.
+fn oracle_files(suite: &Suite, facts: &Facts) -> Result<Vec<PathBuf>> {
+    let unstored = || {
+        let mut fingerprint = Fingerprint::of(suite)?;
+        fingerprint.add_loaded(suite, facts).map(|()| fingerprint)
+    };
+    let fingerprint = Lock::stored_fingerprint(suite).map_or_else(unstored, Ok)?;
     let paths = fingerprint.oracle_files().filter_map(|name| suite.root.join(name).canonicalize().ok());
     Ok(paths.filter(|path| !path.starts_with(suite.root.join("cases")) && !suite.is_hidden(path)).collect())
 }

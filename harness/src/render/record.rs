@@ -6,7 +6,8 @@ use crate::report::RecordReport;
 /// How many reasons for leaving calls out are shown.
 const REASONS: usize = 10;
 
-pub fn report(report: &RecordReport) -> String {
+/// `was_to_add` is false if the calls were only to start a search.
+pub fn report(report: &RecordReport, was_to_add: bool) -> String {
     let (mut out, added) = (String::new(), &report.addition.added);
     if report.command_code != 0 && report.problems.is_empty() {
         let failed = format!("{WARNING}the command failed{WARNING:#}");
@@ -39,8 +40,9 @@ pub fn report(report: &RecordReport) -> String {
     }
     if report.distinct > 0 {
         let ids = if added.is_empty() { String::new() } else { format!(": {}", some_of(added.iter(), 2)) };
-        let (calls, cases) = (count(report.distinct, "distinct call"), count(added.len(), "case"));
-        put!(out, "{GOOD}recorded{GOOD:#} {calls} and added {cases}{ids}");
+        let cases =
+            if was_to_add { format!(" and added {}", count(added.len(), "case")) } else { String::new() };
+        put!(out, "{GOOD}recorded{GOOD:#} {}{cases}{ids}", count(report.distinct, "distinct call"));
     }
     out
 }

@@ -11,6 +11,8 @@ pub enum Progress<'a> {
         /// What a step is, such as "cases".
         unit: &'static str,
     },
+    /// A stage that may be slow has begun, such as "loading the oracle". The next news ends it.
+    Waiting(&'static str),
     /// This many more steps are done.
     Advanced(usize),
     /// The stage or the search is over.
@@ -26,7 +28,7 @@ pub enum Progress<'a> {
         /// The seed that repeats the search.
         seed: u64,
     },
-    /// A search of the oracle alone has begun.
+    /// Inputs are now being made up.
     Exploring,
     /// `compare` has begun a search of the function or class of this name.
     Comparing(&'a str),

@@ -8,18 +8,29 @@ use super::{Cancel, Error, Result, Status, parallel};
 /// How long a request that is under way may go on after the time is up. To end it costs a worker.
 const GRACE: Duration = Duration::from_secs(1);
 
+/// How long a search may go on after its time is up, for all reasons together.
+pub const OVERTIME: Duration = Duration::from_secs(8);
+
 /// Clones, and the stops that are made from one, share its cancellation and its error.
 #[derive(Clone)]
 pub struct Stop {
     cancel: Cancel,
     error: Arc<Mutex<Option<Error>>>,
     deadline: Option<Instant>,
+    /// The moment at which all work is given up on, whatever grace a stage has.
+    cut_off: Option<Instant>,
 }
 
 impl Stop {
     pub fn new(cancel: &Cancel, time: Option<Duration>) -> Self {
         let deadline = time.and_then(|time| Instant::now().checked_add(time));
-        Self { cancel: cancel.clone(), error: Arc::default(), deadline }
+        Self { cancel: cancel.clone(), error: Arc::default(), deadline, cut_off: None }
+    }
+
+    /// The stop of a search. No stop that is made from it comes more than the [`OVERTIME`] later.
+    pub fn of_search(cancel: &Cancel, time: Option<Duration>) -> Self {
+        let stop = Self::new(cancel, time);
+        Self { cut_off: stop.deadline.and_then(|deadline| deadline.checked_add(OVERTIME)), ..stop }
     }
 
     /// The stop for a stage that may use this share of the time that is left.
@@ -30,18 +41,26 @@ impl Stop {
     /// The stop for a stage that may take this long from now, at most.
     pub fn within(&self, time: Duration) -> Self {
         let deadline = self.deadline.into_iter().chain(Instant::now().checked_add(time)).min();
-        Self { deadline, ..self.clone() }
+        self.at(deadline)
     }
 
     /// The stop for a stage that may go on for this long after the time is up, or from now if it is up already.
     pub fn with_grace(&self, grace: Duration) -> Self {
         let deadline = self.deadline.and_then(|deadline| deadline.max(Instant::now()).checked_add(grace));
-        Self { deadline, ..self.clone() }
+        self.at(deadline)
     }
 
-    /// The stop for a stage that must be done, however late it is.
+    /// The stop for a stage that must be done, however late it is, unless it is cut off.
     pub fn without_deadline(&self) -> Self {
-        Self { deadline: None, ..self.clone() }
+        self.at(None)
+    }
+
+    fn at(&self, deadline: Option<Instant>) -> Self {
+        Self { deadline: deadline.into_iter().chain(self.cut_off).min(), ..self.clone() }
+    }
+
+    pub fn is_cut_off(&self) -> bool {
+        self.cut_off.is_some_and(|moment| Instant::now() >= moment)
     }
 
     pub fn time_left(&self) -> Option<Duration> {
@@ -81,11 +100,11 @@ impl Stop {
         self.error.lock().unwrap().get_or_insert(error);
     }
 
-    /// Does `work`, and has the implementations that it runs on this thread give up at a cancellation, or once
-    /// `is_over` holds.
+    /// Does `work`, and has the implementations that it runs on this thread give up at a cancellation, at the
+    /// cut-off, or once `is_over` holds.
     pub fn interrupting<T>(&self, is_over: impl Fn() -> bool + 'static, work: impl FnOnce() -> T) -> T {
-        let cancel = self.cancel.clone();
-        tribunal_bridge::until(move || cancel.is_requested() || is_over(), work)
+        let this = self.clone();
+        tribunal_bridge::until(move || this.is_cancelled() || this.is_cut_off() || is_over(), work)
     }
 
     /// Does `work` unless the stop has come. If it is given up on, what it returns cannot be relied on.
@@ -116,5 +135,20 @@ impl Stop {
 
     pub fn take_error(&self) -> Option<Error> {
         self.error.lock().unwrap().take()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_grace_outlasts_the_overtime_of_a_search() {
+        let (time, hour) = (Duration::from_secs(100), Duration::from_secs(3600));
+        let stop = Stop::of_search(&Cancel::default(), Some(time));
+        for later in [stop.with_grace(hour), stop.without_deadline(), stop.without_deadline().within(hour)] {
+            assert_eq!(later.deadline, Some(stop.deadline.unwrap() + OVERTIME));
+        }
+        assert_eq!(Stop::of_search(&Cancel::default(), None).without_deadline().deadline, None);
     }
 }

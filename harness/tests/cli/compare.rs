@@ -236,3 +236,36 @@ fn a_few_inputs_are_not_enough_to_be_the_same() {
     let run = sandbox.run("compare original.py port.py --runs 20 --seed 7").exits(2).says("give more --runs");
     assert_rows(&run.says("--seed 7"), &[("double", "partly compared"), ("trim", "partly compared")]);
 }
+
+#[test]
+fn each_side_is_loaded_only_a_few_times() {
+    let counted = |side: &str| format!("open(__file__ + '.loads', 'a').write('{side}')\n{ORIGINAL}");
+    let (sandbox, run) = compare(&counted("o"), &counted("p"), "--side-effects --skip trim");
+    run.exits(0);
+    let loads = ["original", "port"].map(|name| sandbox.read(&format!("{name}.py.loads")).len());
+    assert!(loads[0] <= 6 && loads[1] <= 2, "{loads:?}");
+}
+
+#[test]
+#[ignore = "a load test: it waits for slow imports"]
+fn slow_imports_keep_to_the_time_and_are_named() {
+    let slow = |source: &str| format!("import time\ntime.sleep(3)\n{source}");
+    let (sandbox, start) = (Sandbox::new(), std::time::Instant::now());
+    sandbox.write("original.py", slow(ORIGINAL)).write("port.py", slow(&ORIGINAL.replace("* 2", "* 3")));
+    sandbox.run("compare original.py port.py --time 2s").exits(1).says("still loading the oracle");
+    // Two loads, the time and the overtime, and as much again for a busy machine.
+    assert!(start.elapsed().as_secs() < 2 * (6 + 2 + 8));
+}
+
+#[test]
+fn saving_that_was_cut_short_is_finished_by_the_same_command() {
+    let sandbox = Sandbox::new();
+    sandbox.write("original.py", ORIGINAL).write("port.py", ORIGINAL).write("other.py", ORIGINAL);
+    sandbox.run("init kept --oracle original.py --python port.py").exits(0);
+    sandbox.run("compare original.py other.py --save kept").exits(2).says("is a suite already");
+    sandbox.run("compare original.py port.py --save port.py").exits(2).says("port.py is a file");
+    sandbox
+        .run("compare original.py port.py --runs 500 --skip trim --save kept")
+        .exits(0)
+        .says("saved a suite");
+}

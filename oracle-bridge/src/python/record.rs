@@ -78,14 +78,10 @@ impl Recording {
         }
     }
 
-    /// Runs the examples in the function's docstrings, for as long as `limit`. Whatever goes wrong ends them.
-    pub fn run_doctests(&self, limit: Duration) {
+    /// Runs the examples in the function's docstrings, for a few seconds at most. Whatever goes wrong ends them.
+    pub fn run_doctests(&self, deadlines: Deadlines) {
         let task = Task::Doctests { log: self.log.to_string_lossy() };
-        let _ = self
-            .function
-            .worker(&task, Deadlines { request: limit, startup: limit })
-            .reporting_to(self.folder.path())
-            .run_all(&[]);
+        let _ = self.function.worker(&task, deadlines).reporting_to(self.folder.path()).run_all(&[]);
     }
 
     /// Tells `each` of every event so far, in order, with the name of the test that it came from.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import doctest
+import signal
 
 from tribunal import public
 from tribunal.loader import Target, look_up
@@ -14,10 +15,14 @@ if TYPE_CHECKING:
     from tribunal.settings import RecordTask
     from tribunal.wire import Answerer, Reporter
 
+# How long the examples may take in all, once the module has loaded. The process is then killed.
+SECONDS = 5
+
 
 def start(settings: RecordTask, report: Reporter) -> Answerer:
     Watcher(settings).start()
     module = Target(settings).load()
+    signal.alarm(SECONDS)
     names = [settings["function"]] if settings["function"] else public.names(module)
     holders: list[object] = [module]
     for member in filter(callable, (look_up(module, it) for it in names)):

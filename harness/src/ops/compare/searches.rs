@@ -11,10 +11,10 @@ use super::row::Row;
 use crate::codec::Codec;
 use crate::fuzz::{Contract, Hooks, Mark, Search, Seed, cover};
 use crate::ops::branches;
-use crate::ops::curate::{NewCase, OnObjection, save_found};
+use crate::ops::curate::NewCase;
 use crate::ops::reach::Probed;
 use crate::ops::search::Setup;
-use crate::report::{Addition, BranchCoverage};
+use crate::report::BranchCoverage;
 use crate::suite::Suite;
 use crate::util::{Progress, Result, Stop, escape};
 
@@ -70,15 +70,16 @@ impl<'a> Searches<'a> {
     }
 
     /// One turn.
-    pub fn search(&mut self, index: usize, time: Option<Duration>) -> Result<()> {
+    pub fn search(&mut self, index: usize, stop: &Stop) -> Result<()> {
         let (suite, (candidate, as_written)) =
             (self.suite, self.setup.compared.as_ref().expect("it compares"));
         suite.context.announce(Progress::Comparing(&escape::prose(&self.rows[index].name)));
-        let started = candidate.start();
-        let stop = &Stop::new(&suite.context.cancel, time);
-        let contract = self.contract(index);
-        let begin = || self.setup.search(contract, self.random_seed, self.stops_at_first, stop);
-        let search = self.searches[index].get_or_insert_with(begin);
+        if self.searches[index].is_none() {
+            let contract = self.contract(index);
+            self.searches[index] =
+                Some(self.setup.search(contract, self.random_seed, self.stops_at_first, stop));
+        }
+        let search = self.searches[index].as_mut().expect("it has just been made");
         let row = &mut self.rows[index];
         let runs = row.runs.map(|runs| runs.saturating_sub(search.tally.inputs()));
         let untried = RefCell::new(&mut row.untried_methods);
@@ -88,7 +89,7 @@ impl<'a> Searches<'a> {
         let on_progress = |progress: Progress<'_>| suite.context.announce(progress);
         let ending =
             search.run(runs, stop, &Hooks { on_progress: &on_progress, on_input: &on_input, ..Hooks::NONE });
-        match started.err().or(stop.take_error()) {
+        match stop.take_error() {
             Some(error) if error.is_self_comparison() => {
                 row.update(search, ending);
                 row.distrust();
@@ -140,8 +141,8 @@ impl<'a> Searches<'a> {
         search.queue().cloned().collect()
     }
 
-    /// Adds the differences as cases, and for each name some inputs that between them reach all that was reached.
-    pub fn save(&self) -> Result<Addition> {
+    /// The cases to save: the differences, and for each name some inputs that between them reach all that was reached.
+    pub fn cases(&self) -> Result<Vec<NewCase>> {
         let mut cases = Vec::new();
         for (index, row) in self.rows.iter().enumerate() {
             let case = |request: &Request, note: &str| NewCase::found(&row.name, request, note.to_owned());
@@ -161,7 +162,7 @@ impl<'a> Searches<'a> {
         // An input may have been picked for several reasons.
         let mut requests = std::collections::HashSet::new();
         cases.retain(|case| requests.insert(case.request.clone()));
-        save_found(self.suite, cases, "compare", OnObjection::LeaveOut, None)
+        Ok(cases)
     }
 }
 

@@ -4,11 +4,11 @@ use std::time::{Duration, Instant};
 
 use super::row::Row;
 use super::searches::Searches;
-use crate::util::Result;
+use crate::util::{Result, Stop};
 
 /// The share of the time that is left which each round takes.
 const ROUNDS: [f64; 4] = [0.25, 0.3, 0.5, 1.0];
-/// A shorter turn would be over before its search had begun. Every name gets its first, whatever the time.
+/// A shorter turn would be over before its search had begun. Every name gets its first, even in overtime.
 const SHORTEST: Duration = Duration::from_millis(150);
 /// A turn that runs over by this much has met a hang, if only in the oracle.
 const HANG: Duration = Duration::from_millis(500);
@@ -23,15 +23,16 @@ pub fn share_runs(rows: &mut [Row], runs: u64) {
     }
 }
 
-pub fn take_turns(searches: &mut Searches<'_>, time: Duration) -> Result<()> {
-    if time == Duration::MAX {
+pub fn take_turns(searches: &mut Searches<'_>, stop: &Stop) -> Result<()> {
+    let Some(time) = stop.time_left() else {
         for index in 0..searches.rows.len() {
             if !searches.is_over() && !searches.rows[index].is_over {
-                searches.search(index, None)?;
+                searches.search(index, stop)?;
             }
         }
         return Ok(());
-    }
+    };
+    let stop = &stop.without_deadline();
     let (start, mut allowed) = (Instant::now(), time);
     let rounds =
         if searches.rows.iter().filter(|row| weight(row) > 0.0).count() == 1 { &[1.0; 4] } else { &ROUNDS };
@@ -44,21 +45,21 @@ pub fn take_turns(searches: &mut Searches<'_>, time: Duration) -> Result<()> {
         let mut total: f64 = weights.iter().sum();
         for index in order {
             let left = allowed.saturating_sub(start.elapsed());
-            if searches.is_over() || (round > 0 && left < SHORTEST) {
+            if searches.is_over() || stop.is_late() || (round > 0 && left < SHORTEST) {
                 return Ok(());
             }
             kept_back = kept_back.min(left);
             let turn = (left - kept_back).mul_f64((weights[index] / total).min(1.0)).max(SHORTEST);
             total -= weights[index];
             let began = Instant::now();
-            searches.search(index, Some(turn))?;
+            searches.search(index, &stop.within(turn))?;
             let lost = began.elapsed().saturating_sub(turn);
             if searches.rows[index].has_crashed() || lost > HANG {
                 allowed = allowed.saturating_add(lost);
             }
             if searches.rows[index].is_starved() && !searches.rows[index].is_over {
                 let began = Instant::now();
-                searches.search(index, Some(turn))?;
+                searches.search(index, &stop.within(turn))?;
                 allowed = allowed.saturating_add(began.elapsed());
             }
         }

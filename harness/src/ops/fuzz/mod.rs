@@ -75,8 +75,6 @@ pub fn fuzz(suite: &Suite, options: &FuzzOptions) -> Result<FuzzReport> {
     if published.is_empty() && outside.is_some() {
         refuse!("there is no published case to start from, and hidden cases are never used");
     }
-    let setup = Setup::new(suite, Some(&options.candidate), &published)?;
-    let (candidate, as_written) = setup.compared.as_ref().expect("it was given a candidate");
     let known =
         Known::new(suite, KnownFailures::load(suite, options.candidate.list_name(suite))?, &published);
     corpus.lock.require(suite)?;
@@ -86,12 +84,15 @@ pub fn fuzz(suite: &Suite, options: &FuzzOptions) -> Result<FuzzReport> {
     }
     let seed = options.seed.unwrap_or_else(random_seed);
     let time = options.time.or(options.runs.is_none().then_some(USUAL_TIME));
-    // The oracle says which function it is as it starts, and the candidate is kept from calling that.
+    context.announce(Progress::Waiting("loading the oracle"));
+    let setup = Setup::new(suite, Some(&options.candidate), &published)?;
+    let (candidate, as_written) = setup.compared.as_ref().expect("it was given a candidate");
     let probed = Probed::start(suite, &setup.probed)?;
-    candidate.start()?;
+    setup.start_candidate()?;
     context.announce(Progress::KeepsResults);
     context.announce(Progress::Fuzzing { suite: &suite.name, candidate: &candidate.name, seed });
-    let (start, stop) = (Instant::now(), Stop::new(&context.cancel, time));
+    let (start, stop) = (Instant::now(), Stop::of_search(&context.cancel, time));
+    context.announce(Progress::Waiting("running the cases"));
     let failing = Failing::find(suite, &as_written.candidate, &known, &published, &stop);
     as_written.candidate.hang_up();
     published.sort_by_key(|case| !failing.has(case));
@@ -102,7 +103,9 @@ pub fn fuzz(suite: &Suite, options: &FuzzOptions) -> Result<FuzzReport> {
         ..Hooks::NONE
     };
     // However long the cases took, the search gets half of the time.
-    let stop = Stop::new(&context.cancel, stop.time_left().max(time.map(|time| time / 2)));
+    let left = stop.time_left().max(time.map(|time| time / 2));
+    let stop = left.map_or(stop.clone(), |left| stop.without_deadline().within(left));
+    context.announce(Progress::Exploring);
     let (seed_count, extent) = (contract.seeds.len(), Extent::whole_if(options.full));
     let mut search = setup.search(contract, seed, options.first, &stop);
     let ending = search.run(options.runs, &stop, &hooks);

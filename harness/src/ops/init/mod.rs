@@ -53,6 +53,55 @@ struct Plan<'a> {
     candidate: Option<Definition>,
 }
 
+impl<'a> Plan<'a> {
+    fn new(options: &'a InitOptions) -> Result<Self> {
+        let define = |role: &str, given: &Option<Candidate>| match given.as_ref().map(Candidate::definition) {
+            None => Ok(None),
+            Some(None) => refuse!("`init` takes one {role}, as a function, a command or a worker"),
+            Some(Some(it)) => {
+                it.validate().map(|()| Some(it.clone())).or_else(|why| refuse!("the {role}: {why}"))
+            }
+        };
+        let (oracle, candidate) =
+            (define("oracle", &options.oracle)?, define("candidate", &options.candidate)?);
+        if !options.rejects.is_empty() && oracle.as_ref().is_none_or(|it| it.python.is_none()) {
+            refuse!(
+                "--rejects names the exceptions of a Python oracle; a command rejects through `reject_exit` in suite.toml"
+            );
+        }
+        if let Some(target) = oracle.as_ref().and_then(|oracle| oracle.python.as_ref())
+            && target.file(Path::new(".")).is_some_and(|file| !file.exists())
+        {
+            refuse!(
+                "the oracle's file {} does not exist; give its path from the current folder",
+                target.module
+            );
+        }
+        Ok(Self { options, oracle, candidate })
+    }
+
+    /// The same with paths that start from `dir`, which must exist.
+    fn rebased(mut self, dir: &Path, context: &Context) -> Result<Self> {
+        paths::rebase(&mut self, &dir.canonicalize().map_err(Error::reading(dir))?, &context.python)?;
+        Ok(self)
+    }
+
+    /// The suite as it would be in `dir`, and the text of its settings.
+    fn draft(&self, dir: &Path, files: &[String], context: &Context) -> Result<(Suite, String)> {
+        let source = Source { label: CONFIG.to_owned(), text: template::config(self, files), mark: "" };
+        let mut suite = Suite::new(dir, Config::parse(&source)?, context)?;
+        if dir.is_relative() {
+            suite.name = dir.display().to_string();
+        }
+        Ok((suite, source.text))
+    }
+}
+
+/// The suite that [`init`] would write in the folder `dir`, but for its lock. None of the user's code is run.
+pub(super) fn draft(dir: &Path, options: &InitOptions, context: &Context) -> Result<Suite> {
+    Ok(Plan::new(options)?.rebased(dir, context)?.draft(dir, &[], context)?.0)
+}
+
 /// Writes a new suite in `dir`, once its oracle is known to load. On failure, any folder that it made is removed.
 ///
 /// ```no_run
@@ -74,20 +123,7 @@ pub(super) fn init_with(
     context: &Context,
     confine: &dyn Fn(&Suite) -> Suite,
 ) -> Result<InitReport> {
-    let define = |role: &str, given: &Option<Candidate>| match given.as_ref().map(Candidate::definition) {
-        None => Ok(None),
-        Some(None) => refuse!("`init` takes one {role}, as a function, a command or a worker"),
-        Some(Some(it)) => {
-            it.validate().map(|()| Some(it.clone())).or_else(|why| refuse!("the {role}: {why}"))
-        }
-    };
-    let (oracle, candidate) = (define("oracle", &options.oracle)?, define("candidate", &options.candidate)?);
-    if !options.rejects.is_empty() && oracle.as_ref().is_none_or(|it| it.python.is_none()) {
-        refuse!(
-            "--rejects names the exceptions of a Python oracle; a command rejects through `reject_exit` in suite.toml"
-        );
-    }
-    let plan = Plan { options, oracle, candidate };
+    let plan = Plan::new(options)?;
     let is_new = |folder: &&Path| !folder.as_os_str().is_empty() && !is_taken(folder);
     let new_folders: Vec<_> = dir.ancestors().take_while(is_new).collect();
     let result = fs::create_dir_all(dir).map_err(Error::writing(dir));
@@ -98,32 +134,14 @@ pub(super) fn init_with(
     })
 }
 
-fn fill(
-    dir: &Path,
-    mut plan: Plan,
-    context: &Context,
-    confine: &dyn Fn(&Suite) -> Suite,
-) -> Result<InitReport> {
+fn fill(dir: &Path, plan: Plan, context: &Context, confine: &dyn Fn(&Suite) -> Suite) -> Result<InitReport> {
     let store = Store::open(dir, &context.cancel)?;
     if let Some(taken) = [CONFIG, lock::FILE].map(|name| dir.join(name)).iter().find(|path| is_taken(path)) {
         refuse!("{} already exists, and `init` overwrites nothing", taken.display());
     }
-    let root = dir.canonicalize().map_err(Error::reading(dir))?;
-    if let Some(target) = plan.oracle.as_ref().and_then(|oracle| oracle.python.as_ref())
-        && target.file(Path::new(".")).is_some_and(|file| !file.exists())
-    {
-        refuse!("the oracle's file {} does not exist; give its path from the current folder", target.module);
-    }
-    paths::rebase(&mut plan, &root, &context.python)?;
-    let draft = |files: &[String]| {
-        let text = template::config(&plan, files);
-        let source = Source { label: CONFIG.to_owned(), text, mark: "" };
-        let mut suite = confine(&Suite::new(dir, Config::parse(&source)?, context)?);
-        if dir.is_relative() {
-            suite.name = dir.display().to_string();
-        }
-        Ok::<_, Error>((suite, source.text))
-    };
+    let plan = plan.rebased(dir, context)?;
+    let draft =
+        |files: &[String]| plan.draft(dir, files, context).map(|(suite, text)| (confine(&suite), text));
 
     let (suite, _) = draft(&[])?;
     let oracle = suite.config.has_oracle().then(|| Target::unlocked_oracle(&suite)).transpose()?;

@@ -43,9 +43,19 @@ pub fn mutate(suite: &Suite, options: &MutateOptions) -> Result<MutationReport> 
     let corpus = Corpus::load(suite, None)?.require_cases(suite, None)?;
     let mut cases: Vec<_> = corpus.cases.iter().collect();
     corpus.lock.require(suite)?;
+    let begin = |stage| {
+        if stop.is_late() {
+            refuse!("the time ran out before {stage}; give it more");
+        }
+        suite.context.announce(Progress::Waiting(stage));
+        Ok(())
+    };
+    begin("running the cases")?;
     require_baseline(&suite.as_written(), &cases)?;
+    begin("running the cases under confinement")?;
     cases.retain(|case| !case.is_beyond_oracle());
     let (cases, unused_cases) = experiment::usable_cases(suite, cases)?;
+    begin("making the mutants")?;
     let (experiment, schedule) = Experiment::prepare(suite, &cases, &stop.without_deadline())?;
     let table = MutantTable::new(&experiment, &equivalents, &schedule, options.time.is_some());
     let files = |is_spared: bool| {

@@ -59,7 +59,7 @@ impl RecordedCalls {
         Ok(this)
     }
 
-    pub fn skip(&mut self, reason: &str) {
+    fn skip(&mut self, reason: &str) {
         *self.skipped.entry(reason.to_owned()).or_default() += 1;
     }
 }

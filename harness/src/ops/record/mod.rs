@@ -15,8 +15,8 @@ use tribunal_bridge::{Program, Request};
 
 use super::curate::{NewCase, OnObjection, save_found};
 use crate::report::{Problem, RecordReport};
-use crate::suite::Suite;
 use crate::suite::lock::Corpus;
+use crate::suite::{Case, Suite};
 use crate::target::oracle_function;
 use crate::util::{Error, Progress, Result, Status, Stop, escape, refuse};
 
@@ -48,6 +48,7 @@ pub struct RecordOptions {
 pub fn record(suite: &Suite, command: &[OsString], options: &RecordOptions) -> Result<RecordReport> {
     let suite = &suite.for_made_up_calls(options.side_effects).ready()?;
     let recording = begin(suite)?;
+    Corpus::load(suite, None)?.lock.require(suite)?;
     let command_code = run(suite, &recording, command)?;
     let mut report = keep(suite, &recording, options)
         .unwrap_or_else(|error| RecordReport { problems: vec![error.into()], ..RecordReport::default() });
@@ -55,17 +56,21 @@ pub fn record(suite: &Suite, command: &[OsString], options: &RecordOptions) -> R
         && report.known + report.passed_over == 0
         && report.problems.is_empty()
     {
-        let target = suite.config.oracle.python.as_ref().expect("it was recorded");
-        let advice = if report.skipped.is_empty() && report.addition.withheld.is_empty() {
-            format!(
-                "the command made no call of {target} that could be seen. It must import that, in Python 3.9 or later, and pass PYTHONPATH on"
-            )
-        } else {
-            format!("none of the command's calls of {target} can be a case")
-        };
-        report.problems.push(Error::Usage(format!("nothing was recorded: {advice}")).into());
+        report.problems.push(why_nothing(suite, &report).into());
     }
     Ok(RecordReport { command_code, ..report })
+}
+
+pub(super) fn why_nothing(suite: &Suite, report: &RecordReport) -> Error {
+    let target = suite.config.oracle.python.as_ref().expect("it was recorded");
+    let advice = if report.skipped.is_empty() && report.addition.withheld.is_empty() {
+        format!(
+            "the command made no call of {target} that could be seen. It must import that, in Python 3.9 or later, and pass PYTHONPATH on"
+        )
+    } else {
+        format!("none of the command's calls of {target} can be a case")
+    };
+    Error::Usage(format!("nothing was recorded: {advice}"))
 }
 
 impl RecordReport {
@@ -80,7 +85,6 @@ impl RecordReport {
     }
 }
 
-/// What would keep cases from being added is said before the command is run.
 pub(super) fn begin(suite: &Suite) -> Result<Recording> {
     suite.require_oracle("in Python, to record the calls of")?;
     let Some(function) = oracle_function(suite)? else {
@@ -89,7 +93,6 @@ pub(super) fn begin(suite: &Suite) -> Result<Recording> {
             suite.name
         );
     };
-    Corpus::load(suite, None)?.lock.require(suite)?;
     Recording::new(function).map_err(Error::running("the recording"))
 }
 
@@ -104,45 +107,61 @@ pub(super) fn run(suite: &Suite, recording: &Recording, command: &[OsString]) ->
 }
 
 /// Adds the calls as cases, even if the command was interrupted.
-pub(super) fn keep(suite: &Suite, recording: &Recording, options: &RecordOptions) -> Result<RecordReport> {
+fn keep(suite: &Suite, recording: &Recording, options: &RecordOptions) -> Result<RecordReport> {
     let mut suite = suite.clone();
     suite.context.cancel = suite.context.cancel.renewed();
-    suite.context.repetition_time = suite.context.repetition_time.min(REPETITION_TIME);
-    let (suite, corpus) = (&suite, Corpus::load(&suite, None)?);
-    let mut heard = RecordedCalls::read(suite, recording)?;
+    let corpus = Corpus::load(&suite, None)?;
     let published = Vec::from_iter(corpus.cases.iter().filter(|case| !case.is_hidden()));
+    let (cases, mut report) = choose(&suite, recording, &published, options)?;
+    add(&suite, cases, &mut report).map(|()| report)
+}
+
+/// The calls that are worth adding to the `published` cases, and the report so far.
+pub(super) fn choose(
+    suite: &Suite,
+    recording: &Recording,
+    published: &[&Case],
+    options: &RecordOptions,
+) -> Result<(Vec<NewCase>, RecordReport)> {
+    let RecordedCalls { requests: mut new, skipped, is_full } = RecordedCalls::read(suite, recording)?;
     let known = HashSet::<&Request>::from_iter(published.iter().map(|case| &case.request));
-    let (distinct, mut new) = (heard.requests.len(), std::mem::take(&mut heard.requests));
+    let distinct = new.len();
     new.retain(|(request, _)| !known.contains(request));
     let requests = Vec::from_iter(new.iter().map(|(request, _)| request.clone()));
     let mut is_kept =
-        if options.all { vec![true; new.len()] } else { select::by_share(suite, &published, &requests)? };
+        if options.all { vec![true; new.len()] } else { select::by_share(suite, published, &requests)? };
     // The calls cannot be heard again, so those that are chosen by now are kept even if this fails.
-    let failure = select::add_what_is_new(suite, &published, &requests, &mut is_kept).err();
+    let failure = select::add_what_is_new(suite, published, &requests, &mut is_kept).err();
 
     let case = |((request, test), _): (&(Request, String), _)| {
         let note = if test.is_empty() { "Recorded.".to_owned() } else { format!("Recorded from {test}") };
         NewCase::found(&select::first_name(suite, request).unwrap_or_default(), request, note)
     };
     let cases = Vec::from_iter(new.iter().zip(is_kept).filter(|(_, is_kept)| *is_kept).map(case));
-    let passed_over = new.len() - cases.len();
-    let addition = save_found(suite, cases, MANIFEST, OnObjection::LeaveOut, None)?;
-    for objection in &addition.left_out {
-        let side = objection.detail.iter().flat_map(|it| &it.sides).find(|side| side.output.is_none());
-        heard.skip(
-            &side.map_or(objection.reason.clone(), |side| format!("{} ({})", objection.reason, side.outcome)),
-        );
-    }
-    Ok(RecordReport {
+    let report = RecordReport {
         distinct,
         known: distinct - new.len(),
-        passed_over,
+        passed_over: new.len() - cases.len(),
         share: select::SHARE,
-        skipped: heard.skipped.into_iter().map(|(reason, count)| (escape::prose(reason), count)).collect(),
-        is_cut_short: heard.is_full,
+        skipped: skipped.into_iter().map(|(reason, count)| (escape::prose(reason), count)).collect(),
+        is_cut_short: is_full,
         enforcer: suite.confinement.enforcer(),
-        addition,
         problems: failure.into_iter().map(Problem::from).collect(),
         ..RecordReport::default()
-    })
+    };
+    Ok((cases, report))
+}
+
+/// Adds the chosen calls as cases, and says in the report how that went.
+pub(super) fn add(suite: &Suite, cases: Vec<NewCase>, report: &mut RecordReport) -> Result<()> {
+    let mut suite = suite.clone();
+    suite.context.repetition_time = suite.context.repetition_time.min(REPETITION_TIME);
+    report.addition = save_found(&suite, cases, MANIFEST, OnObjection::LeaveOut, None)?;
+    for objection in &report.addition.left_out {
+        let side = objection.detail.iter().flat_map(|it| &it.sides).find(|side| side.output.is_none());
+        let reason =
+            side.map_or(objection.reason.clone(), |side| format!("{} ({})", objection.reason, side.outcome));
+        *report.skipped.entry(escape::prose(reason)).or_default() += 1;
+    }
+    Ok(())
 }
