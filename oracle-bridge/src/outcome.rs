@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::MAX_OUTPUT;
 use crate::protocol::Observation;
+use crate::{Lineage, MAX_OUTPUT};
 
 /// How one request ended.
 ///
@@ -32,10 +32,15 @@ impl Outcome {
 
     /// Whether `other` is right, given that this outcome is: both are the same bytes, or both are rejections.
     ///
-    /// Where both name an exception, `other`'s must be of this one's class or of a subclass. A fault or an
-    /// abstention agrees with nothing.
+    /// Where both name an exception, `other`'s must be of this one's class or of a subclass. A
+    /// [mistake](Lineage::mistakes) agrees only with the same one. A fault or an abstention agrees with nothing.
     pub fn agrees_with(&self, other: &Self) -> bool {
         match (self, other) {
+            (_, Self::Raised(theirs))
+                if theirs.lineage().mistakes_beyond(self.lineage()).next().is_some() =>
+            {
+                false
+            }
             (Self::Output(ours), Self::Output(theirs)) => ours == theirs,
             (Self::Raised(ours), Self::Raised(theirs)) => theirs.is_a(&ours.class),
             _ => self.is_rejection() && other.is_rejection(),
@@ -50,6 +55,14 @@ impl Outcome {
     /// Whether the input was declined, with an exception or without.
     pub fn is_rejection(&self) -> bool {
         matches!(self, Self::Rejected(_) | Self::Raised(_))
+    }
+
+    /// The exception's class and bases, if the input was declined with one.
+    pub fn lineage(&self) -> Option<Lineage<'_>> {
+        match self {
+            Self::Raised(exception) => Some(exception.lineage()),
+            _ => None,
+        }
     }
 
     /// The bytes, if this is an output.
@@ -91,7 +104,7 @@ pub struct Exception {
 impl Exception {
     /// Whether it is of the class with this name, or of a subclass.
     pub fn is_a(&self, class: &str) -> bool {
-        self.class == class || self.bases.iter().any(|base| base == class)
+        self.lineage().is_a(class)
     }
 }
 

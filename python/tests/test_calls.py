@@ -21,6 +21,11 @@ def raising(error):
     return function
 
 
+def group(*errors):
+    """A group as the package for older Pythons makes it, so that this runs on all of them."""
+    return type("BaseExceptionGroup", (Exception,), {"exceptions": errors})()
+
+
 class Endings(unittest.TestCase):
     def test_only_a_listed_class_or_its_subclass_is_a_rejection(self):
         def kind(error):
@@ -28,6 +33,27 @@ class Endings(unittest.TestCase):
 
         errors = KeyError(), ValueError(), RecursionError(), NotImplementedError()
         self.assertEqual(list(map(kind, errors)), [b"raised", b"uncaught", b"uncaught", b"abstained"])
+
+    def test_a_crash_is_no_rejection_however_deep_in_a_group(self):
+        panic = type("PanicException", (BaseException,), {})()
+        for crash in panic, RecursionError(), group(ValueError(), group(MemoryError())), group(panic):
+            for output in "text", "values":
+                answer = answerer(raising(crash), rejects=["BaseException"], output=output, oracle_name=None)
+                self.assertEqual(answer(b"", {})[0], b"uncaught", crash)
+        self.assertEqual(answerer(raising(RecursionError()), rejects=["RecursionError"])(b"", {})[0], b"raised")
+        unported = raising(group(group(NotImplementedError("later"))))
+        self.assertEqual(answerer(unported, rejects=["Exception"])(b"", {}), (b"abstained", b"later"))
+
+    def test_a_mistake_keeps_its_class_unless_that_very_class_is_listed(self):
+        def start(error, rejects="Exception"):
+            kind, body = answerer(raising(error), rejects=[rejects], names_class=False)(b"", {})
+            return kind, body.split(b"\n")[0].split()
+
+        self.assertEqual(start(NameError()), (b"raised", [b"NameError", b"Exception", b"BaseException"]))
+        self.assertEqual(start(group(ValueError(), group(ImportError())))[1][-1], b"holds_ImportError")
+        on_purpose = type("NoSuchField", (AttributeError,), {})()
+        for arguments in [on_purpose], [group(ValueError())], [AttributeError(), "AttributeError"]:
+            self.assertEqual(start(*arguments)[0], b"rejected", arguments)
 
     def test_arguments_that_do_not_fit_are_no_rejection(self):
         self.assertEqual(answerer(lambda: "", rejects=["TypeError"])(b"", {})[0], b"uncaught")

@@ -20,19 +20,65 @@ if TYPE_CHECKING:
     # Turns a request into a function's positional and named arguments.
     Decoder = Callable[[bytes, Json], tuple[Any, Json]]
 
-# These are crashes. Listing a base class in `rejects` does not make them rejections.
+# These are crashes, as a panic is. Listing a base class in `rejects` does not make them rejections.
 CRASHES = (RecursionError, MemoryError, SystemError, SystemExit, KeyboardInterrupt)
+# What a typo or a missing module raises. A subclass is raised on purpose. The bridge's `mistake.rs` has these too.
+MISTAKES = (NameError, UnboundLocalError, AttributeError, ImportError, ModuleNotFoundError)
 
 
-def is_rejection(error: BaseException, names: list[str], module: ModuleType) -> bool:
-    """Whether `names` lists the error's class or a base of it, plainly or with its module."""
-    classes = type(error).__mro__[: 1 if isinstance(error, CRASHES) else None]
+def is_crash(error: BaseException) -> bool:
+    # Each extension that is built with pyo3 has a class of its own for panics.
+    return isinstance(error, CRASHES) or type(error).__name__ == "PanicException"
+
+
+def is_mistake(error: BaseException) -> bool:
+    return type(error) in MISTAKES or is_crash(error)
+
+
+def members(error: BaseException) -> list[BaseException]:
+    """The exception, and if it is a group, all that is in it at any depth."""
+    found, seen = [error], {id(error)}
+    for member in found:
+        # Before Python 3.11 the class comes from a package.
+        if any(cls.__name__ == "BaseExceptionGroup" for cls in type(member).__mro__):
+            inner = {id(each): each for each in getattr(member, "exceptions", ()) if id(each) not in seen}
+            found += inner.values()
+            seen.update(inner)
+    return found
+
+
+def abstention(error: BaseException) -> Reply | None:
+    """The reply for an exception that is or holds a `NotImplementedError`, and holds no crash."""
+    held = members(error)
+    for member in held:
+        if isinstance(member, NotImplementedError) and not any(map(is_crash, held)):
+            return b"abstained", message(text_of(member))
+    return None
+
+
+def is_listed(classes: tuple[type, ...], names: list[str], module: ModuleType) -> bool:
+    """Whether `names` lists one of the classes, plainly or with its module."""
     for name in names:
         home, _, last = name.rpartition(".")
         named = (look_up(module, name), look_up(sys.modules.get(home, builtins), last))
         if any(cls in named or cls.__name__ == name for cls in classes):
             return True
     return False
+
+
+def is_rejection(error: BaseException, names: list[str], module: ModuleType) -> bool:
+    """Whether `names` lists the error's class or a base of it, and the very class of each crash in it."""
+    return is_listed(type(error).__mro__, names, module) and all(
+        is_listed((type(member),), names, module) for member in members(error) if is_crash(member)
+    )
+
+
+def shows_class(error: BaseException, settings: Settings, module: ModuleType) -> bool:
+    """A rejection with no class agrees with any, so a mistake keeps its class unless that very one is listed."""
+    return settings["names_class"] or any(
+        is_mistake(member) and not is_listed((type(member),), settings["rejects"], module)
+        for member in members(error)
+    )
 
 
 def has_begun(function: Callable[..., Any], error: BaseException) -> bool:
@@ -42,7 +88,10 @@ def has_begun(function: Callable[..., Any], error: BaseException) -> bool:
 
 
 def class_names(error: BaseException) -> list[str]:
-    return ["_".join(cls.__name__.split()) for cls in type(error).__mro__[:-1]]
+    """The name of its class, those of its bases, and `holds_NAME` for each mistake in a group."""
+    held = {f"holds_{type(member).__name__}" for member in members(error)[1:] if is_mistake(member)}
+    names = [cls.__name__ for cls in type(error).__mro__[:-1]]
+    return ["_".join(name.split()) for name in names + sorted(held)]
 
 
 def text_of(error: BaseException) -> str:
@@ -52,8 +101,8 @@ def text_of(error: BaseException) -> str:
         return "(its message cannot be printed)"
 
 
-def rejection(error: BaseException, names_class: bool) -> Reply:
-    if not names_class:
+def rejection(error: BaseException, settings: Settings, module: ModuleType) -> Reply:
+    if not shows_class(error, settings, module):
         return b"rejected", message(f"{type(error).__name__}: {text_of(error)}")
     return b"raised", message(f"{' '.join(class_names(error))}\n{text_of(error)}")
 
@@ -76,8 +125,9 @@ def describe(error: BaseException) -> bytes:
 
 
 def uncaught(error: BaseException, describe: Callable[[BaseException], bytes] = describe) -> Reply:
-    """The fault of an exception that is no answer."""
-    return b"uncaught", message(f"{class_names(error)[0]}\n") + describe(error)
+    """The fault of an exception that is no answer. That of a group has the class of any mistake in it."""
+    cause = next(filter(is_mistake, members(error)), error)
+    return b"uncaught", message(f"{class_names(cause)[0]}\n") + describe(error)
 
 
 def message(text: object) -> bytes:
@@ -156,11 +206,11 @@ def adapt(
             return b"undecodable", message(f"the input cannot be passed as {settings['input']}: {error}")
         try:
             result = function(*arguments, **named)
-        except NotImplementedError as error:
-            return b"abstained", message(error)
         except BaseException as error:
+            if abstained := abstention(error):
+                return abstained
             if has_begun(function, error) and is_rejection(error, settings["rejects"], module):
-                return rejection(error, settings["names_class"])
+                return rejection(error, settings, module)
             return uncaught(error, describe)
         try:
             return b"output", encode(result)

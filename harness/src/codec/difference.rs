@@ -5,6 +5,7 @@ use std::iter::once_with;
 
 use tribunal_bridge::value::{Ending, ExceptionClass, Object, Reply, State, StepResult, Text, Value};
 
+use super::class_in_words;
 use super::loosening::{Ignore, Loosening, Remedy, Tolerance};
 use super::mismatch::{
     Aspect, Comparison, Mismatch, Route, amend, at, differ, differ_in_type, gather, or_nothing, sequences,
@@ -42,8 +43,8 @@ impl Comparer<'_> {
     fn steps(&self, expected: &StepResult, actual: &StepResult) -> Comparison {
         let ending = match (&expected.ending, &actual.ending) {
             (Ending::Returned(expected), Ending::Returned(actual)) => self.values(expected, actual),
-            (Ending::Raised(Some(expected)), Ending::Raised(Some(actual))) => {
-                self.exceptions(expected, actual)
+            (Ending::Raised(expected), Ending::Raised(Some(actual))) => {
+                self.exceptions(expected.as_ref(), actual)
             }
             (Ending::Raised(_), Ending::Raised(_)) | (Ending::Bound, Ending::Bound) => Ok(()),
             _ => return differ(Aspect::WhichRaises, expected, actual, None),
@@ -74,12 +75,17 @@ impl Comparer<'_> {
         gather(if is_in_step { self.limit } else { 1 }, (0..count).map(compare))
     }
 
-    fn exceptions(&self, expected: &ExceptionClass, actual: &ExceptionClass) -> Comparison {
-        if self.loosening.accepts_exception(&expected.name, &actual.name, &actual.bases) {
+    fn exceptions(&self, expected: Option<&ExceptionClass>, actual: &ExceptionClass) -> Comparison {
+        let (expected, actual) = (expected.map(ExceptionClass::lineage), actual.lineage());
+        if self.loosening.accepts_exception(expected, actual) {
             return Ok(());
         }
-        let remedy = Remedy::Exception { candidate: actual.name.clone(), oracle: expected.name.clone() };
-        differ(Aspect::ExceptionClass, &expected.name, &actual.name, Some(remedy))
+        differ(
+            Aspect::ExceptionClass,
+            class_in_words(expected),
+            actual,
+            Remedy::for_exception(expected, actual),
+        )
     }
 
     /// A difference, unless the setting `ignore` is on.
@@ -106,7 +112,7 @@ impl Comparer<'_> {
                 at(
                     || Route::Index(ours.len()),
                     match (our_end, their_end) {
-                        (Some(ours), Some(theirs)) => self.exceptions(ours, theirs),
+                        (Some(ours), Some(theirs)) => self.exceptions(Some(ours), theirs),
                         (None, None) => Ok(()),
                         _ => differ(Aspect::WhichRaises, ending(our_end), ending(their_end), None),
                     },

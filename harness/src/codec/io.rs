@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use tribunal_bridge::value::{Ending, ExceptionClass, Reply, StepResult, SyntaxError, Value};
-use tribunal_bridge::{Encoding, Exception, FaultKind, Outcome};
+use tribunal_bridge::{Encoding, Exception, FaultKind, Lineage, Outcome};
 
 use super::json;
 use crate::util::Result;
@@ -101,6 +101,46 @@ impl Io {
         }
     }
 
+    /// The `frozen` answer, in which each exception that the oracle's could stand for is replaced by the oracle's.
+    pub(crate) fn with_exceptions_of(self, frozen: &Outcome, oracle: &Outcome) -> Option<Outcome> {
+        let is_vaguer = |frozen: Option<Lineage<'_>>, oracle: Lineage<'_>| {
+            frozen.is_none_or(|frozen| oracle.is_a(frozen.class))
+        };
+        if frozen.is_rejection() {
+            return is_vaguer(frozen.lineage(), oracle.lineage()?).then(|| oracle.clone());
+        }
+        let steps = |outcome: &Outcome| self.structure(outcome.output().filter(|_| self.gives_values())?);
+        let mut reply = steps(frozen)?;
+        for (step, theirs) in reply.0.iter_mut().zip(steps(oracle)?.0) {
+            if let (Ending::Raised(own), Ending::Raised(Some(class))) = (&mut step.ending, theirs.ending)
+                && is_vaguer(own.as_ref().map(ExceptionClass::lineage), class.lineage())
+            {
+                *own = Some(class);
+            }
+        }
+        Some(outcome_of(reply))
+    }
+
+    /// A canonical output as the steps that gave it. Text and bytes are one step's result.
+    pub(crate) fn as_steps(self, output: &[u8]) -> Option<Reply> {
+        let value = match self.output {
+            Encoding::Bytes => Value::Bytes(output.to_vec()),
+            Encoding::Text => Value::from(str::from_utf8(output).ok()?),
+            Encoding::Json | Encoding::Values => return self.structure(output),
+        };
+        Some(Reply(vec![Ending::Returned(value).into()]))
+    }
+
+    /// The output that is this one value, for the kinds whose outputs are not values themselves.
+    pub(crate) fn spell(self, value: &Value) -> Option<Vec<u8>> {
+        match (self.output, value) {
+            (Encoding::Bytes, Value::Bytes(bytes)) => Some(bytes.clone()),
+            (Encoding::Text, _) => Some(value.as_str()?.into()),
+            (Encoding::Json, _) => Some(plain_json(value)?.into()),
+            _ => None,
+        }
+    }
+
     /// The values in a canonical output, if it is of a kind that has any.
     pub(crate) fn structure(self, output: &[u8]) -> Option<Reply> {
         match self.output {
@@ -111,6 +151,19 @@ impl Io {
             Encoding::Values => read_notation(output, Reply::parse).ok(),
         }
     }
+}
+
+fn plain_json(value: &Value) -> Option<String> {
+    let joined = |parts: Option<Vec<String>>| parts.map(|parts| parts.join(","));
+    let member = |(key, item): &(Value, Value)| Some(format!("{}:{}", plain_json(key)?, plain_json(item)?));
+    Some(match value {
+        Value::None => "null".to_owned(),
+        Value::Bool(flag) => flag.to_string(),
+        Value::Int(_) | Value::Float(_) => value.to_string(),
+        Value::List(items) => format!("[{}]", joined(items.iter().map(plain_json).collect())?),
+        Value::Dict(entries) => format!("{{{}}}", joined(entries.iter().map(member).collect())?),
+        _ => serde_json::json!(value.as_str()?).to_string(),
+    })
 }
 
 /// A lone exception is a rejection, as it is for every other kind, however it was spelled.

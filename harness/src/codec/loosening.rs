@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
-use tribunal_bridge::{Encoding, PythonTarget};
+use tribunal_bridge::{Encoding, Lineage, PythonTarget};
 
 /// The tolerances that are suggested, the strictest first. The last is about the precision of an `f32`.
 const USUAL_TOLERANCES: [f64; 3] = [1e-12, 1e-9, 1e-6];
@@ -44,6 +44,14 @@ pub enum Remedy {
     Floats(Tolerance),
     Ignore(Ignore),
     Exception { candidate: String, oracle: String },
+}
+
+impl Remedy {
+    /// The one for an exception of another class. None is suggested for a mistake, which is to be mended.
+    pub fn for_exception(expected: Option<Lineage<'_>>, actual: Lineage<'_>) -> Option<Self> {
+        let oracle = expected.filter(|_| actual.mistakes_beyond(expected).next().is_none())?;
+        Some(Self::Exception { candidate: actual.class.to_owned(), oracle: oracle.class.to_owned() })
+    }
 }
 
 impl Tolerance {
@@ -96,13 +104,19 @@ impl Loosening {
         self.ignore.contains(&what)
     }
 
-    /// Whether an exception of `class`, which derives from `bases`, will do for one of the class `expected`.
-    pub fn accepts_exception(&self, expected: &str, class: &str, bases: &[String]) -> bool {
-        let is_expected =
-            |name: &str| name == expected || self.exceptions.get(name).is_some_and(|it| it == expected);
-        self.ignores(Ignore::ExceptionClass)
-            || is_expected(class)
-            || bases.iter().any(|base| is_expected(base))
+    /// Whether the exception `actual` will do for `expected`, which is `None` for a rejection that names no class.
+    /// A mistake does only for the same one, or for the class that `exceptions` gives it by name.
+    pub fn accepts_exception(&self, expected: Option<Lineage<'_>>, actual: Lineage<'_>) -> bool {
+        let is_mapped = |name: &str| {
+            self.exceptions.get(name).zip(expected).is_some_and(|(class, expected)| class == expected.class)
+        };
+        let is_of_class = |expected: Lineage<'_>| {
+            self.ignores(Ignore::ExceptionClass)
+                || actual.is_a(expected.class)
+                || is_mapped(actual.class)
+                || actual.bases.iter().any(|base| is_mapped(base))
+        };
+        actual.mistakes_beyond(expected).all(is_mapped) && expected.is_none_or(is_of_class)
     }
 
     /// Takes in a remedy. False if that would undo another setting.

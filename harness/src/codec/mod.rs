@@ -3,6 +3,7 @@
 //! Whatever depends on the kind of `io` is decided here.
 
 mod calls;
+pub mod decoys;
 mod difference;
 pub mod edits;
 mod io;
@@ -17,7 +18,12 @@ pub use io::Io;
 pub(crate) use io::outcome_of;
 pub use loosening::{Loosening, Remedy};
 pub use mismatch::{Aspect, Mismatch, Route};
-use tribunal_bridge::Outcome;
+use tribunal_bridge::{Lineage, Outcome};
+
+/// What a report calls the class of a rejection, which need not have one.
+pub fn class_in_words(class: Option<Lineage<'_>>) -> String {
+    class.map_or("a rejection".to_owned(), |class| class.to_string())
+}
 
 /// What identifies an outcome in a lock or a list of known failures: its kind and its content. A fault has
 /// nothing that stays the same.

@@ -281,7 +281,8 @@ impl<'a> Search<'a> {
 
     /// Whether the oracle gives a seed's frozen answer. If it does not, it is asked without probes and confinement.
     fn gives(&self, request: &Request, frozen: &Outcome, outcome: &Outcome) -> bool {
-        let (executor, is_right) = (&self.executor, |outcome: &Outcome| self.judge().agrees(frozen, outcome));
+        let (executor, is_right) =
+            (&self.executor, |outcome: &Outcome| self.judge().upholds(frozen, outcome));
         let oracle = executor.sides.as_written.map_or(executor.sides.oracle, |sides| sides.oracle);
         let again = || executor.ask_one(oracle, request, &executor.client.limits());
         is_right(outcome) || again().is_none_or(|answer| is_right(&answer.outcome))

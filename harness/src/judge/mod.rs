@@ -19,6 +19,9 @@ pub trait Normalizer: Send + Sync + fmt::Debug {
     /// What it makes of an output. If it fails, that is a fault.
     fn normalize(&self, output: &[u8]) -> Outcome;
 
+    /// Why it must not be used, if it would let any answer pass for this output.
+    fn objection(&self, output: &[u8]) -> Option<String>;
+
     /// What it has loaded.
     fn facts(&self) -> Facts;
 }
@@ -42,6 +45,14 @@ impl Judge {
         !self.loosening.is_exact() && !Self::new(self.io, Loosening::default()).agrees(expected, actual)
     }
 
+    /// Whether a candidate that passes a case would not without `[compare]`.
+    pub fn needs_loosening(&self, frozen: &Outcome, oracle: Option<&Outcome>, candidate: &Outcome) -> bool {
+        let is_loosened = |expected: &Outcome| self.is_loosened(expected, candidate);
+        let upheld = || oracle.and_then(|oracle| self.upheld(frozen, oracle));
+        oracle.is_some_and(is_loosened)
+            || (is_loosened(frozen) && upheld().is_none_or(|upheld| is_loosened(&upheld)))
+    }
+
     /// Whether two outputs agree only if they are the same bytes.
     pub fn is_bytewise(&self) -> bool {
         !self.io.gives_values() && self.loosening.is_exact()
@@ -56,10 +67,25 @@ impl Judge {
                 && self.agrees_as_given(&self.normalized(expected), &self.normalized(actual)))
     }
 
+    /// Whether the oracle, or something that is made from it, gives the `frozen` answer.
+    pub fn upholds(&self, frozen: &Outcome, oracle: &Outcome) -> bool {
+        self.upheld(frozen, oracle).is_some()
+    }
+
+    /// What a candidate is held to, if the oracle gives the `frozen` answer. That answer may only say "rejected" where
+    /// the oracle raises what would be a mistake in a candidate. The oracle's exception then takes its place.
+    pub fn upheld<'o>(&self, frozen: &'o Outcome, oracle: &Outcome) -> Option<Cow<'o, Outcome>> {
+        if self.agrees(frozen, oracle) {
+            return Some(Cow::Borrowed(frozen));
+        }
+        let completed = self.io.with_exceptions_of(frozen, oracle)?;
+        self.agrees(&completed, oracle).then_some(Cow::Owned(completed))
+    }
+
     fn agrees_as_given(&self, expected: &Outcome, actual: &Outcome) -> bool {
         match (expected, actual) {
-            (Outcome::Raised(wanted), Outcome::Raised(given)) => {
-                self.loosening.accepts_exception(&wanted.class, &given.class, &given.bases)
+            (_, Outcome::Raised(given)) if expected.is_rejection() => {
+                self.loosening.accepts_exception(expected.lineage(), given.lineage())
             }
             _ if expected.agrees_with(actual) => true,
             _ => {
@@ -106,7 +132,7 @@ impl Judge {
         for _ in 0..MAX_REMEDIES {
             let remedy = match (expected, actual) {
                 (Outcome::Raised(wanted), Outcome::Raised(given)) => {
-                    Remedy::Exception { candidate: given.class.clone(), oracle: wanted.class.clone() }
+                    Remedy::for_exception(Some(wanted.lineage()), given.lineage())?
                 }
                 _ => looser.first_mismatch(expected, actual)?.remedy?,
             };
@@ -157,10 +183,11 @@ impl Judge {
         candidate: &Outcome,
     ) -> Verdict {
         let Some(frozen) = frozen else { return Verdict::Unfrozen };
-        let meets_frozen = self.agrees(frozen, candidate);
+        let upheld = oracle.and_then(|oracle| self.upheld(frozen, oracle));
+        let meets_frozen = self.agrees(upheld.as_deref().unwrap_or(frozen), candidate);
         // The oracle can name an exception's class where the frozen answer does not, so both must be met.
         let meets_oracle = oracle.is_none_or(|oracle| self.agrees(oracle, candidate));
-        match oracle.filter(|oracle| !self.agrees(frozen, oracle)) {
+        match oracle.filter(|_| upheld.is_none()) {
             None if meets_frozen && meets_oracle => Verdict::Pass,
             None if candidate.is_answer() => Verdict::CandidateWrong,
             None if candidate.fault_kind().is_some() => Verdict::CandidateFault,
@@ -211,6 +238,12 @@ mod tests {
         match letter {
             'L' => raised("LookupError", &[]),
             'K' => raised("KeyError", &["LookupError"]),
+            'E' => raised("Exception", &[]),
+            'N' => raised("NameError", &["Exception"]),
+            'A' => raised("AttributeError", &["Exception"]),
+            'F' => raised("FrozenInstanceError", &["AttributeError"]),
+            'G' => raised("ExceptionGroup", &[]),
+            'H' => raised("ExceptionGroup", &["holds_NameError"]),
             'V' => raised("ValueError", &[]),
             '#' => Outcome::fault(FaultKind::Undecodable, ""),
             'R' | 'r' => Outcome::Rejected(letter.to_string()),
@@ -242,6 +275,53 @@ mod tests {
             let sides: Vec<_> = row.chars().map(outcome).collect();
             assert_eq!(Judge::default().agreement(&sides[0], &sides[1]), *expected, "{row}");
         }
+    }
+
+    #[test]
+    fn a_mistake_agrees_only_with_the_same_one_from_the_oracle() {
+        let rows = [
+            (Pass, &["NNN", "N-N", "RAA", "RAR", "AAF", "R-F", "GHH", "GHG"][..]),
+            (CandidateWrong, &["R-N", "R-A", "RRN", "RVN", "VVN", "EEN", "AAN", "RAN", "GGH", "R-H"]),
+            (FrozenStale, &["VNN"]),
+        ];
+        for settings in ["", "ignore = ['exception-class']"] {
+            let judge = Judge::new(Io::default(), toml::from_str(settings).unwrap());
+            for (expected, row) in
+                rows.iter().flat_map(|(verdict, rows)| rows.iter().map(move |row| (verdict, row)))
+            {
+                let sides =
+                    Vec::from_iter(row.chars().map(|letter| (letter != '-').then(|| outcome(letter))));
+                let (frozen, candidate) = (sides[0].as_ref().unwrap(), sides[2].as_ref().unwrap());
+                assert_eq!(
+                    judge.verdict(Some(frozen), sides[1].as_ref(), candidate),
+                    *expected,
+                    "{row} {settings}"
+                );
+                if *expected == CandidateWrong {
+                    let reference = sides[1].as_ref().unwrap_or(frozen);
+                    assert_eq!(judge.agreement(reference, candidate), Agreement::Different, "{row}");
+                    assert!(judge.settings_that_accept(reference, candidate).is_none(), "{row}");
+                    assert!(!reference.agrees_with(candidate), "{row}");
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn so_does_one_in_a_later_step_or_at_the_end_of_an_iterator() {
+        let judge = Judge::new(Io::CALLS, toml::from_str("ignore = ['exception-class']").unwrap());
+        let answer = |text: &str| Io::CALLS.read_answer(text.into()).unwrap();
+        for [frozen, mistaken] in [
+            ["1; raises", "1; raises NameError"],
+            ["1; raises ValueError", "1; raises UnboundLocalError(NameError)"],
+            ["1; raises ExceptionGroup", "1; raises ExceptionGroup(holds_ImportError)"],
+            ["iter([1], raises=ValueError)", "iter([1], raises=AttributeError)"],
+        ] {
+            assert!(!judge.agrees(&answer(frozen), &answer(mistaken)), "{mistaken}");
+            assert!(judge.agrees(&answer(mistaken), &answer(frozen)), "{mistaken}");
+        }
+        let (pinned, both) = (answer("1; raises"), answer("1; raises AttributeError"));
+        assert_eq!(judge.verdict(Some(&pinned), Some(&both), &both), Pass);
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use super::controls::try_controls;
 use super::curate::{NewCase, OnObjection, Pending, Placement};
-use crate::judge::Who;
+use crate::judge::{Verdict, Who};
 use crate::report::{AddReport, Addition, Attributed, CandidateResult, ControlsCaught, Detail, Extent};
 use crate::suite::{Case, Control, Suite, Zone};
 use crate::target::{Candidate, Target};
@@ -65,11 +65,11 @@ pub fn add(suite: &Suite, cases: Vec<NewCase>, options: &AddOptions) -> Result<A
     }
     // A candidate that was asked for must run. The suite's own may well be broken while cases are added.
     for candidate in &Candidate::spelled_out(&options.candidates, suite) {
-        report.candidates.push(Ok(try_candidate(suite, candidate, &cases)?));
+        report.candidates.push(Ok(try_candidate(suite, candidate, &pending)?));
     }
     let in_words = |error: Error| escape::lines(error.to_string());
     if options.candidates.is_empty() && !suite.config.candidates.is_empty() {
-        report.candidates.push(try_candidate(suite, &Candidate::default(), &cases).map_err(in_words));
+        report.candidates.push(try_candidate(suite, &Candidate::default(), &pending).map_err(in_words));
     }
     report.controls = controls_caught(suite, &cases).map_err(in_words).transpose();
     suite.context.cancel.check()?;
@@ -88,16 +88,22 @@ impl AddReport {
     }
 }
 
-fn try_candidate(suite: &Suite, candidate: &Candidate, cases: &[&Case]) -> Result<CandidateResult> {
+fn try_candidate(suite: &Suite, candidate: &Candidate, pending: &Pending) -> Result<CandidateResult> {
     let candidate = Target::candidate(suite, candidate)?;
-    let differences = candidate.run_cases(cases, suite.context.jobs, |case, answer| {
-        let frozen = case.frozen.as_ref().filter(|_| !suite.is_right(case, &answer.outcome))?;
-        let sides = [
-            Attributed::outcome(if case.pinned { Who::Pinned } else { Who::Oracle }, frozen),
-            Attributed::answer(Who::Candidate, &answer),
-        ];
-        Some((case.id.clone(), Detail::of_case(suite, case, &sides, Extent::Excerpt)))
-    })?;
+    let differences =
+        candidate.run_cases(&Vec::from_iter(&pending.cases), suite.context.jobs, |case, answer| {
+            let oracle = pending.oracle_outcomes.get(&case.id);
+            let is_wrong = suite.verdict(case, oracle, &answer.outcome) != Verdict::Pass;
+            let frozen = case.frozen.as_ref().filter(|_| is_wrong)?;
+            // A candidate that gives a pinned answer can still raise another class than the oracle does.
+            let expected =
+                match oracle.filter(|_| !case.is_beyond_oracle() && suite.is_right(case, &answer.outcome)) {
+                    Some(oracle) => Attributed::outcome(Who::Oracle, oracle),
+                    None => Attributed::outcome(if case.pinned { Who::Pinned } else { Who::Oracle }, frozen),
+                };
+            let sides = [expected, Attributed::answer(Who::Candidate, &answer)];
+            Some((case.id.clone(), Detail::of_case(suite, case, &sides, Extent::Excerpt)))
+        })?;
     let (differing, details): (Vec<_>, Vec<_>) = differences.into_iter().flatten().unzip();
     Ok(CandidateResult { name: candidate.name, differing, detail: details.into_iter().next().flatten() })
 }

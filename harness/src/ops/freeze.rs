@@ -10,8 +10,9 @@ use crate::judge::Who;
 use crate::report::{Attributed, ContractChange, Detail, Extent, FreezeReport};
 use crate::suite::known_failures::KnownFailures;
 use crate::suite::lock::{ChangeKind, Fingerprint, Lock, OracleFiles};
+use crate::suite::merge::Resolved;
 use crate::suite::splice::Splice;
-use crate::suite::{Case, Control, Store, Suite, key_of, known_failures, lock, merge};
+use crate::suite::{Case, Control, Store, Suite, key_of, known_failures, lock};
 use crate::target::Target;
 use crate::util::{Error, Result, Status, escape, refuse};
 
@@ -39,7 +40,7 @@ pub fn freeze(suite: &Suite, options: &FreezeOptions) -> Result<FreezeReport> {
         refuse!("the reason is blank");
     }
     let store = Store::open(&suite.dir, &suite.context.cancel)?;
-    let merged = merge::resolve(suite, &store)?;
+    let merged = Resolved::of_cases(suite, &store)?;
     let mut cases = suite.own_cases(&store.access)?;
     Fingerprint::require_files(suite)?;
     follow_oracle_entries(suite, &mut cases)?;
@@ -57,7 +58,8 @@ pub fn freeze(suite: &Suite, options: &FreezeOptions) -> Result<FreezeReport> {
         cases: cases.len(),
         has_oracle: suite.config.has_oracle(),
         reason: reason.map(escape::prose),
-        merged,
+        merged: merged.files,
+        merge_choices: merged.choices,
         had_answers_and_no_lock: is_lock_lost,
         unused_files: unused_files(suite, &cases)?,
         broken_controls: broken_controls(suite),
@@ -76,6 +78,7 @@ pub fn freeze(suite: &Suite, options: &FreezeOptions) -> Result<FreezeReport> {
         };
         facts = oracle.facts();
     }
+    require_sound_normalizer(suite, &cases)?;
     let Update { changed, rewritten } = update;
     report.filled = changed.len() - rewritten.len();
     report.excused = cases.iter().filter(|case| case.is_beyond_oracle()).count();
@@ -87,6 +90,9 @@ pub fn freeze(suite: &Suite, options: &FreezeOptions) -> Result<FreezeReport> {
         .changes
         .extend(OracleFiles::new(suite, &locked).stand_ins(&facts).into_iter().map(ContractChange::from));
     let (is_lock_current, renames) = report.compare_with_stored(suite, &lock, &cases, rewritten)?;
+    let lists = Resolved::of_lists(suite, &store)?;
+    report.merged.extend(lists.files);
+    report.merge_choices.extend(lists.choices);
     let has_work =
         !is_lock_current || lock.fingerprint.signatures != locked.signatures || !changed.is_empty();
     if has_work && !report.lacks_reason() {
@@ -99,6 +105,20 @@ pub fn freeze(suite: &Suite, options: &FreezeOptions) -> Result<FreezeReport> {
         report.was_written = true;
     }
     Ok(report)
+}
+
+/// Tries `normalize` on a sample of the answers. One that is missed here fails any case that relies on it.
+fn require_sound_normalizer(suite: &Suite, cases: &[Case]) -> Result<()> {
+    const SAMPLE: usize = 200;
+    let Some(normalizer) = &suite.judge.normalizer else { return Ok(()) };
+    for case in cases.iter().step_by(cases.len().div_ceil(SAMPLE).max(1)) {
+        if let Some(why) =
+            case.frozen.as_ref().and_then(Outcome::output).and_then(|output| normalizer.objection(output))
+        {
+            refuse!("`normalize` under [compare] would let any answer pass for that of {}: {why}", case.id);
+        }
+    }
+    Ok(())
 }
 
 fn new_ids(renames: &[[String; 2]]) -> HashMap<&str, &str> {

@@ -104,6 +104,7 @@ fn remarks(report: &FreezeReport, extent: Extent) -> String {
             (!lone.is_empty()).then(|| format!(", keeping {}", some_of(lone.iter(), extent.limit(SHOWN))));
         put!(out, "{GOOD}merged{GOOD:#} both sides of the conflict in {file}{}", kept.unwrap_or_default());
     }
+    report.merge_choices.iter().for_each(|choice| put!(out, "{WARNING}review{WARNING:#} {choice}"));
     if !report.unused_files.is_empty() {
         let files = some_of(report.unused_files.iter(), extent.limit(SHOWN));
         put!(out, "{WARNING}no case uses{WARNING:#} {files}");

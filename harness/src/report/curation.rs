@@ -151,6 +151,8 @@ pub struct FreezeReport {
     /// The manifests and lists whose merge conflicts were resolved, each with the cases that only one side had. They
     /// are written even if nothing else is.
     pub merged: Vec<(String, Vec<CaseId>)>,
+    /// What the merge did with each rule, and with each entry that the sides had differently.
+    pub merge_choices: Vec<String>,
     /// Whether the lock had a merge conflict, which the new one resolves.
     pub has_merged_lock: bool,
     /// Whether the suite had answers and no lock, as one does whose lock has been lost.

@@ -9,8 +9,8 @@ use super::excerpt::{Difference, Extent, ellipsis};
 use super::mismatch::{Notation, general_path};
 use super::nature::{Edit, Respect, first_change, only_difference};
 use super::output_diff::Pair;
-use crate::codec::Aspect;
 use crate::codec::edits::Texts;
+use crate::codec::{Aspect, class_in_words};
 use crate::judge::{Judge, Who};
 use crate::util::escape;
 
@@ -174,16 +174,14 @@ fn symptom_of_endings(judge: &Judge, sides: &[Attributed<'_>]) -> Option<Symptom
         let sides = rejecting.iter().map(|side| side.who).collect();
         return Some(Symptom::RejectedOnlyBy { sides, reason: reason_for_rejection(last.outcome) });
     }
-    let raised = || {
-        sides.iter().filter_map(|side| match side.outcome {
-            outcome @ Outcome::Raised(exception) => Some((outcome, escape::prose(&exception.class))),
-            _ => None,
-        })
-    };
-    let ((_, expected), (_, actual)) = raised()
-        .zip(raised().skip(1))
-        .find(|((expected, _), (actual, _))| !judge.agrees(expected, actual))?;
-    Some(Symptom::OtherException { expected, actual })
+    let class = |outcome: &Outcome| escape::prose(class_in_words(outcome.lineage()));
+    let differs = |(expected, actual): &(&Outcome, &Outcome)| !judge.agrees(expected, actual);
+    let raised = || rejecting.iter().map(|side| side.outcome).filter(|outcome| outcome.lineage().is_some());
+    // A mistake also differs from a rejection that has no class.
+    let outermost =
+        rejecting.first().zip(rejecting.last()).map(|(first, last)| (first.outcome, last.outcome));
+    let (expected, actual) = raised().zip(raised().skip(1)).chain(outermost).find(differs)?;
+    Some(Symptom::OtherException { expected: class(expected), actual: class(actual) })
 }
 
 /// Its class, and the first words of its message, up to any that may be the input's.

@@ -151,6 +151,11 @@ pub fn segment(name: &str) -> String {
 pub struct CaseId(String);
 
 impl CaseId {
+    /// An id as someone wrote it, which need not be any case's.
+    pub(super) fn written(text: &str) -> Self {
+        Self(escape::prose(text))
+    }
+
     /// The whole id.
     pub fn as_str(&self) -> &str {
         &self.0

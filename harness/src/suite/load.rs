@@ -19,6 +19,11 @@ impl Suite {
     }
 
     pub(crate) fn own_cases(&self, _: &Access) -> Result<Vec<Case>> {
+        self.cases_unguarded()
+    }
+
+    /// The same without waiting for writers, for code that may run while this very process is the writer.
+    pub(crate) fn cases_unguarded(&self) -> Result<Vec<Case>> {
         let found = [self.files_below(&self.dir.join(CASES))?, self.files_astray()?].concat();
         let mut cases = self.load(found, &self.zones())?;
         if let Some(prefix) = self.source_prefix() {

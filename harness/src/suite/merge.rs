@@ -1,9 +1,10 @@
-//! Resolves git's conflicts in manifests and in lists of known failures, by keeping what either side has.
+//! Resolves git's conflicts in manifests and in lists of known failures.
 
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::known_failures::{self, KnownFailures};
 use super::lock::Entry;
 use super::manifest::Manifest;
 use super::splice::Splice;
@@ -11,42 +12,64 @@ use super::{Case, CaseId, KNOWN_FAILURES, Origin, Store, Suite};
 use crate::util::source::{Source, read_bytes};
 use crate::util::{Result, conflict, escape, files, refuse};
 
-/// Rewrites each such file that has a conflict. Gives what messages call each, with the cases that only one side had.
-/// Nothing is written if a case would be lost.
-pub fn resolve(suite: &Suite, store: &Store) -> Result<Vec<(String, Vec<CaseId>)>> {
-    let (mut labels, mut contents) = (Vec::new(), Vec::<(PathBuf, Vec<u8>)>::new());
-    for zone in suite.zones() {
-        for origin in files::with_extension(&zone, "json")?.into_iter().map(|path| suite.origin(path)) {
-            let label = origin.label(suite.context.reveal);
-            let source = Source::decode(read_bytes(&origin.path), label.clone())?;
-            if let Some((merged, lone)) = merge(suite, &origin, &source)? {
-                labels.push((escape::prose(label), lone));
-                contents.push((origin.path.clone(), merged));
-            }
-        }
-    }
-    for path in files::with_extension(&suite.dir.join(KNOWN_FAILURES), "toml")? {
-        let source = Source::read(&path)?;
-        if let Some(union) = merge_list(&source)? {
-            labels.push((escape::prose(source.label), Vec::new()));
-            contents.push((path, union));
-        }
-    }
-    if !contents.is_empty() {
-        store.commit(&contents)?;
-    }
-    Ok(labels)
+/// The conflicts that have been resolved.
+#[derive(Default)]
+pub struct Resolved {
+    /// What messages call each file, with the cases that only one side had.
+    pub files: Vec<(String, Vec<CaseId>)>,
+    /// What was decided in the lists, that someone must review.
+    pub choices: Vec<String>,
+    /// The new contents that are yet to be written.
+    contents: Vec<(PathBuf, Vec<u8>)>,
 }
 
-/// The lines of both sides, if that makes a list. Otherwise the conflict is the user's to resolve.
-fn merge_list(source: &Source) -> Result<Option<Vec<u8>>> {
-    let is_toml = |text: &String| text.parse::<toml::Table>().is_ok();
-    let Some(at) = conflict::first_marker(&source.text).filter(|_| !is_toml(&source.text)) else {
-        return Ok(None);
-    };
-    match conflict::union(&source.text).filter(is_toml) {
-        Some(text) => Ok(Some(format!("{}{text}", source.mark).into_bytes())),
-        None => Err(source.syntax_error(at..at, "")),
+impl Resolved {
+    /// Rewrites what cases are loaded from: the manifests, and the oracle's list. Nothing is written if a case would
+    /// be lost.
+    pub fn of_cases(suite: &Suite, store: &Store) -> Result<Self> {
+        let mut resolved = Self::default();
+        for zone in suite.zones() {
+            for origin in files::with_extension(&zone, "json")?.into_iter().map(|path| suite.origin(path)) {
+                let label = origin.label(suite.context.reveal);
+                let source = Source::decode(read_bytes(&origin.path), label.clone())?;
+                if let Some((merged, lone)) = merge(suite, &origin, &source)? {
+                    resolved.files.push((escape::prose(label), lone));
+                    resolved.contents.push((origin.path.clone(), merged));
+                }
+            }
+        }
+        let oracles = KnownFailures::path(suite, known_failures::ORACLE);
+        if files::exists(&oracles)? {
+            resolved.add_list(oracles)?;
+        }
+        resolved.write(store)
+    }
+
+    /// Rewrites the other lists. This is for when the choices are sure to be reported, since they are then made.
+    pub fn of_lists(suite: &Suite, store: &Store) -> Result<Self> {
+        let mut resolved = Self::default();
+        for path in files::with_extension(&suite.dir.join(KNOWN_FAILURES), "toml")? {
+            resolved.add_list(path)?;
+        }
+        resolved.write(store)
+    }
+
+    fn add_list(&mut self, path: PathBuf) -> Result<()> {
+        let source = Source::read(&path)?;
+        if let Some(merged) = known_failures::merge(&source)? {
+            let label = escape::prose(source.label);
+            self.choices.extend(merged.choices.iter().map(|choice| format!("{label}: {choice}")));
+            self.files.push((label, merged.lone_entries));
+            self.contents.push((path, format!("{}{}", source.mark, merged.text).into_bytes()));
+        }
+        Ok(())
+    }
+
+    fn write(mut self, store: &Store) -> Result<Self> {
+        if !self.contents.is_empty() {
+            store.commit(&std::mem::take(&mut self.contents))?;
+        }
+        Ok(self)
     }
 }
 

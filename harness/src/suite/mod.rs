@@ -1,5 +1,6 @@
 //! A suite: its folder, its settings and its cases.
 
+mod answer_layout;
 mod case;
 mod config;
 mod controls;
@@ -177,9 +178,10 @@ impl Suite {
         self.config.compare.settings().into_iter().map(escape::prose).collect()
     }
 
-    /// Whether `outcome` agrees with the frozen answer of `case`.
+    /// Whether the `outcome` of the oracle, or of something made from it, is the frozen answer of `case`. A candidate
+    /// gets a [`verdict`](Self::verdict).
     pub(crate) fn is_right(&self, case: &Case, outcome: &Outcome) -> bool {
-        case.frozen.as_ref().is_some_and(|frozen| self.judge.agrees(frozen, outcome))
+        case.frozen.as_ref().is_some_and(|frozen| self.judge.upholds(frozen, outcome))
     }
 
     /// Whether the oracle's `outcome` agrees with the frozen answer of `case`, or is the failure that it is known for.

@@ -7,16 +7,14 @@ use std::sync::Arc;
 use serde::Deserialize;
 use tribunal_bridge::{Outcome, Request};
 
-use super::{Case, Origin, Suite};
+use super::answer_layout::{AnswerLayout, NAME, STEM, answer_of, tidy};
+use super::{CONFIG, Case, Origin, Suite, lock};
 use crate::util::files::Pattern;
 use crate::util::source::read_bytes;
 use crate::util::{Error, Result, parallel, platform, refuse};
 
 /// What stands for a manifest's name in the ids of these cases.
 const GROUP: &str = "sources";
-/// In `expect`, these stand for the input's file name without its extension, and with it.
-const STEM: &str = "{stem}";
-const NAME: &str = "{name}";
 
 /// One `[[sources]]` table.
 #[derive(Debug, Deserialize)]
@@ -47,31 +45,30 @@ impl FileSet {
         } else {
             let mut patterns = self.except.iter().chain([&self.input]);
             patterns.try_for_each(|it| {
-                Pattern::new(it).map(drop).map_err(|why| format!("this has a bad pattern: {why}"))
+                Pattern::strict(it).map(drop).map_err(|why| format!("this has a bad pattern: {why}"))
             })
         }
     }
 
     fn answer_of(&self, input: &Path) -> Option<PathBuf> {
-        let [stem, name] =
-            [input.file_stem(), input.file_name()].map(|it| it.unwrap_or_default().to_string_lossy());
-        let parts = Vec::from_iter(self.expect.as_ref()?.split(STEM).map(|part| part.replace(NAME, &name)));
-        Some(input.with_file_name(parts.join(&stem)))
+        Some(answer_of(self.expect.as_ref()?, input))
     }
+}
 
-    /// The input that this file would be the answer to, if its name tells.
-    fn input_of(&self, answer: &Path) -> Option<PathBuf> {
-        let (expect, name) = (self.expect.as_ref()?, answer.file_name()?.to_str()?);
-        let between = |(before, after): (&str, &str)| name.strip_prefix(before)?.strip_suffix(after);
-        let input = match expect.split_once(NAME) {
-            Some(around) => between(around)?.to_owned(),
-            None => {
-                let extension = Path::new(&self.input).extension()?.to_str()?;
-                let is_literal = extension.chars().all(char::is_alphanumeric);
-                format!("{}.{}", between(expect.split_once(STEM)?)?, is_literal.then_some(extension)?)
-            }
-        };
-        Some(answer.with_file_name(input))
+/// What one table finds on disk. Paths are from the suite's folder.
+struct Found<'s> {
+    set: &'s FileSet,
+    pattern: Pattern,
+    except: Vec<Pattern>,
+    /// The files in which the pattern is looked for.
+    nearby: Vec<PathBuf>,
+    inputs: Vec<PathBuf>,
+    excepted: Vec<PathBuf>,
+}
+
+impl Found<'_> {
+    fn is_excepted(&self, path: &Path) -> bool {
+        self.except.iter().any(|pattern| pattern.matches(path))
     }
 }
 
@@ -95,51 +92,102 @@ impl Suite {
     }
 
     fn pairs(&self) -> Result<Pairs> {
-        let (mut pairs, mut lone_answers) = (Pairs::new(), Vec::new());
-        let shown = |path: &Path| self.dir.join(path).display().to_string();
-        for set in &self.config.sources {
-            let pattern = Pattern::new(&set.input).expect("it was validated");
-            let nearby = pattern.candidates(&self.dir, |path| self.shows_file(path))?;
-            let (mut inputs, others): (Vec<_>, Vec<_>) =
-                nearby.into_iter().partition(|path| pattern.matches(path));
-            let except =
-                Vec::from_iter(set.except.iter().map(|it| Pattern::new(it).expect("it was validated")));
-            if let Some(index) = except.iter().position(|it| !inputs.iter().any(|input| it.matches(input))) {
-                let unused = shown(set.except[index].as_ref());
-                refuse!("{unused}, an `except` under [[sources]], matches no input");
-            }
-            let is_taken = |path: &Path| pattern.matches(path) && !except.iter().any(|it| it.matches(path));
-            inputs.retain(|input| is_taken(input));
-            if inputs.is_empty() {
-                refuse!("{}, an `input` under [[sources]], matches no file", shown(set.input.as_ref()));
-            }
+        let all = self.config.sources.iter().map(|set| self.find(set)).collect::<Result<Vec<_>>>()?;
+        let mut pairs = Pairs::new();
+        for Found { set, inputs, .. } in &all {
             for input in inputs {
                 // A case's id holds its path, so it could not be kept hidden.
-                if self.is_hidden(&self.dir.join(&input)) {
+                if self.is_hidden(&self.dir.join(input)) {
                     refuse!(
                         "`{}` under [[sources]] takes in a hidden file, and its cases are published",
                         set.input
                     );
-                } else if pairs.insert(input.clone(), set.answer_of(&input)).is_some() {
-                    refuse!("two [[sources]] match {}", shown(&input));
+                } else if pairs.insert(input.clone(), set.answer_of(input)).is_some() {
+                    refuse!("two [[sources]] match {}", self.shown(input));
                 }
             }
-            let partners = others.into_iter().filter_map(|answer| Some((set.input_of(&answer)?, answer)));
-            lone_answers.extend(partners.filter(|(input, _)| is_taken(input)));
         }
-        let answers = HashSet::<&PathBuf>::from_iter(pairs.values().flatten());
-        if let Some(input) = pairs.keys().find(|input| answers.contains(input)) {
-            refuse!("{} is both an input and an answer; narrow `input` under [[sources]]", shown(input));
+        let mut used = HashSet::from_iter(pairs.values().flatten().map(|answer| self.absolute(answer)));
+        if let Some(input) = pairs.keys().find(|input| used.contains(&self.absolute(input))) {
+            refuse!("{} is both an input and an answer; narrow `input` under [[sources]]", self.shown(input));
         }
-        match lone_answers
-            .iter()
-            .find(|(input, answer)| !answers.contains(answer) && !pairs.contains_key(input))
-        {
-            Some((input, answer)) => {
-                refuse!("the answer {} has no input: there is no {}", shown(answer), shown(input))
+        let spared =
+            all.iter().flat_map(|found| found.excepted.iter().filter_map(|input| found.set.answer_of(input)));
+        let others = pairs.keys().cloned().chain([CONFIG, lock::FILE].map(PathBuf::from));
+        used.extend(spared.chain(others).map(|path| self.absolute(&path)));
+        all.iter().try_for_each(|found| self.require_nothing_astray(found, &used))?;
+        Ok(pairs)
+    }
+
+    fn find<'s>(&self, set: &'s FileSet) -> Result<Found<'s>> {
+        let compile = |text: &String| Pattern::strict(text).expect("it was validated");
+        let (pattern, except) = (compile(&set.input), Vec::from_iter(set.except.iter().map(compile)));
+        let nearby = pattern.candidates(&self.dir, |path| self.shows_file(path))?;
+        let mut found = Found { set, pattern, except, nearby, inputs: Vec::new(), excepted: Vec::new() };
+        let matching = found.nearby.iter().filter(|path| found.pattern.matches(path)).cloned();
+        (found.excepted, found.inputs) = matching.partition(|path| found.is_excepted(path));
+        if found.inputs.is_empty() {
+            refuse!("{}, an `input` under [[sources]], matches no file", self.shown(set.input.as_ref()));
+        }
+        Ok(found)
+    }
+
+    /// Refuses an answer that has no input, and an `except` that has no effect. `used` are the files that have a part.
+    fn require_nothing_astray(&self, found: &Found<'_>, used: &HashSet<PathBuf>) -> Result<()> {
+        let mut left_out = found.excepted.clone();
+        for (answer, inputs) in self.lone_answers(found, used)? {
+            // Where inputs and answers are named alike, `except` is there to tell them apart, and excuses no answer.
+            let own = Some(&answer).filter(|answer| !found.pattern.matches(answer));
+            match inputs.iter().chain(own).find(|path| found.is_excepted(path)) {
+                Some(path) => left_out.push(path.clone()),
+                None => refuse!(
+                    "the answer {} has no input: there is no {}; restore that, or remove the answer, or list it in `except`",
+                    self.shown(&answer),
+                    self.shown(&inputs[0])
+                ),
             }
-            None => Ok(pairs),
         }
+        match found.except.iter().position(|pattern| !left_out.iter().any(|path| pattern.matches(path))) {
+            Some(index) => {
+                let unused = self.shown(found.set.except[index].as_ref());
+                refuse!("{unused}, an `except` under [[sources]], matches no input")
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// Each file that is where an answer would be and is not `used`, with the inputs that it could have had.
+    fn lone_answers(
+        &self,
+        found: &Found<'_>,
+        used: &HashSet<PathBuf>,
+    ) -> Result<Vec<(PathBuf, Vec<PathBuf>)>> {
+        let Some(expect) = &found.set.expect else { return Ok(Vec::new()) };
+        // The inputs' folder may be a link, and `..` then leads out of the folder that it names.
+        let (base, spelled_base) = (self.absolute(&found.pattern.base()), found.pattern.base());
+        let real_base = base.canonicalize().unwrap_or_else(|_| base.clone());
+        let real = |path: &PathBuf| real_base.join(path.strip_prefix(&spelled_base).unwrap_or(path));
+        let spelled = |path: &Path| Some(spelled_base.join(pathdiff::diff_paths(path, &real_base)?));
+        let layout = AnswerLayout::new(expect, found.inputs.iter().map(real));
+        let files = found.nearby.iter().map(real).chain(layout.files_above(&real_base)?);
+        let lone = files.filter_map(|file| {
+            let answer = spelled(&file).filter(|answer| !used.contains(&self.absolute(answer)))?;
+            let inputs = layout.inputs_of(&file).into_iter().filter(|input| input.starts_with(&real_base));
+            let mut inputs = Vec::from_iter(inputs.filter_map(|input| spelled(&input)));
+            inputs.retain(|input| found.pattern.matches(input));
+            // An input that is there has this answer, by way of a link.
+            let is_lone = !inputs.is_empty() && !inputs.iter().any(|input| self.dir.join(input).is_file());
+            (is_lone && !self.is_hidden(&file)).then(|| (tidy(&answer), inputs))
+        });
+        Ok(lone.collect())
+    }
+
+    fn absolute(&self, path: &Path) -> PathBuf {
+        tidy(&self.root.join(path))
+    }
+
+    fn shown(&self, path: &Path) -> String {
+        self.dir.join(path).display().to_string()
     }
 
     fn read_pair(&self, group: &Origin, input: &Path, answer: Option<&Path>) -> Result<Case> {

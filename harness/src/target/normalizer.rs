@@ -1,7 +1,8 @@
 //! Runs the Python function that `normalize` under `[compare]` names.
 
+use std::collections::HashMap;
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use tribunal_bridge::value::{Calls, Ending, Operation, Reply, State, Step, Text, Value, Zone};
 use tribunal_bridge::{
@@ -11,6 +12,7 @@ use tribunal_bridge::{
 use super::launch::function;
 use crate::codec;
 use crate::codec::Io;
+use crate::codec::decoys::{self, CLASS_KEY};
 use crate::judge::Normalizer;
 use crate::suite::{Definition, Suite};
 use crate::util::{Error, Result};
@@ -18,9 +20,23 @@ use crate::util::{Error, Result};
 /// What the calls that are sent to it name it by.
 const NAME: &str = "normalize";
 
+/// How many frozen values of one type are tried, at most, for one that the function does not erase.
+const WITNESSES: usize = 200;
+
 struct PythonNormalizer {
     io: Io,
     workers: Box<dyn Implementation>,
+    /// The suite, whose frozen answers are read only if the function has erased a value.
+    suite: Suite,
+    /// By the name of a type, whether the function erases every frozen value of that type too.
+    erased_types: Mutex<HashMap<String, bool>>,
+}
+
+/// Why an output has no normal form.
+enum Trouble {
+    Fails(String),
+    /// The function makes the same of it as of values that are quite unlike it.
+    Erases(String),
 }
 
 impl Suite {
@@ -43,7 +59,12 @@ impl Suite {
             };
             let workers = function.workers(self.deadlines());
             workers.run_all(&[]).map_err(Error::running(format!("the `normalize` of {}", self.name)))?;
-            suite.judge.normalizer = Some(Arc::new(PythonNormalizer { io, workers }));
+            suite.judge.normalizer = Some(Arc::new(PythonNormalizer {
+                io,
+                workers,
+                suite: self.clone(),
+                erased_types: Mutex::default(),
+            }));
         }
         Ok(suite)
     }
@@ -57,13 +78,16 @@ impl fmt::Debug for PythonNormalizer {
 
 impl Normalizer for PythonNormalizer {
     fn normalize(&self, output: &[u8]) -> Outcome {
-        let result = match self.io.structure(output).filter(|_| self.io.gives_values()) {
-            Some(reply) => self.each_value(reply),
-            None => self.call(output.to_vec()).map(|bytes| self.io.decode(Outcome::Output(bytes), |_| ())),
+        let message = match self.run(output) {
+            Ok(outcome) => return outcome,
+            Err(Trouble::Fails(why)) => format!("`normalize` fails on it\n{why}"),
+            Err(Trouble::Erases(why)) => format!("`normalize` would let any answer pass\n{why}"),
         };
-        result.unwrap_or_else(|why| {
-            Outcome::fault(FaultKind::BadOutput, format!("`normalize` fails on it\n{why}"))
-        })
+        Outcome::fault(FaultKind::BadOutput, message)
+    }
+
+    fn objection(&self, output: &[u8]) -> Option<String> {
+        if let Err(Trouble::Erases(why)) = self.run(output) { Some(why) } else { None }
     }
 
     fn facts(&self) -> Facts {
@@ -88,26 +112,97 @@ impl PythonNormalizer {
         }
     }
 
-    /// Puts each step's result, and each argument that it changed, through the function.
-    fn each_value(&self, mut reply: Reply) -> Result<Outcome, String> {
-        for step in &mut reply.0 {
-            let returned = if let Ending::Returned(value) = &mut step.ending { Some(value) } else { None };
-            for value in returned.into_iter().chain(step.changed.iter_mut().map(|(_, value)| value)) {
-                as_plain_data(value);
-                let call = Operation::Call {
-                    on: None,
-                    name: NAME.to_owned(),
-                    arguments: vec![value.clone()].into(),
-                };
-                let answer = self.call(Calls(vec![Step { binds: None, value: call.into() }]).to_json())?;
-                match Reply::from_json(&answer)?.0.remove(0).ending {
-                    Ending::Returned(normalized) => *value = normalized,
-                    Ending::Raised(_) | Ending::Bound => return Err("it raises an exception".to_owned()),
-                }
+    fn run(&self, output: &[u8]) -> Result<Outcome, Trouble> {
+        if let Some(mut reply) = self.io.structure(output).filter(|_| self.io.gives_values()) {
+            for value in values_in(&mut reply) {
+                let result = self.apply(value).map_err(Trouble::Fails)?;
+                self.require_content(value, &result)?;
+                *value = result;
             }
+            return Ok(codec::outcome_of(reply));
         }
-        Ok(codec::outcome_of(reply))
+        let outcome = self.apply_to_output(output.to_vec()).map_err(Trouble::Fails)?;
+        if let Some((value, result)) =
+            self.only_value(output).zip(outcome.output().and_then(|made| self.only_value(made)))
+        {
+            self.require_content(&value, &result)?;
+        }
+        Ok(outcome)
     }
+
+    fn apply_to_output(&self, output: Vec<u8>) -> Result<Outcome, String> {
+        self.call(output).map(|bytes| self.io.decode(Outcome::Output(bytes), |_| ()))
+    }
+
+    fn only_value(&self, output: &[u8]) -> Option<Value> {
+        values_in(&mut self.io.as_steps(output)?).pop().cloned()
+    }
+
+    /// What the function makes of one value.
+    fn apply(&self, value: &Value) -> Result<Value, String> {
+        if !self.io.gives_values() {
+            let outcome = self.apply_to_output(self.io.spell(value).ok_or("it cannot be passed")?)?;
+            return Ok(outcome
+                .output()
+                .and_then(|made| self.only_value(made))
+                .ok_or("its result is unusable")?);
+        }
+        let call = Operation::Call { on: None, name: NAME.to_owned(), arguments: vec![value.clone()].into() };
+        let answer = self.call(Calls(vec![Step { binds: None, value: call.into() }]).to_json())?;
+        match Reply::from_json(&answer)?.0.remove(0).ending {
+            Ending::Returned(normalized) => Ok(normalized),
+            Ending::Raised(_) | Ending::Bound => Err("it raises an exception".to_owned()),
+        }
+    }
+
+    /// Refuses a `result` that any value would give. The message quotes nothing of the value, which may be hidden.
+    fn require_content(&self, value: &Value, result: &Value) -> Result<(), Trouble> {
+        let kind = value.type_name();
+        if result == value || !self.is_blind(value, result) {
+            Ok(())
+        } else if *result == Value::None {
+            Err(Trouble::Erases(format!("it returns None whatever is in a {kind}; is a `return` missing?")))
+        } else if self.erases_every(kind) {
+            Err(Trouble::Erases(format!(
+                "it gives one result whatever is in a {kind}; keep what matters of it, or add a case of which it does"
+            )))
+        } else {
+            // A filter leaves nothing of some answers, and is still of use.
+            Ok(())
+        }
+    }
+
+    fn is_blind(&self, value: &Value, result: &Value) -> bool {
+        decoys::is_blind(value, result, |decoy| self.apply(decoy).ok())
+    }
+
+    /// Whether the function is blind to all the frozen values of this type.
+    fn erases_every(&self, kind: &str) -> bool {
+        let mut known = self.erased_types.lock().expect("no thread panics with it");
+        *known.entry(kind.to_owned()).or_insert_with(|| {
+            let cases = self.suite.cases_unguarded().unwrap_or_default();
+            let replies = cases.iter().filter_map(|case| self.io.as_steps(case.frozen.as_ref()?.output()?));
+            let values = replies.flat_map(|mut reply| {
+                Vec::from_iter(values_in(&mut reply).into_iter().map(|value| value.clone()))
+            });
+            let values = Vec::from_iter(values.filter(|value| value.type_name() == kind));
+            let mut sample = values.iter().step_by(values.len().div_ceil(WITNESSES).max(1));
+            sample.all(|value| self.apply(value).ok().is_none_or(|result| self.is_blind(value, &result)))
+        })
+    }
+}
+
+/// Each step's result, and each argument that it changed, as the function gets them.
+fn values_in(reply: &mut Reply) -> Vec<&mut Value> {
+    let mut values = Vec::new();
+    for step in &mut reply.0 {
+        if let Ending::Returned(value) = &mut step.ending {
+            values.push(value);
+        }
+        values.extend(step.changed.iter_mut().map(|(_, value)| value));
+    }
+    values.iter_mut().for_each(|value| as_plain_data(value));
+    values
 }
 
 /// An object or an iterator cannot be built again in another process, so it becomes a dict that says all of it.
@@ -115,7 +210,7 @@ fn as_plain_data(value: &mut Value) {
     let text = |text: &str| Value::Str(Text::Unicode(text.to_owned()));
     let (class, entries) = match std::mem::replace(value, Value::None) {
         Value::Iterator(items, raised) => {
-            let raised = raised.map(|class| ("raises".to_owned(), text(&class.name)));
+            let raised = raised.map(|class| ("raises".to_owned(), text(&class.lineage().to_string())));
             (
                 Some("iterator".to_owned()),
                 [("items".to_owned(), Value::List(items))].into_iter().chain(raised).collect(),
@@ -144,7 +239,7 @@ fn as_plain_data(value: &mut Value) {
     };
     if let Some(class) = class {
         let entries = entries.into_iter().map(|(name, value)| (text(&name), value));
-        *value = Value::Dict([(text("__class__"), text(&class))].into_iter().chain(entries).collect());
+        *value = Value::Dict([(text(CLASS_KEY), text(&class))].into_iter().chain(entries).collect());
     }
     value.children_mut().into_iter().for_each(as_plain_data);
 }

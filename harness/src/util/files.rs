@@ -6,6 +6,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use globset::{GlobBuilder, GlobMatcher};
+use regex_lite::{Captures, Regex};
 use walkdir::WalkDir;
 
 use super::source::require_readable;
@@ -108,13 +109,34 @@ fn is_litter(path: &Path) -> bool {
 pub struct Pattern {
     text: PathBuf,
     glob: GlobMatcher,
+    covers_folders: bool,
 }
 
 impl Pattern {
     pub fn new(text: &str) -> Result<Self, globset::Error> {
         let text = text.trim_start_matches("./").trim_end_matches('/');
         let glob = GlobBuilder::new(text).literal_separator(true).build()?.compile_matcher();
-        Ok(Self { text: text.into(), glob })
+        Ok(Self { text: text.into(), glob, covers_folders: true })
+    }
+
+    /// One in which `*` never reaches into a folder, and `**` always may. So a folder stands for all below it only
+    /// if the last part has no such wildcard.
+    pub fn strict(text: &str) -> Result<Self, globset::Error> {
+        let (plain, last) = (Self::new(text)?, text.rsplit('/').next().unwrap_or(text));
+        // To `globset`, two stars are one unless they are a whole part of the path.
+        let stars = Regex::new(r"\\.|\[[^\]]*\]|\*\*+").expect("the pattern is valid");
+        let spelled = stars.replace_all(text, |found: &Captures<'_>| {
+            let found = found.get(0).expect("it is the whole match");
+            let (before, after) = (&text[..found.start()], &text[found.end()..]);
+            let is_part =
+                (before.is_empty() || before.ends_with('/')) && (after.is_empty() || after.starts_with('/'));
+            match found.as_str() {
+                other if !other.starts_with('*') => other.to_owned(),
+                _ if is_part => "**".to_owned(),
+                _ => "{*,*/**/*}".to_owned(),
+            }
+        });
+        Ok(Self { glob: Self::new(&spelled)?.glob, covers_folders: !last.contains(['*', '?']), ..plain })
     }
 
     /// The start of it, up to the first part that has a wildcard.
@@ -124,7 +146,8 @@ impl Pattern {
     }
 
     pub fn matches(&self, path: &Path) -> bool {
-        path == self.text || path.ancestors().any(|part| self.glob.is_match(part))
+        let levels = if self.covers_folders { usize::MAX } else { 1 };
+        path == self.text || path.ancestors().take(levels).any(|part| self.glob.is_match(part))
     }
 
     /// Those of the [`candidates`](Self::candidates) that match.

@@ -106,6 +106,57 @@ fn except_leaves_inputs_out_and_must_match() {
         .says("2 cases");
 }
 
+/// The paths of the cases that one table finds among these files, or else the error.
+fn found(table: &str, files: &str) -> Result<String, String> {
+    let sandbox = Sandbox::new();
+    sandbox.write("s/suite.toml", format!("[[sources]]\n{}", table.replace("; ", "\n")));
+    files.split(' ').for_each(|file| _ = sandbox.write(&format!("s/{file}"), ""));
+    let cases = tribunal::Suite::open(sandbox.path("s")).and_then(|suite| suite.cases());
+    let cases = cases.map_err(|error| error.to_string())?;
+    Ok(Vec::from_iter(cases.into_iter().map(|case| case.name)).join(" "))
+}
+
+#[test]
+fn one_star_stays_in_its_folder_and_two_do_not() {
+    let all = "v/a.txt v/old/kept/c.txt v/old/b.txt";
+    for (patterns, expected) in [
+        ("input = 'v/**.txt'", "v/a.txt v/old/b.txt v/old/kept/c.txt"),
+        ("input = 'v/o**'", "v/old/b.txt v/old/kept/c.txt"),
+        ("input = '{**c,**a}.txt'", "v/a.txt v/old/kept/c.txt"),
+        ("input = 'v/*'", "v/a.txt"),
+        ("input = 'v/old'", "v/old/b.txt v/old/kept/c.txt"),
+        ("input = 'v/**'; except = ['v/old/*']", "v/a.txt v/old/kept/c.txt"),
+        ("input = 'v/**'; except = ['**c.txt']", "v/a.txt v/old/b.txt"),
+        ("input = 'v/**'; except = ['**/old']", "v/a.txt"),
+        ("input = 'v/**'; except = ['v/old/*/']", "v/a.txt v/old/b.txt"),
+    ] {
+        assert_eq!(found(&format!("{patterns}; reject = true"), all).as_deref(), Ok(expected), "{patterns}");
+    }
+}
+
+#[test]
+fn an_answer_with_no_input_is_refused_in_every_layout() {
+    for (input, expect, pair, lone) in [
+        ("in/*.txt", "../want/{stem}.out", "in/a.txt want/a.out", "want/b.out"),
+        ("in/*", "../want/{name}", "in/a.txt want/a.txt", "want/b.md"),
+        ("*.txt", "../{stem}.out", "a.txt ../a.out", "../b.out"),
+        ("*.txt", "{stem}.toml", "a.txt a.toml", "b.toml"),
+        ("v/*.{md,txt}", "{stem}.out", "v/a.md v/a.out", "v/b.out"),
+        ("v/**/*.txt", "want/{stem}.out", "v/a.txt v/want/a.out", "v/deep/want/b.out"),
+        ("v/*/in/*.txt", "../out/{stem}", "v/x/in/a.txt v/x/out/a", "v/y/out/b"),
+        ("v/*/input", "answer", "v/a/input v/a/answer", "v/b/answer"),
+        ("v/in/*.txt", "../../w/{stem}/{stem}.out", "v/in/a.txt w/a/a.out w/a/notes.out", "w/b/b.out"),
+        ("v/*.js'; except = ['v/*.out.js']#", "{stem}.out.js", "v/a.js v/a.out.js", "v/b.out.js"),
+    ] {
+        let table = format!("expect = '{expect}'; input = '{input}'");
+        assert_eq!(found(&table, pair).as_deref(), Ok(pair.split(' ').next().unwrap()), "{table}");
+        let error = found(&table, &format!("{pair} {lone}")).unwrap_err();
+        assert!(error.contains(&format!("{lone} has no input")), "{error}");
+    }
+    let table = "input = 'in/*'; expect = '../want/{name}'; except = ['want/README', 'in/old*']";
+    assert_eq!(found(table, "in/a want/a want/README in/old1 want/old1 want/old2").as_deref(), Ok("in/a"));
+}
+
 #[test]
 fn sources_take_in_no_hidden_file() {
     let sandbox = draft();

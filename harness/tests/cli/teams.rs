@@ -93,6 +93,41 @@ fn a_rename_and_known_failures_merge_with_an_addition() {
 }
 
 #[test]
+fn a_list_is_merged_only_by_a_freeze_that_can_name_its_rules() {
+    let sandbox = Sandbox::new();
+    let rule = |input: &str| format!("[[rule]]\ninput = '{input}'\nreason = 'Later'\n");
+    let conflict =
+        format!("<<<<<<< HEAD\n{}=======\n's::published::a::b' = 'Later'\n>>>>>>> other\n", rule("x"));
+    sandbox
+        .write("s/suite.toml", "[candidates.port]\ncommand = ['cat']")
+        .write("s/known-failures/port.toml", &conflict);
+    sandbox.write("s/cases/published/a.json", r#"{"cases": [{"name": "b", "input": "b"}]}"#);
+    sandbox.run("freeze s").exits(2).says("to fill in an answer");
+    assert_eq!(sandbox.read("s/known-failures/port.toml"), conflict);
+    sandbox.edit("s/cases/published/a.json", r#""input""#, r#""expected_output": "B", "input""#);
+    sandbox
+        .run("freeze s")
+        .exits(0)
+        .says(r#"kept the rule { input = "x", reason = "Later" }, which only one side"#);
+    sandbox.run("check s").exits(0).ends_with("0 passed, 0 failed, 1 known to fail");
+}
+
+#[test]
+fn a_list_does_not_show_that_a_hidden_case_has_a_published_input() {
+    let sandbox = Sandbox::new();
+    let manifest =
+        |name| format!(r#"{{"cases": [{{"name": "{name}", "input": "a", "expected_output": "A"}}]}}"#);
+    sandbox
+        .write("s/cases/published/a.json", manifest("open"))
+        .write("s/cases/hidden/a.json", manifest("secret"));
+    sandbox.write("s/suite.toml", "[candidates.port]\ncommand = ['cat']").freeze("s");
+    sandbox.run("check s --record-failures Later").exits(0).says("2 known to fail");
+    let list = sandbox.read("s/known-failures/port.toml");
+    let digests = Vec::from_iter(list.lines().filter_map(|line| Some(line.split_once("answer = ")?.1)));
+    assert!(digests.len() == 2 && digests[0] != digests[1], "{list}");
+}
+
+#[test]
 fn a_marker_in_any_other_file_is_named_as_one() {
     let sandbox = Sandbox::shout();
     sandbox.edit("shout/suite.toml", "[options]", "<<<<<<< HEAD\n=======\n>>>>>>> other\n[options]");

@@ -37,6 +37,7 @@ impl ExitRules {
             }
             Some(Crash::Certain(what) | Crash::Unmatched(what)) => crash(&format!(" and {what}")),
             None if is_rejecting => match stderr.rejection(pattern) {
+                Some(_) if let Some(mistake) = stderr.mistake(pattern) => Outcome::Raised(mistake),
                 Some(line) => Outcome::Rejected(line[..line.floor_char_boundary(MAX_LOG)].to_owned()),
                 None => crash(", and stderr does not match `reject_stderr`"),
             },

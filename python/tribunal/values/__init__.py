@@ -37,10 +37,8 @@ def adapt(
             return stop.kind, calls.message(stop.text)
         except Raised as raised:
             if implementation.is_answer(raised):
-                return calls.rejection(raised.error, settings["names_class"])
-            if isinstance(raised.error, NotImplementedError):
-                return b"abstained", calls.message(calls.text_of(raised.error))
-            return calls.uncaught(raised.error, describe)
+                return calls.rejection(raised.error, settings, module)
+            return calls.abstention(raised.error) or calls.uncaught(raised.error, describe)
         except Exception as error:
             # What the user's code raises arrives as `Raised`, so this came from building the arguments.
             text = f"the input cannot be passed as {settings['input']}: {calls.text_of(error)}"

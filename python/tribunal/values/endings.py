@@ -37,8 +37,10 @@ def invoke(function: Callable[..., Any], arguments: Sequence[Any], keywords: Jso
 
 
 def is_ordinary(error: BaseException) -> bool:
-    """Whether an exception is neither a crash nor an abstention. A panic derives only from BaseException."""
-    return isinstance(error, Exception) and not isinstance(error, (*calls.CRASHES, NotImplementedError))
+    """Whether an exception neither is nor holds a crash or an abstention."""
+    return isinstance(error, Exception) and not any(
+        calls.is_crash(member) or isinstance(member, NotImplementedError) for member in calls.members(error)
+    )
 
 
 def class_names(error: BaseException) -> list[str]:

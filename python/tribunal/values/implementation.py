@@ -94,6 +94,9 @@ class Implementation:
             if getattr(cls, name, None) is getattr(str, name):
                 raise Stop(b"undecodable", f"a case may not use str.{name}")
 
+    def shows_class(self, raised: Raised) -> bool:
+        return calls.shows_class(raised.error, self.settings, self.module)
+
     def is_answer(self, raised: Raised) -> bool:
         if not is_ordinary(raised.error):
             return False

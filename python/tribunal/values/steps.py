@@ -99,7 +99,7 @@ class Runner(Reader):
 
     def result(self, text: str | None, raised: Raised | None) -> str:
         if raised:
-            names = class_names(raised.error) if self.implementation.settings["names_class"] else []
+            names = class_names(raised.error) if self.implementation.shows_class(raised) else []
             ending = f'"raised":{wire.dumps(names).decode()}'
         else:
             ending = f'"value":{text}' if text else '"bound":true'

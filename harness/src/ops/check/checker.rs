@@ -170,10 +170,12 @@ impl Checker {
         let oracle = oracle.filter(|_| !oracle_is_excused);
         let is_to_blame = |oracle: &&Answer| !oracle_is_excused && !suite.is_right(case, &oracle.outcome);
         let culprit = oracle_answer.filter(is_to_blame).unwrap_or(answer);
+        let upheld = frozen.zip(oracle).filter(|_| verdict != Verdict::Pass);
+        let upheld = upheld.and_then(|(frozen, oracle)| suite.judge.upheld(frozen, oracle));
         let sides = || {
             let log = oracle_answer.map_or(&[][..], |answer| &answer.log);
             let sides = [
-                frozen.map(|frozen| Attributed::outcome(Who::Frozen, frozen)),
+                upheld.as_deref().or(frozen).map(|frozen| Attributed::outcome(Who::Frozen, frozen)),
                 oracle.map(|outcome| Attributed { who: Who::Oracle, outcome, log }),
                 Some(Attributed::answer(Who::Candidate, answer)),
             ];
@@ -190,10 +192,7 @@ impl Checker {
             known_reason: None,
             fault: culprit.outcome.fault_kind(),
             loosened: verdict == Verdict::Pass
-                && frozen
-                    .iter()
-                    .chain(&oracle)
-                    .any(|expected| suite.judge.is_loosened(expected, &answer.outcome)),
+                && frozen.is_some_and(|frozen| suite.judge.needs_loosening(frozen, oracle, &answer.outcome)),
             oracle_is_excused,
             order_dependent: culprit.order_dependent,
             failure: can_be_listed.then(|| Failure::of(&case.request.input, &answer.outcome)).flatten(),

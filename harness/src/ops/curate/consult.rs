@@ -65,7 +65,8 @@ fn vet(suite: &Suite, case: &Case, answer: &Answer) -> Option<Objection> {
 
 /// The entry that would excuse the oracle's answer to a pinned case.
 fn how_to_list(case: &Case, answer: &Answer) -> Option<String> {
-    let (key, value) = Failure::of(&case.request.input, &answer.outcome).filter(|_| case.pinned)?.member();
+    let (key, value) =
+        Failure::of(&case.request.input, &answer.outcome).filter(|_| case.pinned)?.as_listed(case).member();
     let id = toml::Value::from(case.id.as_str());
     Some(format!(
         "if the oracle is wrong, give the reason in known-failures/oracle.toml: {id} = {{ reason = \"\", {key} = \"{value}\" }}"

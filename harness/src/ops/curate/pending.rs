@@ -12,7 +12,7 @@ use crate::suite::known_failures::KnownFailures;
 use crate::suite::lock::{Corpus, Lock};
 use crate::suite::manifest::Manifest;
 use crate::suite::splice::Splice;
-use crate::suite::{Case, Store, Suite, Zone, is_plain_name, lock};
+use crate::suite::{Case, CaseId, Store, Suite, Zone, is_plain_name, lock};
 use crate::target::{Candidate, Target};
 use crate::util::source::read_bytes;
 use crate::util::{Digest, Result, Status, escape, files, refuse};
@@ -110,6 +110,8 @@ impl Addition {
 /// Cases that have their answers and are ready to be written. The suite is held until then.
 pub struct Pending {
     pub cases: Vec<Case>,
+    /// What the oracle gave for each case whose answer is pinned. It may name a class where that answer does not.
+    pub oracle_outcomes: HashMap<CaseId, Outcome>,
     /// What has been left out so far.
     pub addition: Addition,
     store: Store,
@@ -165,14 +167,18 @@ impl Pending {
         addition.repeats = repeats;
         KnownFailures::of_oracle(suite)?.mark(&mut cases);
         let config = json_input::decide(suite, old.iter(), &Vec::from_iter(&cases))?;
-        let mut facts = Facts::default();
+        let (mut facts, mut oracle_outcomes) = (Facts::default(), HashMap::new());
         while suite.config.has_oracle() {
             let (oracle, is_new) =
                 (Target::oracle(suite)?, |case: &Case, _: &Answer| !case.is_beyond_oracle());
             match consult_oracle(suite, &oracle, &Vec::from_iter(&cases), &old, is_new)? {
                 Ok(answers) => {
-                    for (case, answer) in cases.iter_mut().zip(answers).filter(|(case, _)| !case.pinned) {
-                        case.frozen = Some(answer.outcome);
+                    for (case, answer) in cases.iter_mut().zip(answers) {
+                        if case.pinned {
+                            oracle_outcomes.insert(case.id.clone(), answer.outcome);
+                        } else {
+                            case.frozen = Some(answer.outcome);
+                        }
                     }
                     facts = oracle.facts();
                     break;
@@ -208,7 +214,7 @@ impl Pending {
             (suite.dir.join(lock::FILE), lock.to_string().into_bytes()),
         ];
         files.extend(config);
-        Ok(Ok(Self { cases, addition, store, files, original }))
+        Ok(Ok(Self { cases, oracle_outcomes, addition, store, files, original }))
     }
 
     /// Writes the manifest and the lock, unless every proposal was a repeat.

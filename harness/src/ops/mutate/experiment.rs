@@ -237,7 +237,7 @@ impl<'a> Experiment<'a> {
             // Hidden cases share this process with published ones, since nothing that it says is shown.
             let requests: Vec<_> = batch.iter().map(|sample| sample.request.clone()).collect();
             for ((&sample, answer), position) in batch.iter().zip(target.run_all(&requests)?).zip(done..) {
-                let is_right = self.suite.judge.agrees(sample.answer, &answer.outcome);
+                let is_right = self.suite.judge.upholds(sample.answer, &answer.outcome);
                 if !is_right && !goes_on(Catch { sample, given: answer.outcome, position }) {
                     return Ok(true);
                 }

@@ -1,5 +1,6 @@
 //! The list of the cases that a candidate, or the oracle, is known to fail: `known-failures/NAME.toml`.
 
+mod merge;
 mod record;
 mod rule;
 
@@ -14,7 +15,8 @@ use super::{Case, Suite, key_of};
 use crate::codec;
 use crate::judge::Excuse;
 use crate::util::source::Source;
-use crate::util::{Digest, Result, escape, refuse};
+use crate::util::{Digest, Result, escape, files, refuse};
+pub use merge::merge;
 pub use record::{record, renamed};
 use rule::{Rule, WrittenRule};
 
@@ -40,7 +42,9 @@ pub struct Entry {
 
 impl Entry {
     pub fn excuses(&self, failure: Failure) -> bool {
-        self.failure.map_or(matches!(failure, Failure::WrongAnswer(_)), |listed| listed == failure)
+        // A case may have been hidden or published since it was listed, and 0.2.0 masked no digest.
+        let is_same = |listed| listed == failure || listed == failure.masked();
+        self.failure.map_or(matches!(failure, Failure::WrongAnswer(_)), is_same)
     }
 }
 
@@ -60,6 +64,18 @@ impl Failure {
             // With the input in it, the digest of a hidden case's answer confirms no guess.
             Some([kind, content]) => Some(Self::WrongAnswer(Digest::of([input, kind, content]))),
             None => outcome.fault_kind().filter(|kind| *kind != FaultKind::NotRun).map(Self::Fault),
+        }
+    }
+
+    /// As the entry of this case has it. A hidden case's digest differs from that of a published one with its input.
+    pub fn as_listed(self, case: &Case) -> Self {
+        if case.is_hidden() { self.masked() } else { self }
+    }
+
+    fn masked(self) -> Self {
+        match self {
+            Self::WrongAnswer(digest) => Self::WrongAnswer(Digest::of(["hidden", &digest.to_string()])),
+            Self::Fault(_) => self,
         }
     }
 
@@ -100,17 +116,18 @@ impl KnownFailures {
 
     /// A candidate with no name or no file has an empty list.
     pub fn load(suite: &Suite, candidate: Option<&str>) -> Result<Self> {
-        let Some(path) =
-            candidate.map(|name| Self::path(suite, name)).filter(|path| path.exists() || path.is_symlink())
-        else {
-            return Ok(Self::default());
-        };
-        let source = Source::read(&path)?;
+        match candidate.map(|name| Self::path(suite, name)) {
+            Some(path) if files::exists(&path)? => Self::parse(&Source::read(&path)?),
+            _ => Ok(Self::default()),
+        }
+    }
+
+    fn parse(source: &Source) -> Result<Self> {
         let rules = source
             .parse_toml::<WrittenRules>()?
             .rule
             .into_iter()
-            .map(|rule| Rule::read(&source, rule))
+            .map(|rule| Rule::read(source, rule))
             .collect::<Result<_>>()?;
         let mut entries = BTreeMap::new();
         for (id, written) in source.parse_toml::<BTreeMap<toml::Spanned<String>, Written>>()? {

@@ -30,8 +30,8 @@ pub fn record(
     let passing: HashSet<_> = passing.map(|(case, _)| case.id.key()).collect();
     remove_entries(list, |id| id != RULE && (!keys.contains(key_of(id)) || passing.contains(key_of(id))));
     for (case, failure) in results {
-        let old = known.entry(case);
-        if let Some(failure) = failure.filter(|_| old.is_none_or(|old| old.failure != *failure)) {
+        let (old, failure) = (known.entry(case), failure.map(|failure| failure.as_listed(case)));
+        if let Some(failure) = failure.filter(|_| old.is_none_or(|old| old.failure != failure)) {
             let (id, reason) = old.map_or((case.id.as_str(), reason), |old| (&old.id, &old.reason));
             set_entry(list, id, reason, failure);
         }
@@ -80,7 +80,7 @@ struct ListFile {
 impl ListFile {
     /// A missing file is an empty list.
     fn read(path: &Path) -> Result<Self> {
-        if !path.exists() {
+        if !files::exists(path)? {
             return Ok(Self::default());
         }
         let source = Source::read(path)?;

@@ -31,3 +31,16 @@ fn the_frozen_class_is_locked_and_must_be_a_name() {
     check("\"KeyError\"", "true").exits(3).says("changed: the expected output");
     check("true", "\"true\"").exits(2).says("the name of an exception's class");
 }
+
+#[test]
+fn add_and_check_agree_that_a_typo_or_another_class_is_no_pinned_rejection() {
+    let function = |body: &str| format!("def f(x):\n    if x == 'odd': x.no_such_method\n    {body}\n");
+    let sandbox = suite("io = 'text'", &function("raise ValueError(x)"), "rejects = ['Exception']");
+    sandbox.write("port.py", function("raise ValueEror(x) if x == 'typo' else KeyError(x)")).freeze("s");
+    let run = sandbox.feed("add s c --reject --lines --python port.py:f", "odd\ntypo\nkey").exits(0);
+    run.says("differs on s::published::added::c-2, s::published::added::c-3\n");
+    sandbox.run("check s --python port.py:f").exits(1).ends_with("1 passed, 2 failed");
+    // With its own `rejects` the candidate's classes are not compared, but a typo still fails.
+    let run = sandbox.run("check s --python port.py:f --rejects Exception").exits(1);
+    run.says("NameError is raised in place of ValueError").ends_with("2 passed, 1 failed");
+}

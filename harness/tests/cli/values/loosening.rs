@@ -198,6 +198,28 @@ fn normalize_sees_every_answer_and_is_locked() {
 }
 
 #[test]
+fn a_normalize_that_erases_answers_is_refused_and_a_filter_is_not() {
+    let sandbox = Sandbox::new();
+    let case =
+        |name, answer| format!(r#"{{"name": "{name}", "input": "{name}", "expected_output": "{answer}"}}"#);
+    let cases = [case("a", "[1, 20]"), case("b", "[3]")].join(",");
+    sandbox.write("s/cases/published/all.json", format!(r#"{{"cases": [{cases}]}}"#));
+    sandbox.write(
+        "s/suite.toml",
+        "io = { input = 'text', output = 'json' }\n[compare]\nnormalize = 'canon.py:canon'",
+    );
+    // This leaves nothing of the second answer, or of any small number in its place, but something of the first.
+    sandbox.write("s/canon.py", "def canon(items): return [n for n in items if 10 < n < 99]").freeze("s");
+    sandbox.run("check s -- echo [20]").exits(1).ends_with("1 passed, 1 failed");
+    for (body, complaint) in [("items.sort()", "is a `return` missing?"), ("return len(items)", "one result")]
+    {
+        sandbox.write("s/canon.py", format!("def canon(items): {body}"));
+        sandbox.run("freeze s --reason Order").exits(2).says("s::published::all::a").says(complaint);
+    }
+    sandbox.run("check s -- echo [7]").exits(3).says("0 passed");
+}
+
+#[test]
 fn normalize_works_on_text() {
     let sandbox = Sandbox::new();
     sandbox.run("init s --oracle string:capwords --io text").exits(0);

@@ -9,6 +9,8 @@ use std::sync::LazyLock;
 use memchr::memmem;
 use regex_lite::Regex;
 
+use crate::Exception;
+
 /// A pattern for the start of a line, from its alternatives.
 macro_rules! sign {
     ($($alternative:literal),+ $(,)?) => {
@@ -143,6 +145,23 @@ impl<'a> Stderr<'a> {
         }
         let matches = pattern.is_none_or(|it| it.is_match(&self.plain) || it.is_match(&self.raw));
         matches.then(|| self.plain.trim_end().lines().last().unwrap_or_default())
+    }
+
+    /// The mistake that a traceback or a stack trace ends with, unless the pattern spells its class out. A pattern
+    /// for some words of a message may match a typo's message too.
+    pub fn mistake(&self, pattern: Option<&Regex>) -> Option<Exception> {
+        let tracebacks = self.python_tracebacks();
+        let frame = self.plain.lines().position(|line| self.is(&STACK_FRAME, line));
+        let lines = tracebacks.iter().filter_map(|traceback| traceback.message.first().copied());
+        let lines = lines.chain(self.plain.lines().take(frame.unwrap_or(0)));
+        let exception = |line: &str| {
+            let line = start_of(line);
+            let (name, message) = line.split_once(':').unwrap_or((line, ""));
+            let class = name.rsplit('.').next().unwrap_or(name).to_owned();
+            Exception { class, bases: Vec::new(), message: message.trim().to_owned() }
+        };
+        let is_named = |class: &str| pattern.is_some_and(|pattern| pattern.as_str().contains(class));
+        lines.map(exception).find(|exception| exception.lineage().mistakes().any(|class| !is_named(class)))
     }
 
     fn has(&self, sign: &Regex) -> bool {

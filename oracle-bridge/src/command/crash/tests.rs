@@ -78,3 +78,25 @@ fn a_traceback_in_a_box_is_read_like_any_other() {
     assert!(!is_crash(stderr, "x", Some("ValueError")));
     assert!(is_crash(stderr, "x", Some("KeyError")) && is_crash(stderr, "x", None));
 }
+
+#[test]
+fn a_mistake_is_known_by_the_class_that_a_trace_ends_with() {
+    let traceback =
+        |end: &str| format!("Traceback (most recent call last):\n  File \"a.py\", line 1, in f\n{end}\n");
+    for (stderr, pattern, class) in [
+        (traceback("NameError: name 'invalid' is not defined"), "invalid", Some("NameError")),
+        (traceback("pyo3_runtime.PanicException: invalid"), "invalid", Some("PanicException")),
+        (
+            "ReferenceError: invalid is not defined\n    at f (/a.js:1:2)\n".to_owned(),
+            "invalid",
+            Some("ReferenceError"),
+        ),
+        (traceback("AttributeError: read only"), "AttributeError|ValueError", None),
+        (traceback("ValueError: invalid\nNameError: quoted"), "invalid", None),
+        ("NameError: an interpreter's own message\n".to_owned(), ".", None),
+    ] {
+        let mistake =
+            Stderr::new(stderr.as_bytes(), b"", Vec::new()).mistake(Some(&Regex::new(pattern).unwrap()));
+        assert_eq!(mistake.map(|mistake| mistake.class).as_deref(), class, "{stderr}");
+    }
+}
