@@ -59,7 +59,7 @@ impl<'a> Lineage<'a> {
 /// Its class, with the mistakes that it holds, as in `ExceptionGroup[NameError]`.
 impl fmt::Display for Lineage<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match Vec::from_iter(self.held()).join(", ") {
+        match Vec::from_iter(self.held()).join(",") {
             held if held.is_empty() => f.write_str(self.class),
             held => write!(f, "{}[{held}]", self.class),
         }
@@ -67,6 +67,14 @@ impl fmt::Display for Lineage<'_> {
 }
 
 impl Exception {
+    /// The exception whose [`Lineage`] is written so. It has no message, and its base classes are not known.
+    pub fn from_name(name: &str) -> Self {
+        let (class, held) =
+            name.strip_suffix(']').and_then(|name| name.split_once('[')).unwrap_or((name, ""));
+        let bases = held.split_terminator(',').map(|mistake| format!("{HOLDS}{mistake}")).collect();
+        Self { class: class.to_owned(), bases, message: String::new() }
+    }
+
     /// Its class and its bases.
     pub fn lineage(&self) -> Lineage<'_> {
         Lineage { class: &self.class, bases: &self.bases }

@@ -40,7 +40,9 @@ class Endings(unittest.TestCase):
             for output in "text", "values":
                 answer = answerer(raising(crash), rejects=["BaseException"], output=output, oracle_name=None)
                 self.assertEqual(answer(b"", {})[0], b"uncaught", crash)
-        self.assertEqual(answerer(raising(RecursionError()), rejects=["RecursionError"])(b"", {})[0], b"raised")
+        self.assertEqual(
+            answerer(raising(RecursionError()), rejects=["RecursionError"])(b"", {})[0], b"raised"
+        )
         unported = raising(group(group(NotImplementedError("later"))))
         self.assertEqual(answerer(unported, rejects=["Exception"])(b"", {}), (b"abstained", b"later"))
 

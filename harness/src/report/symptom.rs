@@ -30,8 +30,8 @@ pub fn message_of(outcome: &Outcome) -> String {
     match outcome {
         Outcome::Output(_) => String::new(),
         Outcome::Rejected(message) | Outcome::Abstained(message) => message.clone(),
-        Outcome::Raised(exception) if exception.message.is_empty() => exception.class.clone(),
-        Outcome::Raised(exception) => format!("{}: {}", exception.class, exception.message),
+        Outcome::Raised(exception) if exception.message.is_empty() => exception.lineage().to_string(),
+        Outcome::Raised(exception) => format!("{}: {}", exception.lineage(), exception.message),
         Outcome::Fault(fault) => fault.message.clone(),
     }
 }

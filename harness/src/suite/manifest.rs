@@ -235,7 +235,7 @@ impl Reader<'_> {
         if class.is_empty() || is_boolean || class.contains(char::is_whitespace) {
             return Err(self.error(value, format!("`{key}` must be {WANTED}")));
         }
-        Ok(Outcome::Raised(Exception { class, bases: Vec::new(), message: String::new() }))
+        Ok(Outcome::Raised(Exception::from_name(&class)))
     }
 
     fn data(&self, value: &Node, key: &str) -> Result<Data> {

@@ -145,7 +145,7 @@ fn answer_member(answer: &Outcome) -> Member {
     match answer {
         Outcome::Output(bytes) => bytes_member("expected_output", bytes),
         Outcome::Rejected(_) => ("expected_reject".to_owned(), "true".to_owned()),
-        Outcome::Raised(exception) => ("expected_reject".to_owned(), quote(&exception.class)),
+        Outcome::Raised(exception) => ("expected_reject".to_owned(), quote(&exception.lineage().to_string())),
         Outcome::Abstained(_) | Outcome::Fault(_) => unreachable!("only an answer is frozen"),
     }
 }

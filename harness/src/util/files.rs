@@ -3,6 +3,7 @@
 use std::ffi::OsStr;
 use std::fs::FileType;
 use std::io;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use globset::{GlobBuilder, GlobMatcher};
@@ -109,20 +110,26 @@ fn is_litter(path: &Path) -> bool {
 pub struct Pattern {
     text: PathBuf,
     glob: GlobMatcher,
-    covers_folders: bool,
+    /// What the glob is held against: 0 is a file itself, 1 its folder, and so on.
+    levels: Range<usize>,
 }
 
 impl Pattern {
     pub fn new(text: &str) -> Result<Self, globset::Error> {
         let text = text.trim_start_matches("./").trim_end_matches('/');
         let glob = GlobBuilder::new(text).literal_separator(true).build()?.compile_matcher();
-        Ok(Self { text: text.into(), glob, covers_folders: true })
+        Ok(Self { text: text.into(), glob, levels: 0..usize::MAX })
     }
 
     /// One in which `*` never reaches into a folder, and `**` always may. So a folder stands for all below it only
-    /// if the last part has no such wildcard.
+    /// if the last part has no such wildcard, or is followed by a slash.
     pub fn strict(text: &str) -> Result<Self, globset::Error> {
-        let (plain, last) = (Self::new(text)?, text.rsplit('/').next().unwrap_or(text));
+        let plain = Self::new(text)?;
+        let levels = match text.rsplit('/').next().unwrap_or(text) {
+            "" => 1..usize::MAX,
+            last if last.contains(['*', '?']) => 0..1,
+            _ => 0..usize::MAX,
+        };
         // To `globset`, two stars are one unless they are a whole part of the path.
         let stars = Regex::new(r"\\.|\[[^\]]*\]|\*\*+").expect("the pattern is valid");
         let spelled = stars.replace_all(text, |found: &Captures<'_>| {
@@ -136,7 +143,7 @@ impl Pattern {
                 _ => "{*,*/**/*}".to_owned(),
             }
         });
-        Ok(Self { glob: Self::new(&spelled)?.glob, covers_folders: !last.contains(['*', '?']), ..plain })
+        Ok(Self { glob: Self::new(&spelled)?.glob, levels, ..plain })
     }
 
     /// The start of it, up to the first part that has a wildcard.
@@ -146,8 +153,8 @@ impl Pattern {
     }
 
     pub fn matches(&self, path: &Path) -> bool {
-        let levels = if self.covers_folders { usize::MAX } else { 1 };
-        path == self.text || path.ancestors().take(levels).any(|part| self.glob.is_match(part))
+        let mut parts = path.ancestors().take(self.levels.end).skip(self.levels.start);
+        path == self.text || parts.any(|part| self.glob.is_match(part))
     }
 
     /// Those of the [`candidates`](Self::candidates) that match.

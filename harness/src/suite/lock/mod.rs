@@ -49,7 +49,10 @@ pub fn request_digest(suite: &Suite, case: &Case) -> Digest {
 }
 
 pub fn answer_digest(case: &Case) -> Digest {
-    Digest::of(case.frozen.as_ref().and_then(codec::identity).unwrap_or([b"none", b""]))
+    let [kind, content] = case.frozen.as_ref().and_then(codec::identity).unwrap_or([b"none", b""]);
+    // A group of exceptions is frozen with the mistakes that it holds.
+    let class = case.frozen.as_ref().and_then(|frozen| Some(frozen.lineage()?.to_string()));
+    Digest::of([kind, class.as_ref().map_or(content, String::as_bytes)])
 }
 
 impl Entry {

@@ -41,6 +41,19 @@ fn add_and_check_agree_that_a_typo_or_another_class_is_no_pinned_rejection() {
     run.says("differs on s::published::added::c-2, s::published::added::c-3\n");
     sandbox.run("check s --python port.py:f").exits(1).ends_with("1 passed, 2 failed");
     // With its own `rejects` the candidate's classes are not compared, but a typo still fails.
-    let run = sandbox.run("check s --python port.py:f --rejects Exception").exits(1);
-    run.says("NameError is raised in place of ValueError").ends_with("2 passed, 1 failed");
+    let own = "[candidates.own]\npython = '../port.py:f'\nrejects = ['Exception']\n";
+    sandbox.write("s/suite.toml", format!("{}\n{own}", sandbox.read("s/suite.toml")));
+    sandbox.run("check s --candidate own --json report.json").exits(1).ends_with("2 passed, 1 failed");
+    assert!(sandbox.read("report.json").contains("NameError is raised in place of ValueError"));
+}
+
+#[test]
+fn a_group_is_frozen_and_locked_with_the_mistakes_that_it_holds() {
+    let source = "class BaseExceptionGroup(Exception): exceptions = [AttributeError()]\n\
+                  def f(x): raise BaseExceptionGroup";
+    let sandbox = suite("io = 'text'", source, "rejects = ['Exception']");
+    sandbox.write("port.py", source).freeze("s").add_lines("s", "c", &["a"]);
+    sandbox.run("check s --no-oracle --python port.py:f").exits(0);
+    sandbox.edit("s/cases/published/added.json", "[AttributeError]", "[AttributeError,NameError]");
+    sandbox.run("check s --no-oracle --python port.py:f").exits(3).says("changed: the expected output");
 }
