@@ -5,8 +5,9 @@ use std::fmt;
 use crate::Exception;
 use crate::value::ExceptionClass;
 
-/// The classes that a typo, a missing module or a crash raises, in Python and then in JavaScript, Java and Ruby.
-/// A subclass that a library defines is raised on purpose, so it is none of these. `calls.py` has Python's too.
+/// The classes that a typo, a missing module or a crash raises, in Python and then in JavaScript, Java and
+/// Ruby. A subclass that a library defines is raised on purpose, so it is none of these. `calls.py` has
+/// Python's too.
 const MISTAKES: [&str; 12] = [
     "NameError",
     "UnboundLocalError",

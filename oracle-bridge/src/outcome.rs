@@ -33,7 +33,8 @@ impl Outcome {
     /// Whether `other` is right, given that this outcome is: both are the same bytes, or both are rejections.
     ///
     /// Where both name an exception, `other`'s must be of this one's class or of a subclass. A
-    /// [mistake](Lineage::mistakes) agrees only with the same one. A fault or an abstention agrees with nothing.
+    /// [mistake](Lineage::mistakes) agrees only with the same one. A fault or an abstention agrees with
+    /// nothing.
     pub fn agrees_with(&self, other: &Self) -> bool {
         match (self, other) {
             (_, Self::Raised(theirs))

@@ -22,7 +22,8 @@ if TYPE_CHECKING:
 
 # These are crashes, as a panic is. Listing a base class in `rejects` does not make them rejections.
 CRASHES = (RecursionError, MemoryError, SystemError, SystemExit, KeyboardInterrupt)
-# What a typo or a missing module raises. A subclass is raised on purpose. The bridge's `mistake.rs` has these too.
+# What a typo or a missing module raises. A subclass is raised on purpose. The bridge's `mistake.rs` has these
+# too.
 MISTAKES = (NameError, UnboundLocalError, AttributeError, ImportError, ModuleNotFoundError)
 
 
@@ -74,7 +75,7 @@ def is_rejection(error: BaseException, names: list[str], module: ModuleType) -> 
 
 
 def shows_class(error: BaseException, settings: Settings, module: ModuleType) -> bool:
-    """A rejection with no class agrees with any, so a mistake keeps its class unless that very one is listed."""
+    """A rejection with no class agrees with any, so a mistake keeps its class unless that is listed."""
     return settings["names_class"] or any(
         is_mistake(member) and not is_listed((type(member),), settings["rejects"], module)
         for member in members(error)

@@ -1,12 +1,12 @@
-//! Makes values that are unlike a given one, to find out whether a `normalize` function looks at what it is given.
+//! Makes up values to find out whether a `normalize` function looks at what it is given.
 
 use tribunal_bridge::value::{Float, Text, Value};
 
 /// The key under which an object, once it is a dict, has the name of its class.
 pub const CLASS_KEY: &str = "__class__";
 
-/// Whether a function that made `result` of `value` makes the same of values that have nothing in common with it but
-/// their type and size. `apply` calls it, and gives `None` if it fails.
+/// Whether a function that made `result` of `value` makes the same of values that have nothing in common with
+/// it but their type and size. `apply` calls it, and gives `None` if it fails.
 pub fn is_blind(value: &Value, result: &Value, apply: impl Fn(&Value) -> Option<Value>) -> bool {
     let is_forgotten = *result == Value::None;
     if is_forgotten && !matches!(value, Value::Dict(_)) && !value.children().is_empty() {
@@ -14,8 +14,8 @@ pub fn is_blind(value: &Value, result: &Value, apply: impl Fn(&Value) -> Option<
     }
     let mut decoys = Vec::from([true, false].map(|keeps_form| Maker { keeps_form, count: 0 }.decoy(value)));
     decoys.retain(|decoy| decoy != value);
-    // A function may well reduce `{'error': text}` to a mark, and still tell it from a dict with other keys. Where it
-    // has left no content and no mark, that is not enough.
+    // A function may well reduce `{'error': text}` to a mark, and still tell it from a dict with other keys.
+    // Where it has left no content and no mark, that is not enough.
     if is_hollow(value, result) {
         decoys.truncate(1);
     }

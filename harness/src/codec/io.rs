@@ -101,7 +101,8 @@ impl Io {
         }
     }
 
-    /// The `frozen` answer, in which each exception that the oracle's could stand for is replaced by the oracle's.
+    /// The `frozen` answer, in which each exception that the oracle's could stand for is replaced by the
+    /// oracle's.
     pub(crate) fn with_exceptions_of(self, frozen: &Outcome, oracle: &Outcome) -> Option<Outcome> {
         let is_vaguer = |frozen: Option<Lineage<'_>>, oracle: Lineage<'_>| {
             frozen.is_none_or(|frozen| oracle.is_a(frozen.class))

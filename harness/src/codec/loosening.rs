@@ -104,8 +104,8 @@ impl Loosening {
         self.ignore.contains(&what)
     }
 
-    /// Whether the exception `actual` will do for `expected`, which is `None` for a rejection that names no class.
-    /// A mistake does only for the same one, or for the class that `exceptions` gives it by name.
+    /// Whether the exception `actual` will do for `expected`, which is `None` for a rejection that names no
+    /// class. A mistake does only for the same one, or for the class that `exceptions` gives it by name.
     pub fn accepts_exception(&self, expected: Option<Lineage<'_>>, actual: Lineage<'_>) -> bool {
         let is_mapped = |name: &str| {
             self.exceptions.get(name).zip(expected).is_some_and(|(class, expected)| class == expected.class)

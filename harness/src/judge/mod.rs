@@ -72,8 +72,9 @@ impl Judge {
         self.upheld(frozen, oracle).is_some()
     }
 
-    /// What a candidate is held to, if the oracle gives the `frozen` answer. That answer may only say "rejected" where
-    /// the oracle raises what would be a mistake in a candidate. The oracle's exception then takes its place.
+    /// What a candidate is held to, if the oracle gives the `frozen` answer. That answer may only say
+    /// "rejected" where the oracle raises what would be a mistake in a candidate. The oracle's exception then
+    /// takes its place.
     pub fn upheld<'o>(&self, frozen: &'o Outcome, oracle: &Outcome) -> Option<Cow<'o, Outcome>> {
         if self.agrees(frozen, oracle) {
             return Some(Cow::Borrowed(frozen));

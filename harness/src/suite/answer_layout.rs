@@ -1,4 +1,4 @@
-//! The `expect` of a `[[sources]]` table: where an input's answer is, and which inputs a file could be the answer to.
+//! Follows the `expect` of a `[[sources]]` table from an input to its answer, and back.
 
 use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
@@ -31,15 +31,16 @@ pub fn tidy(path: &Path) -> PathBuf {
     tidied
 }
 
-/// An `expect`, read backwards. It does not say all of an input's path, so the rest is taken from the inputs that
-/// exist. All paths here are [tidy] and absolute.
+/// An `expect`, read backwards. It does not say all of an input's path, so the rest is taken from the inputs
+/// that exist. All paths here are [tidy] and absolute.
 pub struct AnswerLayout {
     expect: String,
     /// How many folders it first goes up by.
     ups: usize,
     /// A pattern for each part of it after that, with its text if that has no placeholder.
     parts: Vec<(Regex, Option<String>)>,
-    /// The folders that the inputs' paths end in, as many as `ups`, with what `expect` leaves unsaid of their names.
+    /// The folders that the inputs' paths end in, as many as `ups`, with what `expect` leaves unsaid of their
+    /// names.
     endings: BTreeSet<(PathBuf, String)>,
 }
 
@@ -50,7 +51,8 @@ impl AnswerLayout {
         let ups = if path.is_absolute() { usize::MAX } else { path.components().take_while(is_up).count() };
         let part = |part: Component<'_>| {
             let text = part.as_os_str().to_string_lossy();
-            // The first group that takes part in a match is a name, if `expect` has one, and otherwise a stem.
+            // The first group that takes part in a match is a name, if `expect` has one, and otherwise a
+            // stem.
             let stem = if expect.contains(NAME) { ".+" } else { "(.+)" };
             let pattern = regex_lite::escape(&text)
                 .replace(&regex_lite::escape(STEM), stem)

@@ -24,8 +24,8 @@ pub struct Resolved {
 }
 
 impl Resolved {
-    /// Rewrites what cases are loaded from: the manifests, and the oracle's list. Nothing is written if a case would
-    /// be lost.
+    /// Rewrites what cases are loaded from: the manifests, and the oracle's list. Nothing is written if a
+    /// case would be lost.
     pub fn of_cases(suite: &Suite, store: &Store) -> Result<Self> {
         let mut resolved = Self::default();
         for zone in suite.zones() {
@@ -45,7 +45,8 @@ impl Resolved {
         resolved.write(store)
     }
 
-    /// Rewrites the other lists. This is for when the choices are sure to be reported, since they are then made.
+    /// Rewrites the other lists. This is for when the choices are sure to be reported, since they are then
+    /// made.
     pub fn of_lists(suite: &Suite, store: &Store) -> Result<Self> {
         let mut resolved = Self::default();
         for path in files::with_extension(&suite.dir.join(KNOWN_FAILURES), "toml")? {

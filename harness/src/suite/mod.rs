@@ -178,8 +178,8 @@ impl Suite {
         self.config.compare.settings().into_iter().map(escape::prose).collect()
     }
 
-    /// Whether the `outcome` of the oracle, or of something made from it, is the frozen answer of `case`. A candidate
-    /// gets a [`verdict`](Self::verdict).
+    /// Whether the `outcome` of the oracle, or of something made from it, is the frozen answer of `case`. A
+    /// candidate gets a [`verdict`](Self::verdict).
     pub(crate) fn is_right(&self, case: &Case, outcome: &Outcome) -> bool {
         case.frozen.as_ref().is_some_and(|frozen| self.judge.upholds(frozen, outcome))
     }

@@ -132,16 +132,19 @@ impl Suite {
         Ok(found)
     }
 
-    /// Refuses an answer that has no input, and an `except` that has no effect. `used` are the files that have a part.
+    /// Refuses an answer that has no input, and an `except` that has no effect. `used` are the files that
+    /// have a part.
     fn require_nothing_astray(&self, found: &Found<'_>, used: &HashSet<PathBuf>) -> Result<()> {
         let mut left_out = found.excepted.clone();
         for (answer, inputs) in self.lone_answers(found, used)? {
-            // Where inputs and answers are named alike, `except` is there to tell them apart, and excuses no answer.
+            // Where inputs and answers are named alike, `except` is there to tell them apart, and excuses no
+            // answer.
             let own = Some(&answer).filter(|answer| !found.pattern.matches(answer));
             match inputs.iter().chain(own).find(|path| found.is_excepted(path)) {
                 Some(path) => left_out.push(path.clone()),
                 None => refuse!(
-                    "the answer {} has no input: there is no {}; restore that, or remove the answer, or list it in `except`",
+                    "the answer {} has no input: there is no {}; restore that, remove the answer, \
+                     or list it in `except`",
                     self.shown(&answer),
                     self.shown(&inputs[0])
                 ),

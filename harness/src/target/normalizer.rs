@@ -155,7 +155,8 @@ impl PythonNormalizer {
         }
     }
 
-    /// Refuses a `result` that any value would give. The message quotes nothing of the value, which may be hidden.
+    /// Refuses a `result` that any value would give. The message quotes nothing of the value, which may be
+    /// hidden.
     fn require_content(&self, value: &Value, result: &Value) -> Result<(), Trouble> {
         let kind = value.type_name();
         if result == value || !self.is_blind(value, result) {
@@ -164,7 +165,8 @@ impl PythonNormalizer {
             Err(Trouble::Erases(format!("it returns None whatever is in a {kind}; is a `return` missing?")))
         } else if self.erases_every(kind) {
             Err(Trouble::Erases(format!(
-                "it gives one result whatever is in a {kind}; keep what matters of it, or add a case of which it does"
+                "it gives one result whatever is in a {kind}; make it keep what matters, or add a case \
+                 of whose answer it keeps something"
             )))
         } else {
             // A filter leaves nothing of some answers, and is still of use.

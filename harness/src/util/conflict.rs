@@ -39,8 +39,8 @@ pub fn sides(text: &str, keeps_numbers: bool) -> Option<[String; 2]> {
     Some([Part::Ours, Part::Theirs].map(|own| side(&lines, own, gap)))
 }
 
-/// The text with what each conflict's lines were before, if git has shown that. It does in the styles `diff3` and
-/// `zdiff3`. The rest of the text is as git merged it.
+/// The text with what each conflict's lines were before, if git has shown that. It does in the styles `diff3`
+/// and `zdiff3`. The rest of the text is as git merged it.
 pub fn base(text: &str) -> Option<String> {
     let lines = lines(text)?;
     lines.iter().any(|(part, _)| *part == Some(Part::Base)).then(|| side(&lines, Part::Base, ""))
@@ -59,7 +59,8 @@ fn side(lines: &[(Option<Part>, &str)], own: Part, gap: &str) -> String {
 fn lines(text: &str) -> Option<Vec<(Option<Part>, &str)>> {
     first_marker(text)?;
     let markers = || text.lines().filter_map(marker);
-    // Where branches have merged each other, the base is itself a merge, and can have conflicts with longer markers.
+    // Where branches have merged each other, the base is itself a merge, and can have conflicts with longer
+    // markers.
     let length = markers().filter(|(part, _)| *part == Part::Ours).map(|(_, length)| length).min()?;
     let (mut lines, mut part) = (Vec::new(), Part::Outside);
     for line in text.split_inclusive('\n') {

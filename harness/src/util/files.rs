@@ -121,8 +121,8 @@ impl Pattern {
         Ok(Self { text: text.into(), glob, levels: 0..usize::MAX })
     }
 
-    /// One in which `*` never reaches into a folder, and `**` always may. So a folder stands for all below it only
-    /// if the last part has no such wildcard, or is followed by a slash.
+    /// One in which `*` never reaches into a folder, and `**` always may. So a folder stands for all below it
+    /// only if the last part has no such wildcard, or is followed by a slash.
     pub fn strict(text: &str) -> Result<Self, globset::Error> {
         let plain = Self::new(text)?;
         let levels = match text.rsplit('/').next().unwrap_or(text) {

@@ -110,7 +110,8 @@ impl Addition {
 /// Cases that have their answers and are ready to be written. The suite is held until then.
 pub struct Pending {
     pub cases: Vec<Case>,
-    /// What the oracle gave for each case whose answer is pinned. It may name a class where that answer does not.
+    /// What the oracle gave for each case whose answer is pinned. It may name a class where that answer does
+    /// not.
     pub oracle_outcomes: HashMap<CaseId, Outcome>,
     /// What has been left out so far.
     pub addition: Addition,

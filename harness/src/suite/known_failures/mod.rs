@@ -67,7 +67,8 @@ impl Failure {
         }
     }
 
-    /// As the entry of this case has it. A hidden case's digest differs from that of a published one with its input.
+    /// As the entry of this case has it. A hidden case's digest differs from that of a published one with its
+    /// input.
     pub fn as_listed(self, case: &Case) -> Self {
         if case.is_hidden() { self.masked() } else { self }
     }

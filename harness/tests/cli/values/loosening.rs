@@ -208,7 +208,8 @@ fn a_normalize_that_erases_answers_is_refused_and_a_filter_is_not() {
         "s/suite.toml",
         "io = { input = 'text', output = 'json' }\n[compare]\nnormalize = 'canon.py:canon'",
     );
-    // This leaves nothing of the second answer, or of any small number in its place, but something of the first.
+    // This leaves nothing of the second answer, or of any small number in its place, but something of the
+    // first.
     sandbox.write("s/canon.py", "def canon(items): return [n for n in items if 10 < n < 99]").freeze("s");
     sandbox.run("check s -- echo [20]").exits(1).ends_with("1 passed, 1 failed");
     for (body, complaint) in [("items.sort()", "is a `return` missing?"), ("return len(items)", "one result")]

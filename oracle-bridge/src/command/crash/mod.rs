@@ -147,8 +147,8 @@ impl<'a> Stderr<'a> {
         matches.then(|| self.plain.trim_end().lines().last().unwrap_or_default())
     }
 
-    /// The mistake that a traceback or a stack trace ends with, unless the pattern spells its class out. A pattern
-    /// for some words of a message may match a typo's message too.
+    /// The mistake that a traceback or a stack trace ends with, unless the pattern spells its class out. A
+    /// pattern for some words of a message may match a typo's message too.
     pub fn mistake(&self, pattern: Option<&Regex>) -> Option<Exception> {
         let tracebacks = self.python_tracebacks();
         let frame = self.plain.lines().position(|line| self.is(&STACK_FRAME, line));

@@ -88,7 +88,8 @@ fn join(ours: &List, theirs: &List, base: &List) -> Option<Merged> {
                 Some(item)
             }
         };
-        // Rules have lines in common, so git can bring a removed one back outside any conflict. Each is named.
+        // Rules have lines in common, so git can bring a removed one back outside any conflict. Each is
+        // named.
         if let Some(rule) = kept.filter(|kept| kept.is_rule()) {
             let doubt = if own.and(other).is_none() {
                 ", which only one side has; delete it if the other removed it"
@@ -138,8 +139,8 @@ struct Item {
 }
 
 impl List {
-    /// A side also has what git took from the other side without a conflict, so it need not be valid TOML: it can
-    /// have an entry twice, or below a rule. It is therefore read a statement at a time.
+    /// A side also has what git took from the other side without a conflict, so it need not be valid TOML: it
+    /// can have an entry twice, or below a rule. It is therefore read a statement at a time.
     fn read(text: &str) -> Option<Self> {
         let (mut list, mut open_table) = (Self::default(), None::<usize>);
         let mut lines = text.split_inclusive('\n');

@@ -17,7 +17,8 @@ struct Model {
 }
 
 impl Model {
-    /// With a few items removed, and a few added. Two sides may add the same ones, which are numbered from `fresh`.
+    /// With a few items removed, and a few added. Two sides may add the same ones, which are numbered from
+    /// `fresh`.
     fn edited(&self, random: &mut fastrand::Rng, fresh: u32) -> Self {
         let mut new = self.clone();
         for items in [&mut new.entries, &mut new.rules] {
@@ -102,7 +103,8 @@ fn nothing_is_lost_and_no_removed_rule_comes_back_unnamed() {
 #[test]
 fn a_removal_or_an_edit_is_followed_where_the_base_shows_it() {
     let text = "<<<<<<< ours\r\n\u{feff}# Why\r\n'a::b' = 'Old'\r\n'a::new' = 'New'\r\n\
-                ||||||| base\r\n'a::b' = 'Old'\r\n'a::gone' = 'Old'\r\n[[rule]]\r\ninput = 'x'\r\nreason = 'Gone'\r\n\
+                ||||||| base\r\n'a::b' = 'Old'\r\n'a::gone' = 'Old'\r\n\
+                [[rule]]\r\ninput = 'x'\r\nreason = 'Gone'\r\n\
                 =======\r\n'a::b' = '''Two\r\nlines''' # Beside\r\n'a::gone' = 'Old'\r\n\
                 [[rule]]\r\ninput = 'x'\r\nreason = 'Gone'\r\n>>>>>>> theirs\r\n";
     let result = merged(text).unwrap().unwrap();
