@@ -15,7 +15,8 @@ pub struct Step {
     pub value: Value,
 }
 
-/// Something that the implementation works out. Operands are worked out first, from left to right.
+/// Something that the implementation works out. Its operands are worked out first, in Python's order: from left to
+/// right, unless [`Operator::starts_with_last_operand`].
 #[derive(Clone, Debug, PartialEq)]
 pub enum Operation {
     /// `name(...)` or `on.name(...)`
@@ -105,6 +106,12 @@ impl Operator {
     /// Whether it can only be a whole step, as `x[k] = v` is.
     pub fn is_statement(self) -> bool {
         matches!(self, Self::SetItem | Self::DelItem | Self::SetAttr)
+    }
+
+    /// Whether its last operand is worked out before the others, as Python does with the `item` of `item in container`
+    /// and with a value that is assigned.
+    pub fn starts_with_last_operand(self) -> bool {
+        matches!(self, Self::Contains | Self::SetItem | Self::SetAttr)
     }
 
     /// Whether it can be applied to these operands.

@@ -11,11 +11,21 @@ pub(super) struct BadKey {
     pub message: String,
 }
 
-/// Checks the items of a set, and puts them in the order of their notation.
+/// Checks the items of a set, and puts them in the order of their notation, unless their own order matters.
 pub(super) fn set_items(mut items: Vec<Value>) -> Result<Vec<Value>, BadKey> {
     check(items.iter(), "set item")?;
-    items.sort_by_cached_key(Value::to_string);
+    if !has_order_that_matters(&items) {
+        items.sort_by_cached_key(Value::to_string);
+    }
     Ok(items)
+}
+
+/// Whether working out one item of a set may change what another comes to, as in `{s.pop(), s.peek()}`.
+pub(super) fn has_order_that_matters(items: &[Value]) -> bool {
+    let is_variable = |value: &Value| matches!(value, Value::Variable(_));
+    let operates_on_variable =
+        |item: &&Value| item.walk().any(|part| part.as_operation().is_some()) && item.walk().any(is_variable);
+    items.iter().filter(operates_on_variable).nth(1).is_some()
 }
 
 pub(super) fn dict(entries: Vec<(Value, Value)>) -> Result<Value, BadKey> {
@@ -166,8 +176,8 @@ fn moment_identity(date: Option<Date>, time: &Time) -> Option<Identity<'_>> {
     let (clock, offset) = match &time.zone {
         None => (Clock::Naive, 0),
         Some(Zone::Fixed(offset, _)) => (Clock::Utc, offset.total_microseconds()),
-        // A named zone has no offset without a date, so such a time is naive.
-        Some(Zone::Named(key)) => (if date.is_some() { Clock::Named(key) } else { Clock::Naive }, 0),
+        // Only the table of zones says whether it equals a time in another zone, or a naive one.
+        Some(Zone::Named(key)) => (Clock::Named(key), 0),
         Some(Zone::Other(..)) => return None,
     };
     let microseconds = date.map_or(0, Date::total_microseconds) + time.total_microseconds() - offset;

@@ -56,7 +56,8 @@ pub enum Value {
     List(Vec<Value>),
     /// `tuple`
     Tuple(Vec<Value>),
-    /// `set`. The readers sort the items by their notation, and so does the writer.
+    /// `set`. The readers sort the items by their notation, and so does the writer, unless several of them operate on
+    /// variables.
     Set(Vec<Value>),
     /// `frozenset`, in the same order.
     FrozenSet(Vec<Value>),
@@ -85,6 +86,8 @@ pub enum Value {
 }
 
 /// A float that is equal to another only if Python prints them alike.
+///
+/// A call keeps the sign of a NaN. An answer does not, because the sign that arithmetic gives one depends on the processor.
 #[derive(Clone, Copy, Debug)]
 pub struct Float(pub f64);
 

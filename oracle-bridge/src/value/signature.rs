@@ -156,7 +156,10 @@ impl Signatures {
         bindings: &Bindings<'_>,
         visit: &mut impl FnMut(Option<&str>, &mut Arguments, &[Source<'_>]),
     ) {
-        for child in value.children_mut() {
+        let starts_last = matches!(value.as_operation(), Some(Operation::Apply(operator, _)) if operator.starts_with_last_operand());
+        let mut children = value.children_mut();
+        children.rotate_right(usize::from(starts_last));
+        for child in children {
             self.walk(child, true, bindings, visit);
         }
         if let Value::Operation(operation) = value

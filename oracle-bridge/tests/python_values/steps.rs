@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use tribunal_bridge::value::Calls;
 use tribunal_bridge::{Deadlines, Encoding, OptionValue, Options, PythonFunction};
 
-use crate::{Project, ask_with, call, check, steps};
+use crate::{Project, ask, ask_with, call, check, steps};
 
 const STACK: &str = "
 import os
@@ -206,4 +207,28 @@ fn options_are_given_as_keywords() {
     assert_eq!(ask_with(&*workers, &call("f", "1"), options.clone()), "[1,true]");
     let twice = r#"{"call":"f","args":[1],"kwargs":[["strict",false]]}"#;
     assert!(ask_with(&*workers, twice, options).starts_with("Undecodable"));
+}
+
+#[test]
+fn operands_are_worked_out_in_pythons_order() {
+    let source = "
+class Log:
+    def __init__(self): self.seen = []
+    def note(self, number): return self.seen.append(number)
+    def fresh(self): return self.note(0) or Log()
+    def __contains__(self, item): return True
+    def __setitem__(self, key, value): pass
+";
+    let project = Project::new(&[("o.py", source)]);
+    let workers = project.oracle("o.py").workers(Deadlines::default());
+    for (step, order) in [
+        ("a.note(1) not in a.fresh()", "[1,0]"),
+        ("a.fresh()[a.note(1)] = a.note(2)", "[2,0,1]"),
+        ("a.fresh().level = a.note(1)", "[1,0]"),
+        ("a.fresh() == a.note(1)", "[0,1]"),
+    ] {
+        let request = Calls::parse(&format!("a = Log(); {step}; a.seen"), None).unwrap().to_json();
+        let answer = ask(&*workers, str::from_utf8(&request).unwrap());
+        assert!(answer.ends_with(&format!(r#"{{"value":{order}}}]}}"#)), "{step} gave {answer}");
+    }
 }

@@ -119,3 +119,33 @@ fn an_object_is_shown_or_is_a_fault() {
     check(port(fields().method("bump", bump)), &[("C().bump(C())", "None with arg1=<C a=0 b=2>")]);
     check(port(bare()).function("keep", |it: Value| it), &[("keep([C()])", "undecodable...")]);
 }
+
+#[test]
+fn operands_are_worked_out_in_pythons_order() {
+    #[derive(Default)]
+    struct Log(Vec<u32>);
+    let log = Class::new("Log", Log::default)
+        .method("note", |log: &mut Log, number: u32| {
+            log.0.push(number);
+            number
+        })
+        .method("fresh", |log: &mut Log| {
+            log.0.push(0);
+            Log::default()
+        })
+        .method("seen", |log: &Log| log.0.clone())
+        .method("__contains__", |_: &Log, _: u32| true)
+        .method("__setitem__", |_: &mut Log, _: u32, _: u32| ())
+        .setter("level", |_: &mut Log, _: u32| ());
+    let module = Module::new().class(log).function("sort", |items: &mut Vec<u32>| items.sort());
+    check(
+        module.function("first", |items: Vec<u32>, (): ()| items[0]),
+        &[
+            ("a = Log(); a.note(1) not in a.fresh(); a.seen()", "bound; False; [1, 0]"),
+            ("a = Log(); a.fresh()[a.note(1)] = a.note(2); a.seen()", "bound; None; [2, 0, 1]"),
+            ("a = Log(); a.fresh().level = a.note(1); a.seen()", "bound; None; [1, 0]"),
+            ("a = Log(); len({a.note(2), a.note(1)}); a.seen()", "bound; 2; [2, 1]"),
+            ("a = [2, 1]; first(a, sort(a))", "bound; 1 with sort.arg1=[1, 2]"),
+        ],
+    );
+}

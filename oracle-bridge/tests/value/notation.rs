@@ -38,6 +38,8 @@ fn the_canonical_text_of_calls() {
         "x = f(); x[0] = 1; x.a = 2; del x['k']; x(1); x[1:]; x[:]; x[::-1]; 1 not in x; x is not None",
         "(a + b) * c; a - (b - c); (-2) ** a; -2 ** a; (a < b) == c; (1).real; not (not a) + b",
         "date = f(); g(date, datetime.date(2024, 1, 1))",
+        "f(float('-nan'), complex(float('nan'), float('-nan')))",
+        "s = f(); {s.pop(), s.peek()}",
     ] {
         assert_eq!(canonical(text), text);
     }
@@ -47,6 +49,11 @@ fn the_canonical_text_of_calls() {
 fn what_people_type_and_paste() {
     for (typed, written) in [
         ("\u{feff}# a case\r\n\r\nx = f(1,  # one\r\n      2,)\r\nx.a;\r\n", "x = f(1, 2); x.a"),
+        ("f(-nan, -float('-nan'), 1-nanj)", "f(float('-nan'), float('nan'), complex(1.0, float('nan')))"),
+        (
+            "\u{b5} = \u{fb01}t(\u{212b}=1); \u{3bc}.e\u{301}; ｌen('\u{b5}')",
+            "\u{3bc} = fit(\u{c5}=1); \u{3bc}.\u{e9}; len('\u{b5}')",
+        ),
         ("f(1) + \\\n 2", "f(1) + 2"),
         ("f('''a\r\nb''' \"c\")", r"f('a\nbc')"),
         ("x = 1, 2,\nf(x), 3; f[1, 2]; f[1,]", "x = (1, 2); (f(x), 3); f[(1, 2)]; f[(1,)]"),
@@ -171,4 +178,31 @@ fn a_mistake_in_an_answer_has_its_cause() {
         let error = Reply::parse(text).expect_err(text);
         assert!(error.message.contains(cause), "{text}: {error}");
     }
+}
+
+#[test]
+fn a_name_that_python_would_refuse_or_read_as_another_is_refused() {
+    for text in ["f(x\u{b2}=1)", "f(\u{b5}=1, \u{3bc}=2)", "f(Ｎone)", "f().ｉf"] {
+        assert!(Calls::parse(text, None).is_err(), "{text}");
+    }
+    assert!(Calls::from_json("{\"call\":\"f\",\"args\":[],\"kwargs\":[[\"\u{b5}\",1]]}".as_bytes()).is_err());
+}
+
+#[test]
+fn the_sign_of_a_nan_is_sent_in_a_call_and_is_no_part_of_an_answer() {
+    let json = Calls::parse("f(-nan)", None).unwrap().to_json();
+    assert_eq!(json, br#"{"call":"f","args":[{"$float":"-nan"}]}"#);
+    assert_eq!(Calls::from_json(&json).unwrap().to_string(), "f(float('-nan'))");
+    let reply = Reply::parse("-nan").unwrap();
+    assert_eq!(
+        (reply.to_string().as_str(), &reply.to_json()[..]),
+        ("float('nan')", &br#"{"$float":"nan"}"#[..])
+    );
+}
+
+#[test]
+fn a_time_in_a_named_zone_is_not_taken_for_a_naive_one() {
+    let [utc, other] = ["UTC", "Etc/GMT+1"].map(|key| format!("time(1, tzinfo=ZoneInfo('{key}'))"));
+    assert!(Value::parse(&format!("{{time(1), {utc}, {other}}}")).is_ok());
+    assert!(Value::parse(&format!("{{{utc}, {utc}}}")).is_err());
 }

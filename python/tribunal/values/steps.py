@@ -38,6 +38,8 @@ OPERATORS: dict[str, Callable[..., Any]] = {
     "str": lambda value: without_address(str(value), value),
     "getslice": lambda container, start, stop, step: container[start:stop:step],
 }
+# Python works out the `item` of `item in container` first, and so too a value that is assigned.
+STARTING_WITH_LAST = ("contains", "setitem", "setattr")
 
 
 class Runner(Reader):
@@ -132,7 +134,12 @@ class Runner(Reader):
         elif operation["operator"] == "call":
             function, arguments = self.build(operation["args"][0]), operation["args"][1:]
         else:
-            operands = self.build_all(operation["args"])
+            operands = operation["args"]
+            if operation["operator"] in STARTING_WITH_LAST:
+                last = self.build(operands[-1])
+                operands = [*self.build_all(operands[:-1]), last]
+            else:
+                operands = self.build_all(operands)
             if operation["operator"] == "setattr":
                 self.implementation.require_open(*operands[:2])
             return invoke(OPERATORS[operation["operator"]], operands)

@@ -58,7 +58,7 @@ impl Editor<'_> {
         let own = own.or(self.rng.choice(&dictionary.integers).map(|it| *it as f64));
         let sibling =
             self.sibling_number(|value| if let Value::Float(float) = value { Some(float.0) } else { None });
-        match (self.rng.u8(..100), own, sibling) {
+        let new = match (self.rng.u8(..100), own, sibling) {
             (0..20, ..) => *pick(self.rng, tables::FLOATS),
             (20..32, Some(own), _) => own,
             (32..48, _, Some(sibling)) => sibling,
@@ -69,7 +69,9 @@ impl Editor<'_> {
             (82..90, ..) => f64::from(self.rng.i16(-10..300)) / pick(self.rng, &[1.0, 10.0, 100.0, 1000.0]),
             (90..95, ..) => self.rng.f64(),
             _ => old + (self.rng.f64() - 0.5) / 10_f64.powi(self.rng.i32(0..12)),
-        }
+        };
+        // A NaN with a minus sign is not made up, since a worker need not be able to read one.
+        if new.is_nan() { f64::NAN } else { new }
     }
 
     /// Another value of the same type, if it is a number, a date or a time.

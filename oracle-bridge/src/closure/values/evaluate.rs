@@ -85,17 +85,28 @@ impl<'p> Case<'p> {
 
     /// Replaces each variable and each operation in `value` with what it stands for.
     fn evaluate(&mut self, value: &mut Value) -> Result<(), Raise> {
-        match std::mem::replace(value, Value::None) {
-            Value::Operation(operation) => *value = self.operate(*operation, false)?,
-            Value::Variable(name) => {
-                let bound = self.variables.get(&name).expect("the wire's reader refuses an unbound name");
-                measure(bound, 0, &mut self.copied)?;
-                *value = bound.clone();
+        self.evaluate_all(vec![value])
+    }
+
+    /// The same for each value in turn. Variables are copied last, because Python shares what we copy: in
+    /// `f(a, sort(a))`, both arguments are sorted.
+    fn evaluate_all(&mut self, mut pending: Vec<&mut Value>) -> Result<(), Raise> {
+        let mut variables = Vec::new();
+        pending.reverse();
+        while let Some(value) = pending.pop() {
+            match std::mem::replace(value, Value::None) {
+                Value::Operation(operation) => *value = self.operate(*operation, false)?,
+                Value::Variable(name) => variables.push((name, value)),
+                other => {
+                    *value = other;
+                    pending.extend(value.children_mut().into_iter().rev());
+                }
             }
-            other => {
-                *value = other;
-                value.children_mut().into_iter().try_for_each(|child| self.evaluate(child))?;
-            }
+        }
+        for (name, value) in variables {
+            let bound = self.variables.get(&name).expect("the wire's reader refuses an unbound name");
+            measure(bound, 0, &mut self.copied)?;
+            *value = bound.clone();
         }
         Ok(())
     }
@@ -104,18 +115,19 @@ impl<'p> Case<'p> {
         let names = self.names;
         match operation {
             Operation::Apply(operator, arguments) => {
-                let operands = self.operands(None, arguments, is_outermost)?;
+                let starts_last = operator.starts_with_last_operand();
+                let operands = self.operands(None, arguments, starts_last, is_outermost)?;
                 self.apply(operator, operands)
             }
             Operation::Call { on, name, arguments } => match self.own_name(on.as_ref(), &name) {
                 Some(path) => {
                     let unnamed = names.unnamed.as_ref().filter(|_| on.is_none());
                     let function = names.functions.get(&path).or(unnamed).ok_or_else(|| lacks(&path))?;
-                    let operands = self.operands(None, arguments, is_outermost)?;
+                    let operands = self.operands(None, arguments, false, is_outermost)?;
                     self.call(function, &name, false, operands)
                 }
                 None => {
-                    let operands = self.operands(on, arguments, is_outermost)?;
+                    let operands = self.operands(on, arguments, false, is_outermost)?;
                     let members = self.members_for(&operands.values[0], &name)?;
                     let method = members.methods.get(&name).ok_or_else(|| members.lacks(&name))?;
                     self.call(method, &name, true, operands)
@@ -144,6 +156,7 @@ impl<'p> Case<'p> {
         &mut self,
         on: Option<Value>,
         arguments: Arguments,
+        starts_last: bool,
         is_outermost: bool,
     ) -> Result<Operands, Raise> {
         if let Some((keyword, _)) = arguments.keywords.first() {
@@ -157,7 +170,9 @@ impl<'p> Case<'p> {
         let variable =
             |value: &Value| if let Value::Variable(name) = value { Some(name.clone()) } else { None };
         let variables = values.iter().map(variable).collect();
-        values.iter_mut().try_for_each(|value| self.evaluate(value))?;
+        let mut in_order = Vec::from_iter(&mut values);
+        in_order.rotate_right(usize::from(starts_last));
+        self.evaluate_all(in_order)?;
         Ok(Operands { values, variables, given, is_outermost })
     }
 

@@ -1,5 +1,8 @@
 //! Which words are names, and which of them already mean something.
 
+use unicode_ident::{is_xid_continue, is_xid_start};
+use unicode_normalization::{UnicodeNormalization, is_nfkc};
+
 /// Python's keywords.
 const KEYWORDS: [&str; 35] = [
     "False", "None", "True", "and", "as", "assert", "async", "await", "break", "class", "continue", "def",
@@ -35,11 +38,16 @@ pub fn is_reserved(word: &str) -> bool {
 }
 
 pub fn starts_name(character: char) -> bool {
-    character == '_' || character.is_alphabetic()
+    character == '_' || is_xid_start(character)
 }
 
 pub fn continues_name(character: char) -> bool {
-    character == '_' || character.is_alphanumeric()
+    is_xid_continue(character)
+}
+
+/// The name that Python takes this word for, if that is spelled otherwise. It reads every name in the form NFKC.
+pub fn normalized(word: &str) -> Option<String> {
+    (!word.is_ascii() && !is_nfkc(word)).then(|| word.nfkc().collect())
 }
 
 /// Whether a name in an answer can be written bare. Only ASCII can, so that no version of Unicode changes the text.
@@ -57,6 +65,8 @@ pub fn check_name(name: &str) -> Result<(), &'static str> {
         Err("a name that starts with `_` is private, and a case can use only public names")
     } else if !is_identifier(name) || is_keyword(name) {
         Err("expected a name that is not one of Python's keywords")
+    } else if normalized(name).is_some() {
+        Err("Python would read this name as another, since it is not in Unicode's normal form NFKC")
     } else {
         Ok(())
     }

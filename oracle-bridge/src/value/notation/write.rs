@@ -6,6 +6,7 @@ use super::{names, quote};
 use crate::value::standard::{decimal_digits, float_repr};
 use crate::value::{
     BigInt, Date, Ending, ExceptionClass, Object, Reply, State, StepResult, Time, TimeDelta, Value, Zone,
+    keys,
 };
 
 /// A longer integer is written in hex, because Python refuses to read it in decimal.
@@ -40,6 +41,8 @@ pub(super) struct Writer {
     pub out: String,
     /// The standard names that the case also uses for something of its own. They are written with their modules.
     pub shadowed: Vec<String>,
+    /// Whether it writes a call, in which a NaN has a sign.
+    pub is_call: bool,
 }
 
 impl Writer {
@@ -135,7 +138,10 @@ impl Writer {
 
     fn float(&mut self, float: f64) -> &mut Self {
         match float {
-            _ if float.is_nan() => self.standard("float").raw("('nan')"),
+            _ if float.is_nan() => {
+                let sign = if self.is_call && float.is_sign_negative() { "('-nan')" } else { "('nan')" };
+                self.standard("float").raw(sign)
+            }
             f64::INFINITY => self.standard("float").raw("('inf')"),
             f64::NEG_INFINITY => self.raw("-").float(f64::INFINITY),
             _ => self.raw(&float_repr(float)),
@@ -165,7 +171,7 @@ impl Writer {
             spans.push(item_start..self.value(item).out.len());
         }
         let mut texts: Vec<&str> = spans.into_iter().map(|span| &self.out[span]).collect();
-        if !texts.is_sorted() {
+        if !texts.is_sorted() && !keys::has_order_that_matters(items) {
             texts.sort_unstable();
             let sorted = texts.join(", ");
             self.out.replace_range(start.., &sorted);

@@ -11,7 +11,8 @@ impl Display for Calls {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let bound = self.0.iter().filter_map(|step| step.binds.as_deref());
         let shadowed = self.names().into_iter().chain(bound).filter(|name| names::module_of(name).is_some());
-        let mut writer = Writer { out: String::new(), shadowed: shadowed.map(str::to_owned).collect() };
+        let shadowed = shadowed.map(str::to_owned).collect();
+        let mut writer = Writer { out: String::new(), shadowed, is_call: true };
         f.pad(&writer.separated(&self.0, "; ", Writer::step).out)
     }
 }

@@ -13,9 +13,10 @@ impl Reader<'_> {
             "$int" => Value::Int(parse_integer(&self.string(content)?, 16)?),
             "$float" => Value::Float(Float(match &*self.string(content)? {
                 "nan" => f64::NAN,
+                "-nan" => -f64::NAN,
                 "inf" => f64::INFINITY,
                 "-inf" => f64::NEG_INFINITY,
-                _ => return Err(r#"expected "nan", "inf" or "-inf""#.to_owned()),
+                _ => return Err(r#"expected "nan", "-nan", "inf" or "-inf""#.to_owned()),
             })),
             "$complex" => {
                 let [real, imaginary] = array_of(content)?;

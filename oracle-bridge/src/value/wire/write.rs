@@ -10,14 +10,14 @@ use crate::value::{
 impl Value {
     /// The value on the wire.
     pub fn to_json(&self) -> Vec<u8> {
-        written(|writer| writer.value(self))
+        written(false, |writer| writer.value(self))
     }
 }
 
 impl Calls {
     /// The request on the wire.
     pub fn to_json(&self) -> Vec<u8> {
-        written(|writer| match self.0.as_slice() {
+        written(true, |writer| match self.0.as_slice() {
             [step] => writer.step(step),
             steps => writer.tagged("steps", |writer| writer.array(steps, Writer::step)),
         })
@@ -27,7 +27,7 @@ impl Calls {
 impl Reply {
     /// The reply on the wire. A step that raised is written under `$steps`, even if it is the only one.
     pub fn to_json(&self) -> Vec<u8> {
-        written(|writer| match self.0.as_slice() {
+        written(false, |writer| match self.0.as_slice() {
             [StepResult { ending: Ending::Returned(value), changed }] if changed.is_empty() => {
                 writer.value(value)
             }
@@ -36,10 +36,10 @@ impl Reply {
     }
 }
 
-fn written(write: impl FnOnce(&mut Writer) -> &mut Writer) -> Vec<u8> {
-    let mut writer = Writer(Vec::with_capacity(128));
+fn written(is_call: bool, write: impl FnOnce(&mut Writer) -> &mut Writer) -> Vec<u8> {
+    let mut writer = Writer { out: Vec::with_capacity(128), is_call };
     write(&mut writer);
-    writer.0
+    writer.out
 }
 
 /// Whether a JSON object can stand for this dict.
@@ -48,16 +48,20 @@ fn is_plain(entries: &[(Value, Value)]) -> bool {
     !looks_tagged && entries.iter().all(|(key, _)| key.as_str().is_some())
 }
 
-struct Writer(Vec<u8>);
+struct Writer {
+    out: Vec<u8>,
+    /// Whether it writes a call, in which a NaN has a sign.
+    is_call: bool,
+}
 
 impl Writer {
     fn raw(&mut self, text: &str) -> &mut Self {
-        self.0.extend_from_slice(text.as_bytes());
+        self.out.extend_from_slice(text.as_bytes());
         self
     }
 
     fn json(&mut self, value: &(impl serde::Serialize + ?Sized)) -> &mut Self {
-        serde_json::to_writer(&mut self.0, value).expect("strings and numbers can be written to memory");
+        serde_json::to_writer(&mut self.out, value).expect("strings and numbers can be written to memory");
         self
     }
 
@@ -152,7 +156,8 @@ impl Writer {
         if float.is_finite() {
             return self.json(&float);
         }
-        self.tagged("$float", |writer| writer.json(&float.to_string().to_lowercase()))
+        let sign = if self.is_call && float.is_nan() && float.is_sign_negative() { "-" } else { "" };
+        self.tagged("$float", |writer| writer.json(&format!("{sign}{float}").to_lowercase()))
     }
 
     fn text(&mut self, text: &Text) -> &mut Self {
@@ -164,7 +169,7 @@ impl Writer {
 
     fn hex(&mut self, bytes: &[u8]) -> &mut Self {
         let halves = bytes.iter().flat_map(|byte| [byte >> 4, byte & 15]);
-        self.raw("\"").0.extend(halves.map(|half| b"0123456789abcdef"[usize::from(half)]));
+        self.raw("\"").out.extend(halves.map(|half| b"0123456789abcdef"[usize::from(half)]));
         self.raw("\"")
     }
 

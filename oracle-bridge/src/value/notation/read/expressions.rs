@@ -146,7 +146,9 @@ impl Parser<'_> {
         if is_complex && let Value::Complex(zero, imaginary) = *right.value {
             let real = to_float(&left.value).map_err(|cause| Mistake::at(offset, cause))?;
             let sign = if operator == Operator::Sub { -1.0 } else { 1.0 };
-            let sum = Value::Complex(Float(real + sign * zero.0), Float(0.0 + sign * imaginary.0));
+            // Arithmetic on a NaN would leave its sign to the processor.
+            let imaginary = if imaginary.0.is_nan() { imaginary.0 } else { 0.0 + sign * imaginary.0 };
+            let sum = Value::Complex(Float(real + sign * zero.0), Float(imaginary));
             return Ok(Expression::scalar(offset, sum));
         }
         if precedence == Precedence::Comparison

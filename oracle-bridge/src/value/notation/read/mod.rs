@@ -13,7 +13,7 @@ mod tokens;
 use std::collections::HashSet;
 
 use super::error::{Mistake, Result, SyntaxError};
-use super::names::check_binding;
+use super::names::{check_binding, is_keyword, normalized};
 use crate::value::standard::too_deep;
 use crate::value::{Calls, MAX_DEPTH, MAX_SIZE, Operation, Operator, Reply, Step, Value};
 use tokens::{Token, tokenize};
@@ -46,14 +46,18 @@ impl Value {
     }
 }
 
-fn read<'t, T>(
-    text: &'t str,
+fn read<T>(
+    text: &str,
     dialect: Dialect,
-    own_name: Option<&'t str>,
-    rule: impl FnOnce(&mut Parser<'t>) -> Result<T>,
+    own_name: Option<&str>,
+    rule: impl FnOnce(&mut Parser<'_>) -> Result<T>,
 ) -> std::result::Result<T, SyntaxError> {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
     let mut tokens = tokenize(text, dialect).map_err(|mistake| mistake.locate(text))?;
+    let names = if dialect == Dialect::Call { normalized_names(&tokens) } else { Vec::new() };
+    for (index, name) in &names {
+        tokens[*index].1 = Token::Word(name);
+    }
     tokens.reverse();
     let mut parser = Parser {
         tokens,
@@ -65,6 +69,15 @@ fn read<'t, T>(
         spare_bytes: MAX_SIZE,
     };
     rule(&mut parser).map_err(|mistake| mistake.locate(text))
+}
+
+/// The index of each word that Python reads as another name, and that name. No other spelling makes a keyword.
+fn normalized_names(tokens: &[(usize, Token<'_>)]) -> Vec<(usize, String)> {
+    let name = |(index, (_, token)): (usize, &(usize, Token<'_>))| match token {
+        Token::Word(word) => Some((index, normalized(word).filter(|name| !is_keyword(name))?)),
+        _ => None,
+    };
+    tokens.iter().enumerate().filter_map(name).collect()
 }
 
 /// A call has names and operations. An answer has objects and iterators instead.
