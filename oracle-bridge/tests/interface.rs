@@ -45,12 +45,13 @@ fn hints(interface: &Interface, name: &str) -> String {
 #[test]
 fn annotations_mean_the_same_as_objects_and_as_text() {
     let prelude = "
-import collections.abc, datetime, os, typing as t
+import ast, collections.abc, datetime, os, time, typing as t
 from typing import *
 T, N, Id = TypeVar('T'), TypeVar('N', bound=int), NewType('Id', int)
 Pair, Tree = Tuple[T, T], Union[int, List['Tree']]
 class Base(TypedDict): a: int
 class Row(Base, total=False): b: 'list[str]'; c: Callable
+Hook = collections.abc.Callable[[int], int]
 class Own: pass
 class _Hidden: pass
 ";
@@ -67,6 +68,7 @@ class _Hidden: pass
         ("Pair[bytes]", "Tuple([Bytes, Bytes])"),
         ("Annotated[AnyStr, 'note']", "Union([Bytes, Str])"),
         ("SupportsIndex", "Int"),
+        ("Union[ast.Dict, ast.List, ast.Set, ast.Tuple, time.struct_time]", "Opaque"),
         ("Literal[True]", "Literal([Bool(true)])"),
         ("Tree", "Union([Int, List(Union([Int, List(Int)]))])"),
         ("Row", r#"Record([("a", Int, true), ("b", List(Str), false)])"#),
@@ -88,6 +90,7 @@ class _Hidden: pass
                 let is_cut_sooner = *annotation == "Tree" && found == "Union([Int, List(Int)])";
                 assert!(found == *expected || is_cut_sooner, "{annotation} gave {found} {future}");
             }
+            assert!(!interface.callables.contains_key("Row") && !interface.callables.contains_key("Hook"));
         }
     }
 }
@@ -115,6 +118,8 @@ fn type_statements_and_type_parameters_are_read() {
     let source = "type Pair[T] = tuple[T, T]\ndef f[S: (str, bytes)](a: Pair[int], b: S): pass";
     for interface in interfaces(12, "o.py", &[("o.py", source)]) {
         assert_eq!(hints(&interface, "f"), "Tuple([Int, Int]); Union([Str, Bytes])");
+        let parameters = interface.callables["f"].parameters.as_ref().unwrap();
+        assert_eq!(parameters[1].choices["S"], [Hint::Str, Hint::Bytes]);
     }
 }
 

@@ -32,7 +32,7 @@ def known_signature(function: Callable[..., Any]) -> Signature | None:
             options["annotation_format"] = Format.STRING
         try:
             return inspect.signature(function, **options)
-        except (TypeError, ValueError):  # Some built-in functions have none.
+        except Exception:  # A built-in function may have none, or one with a default that cannot be found.
             return None
 
 

@@ -8,6 +8,7 @@ use tribunal_bridge::value::{Arguments, Calls, Operation, Operator, Value};
 
 use super::contract::Contract;
 use super::hints::{NOTHING, fits, hint_of, is_vague, members, unite};
+use super::variables;
 
 #[derive(Default)]
 pub struct Api {
@@ -18,6 +19,8 @@ pub struct Api {
     /// Each class, with its attributes.
     pub attributes: BTreeMap<String, Vec<String>>,
     pub operators: BTreeMap<String, Vec<Operator>>,
+    /// Whether any parameter has a constrained type variable.
+    pub has_type_variables: bool,
     /// The type of a JSON input, if it has one.
     pub json: Option<Hint>,
 }
@@ -38,6 +41,8 @@ pub struct Parameter {
     pub is_required: bool,
     pub default: Option<Value>,
     declared: Option<Hint>,
+    /// What the declared type is under each constraint of each of its type variables.
+    pub choices: BTreeMap<String, Vec<Hint>>,
     /// The type of the values that the seeds give it, or that the oracle was found to accept.
     pub seen: Hint,
     /// The type of the values to make for it.
@@ -49,14 +54,15 @@ pub type Classes = BTreeMap<String, String>;
 
 impl Parameter {
     pub fn undeclared(name: &str, kind: ParameterKind, is_required: bool) -> Self {
-        let name = name.to_owned();
-        Self { name, kind, is_required, default: None, declared: None, seen: NOTHING, hint: NOTHING }
+        let (name, choices) = (name.to_owned(), BTreeMap::new());
+        Self { name, kind, is_required, default: None, declared: None, choices, seen: NOTHING, hint: NOTHING }
     }
 
-    fn declared(ParameterHint { parameter: known, hint }: &ParameterHint) -> Self {
+    fn declared(ParameterHint { parameter: known, hint, choices }: &ParameterHint) -> Self {
         let mut parameter = Self {
             default: known.default.clone(),
             declared: hint.clone(),
+            choices: choices.clone(),
             ..Self::undeclared(&known.name, known.kind, known.is_required)
         };
         parameter.settle();
@@ -67,6 +73,7 @@ impl Parameter {
     pub fn observe(&mut self, value: &Value) {
         if self.declared.as_ref().is_none_or(|declared| is_vague(declared) || !fits(value, declared)) {
             self.seen = unite(std::mem::replace(&mut self.seen, NOTHING), hint_of(value));
+            self.choices.clear();
             self.settle();
         }
     }
@@ -74,7 +81,8 @@ impl Parameter {
     fn settle(&mut self) {
         let declared = self.declared.clone().filter(|declared| !is_vague(declared) || self.seen == NOTHING);
         let default = self.default.as_ref().filter(|_| declared.is_none()).map(hint_of);
-        self.hint = declared.into_iter().chain(default).fold(self.seen.clone(), unite);
+        // The declared type comes first, so that its members stay apart: `list[int] | list[str]` has no mixed list.
+        self.hint = default.into_iter().chain([self.seen.clone()]).fold(declared.unwrap_or(NOTHING), unite);
     }
 
     /// Whether nothing says what to give it, other than `None`.
@@ -151,6 +159,8 @@ impl Api {
                 is_declared: callable.parameters.is_some(),
                 returns: if interface.attributes.contains_key(name) { Some(name.clone()) } else { result },
             };
+            api.has_type_variables |=
+                signature.parameters.iter().any(|parameter| !parameter.choices.is_empty());
             api.signatures.insert(name.clone(), signature);
         }
         // A seed that the oracle refuses may be there for its wrong types.
@@ -203,6 +213,12 @@ impl Api {
                 }
             }
             self.note_binding(&mut classes, step.binds.as_ref(), &step.value);
+        }
+        // What a seed mixes, the search may mix too.
+        for key in variables::mixing_callables(self, calls, &classes) {
+            let parameters =
+                self.signatures.get_mut(&key).into_iter().flat_map(|found| &mut found.parameters);
+            parameters.for_each(|parameter| parameter.choices.clear());
         }
     }
 
@@ -279,9 +295,12 @@ impl Api {
         own.filter(|(name, _)| !name.starts_with('_')).collect()
     }
 
-    /// Whether each argument of each call is of its parameter's type.
+    /// Whether each argument of each call is of its parameter's type, and each type variable stands for one type.
     pub fn is_well_typed(&self, calls: &Calls) -> bool {
         let classes = self.classes(calls, calls.0.len());
+        if !variables::mixing_callables(self, calls, &classes).is_empty() {
+            return false;
+        }
         calls.0.iter().flat_map(|step| step.value.walk()).filter_map(operation_of).all(|operation| {
             let signature = self.key_of(operation, &classes).and_then(|key| self.signatures.get(&key));
             let (Some(signature), Operation::Call { arguments, .. }) = (signature, operation) else {
@@ -307,6 +326,11 @@ impl Api {
             signature.bind(arguments).into_iter().any(|index| index.is_none_or(is_guess))
         })
     }
+}
+
+/// The name that the signature of a class's method for an operator is filed under.
+pub fn special_method(class: &str, operator: Operator) -> String {
+    format!("{class}.__{}__", format!("{operator:?}").to_lowercase())
 }
 
 pub fn operation_of(value: &Value) -> Option<&Operation> {

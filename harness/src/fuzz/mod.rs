@@ -34,6 +34,7 @@ mod tables;
 #[cfg(test)]
 mod tests;
 mod triage;
+mod variables;
 mod watch;
 
 pub use contract::{Contract, Seed, Words};

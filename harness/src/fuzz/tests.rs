@@ -257,3 +257,29 @@ fn the_shrinker_needs_only_a_predicate() {
     assert!(Shrinker::new(&contract, &api, &[], &mut has_both).shrink(&start) == request("()"));
     assert!(Shrinker::new(&contract, &api, &[], &mut |_| Vec::new()).shrink(&start) == start);
 }
+
+#[test]
+fn a_call_is_well_typed_only_if_each_type_variable_and_each_union_has_one_type() {
+    use serde_json::json;
+    let parameter = |hint, choices| json!({"name": "", "kind": "either", "is_required": true, "hint": hint, "choices": choices});
+    let text = parameter(json!({"union": ["bytes", "str"]}), json!({"AnyStr": ["bytes", "str"]}));
+    let lists = parameter(json!({"union": [{"list": "int"}, {"list": "str"}]}), json!({}));
+    let [one, two, lists] =
+        [json!([text]), json!([text, text]), json!([lists])].map(|all| json!({"parameters": all}));
+    let callables =
+        json!({"f": two, "g": lists, "Buffer": one, "Buffer.add": one, "Buffer.__contains__": one});
+    let interface = json!({"callables": callables, "attributes": {"Buffer": []}, "operators": {}});
+    let api = Api::new(&Fixture::new(str::to_owned).contract(), &serde_json::from_value(interface).unwrap());
+    for (case, is_well_typed) in [
+        ("f('a', 'b'); f(b'a', b'b')", true),
+        ("f('a', b'b')", false),
+        ("x = Buffer(b'a'); x.add(b'b'); b'c' in x", true),
+        ("x = Buffer('a'); x.add(b'b')", false),
+        ("x = Buffer('a'); b'c' in x", false),
+        ("g([1]); g(['a'])", true),
+        ("g([1, 'a'])", false),
+    ] {
+        let calls = tribunal_bridge::value::Calls::parse(case, None).unwrap();
+        assert_eq!(api.is_well_typed(&calls), is_well_typed, "{case}");
+    }
+}

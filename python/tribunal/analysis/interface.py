@@ -6,7 +6,15 @@ import inspect
 
 from tribunal.analysis import signatures
 from tribunal.analysis.typed import hints
-from tribunal.analysis.typed.annotations import Reader, Scope, is_type_form, lazily, scope_of, stub_file
+from tribunal.analysis.typed.annotations import (
+    Reader,
+    Scope,
+    is_type_form,
+    is_typed_dict,
+    lazily,
+    scope_of,
+    stub_file,
+)
 from tribunal.loader import Target
 from tribunal.parameters import known_signature, without_options
 from tribunal.values.endings import Raised
@@ -14,6 +22,7 @@ from tribunal.values.implementation import Implementation
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
     from types import ModuleType
     from typing import Any
 
@@ -58,7 +67,30 @@ def describe(module: ModuleType, settings: Settings) -> Json:
 def is_worth_calling(member: object) -> bool:
     if not callable(member) or is_type_form(member) or inspect.getattr_static(member, "__supertype__", 0):
         return False
-    return not (isinstance(member, type) and issubclass(member, BaseException))
+    return not is_typed_dict(member) and not (isinstance(member, type) and issubclass(member, BaseException))
+
+
+def spread(parameters: Iterable[Json]) -> list[Json]:
+    """Put the parameters that `*args: *tuple[...]` and `**kwargs: Unpack[...]` stand for in their place."""
+    found: list[Json] = []
+    for it in parameters:
+        if not isinstance(it["hint"], hints.Unpacked):
+            found.append(it)
+            continue
+        inner, plain = it["hint"].inner, {**it, "choices": {}}
+        if it["kind"] == "keywords":
+            fields = inner.get("record", ()) if isinstance(inner, dict) else ()
+            found += [
+                {**plain, "kind": "keyword", "name": name, "hint": hint, "is_required": is_required}
+                for name, hint, is_required in fields
+                if name.isidentifier()
+            ]
+        elif item := hints.repeated_item(inner):
+            found.append({**plain, "hint": item})
+        elif all(earlier["is_required"] for earlier in found):
+            positional = {**plain, "kind": "positional", "is_required": True}
+            found += [{**positional, "hint": hint} for hint in hints.rows_of(inner)[0]]
+    return found
 
 
 class Callable:
@@ -80,6 +112,8 @@ class Callable:
         for it in found["parameters"] or ():
             if it["hint"] is not None and it.get("default") == "null":
                 it["hint"] = hints.union([it["hint"], "none"])
+                for choices in it["choices"].values():
+                    choices[:] = [hints.union([hint, "none"]) for hint in choices]
         return found
 
     def read_signature(self, found: Json) -> None:
@@ -91,10 +125,10 @@ class Callable:
             classes = lazily("classes")
             scope, fields = classes.constructor_scope(self.function), classes.fields(self.function)
             signature = classes.enum_signature(self.function) or signature
-        found["parameters"] = [
+        found["parameters"] = spread(
             self.parameter(it, *fields.get(it.name, (it.annotation, scope)))
             for it in signatures.parameters(signature, self.takes_self)
-        ]
+        )
         if signature.return_annotation is not signature.empty:
             found["returns"] = self.reader.hint(signature.return_annotation, scope)
 
@@ -103,7 +137,9 @@ class Callable:
             found = signatures.describe(parameter, self.reader.implementation)
         except Raised:  # The default's own code has failed, so it is no standard value.
             found = signatures.describe(parameter.replace(default=...), self.reader.implementation)
-        found["hint"] = None if annotation is parameter.empty else self.reader.hint(annotation, scope)
+        found["hint"], found["choices"] = (
+            (None, {}) if annotation is parameter.empty else self.reader.hint_and_choices(annotation, scope)
+        )
         return found
 
     def read_stub(self, found: Json) -> None:
@@ -140,7 +176,7 @@ class Callable:
         if not overloads:
             return
         declared = [
-            [self.parameter(it, it.annotation, scope) for it in signature.parameters.values()]
+            spread(self.parameter(it, it.annotation, scope) for it in signature.parameters.values())
             for signature, scope in overloads
         ]
         found["parameters"] = lazily("stubs").complete(found["parameters"], declared)

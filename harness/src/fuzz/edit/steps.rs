@@ -4,7 +4,7 @@ use tribunal_bridge::probe::{Hint, ParameterKind};
 use tribunal_bridge::value::{Arguments, Calls, Operation, Operator, Step, Value};
 
 use super::Editor;
-use crate::fuzz::api::{Classes, Signature};
+use crate::fuzz::api::{Classes, Signature, special_method};
 use crate::fuzz::hints::{hint_of, members};
 use crate::fuzz::input::Body;
 use crate::fuzz::random::pick;
@@ -109,8 +109,7 @@ impl Editor<'_> {
             Operator::GetSlice | Operator::SetAttr | Operator::Call | Operator::Is => return None,
             _ => (1, Hint::Object(class.to_owned())),
         };
-        let name = format!("{class}.__{}__", format!("{operator:?}").to_lowercase());
-        let method = self.sources.api.signatures.get(&name);
+        let method = self.sources.api.signatures.get(&special_method(class, operator));
         let mut operands = vec![on];
         for index in 0..count {
             let declared = method

@@ -42,6 +42,9 @@ pub struct ParameterHint {
     pub parameter: Parameter,
     /// Its type, if anything says. For `*args` and `**kwargs` it is that of each.
     pub hint: Option<Hint>,
+    /// For each constrained type variable in that type, such as `AnyStr`: what the type is under each constraint.
+    #[serde(default)]
+    pub choices: BTreeMap<String, Vec<Hint>>,
 }
 
 /// A type, as far as a value of it can be written in a call.

@@ -29,6 +29,11 @@ MAX_REPEATS = 2
 # These keep one hint small, however its aliases nest.
 MAX_DEPTH, MAX_PARTS = 30, 2000
 TYPING_MODULES = ("typing", "typing_extensions", "_typeshed")
+# The standard modules whose types `hints` knows by name. Others have classes of those names, as `ast` does.
+HINTED_MODULES = frozenset(
+    """_collections_abc _datetime _decimal _pydatetime _pydecimal builtins collections collections.abc
+    dataclasses datetime decimal fractions numbers types""".split()
+).union(TYPING_MODULES)
 # This stands for a name that nothing defines.
 UNKNOWN = object()
 
@@ -106,7 +111,13 @@ def is_standard_name(module: str) -> bool:
 def is_type_form(value: object) -> bool:
     """Whether it is only a way to write a type, as `list[int]` is, even if it can be called."""
     cls = type(value)
-    return cls.__module__ in TYPING_MODULES and not isinstance(value, type) or cls is type(list[int])
+    return (
+        cls.__module__ in TYPING_MODULES and not isinstance(value, type) or issubclass(cls, type(list[int]))
+    )
+
+
+def is_typed_dict(value: object) -> bool:
+    return isinstance(value, type) and issubclass(value, dict) and hasattr(value, "__total__")
 
 
 class Reader:
@@ -118,11 +129,26 @@ class Reader:
         self.holders: list[object] = []
         # The hints that an alias has been given for its type variables.
         self.bindings: dict[str, Hint] = {}
+        # The constrained type variables in the last annotation, each with the number of its constraints.
+        self.variables: dict[str, int] = {}
+        # The index of the one constraint that a variable is taken to stand for.
+        self.chosen: dict[str, int] = {}
         self.parts = 0
 
     def hint(self, annotation: object, scope: Scope) -> Hint:
-        self.parts = 0
+        self.parts, self.variables = 0, {}
         return self.read(annotation, scope)
+
+    def hint_and_choices(self, annotation: object, scope: Scope) -> tuple[Hint, dict[str, list[Hint]]]:
+        """Also gives, for each constrained type variable, the hint under each of its constraints."""
+        hint = self.hint(annotation, scope)
+        choices: dict[str, list[Hint]] = {}
+        for name, count in self.variables.items():
+            for index in range(count):
+                self.chosen = {name: index}
+                choices.setdefault(name, []).append(self.hint(annotation, scope) or hints.ANY)
+        self.chosen = {}
+        return hint, choices
 
     def read(self, annotation: Any, scope: Scope) -> Hint:
         self.parts += 1
@@ -155,6 +181,10 @@ class Reader:
         if kind == "TypeVar":
             limits = it.__constraints__ or [it.__bound__ or object]
             return self.apply("TypeVar", [it.__name__, *limits], self.home(it, scope))
+        if kind == "TypeVarTuple":
+            return hints.ANY
+        if kind == "GenericAlias" and getattr(it, "__unpacked__", False):
+            return hints.unpacked(self.apply(it.__origin__, it.__args__, scope))
         if kind == "InitVar":
             return self.read(it.type, scope)
         if hasattr(it, "__supertype__"):
@@ -198,13 +228,23 @@ class Reader:
             return self.read(self.cls, scope) if self.cls else None
         if name == "Literal":
             return hints.union(self.literals(given, scope))
+        if name == "AnyStr":
+            return self.variable(name, [bytes, str], scope)
         if name == "TypeVar":
-            return self.bindings.get(given[0]) or self.standard("Union", given[1:], scope)
+            return self.variable(given[0], given[1:], scope)
         if name == "TypedDict":
             return hints.record([(key, self.read(it, scope), is_required) for key, it, is_required in given])
         if hints.CONTAINERS.get(name) == "tupleof" and arguments is not None and ... not in given:
-            return hints.container("tuple", [self.read(it, scope) for it in given if it != ()])
+            return hints.tuple_of([self.read(it, scope) for it in given if it != ()])
         return hints.standard(name, [self.read(it, scope) for it in given if it is not ...])
+
+    def variable(self, name: str, limits: list[Any], scope: Scope) -> Hint:
+        """`limits` has the variable's constraints, or else its bound alone."""
+        if bound := self.bindings.get(name):
+            return bound
+        if len(limits) > 1:
+            self.variables[name] = len(limits)
+        return self.standard("Union", [limits[self.chosen[name]]] if name in self.chosen else limits, scope)
 
     def literals(self, values: list[Any], scope: Scope) -> list[Hint]:
         plain = [it for it in values if type(it) in (type(None), bool, int, float, str, bytes, tuple)]
@@ -213,7 +253,7 @@ class Reader:
         return [{"literal": texts} if texts else hints.OPAQUE, *nested]
 
     def of_class(self, cls: type, arguments: Sequence[Any] | None, scope: Scope) -> Hint:
-        if issubclass(cls, dict) and hasattr(cls, "__total__"):
+        if is_typed_dict(cls):
             return self.substitute(lazily("classes").typed_dict(cls, scope), arguments, scope)
         concrete = {
             name: it
@@ -222,7 +262,7 @@ class Reader:
         }
         names = [name for name, it in concrete.items() if it is cls][:1]
         if not names and is_standard_name(cls.__module__):
-            return self.standard(cls.__name__, arguments, scope)
+            return self.standard(cls.__name__ if cls.__module__ in HINTED_MODULES else "", arguments, scope)
         # A base class that calls cannot build stands for those of its subclasses that they can.
         names = names or [name for name, it in concrete.items() if cls in it.__mro__]
         return hints.union([hints.OPAQUE, *({"object": name} for name in names)])

@@ -12,6 +12,20 @@ if TYPE_CHECKING:
     Hint = Any
 
 ANY, OPAQUE = "any", "opaque"
+# How often the part of a tuple that has any length is repeated, if other parts stand beside it.
+REPEATS = (0, 1, 2, 3, 8)
+
+
+class Unpacked(str):
+    """The hint for `*X`. It is opaque anywhere but in a tuple, `*args` or `**kwargs`, which read `inner`."""
+
+    inner: Hint
+
+
+def unpacked(inner: Hint) -> Unpacked:
+    hint = Unpacked(OPAQUE)
+    hint.inner = inner
+    return hint
 
 
 def table(names_by_meaning: dict[str, str]) -> dict[str, str]:
@@ -32,7 +46,7 @@ SCALARS = table(
         "int fraction": "Rational",
         "str": "str Text LiteralString StrPath",
         "bytes": "bytes SupportsBytes ReadOnlyBuffer BytesPath",
-        "bytes str": "AnyStr StrOrBytesPath",
+        "bytes str": "StrOrBytesPath",
         "bytearray": "bytearray WriteableBuffer",
         "bytes bytearray": "ByteString Buffer ReadableBuffer",
         "decimal": "Decimal",
@@ -65,6 +79,8 @@ def standard(name: str, arguments: list[Hint]) -> Hint:
     if name in ("Union", "Optional"):
         known = union(arguments)
         return known if name == "Union" or known is None else union([known, "none"])
+    if name == "Unpack":
+        return unpacked(arguments[0])
     if name in WRAPPERS:
         return arguments[0] if arguments else None
     return OPAQUE
@@ -78,6 +94,33 @@ def container(kind: str, arguments: list[Hint]) -> Hint:
         return {kind: items}
     items += [ANY, ANY]
     return {kind: items[:2] if kind == "dict" else items[0]}
+
+
+def tuple_of(items: list[Hint]) -> Hint:
+    """A tuple of these items, of which some may be unpacked tuples."""
+    if len(items) == 1 and isinstance(items[0], Unpacked) and (item := repeated_item(items[0].inner)):
+        return container("tupleof", [item])
+    rows: list[list[Hint]] = [[]]
+    for it in items:
+        rows = [
+            row + more for row in rows for more in (rows_of(it.inner) if type(it) is Unpacked else [[it]])
+        ]
+    return union([container("tuple", row) for row in rows])
+
+
+def rows_of(hint: Hint) -> list[list[Hint]]:
+    """The hints of the items in each of the forms that an unpacked tuple can take."""
+    if item := repeated_item(hint):
+        return [[item] * count for count in REPEATS]
+    return [it["tuple"] for it in hint.get("union", [hint])]
+
+
+def repeated_item(hint: Hint) -> Hint:
+    """The item of an unpacked tuple of any length. What is no tuple at all is a `TypeVarTuple`."""
+    if not isinstance(hint, dict):
+        return OPAQUE if hint == OPAQUE else ANY
+    is_fixed = all(isinstance(it, dict) and "tuple" in it for it in hint.get("union", [hint]))
+    return None if is_fixed else hint.get("tupleof", ANY)
 
 
 def record(fields: list[tuple[str, Hint, bool]]) -> Hint:

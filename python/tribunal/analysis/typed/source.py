@@ -9,6 +9,7 @@ from functools import cache
 
 from tribunal.analysis.typed import hints
 from tribunal.analysis.typed.annotations import (
+    HINTED_MODULES,
     UNKNOWN,
     Alias,
     Form,
@@ -25,7 +26,10 @@ if TYPE_CHECKING:
     from typing import Any
 
 MAX_IMPORTS = 8  # A longer chain of imports of one name is taken for a cycle.
-TYPING_NAMES = {*hints.SCALARS, *hints.CONTAINERS, *hints.WRAPPERS, "Union", "Optional", "Literal", "Self"}
+TYPING_NAMES = {
+    *(*hints.SCALARS, *hints.CONTAINERS, *hints.WRAPPERS),
+    *("AnyStr", "Literal", "Optional", "Self", "Union", "Unpack"),
+}
 
 # From 3.14 on, the first call imports a module, and that must happen while only our own imports are possible.
 ast.unparse(ast.Pass())
@@ -113,8 +117,10 @@ def look_up(name: str, scope: Scope, imports: int = 0) -> Any:
 
 
 def member(module: str, name: str, imports: int = 0) -> Any:
+    if (module, name) == ("collections", "abc"):
+        return Module("collections.abc")
     if is_standard_name(module):
-        return Module("collections.abc") if (module, name) == ("collections", "abc") else Form(name)
+        return Form(name if module in HINTED_MODULES else "")
     return look_up(name, declaring_scope(module), imports)
 
 
@@ -192,8 +198,10 @@ def is_required(text: str, otherwise: bool) -> bool:
 
 
 def evaluate_text(text: str, scope: Scope) -> Any:
-    body = parse(f"({text}\n)").body
-    return evaluate(body[0].value, scope) if len(body) == 1 and isinstance(body[0], ast.Expr) else UNKNOWN
+    # In a list, the text may have line breaks, or start with a `*`.
+    body = parse(f"[{text}\n]").body
+    found = getattr(getattr(body[0], "value", None), "elts", []) if len(body) == 1 else []
+    return evaluate(found[0], scope) if len(found) == 1 else UNKNOWN
 
 
 def evaluate(node: Any, scope: Scope) -> Any:
@@ -208,6 +216,8 @@ def resolve(node: Any, scope: Scope) -> Any:
         return node.value
     if isinstance(node, ast.BinOp) and isinstance(node.op, ast.BitOr):
         return Form("Union", [evaluate(node.left, scope), evaluate(node.right, scope)])
+    if isinstance(node, ast.Starred):
+        return Form("Unpack", [evaluate(node.value, scope)])
     if isinstance(node, ast.Name):
         # This spares most modules the reading of their source.
         if node.id in vars(builtins) and node.id not in scope.names:

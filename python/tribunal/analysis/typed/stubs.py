@@ -140,7 +140,10 @@ def complete(known: list[Json] | None, declared: list[list[Json]]) -> list[Json]
     if known is None or (known and all(it["kind"] in VARIADIC and not it["hint"] for it in known)):
         known = merge(declared)
     for index, it in enumerate(known):
-        others = filter(None, (counterpart(index, it, overload) for overload in declared))
+        others = list(filter(None, (counterpart(index, it, overload) for overload in declared)))
+        if not it["hint"]:
+            # A type variable ties the parameters of one overload together, and not those of several.
+            it["choices"] = others[0]["choices"] if others and len(declared) == 1 else {}
         it["hint"] = it["hint"] or hints.union([other["hint"] for other in others])
     return known
 
