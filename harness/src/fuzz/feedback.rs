@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use tribunal_bridge::probe::{Function, Survey};
 use tribunal_bridge::{Answer, Outcome};
 
@@ -37,7 +37,7 @@ enum Kind {
 pub struct Features {
     /// In order, each once.
     pub all: Vec<u64>,
-    /// Whether the input took a branch that none had before.
+    /// Whether the input took a branch that no input with features had taken before.
     pub has_new_branch: bool,
 }
 
@@ -71,6 +71,8 @@ pub struct Feedback {
     takes_entries: bool,
     pub marker: Marker,
     pub reached: BranchLog,
+    /// The branches that are among the features of some input.
+    featured: HashSet<u32>,
     sightings: HashMap<u64, u8>,
     own_words: usize,
 }
@@ -80,10 +82,16 @@ impl Feedback {
         Self { marker: Marker::new(&survey), survey, takes_entries, ..Self::default() }
     }
 
-    /// `number` is that of the input in its search, from 1.
+    /// Counts the branches that an input took, however the call ended. `number` is that of the input in its search,
+    /// from 1.
+    pub fn note_branches(&mut self, number: u64, oracle: &Answer) {
+        for probe in trace_of(oracle).iter().filter(|probe| self.marker.is_branch(**probe)) {
+            self.reached.0.entry(*probe).or_insert(number);
+        }
+    }
+
     pub fn features(
         &mut self,
-        number: u64,
         dictionary: &Dictionary,
         input: &Input,
         oracle: &Answer,
@@ -106,10 +114,7 @@ impl Feedback {
         let is_blind = counts.len() <= 2;
         for (probe, count) in counts {
             if self.marker.is_branch(probe) {
-                self.reached.0.entry(probe).or_insert_with(|| {
-                    features.has_new_branch = true;
-                    number
-                });
+                features.has_new_branch |= self.featured.insert(probe);
                 features.all.push(feature(Kind::Branch, probe.into(), bucket(count as usize)));
             } else {
                 features.all.push(feature(Kind::Probe, probe.into(), 0));

@@ -221,6 +221,7 @@ impl<'a> Search<'a> {
     }
 
     fn take_in(&mut self, trial: Trial<'_>, mut execution: Execution, hooks: &Hooks<'_>) {
+        self.feedback.note_branches(self.tally.inputs() + 1, &execution.oracle);
         if trial.seed.is_some_and(|seed| seed.frozen.is_some())
             && [Some(&execution.oracle), execution.candidate.as_ref()].into_iter().flatten().any(is_imposed)
             && let Some(as_written) = self.executor.execute_as_written(&trial.request)
@@ -260,7 +261,6 @@ impl<'a> Search<'a> {
             // An oracle that reports nothing beside its answers has no study to give.
             entry.study = execution.oracle.observation.is_none().then(Study::default);
             let features = self.feedback.features(
-                self.tally.inputs() + 1,
                 &self.generator.dictionary,
                 &entry.input,
                 &execution.oracle,

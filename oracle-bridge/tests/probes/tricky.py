@@ -145,7 +145,14 @@ def frames():
     def match(depth):
         return sys._getframe(depth).f_code.co_name
 
-    return match(1)
+    class Curious:
+        def replace(self, *_):
+            return match(2) == "frames" or noted("another caller")
+
+        __contains__ = __eq__ = __getitem__ = __lt__ = replace
+
+    it, key = Curious(), "key"
+    return match(1), it.replace(), it == key, it == "text", 1 > it, key in it, it[key], 0 < len(key) > it
 
 
 def failure():

@@ -1,7 +1,8 @@
 """What rewritten code calls. Each hook is a built-in name that starts with `$`, which no source can spell.
 
-A hook gives what the expression that it replaces would give, and asks nothing more of the user's objects.
-Its `site` is the first of the probe numbers that belong to that place in the source.
+A hook asks nothing of the user's objects, and calls none of their methods, which may look at their caller's
+frame. One that watches an operator gives the operands back, for a native function of `_operator` to take.
+A hook's `site` is the first of the probe numbers that belong to that place in the source.
 """
 
 from __future__ import annotations
@@ -14,7 +15,6 @@ from tribunal.boot import FunctionType
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
     from typing import Any
 
     from tribunal.probes.study import Study
@@ -88,21 +88,15 @@ def caught(probe: int) -> None:
     hit(probe)
 
 
-def comparison(operator: Callable[[Any, Any], Any]) -> Callable[[int, Any, Any], Any]:
-    def compare(site: int, left: Any, right: Any) -> Any:
-        if type(left) is int:
-            if type(right) is int:
-                hit(site + bisect_right(INT_STEPS, left - right))
-        elif type(left) is float and type(right) is float:
-            hit(site + bisect_right(FLOAT_STEPS, left - right))
-        if study:
-            study.compare(site, left, right)
-        return operator(left, right)
-
-    return compare
-
-
-measure = comparison(_operator.is_)
+def measure(site: int, left: Any, right: Any) -> tuple[Any, Any]:
+    if type(left) is int:
+        if type(right) is int:
+            hit(site + bisect_right(INT_STEPS, left - right))
+    elif type(left) is float and type(right) is float:
+        hit(site + bisect_right(FLOAT_STEPS, left - right))
+    if study:
+        study.compare(site, left, right)
+    return left, right
 
 
 def between(site: int, value: Any, before: Any, after: Any) -> Any:
@@ -112,16 +106,16 @@ def between(site: int, value: Any, before: Any, after: Any) -> Any:
     return value
 
 
-def contains(site: int, item: Any, container: Any) -> bool:
+def search(site: int, item: Any, container: Any) -> tuple[Any, Any]:
     if study:
         study.search(site, item, container)
-    return item in container
+    return container, item
 
 
-def look_up(site: int, container: Any, key: Any) -> Any:
+def look_up(site: int, container: Any, key: Any) -> tuple[Any, Any]:
     if study:
         study.look_up(site, key, container)
-    return container[key]
+    return container, key
 
 
 def subject(site: int, value: Any, literals: tuple[object, ...]) -> Any:
@@ -131,15 +125,20 @@ def subject(site: int, value: Any, literals: tuple[object, ...]) -> Any:
     return value
 
 
-def edit(site: int, method: Any, *arguments: Any) -> Any:
-    """Calls a method such as `strip`. The probe fires if that changes a string."""
-    result = method(*arguments)
-    if type(method) is BuiltinType and type(text := method.__self__) in (str, bytes):
+def edit(site: int, method: Any) -> Any:
+    """What to call in place of a method such as `strip`. The probe fires if that changes a string."""
+    if type(method) is not BuiltinType or type(text := method.__self__) not in (str, bytes):
+        return method
+
+    def call_edit(*arguments: Any) -> Any:
+        result = method(*arguments)
         if result != text:
             hit(site)
         if study and arguments:
             study.method(site, text, method.__name__, arguments[0])
-    return result
+        return result
+
+    return call_edit
 
 
 def is_regex_call(function: Any) -> bool:
@@ -212,8 +211,8 @@ def note_matches(
 
 def install() -> None:
     hooks: dict[str, object] = {
-        it.__name__: it for it in (caught, between, contains, look_up, subject, edit, watch)
+        it.__name__: it for it in (caught, measure, between, search, look_up, subject, edit, watch)
     }
-    hooks.update({name: comparison(getattr(_operator, name)) for name in "eq ne lt le gt ge".split()})
+    hooks.update({name: getattr(_operator, name) for name in "eq ne lt le gt ge contains getitem".split()})
     vars(builtins).update({f"${name}": hook for name, hook in {**hooks, "hit": hit}.items()})
     set_study(None)

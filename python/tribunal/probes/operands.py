@@ -33,6 +33,12 @@ def literals(pattern: Any) -> list[object]:
     return [it.value for it in children(pattern) if type(it) is ast.Constant]
 
 
+def watched(operator: str, hook: str, place: Any, site: int, *operands: Any) -> Any:
+    """`operator(*hook(site, *operands))`, which leaves no frame between the operator and its caller."""
+    seen = made(ast.Starred, place, call_hook(hook, place, site, *operands), LOAD)
+    return made(ast.Call, place, made(ast.Name, place, operator, LOAD), [seen], [])
+
+
 class Rewriter(BranchRewriter):
     def __init__(self) -> None:
         super().__init__()
@@ -82,18 +88,17 @@ class Rewriter(BranchRewriter):
     def comparison(self, node: Any, weight: int) -> Any:
         left, operator, right = node.left, type(node.ops[0]), node.comparators[0]
         if operator in (ast.In, ast.NotIn):
-            test = call_hook("$contains", node, self.site(1, left), left, right)
+            test = watched("$contains", "$search", node, self.site(1, left), left, right)
             return self.when_studying(
                 test if operator is ast.In else made(ast.UnaryOp, node, NOT, test), node, weight
             )
         if operator not in COMPARISONS:
             return node
         if is_text(left) or is_text(right):
-            studied = call_hook(COMPARISONS[operator], node, self.site(1, left), left, right)
+            studied = watched(COMPARISONS[operator], "$measure", node, self.site(1, left), left, right)
             return self.when_studying(studied, node, weight)
-        return call_hook(
-            COMPARISONS[operator], node, self.distances(self.site(DISTANCE_PROBES, left)), left, right
-        )
+        site = self.distances(self.site(DISTANCE_PROBES, left))
+        return watched(COMPARISONS[operator], "$measure", node, site, left, right)
 
     def visit_Subscript(self, node: Any) -> Any:
         weight = self.weight
@@ -101,7 +106,7 @@ class Rewriter(BranchRewriter):
         if type(node.ctx) is not ast.Load or type(key) not in KEYS or (is_constant(key) and not is_text(key)):
             return node
         return self.when_studying(
-            call_hook("$look_up", node, self.site(1, key), node.value, key), node, weight
+            watched("$getitem", "$look_up", node, self.site(1, key), node.value, key), node, weight
         )
 
     def visit_Match(self, node: Any) -> Any:
@@ -122,7 +127,8 @@ class Rewriter(BranchRewriter):
             keyword.value = self.visit(keyword.value)
         is_method = type(function) is ast.Attribute
         if is_method and name in EDITS and not node.keywords:
-            return call_hook("$edit", node, self.reserve(1), function, *node.args)
+            node.func = call_hook("$edit", node, self.reserve(1), function)
+            return node
         if not node.args and not node.keywords:
             return node
         if self.may_be_regex_call(function):

@@ -117,3 +117,13 @@ fn the_normalizer_agrees_with_each_oracle_on_a_short_seeded_run() {
         Run::of(command.current_dir(workspace())).exits(0).says(" agree, 0 differ");
     }
 }
+
+#[test]
+fn a_branch_counts_as_reached_even_if_the_oracle_then_fails_or_abstains() {
+    let sandbox = crate::support::Sandbox::new();
+    let oracle = "def f(text):\n    if text == 'wrong': raise KeyError\n    if text == 'later': raise NotImplementedError\n    return text\n";
+    let config = "io = 'text'\n[oracle]\npython = 'o.py:f'\n[candidates.port]\npython = 'p.py:f'\n";
+    sandbox.write("s/suite.toml", config).write("s/o.py", oracle).write("s/p.py", "def f(text): return text");
+    sandbox.write("s/cases/published/all.json", r#"{"cases": [{"name": "a", "input": "a"}]}"#).freeze("s");
+    sandbox.run("fuzz s --runs 1000 --seed 1").says("100%");
+}
