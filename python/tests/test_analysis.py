@@ -3,6 +3,7 @@
 import gc
 import sys
 import unittest
+from pathlib import Path
 
 from support import oracle, own
 
@@ -130,3 +131,29 @@ class Constants(unittest.TestCase):
         self.assertIn([{"text": "kg"}, {"text": "mg"}], read["families"])
         digits = {"repeat": [2, 2, {"set": [(0x30, 0x39)]}]}
         self.assertEqual(read["patterns"][0]["regex"], {"sequence": [digits, {"literal": 0x78}]})
+
+
+class Survey(unittest.TestCase):
+    def test_a_package_that_imports_from_its_modules_is_followed_to_an_end(self):
+        settings = oracle(self, "from exporting import parse\ndef f(text): return parse.strip(text)")
+        package = Path(settings["dir"], "exporting")
+        package.mkdir()
+        (package / "__init__.py").write_text("from .parse import parse\nfrom .limits import *")
+        (package / "limits.py").write_text("LIMIT = 3")
+        (package / "parse.py").write_text("from . import limits\ndef parse(text): return limits.LIMIT")
+        self.assertEqual({it["scope"] for it in mutants_of(self, settings)}, {"f", "parse", "LIMIT"})
+
+    def test_what_only_runs_the_oracles_code_is_not_mutated(self):
+        source = """
+            import concurrent.futures
+            POOL = concurrent.futures.ThreadPoolExecutor(1)
+            def work(text): return text + "!"
+            def f(text): return POOL.submit(work, text).result()
+        """
+        scopes = {it["scope"] for it in mutants_of(self, oracle(self, source))}
+        self.assertEqual(scopes - {"f", "POOL"}, {"work"})
+
+    @unittest.skipIf(sys.version_info < (3, 14), "needs t-strings")
+    def test_the_inside_of_a_t_string_is_not_mutated(self):
+        mutants = mutants_of(self, oracle(self, 'def f(text): return t"<{text!r:>3}>".strings[0]'))
+        self.assertTrue(mutants and all('t"<{text!r:>3}>"' in it["code"][1] for it in mutants))

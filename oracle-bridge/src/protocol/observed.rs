@@ -30,6 +30,8 @@ pub struct Observation {
     pub study: Option<Study>,
     /// The processor time that it took.
     pub time: Option<Duration>,
+    /// Whether the worker has forked, so that a trace may lack what its children did.
+    pub has_forked: bool,
 }
 
 pub(super) fn read(bytes: &[u8]) -> Option<Answer> {
@@ -47,6 +49,7 @@ pub(super) fn read(bytes: &[u8]) -> Option<Answer> {
             // A study that cannot be read, as one with a very deep expression, must not cost the outcome.
             "study" => observation.study = Some(serde_json::from_slice(part).unwrap_or_default()),
             "time" => observation.time = Some(Duration::from_nanos(str::from_utf8(part).ok()?.parse().ok()?)),
+            "forked" => observation.has_forked = true,
             "alive" => is_alive = true,
             // A later version may know it.
             _ => {}

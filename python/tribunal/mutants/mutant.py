@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from _signal import ITIMER_PROF, setitimer  # type: ignore[import-not-found]
 
+from tribunal import wire
 from tribunal.mutants import host
 
 TYPE_CHECKING = False
@@ -18,6 +19,8 @@ def start(settings: MutantTask, report: Reporter) -> Answerer:
     os.dup2(silence, 1)
     os.dup2(silence, 2)
     call: Answerer | None = None
+    forks: list[None] = []
+    os.register_at_fork(after_in_parent=lambda: forks.append(None))
 
     def answer(body: bytes, options: Json) -> Reply:
         nonlocal call
@@ -26,6 +29,8 @@ def start(settings: MutantTask, report: Reporter) -> Answerer:
         setitimer(ITIMER_PROF, next(seconds for end, seconds in settings["allowance"] if len(body) < end))
         reply = call(body, options)
         setitimer(ITIMER_PROF, 0)
+        if forks:  # A child may serve later calls too.
+            wire.observed[b"forked"] = b""
         return reply
 
     return answer

@@ -30,11 +30,13 @@ THIN = 12
 # These bound the time that a start takes. The code that is nearest to the oracle's function comes first.
 MAX_PARSED_BYTES = 1_500_000
 MAX_REWRITTEN_LINES = 12_000
-# These standard packages serve the language itself, and what they do depends on what they have cached.
+# These standard packages serve the language itself, or only run other code. What they do depends on what they
+# have cached, or on timing.
 MACHINERY = frozenset(
     """_collections_abc _frozen_importlib _frozen_importlib_external _py_abc _py_warnings _weakrefset abc
-    annotationlib contextlib copyreg dataclasses enum functools importlib inspect linecache logging os re
-    sre_compile sre_parse threading traceback types typing warnings weakref""".split()
+    annotationlib asyncio concurrent contextlib copyreg dataclasses enum functools importlib inspect linecache
+    logging multiprocessing os queue re selectors signal socket sre_compile sre_parse subprocess threading
+    traceback types typing warnings weakref""".split()
 )
 CO_NESTED = 0x10  # The flag of a function that is defined inside another.
 

@@ -152,9 +152,16 @@ impl<'a> Experiment<'a> {
     fn profile(&self, requests: &[Request]) -> Result<Vec<Profile>> {
         let mut profiles = vec![Profile::default(); requests.len()];
         let (wishes, timeout) = (Wishes { time: true, ..Wishes::default() }, self.suite.deadlines().request);
+        let mut has_forked = false;
         self.target(&[], &[(usize::MAX, timeout)]).run(wishes, requests, &mut |index, answer| {
-            profiles[index].time = answer.observation.and_then(|observation| observation.time);
+            let observation = answer.observation.unwrap_or_default();
+            profiles[index].time = observation.time;
+            has_forked |= observation.has_forked;
         })?;
+        // The probes that fire in a child are not seen, so any of these requests may meet any edit.
+        if has_forked {
+            return Ok(profiles);
+        }
         let twice = Vec::from_iter(requests.iter().flat_map(|request| [request.clone(), request.clone()]));
         let mut fired = vec![None; twice.len()];
         self.probed.run(Wishes::default(), &twice, &mut |index, answer| {

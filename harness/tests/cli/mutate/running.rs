@@ -149,3 +149,26 @@ fn an_installed_module_is_mutated_in_memory() {
         .says("KILLED html/__init__.py:")
         .says("SURVIVED html/__init__.py:");
 }
+
+#[test]
+fn a_case_that_meets_an_edit_in_another_thread_or_process_kills_it() {
+    let oracle = r#"from running import elsewhere
+def in_thread(): return "a"
+def in_child(): return b"b"
+def answer(text): return elsewhere(in_thread, in_child)
+"#;
+    let elsewhere = r#"import concurrent.futures, os
+def elsewhere(in_thread, in_child):
+    reading, writing = os.pipe()
+    if not os.fork():
+        try: os.write(writing, in_child())
+        finally: os._exit(0)
+    os.close(writing)
+    with concurrent.futures.ThreadPoolExecutor() as pool:
+        return pool.submit(in_thread).result() + os.read(reading, 9).decode()
+"#;
+    let sandbox = draft(&format!("{CONFIG}code = ['oracle.py']\n"), oracle, &["a"]);
+    sandbox.write("s/running.py", elsewhere);
+    let run = freeze(sandbox).run("mutate s --full --runs 0");
+    run.says("KILLED oracle.py:2 in in_thread").says("KILLED oracle.py:3 in in_child");
+}

@@ -43,6 +43,8 @@ OTHER_COMPARISON: dict[type[ast.cmpop], str] = {
 }
 EXITS = (ast.Raise, ast.Return, ast.Continue, ast.Break)
 SEQUENCES = (ast.Tuple, ast.List, ast.Set)
+# The text in an f-string or a t-string has no quotes of its own, and before 3.12 no position to rely on.
+INTERPOLATED = ("JoinedStr", "TemplateStr")
 
 
 Function = Union[ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda]
@@ -81,8 +83,7 @@ class Editor:
                 yield from self.walk(statement, self.module.tree, Place(scope, statement))
 
     def walk(self, node: ast.AST, parent: ast.AST, place: Place) -> Iterator[tuple[Edit, Place]]:
-        # Before 3.12, positions inside an f-string are not to be relied on.
-        if node in self.spared or isinstance(node, ast.JoinedStr) or is_docstring(node):
+        if node in self.spared or type(node).__name__ in INTERPOLATED or is_docstring(node):
             return
         self.spared.update(self.uses.unseen_parts(node))
         if isinstance(node, ast.stmt):

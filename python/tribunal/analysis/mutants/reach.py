@@ -111,17 +111,17 @@ class Module(Source):
         self.definitions = {it.name: it for it in self.tree.body if isinstance(it, DEFINITIONS)}
         self.makers = [(statement, self.names_made_by(statement)) for statement in self.tree.body]
 
-    def find_imports(self) -> Iterator[tuple[str, tuple[str, ...]]]:
-        """Each imported name, with the full dotted name that it stands for."""
+    def find_imports(self) -> Iterator[tuple[str, tuple[str, ...], tuple[str, ...]]]:
+        """Each imported name, the parts of its module's name, and its name there, unless it is the module."""
         for node in self.nodes:
             if isinstance(node, ast.Import):
                 for alias in node.names:
                     parts = tuple(alias.name.split("."))
-                    yield (alias.asname, parts) if alias.asname else (parts[0], parts[:1])
+                    yield (alias.asname, parts, ()) if alias.asname else (parts[0], parts[:1], ())
             elif isinstance(node, ast.ImportFrom):
                 base = self.package.rsplit(".", node.level - 1)[0] if node.level else ""
                 parts = tuple(filter(None, f"{base}.{node.module or ''}".split(".")))
-                yield from ((alias.asname or alias.name, (*parts, alias.name)) for alias in node.names)
+                yield from ((alias.asname or alias.name, parts, (alias.name,)) for alias in node.names)
 
     def names_made_by(self, statement: ast.stmt) -> set[str]:
         """The names that it binds or fills in, by itself or through a helper that it calls."""
@@ -131,7 +131,7 @@ class Module(Source):
         changed = changed_names(nodes)
         for helper in filter(None, (self.definitions.get(root_name(call)) for call in calls)):
             changed |= changed_names(ast.walk(helper))
-        return bound_names(statement) | (changed - {name for name, _ in self.imports})
+        return bound_names(statement) | (changed - {name for name, _, _ in self.imports})
 
 
 class Reach:
@@ -166,15 +166,17 @@ class Reach:
         for statement, names in module.makers:
             if names and (first in names or first == EVERYTHING or first in REFLECTION):
                 self.take(module, statement)
-        for alias, target in module.imports:
+        for alias, home, member in module.imports:
             if alias == EVERYTHING:
-                self.follow_import((*target[:-1], *name))
+                self.follow_import(home, name)
             elif first in (alias, EVERYTHING):
-                self.follow_import((*target, *rest))
+                self.follow_import(home, (*member, *rest))
 
-    def follow_import(self, name: tuple[str, ...]) -> None:
+    def follow_import(self, home: tuple[str, ...], inner: tuple[str, ...]) -> None:
+        """The packages above `home` are not searched. They may import from it, which would never end."""
+        name = (*home, *inner)
         for length in range(1, len(name) + 1):
-            if module := self.own_module(".".join(name[:length])):
+            if (module := self.own_module(".".join(name[:length]))) and length >= len(home):
                 self.pending.append((module, name[length:] or (EVERYTHING,)))
 
     def own_module(self, name: str) -> Module | None:
