@@ -68,6 +68,71 @@ fn an_objects_life_is_one_case() {
 }
 
 #[test]
+fn a_call_has_the_name_that_the_package_exports() {
+    let sandbox = Sandbox::new();
+    let top = "from .core import Box, Side, twice as double\nfrom .hidden import hidden\nfrom . import core, a, extra\n\
+               __all__ = ['Box', 'Side', 'double', 'hidden', 'late']\nUSUAL = Box(0).get()\n\
+               def __getattr__(name):\n    if name != 'late': raise AttributeError(name)\n    from .slow import late\n    return late\n";
+    let core = "import enum\nclass Side(enum.Enum): LEFT = 1\ndef twice(n): return n\ndef inner(n): return n\n\
+                class Box:\n    def __init__(self, n): self._n = n\n    def get(self): return self._n\n\
+                \x20   @staticmethod\n    def size(): return 1\n";
+    for (file, text) in [
+        ("__init__", top),
+        ("core", core),
+        ("a", "from .extra._native import fast"),
+        ("extra/__init__", "from ._native import *"),
+        ("extra/_native", "def fast(n): return n"),
+        ("hidden", "def hidden(n): return n\ndef other(n): return n"),
+        ("slow", "def late(n): return n"),
+        ("tests/test_it", "import pack\ndef test(): pack.double(7)"),
+    ] {
+        sandbox.write(&format!("pack/{file}.py"), text);
+    }
+    let script = "import pack, pack.tests.test_it as tests\nfrom pack.core import *\nfrom pack.hidden import other\n\
+                  Box(1).get(); Box.size(); twice(Side.LEFT); inner(float('-nan')); pack.a.fast(3)\n\
+                  pack.hidden(4); other(5); pack.late(6); tests.test()";
+    sandbox.write("script.py", script).run("init s --oracle pack/__init__.py").exits(0);
+    sandbox.run(&format!("record s -- {} script.py", python().display())).exits(0).says("is hidden by");
+    let mut inputs = recorded(&sandbox, "s", "input");
+    inputs.sort();
+    let expected = "Box(1).get(); Box.size(); core.inner(float('-nan')); double(7); double(Side.LEFT); extra.fast(3); \
+                    hidden(4); late(6)";
+    assert_eq!(inputs.join("; "), expected);
+}
+
+#[test]
+fn an_oracle_that_a_test_runners_own_loader_runs_is_heard() {
+    let script = "import importlib.util\nclass Loader:\n    def create_module(self, spec): pass\n\
+                  \x20   def exec_module(self, module): exec(open('library.py').read(), vars(module))\n\
+                  spec = importlib.util.spec_from_file_location('other', 'library.py', loader=Loader())\n\
+                  module = importlib.util.module_from_spec(spec)\nspec.loader.exec_module(module)\nmodule.size(1)";
+    let sandbox = suite();
+    record(&sandbox, "", script).exits(0);
+    assert_eq!(recorded(&sandbox, "s", "input"), ["size(1)"]);
+}
+
+#[test]
+fn a_cancellation_after_the_command_has_ended_adds_nothing() {
+    let sandbox = suite();
+    let mut context = tribunal::Context::default();
+    let (cancel, has_run) = (context.cancel.clone(), sandbox.path("ran"));
+    let script = format!(
+        "import sys; sys.path.insert(0, {:?}); import library; library.size(1); open({has_run:?}, 'w')",
+        sandbox.path("")
+    );
+    context.on_progress(move |_| {
+        if has_run.exists() {
+            cancel.request();
+        }
+    });
+    let suite = tribunal::Suite::open_with(sandbox.path("s"), &context).unwrap();
+    let command = [python().into(), "-c".into(), script.into()];
+    let error = tribunal::ops::record(&suite, &command, &Default::default()).err().unwrap();
+    assert!(matches!(error, tribunal::Error::Cancelled), "{error}");
+    assert!(!sandbox.path("s/cases/published/recorded.json").exists());
+}
+
+#[test]
 fn subprocesses_and_forks_are_heard() {
     let sandbox = suite();
     let script = "import os, subprocess, sys\nsubprocess.run([sys.executable, '-c', 'import library; library.size(1)'])\n\

@@ -77,6 +77,7 @@ pub(super) static ARCHIVE: &str = package![
     "record/arguments.py",
     "record/doctests.py",
     "record/log.py",
+    "record/names.py",
     "record/patching.py",
     "record/plain.py",
     "record/recorder.py",

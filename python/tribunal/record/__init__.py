@@ -7,7 +7,6 @@ for this file.
 from __future__ import annotations
 
 import _frozen_importlib
-import _frozen_importlib_external
 import os
 import sys
 
@@ -17,18 +16,11 @@ from tribunal.loader import name_and_root
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
     from types import ModuleType
     from typing import Any
 
     from tribunal.settings import RecordTask
 
-LOADERS: Any = (
-    _frozen_importlib_external.SourceFileLoader,
-    _frozen_importlib_external.ExtensionFileLoader,
-    _frozen_importlib.FrozenImporter,
-    _frozen_importlib.BuiltinImporter,
-)
 # Python leaves the frames of this file out of tracebacks, and out of the `stacklevel` of warnings.
 IMPORT_MACHINERY = "<frozen importlib._bootstrap>"
 
@@ -44,44 +36,91 @@ class Watcher:
         self.name = name_and_root(self.file)[0] if self.file else settings["module"]
         self.recorder: Any = None
         self.is_busy = False
+        self.loaders: set[type] = set()
+        self.imported: dict[str, Any] = {}
 
     def start(self) -> None:
-        for cls in LOADERS:
-            stored = next(vars(it)["exec_module"] for it in cls.__mro__ if "exec_module" in vars(it))
-            watched = self.watched(cls.exec_module)
-            cls.exec_module = (
-                staticmethod(watched) if isinstance(stored, (staticmethod, classmethod)) else watched
-            )
+        """Every import sets a module up in one function, whichever loader then runs it, such as pytest's."""
+        machinery: Any = _frozen_importlib
+        usual = machinery._init_module_attrs
+
+        def set_up_module(spec: Any, module: ModuleType, **keywords: Any) -> Any:
+            result = usual(spec, module, **keywords)
+            if self.is_oracles(module):
+                self.watch(spec.loader if isinstance(spec.loader, type) else type(spec.loader))
+            return result
+
+        machinery._init_module_attrs = set_up_module
         for module in list(sys.modules.values()):
             self.note(module)
 
-    def watched(self, usual: Callable[..., None]) -> Callable[..., None]:
-        def exec_module(*arguments: Any) -> None:
-            usual(*arguments)
-            self.note(arguments[-1])
+    def watch(self, loader: Any) -> None:
+        """Have a class of loader tell us of each module that it has run."""
+        if loader in self.loaders or not hasattr(loader, "exec_module"):
+            return
+        self.loaders.add(loader)
+        usual = loader.exec_module
+
+        def exec_module(*arguments: Any, **keywords: Any) -> None:
+            module = arguments[-1] if arguments else None
+            # The calls that the oracle makes as it loads are calls to itself.
+            state = self.is_oracles(module) and self.import_own("wrappers").state
+            if state:
+                state.depth += 1
+            try:
+                usual(*arguments, **keywords)
+            finally:
+                if state:
+                    state.depth -= 1
+            self.note(module)
 
         exec_module.__code__ = exec_module.__code__.replace(co_filename=IMPORT_MACHINERY)
-        return exec_module
+        stored = next(vars(it)["exec_module"] for it in loader.__mro__ if "exec_module" in vars(it))
+        is_static = isinstance(stored, (staticmethod, classmethod))
+        try:
+            loader.exec_module = staticmethod(exec_module) if is_static else exec_module
+        except TypeError:  # It is a native class.
+            pass
 
-    def prefix_of(self, module: ModuleType) -> str | None:
-        """What calls put before the module's names, if it is the oracle's or a public submodule of it."""
-        name, path = str(getattr(module, "__name__", "")), file_of(module)
-        has_same_name = self.file and path and os.path.basename(path) == os.path.basename(self.file)
-        if name == self.name or (has_same_name and os.path.realpath(str(path)) == self.file):
-            return ""
-        inner = name.removeprefix(f"{self.name}.")
-        is_public = inner != name and not any(part.startswith("_") for part in inner.split("."))
-        return f"{inner}." if is_public and not self.settings["function"] else None
-
-    def note(self, module: ModuleType) -> None:
+    def is_oracles(self, module: Any) -> bool:
+        """Whether it is the oracle's module, or one inside that which holds no tests."""
         # What we import for ourselves may well be the oracle's module too.
-        if self.is_busy or type(module) is not type(sys) or (prefix := self.prefix_of(module)) is None:
+        if self.is_busy or type(module) is not type(sys):
+            return False
+        name = str(vars(module).get("__name__"))
+        if self.is_named(module):
+            return True
+        parts = name.removeprefix(f"{self.name}.").split(".")
+        is_test = "tests" in parts or parts[-1] == "conftest" or parts[-1].startswith("test_")
+        return name.startswith(f"{self.name}.") and not is_test
+
+    def is_named(self, module: ModuleType) -> bool:
+        """Whether it is the very module that the suite names."""
+        path = file_of(module)
+        has_same_name = self.file and path and os.path.basename(path) == os.path.basename(self.file)
+        is_same_file = has_same_name and os.path.realpath(str(path)) == self.file
+        return vars(module).get("__name__") == self.name or bool(is_same_file)
+
+    def note(self, module: Any) -> None:
+        """Patch a module that has been run, if calls can name what it holds."""
+        if not self.is_oracles(module):
             return
+        prefix = "" if self.is_named(module) else module.__name__.removeprefix(f"{self.name}.") + "."
+        if prefix and (self.settings["function"] or "._" in f".{prefix}"):
+            return
+        patching = self.import_own("patching")
         self.is_busy = True
         try:
-            self.recorder = self.recorder or import_own("tribunal.record.patching").Patcher(
-                self.settings, self.name
-            )
+            self.recorder = self.recorder or patching.Patcher(self.settings, self.name)
             self.recorder.patch_module(module, prefix)
         finally:
             self.is_busy = False
+
+    def import_own(self, name: str) -> Any:
+        if name not in self.imported:
+            self.is_busy = True
+            try:
+                self.imported[name] = import_own(f"tribunal.record.{name}")
+            finally:
+                self.is_busy = False
+        return self.imported[name]

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from functools import cache
+from math import copysign
 from types import ModuleType, SimpleNamespace
 
+from tribunal.record.names import Names
 from tribunal.record.recorder import Unwritable
 from tribunal.values import standard
 from tribunal.values.endings import Stop
-from tribunal.values.writing import Writer, write_str
+from tribunal.values.writing import SCALARS, Writer, write_float, write_str
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,6 +23,7 @@ CONTAINERS = (list, tuple, dict, set, frozenset)
 MAX_SIZE = 1 << 20
 
 
+@cache
 def named(verb: str, dotted_name: str) -> str:
     """The part of an operation's JSON that says which of the oracle's names it gets or calls."""
     holder, _, name = dotted_name.rpartition(".")
@@ -29,20 +33,14 @@ def named(verb: str, dotted_name: str) -> str:
 
 
 class Arguments:
-    def __init__(self) -> None:
+    def __init__(self, names: Names) -> None:
         # The class and the variable of each object that a recorded step has made, by its id. None is kept
         # alive for this. If another takes its id, the case is still a valid one.
         self.variables: dict[int, tuple[type, str]] = {}
-        # The name that calls know each of the oracle's classes by.
-        self.classes: dict[type, str] = {}
-        # What the oracle has under a public name, by its id.
-        self.names: dict[int, tuple[object, str]] = {}
+        # The oracle's classes, in the order in which they were met.
+        self.classes: dict[type, None] = {}
+        self.names = names
         self.implementation: Any = SimpleNamespace(own=None, own_name=None, module=ModuleType(""))
-
-    def note_name(self, member: Any, name: str) -> None:
-        self.names.setdefault(id(member), (member, name))
-        for inner, it in getattr(member, "_member_map_", {}).items() if isinstance(member, type) else ():
-            self.names.setdefault(id(it), (it, f"{name}.{inner}"))
 
     def write(self, arguments: Sequence[Any], keywords: Json) -> str:
         if not keywords and not arguments:
@@ -70,14 +68,25 @@ class Arguments:
         cls, variable = self.variables.get(id(value), (None, ""))
         if cls is type(value):
             return f'{{"$variable":"{variable}"}}'
-        if id(value) in self.names:
-            return f'{{"$operation":{{{named("get", self.names[id(value)][1])}}}}}'
+        if name := self.names.of(value):
+            return f'{{"$operation":{{{named("get", name)}}}}}'
         if type(value) in self.classes:
             raise Unwritable(f"an instance of {type(value).__name__} came from no call that was recorded")
         raise Unwritable(f"it uses an instance of {type(value).__name__}, which a case cannot hold")
 
 
+def write_signed(number: float) -> str:
+    """In a call, unlike in an answer, a NaN keeps its sign."""
+    return '{"$float":"-nan"}' if number != number and copysign(1, number) < 0 else write_float(number)
+
+
 class ArgumentWriter(Writer):
+    scalars = {
+        **SCALARS,
+        float: write_signed,
+        complex: lambda value: f'{{"$complex":[{write_signed(value.real)},{write_signed(value.imag)}]}}',
+    }
+
     def __init__(self, arguments: Arguments) -> None:
         super().__init__(arguments.implementation, is_snapshot=True)
         self.arguments = arguments

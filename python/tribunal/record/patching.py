@@ -45,13 +45,12 @@ class Patcher:
                 holder_name, _, name = dotted_name.rpartition(".")
                 if look_up(module, dotted_name) is not None:
                     self.recorder.note_module(module)
-                    self.patch(
-                        look_up(module, holder_name) if holder_name else module, name, name.lstrip("_")
-                    )
+                    holder = look_up(module, holder_name) if holder_name else module
+                    self.patch(module, holder, name, name.lstrip("_"))
             else:
                 self.recorder.note_module(module)
                 for name in public.names(module):
-                    self.patch(module, name, prefix + name)
+                    self.patch(module, module, name, prefix + name)
         finally:
             state.depth -= 1
 
@@ -61,11 +60,11 @@ class Patcher:
         path = file_of(sys.modules.get(home))
         return package_of(home).lstrip("_") == self.package.lstrip("_") or path is None or is_own(path)
 
-    def patch(self, holder: Any, name: str, name_in_calls: str) -> None:
+    def patch(self, module: ModuleType, holder: Any, name: str, name_in_calls: str) -> None:
         member = getattr(holder, name)
+        self.recorder.note_name(member, name_in_calls, module)
         if id(member) in self.wrappers:
             return
-        self.recorder.note_name(member, name_in_calls)
         if not callable(member) or not (self.settings["function"] or self.is_oracles(member)):
             return
         if isinstance(member, type) and self.settings["input"] != "values":
@@ -73,9 +72,9 @@ class Patcher:
         elif isinstance(member, type):
             self.patch_class(member, name_in_calls)
         elif is_function(member) or self.settings["function"]:
-            wrapper = wrap(member, self.recorder.function(member, name_in_calls))
+            wrapper: Any = wrap(member, self.recorder.function(member, lambda: wrapper))
             self.wrappers[id(wrapper)] = wrapper
-            self.recorder.note_name(wrapper, name_in_calls)
+            self.recorder.note_name(wrapper, name_in_calls, module)
             setattr(holder, name, staticmethod(wrapper) if isinstance(holder, type) else wrapper)
             self.replace_elsewhere(member, wrapper)
 
@@ -95,7 +94,7 @@ class Patcher:
         if not can_patch(cls):
             self.recorder.log.write_skipped(f"{name} is a native class, whose calls cannot be seen")
             return
-        self.recorder.note_class(cls, name)
+        self.recorder.note_class(cls)
         for base in cls.__mro__:
             if (
                 base not in self.patched_classes

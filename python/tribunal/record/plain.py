@@ -10,6 +10,7 @@ from tribunal.record.recorder import Recorder, Unwritable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
     from tribunal.record.wrappers import Listener
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 
 class PlainRecorder(Recorder):
-    def function(self, function: Any, name: str) -> Listener:
+    def function(self, function: Any, get_wrapper: Callable[[], object]) -> Listener:
         signature, kind = signature_of(function), self.settings["input"]
         names = [it["name"] for it in parameters_of(function, self.settings["options"])]
         way = self.settings["json_input"] or ("arguments" if len(names) > 1 else "value")

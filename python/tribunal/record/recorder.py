@@ -30,8 +30,8 @@ class Recorder:
     def note_module(self, module: ModuleType) -> None:
         self.spaces.add(id(vars(module)))
 
-    def note_name(self, member: object, name: str) -> None:
-        """Learn that calls know something by this name."""
+    def note_name(self, member: object, name: str, module: ModuleType) -> None:
+        """Learn that calls may know something of this module's by this name."""
 
     def refusal(self, reason: str) -> Listener:
         def record(arguments: tuple[Any, ...], keywords: Json) -> None:

@@ -7,6 +7,7 @@ import os
 
 from tribunal.record.arguments import Arguments, named
 from tribunal.record.log import caller
+from tribunal.record.names import Names
 from tribunal.record.recorder import Recorder, Unwritable
 from tribunal.record.wrappers import FILE_NAME, state
 from tribunal.values.writing import write_str
@@ -36,7 +37,8 @@ OPERATORS = {
 class StepRecorder(Recorder):
     def __init__(self, settings: RecordTask) -> None:
         super().__init__(settings)
-        self.arguments, self.numbers = Arguments(), itertools.count()
+        self.names, self.numbers = Names(), itertools.count()
+        self.arguments = Arguments(self.names)
         self.classes = self.arguments.classes
         # The id of an object that `__new__` has just made, and whose `__init__` is about to be called.
         self.just_made = 0
@@ -46,20 +48,22 @@ class StepRecorder(Recorder):
         if not self.settings["function"]:
             self.arguments.implementation.module = module
 
-    def note_name(self, member: object, name: str) -> None:
-        self.arguments.note_name(member, name)
+    def note_name(self, member: object, name: str, module: ModuleType) -> None:
+        self.names.offer(member, name, module)
 
-    def note_class(self, cls: type, name: str) -> None:
-        self.classes.setdefault(cls, name)
+    def note_class(self, cls: type) -> None:
+        self.classes[cls] = None
 
     def name_of(self, cls: Any) -> str:
         if cls not in self.classes:
             raise Unwritable("its object is of a class that a case cannot name, such as a subclass")
-        return self.classes[cls]
+        return str(self.names.of(cls))
 
-    def function(self, function: Any, name: str) -> Listener:
-        head = named("call", name)
-        return self.listener(lambda arguments, keywords: self.step(head, arguments, keywords))
+    def function(self, function: Any, get_wrapper: Callable[[], object]) -> Listener:
+        def record(arguments: tuple[Any, ...], keywords: Json) -> Any:
+            return self.step(named("call", str(self.names.of(get_wrapper()))), arguments, keywords)
+
+        return self.listener(record)
 
     def constructor(self, is_new: bool) -> Listener:
         def record(arguments: tuple[Any, ...], keywords: Json) -> Any:

@@ -97,6 +97,8 @@ IMMUTABLE = SCALARS.keys() - {bytearray}
 class Writer:
     """Writes one value. For a snapshot it consumes no iterator."""
 
+    scalars = SCALARS
+
     def __init__(self, implementation: Implementation, is_snapshot: bool) -> None:
         self.implementation, self.is_snapshot = implementation, is_snapshot
         self.size = self.depth = 0
@@ -116,9 +118,9 @@ class Writer:
         if depth == SHALLOW:
             sys.setrecursionlimit(sys.getrecursionlimit() + MORE_FRAMES)
         try:
-            texts, size = [], self.size
+            texts, size, scalars = [], self.size, self.scalars
             for value in values:
-                scalar = SCALARS.get(type(value))
+                scalar = scalars.get(type(value))
                 if scalar:
                     text = scalar(value)
                 else:

@@ -7,4 +7,4 @@ mod screen;
 mod stability;
 
 pub use consult::{consult_oracle, signatures};
-pub use pending::{NewCase, OnObjection, Pending, Placement, save_found};
+pub use pending::{NewCase, OnObjection, Pending, Placement, add_found, save_found};

@@ -76,8 +76,7 @@ pub struct Placement<'a> {
     pub on_objection: OnObjection,
 }
 
-/// Adds what a search has found as published cases, even if the search was cancelled. In a suite for made-up calls,
-/// those are withheld that have a side effect in the oracle, in one of its candidates or in the `searched` one.
+/// [`add_found`], even if the search was cancelled.
 pub fn save_found(
     suite: &Suite,
     found: Vec<NewCase>,
@@ -85,8 +84,21 @@ pub fn save_found(
     on_objection: OnObjection,
     searched: Option<&Candidate>,
 ) -> Result<Addition> {
-    let mut suite = suite.in_place();
+    let mut suite = suite.clone();
     suite.context.cancel = suite.context.cancel.renewed();
+    add_found(&suite, found, manifest, on_objection, searched)
+}
+
+/// Adds what a search or a recording has found as published cases. In a suite for made-up calls, those are withheld
+/// that have a side effect in the oracle, in one of its candidates or in the `searched` one.
+pub fn add_found(
+    suite: &Suite,
+    found: Vec<NewCase>,
+    manifest: &str,
+    on_objection: OnObjection,
+    searched: Option<&Candidate>,
+) -> Result<Addition> {
+    let suite = suite.in_place();
     let (found, withheld) = screen(&suite, found, searched)?;
     if found.is_empty() {
         return Ok(Addition { withheld, ..Addition::default() });

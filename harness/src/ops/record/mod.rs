@@ -13,7 +13,7 @@ use calls::RecordedCalls;
 use tribunal_bridge::record::Recording;
 use tribunal_bridge::{Program, Request};
 
-use super::curate::{NewCase, OnObjection, save_found};
+use super::curate::{NewCase, OnObjection, add_found};
 use crate::report::{Problem, RecordReport};
 use crate::suite::lock::Corpus;
 use crate::suite::{Case, Suite};
@@ -50,13 +50,21 @@ pub fn record(suite: &Suite, command: &[OsString], options: &RecordOptions) -> R
     let recording = begin(suite)?;
     Corpus::load(suite, None)?.lock.require(suite)?;
     let command_code = run(suite, &recording, command)?;
-    let mut report = keep(suite, &recording, options)
-        .unwrap_or_else(|error| RecordReport { problems: vec![error.into()], ..RecordReport::default() });
+    // The calls of a command that was interrupted are kept. It may have had the signal a moment before we do.
+    let mut suite = suite.clone();
+    if suite.context.cancel.is_requested() || command_code == Status::Interrupted.code() {
+        suite.context.cancel = suite.context.cancel.renewed();
+    }
+    let mut report = match keep(&suite, &recording, options) {
+        Ok(report) => report,
+        Err(Error::Cancelled) => return Err(Error::Cancelled),
+        Err(error) => RecordReport { problems: vec![error.into()], ..RecordReport::default() },
+    };
     if report.addition.added.is_empty()
         && report.known + report.passed_over == 0
         && report.problems.is_empty()
     {
-        report.problems.push(why_nothing(suite, &report).into());
+        report.problems.push(why_nothing(&suite, &report).into());
     }
     Ok(RecordReport { command_code, ..report })
 }
@@ -106,14 +114,12 @@ pub(super) fn run(suite: &Suite, recording: &Recording, command: &[OsString]) ->
     Stop::new(&suite.context.cancel, None).interrupting(|| false, run).map_err(Error::running("the command"))
 }
 
-/// Adds the calls as cases, even if the command was interrupted.
+/// Adds the calls as cases.
 fn keep(suite: &Suite, recording: &Recording, options: &RecordOptions) -> Result<RecordReport> {
-    let mut suite = suite.clone();
-    suite.context.cancel = suite.context.cancel.renewed();
-    let corpus = Corpus::load(&suite, None)?;
+    let corpus = Corpus::load(suite, None)?;
     let published = Vec::from_iter(corpus.cases.iter().filter(|case| !case.is_hidden()));
-    let (cases, mut report) = choose(&suite, recording, &published, options)?;
-    add(&suite, cases, &mut report).map(|()| report)
+    let (cases, mut report) = choose(suite, recording, &published, options)?;
+    add(suite, cases, &mut report).map(|()| report)
 }
 
 /// The calls that are worth adding to the `published` cases, and the report so far.
@@ -156,7 +162,7 @@ pub(super) fn choose(
 pub(super) fn add(suite: &Suite, cases: Vec<NewCase>, report: &mut RecordReport) -> Result<()> {
     let mut suite = suite.clone();
     suite.context.repetition_time = suite.context.repetition_time.min(REPETITION_TIME);
-    report.addition = save_found(&suite, cases, MANIFEST, OnObjection::LeaveOut, None)?;
+    report.addition = add_found(&suite, cases, MANIFEST, OnObjection::LeaveOut, None)?;
     for objection in &report.addition.left_out {
         let side = objection.detail.iter().flat_map(|it| &it.sides).find(|side| side.output.is_none());
         let reason =
