@@ -147,11 +147,12 @@ class Survey(unittest.TestCase):
         source = """
             import concurrent.futures
             POOL = concurrent.futures.ThreadPoolExecutor(1)
+            LOG = __import__("sys").stderr
             def work(text): return text + "!"
-            def f(text): return POOL.submit(work, text).result()
+            def f(text): return LOG and POOL.submit(work, text).result()
         """
         scopes = {it["scope"] for it in mutants_of(self, oracle(self, source))}
-        self.assertEqual(scopes - {"f", "POOL"}, {"work"})
+        self.assertEqual(scopes - {"f", "POOL", "LOG"}, {"work"})
 
     @unittest.skipIf(sys.version_info < (3, 14), "needs t-strings")
     def test_the_inside_of_a_t_string_is_not_mutated(self):

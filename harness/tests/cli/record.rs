@@ -113,22 +113,28 @@ fn an_oracle_that_a_test_runners_own_loader_runs_is_heard() {
 
 #[test]
 fn a_cancellation_after_the_command_has_ended_adds_nothing() {
-    let sandbox = suite();
-    let mut context = tribunal::Context::default();
-    let (cancel, has_run) = (context.cancel.clone(), sandbox.path("ran"));
-    let script = format!(
-        "import sys; sys.path.insert(0, {:?}); import library; library.size(1); open({has_run:?}, 'w')",
-        sandbox.path("")
+    let sandbox = Sandbox::new();
+    let replaying = sandbox.path("replaying");
+    // Only the command sets `IS_COMMAND`. A replay says that it has begun, and then never ends.
+    let oracle = format!(
+        "import time\nIS_COMMAND = False\ndef f():\n    while not IS_COMMAND:\n        \
+         open({replaying:?}, 'w').close()\n        time.sleep(1)\n"
     );
-    context.on_progress(move |_| {
-        if has_run.exists() {
-            cancel.request();
-        }
-    });
+    sandbox.write("o.py", oracle).run("init s --oracle o.py").exits(0);
+    sandbox.write("script.py", "import o\no.IS_COMMAND = True\no.f()");
+    let (context, mut options) = (tribunal::Context::default(), tribunal::ops::RecordOptions::default());
+    options.side_effects = true;
     let suite = tribunal::Suite::open_with(sandbox.path("s"), &context).unwrap();
-    let command = [python().into(), "-c".into(), script.into()];
-    let error = tribunal::ops::record(&suite, &command, &Default::default()).err().unwrap();
-    assert!(matches!(error, tribunal::Error::Cancelled), "{error}");
+    let command = [python().into(), sandbox.path("script.py").into()];
+    let result = std::thread::scope(|scope| {
+        let recording = scope.spawn(|| tribunal::ops::record(&suite, &command, &options));
+        while !replaying.exists() && !recording.is_finished() {
+            std::thread::sleep(std::time::Duration::from_millis(5));
+        }
+        context.cancel.request();
+        recording.join().unwrap()
+    });
+    assert!(matches!(result, Err(tribunal::Error::Cancelled)), "{result:?}");
     assert!(!sandbox.path("s/cases/published/recorded.json").exists());
 }
 

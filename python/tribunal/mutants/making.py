@@ -47,8 +47,12 @@ class Swapper(Maker):
     def __init__(self, settings: HostTask) -> None:
         super().__init__(settings)
         self.answer, self.functions = load(settings), live_functions()
+        self.has_threads = len(sys._current_frames()) > 1
 
     def make(self, mutants: list[int]) -> Answerer:
+        # The harness then has each mutant reloaded. Otherwise it would learn that only from a timeout.
+        if self.has_threads:
+            raise RuntimeError("a fork lacks the threads that the oracle has started")
         changes: dict[tuple[int, int], list[Change]] = {}
         for file_index, function_index, change in (self.settings["edits"][it] for it in mutants):
             changes.setdefault((file_index, function_index), []).append(change)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gc
 import sys
+from _io import TextIOWrapper
 from opcode import EXTENDED_ARG, opmap
 
 from tribunal.boot import FunctionType
@@ -78,7 +79,8 @@ class Search:
         found, pending = [], list(values)
         for count, value in enumerate(pending):
             cls = type(value)
-            if id(value) in self.seen or issubclass(cls, (ModuleType, FrameType)):
+            # A stream, which any thread or logger holds, would lead to the code of its encoding.
+            if id(value) in self.seen or issubclass(cls, (ModuleType, FrameType)) or cls is TextIOWrapper:
                 continue
             if count > MAX_OBJECTS:
                 break

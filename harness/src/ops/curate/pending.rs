@@ -100,13 +100,16 @@ pub fn add_found(
 ) -> Result<Addition> {
     let suite = suite.in_place();
     let (found, withheld) = screen(&suite, found, searched)?;
+    suite.context.cancel.check()?;
     if found.is_empty() {
         return Ok(Addition { withheld, ..Addition::default() });
     }
     // To say that a found input repeats a hidden case would give that away.
     let placement =
         Placement { manifest, zone: Zone::Published, may_repeat: |case| !case.is_hidden(), on_objection };
-    match Pending::prepare(&suite, found, placement)? {
+    let prepared = Pending::prepare(&suite, found, placement)?;
+    suite.context.cancel.check()?;
+    match prepared {
         Ok(pending) => Ok(Addition { withheld, ..pending.commit()? }),
         Err(objections) => Ok(Addition { objections, withheld, ..Addition::default() }),
     }

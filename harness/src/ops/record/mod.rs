@@ -55,9 +55,10 @@ pub fn record(suite: &Suite, command: &[OsString], options: &RecordOptions) -> R
     if suite.context.cancel.is_requested() || command_code == Status::Interrupted.code() {
         suite.context.cancel = suite.context.cancel.renewed();
     }
-    let mut report = match keep(&suite, &recording, options) {
+    let stop = Stop::new(&suite.context.cancel, None);
+    let mut report = match stop.interrupting(|| false, || keep(&suite, &recording, options)) {
         Ok(report) => report,
-        Err(Error::Cancelled) => return Err(Error::Cancelled),
+        Err(_) if stop.is_cancelled() => return Err(Error::Cancelled),
         Err(error) => RecordReport { problems: vec![error.into()], ..RecordReport::default() },
     };
     if report.addition.added.is_empty()

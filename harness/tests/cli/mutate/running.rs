@@ -158,14 +158,15 @@ def in_child(): return b"b"
 def answer(text): return elsewhere(in_thread, in_child)
 "#;
     let elsewhere = r#"import concurrent.futures, os
+POOL = concurrent.futures.ThreadPoolExecutor(1)
+POOL.submit(int).result()
 def elsewhere(in_thread, in_child):
     reading, writing = os.pipe()
     if not os.fork():
         try: os.write(writing, in_child())
         finally: os._exit(0)
     os.close(writing)
-    with concurrent.futures.ThreadPoolExecutor() as pool:
-        return pool.submit(in_thread).result() + os.read(reading, 9).decode()
+    return POOL.submit(in_thread).result() + os.read(reading, 9).decode()
 "#;
     let sandbox = draft(&format!("{CONFIG}code = ['oracle.py']\n"), oracle, &["a"]);
     sandbox.write("s/running.py", elsewhere);
