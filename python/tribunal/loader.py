@@ -26,7 +26,15 @@ def is_own(path: str) -> bool:
     if is_standard(path):
         return False
     real = os.path.realpath(path)
-    return not is_standard(real) and not is_in_site_packages(real)
+    if is_standard(real) or is_in_site_packages(real):
+        return False
+    # An editable installation may link to the user's files, and uv may link to those in its cache.
+    return not (is_in_site_packages(path) and is_in_cache(real))
+
+
+def is_in_cache(path: str) -> bool:
+    folder = os.path.dirname(path)
+    return folder != path and (os.path.exists(f"{folder}/CACHEDIR.TAG") or is_in_cache(folder))
 
 
 def is_generated(filename: str) -> bool:

@@ -50,9 +50,15 @@ class Scope:
     def matches(self, entry: str, name: object, path: str) -> bool:
         if not is_path(entry):
             return f"{name}.".startswith(f"{entry}.")
-        pattern, real = os.path.realpath(os.path.join(self.dir, entry)), os.path.realpath(path)
-        is_inside = f"{real}/".startswith(f"{pattern}/")
-        return is_inside or ("*" in entry and import_own("fnmatch").fnmatchcase(real, pattern))
+        # Only the parts from the first `*` on are a pattern, since a folder's name may hold a bracket.
+        parts = entry.split("/")
+        plain = next((index for index, part in enumerate(parts) if "*" in part), len(parts))
+        start = os.path.realpath(os.path.join(self.dir, *(f"{part}/" for part in parts[:plain])))
+        start, real = os.path.join(start, ""), os.path.realpath(path)
+        if not f"{real}/".startswith(start):
+            return False
+        pattern = os.path.normpath("/".join(parts[plain:]))
+        return plain == len(parts) or import_own("fnmatch").fnmatchcase(real[len(start) :], pattern)
 
     def require_each_used(self) -> None:
         """A mistyped entry would leave its code out without a word."""

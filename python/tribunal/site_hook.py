@@ -43,7 +43,7 @@ def observe(settings: ProgramTask) -> None:
     tracker = Tracker([settings["dir"]], report)
     # A program does not say when it has finished loading.
     tracker.is_late = True
-    tracker.seen_files.add((facts_file.path_in(settings["hook_folder"]), True))
+    tracker.settled.add(facts_file.path_in(settings["hook_folder"]))
     tracker.seen_modules.add("sitecustomize")
     atexit.register(tracker.note_modules)
     if settings["is_oracle"]:

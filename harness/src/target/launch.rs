@@ -48,6 +48,17 @@ impl Launch {
         }
     }
 
+    /// With this `TZ`, if one is given.
+    pub fn in_time_zone(mut self, zone: Option<&'static str>) -> Self {
+        match &mut self {
+            Self::Function(function) => function.time_zone = zone,
+            Self::Worker(program) | Self::Command(program, _) => {
+                program.env.extend(zone.map(|zone| ("TZ".into(), Some(zone.into()))));
+            }
+        }
+        self
+    }
+
     pub fn start(
         self,
         role: Role,

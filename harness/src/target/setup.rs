@@ -22,6 +22,7 @@ const PROBED_COPIES: usize = 10;
 #[derive(Clone, Copy, Default)]
 pub struct Conditions<'a> {
     pub hash_seed: u32,
+    pub time_zone: Option<&'static str>,
     /// If there are any, a Python function's workers are forks of one that is ready for these.
     pub forks_for: &'a [&'a Request],
 }
@@ -57,7 +58,8 @@ impl Target {
     }
 
     /// The oracle in processes of its own, even if it is otherwise embedded.
-    pub fn oracle_under(suite: &Suite, Conditions { hash_seed, forks_for }: Conditions<'_>) -> Result<Self> {
+    pub fn oracle_under(suite: &Suite, conditions: Conditions<'_>) -> Result<Self> {
+        let Conditions { hash_seed, time_zone, forks_for } = conditions;
         suite.require_oracle("for this")?;
         let (who, deadlines) = (suite.oracle_name(), suite.deadlines());
         let launch = match oracle_code(suite, forks_for.iter().copied())? {
@@ -69,7 +71,7 @@ impl Target {
         };
         Ok(Self {
             is_oracle: true,
-            ..Self::defined(suite, "oracle", who, launch, hash_seed, || Role::Oracle)
+            ..Self::defined(suite, "oracle", who, launch.in_time_zone(time_zone), hash_seed, || Role::Oracle)
         })
     }
 

@@ -6,6 +6,7 @@ mod digest;
 mod error;
 pub mod escape;
 pub mod files;
+pub mod git;
 mod pairing;
 pub mod parallel;
 pub mod platform;

@@ -43,6 +43,26 @@ fn a_python_that_is_named_wins() {
 }
 
 #[test]
+fn under_uv_run_with_it_uses_the_python_that_sees_the_project_too() {
+    // The program is in one environment and the port in another, which uv's overlay adds to its own packages.
+    let (sandbox, added) = with_program_in_virtualenv();
+    let overlay = Virtualenv::new(&sandbox, sandbox.path("overlay"), python());
+    sandbox.write("project/projects_port.py", SHOUT).edit(
+        "shout/suite.toml",
+        "installed_port:",
+        "projects_port:",
+    );
+    let check = |path: &str| {
+        let mut check = sandbox.program(added.0.join("bin/tribunal"));
+        check.args(["check", "shout", "-j1", "--filter", "word"]).env_remove("TRIBUNAL_PYTHON");
+        Run::of(check.env("VIRTUAL_ENV", &overlay.0).env("PATH", sandbox.path(path)))
+    };
+    overlay.add_module(&sandbox, "_uv_ephemeral_overlay.pth", &sandbox.path("project").to_string_lossy());
+    check("venv/bin").exits(0);
+    check("overlay/bin").exits(2).says("projects_port");
+}
+
+#[test]
 fn only_an_environment_counts_and_a_broken_python_there_is_an_error() {
     let (sandbox, folder) = with_program_in_virtualenv();
     sandbox.edit("shout/suite.toml", "installed_port:", "port.py:");

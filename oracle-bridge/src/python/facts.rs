@@ -1,8 +1,9 @@
 //! What a Python process says about itself: which function it runs, and which files it has loaded.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
+use std::time::UNIX_EPOCH;
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -39,6 +40,28 @@ pub struct Loaded {
     pub is_own: bool,
     /// Whether it may have been loaded only because of a request.
     pub is_late: bool,
+    /// The nearest file of the user's own whose code was running when an oracle loaded it.
+    pub loader: Option<PathBuf>,
+    /// For an SQLite database: when it had last been changed as it was opened, in nanoseconds since 1970.
+    pub database_time: Option<u64>,
+}
+
+impl Facts {
+    /// The files in [`written`](Self::written), and the databases that have changed since they were opened.
+    pub fn all_written(&self) -> BTreeSet<&Path> {
+        let databases = self.loaded.iter().filter_map(|it| Some((it.path.as_deref()?, it.database_time?)));
+        let changed = databases.filter(|(path, time)| has_changed(path, *time)).map(|(path, _)| path);
+        self.written.iter().map(PathBuf::as_path).chain(changed).collect()
+    }
+}
+
+fn has_changed(database: &Path, since: u64) -> bool {
+    let time = database.metadata().and_then(|it| it.modified()).ok();
+    // While a connection is open, SQLite may keep its changes in a log beside the database.
+    let mut log = database.as_os_str().to_owned();
+    log.push("-wal");
+    time.and_then(|time| time.duration_since(UNIX_EPOCH).ok()).is_some_and(|it| it.as_nanos() != since.into())
+        || Path::new(&log).metadata().is_ok_and(|log| log.len() > 0)
 }
 
 /// A Python function, class or module, described so that another process can recognise it.
@@ -48,12 +71,19 @@ pub struct FunctionFacts {
     pub file: Option<PathBuf>,
     /// Its parameters apart from the suite's options. They are listed only where the input is JSON.
     pub parameters: Vec<Parameter>,
-    /// For an oracle, how `identity.py` describes it. Only the guard in a candidate's Python reads this.
+    /// For an oracle, how `identity.py` describes it. It is mostly for the guard in a candidate's Python.
     #[serde(flatten)]
     identity: serde_json::Value,
 }
 
 impl FunctionFacts {
+    /// The file of its module, and those that its code is in.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        let members = self.identity["members"].as_object().into_iter().flat_map(|members| members.values());
+        let code = members.filter_map(|member| member["code"].as_array()).flatten();
+        self.file.as_deref().into_iter().chain(code.filter_map(|code| code["file"].as_str()).map(Path::new))
+    }
+
     /// What can be said of a function without loading it, supposing that it is defined in `file`.
     pub(super) fn guess(file: PathBuf, name: Option<&str>) -> Self {
         let member = |name: &str| {

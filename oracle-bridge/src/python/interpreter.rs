@@ -33,7 +33,8 @@ impl Interpreter {
     /// program is installed, or else the default.
     pub fn from_environment() -> Self {
         let named = std::env::var_os("TRIBUNAL_PYTHON").filter(|name| !name.is_empty());
-        named.or_else(|| installed_beside().map(OsString::from)).map(Self::new).unwrap_or_default()
+        let own = || installed_beside().map(|own| overlay_of(&own).unwrap_or(own).into());
+        named.or_else(own).map(Self::new).unwrap_or_default()
     }
 
     /// Its absolute path.
@@ -57,6 +58,18 @@ fn installed_beside() -> Option<PathBuf> {
         let follow = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
         std::iter::successors(first, follow).find_map(|link| python_beside(&link))
     })
+}
+
+/// `uv run --with` keeps the project's packages and the added ones in two environments, and activates a third that
+/// sees both. This is the Python of that one, if `python` belongs to one of the two.
+fn overlay_of(python: &Path) -> Option<PathBuf> {
+    let active = PathBuf::from(std::env::var_os("VIRTUAL_ENV")?);
+    let is_overlay = platform::entries(&active.join("lib"))
+        .any(|version| version.path().join("site-packages/_uv_ephemeral_overlay.pth").exists());
+    // uv puts the programs of all three on the `PATH`.
+    let is_its_folder = |folder: PathBuf| folder.canonicalize().ok().as_deref() == python.parent();
+    let is_below = std::env::split_paths(&std::env::var_os("PATH")?).any(is_its_folder);
+    python_beside(&active.join("bin/python")).filter(|_| is_overlay && is_below)
 }
 
 fn python_beside(program: &Path) -> Option<PathBuf> {

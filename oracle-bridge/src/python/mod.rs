@@ -131,6 +131,8 @@ pub struct PythonFunction {
     pub role: Role,
     /// The seed of Python's hashes, which decides the order of a set of strings.
     pub hash_seed: u32,
+    /// The `TZ` of its workers, in place of the one that they would inherit.
+    pub time_zone: Option<&'static str>,
     /// What its workers may do.
     pub confinement: Confinement,
 }
@@ -161,6 +163,7 @@ impl PythonFunction {
             ports: Vec::new(),
             role: Role::Oracle,
             hash_seed: 0,
+            time_zone: None,
             confinement: Confinement::AsWritten,
         }
     }
@@ -264,7 +267,7 @@ impl PythonFunction {
 
     fn start(&self, deadlines: Deadlines) -> Worker {
         let dir = self.work_dir.as_ref().unwrap_or(&self.dir);
-        start::worker(&self.interpreter, dir, self.hash_seed, self.confinement, deadlines)
+        start::worker(&self.interpreter, dir, self.hash_seed, self.time_zone, self.confinement, deadlines)
     }
 }
 
@@ -309,7 +312,7 @@ pub fn source_constants(
 }
 
 fn analyze<T: DeserializeOwned>(interpreter: &Path, dir: &Path, task: &Task<'_>) -> Result<T, Error> {
-    let worker = start::worker(interpreter, dir, 0, Confinement::AsWritten, Deadlines::default());
+    let worker = start::worker(interpreter, dir, 0, None, Confinement::AsWritten, Deadlines::default());
     result_of(worker.with_greeting(task.to_json(None).into()))
 }
 

@@ -31,6 +31,7 @@ pub(super) fn worker(
     interpreter: &Path,
     dir: &Path,
     hash_seed: u32,
+    time_zone: Option<&str>,
     confinement: Confinement,
     deadlines: Deadlines,
 ) -> Worker {
@@ -38,6 +39,7 @@ pub(super) fn worker(
     // -B leaves no `__pycache__` behind; -u keeps prints with the request that made them.
     let mut program = Program::new(interpreter.to_owned(), ["-B", "-u", "-c", command], dir.to_owned());
     program.env = environment::variables(hash_seed, None);
+    program.env.extend(time_zone.map(|zone| ("TZ".into(), Some(zone.into()))));
     program.confinement = confinement;
     Worker::new(program, deadlines).with_preamble(preamble.clone())
 }

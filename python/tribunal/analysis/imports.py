@@ -38,7 +38,7 @@ def named_in(path: str) -> list[str]:
     try:
         with open(path, "rb") as file:
             tree = ast.parse(file.read())
-    except (SyntaxError, ValueError):  # This Python cannot import it either.
+    except (SyntaxError, ValueError, NotADirectoryError):  # It cannot be imported, or is in an archive.
         return []
     files = []
     for node in ast.walk(tree):

@@ -8,7 +8,7 @@ use crate::judge::Verdict;
 use crate::ops::controls::try_controls;
 use crate::report::{CaseReport, ControlResult, Digests, RuleReport, SuiteReport, TargetReport};
 use crate::suite::known_failures::KnownFailures;
-use crate::suite::lock::{Corpus, Part};
+use crate::suite::lock::{CandidateFiles, Corpus, Part};
 use crate::suite::{Case, Control, Suite, known_failures};
 use crate::target::{Candidate, Target};
 use crate::util::{Digest, Error, Result, escape, parallel, platform, refuse};
@@ -52,7 +52,9 @@ impl<'a> SuiteRun<'a> {
         let suite = &suite.ready()?;
         let (outside, candidates) = (options.cases.as_deref(), Candidate::chosen(&options.candidates, suite));
         let asks_oracle = !options.no_oracle && suite.config.has_oracle();
-        let corpus = Corpus::load(suite, outside)?.require_cases(suite, outside)?;
+        let mut corpus = Corpus::load(suite, outside)?.require_cases(suite, outside)?;
+        let given = CandidateFiles::new(candidates.iter().filter_map(Candidate::definition), ".".as_ref());
+        corpus.lock.advise(suite, &given);
         if let Some(case) = corpus.cases.iter().find(|case| outside.is_some() && case.frozen.is_none()) {
             refuse!("{} has no expected output to check against", case.id);
         }

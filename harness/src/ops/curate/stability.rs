@@ -1,5 +1,7 @@
 //! Asks the oracle again under other conditions, so that no answer is frozen by chance.
 
+use std::collections::BTreeSet;
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use tribunal_bridge::{Answer, Outcome};
@@ -15,6 +17,10 @@ const MAX_OLD: usize = 2048;
 /// How many cases are asked about between two looks at the clock.
 const CHUNK: usize = 32;
 
+/// A zone far to the east and one far to the west, so that a date differs in one of them at any hour. Each has its name,
+/// which some libraries need, and its offset, for a machine that has no database of zones.
+const TIME_ZONES: [[&str; 2]; 2] = [["Pacific/Chatham", "<+1345>-13:45"], ["Etc/GMT+12", "<-12>12"]];
+
 /// An answer that was not given again.
 pub struct Unstable {
     /// Which of the cases.
@@ -24,7 +30,7 @@ pub struct Unstable {
     pub answer: Answer,
 }
 
-/// Those of the `new` answers that depend on the hash seed, on other cases, on the folder or on chance. It stops at the first
+/// Those of the `new` answers that depend on the hash seed, on the time zone, on other cases, on the folder or on chance. It stops at the first
 /// kind of repetition that finds any. `old` are the suite's other cases.
 pub fn find_unstable(suite: &Suite, new: &[(&Case, &Outcome)], old: &[&Case]) -> Result<Vec<Unstable>> {
     let search = Search { suite, new };
@@ -52,9 +58,34 @@ struct Search<'a> {
 
 impl Search<'_> {
     fn backwards(&self) -> Result<Vec<Unstable>> {
-        let oracle = Target::oracle_under(self.suite, Conditions { hash_seed: 1, forks_for: &[] })?;
         let indices: Vec<_> = (0..self.new.len()).rev().collect();
-        self.ask(&oracle, &indices, self.suite.context.jobs, "under another hash seed and in another order")
+        let when = "under another hash seed and in another order";
+        self.under_seed(1, &self.stop(), |oracle, _| {
+            self.ask(oracle, &indices, self.suite.context.jobs, when)
+        })
+    }
+
+    /// What `find` gives under this hash seed. The time zone changes with it, which saves starting more processes.
+    fn under_seed(
+        &self,
+        hash_seed: u32,
+        stop: &Stop,
+        find: impl Fn(&Target, &Stop) -> Result<Vec<Unstable>>,
+    ) -> Result<Vec<Unstable>> {
+        let [name, offset] = TIME_ZONES[hash_seed as usize % TIME_ZONES.len()];
+        let zone = if Path::new("/usr/share/zoneinfo").join(name).exists() { name } else { offset };
+        let start =
+            |time_zone| Target::oracle_under(self.suite, Conditions { hash_seed, time_zone, forks_for: &[] });
+        let mut found = find(&start(Some(zone))?, stop)?;
+        if !found.is_empty() {
+            // An answer that comes back in the usual zone was changed by the other one.
+            let differs_anyway =
+                BTreeSet::from_iter(find(&start(None)?, &self.stop())?.iter().map(|it| it.index));
+            for unstable in found.iter_mut().filter(|it| !differs_anyway.contains(&it.index)) {
+                unstable.when = "in another time zone";
+            }
+        }
+        Ok(found)
     }
 
     /// A made-up call may well return the path of its folder or of a temporary file, or list what is there.
@@ -75,7 +106,7 @@ impl Search<'_> {
         if self.suite.config.oracle.python.is_some() {
             let forks_for = &Vec::from_iter(self.new.iter().map(|(case, _)| &case.request));
             // Not every library survives a fork, so this only says which cases to look at.
-            let found = self.ask_each_alone(Conditions { hash_seed: 0, forks_for }, &suspects)?;
+            let found = self.ask_each_alone(Conditions { forks_for, ..Conditions::default() }, &suspects)?;
             suspects = found.iter().map(|unstable| unstable.index).collect();
         }
         self.ask_each_alone(Conditions::default(), &suspects)
@@ -108,8 +139,9 @@ impl Search<'_> {
     fn under_other_seeds(&self) -> Result<Vec<Unstable>> {
         let stop = self.stop();
         let found = parallel::map(&Vec::from_iter(2..=SEEDS), self.suite.context.jobs, |&hash_seed| {
-            let oracle = Target::oracle_under(self.suite, Conditions { hash_seed, forks_for: &[] })?;
-            self.ask_in_time(&oracle, "under another hash seed", &stop)
+            self.under_seed(hash_seed, &stop, |oracle, stop| {
+                self.ask_in_time(oracle, "under another hash seed", stop)
+            })
         })?;
         Ok(found.into_iter().find(|unstable| !unstable.is_empty()).unwrap_or_default())
     }

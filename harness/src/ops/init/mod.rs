@@ -7,7 +7,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use template::GIT_ATTRIBUTES;
-use tribunal_bridge::PythonTarget;
+use tribunal_bridge::{Facts, PythonTarget};
 
 use crate::codec::Io;
 use crate::report::InitReport;
@@ -146,9 +146,10 @@ fn fill(dir: &Path, plan: Plan, context: &Context, confine: &dyn Fn(&Suite) -> S
     let (suite, _) = draft(&[])?;
     let oracle = suite.config.has_oracle().then(|| Target::unlocked_oracle(&suite)).transpose()?;
     oracle.as_ref().map_or(Ok(()), Target::start)?;
-    let (suite, text) = draft(&imported_files(&suite)?)?;
+    let facts = oracle.as_ref().map(Target::facts).unwrap_or_default();
+    let (suite, text) = draft(&imported_files(&suite, &facts)?)?;
     let mut lock = Lock::of(&suite, &[], 1)?;
-    lock.fingerprint.add_loaded(&suite, &oracle.as_ref().map(Target::facts).unwrap_or_default())?;
+    lock.fingerprint.add_loaded(&suite, &facts)?;
     lock.fingerprint.signatures = super::curate::signatures(&suite)?;
     let mut contents = vec![(CONFIG, text), (lock::FILE, lock.to_string())];
     let wrote_attributes = !is_taken(&dir.join(ATTRIBUTES));
@@ -181,11 +182,13 @@ fn is_taken(path: &Path) -> bool {
 }
 
 /// The user's own modules that the oracle imports, as `files` names them.
-fn imported_files(suite: &Suite) -> Result<Vec<String>> {
+fn imported_files(suite: &Suite, facts: &Facts) -> Result<Vec<String>> {
     let Some(oracle) = oracle_function(suite)? else { return Ok(Vec::new()) };
-    let found = oracle
+    let mut found = oracle
         .own_imports(suite.deadlines())
         .map_err(Error::running("the search for the oracle's imports"))?;
+    let own = lock::oracles_own(suite, facts, &found);
+    found.retain(|file| file.canonicalize().is_ok_and(|real| own.contains(&real)));
     let is_portable = Path::new(&oracle.target.module).is_relative();
     let name =
         |file: &PathBuf| if is_portable { paths::seen_from(&suite.root, file) } else { paths::text(file) };

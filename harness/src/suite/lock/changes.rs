@@ -5,7 +5,8 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::fingerprint::shown_name;
+use super::fingerprint::{file_path, shown_name};
+use super::ownership::{CandidateFiles, doubt_about};
 use super::{Entry, Lock, Part};
 use crate::suite::{Suite, key_of};
 use crate::util::{escape, pair_up};
@@ -18,6 +19,10 @@ pub struct Change {
     summary: String,
     /// The id, without the suite's name, if this is about a case.
     pub case: Option<String>,
+    /// The name of the oracle's file that was locked, if this is about one.
+    locked_file: Option<String>,
+    /// Why that file may have no place in the lock, as it follows "if".
+    doubt: Option<&'static str>,
     /// The old id and the new one, if the case was renamed or moved.
     pub rename: Option<[String; 2]>,
     /// Whether the case's answer is all that changed.
@@ -56,11 +61,19 @@ impl fmt::Display for Change {
         if !self.covers.is_empty() {
             write!(f, " ({})", escape::prose(Vec::from_iter(self.covers.iter().cloned()).join(", ")))?;
         }
-        Ok(())
+        self.doubt.map_or(Ok(()), |doubt| {
+            write!(f, "; if {doubt}, take it out of `files`, and run `tribunal freeze --reason TEXT`")
+        })
     }
 }
 
 impl Change {
+    /// Says how to be rid of a line that the lock may not need, since to record the change would help only once.
+    pub(super) fn advise(&mut self, suite: &Suite, given: &CandidateFiles) {
+        let file = self.locked_file.as_ref().map(|name| suite.root.join(file_path(name)));
+        self.doubt = file.and_then(|file| doubt_about(suite, &file, given));
+    }
+
     fn of_case(old: Option<&Entry>, new: Option<&Entry>) -> Option<Self> {
         let (id, both) = (&new.or(old)?.id, old.zip(new));
         let rename =
@@ -92,6 +105,8 @@ impl Change {
             kind,
             summary,
             case: Some(key_of(id).to_owned()),
+            locked_file: None,
+            doubt: None,
             rename,
             is_only_of_answer: both
                 .is_some_and(|(old, new)| (old.request, old.remarks) == (new.request, new.remarks)),
@@ -131,6 +146,8 @@ impl Lock {
         Some(Change {
             kind: ChangeKind::Setup,
             summary: format!("{action}: {what}"),
+            locked_file: (key.0 == Part::Oracle && !is_new).then(|| key.1.clone()),
+            doubt: None,
             rename: None,
             needs_reason: !is_new || changes_meaning,
             case: None,

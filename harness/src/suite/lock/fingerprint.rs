@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 use tribunal_bridge::value::Signatures;
 
+use super::ownership::CandidateFiles;
 use crate::suite::{CONFIG, Config, Suite};
 use crate::util::source::read_bytes;
 use crate::util::{Digest, Error, Result, escape, files, platform, refuse};
@@ -205,9 +206,15 @@ fn oracle_files(suite: &Suite) -> Result<Vec<PathBuf>> {
         let sources = [format!("{module}.py"), format!("{module}/__main__.py")].map(PathBuf::from);
         paths.extend(sources.into_iter().filter(|path| suite.dir.join(path).is_file()));
     }
+    // If a Python oracle needs a candidate's file, that is seen when it loads it.
+    let candidates = oracle.python.as_ref().map(|_| CandidateFiles::of(suite));
+    let is_oracles = |path: &PathBuf| {
+        let path = suite.root.join(path);
+        let is_among = |files: &CandidateFiles| path.canonicalize().is_ok_and(|real| files.has(&real));
+        !is_locked_otherwise(suite, &path) && !candidates.as_ref().is_some_and(is_among)
+    };
     for pattern in oracle.files.iter().flatten() {
-        let is_locked_otherwise = |path: &PathBuf| is_locked_otherwise(suite, &suite.root.join(path));
-        paths.extend(suite.files_matching(pattern)?.into_iter().filter(|path| !is_locked_otherwise(path)));
+        paths.extend(suite.files_matching(pattern)?.into_iter().filter(is_oracles));
     }
     Ok(paths)
 }

@@ -3,8 +3,11 @@
 mod changes;
 mod fingerprint;
 mod format;
+mod generated;
+mod imports;
 mod merge;
 mod oracle_files;
+mod ownership;
 mod status;
 
 use std::collections::BTreeMap;
@@ -13,6 +16,7 @@ pub use changes::ChangeKind;
 pub use fingerprint::{Fingerprint, Part};
 pub use format::salvage_version;
 pub use oracle_files::OracleFiles;
+pub use ownership::{CandidateFiles, oracles_own};
 pub use status::Corpus;
 
 use super::{Case, Suite, key_of};

@@ -1,11 +1,14 @@
 //! Compares the files that the oracle really loads with those that the lock has.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
-use tribunal_bridge::{Facts, Loaded};
+use tribunal_bridge::{Facts, Loaded, split_installed};
 
 use super::fingerprint::{Fingerprint, Part, file_name, file_path, is_locked_otherwise, named_files};
+use super::{imports, oracles_own};
 use crate::suite::Suite;
 use crate::util::{Result, escape};
 
@@ -14,6 +17,8 @@ pub struct OracleFiles {
     suite: Suite,
     /// By real path.
     files: BTreeMap<PathBuf, LockedFile>,
+    /// The real paths of loaded files that have been found not to be the oracle's, so that a search asks only once.
+    others: Mutex<BTreeSet<PathBuf>>,
 }
 
 struct LockedFile {
@@ -28,7 +33,7 @@ impl OracleFiles {
             let real = suite.root.join(file_path(name)).canonicalize().ok()?;
             Some((real, LockedFile { name: name.clone(), module: fingerprint.modules.get(name).cloned() }))
         });
-        Self { suite: suite.clone(), files: files.collect() }
+        Self { suite: suite.clone(), files: files.collect(), others: Mutex::default() }
     }
 
     /// What is wrong with what the oracle has loaded for the suite's own cases, as lines that are safe to show.
@@ -42,9 +47,10 @@ impl OracleFiles {
     }
 
     fn problems_among(&self, facts: &Facts, must_be_locked: impl Fn(&Loaded) -> bool) -> Vec<String> {
-        let unlocked = self
-            .own_files(facts)
-            .filter(|(loaded, real)| must_be_locked(loaded) && !self.files.contains_key(real));
+        // Only a run that writes to a database shows that it is the oracle's state, and this one may just have read it.
+        let unlocked = self.own_files(facts).into_iter().filter(|(loaded, real)| {
+            must_be_locked(loaded) && loaded.database_time.is_none() && !self.files.contains_key(real)
+        });
         let names: BTreeSet<_> = unlocked.filter_map(|(loaded, _)| self.name_of(loaded)).collect();
         let additions = names.into_iter().map(|name| format!("added: the oracle's file {name}"));
         self.stand_ins(facts).into_iter().chain(additions).collect()
@@ -57,7 +63,7 @@ impl OracleFiles {
             let own_entry = real_path(loaded).and_then(|real| self.files.get(&real));
             let is_displaced = |file: &&LockedFile| match &file.module {
                 Some(locked) => locked == module && own_entry.is_none_or(|it| it.name != file.name),
-                None => loaded.is_own && own_entry.is_none() && could_hold(&file.name, module),
+                None => loaded.is_own && own_entry.is_none() && self.could_hold(&file.name, module),
             };
             let displaced = self.files.values().find(is_displaced)?;
             let other = self.name_of(loaded).unwrap_or_else(|| "a module with no file".to_owned());
@@ -69,25 +75,45 @@ impl OracleFiles {
         facts.loaded.iter().filter_map(describe).collect::<BTreeSet<_>>().into_iter().collect()
     }
 
+    /// Whether a file is where Python would look for a module of this name.
+    fn could_hold(&self, file: &str, module: &str) -> bool {
+        let stem = imports::stem(&self.suite.root.join(file_path(file)));
+        let root = stem.ancestors().nth(module.split('.').count());
+        let is_in_package = root.is_some_and(|root| root.join("__init__.py").exists());
+        file.ends_with(".py") && stem.ends_with(module.replace('.', "/")) && !is_in_package
+    }
+
     /// The loaded files that a lock should have, each with its real path.
-    fn own_files<'a>(&'a self, facts: &'a Facts) -> impl Iterator<Item = (&'a Loaded, PathBuf)> {
+    fn own_files<'a>(&self, facts: &'a Facts) -> Vec<(&'a Loaded, PathBuf)> {
         // What the oracle writes is its own state, and no part of the contract.
-        let is_input = move |path: &PathBuf| !facts.written.contains(path);
-        let own = facts
-            .loaded
-            .iter()
-            .filter(move |loaded| loaded.is_own && loaded.path.as_ref().is_some_and(is_input));
-        let own = own.filter_map(|loaded| Some((loaded, real_path(loaded)?)));
-        own.filter(|(loaded, real)| {
-            self.files.contains_key(real)
-                || loaded.path.as_ref().is_some_and(|path| !is_locked_otherwise(&self.suite, path))
-        })
+        let written = facts.all_written();
+        let is_input = |path: &PathBuf| !written.contains(path.as_path());
+        let own =
+            facts.loaded.iter().filter(|loaded| loaded.is_own && loaded.path.as_ref().is_some_and(is_input));
+        let mut own = Vec::from_iter(own.filter_map(|loaded| Some((loaded, real_path(loaded)?))));
+        let mut others = self.others.lock().unwrap();
+        own.retain(|(loaded, real)| {
+            let is_suites =
+                || loaded.path.as_ref().is_some_and(|path| is_locked_otherwise(&self.suite, path));
+            self.files.contains_key(real) || !(others.contains(real) || is_suites())
+        });
+        if own.iter().any(|(_, real)| !self.files.contains_key(real)) {
+            let oracles = oracles_own(&self.suite, facts, &[]);
+            let is_other = |real: &&PathBuf| !self.files.contains_key(*real) && !oracles.contains(*real);
+            others.extend(own.iter().map(|(_, real)| real).filter(is_other).cloned());
+            own.retain(|(_, real)| !others.contains(real));
+        }
+        own
     }
 
     fn name_of(&self, loaded: &Loaded) -> Option<String> {
         let (path, Suite { root, config, .. }) = (loaded.path.as_ref()?, &self.suite);
         // An oracle that `suite.toml` names by an absolute path does not move with the suite.
         let is_absolute = config.oracle.python.as_ref().is_some_and(|it| Path::new(&it.module).is_absolute());
+        // An editable installation may reach the project's files through links, which a clone would lack.
+        let is_editable = |part: &OsStr| part.as_encoded_bytes().starts_with(b"__editable__");
+        let is_link = loaded.is_own && (split_installed(path).is_some() || path.iter().any(is_editable));
+        let path = &real_path(loaded).filter(|_| is_link).unwrap_or(path.clone());
         let is_portable = loaded.is_own && (!is_absolute || path.starts_with(root));
         Some(file_name(&pathdiff::diff_paths(path, root).filter(|_| is_portable).unwrap_or(path.clone())))
     }
@@ -116,12 +142,4 @@ impl Fingerprint {
 
 fn real_path(loaded: &Loaded) -> Option<PathBuf> {
     loaded.path.as_ref()?.canonicalize().ok()
-}
-
-/// Whether a file is where Python would look for a module of this name.
-fn could_hold(file: &str, module: &str) -> bool {
-    let stem = module.replace('.', "/");
-    [format!("{stem}.py"), format!("{stem}/__init__.py")]
-        .iter()
-        .any(|ending| Path::new(file).ends_with(ending))
 }

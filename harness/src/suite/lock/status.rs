@@ -5,7 +5,7 @@ use std::path::Path;
 use tribunal_bridge::Facts;
 
 use super::changes::Change;
-use super::{ChangeKind, FILE, Fingerprint, Lock, OracleFiles};
+use super::{CandidateFiles, ChangeKind, FILE, Fingerprint, Lock, OracleFiles};
 use crate::suite::{Access, Case, Suite};
 use crate::util::{Digest, Error, Result, escape, refuse};
 
@@ -38,6 +38,7 @@ impl LockStatus {
             Ok(Some(stored)) => {
                 status.changes = stored.changes_to(&now, suite);
                 status.changes.retain(|change| change.case.is_none() || !has_outside_cases);
+                status.advise(suite, &CandidateFiles::default());
                 (status.version, status.stored) = (Some(stored.version), Some(stored));
             }
             Ok(None) if has_outside_cases => {}
@@ -50,6 +51,11 @@ impl LockStatus {
             Err(error) => return Err(error),
         }
         Ok(status)
+    }
+
+    /// Adds advice to each change of a file that the lock may not need. `given` are those of the run's own candidates.
+    pub fn advise(&mut self, suite: &Suite, given: &CandidateFiles) {
+        self.changes.iter_mut().for_each(|change| change.advise(suite, given));
     }
 
     /// A digest of the lock as it is stored.

@@ -4,6 +4,7 @@ mod environment;
 mod json_input;
 mod loaded_files;
 mod self_comparison;
+mod whose_files;
 
 use std::path::PathBuf;
 
