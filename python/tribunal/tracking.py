@@ -34,8 +34,9 @@ class Tracker:
         self.is_late = False
         # The files that are written, or are not the user's own. No more need be said of them.
         self.settled: set[str] = set()
-        # Each file that was read, with the file whose code read it, and the first such file for each code file.
+        # Each file that was read, with the file whose code read it.
         self.reads: set[tuple[str, str | None]] = set()
+        # For each code file, the file whose code first loaded it.
         self.loaders: dict[str, str | None] = {}
         self.module_count = 0
         self.seen_modules = {
@@ -100,7 +101,7 @@ class Tracker:
         """The file of the user's own whose code is innermost on the stack."""
         frame: Any = sys._getframe()
         while frame:
-            name = frame.f_code.co_filename
+            name: str = frame.f_code.co_filename
             if name[:1] != "<" and (path := os.path.abspath(name)) in self.loaders:
                 return path
             frame = frame.f_back

@@ -122,15 +122,15 @@ fn a_command_oracle_that_runs_a_module_is_locked_with_it() {
 }
 
 #[test]
-fn a_wide_glob_locks_neither_the_lock_nor_the_manifests() {
+fn a_wide_glob_locks_neither_the_lock_nor_the_manifests_nor_the_port() {
     let sandbox = Sandbox::shout();
     sandbox
         .edit("shout/suite.toml", "fixtures/*", "*")
         .run("freeze shout --reason all")
         .exits(0)
         .never_says("secret");
-    sandbox.run("check shout").exits(0);
-    sandbox.edit("shout/port.py", "def ", "def  ").run("check shout").exits(3).says("port.py");
+    sandbox.edit("shout/port.py", "def ", "def  ").run("check shout").exits(0);
+    sandbox.write("shout/other.py", "").run("check shout").exits(3).says("other.py");
 }
 
 #[test]

@@ -48,9 +48,8 @@ impl OracleFiles {
 
     fn problems_among(&self, facts: &Facts, must_be_locked: impl Fn(&Loaded) -> bool) -> Vec<String> {
         // Only a run that writes to a database shows that it is the oracle's state, and this one may just have read it.
-        let unlocked = self.own_files(facts).into_iter().filter(|(loaded, real)| {
-            must_be_locked(loaded) && loaded.database_time.is_none() && !self.files.contains_key(real)
-        });
+        let own = self.own_files(facts, |loaded| must_be_locked(loaded) && loaded.database_time.is_none());
+        let unlocked = own.into_iter().filter(|(_, real)| !self.files.contains_key(real));
         let names: BTreeSet<_> = unlocked.filter_map(|(loaded, _)| self.name_of(loaded)).collect();
         let additions = names.into_iter().map(|name| format!("added: the oracle's file {name}"));
         self.stand_ins(facts).into_iter().chain(additions).collect()
@@ -83,13 +82,18 @@ impl OracleFiles {
         file.ends_with(".py") && stem.ends_with(module.replace('.', "/")) && !is_in_package
     }
 
-    /// The loaded files that a lock should have, each with its real path.
-    fn own_files<'a>(&self, facts: &'a Facts) -> Vec<(&'a Loaded, PathBuf)> {
+    /// The loaded files that are wanted and that a lock should have, each with its real path.
+    fn own_files<'a>(
+        &self,
+        facts: &'a Facts,
+        is_wanted: impl Fn(&Loaded) -> bool,
+    ) -> Vec<(&'a Loaded, PathBuf)> {
         // What the oracle writes is its own state, and no part of the contract.
         let written = facts.all_written();
         let is_input = |path: &PathBuf| !written.contains(path.as_path());
-        let own =
-            facts.loaded.iter().filter(|loaded| loaded.is_own && loaded.path.as_ref().is_some_and(is_input));
+        let own = facts.loaded.iter().filter(|loaded| {
+            loaded.is_own && is_wanted(loaded) && loaded.path.as_ref().is_some_and(is_input)
+        });
         let mut own = Vec::from_iter(own.filter_map(|loaded| Some((loaded, real_path(loaded)?))));
         let mut others = self.others.lock().unwrap();
         own.retain(|(loaded, real)| {
@@ -126,7 +130,7 @@ impl Fingerprint {
         let entries: Vec<_> = named_files(suite).filter_map(|file| file.canonicalize().ok()).collect();
         let mut names: BTreeMap<_, _> =
             locked.files.iter().map(|(real, it)| (real.clone(), it.name.clone())).collect();
-        for (loaded, real) in locked.own_files(facts) {
+        for (loaded, real) in locked.own_files(facts, |_| true) {
             // A file that is named is loaded as itself, so nothing can stand in for it.
             let module = loaded.module.as_ref().filter(|_| !entries.contains(&real));
             let name = names.entry(real).or_insert_with(|| locked.name_of(loaded).expect("it has a path"));

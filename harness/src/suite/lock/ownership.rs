@@ -149,7 +149,8 @@ impl Graph {
         let links = self.links(&is_above_entry);
         // What the oracle's own code needs is the oracle's, even if a candidate shares it.
         let needed = reach(entries.iter().copied().collect(), &links, |link| {
-            !is_above_entry(link.from) && !(link.is_optional && suspects.contains(link.to))
+            let is_accelerator = link.is_optional && suspects.contains(link.to);
+            !is_accelerator && !is_above_entry(link.from)
         });
         let first = all.iter().filter(|path| self.0[**path].is_loaded_first && !suspects.contains(*path));
         reach(first.copied().chain(needed).collect(), &links, |link| !suspects.contains(link.to))
