@@ -84,7 +84,7 @@ class GuardTest(unittest.TestCase):
         module, heard = load(self, KINDS), []
 
         def listener_for(code):
-            return None if code.co_name == "make" else lambda caller, first: heard.append(code.co_name)
+            return None if code.co_name == "make" else lambda caller, arguments: heard.append(code.co_name)
 
         for function in (module.plain, module.make, module.Child.get, module.items, module.later):
             signature = inspect.signature(function)

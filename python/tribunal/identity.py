@@ -133,7 +133,8 @@ def workers_of(member: Any, name: str) -> set[str | None]:
     """The places of a function, and of the helpers that do its work."""
     member = unwrap(member, name.rpartition(".")[2])
     graph = call_graph(getattr(member, "__module__", None))
-    helpers = graph.delegates([member]) if isinstance(member, FunctionType) else []
+    delegates = graph.delegates([member]) if isinstance(member, FunctionType) else {}
+    helpers = [helper for helper, constants in delegates.items() if not constants]
     return {place_of(it) for it in (member, *helpers) if callable(it)}
 
 
@@ -160,6 +161,7 @@ def describe_member(member: object, name: str, graph: CallGraph) -> Json:
                 "name": it.__code__.co_name,
                 "line": it.__code__.co_firstlineno,
                 "is_inherited": is_inherited[it],
+                "constants": helpers.get(it, {}),
             }
             for it in is_inherited
             if isinstance(it, FunctionType)

@@ -15,7 +15,7 @@ use crate::util::{Context, Result, refuse};
 #[command(next_help_heading = "Common options")]
 pub struct Common {
     /// How many cases to run at once [default: one for each core]
-    #[arg(short, long, global = true, value_name = "N")]
+    #[arg(short, long, global = true, value_name = "N", value_parser = console::positive::<NonZeroUsize>)]
     jobs: Option<NonZeroUsize>,
     /// The deadline for one case, such as 10s, in place of the suite's own
     #[arg(long, global = true, value_name = "TIME", value_parser = duration)]

@@ -28,3 +28,8 @@ fn switch(name: &str) -> Result<bool> {
         _ => refuse!("{name} must be 1 or 0"),
     }
 }
+
+/// Reads a count that cannot be zero.
+pub fn positive<T: std::str::FromStr>(text: &str) -> Result<T, &'static str> {
+    text.parse().or(Err("give a whole number from 1 up"))
+}

@@ -22,7 +22,7 @@ pub struct SearchFlags {
     #[arg(long, value_name = "TIME", value_parser = duration)]
     pub time: Option<Duration>,
     /// How many inputs to try
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = super::positive::<NonZeroU64>)]
     pub runs: Option<NonZeroU64>,
     /// With --runs, a seed gives the same result every time, at any number of jobs [default: a random one]
     #[arg(long, value_name = "N")]

@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use serde::Serialize;
-use tribunal_bridge::Request;
 
 use super::Detail;
 use crate::codec::Io;
@@ -82,8 +81,6 @@ pub struct Withheld {
     pub who: Who,
     /// What that was about to do.
     pub reason: String,
-    #[serde(skip)]
-    pub(crate) request: Request,
 }
 
 /// A case that was not added, because another has its input and options.

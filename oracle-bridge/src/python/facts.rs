@@ -88,7 +88,8 @@ impl FunctionFacts {
     pub(super) fn guess(file: PathBuf, name: Option<&str>) -> Self {
         let member = |name: &str| {
             let (path, own_name) = (file.to_string_lossy(), name.rsplit('.').next());
-            let code = json!({"file": path, "name": own_name, "line": null, "is_inherited": false});
+            let code =
+                json!({"file": path, "name": own_name, "line": null, "is_inherited": false, "constants": {}});
             (name.to_owned(), json!({"code": [code], "natives": [], "uses": []}))
         };
         let members = serde_json::Map::from_iter(name.map(member));

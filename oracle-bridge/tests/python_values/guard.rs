@@ -145,6 +145,9 @@ fn the_helper_that_does_the_work_is_the_oracle_and_a_small_one_is_not() {
         "from o import _check\ndef f(n): return _check(n) ** 2",
     ];
     assert_eq!(answers_of(oracle, &ports), [RAN, "9"]);
+    let with_modes = "def _run(n, fast): return n << 1 if fast else n + n\ndef f(n): return _run(n, False)";
+    let ports = ["fast=False", "True"].map(|mode| format!("import o\ndef f(n): return o._run(n, {mode})"));
+    assert_eq!(answers_of(with_modes, &[&ports[0], &ports[1]]), [RAN, "6"]);
 }
 
 #[test]

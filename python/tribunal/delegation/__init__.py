@@ -19,6 +19,9 @@ if TYPE_CHECKING:
     from types import CodeType
     from typing import Any
 
+    # The repr of a constant argument, by its parameter's name.
+    Constants = dict[str, str]
+
 # A helper with no more lines than this is small.
 SMALL = 15
 # Calls are followed through at most so many functions from any one, and so many in all. Otherwise a large
@@ -59,6 +62,16 @@ def file_with(value: Any) -> str | None:
         return None if is_generated(value.__code__.co_filename) else str(value.__code__.co_filename)
     owner = getattr(value, "__self__", None)
     return file_of(owner if type(owner) is type(sys) else sys.modules.get(str(value.__module__)))
+
+
+def by_parameter(function: Any, constants: dict[Any, str]) -> Constants:
+    if type(function) is not FunctionType:
+        return {}
+    code = function.__code__
+    names = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
+    positional = names[names[:1] in (("self",), ("cls",)) : code.co_argcount]
+    keys: dict[Any, str] = {**dict(enumerate(positional)), **dict(zip(names, names))}
+    return {keys[key]: text for key, text in constants.items() if key in keys}
 
 
 class CallGraph:
@@ -132,14 +145,14 @@ class CallGraph:
         """A function of another package, or one that is not Python, counts as one."""
         return line_count(function) if self.is_readable(function) else 1
 
-    def delegates(self, functions: list[Any]) -> list[Any]:
-        """The helpers that do the work of any of these."""
-        found = dict.fromkeys(functions)
+    def delegates(self, functions: list[Any]) -> dict[Any, Constants]:
+        """The helpers that do the work of any of these, each with the constants that it is given for that."""
+        found: dict[Any, Constants] = {function: {} for function in functions}
         for function in functions:
             self.add_delegates(found, function, 0)
-        return list(found)[len(set(functions)) :]
+        return {helper: constants for helper, constants in found.items() if helper not in functions}
 
-    def add_delegates(self, found: dict[Any, None], function: Any, other_lines: int) -> None:
+    def add_delegates(self, found: dict[Any, Constants], function: Any, other_lines: int) -> None:
         """`other_lines` do the work of its callers."""
         callees = self.callees(function)
         if callees.keys() <= found.keys():
@@ -159,8 +172,10 @@ class CallGraph:
             # An extension module of the package itself is its accelerator.
             is_accelerator = result and type(callee) is not FunctionType and self.is_inside(callee)
             if callee not in found and (is_accelerator or (size > rest and (gives_result or size > SMALL))):
-                found[callee] = None
-                self.add_delegates(found, callee, rest)
+                found[callee] = by_parameter(callee, result.constants) if result else {}
+                # With other constants, as in another mode, it may do other work with the same helpers.
+                if not found[callee]:
+                    self.add_delegates(found, callee, rest)
 
     def only_checks(self, function: Any) -> bool:
         body = self.body(function) if self.is_readable(function) else None

@@ -42,6 +42,9 @@ class Result:
     def __init__(self, call: Any, line: int) -> None:
         self.line = line
         self.is_plain = all(isinstance(it, _ast.Name) for it in arguments_of(call))
+        # The repr of each argument that is a constant, by its position or its keyword.
+        arguments = [*enumerate(call.args), *((it.arg, it.value) for it in call.keywords)]
+        self.constants = {key: repr(it.value) for key, it in arguments if isinstance(it, _ast.Constant)}
 
 
 class Body:
@@ -78,7 +81,9 @@ class Body:
             for assigned in self.variables.pop(value.id, ()):
                 self.note_result(assigned, line)
         elif isinstance(value, _ast.Call) and name_of(value.func) in self.helpers:
-            self.results[name_of(value.func)] = Result(value, line)
+            result, other = Result(value, line), self.results.get(name_of(value.func))
+            result.constants = dict(result.constants.items() & (other or result).constants.items())
+            self.results[name_of(value.func)] = result
         else:
             for part in self.parts_passed_on(value) or ():
                 self.note_result(part, line)

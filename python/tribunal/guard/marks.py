@@ -9,12 +9,12 @@ from tribunal.boot import FunctionType
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Mapping
     from types import CodeType, FrameType, ModuleType
     from typing import Any
 
-    # Takes the frame that makes a call, and the call's first argument.
-    Listener = Callable[[FrameType | None, object], None]
+    # Takes the frame that makes a call, and the call's arguments by their parameters' names.
+    Listener = Callable[[FrameType | None, Mapping[str, object]], None]
 
 # The flags of a code object, as the module `inspect` names them.
 CO_VARARGS, CO_VARKEYWORDS, CO_GENERATOR, CO_COROUTINE, CO_ASYNC_GENERATOR = 0x4, 0x8, 0x20, 0x80, 0x200
@@ -34,10 +34,10 @@ class Mark:
     def __init__(self, code: CodeType, listener: Listener) -> None:
         self.code, self.listener = code, listener
 
-    def enter(self, first: object, cells: Any) -> Any:
+    def enter(self, cells: Any) -> Any:
         """Tell the listener, and give the function as it was."""
         frame = sys._getframe(1)
-        self.listener(frame.f_back, first)
+        self.listener(frame.f_back, frame.f_locals)
         function: Any = FunctionType
         return function(self.code, frame.f_globals, None, None, cells)
 
@@ -68,8 +68,8 @@ def forwarding(mark: Mark) -> CodeType:
     if code.co_posonlyargcount:
         parameters.insert(code.co_posonlyargcount, "/")
     arguments = ", ".join([*positional, *rest, *(f"{name}={name}" for name in named), *other_named])
-    free, first = ", ".join(code.co_freevars), positional[0] if positional else None
-    call = f"{PLACEHOLDER!r}.enter({first}, (lambda: [{free}]).__closure__)({arguments})"
+    free = ", ".join(code.co_freevars)
+    call = f"{PLACEHOLDER!r}.enter((lambda: [{free}]).__closure__)({arguments})"
     keyword, body = FORMS[code.co_flags & (CO_GENERATOR | CO_COROUTINE | CO_ASYNC_GENERATOR)]
     source = f"def outer({free}):\n {keyword} inner({', '.join(parameters)}):\n  {body.format(call)}"
     inner = compile(source, code.co_filename, "exec", dont_inherit=True)
@@ -87,7 +87,7 @@ class MarkedNative:
         self.__module__, self.__doc__ = function.__module__, function.__doc__
 
     def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:
-        self.__listener(sys._getframe().f_back, None)
+        self.__listener(sys._getframe().f_back, {})
         return self.__function(*arguments, **keywords)
 
     def __getattr__(self, name: str) -> Any:

@@ -14,7 +14,7 @@ from tribunal.loader import look_up
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Mapping, Sequence
     from types import CodeType, FrameType, ModuleType
     from typing import Any
 
@@ -28,6 +28,11 @@ CALLERS = {("<tribunal/calls.py>", "answer"), ("<tribunal/values/endings.py>", "
 
 class RanOracle(BaseException):
     """The candidate called the oracle's function."""
+
+
+def is_constant(value: object, text: str) -> bool:
+    """Whether it has this repr. No code of the user's is run."""
+    return type(value) in (type(None), bool, int, float, str, bytes) and repr(value) == text
 
 
 class Guard:
@@ -105,7 +110,7 @@ class Guard:
                 if isinstance(member, type):
                     self.start_profiling()
                 else:
-                    space[ending] = marks.MarkedNative(member, self.listener(ending, names, ()))
+                    space[ending] = marks.MarkedNative(member, self.native_listener(ending, names))
         files = {real_path(it) for it in (path, f"<frozen {space.get('__name__')}>") if it}
         if not self.files.isdisjoint(files):
             for function in gc.get_referrers(space):
@@ -124,23 +129,35 @@ class Guard:
 
     def listener_for(self, code: CodeType) -> Listener | None:
         pieces = self.pieces_like(code)
-        own = [name for name, it in pieces if not it["is_inherited"]]
-        heirs = [name for name, _ in pieces if name not in own]
-        return self.listener(code.co_name, own, heirs) if pieces else None
 
-    def listener(self, function: str, names: Sequence[str], heirs: Sequence[str]) -> Listener:
-        """For a function that runs the members with these `names`, and any of the `heirs` it is called on."""
+        def members_run(arguments: Mapping[str, object]) -> Sequence[str]:
+            first = arguments.get(code.co_varnames[0]) if code.co_argcount else None
+            cls = first if isinstance(first, type) else type(first)
+            return [
+                name
+                for name, piece in pieces
+                if (not piece["is_inherited"] or self.is_oracles(cls, name))
+                and all(is_constant(arguments.get(key), text) for key, text in piece["constants"].items())
+            ]
 
-        def listen(caller: FrameType | None, first: object) -> None:
+        return self.listener(code.co_name, members_run) if pieces else None
+
+    def native_listener(self, function: str, names: Sequence[str]) -> Listener:
+        return self.listener(function, lambda _: names)
+
+    def listener(
+        self, function: str, members_run: Callable[[Mapping[str, object]], Sequence[str]]
+    ) -> Listener:
+        """`members_run` gives the names of the members whose work a call with these arguments does."""
+
+        def listen(caller: FrameType | None, arguments: Mapping[str, object]) -> None:
             thread = _thread.get_ident()
             if thread in self.listening_threads:  # What we call here may be marked too.
                 return
             self.listening_threads.add(thread)
             try:
-                cls = first if isinstance(first, type) else type(first)
-                running = [*names, *(name for name in heirs if self.is_oracles(cls, name))]
-                if running and self.is_candidates_call(caller):
-                    self.note_run(function, running)
+                if (names := members_run(arguments)) and self.is_candidates_call(caller):
+                    self.note_run(function, names)
             finally:
                 self.listening_threads.discard(thread)
 
@@ -168,14 +185,13 @@ class Guard:
 
     def profile(self, frame: FrameType, event: str, called: Any) -> None:
         if event == "call" and frame.f_code.co_name in self.code:
-            code = frame.f_code
-            if listen := self.listener_for(code):
-                listen(frame.f_back, frame.f_locals.get(code.co_varnames[0]) if code.co_argcount else None)
+            if listen := self.listener_for(frame.f_code):
+                listen(frame.f_back, frame.f_locals)
         elif event == "c_call":
             owner = called.__self__
             cls = owner if isinstance(owner, type) else type(owner)
             if cls.__name__ in self.native_endings:
-                self.listener(cls.__name__, self.natives_like(cls), ())(frame, None)
+                self.native_listener(cls.__name__, self.natives_like(cls))(frame, {})
             elif owner is _thread and called.__name__.startswith("start_") and "threading" in sys.modules:
                 sys.modules["threading"].setprofile(self.profile)
 

@@ -50,7 +50,6 @@ fn withhold(cases: &mut Vec<NewCase>, harm: Vec<Option<Fault>>, who: Who) -> Vec
                 name: escape::prose(&case.name),
                 who,
                 reason: escape::prose(fault.reason()),
-                request: case.request,
             }),
             None => cases.push(case),
         }
