@@ -287,7 +287,13 @@ fn known_failures_are_recorded_ignored_and_kept_true() {
     run_closure(&sandbox, "none", "").exits(101).says("it passes, but is listed as a known failure");
     sandbox.edit("shout/known-failures/closure.toml", "doubled", "gone");
     run_closure(&sandbox, "none", "").exits(101).says("6 passed; 1 failed").says("basics::gone");
+    sandbox.write("shout/known-failures/closure.toml", RULES);
+    let run = run_closure(&sandbox, "single", "published").exits(0);
+    run.says("shout: a rule excused 1 case: Once\nshout: a rule excused no case: Tabs\n");
 }
+
+const RULES: &str =
+    "[[rule]]\nsymptom = 'short'\nreason = 'Once'\n[[rule]]\ninput = '\\t'\nreason = 'Tabs'\n";
 
 fn what_libtest_accepts_is_accepted() {
     let sandbox = Sandbox::shout();

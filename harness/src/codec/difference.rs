@@ -8,9 +8,10 @@ use tribunal_bridge::value::{Ending, ExceptionClass, Object, Reply, State, StepR
 use super::class_in_words;
 use super::loosening::{Ignore, Loosening, Remedy, Tolerance};
 use super::mismatch::{
-    Aspect, Comparison, Mismatch, Route, amend, at, differ, differ_in_type, gather, or_nothing, sequences,
+    Aspect, Comparison, Mismatch, Route, amend, at, at_one_of, differ, differ_in_type, gather, or_nothing,
+    sequences,
 };
-use super::pairing::pair_up;
+use super::pairing::{pair_twins, pair_up};
 use super::shapes::{
     all, as_entries, contents_of, is_in_zone_of_another_class, is_one_kind, items_of, names,
 };
@@ -19,10 +20,15 @@ impl Loosening {
     /// The first `limit` differences. There is none if `actual` is right, given that `expected` is.
     pub fn mismatches(&self, expected: &Reply, actual: &Reply, limit: usize) -> Vec<Mismatch> {
         let (comparer, shared) = (Comparer { loosening: self, limit }, expected.0.len().min(actual.0.len()));
+        // A step that raises in place of binding a name is the last, and that is one difference.
+        let is_bound = |reply: &Reply| shared > 0 && reply.0[shared - 1].ending == Ending::Bound;
+        let is_cut_short =
+            |shorter: &Reply, longer| shorter.0.len() == shared && is_bound(longer) && !is_bound(shorter);
         let compare = |step: usize| {
             let comparison = match (expected.0.get(step), actual.0.get(step)) {
                 (Some(expected), Some(actual)) => comparer.steps(expected, actual),
                 (None, None) => Ok(()),
+                _ if is_cut_short(expected, actual) || is_cut_short(actual, expected) => Ok(()),
                 (expected, actual) => {
                     differ(Aspect::StepCount, or_nothing(expected), or_nothing(actual), None)
                 }
@@ -49,30 +55,27 @@ impl Comparer<'_> {
             (Ending::Raised(_), Ending::Raised(_)) | (Ending::Bound, Ending::Bound) => Ok(()),
             _ => return differ(Aspect::WhichRaises, expected, actual, None),
         };
-        gather(self.limit, [ending].into_iter().chain(once_with(|| self.changed_arguments(expected, actual))))
+        self.both(ending, || self.changed_arguments(expected, actual))
     }
 
     fn changed_arguments(&self, expected: &StepResult, actual: &StepResult) -> Comparison {
-        let is_changed_by_actual = |label: &String| actual.changed.iter().any(|(other, _)| other == label);
-        let compare = |index: usize| {
-            let (label, comparison) = match (expected.changed.get(index), actual.changed.get(index)) {
-                (Some((label, expected)), Some((other, actual))) if label == other => {
-                    (label, self.values(expected, actual))
-                }
-                (Some((label, value)), theirs) if theirs.is_none() || !is_changed_by_actual(label) => {
-                    (label, differ(Aspect::ChangedArguments, value, "no change", None))
-                }
-                (_, Some((label, value))) => {
-                    (label, differ(Aspect::ChangedArguments, "no change", value, None))
-                }
-                (_, None) => unreachable!("the index is within one list"),
-            };
-            at(|| Route::Argument(label.clone()), comparison)
-        };
-        // Past an argument that only one side has changed, the two lists are out of step.
-        let is_in_step = expected.changed.iter().map(|it| &it.0).eq(actual.changed.iter().map(|it| &it.0));
-        let count = expected.changed.len().max(actual.changed.len());
-        gather(if is_in_step { self.limit } else { 1 }, (0..count).map(compare))
+        let (ours, theirs) = (&expected.changed, &actual.changed);
+        let (partners, extra) = pair_twins(ours, theirs, |(label, _)| label.clone());
+        let is_in_order = partners.iter().flatten().is_sorted();
+        let of_expected = ours.iter().zip(partners).map(|((label, value), partner)| match partner {
+            Some(index) if is_in_order => (label, self.values(value, &theirs[index].1)),
+            _ => (label, differ(Aspect::ChangedArguments, value, "no change", None)),
+        });
+        let of_actual = extra.into_iter().map(|index| &theirs[index]);
+        let of_actual = of_actual
+            .map(|(label, value)| (label, differ(Aspect::ChangedArguments, "no change", value, None)));
+        let located = |(label, comparison): (&String, _)| at(|| Route::Argument(label.clone()), comparison);
+        gather(self.limit, of_expected.chain(of_actual).map(located))
+    }
+
+    /// A difference in one respect does not end the comparison of the rest.
+    fn both(&self, first: Comparison, second: impl FnOnce() -> Comparison) -> Comparison {
+        gather(self.limit, [first].into_iter().chain(once_with(second)))
     }
 
     fn exceptions(&self, expected: Option<&ExceptionClass>, actual: &ExceptionClass) -> Comparison {
@@ -105,24 +108,21 @@ impl Comparer<'_> {
                 self.items(&all(ours), &all(theirs))
             }
             (Value::Iterator(ours, our_end), Value::Iterator(theirs, their_end)) => {
-                self.items(&all(ours), &all(theirs))?;
                 let ending = |end: &Option<ExceptionClass>| {
                     end.as_ref().map_or("the end".to_owned(), |it| format!("raises {}", it.name))
                 };
-                at(
-                    || Route::Index(ours.len()),
-                    match (our_end, their_end) {
-                        (Some(ours), Some(theirs)) => self.exceptions(Some(ours), theirs),
-                        (None, None) => Ok(()),
-                        _ => differ(Aspect::WhichRaises, ending(our_end), ending(their_end), None),
-                    },
-                )
+                let ends = match (our_end, their_end) {
+                    (Some(ours), Some(theirs)) => self.exceptions(Some(ours), theirs),
+                    (None, None) => Ok(()),
+                    _ => differ(Aspect::WhichRaises, ending(our_end), ending(their_end), None),
+                };
+                self.both(self.items(&all(ours), &all(theirs)), || at(|| Route::Index(ours.len()), ends))
             }
             (Value::Set(ours), Value::Set(theirs)) | (Value::FrozenSet(ours), Value::FrozenSet(theirs)) => {
                 self.sets(ours, theirs)
             }
             (Value::Set(ours) | Value::FrozenSet(ours), Value::Set(theirs) | Value::FrozenSet(theirs)) => {
-                sequence_type().and_then(|()| self.sets(ours, theirs))
+                self.both(sequence_type(), || self.sets(ours, theirs))
             }
             (Value::Bytes(ours), Value::ByteArray(theirs))
             | (Value::ByteArray(ours), Value::Bytes(theirs))
@@ -134,18 +134,23 @@ impl Comparer<'_> {
                 self.entries(ours, theirs, |key| Route::Key(key.clone()))
             }
             (Value::Object(ours), Value::Object(theirs)) => {
-                if ours.class != theirs.class {
-                    class_name()?;
-                }
-                self.objects(ours, theirs).unwrap_or_else(|| differ(Aspect::Value, expected, actual, None))
+                let class = if ours.class == theirs.class { Ok(()) } else { class_name() };
+                self.both(class, || {
+                    self.objects(ours, theirs)
+                        .unwrap_or_else(|| differ(Aspect::Value, expected, actual, None))
+                })
             }
             (Value::Float(ours), Value::Float(theirs)) if ours != theirs => {
                 self.floats(ours.0, theirs.0, expected, actual)
             }
-            (Value::Complex(a, b), Value::Complex(c, d)) => [(a, c), (b, d)]
-                .iter()
-                .filter(|(ours, theirs)| ours != theirs)
-                .try_for_each(|(ours, theirs)| self.floats(ours.0, theirs.0, expected, actual)),
+            (Value::Complex(a, b), Value::Complex(c, d)) => {
+                let [real, imaginary] = [(a, c), (b, d)].map(|(ours, theirs)| match ours == theirs {
+                    true => Ok(()),
+                    false => self.floats(ours.0, theirs.0, expected, actual),
+                });
+                let aspect = |part: &Comparison| part.as_ref().err().map(|mismatches| mismatches[0].aspect);
+                if aspect(&real) == aspect(&imaginary) { real } else { self.both(real, || imaginary) }
+            }
             _ if expected == actual => Ok(()),
             (Value::Str(Text::Unicode(ours)), Value::Str(Text::Unicode(theirs))) => {
                 let texts = || Some([ours, theirs].map(|text| text.clone().into_bytes()));
@@ -163,9 +168,9 @@ impl Comparer<'_> {
                 contents_of(expected).zip(contents_of(actual)),
             ) {
                 (_, Some((ours, theirs))) if is_one_kind(&ours, &theirs) => {
-                    class_name().and_then(|()| self.values(&ours, &theirs))
+                    self.both(class_name(), || self.values(&ours, &theirs))
                 }
-                (Some((ours, theirs)), _) => sequence_type().and_then(|()| self.items(&ours, &theirs)),
+                (Some((ours, theirs)), _) => self.both(sequence_type(), || self.items(&ours, &theirs)),
                 _ => differ_in_type(expected, actual, [expected, actual].map(Value::type_name)),
             },
         }
@@ -218,7 +223,8 @@ impl Comparer<'_> {
         aspect: Aspect,
     ) -> (Vec<Option<usize>>, Comparison) {
         let quick = Self { limit: 1, ..*self };
-        let (partners, extra) = pair_up(expected, actual, |ours, theirs| quick.values(ours, theirs).is_ok());
+        let (partners, extra) =
+            pair_up(expected, actual, self.limit, |ours, theirs| quick.values(ours, theirs).is_ok());
         let mut missing =
             expected.iter().zip(&partners).filter(|(_, partner)| partner.is_none()).map(|it| *it.0);
         let mut extra = extra.into_iter().map(|index| actual[index]);
@@ -247,7 +253,7 @@ impl Comparer<'_> {
             self.partners(&our_keys, &their_keys, Aspect::Keys)
         };
         let values = expected.iter().zip(&partners).filter_map(|((key, value), partner)| {
-            Some(at(|| route(key), self.values(value, &actual[(*partner)?].1)))
+            Some(at_one_of(expected.len(), || route(key), self.values(value, &actual[(*partner)?].1)))
         });
         let order = || {
             if partners.iter().flatten().is_sorted() || self.loosening.ignores(Ignore::KeyOrder) {
@@ -273,7 +279,12 @@ impl Comparer<'_> {
         match (&expected.state, &actual.state) {
             // A named tuple is also read by position, so no setting accepts fields in another order.
             (State::Fields(ours), State::Fields(theirs)) if names(ours) != names(theirs) => {
-                Some(differ(Aspect::Fields, names(ours), names(theirs), None))
+                let shared = ours.iter().filter_map(|(name, value)| {
+                    let (_, other) = theirs.iter().find(|(other, _)| other == name)?;
+                    Some(at(|| Route::Field(name.clone()), self.values(value, other)))
+                });
+                let fields = differ(Aspect::Fields, names(ours), names(theirs), None);
+                Some(self.both(fields, || gather(self.limit, shared)))
             }
             (State::Fields(ours), State::Fields(theirs))
             | (State::Attributes(ours), State::Attributes(theirs)) => {
@@ -291,7 +302,7 @@ impl Comparer<'_> {
                     named.sort_by(|a, b| a.0.cmp(&b.0));
                     as_entries(&named)
                 };
-                Some(class.and_then(|()| self.entries(&sorted(ours), &sorted(theirs), field)))
+                Some(self.both(class, || self.entries(&sorted(ours), &sorted(theirs), field)))
             }
             (State::Member(name, ours), State::Member(other, theirs)) if name == other => {
                 Some(at(|| Route::Field("value".to_owned()), self.values(ours, theirs)))

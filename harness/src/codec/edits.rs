@@ -50,6 +50,97 @@ impl<'t> Texts<'t> {
         )
     }
 
+    /// The same however long the lines are. `None` stands for the rest of some lines that have nothing in
+    /// common for a long stretch.
+    pub fn all_changed_tokens(self, lines: &Change) -> impl Iterator<Item = Option<Change>> + use<'t> {
+        let [ours, theirs] = [(self.old, &lines.old), (self.new, &lines.new)].map(|(text, range)| {
+            let ends = memchr::memchr_iter(b'\n', &text[range.clone()]).map(|at| range.start + at + 1);
+            let bounds = Vec::from_iter([range.start].into_iter().chain(ends).chain([range.end]));
+            Vec::from_iter(bounds.windows(2).map(|pair| pair[0]..pair[1]))
+        });
+        // Many lines in place of as many others are most likely each other's partners.
+        let parts = match ours.len() == theirs.len() && self.is_long(lines) {
+            true => Vec::from_iter(ours.into_iter().zip(theirs).map(|(old, new)| Change { old, new })),
+            false => vec![lines.clone()],
+        };
+        parts.into_iter().flat_map(move |lines| self.changed_tokens_by_stretch(&lines))
+    }
+
+    /// Whether what differs in a change has more tokens than are matched up at once.
+    fn is_long(self, change: &Change) -> bool {
+        let Change { old, new } = self.narrow(change);
+        let is_long = |text, range| tokens(text, range).nth(MAX_TOKENS - 1).is_some();
+        !old.is_empty() && !new.is_empty() && (is_long(self.old, old) || is_long(self.new, new))
+    }
+
+    fn changed_tokens_by_stretch(self, lines: &Change) -> impl Iterator<Item = Option<Change>> + use<'t> {
+        let mut rest = Some(lines.clone());
+        let stretch = move || {
+            let lines = rest.take()?;
+            let (mut changes, is_cut) = (self.changed_tokens(&lines), self.is_long(&lines));
+            if is_cut && changes.len() == 1 {
+                return Some(vec![changes.pop(), None]);
+            } else if is_cut {
+                // Near the end of a stretch, tokens are matched up less well.
+                let next = changes.split_off(changes.len() / 2).swap_remove(0);
+                rest =
+                    Some(Change { old: next.old.start..lines.old.end, new: next.new.start..lines.new.end });
+            }
+            Some(changes.into_iter().map(Some).collect())
+        };
+        std::iter::from_fn(stretch).flatten()
+    }
+
+    /// Takes a change of several tokens apart. One token that stands for several, as `&quot;` does for `"`,
+    /// stays one change. The first part is where the change starts.
+    pub fn parts_of(self, change: &Change) -> Vec<Change> {
+        let whole = self.narrow(change);
+        let ours = Vec::from_iter(tokens(self.old, whole.old.clone()));
+        let theirs = Vec::from_iter(tokens(self.new, whole.new.clone()));
+        let (mut ours, mut theirs, mut parts) = (&ours[..], &theirs[..], Vec::new());
+        let (mut rest, mut last_parts) = (whole, Vec::new());
+        let are_words = |old: Option<&Range<usize>>, new: Option<&Range<usize>>| {
+            let is_word = |text: &[u8], token: &Range<usize>| text[token.start].is_ascii_alphanumeric();
+            old.zip(new).is_some_and(|(old, new)| is_word(self.old, old) && is_word(self.new, new))
+        };
+        let is_line_end = |text: &[u8], tokens: &[Range<usize>]| {
+            tokens.len() > 1 && b"\r\n".contains(&text[tokens[tokens.len() - 1].start])
+        };
+        loop {
+            let counts = match (is_line_end(self.old, ours), is_line_end(self.new, theirs)) {
+                (false, false)
+                    if ours.len().min(theirs.len()) > 1 && are_words(ours.last(), theirs.last()) =>
+                {
+                    (1, 1)
+                }
+                (false, false) => break,
+                (old, new) => (usize::from(old), usize::from(new)),
+            };
+            let start = |tokens: &[Range<usize>], count: usize, end| {
+                tokens.get(tokens.len() - count).map_or(end, |it| it.start)
+            };
+            let (old, new) = (start(ours, counts.0, rest.old.end), start(theirs, counts.1, rest.new.end));
+            last_parts.push(Change { old: old..rest.old.end, new: new..rest.new.end });
+            (rest.old.end, rest.new.end) = (old, new);
+            (ours, theirs) = (&ours[..ours.len() - counts.0], &theirs[..theirs.len() - counts.1]);
+        }
+        while !ours.is_empty() || !theirs.is_empty() {
+            let is_one_for_one = ours.len() == theirs.len() || ours.is_empty() || theirs.is_empty();
+            if !is_one_for_one && !are_words(ours.first(), theirs.first()) {
+                parts.push(rest);
+                break;
+            }
+            let end = |tokens: &[Range<usize>], start| tokens.first().map_or(start, |token| token.end);
+            let (old, new) = (end(ours, rest.old.start), end(theirs, rest.new.start));
+            parts.push(Change { old: rest.old.start..old, new: rest.new.start..new });
+            (rest.old.start, rest.new.start) = (old, new);
+            (ours, theirs) = (ours.get(1..).unwrap_or_default(), theirs.get(1..).unwrap_or_default());
+        }
+        parts.extend(last_parts.into_iter().rev());
+        parts.retain(|part| self.old[part.old.clone()] != self.new[part.new.clone()]);
+        parts
+    }
+
     /// The changes inside one of lines, down to the character.
     pub fn changed_characters(self, lines: &Change) -> impl Iterator<Item = Change> + use<'t> {
         self.changed_tokens(lines).into_iter().map(move |change| self.narrow(&change))
@@ -108,6 +199,15 @@ impl<'t> Texts<'t> {
     }
 }
 
+/// Where each token is, in one range of a text.
+fn tokens(text: &[u8], mut rest: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    std::iter::from_fn(move || {
+        let start = rest.start;
+        rest.start += token(&text[rest.clone()]);
+        (rest.start > start).then_some(start..rest.start)
+    })
+}
+
 /// The length of the first token: a run of ASCII letters and digits, or else one character.
 pub fn token(text: &[u8]) -> usize {
     match text.iter().take_while(|byte| byte.is_ascii_alphanumeric()).count() {
@@ -154,7 +254,9 @@ mod tests {
         for _ in 0..5000 {
             let (old, new) = (text(), text());
             let texts = Texts { old: &old, new: &new };
-            for changes in [texts.changed_lines(), texts.changes().collect()] {
+            let tokens = texts.changed_lines().into_iter().flat_map(|lines| texts.all_changed_tokens(&lines));
+            let parts = tokens.flat_map(|change| texts.parts_of(&change.unwrap())).collect();
+            for changes in [texts.changed_lines(), texts.changes().collect(), parts] {
                 let (mut made, mut done) = (Vec::new(), 0);
                 for change in changes {
                     made.extend([&old[done..change.old.start], &new[change.new]].concat());

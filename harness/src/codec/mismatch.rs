@@ -6,6 +6,9 @@ use tribunal_bridge::value::Value;
 
 use super::loosening::Remedy;
 
+/// No more places than this are told apart in one answer.
+pub const MAX_MISMATCHES: usize = 100_000;
+
 /// Where two answers differ, and how.
 #[derive(Debug)]
 pub struct Mismatch {
@@ -13,6 +16,10 @@ pub struct Mismatch {
     pub step: usize,
     /// The way from the step's result to the difference.
     pub path: Vec<Route>,
+    /// How many items the containers on that way hold in all.
+    pub breadth: usize,
+    /// Whether it may only follow from an earlier item that was added or lost.
+    pub is_out_of_step: bool,
     /// What each side has there, in Python's notation or as JSON.
     pub expected: String,
     pub actual: String,
@@ -25,7 +32,7 @@ pub struct Mismatch {
 }
 
 /// What it is that differs at one place. `report/wording.rs` has the words for each.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Aspect {
     /// The two are of one type, and differ in nothing more particular than their contents.
     Value,
@@ -49,6 +56,14 @@ pub enum Aspect {
     WhichRaises,
     ExceptionClass,
     ChangedArguments,
+}
+
+impl Aspect {
+    /// Whether it is only in how something is held or written. What is held is compared apart from that.
+    pub fn is_of_form(self) -> bool {
+        use Aspect::{Class, Escapes, KeyOrder, NumberSpelling, NumberType, SequenceType, ZoneClass};
+        matches!(self, KeyOrder | Class | ZoneClass | SequenceType | NumberType | Escapes | NumberSpelling)
+    }
 }
 
 /// One move into a value.
@@ -76,6 +91,8 @@ pub fn differ(
     Err(vec![Mismatch {
         step: 0,
         path: Vec::new(),
+        breadth: 0,
+        is_out_of_step: false,
         expected,
         actual,
         texts: None,
@@ -108,14 +125,20 @@ pub fn at(route: impl Fn() -> Route, comparison: Comparison) -> Comparison {
     amend(comparison, |mismatch| mismatch.path.insert(0, route()))
 }
 
+/// The same for one of so many `items` of a container.
+pub fn at_one_of(items: usize, route: impl Fn() -> Route, comparison: Comparison) -> Comparison {
+    amend(at(route, comparison), |mismatch| mismatch.breadth += items)
+}
+
 /// Makes the comparisons in turn, until they have given `limit` mismatches.
 pub fn gather(limit: usize, comparisons: impl IntoIterator<Item = Comparison>) -> Comparison {
     let found = Vec::from_iter(comparisons.into_iter().filter_map(Result::err).flatten().take(limit.max(1)));
     if found.is_empty() { Ok(()) } else { Err(found) }
 }
 
-/// Compares two sequences item by item. If their lengths differ, an item has most likely been added or lost, which
-/// moves all that follow. So only the first pair that differs is then reported, and the first item with no partner.
+/// Compares two sequences item by item. If their lengths differ, an item has most likely been added or lost,
+/// which moves all that follow. So after the first pair that differs comes the first item with no partner,
+/// and the rest are marked as out of step.
 pub fn sequences<T>(
     limit: usize,
     [expected, actual]: [&[T]; 2],
@@ -123,8 +146,9 @@ pub fn sequences<T>(
     [show_expected, show_actual]: [&dyn Fn(&T) -> String; 2],
 ) -> Comparison {
     let pairs = expected.iter().zip(actual).enumerate();
-    let mut items =
-        pairs.map(|(index, (expected, actual))| at(|| Route::Index(index), compare(expected, actual)));
+    let mut items = pairs.map(|(index, (ours, theirs))| {
+        at_one_of(expected.len(), || Route::Index(index), compare(ours, theirs))
+    });
     if expected.len() == actual.len() {
         return gather(limit, items);
     }
@@ -133,7 +157,9 @@ pub fn sequences<T>(
         let (expected, actual) = (expected.get(end).map(show_expected), actual.get(end).map(show_actual));
         at(|| Route::Index(end), differ(Aspect::Length, or_nothing(expected), or_nothing(actual), None))
     };
-    gather(limit, items.find(Result::is_err).into_iter().chain(std::iter::once_with(length)))
+    let first = items.find(Result::is_err);
+    let rest = items.map(|comparison| amend(comparison, |mismatch| mismatch.is_out_of_step = true));
+    gather(limit, first.into_iter().chain(std::iter::once_with(length)).chain(rest))
 }
 
 /// What a side has, where it may have no item, key or step.

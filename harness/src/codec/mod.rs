@@ -12,12 +12,13 @@ mod loosening;
 mod mismatch;
 mod pairing;
 mod shapes;
+pub mod steps;
 
 pub use calls::{Codec, dotted_name};
 pub use io::Io;
 pub(crate) use io::outcome_of;
 pub use loosening::{Loosening, Remedy};
-pub use mismatch::{Aspect, Mismatch, Route};
+pub use mismatch::{Aspect, MAX_MISMATCHES, Mismatch, Route};
 use tribunal_bridge::{Lineage, Outcome};
 
 /// What a report calls the class of a rejection, which need not have one.

@@ -7,6 +7,8 @@ use tribunal_bridge::value::Value;
 
 /// How many free items are tried as the partner of one that has no exact twin.
 const MAX_LOOSE_ITEMS: usize = 2000;
+/// How many items may try all of those in vain.
+const MAX_MISSES: usize = 32;
 
 /// For each expected item the index of its own partner, and in order the indices of the actual items that have none.
 pub type Pairing = (Vec<Option<usize>>, Vec<usize>);
@@ -24,14 +26,23 @@ pub fn pair_twins<T, K: Eq + Hash>(expected: &[T], actual: &[T], key: impl Fn(&T
 }
 
 /// Items that are spelled alike go together, and each of the rest takes the first free item that `agrees` with it.
-pub fn pair_up(expected: &[&Value], actual: &[&Value], agrees: impl Fn(&Value, &Value) -> bool) -> Pairing {
+/// It gives up once `limit` items have found none.
+pub fn pair_up(
+    expected: &[&Value],
+    actual: &[&Value],
+    limit: usize,
+    agrees: impl Fn(&Value, &Value) -> bool,
+) -> Pairing {
+    let mut misses_left = limit.min(MAX_MISSES);
     let (mut partners, mut free) = pair_twins(expected, actual, ToString::to_string);
     let lonely = partners.iter_mut().zip(expected).filter(|(partner, _)| partner.is_none());
     for (partner, item) in lonely {
         let position = free.iter().take(MAX_LOOSE_ITEMS).position(|index| agrees(item, actual[*index]));
-        // One item with no partner is a difference already.
-        let Some(position) = position else { break };
-        *partner = Some(free.remove(position));
+        match position {
+            Some(position) => *partner = Some(free.remove(position)),
+            None if misses_left > 1 => misses_left -= 1,
+            None => break,
+        }
     }
     (partners, free)
 }

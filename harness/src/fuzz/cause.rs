@@ -4,24 +4,34 @@ use tribunal_bridge::value::{Operation, Value};
 use unicode_general_category::{GeneralCategory, get_general_category};
 
 use super::api::operation_of;
-use super::input::Input;
+use super::input::{Input, rounded};
+use super::needs::{Contents, Needs};
 use super::random::hash;
-use crate::report::SymptomKind;
+use crate::report::{Place, SymptomKind};
 
-/// What is known of why the two sides disagree on one input.
+/// What is known of why the two sides have one difference on one input.
 #[derive(Clone)]
 pub struct Cause {
     /// The kind of symptom, which shrinking keeps.
     pub symptom: SymptomKind,
+    pub place: Place,
     /// The branches that the oracle took, in order of number.
     pub path: Vec<u32>,
     pub traits: Traits,
+    pub contents: Contents,
+    /// This is found out only for a listed case.
+    pub needs: Needs,
 }
 
 impl Cause {
     /// Whether `other` has all that this one, which is shrunk, was found to need.
     pub fn explains(&self, other: &Self) -> bool {
-        self.symptom == other.symptom && other.traits.include(self.traits) && is_part(&self.path, &other.path)
+        self.symptom == other.symptom && self.is_possible_in(other) && is_part(&self.path, &other.path)
+    }
+
+    /// Whether the input of `other` has all that this one's was found to need.
+    pub fn is_possible_in(&self, other: &Self) -> bool {
+        other.traits.include(self.traits) && self.needs.are_met_by(&other.contents)
     }
 
     /// Whether two that are both shrunk are one. One path may be longer only because its input goes round a loop.
@@ -130,7 +140,7 @@ impl Traits {
     fn add_value(&mut self, value: &Value) {
         match value {
             Value::None => self.add_if(true, Trait::Nothing),
-            Value::Int(integer) => self.add_number(i64::try_from(integer).map_or(f64::MAX, |it| it as f64)),
+            Value::Int(integer) => self.add_number(rounded(integer)),
             Value::Float(float) => self.add_number(float.0),
             Value::List(items) | Value::Tuple(items) | Value::Set(items) | Value::FrozenSet(items) => {
                 self.add_length(items.len())

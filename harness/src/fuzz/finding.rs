@@ -1,12 +1,14 @@
 //! A disagreement, with what is known of its cause.
 
+use std::sync::Arc;
+
 use tribunal_bridge::{Answer, Request};
 
 use super::answers::is_hang;
 use super::cause::Cause;
 use super::plan::Pair;
 use crate::judge::Who;
-use crate::report::Attributed;
+use crate::report::{AnswerDifference, Attributed, Place, SymptomKind};
 
 /// A request on which the oracle and the candidate differ, or one of them faults.
 #[derive(Clone)]
@@ -19,13 +21,50 @@ pub struct Finding {
     pub is_shrunk: bool,
     /// Whether it shows again when it is asked alone. If not, earlier inputs or chance play a part.
     pub is_repeatable: bool,
+    /// That of the one difference that it is about.
     pub(super) cause: Cause,
+    /// Each difference in the answers that no rule excuses, once.
+    pub(super) differences: Arc<[(SymptomKind, Place)]>,
 }
 
 impl Finding {
     /// The oracle's answer, and the other as that of `who`.
     pub fn sides(&self, who: Who) -> [Attributed<'_>; 2] {
         self.answers.attributed(who)
+    }
+
+    /// The index, among the differences in its answers, of the one that it is about.
+    pub fn position_in(&self, differences: &[AnswerDifference]) -> Option<usize> {
+        let Cause { symptom, place, .. } = &self.cause;
+        differences.iter().position(|other| {
+            other.kind == *symptom
+                && other.place.path == place.path
+                && other.place.names == place.names
+                && (place.edit.is_none() || other.place.edit == place.edit)
+        })
+    }
+
+    /// Makes it about the difference with this index.
+    pub(super) fn turn_to(&mut self, index: usize) {
+        (self.cause.symptom, self.cause.place) = self.differences[index].clone();
+    }
+
+    /// Makes it about what the difference of `earlier`, a finding on a similar input, has become. `None` if
+    /// that is gone, even though another that was beside it is left.
+    pub(super) fn following(mut self, earlier: &Self) -> Option<Self> {
+        let Cause { symptom, place, .. } = &earlier.cause;
+        let is_successor = |(_, difference): &(usize, &(SymptomKind, Place))| {
+            difference.0 == *symptom && (difference.1 == *place || !earlier.differences.contains(difference))
+        };
+        let likeness = |other: &Place| {
+            let ends = other.path.bytes().rev().zip(place.path.bytes().rev());
+            let is_same_change = other.edit == place.edit && other.is_too_great == place.is_too_great;
+            (other.names == place.names, is_same_change, ends.take_while(|(a, b)| a == b).count())
+        };
+        let successors = self.differences.iter().enumerate().filter(is_successor);
+        let (index, _) = successors.min_by_key(|(_, (_, other))| std::cmp::Reverse(likeness(other)))?;
+        self.turn_to(index);
+        Some(self)
     }
 
     /// Whether neither side faults or abstains.

@@ -1,24 +1,32 @@
 //! Sorts findings into groups, each of which seems to be one mistake. It runs nothing.
 
+use std::collections::{BTreeSet, HashSet};
+
 use super::cause::Cause;
 use super::finding::Finding;
 use super::shrink::size;
-use crate::judge::Excuse;
-use crate::report::Extent;
+use crate::report::{Extent, Place};
 
 /// How many findings with one symptom are reported, and how many of those may have one path.
 const PER_SYMPTOM: usize = 8;
 const PER_PATH: usize = 4;
 /// How many causes are told apart.
 const MAX_CAUSES: usize = 512;
+/// At how many places the differences that a listed case explains are looked into, whatever that costs.
+const MAX_PLACES: usize = 64;
 
 /// What became of a disagreement.
 #[derive(Debug, PartialEq)]
 pub enum Triaged {
     Finding,
-    Known(Excuse),
+    /// Listed cases and the rules with these indices excuse all of its differences.
+    Known(BTreeSet<usize>),
     /// The oracle as it is written does not bear it out, or does not keep to one answer.
     Unconfirmed,
+}
+
+impl Triaged {
+    pub const LISTED: Self = Self::Known(BTreeSet::new());
 }
 
 /// One mistake, as far as can be told.
@@ -27,6 +35,8 @@ struct Group {
     is_listed: bool,
     /// All that inputs have had which then shrank to this. An input that has no more is not shrunk.
     seen_with: Cause,
+    /// Where their differences have been, if it is listed.
+    seen_at: HashSet<Place>,
 }
 
 /// How much is left of the tries that confirming and shrinking may take.
@@ -43,10 +53,16 @@ pub struct Groups(Vec<Group>);
 impl Groups {
     /// The verdict on a disagreement, if it is not worth confirming and shrinking.
     pub fn presume(&mut self, found: &Finding, left: TriesLeft) -> Option<Triaged> {
+        if self.has_listed_form(found) {
+            return Some(Triaged::LISTED);
+        }
         let left = if self.0.len() < MAX_CAUSES { left } else { TriesLeft::None };
         let has_symptom = self.findings().any(|finding| finding.cause.symptom == found.cause.symptom);
         // A group that is reported is preferred, since a wrong guess about that one hides nothing.
-        let explaining = self.0.iter_mut().filter(|group| group.least.cause.explains(&found.cause));
+        let explaining = self
+            .0
+            .iter_mut()
+            .filter(|group| group.may_have(found) && group.least.cause.explains(&found.cause));
         match explaining.min_by_key(|group| group.is_listed) {
             Some(group) => group.presume(found, left, has_symptom),
             None => (has_symptom && left == TriesLeft::None).then_some(Triaged::Finding),
@@ -71,10 +87,16 @@ impl Groups {
 
     /// Starts a group. `is_listed` says that its finding is a case that is known to fail.
     pub fn open(&mut self, least: Finding, is_listed: bool) -> Triaged {
-        let group = Group { seen_with: least.cause.clone(), least, is_listed };
+        let group = Group { seen_with: least.cause.clone(), seen_at: HashSet::new(), least, is_listed };
         let verdict = group.verdict();
         self.0.push(group);
         verdict
+    }
+
+    /// Whether a listed case has the same difference in form, such as a list for a tuple. That needs no
+    /// shrinking.
+    pub fn has_listed_form(&self, found: &Finding) -> bool {
+        self.0.iter().any(|group| group.is_listed && group.least.cause.place.has_form_of(&found.cause.place))
     }
 
     /// Half of the room is kept for what the search finds.
@@ -97,10 +119,15 @@ impl Groups {
         }
     }
 
-    /// The causes of the groups that need something which this finding lacks.
-    pub fn unrelated_to(&self, found: &Finding) -> Vec<&Cause> {
-        let causes = self.0.iter().map(|group| &group.least.cause);
-        causes.filter(|cause| !found.cause.traits.include(cause.traits)).collect()
+    /// Gives a test of whether a cause is that of a group which needs something that this finding lacks.
+    pub fn unrelated_to(&self, found: &Finding) -> impl Fn(&Cause) -> bool + use<> {
+        let groups = self.0.iter().filter(|group| !group.may_have(found));
+        let others = Vec::from_iter(groups.map(|group| (group.least.cause.clone(), group.is_listed)));
+        move |new| {
+            others.iter().any(|(other, is_listed)| {
+                other.explains(new) && (!is_listed || other.place.is_too_great == new.place.is_too_great)
+            })
+        }
     }
 
     /// One for each cause that is not known, in the order found.
@@ -112,6 +139,9 @@ impl Groups {
     pub fn selection(&self, extent: Extent) -> (Vec<Finding>, usize) {
         let mut all = Vec::from_iter(self.findings().cloned());
         all.sort_by_cached_key(|finding| (finding.rank(), size(&finding.request)));
+        // An input that has several differences is shown once.
+        let mut requests = HashSet::new();
+        all.retain(|finding| requests.insert(finding.request.clone()));
         let (total, mut shown) = (all.len(), Vec::<Finding>::new());
         for finding in all {
             let alike = || {
@@ -129,6 +159,14 @@ impl Groups {
 }
 
 impl Group {
+    /// Whether a finding has all that this mistake needs. A listed case that errs one way excuses none that
+    /// errs the other.
+    fn may_have(&self, found: &Finding) -> bool {
+        let (ours, theirs) = (&self.least.cause, &found.cause);
+        ours.is_possible_in(theirs)
+            && (!self.is_listed || ours.place.is_too_great == theirs.place.is_too_great)
+    }
+
     /// Its verdict, unless a disagreement that it explains may hold a second mistake. `has_symptom` says whether a
     /// finding with that symptom is reported already.
     fn presume(&mut self, found: &Finding, left: TriesLeft, has_symptom: bool) -> Option<Triaged> {
@@ -136,25 +174,35 @@ impl Group {
         if left == TriesLeft::None && !would_hide {
             return Some(self.verdict());
         }
-        let has_something_new = self.seen_with.absorb(&found.cause);
+        let has_room = left != TriesLeft::None || self.seen_at.len() < MAX_PLACES;
+        // How long a list is says nothing new.
+        let place = || Place { breadth: 0, ..found.cause.place.clone() };
+        let is_at_new_place = self.is_listed && has_room && self.seen_at.insert(place());
+        let has_something_new = self.seen_with.absorb(&found.cause) || is_at_new_place;
         // A wrong guess about a listed case would hide a mistake, so as many as can be afforded are looked into.
         let is_sampled = self.is_listed && left == TriesLeft::Most;
         let is_suspect = (has_something_new || is_sampled) && !found.hangs();
         (!is_suspect).then(|| self.verdict())
     }
 
-    /// Whether a shrunk finding is of this mistake. To pass for a listed case, it must also have shrunk to the same
-    /// length and the same numbers.
+    /// Whether a shrunk finding is of this mistake. To pass for a listed case, it must also have what that
+    /// needs, differ at the same place, and have shrunk to the same length and the same numbers.
     fn has(&self, least: &Finding) -> bool {
         let measure = |finding: &Finding| {
             let (length, options, numbers, _) = size(&finding.request);
             (length, options, numbers)
         };
-        self.least.cause.is_same(&least.cause) && (!self.is_listed || measure(&self.least) == measure(least))
+        let (ours, theirs) = (&self.least.cause, &least.cause);
+        let is_surely_same = || {
+            ours.is_possible_in(theirs)
+                && ours.place == theirs.place
+                && measure(&self.least) == measure(least)
+        };
+        ours.is_same(theirs) && (!self.is_listed || is_surely_same())
     }
 
     fn verdict(&self) -> Triaged {
-        if self.is_listed { Triaged::Known(Excuse::Listed) } else { Triaged::Finding }
+        if self.is_listed { Triaged::LISTED } else { Triaged::Finding }
     }
 }
 
@@ -168,7 +216,7 @@ mod tests {
     use crate::fuzz::plan::Pair;
     use crate::report::SymptomKind;
 
-    const LISTED: Option<Triaged> = Some(Triaged::Known(Excuse::Listed));
+    const LISTED: Option<Triaged> = Some(Triaged::LISTED);
 
     fn shrunk(symptom: &str, text: &str) -> Finding {
         let input = Input { body: Body::Raw(text.into()), options: Options::default() };
@@ -182,8 +230,12 @@ mod tests {
             cause: Cause {
                 symptom: SymptomKind::Output { aspect: None, fields: vec![symptom.into()] },
                 path: Vec::new(),
+                place: Place::default(),
                 traits: Traits::of(&input),
+                contents: Default::default(),
+                needs: Default::default(),
             },
+            differences: [].into(),
         }
     }
 

@@ -1,6 +1,6 @@
 //! An input in the form in which it is edited.
 
-use tribunal_bridge::value::{Calls, Text, Value};
+use tribunal_bridge::value::{BigInt, Calls, Text, Value};
 use tribunal_bridge::{Options, Request};
 
 use super::contract::Contract;
@@ -100,6 +100,12 @@ pub fn integer_of(value: &Value) -> Option<i128> {
     } else {
         None
     }
+}
+
+/// A float near an integer, or the furthest one with its sign.
+pub fn rounded(integer: &BigInt) -> f64 {
+    let furthest = if *integer < BigInt::default() { f64::MIN } else { f64::MAX };
+    i128::try_from(integer).map_or(furthest, |integer| integer as f64)
 }
 
 pub fn string(text: &str) -> Value {

@@ -1,10 +1,11 @@
 //! What a caller gives a search besides the contract: the implementations, and what to look for.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use tribunal_bridge::{Answer, Implementation, Request};
 
-use crate::judge::Excuse;
+use crate::report::AnswerDifference;
 use crate::target::Target;
 use crate::util::Progress;
 
@@ -53,8 +54,19 @@ pub struct Plan {
     pub timeout: Duration,
 }
 
-/// Says why a disagreement is already known, if it is.
-pub type Excuser<'a> = &'a dyn Fn(&Request, &Pair<Answer>) -> Option<Excuse>;
+/// What is known of the candidate's failures.
+pub trait Excuses {
+    /// Whether this is a listed case, and fails as it is listed.
+    fn is_listed(&self, request: &Request, answers: &Pair<Answer>) -> bool;
+
+    /// Takes out each difference that a rule excuses, and gives the indices of the rules that it took.
+    fn apply_rules(
+        &self,
+        request: &Request,
+        answers: &Pair<Answer>,
+        differences: &mut Vec<AnswerDifference>,
+    ) -> BTreeSet<usize>;
+}
 
 /// What a search tells its caller, and asks of it.
 pub struct Hooks<'a> {
@@ -62,10 +74,9 @@ pub struct Hooks<'a> {
     pub on_progress: &'a dyn Fn(Progress<'_>),
     /// Called with each input on which the two agree, the oracle's answer, and whether the queue has taken it.
     pub on_input: &'a dyn Fn(&Request, &Answer, bool),
-    pub excuse: Excuser<'a>,
+    pub excuses: Option<&'a dyn Excuses>,
 }
 
 impl Hooks<'_> {
-    pub const NONE: Hooks<'static> =
-        Hooks { on_progress: &|_| (), on_input: &|_, _, _| (), excuse: &|_, _| None };
+    pub const NONE: Hooks<'static> = Hooks { on_progress: &|_| (), on_input: &|_, _, _| (), excuses: None };
 }

@@ -16,11 +16,12 @@ use super::generator::{Generator, Trial};
 use super::groups::Triaged;
 use super::input::Body;
 use super::learn::{is_type_error, learn_types};
+use super::parts::Parts;
 use super::pipeline::{BATCH, Pipeline};
 use super::plan::{Hooks, Plan, Sides};
-use super::triage::{Parts, Triage};
+use super::triage::Triage;
 use super::watch::Limits;
-use crate::judge::{Agreement, Excuse, Judge};
+use crate::judge::{Agreement, Judge};
 use crate::report::{Doubt, Doubts, Ending, Extent, Tally, shown_input};
 use crate::util::{Error, Progress, Stop, escape};
 
@@ -140,21 +141,36 @@ impl<'a> Search<'a> {
         }
         let (parts, triage) = self.for_triage(hooks);
         let execute = |batch| parts.executor.execute(batch, &parts.executor.client.limits());
-        let listed = requests.iter().zip(requests.chunks(BATCH).flat_map(execute)).filter_map(
-            |(request, execution)| {
-                let answers = execution?.into_difference()?;
-                ((parts.excuse)(request, &answers) == Some(Excuse::Listed))
-                    .then(|| parts.finding(request.clone(), answers, 0))
-            },
-        );
+        let executions = requests.iter().zip(requests.chunks(BATCH).flat_map(execute));
+        let listed = executions
+            .filter_map(|(request, execution)| Some((request.clone(), execution?.into_difference()?)))
+            .filter(|(request, answers)| parts.is_listed(request, answers))
+            .flat_map(|(request, answers)| {
+                [parts.earlier_steps(&request, &answers), Some((request, answers))]
+            })
+            .flatten()
+            .filter_map(|(request, answers)| parts.finding(request, answers, 0).0);
         triage.learn_listed(parts, listed);
     }
 
     fn for_triage<'s>(&'s mut self, hooks: &Hooks<'s>) -> (Parts<'s>, &'s mut Triage) {
+        let stops_at_first = self.stops_at_first;
         let Self { executor, generator, feedback, triage, tally, .. } = self;
         let Generator { contract, api, dictionary, .. } = generator;
-        let (excuse, has_passed_over_stops) = (hooks.excuse, tally.stopped > 0);
-        (Parts { contract, api, dictionary, executor, feedback, excuse, has_passed_over_stops }, triage)
+        let (excuses, has_passed_over_stops) = (hooks.excuses, tally.stopped > 0);
+        (
+            Parts {
+                contract,
+                api,
+                dictionary,
+                executor,
+                feedback,
+                excuses,
+                stops_at_first,
+                has_passed_over_stops,
+            },
+            triage,
+        )
     }
 
     /// Once there is a reason to end, the rounds that are under way are still taken in.
@@ -348,23 +364,19 @@ impl<'a> Search<'a> {
         let (hangs, number) = (is_hang(&answers.candidate), self.tally.inputs() + 1);
         self.deaths =
             (self.deaths + u64::from(kills(&answers.candidate))).min(MAX_DIFFERENCES / DEATH_WEIGHT);
-        let stopped = is_stopped(&answers.candidate).then(|| (request.clone(), answers.clone()));
         let (parts, triage) = self.for_triage(hooks);
-        let found = parts.finding(request, answers, number);
-        match triage.rule_on(parts, found) {
+        match triage.rule_on(parts, &request, &answers, number) {
             Triaged::Finding => {
                 self.tally.different += 1;
                 self.has_hung |= hangs;
             }
-            Triaged::Unconfirmed => match stopped {
-                Some((request, answers)) => {
-                    self.pass_over(&request, &answers.oracle, Some(&answers.candidate))
-                }
-                None => self.tally.passed_over += 1,
-            },
-            Triaged::Known(excuse) => {
+            Triaged::Unconfirmed if is_stopped(&answers.candidate) => {
+                self.pass_over(&request, &answers.oracle, Some(&answers.candidate))
+            }
+            Triaged::Unconfirmed => self.tally.passed_over += 1,
+            Triaged::Known(rules) => {
                 self.tally.known += 1;
-                if let Excuse::Rule(index) = excuse {
+                for index in rules {
                     self.excused.resize(self.excused.len().max(index + 1), 0);
                     self.excused[index] += 1;
                 }

@@ -1,5 +1,6 @@
 //! Whole searches of implementations that live in this process.
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -10,8 +11,7 @@ use tribunal_bridge::{Answer, FaultKind, Implementation, Options, Outcome, Reque
 use super::api::Api;
 use super::shrink::{Shrinker, Verdict};
 use super::*;
-use crate::judge::Excuse;
-use crate::report::{Ending, Extent};
+use crate::report::{AnswerDifference, Ending, Extent};
 use crate::suite::{Config, Suite};
 use crate::target::Target;
 use crate::util::source::Source;
@@ -216,17 +216,46 @@ fn a_seed_that_there_was_no_time_for_comes_first_in_the_next_run() {
     assert_eq!(found(&search), [","]);
 }
 
+/// A list that has this one case, and no rule.
+impl Excuses for Request {
+    fn is_listed(&self, request: &Request, _: &Pair<Answer>) -> bool {
+        self == request
+    }
+
+    fn apply_rules(&self, _: &Request, _: &Pair<Answer>, _: &mut Vec<AnswerDifference>) -> BTreeSet<usize> {
+        BTreeSet::new()
+    }
+}
+
 #[test]
 fn a_listed_case_excuses_its_own_mistake_and_no_other() {
-    let fixture = Fixture::new(drops_tabs_and_commas);
-    let mut search = fixture.search(Contract { known: vec![&fixture.seed], ..fixture.contract() }, &PLAN);
-    search.run(
-        Some(2000),
-        &fixture.stop,
-        &Hooks { excuse: &|request, _| (*request == fixture.seed).then_some(Excuse::Listed), ..Hooks::NONE },
-    );
-    assert_eq!(found(&search), ["\t"]);
-    assert!(search.tally.known > 1);
+    type Port = fn(&str) -> String;
+    // A listed input, a port that has only its mistake, and one that has another too.
+    let rows: [(&str, Port, Port); 5] = [
+        ("one, two", |text| text.replace(',', ""), drops_tabs_and_commas),
+        (
+            "año",
+            |text| text.replace('ñ', "?"),
+            |text| text.replace(|c: char| c.is_alphabetic() && c.len_utf8() == 2, "?"),
+        ),
+        ("quiz", |text| text.replace('q', ""), |text| text.replace(['q', 'z'], "")),
+        ("one", |text| format!("{text}\n"), |text| text.replace(' ', "_") + "\n"),
+        (
+            "x, y",
+            |text| text.replace(',', ""),
+            |text| if text == "a" { "b".into() } else { text.replace(',', "") },
+        ),
+    ];
+    for (case, known, worse) in rows {
+        for (port, has_other_mistake) in [(known, false), (worse, true)] {
+            let fixture = Fixture { seed: request(case), ..Fixture::new(port) };
+            let mut search =
+                fixture.search(Contract { known: vec![&fixture.seed], ..fixture.contract() }, &PLAN);
+            search.run(Some(1000), &fixture.stop, &Hooks { excuses: Some(&fixture.seed), ..Hooks::NONE });
+            assert_eq!(!found(&search).is_empty(), has_other_mistake, "{case}: {:?}", found(&search));
+            assert!(has_other_mistake || search.tally.known > 1, "{case}");
+        }
+    }
 }
 
 #[test]

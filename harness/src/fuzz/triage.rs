@@ -5,21 +5,18 @@ use std::time::Duration;
 use tribunal_bridge::{Answer, Request};
 
 use super::answers::{is_abridged, is_stopped, is_timeout, kills};
-use super::api::Api;
-use super::cause::{Cause, Traits};
+use super::cause::Cause;
 use super::client::GRACE;
-use super::contract::Contract;
-use super::dictionary::Dictionary;
 use super::executor::Executor;
-use super::feedback::Feedback;
 use super::finding::Finding;
 use super::groups::{Groups, Triaged, TriesLeft};
-use super::input::{Body, Input};
-use super::plan::{Excuser, Pair};
-use super::shrink::{Shrinker, Verdict};
+use super::needs::Needs;
+use super::parts::Parts;
+use super::plan::Pair;
+use super::shrink::Shrinker;
+use super::tester::{Bounds, Tester};
 use super::watch::Limits;
-use crate::judge::{Agreement, Excuse, Who};
-use crate::report::SymptomKind;
+use crate::judge::Agreement;
 use crate::util::Stop;
 
 /// Shrinking may take this many tries, and one more for every few inputs of the search.
@@ -27,34 +24,8 @@ const FREE_TRIES: u64 = 4000;
 const INPUTS_PER_TRY: u64 = 3;
 /// How often the oracle must give one answer for a finding to rest on it.
 const REPEATS: usize = 4;
-/// The most tries to shrink one finding, and the most bytes in them all.
-const MAX_TRIES: usize = 8000;
-const MAX_BYTES: usize = 96 << 20;
-
-/// The parts of a search that triage reads, and does not change.
-#[derive(Clone, Copy)]
-pub struct Parts<'a> {
-    pub contract: &'a Contract<'a>,
-    pub api: &'a Api,
-    pub dictionary: &'a Dictionary,
-    pub executor: &'a Executor<'a>,
-    pub feedback: &'a Feedback,
-    pub excuse: Excuser<'a>,
-    /// Whether some input has been passed over for a side effect that may be the oracle's too.
-    pub has_passed_over_stops: bool,
-}
-
-impl Parts<'_> {
-    pub fn finding(&self, request: Request, answers: Pair<Answer>, found_at: u64) -> Finding {
-        let raw = || Input { body: Body::Raw(request.input.to_vec()), options: request.options.clone() };
-        let input = Input::read(self.contract, &request, self.api.json.is_some()).unwrap_or_else(raw);
-        let sides = answers.attributed(Who::Candidate);
-        let symptom = SymptomKind::of(self.contract.judge, &sides, &request.input);
-        let path = self.feedback.marker.path(&answers.oracle);
-        let cause = Cause { symptom, path, traits: Traits::of(&input) };
-        Finding { request, answers, found_at, is_shrunk: false, is_repeatable: true, cause }
-    }
-}
+/// How many differences of one answer are shrunk, at most.
+const MAX_EXAMINED: usize = 8;
 
 #[derive(Default)]
 pub struct Triage {
@@ -63,22 +34,63 @@ pub struct Triage {
     /// What ends shrinking, once some has had to begin after the search's time was up.
     overtime: Option<Stop>,
     has_confirmed: bool,
-    /// The [names](Traits::names) in inputs for which the oracle's answer has depended on earlier ones.
+    /// The [names](super::cause::Traits::names) in inputs for which the oracle's answer has depended on
+    /// earlier ones.
     stateful_names: u128,
 }
 
 impl Triage {
     /// Takes in the cases that are known to fail, so that other inputs with their causes are known too.
     pub fn learn_listed(&mut self, parts: Parts<'_>, cases: impl Iterator<Item = Finding>) {
-        for listed in cases {
-            let is_needless = self.tries >= FREE_TRIES && self.groups.covers(&listed);
-            if !is_needless && self.groups.has_room_for_listed() {
-                let is_cheap = !listed.hangs() && self.tries < 8 * FREE_TRIES;
-                let least = if is_cheap { self.shrink(parts, &listed) } else { listed.clone() };
-                self.groups.add_listed(&listed, least);
+        for mut listed in cases {
+            let mut learned = Vec::new();
+            for index in 0..listed.differences.len() {
+                listed.turn_to(index);
+                let is_needless = self.groups.has_listed_form(&listed)
+                    || (self.tries >= FREE_TRIES && self.groups.covers(&listed));
+                let alike = learned.iter().filter(|symptom| **symptom == listed.cause.symptom).count();
+                if !is_needless && self.groups.has_room_for_listed() && alike < MAX_EXAMINED {
+                    learned.push(listed.cause.symptom.clone());
+                    self.learn_difference(parts, &listed);
+                }
             }
         }
         self.tries = 0;
+    }
+
+    /// The candidate may have new mistakes by now, and a listed case must not shrink into one of those.
+    fn learn_difference(&mut self, parts: Parts<'_>, listed: &Finding) {
+        if listed.hangs() || self.tries >= 8 * FREE_TRIES || listed.cause.place.form_at.is_some() {
+            let mut whole = listed.clone();
+            whole.cause.needs = Needs::presumed(&parts.input(&listed.request));
+            return self.groups.add_listed(listed, whole);
+        }
+        let needs = self.needs(parts, listed);
+        let has_nothing_new = |new: &Cause| {
+            listed.cause.traits.include(new.traits)
+                && new.place.is_too_great == listed.cause.place.is_too_great
+        };
+        let least =
+            self.shrink(parts, listed, &|new| has_nothing_new(new) && needs.are_met_by(&new.contents));
+        // Where the very same change to a text is left, shrinking has surely kept the mistake.
+        let place = &least.cause.place;
+        let plainer = place.edit.is_some().then(|| self.shrink(parts, &least, &|new| new.place == *place));
+        for mut least in plainer.filter(|plainer| plainer.request != least.request).into_iter().chain([least])
+        {
+            least.cause.needs = self.needs(parts, &least);
+            self.groups.add_listed(listed, least);
+        }
+    }
+
+    fn needs(&mut self, parts: Parts<'_>, listed: &Finding) -> Needs {
+        let input = parts.input(&listed.request);
+        if listed.answers.both().into_iter().any(kills) {
+            return if listed.is_shrunk { Needs::presumed(&input) } else { Needs::default() };
+        }
+        let mut tester = self.tester(parts, listed);
+        let needs = Needs::find(&input, &mut |inputs| tester.try_each(inputs));
+        self.tries += tester.tries as u64;
+        needs
     }
 
     /// Says that the search has been given more time.
@@ -86,13 +98,60 @@ impl Triage {
         self.overtime = None;
     }
 
-    pub fn rule_on(&mut self, parts: Parts<'_>, found: Finding) -> Triaged {
-        let excused = (parts.excuse)(&found.request, &found.answers).map(Triaged::Known);
-        let left = self.tries_left(found.found_at);
-        excused
-            .or_else(|| self.groups.presume(&found, left))
-            .or_else(|| self.examine(parts, &found).and_then(|least| self.file(parts, least)))
-            .unwrap_or(Triaged::Unconfirmed)
+    /// `found_at` is the number of the input.
+    pub fn rule_on(
+        &mut self,
+        parts: Parts<'_>,
+        request: &Request,
+        answers: &Pair<Answer>,
+        found_at: u64,
+    ) -> Triaged {
+        if parts.is_listed(request, answers) {
+            return Triaged::LISTED;
+        }
+        let (found, mut rules) = parts.finding(request.clone(), answers.clone(), found_at);
+        match found.map_or(Triaged::LISTED, |found| self.rule_on_each(parts, found)) {
+            Triaged::Known(more) => rules.extend(more),
+            other => return other,
+        }
+        // What excuses a fault or an abstention does not excuse the steps before it.
+        let earlier = parts.earlier_steps(request, answers);
+        match earlier.map(|(request, answers)| self.rule_on(parts, &request, &answers, found_at)) {
+            Some(Triaged::Finding) => return Triaged::Finding,
+            Some(Triaged::Known(more)) => rules.extend(more),
+            Some(Triaged::Unconfirmed) | None => {}
+        }
+        Triaged::Known(rules)
+    }
+
+    /// Judges each difference by itself. The input is known only if they all are.
+    fn rule_on_each(&mut self, parts: Parts<'_>, mut found: Finding) -> Triaged {
+        let (mut verdict, mut reported, mut examined) = (Triaged::LISTED, Vec::new(), 0);
+        for index in 0..found.differences.len() {
+            found.turn_to(index);
+            if examined == MAX_EXAMINED || (parts.stops_at_first && verdict == Triaged::Finding) {
+                break;
+            } else if reported.contains(&found.cause.symptom) {
+                continue;
+            }
+            // Only the first is looked into for no other reason than that there are tries to spare.
+            let left = match self.tries_left(found.found_at) {
+                TriesLeft::Most if index > 0 => TriesLeft::Some,
+                left => left,
+            };
+            let presumed = self.groups.presume(&found, left);
+            examined += usize::from(presumed.is_none());
+            match (presumed.or_else(|| self.examine(parts, &found)), &mut verdict) {
+                (Some(Triaged::Finding), _) => {
+                    reported.push(found.cause.symptom.clone());
+                    verdict = Triaged::Finding;
+                }
+                (Some(Triaged::Known(more)), Triaged::Known(rules)) => rules.extend(more),
+                (Some(Triaged::Known(_)), _) | (_, Triaged::Finding) => {}
+                (Some(Triaged::Unconfirmed) | None, _) => return Triaged::Unconfirmed,
+            }
+        }
+        verdict
     }
 
     fn tries_left(&self, inputs: u64) -> TriesLeft {
@@ -103,16 +162,25 @@ impl Triage {
         }
     }
 
-    /// The simplest form of a disagreement that can be confirmed, if it can be at all.
-    fn examine(&mut self, parts: Parts<'_>, found: &Finding) -> Option<Finding> {
+    /// Files the simplest form of a difference that can be confirmed, if it can be at all.
+    fn examine(&mut self, parts: Parts<'_>, found: &Finding) -> Option<Triaged> {
         self.tries += 2 * REPEATS as u64;
         let confirmed = self.confirm(parts, found)?;
-        let least = if confirmed.is_repeatable { self.shrink(parts, found) } else { found.clone() };
+        // Rules may excuse the whole outputs, though not the digests that stood for their ends.
+        if found.answers.both().into_iter().any(is_abridged)
+            && let (None, rules) = parts.finding(found.request.clone(), confirmed.answers.clone(), 0)
+        {
+            return Some(Triaged::Known(rules));
+        }
+        // It does not become another mistake that it had no part of.
+        let is_other = self.groups.unrelated_to(found);
+        let is_own = |new: &Cause| !is_other(new);
+        let least = if confirmed.is_repeatable { self.shrink(parts, found, &is_own) } else { found.clone() };
         if least.request == found.request {
-            return Some(Finding { is_shrunk: least.is_shrunk, ..confirmed });
+            return self.file(parts, Finding { is_shrunk: least.is_shrunk, ..confirmed });
         }
         let again = self.confirm(parts, &least).filter(|again| again.is_repeatable);
-        Some(again.unwrap_or(Finding { is_shrunk: false, ..confirmed }))
+        self.file(parts, again.unwrap_or(Finding { is_shrunk: false, ..confirmed }))
     }
 
     /// Puts a finding into its group. One that would start a group must first hold in new processes.
@@ -121,7 +189,7 @@ impl Triage {
         if let Some(verdict) = self.groups.join(&least, is_stateless) {
             return Some(verdict);
         }
-        let is_listed = (parts.excuse)(&least.request, &least.answers) == Some(Excuse::Listed);
+        let is_listed = parts.is_listed(&least.request, &least.answers);
         let least = self.confirm_afresh(parts, least)?;
         Some(self.groups.open(least, is_listed))
     }
@@ -194,11 +262,19 @@ impl Triage {
         Limits { stop, ..usual }
     }
 
-    /// It keeps the symptom, and becomes neither what is excused nor another mistake that it had no part of.
-    fn shrink(&mut self, parts: Parts<'_>, found: &Finding) -> Finding {
+    /// It keeps the difference that the finding is about, which thus becomes none that a rule excuses.
+    fn shrink(&mut self, parts: Parts<'_>, found: &Finding, bounds: Bounds<'_>) -> Finding {
         if is_timeout(&found.answers.oracle) {
             return found.clone();
         }
+        let (mut tester, keys) = (self.tester(parts, found), &parts.dictionary.short_keys);
+        Shrinker::new(parts.contract, parts.api, keys, &mut |batch| tester.test(batch, bounds))
+            .shrink(&found.request);
+        self.tries += tester.tries as u64;
+        tester.into_best()
+    }
+
+    fn tester<'p>(&mut self, parts: Parts<'p>, found: &Finding) -> Tester<'p> {
         let (client, full) = (&parts.executor.client, self.limits(parts.executor));
         // A hang is shrunk by what is much slower than any answer so far, or each step would take a timeout.
         let least = if found.hangs() {
@@ -206,21 +282,8 @@ impl Triage {
         } else {
             Duration::from_secs(3) + 3 * client.slowest_start()
         };
-        let mut tester = Tester {
-            parts,
-            limits: Limits { silence: full.silence.min(least + 3 * client.slowest_answer()), ..full },
-            other_causes: self.groups.unrelated_to(found),
-            best: found.clone(),
-            tries: 0,
-            bytes: 0,
-            has_unanswered_try: false,
-        };
-        let keys = &parts.dictionary.short_keys;
-        Shrinker::new(parts.contract, parts.api, keys, &mut |batch| tester.test(batch))
-            .shrink(&found.request);
-        self.tries += tester.tries as u64;
-        let is_shrunk = !tester.must_stop() && (tester.best.hangs() || !tester.has_unanswered_try);
-        Finding { is_shrunk, ..tester.best }
+        let silence = full.silence.min(least + 3 * client.slowest_answer());
+        Tester::new(parts, Limits { silence, ..full }, found)
     }
 }
 
@@ -237,57 +300,4 @@ fn confirm_side_effect(parts: Parts<'_>, found: Finding, limits: &Limits) -> Opt
     candidate.reset();
     // One that did not come again may be from a timer, of which the oracle's is not yet due.
     (found.is_repeatable && !parts.has_passed_over_stops).then_some(Finding { is_repeatable: false, ..found })
-}
-
-/// Tells the shrinker which of its requests still show a finding, and keeps the last one that does.
-struct Tester<'a> {
-    parts: Parts<'a>,
-    limits: Limits,
-    other_causes: Vec<&'a Cause>,
-    best: Finding,
-    tries: usize,
-    bytes: usize,
-    has_unanswered_try: bool,
-}
-
-impl Tester<'_> {
-    fn must_stop(&self) -> bool {
-        self.tries >= MAX_TRIES || self.bytes >= MAX_BYTES || self.limits.stop.has_come()
-    }
-
-    fn test(&mut self, requests: &[Request]) -> Vec<Verdict> {
-        // A try that ends in a dead process is dear, and the first of them makes the others needless.
-        let size = if self.best.answers.both().into_iter().any(kills) { 1 } else { requests.len() };
-        let mut verdicts = Vec::new();
-        for batch in requests.chunks(size) {
-            if self.must_stop() {
-                break;
-            }
-            self.tries += batch.len();
-            self.bytes += batch.iter().map(|request| request.input.len()).sum::<usize>();
-            for (request, execution) in batch.iter().zip(self.parts.executor.execute(batch, &self.limits)) {
-                let Some(execution) = execution else {
-                    self.has_unanswered_try = true;
-                    verdicts.push(Verdict::Unknown);
-                    continue;
-                };
-                let finding = |answers| self.parts.finding(request.clone(), answers, self.best.found_at);
-                if let Some(better) =
-                    execution.into_difference().map(finding).filter(|new| self.is_same_mistake(new))
-                {
-                    self.best = better;
-                    verdicts.push(Verdict::Fails);
-                    return verdicts;
-                }
-                verdicts.push(Verdict::Passes);
-            }
-        }
-        verdicts
-    }
-
-    fn is_same_mistake(&self, new: &Finding) -> bool {
-        new.cause.symptom == self.best.cause.symptom
-            && !self.other_causes.iter().any(|other| other.explains(&new.cause))
-            && !matches!((self.parts.excuse)(&new.request, &new.answers), Some(Excuse::Rule(_)))
-    }
 }

@@ -201,15 +201,6 @@ impl Judge {
     }
 }
 
-/// Why a disagreement does not fail a run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Excuse {
-    /// The rule with this index covers it.
-    Rule(usize),
-    /// It is a listed case, or has the cause of one.
-    Listed,
-}
-
 /// Whether the input is too much for the oracle and the candidate lives, or neither answer can be written.
 fn is_beyond_limits(oracle: &Fault, candidate: Option<FaultKind>) -> bool {
     let is_unwritable = matches!(oracle.kind, FaultKind::BadOutput | FaultKind::TooMuchOutput);

@@ -9,6 +9,7 @@ mod check;
 mod controls;
 mod coverage;
 mod curate;
+mod excuse;
 mod fuzz;
 mod reach;
 mod replay;

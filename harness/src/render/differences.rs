@@ -64,6 +64,12 @@ fn line_diff(diff: &LineDiff) -> String {
     out
 }
 
+/// The line for the one difference that a failure is about.
+pub fn at_issue(mismatch: &MismatchReport) -> String {
+    let (expected, actual) = (marked(&mismatch.expected, BAD), marked(&mismatch.actual, BAD));
+    field("at issue", format_args!("{}: {actual} in place of {expected}", mismatch.place()))
+}
+
 /// A line for each place at which two outputs differ.
 pub fn mismatches(detail: &Detail, diff: &OutputDiff) -> String {
     let whose =

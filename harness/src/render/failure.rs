@@ -71,7 +71,9 @@ pub fn detail(detail: &Detail) -> String {
     if !detail.options.is_empty() {
         out += &field("options", detail.options.join(" "));
     }
-    out + &outcomes(detail, Sizes::Shown, to_accept(detail))
+    out += &outcomes(detail, Sizes::Shown, to_accept(detail));
+    let labels = std::iter::once("in a rule").chain(std::iter::repeat(""));
+    out + &String::from_iter(labels.zip(&detail.rule).map(|(label, line)| field(label, line)))
 }
 
 /// On one line, unless it is long, has several, and was asked for in full.
@@ -97,7 +99,7 @@ pub enum Sizes {
 
 /// All of that but the request. `to_accept` says how the difference could be accepted.
 pub fn outcomes(detail: &Detail, sizes: Sizes, to_accept: Option<String>) -> String {
-    let mut out = String::new();
+    let mut out = String::from_iter(detail.at_issue.as_ref().map(differences::at_issue));
     if let Some(offset) = detail.offset {
         let path = detail.path.as_ref().map(|path| format!(", in {path}")).unwrap_or_default();
         out += &field("differs", format_args!("at byte {offset}{path}"));
@@ -106,6 +108,10 @@ pub fn outcomes(detail: &Detail, sizes: Sizes, to_accept: Option<String>) -> Str
     }
     if detail.is_normalized {
         out += &field("shown", "as `normalize` leaves them");
+    }
+    if let Some(steps) = detail.steps_shown {
+        out +=
+            &field("shown", format_args!("up to step {steps}, as the candidate gives no answer to the next"));
     }
     let sides = Vec::from_iter(detail.sides.iter().filter(|side| !detail.shows_by_line(side.who)));
     // The caret stands under the last output.

@@ -77,7 +77,7 @@ pub fn totals(report: &FuzzReport) -> String {
     } else {
         format!("{} and ", count(report.failing_cases.len(), "failing case"))
     };
-    let findings = count(report.findings.len(), "finding");
+    let findings = count(report.findings.len() + report.more_findings, "finding");
     format!("{same} agree, {different} differ{known}, {passed_over} passed over: {cases}{findings}")
 }
 

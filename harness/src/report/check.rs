@@ -208,12 +208,9 @@ pub struct CaseResult {
     /// How the candidate failed, if a list of known failures could hold that. It is not saved.
     #[serde(skip)]
     pub(crate) failure: Option<Failure>,
-    /// Its symptom, if a rule could excuse it. It is not saved, since the case may be hidden.
-    #[serde(skip)]
-    pub(crate) symptom: Option<String>,
-    /// The index of the rule that excuses it. It is not saved.
-    #[serde(skip)]
-    pub(crate) rule: Option<usize>,
+    /// The indices of the candidate's rules that between them excuse it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rules: Vec<usize>,
     /// The command that runs this case again. `None` for a pass.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rerun: Option<String>,

@@ -3,15 +3,19 @@
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
-use tribunal_bridge::{Answer, Outcome, Request};
+use tribunal_bridge::{Answer, FaultKind, Outcome, Request};
 
+use super::MismatchReport;
+use super::differences::{AnswerDifference, Site};
 use super::excerpt::{Difference, Excerpt, Extent, INPUT, abridge, is_abridged};
 use super::line_diff::has_lines;
 use super::marked::{Marked, Spelling};
 use super::output_diff::{OutputDiff, Pair};
 use super::symptom::{Symptom, first_disagreement, kind_of, message_of, normalized, with_outcomes};
 use crate::codec::Io;
+use crate::codec::edits::Texts;
 use crate::judge::Who;
+use crate::suite::known_failures::Rule;
 use crate::suite::{Case, Suite};
 use crate::util::escape;
 
@@ -58,6 +62,15 @@ pub struct Detail {
     pub is_normalized: bool,
     /// How the outcomes differ, in words that hold no input and no offset.
     pub symptom: String,
+    /// The difference that has the symptom, where others are excused or are reported apart.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub at_issue: Option<MismatchReport>,
+    /// The lines of a rule that matches that difference, in TOML.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rule: Vec<String>,
+    /// How many steps the outputs are of, if the candidate gives no answer to the next.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub steps_shown: Option<usize>,
     /// Frozen, oracle and candidate, or those of them that there are.
     pub sides: Vec<Side>,
 }
@@ -152,6 +165,9 @@ impl Detail {
             input_length: request.input.len(),
             options: request.options.differing_from(&suite.config.options).map(option).collect(),
             symptom: Symptom::of_pairs(judge, sides, &pairs, input).to_string(),
+            at_issue: None,
+            rule: Vec::new(),
+            steps_shown: None,
             accepted_by: settings.into_iter().flatten().map(escape::prose).collect(),
             is_normalized: normalized.is_some(),
             offset: difference.as_ref().map(|difference| difference.offset),
@@ -159,6 +175,30 @@ impl Detail {
             sides: (0..sides.len()).map(|index| context.side(index)).collect(),
             diffs: pairs.iter().map(diff).collect(),
         }
+    }
+
+    /// Makes this one of its differences the one that it is about.
+    pub(crate) fn point_at(&mut self, suite: &Suite, request: &Request, difference: &AnswerDifference) {
+        let calls = suite.codec.calls_in(&request.input).filter(|calls| calls.0.len() > 1);
+        self.symptom = difference.symptom.to_string();
+        self.at_issue = match &difference.site {
+            Site::WholeAnswer => None,
+            Site::Part(mismatch, notation) => {
+                Some(MismatchReport::new(mismatch, *notation, calls.as_ref(), Extent::Excerpt))
+            }
+            Site::Text(texts, change) => Some(MismatchReport::at_byte(
+                Texts { old: &texts[0], new: &texts[1] },
+                change,
+                Extent::Excerpt,
+            )),
+        };
+    }
+
+    /// `fault` is the candidate's, if it has one.
+    pub(crate) fn offer_rule(&mut self, difference: &AnswerDifference, fault: Option<FaultKind>) {
+        // These words stay the same when the other differences are mended.
+        let symptom = difference.symptom_alone.as_ref().unwrap_or(&difference.symptom);
+        self.rule = Rule::lines(&symptom.pattern(), fault);
     }
 
     /// The earlier side that has `side`'s output, if that is too long to be worth showing twice. Windows are always

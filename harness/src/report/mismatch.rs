@@ -39,7 +39,7 @@ pub struct MismatchReport {
 }
 
 /// How the parts of two outputs are written.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Notation {
     Python,
     /// JSON that is compared as values, which are shown as Python's.
@@ -96,6 +96,26 @@ impl MismatchReport {
 /// A path without its indices and keys, which come from the input as often as not.
 pub fn general_path(notation: Notation, routes: &[Route]) -> String {
     path(notation, routes, |_| String::new())
+}
+
+pub fn exact_path(notation: Notation, routes: &[Route]) -> String {
+    path(notation, routes, |index| index)
+}
+
+/// A path without its indices, and without the keys that are found in the input.
+pub fn own_path(notation: Notation, routes: &[Route], input: &[u8]) -> String {
+    let is_own = |route: &&Route| {
+        let key = match route {
+            Route::Key(key) => key.as_str(),
+            Route::Member(key) => Some(key.trim_matches('"')),
+            Route::Index(_) => None,
+            Route::Field(_) | Route::Argument(_) => return true,
+        };
+        key.is_some_and(|key| memchr::memmem::find(input, key.as_bytes()).is_none())
+    };
+    let spell =
+        |route| if is_own(&route) { exact_path(notation, std::slice::from_ref(route)) } else { "[]".into() };
+    routes.iter().map(spell).collect()
 }
 
 fn path(notation: Notation, routes: &[Route], show_index: impl Fn(String) -> String) -> String {

@@ -8,8 +8,10 @@ mod coverage;
 mod curation;
 mod detail;
 mod diff;
+mod differences;
 mod environment;
 mod excerpt;
+mod excuses;
 mod fuzz;
 mod line_diff;
 mod listing;
@@ -45,7 +47,9 @@ pub use curation::{
 };
 pub use detail::{Attributed, Detail, Side, WHOLE, shown_input};
 pub use diff::{CandidateDiff, CaseDiff, DiffReport, InputDiff};
+pub use differences::{AnswerDifference, Grain, Place};
 pub use excerpt::{Excerpt, Extent, INPUT, ellipsis};
+pub use excuses::apply_rules;
 pub use fuzz::{Branches, Doubt, Doubts, Ending, FailingCase, FindingReport, FuzzReport, Tally};
 pub use line_diff::{DiffLine, LineDiff};
 pub use listing::Listing;
@@ -58,7 +62,7 @@ pub use record::RecordReport;
 pub use results::Row;
 use serde::Serialize;
 pub use shard::Shard;
-pub use symptom::{Symptom, SymptomKind};
+pub use symptom::SymptomKind;
 
 use crate::util::{Error, Status, escape};
 

@@ -7,6 +7,8 @@ use crate::util::escape;
 
 /// A longer run of letters is most likely data.
 const LONGEST_WORD: usize = 16;
+/// No more changes than this are told apart in one text.
+pub const MAX_EDITS: usize = 20_000;
 
 /// A way in which two texts can differ that are otherwise the same.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -59,6 +61,15 @@ pub fn only_difference(Texts { old, new }: Texts<'_>) -> Option<Respect> {
     }
 }
 
+/// The one respect in which two texts would differ if this were the only change.
+pub fn respect_of(Texts { old, new }: Texts<'_>, change: &Change) -> Option<Respect> {
+    let is_last = change.old.end == old.len() && change.new.end == new.len();
+    match only_difference(Texts { old: &old[change.old.clone()], new: &new[change.new.clone()] })? {
+        Respect::FinalNewline if !is_last => Some(Respect::WhiteSpace),
+        respect => Some(respect),
+    }
+}
+
 fn is_alike_but_for_case(old: &[u8], new: &[u8]) -> bool {
     let (Ok(old), Ok(new)) = (str::from_utf8(old), str::from_utf8(new)) else { return false };
     old.chars().flat_map(char::to_uppercase).eq(new.chars().flat_map(char::to_uppercase))
@@ -77,7 +88,45 @@ pub fn first_change(texts: Texts<'_>, lines: &Change, input: &[u8]) -> Option<Ed
         let text = if is_added { &texts.new[lines.new.clone()] } else { &texts.old[lines.old.clone()] };
         return Some(Edit::Line { is_added, is_blank: text.starts_with(b"\n") });
     }
-    let change = texts.changed_tokens(lines).into_iter().next()?;
+    change_of_tokens(texts, texts.changed_tokens(lines).into_iter().next()?, input)
+}
+
+/// The first `limit` changes, each with its sort, and whether those are all.
+pub fn each_edit(texts: Texts<'_>, input: &[u8], limit: usize) -> (Vec<(Change, Option<Edit>)>, bool) {
+    let mut edits = Vec::new();
+    for lines in texts.changed_lines() {
+        let is_whole_lines = lines.old.is_empty() || lines.new.is_empty();
+        if is_whole_lines {
+            let each = each_line(texts, &lines).map(|line| (line.clone(), first_change(texts, &line, input)));
+            edits.extend(each.take(limit + 1));
+        }
+        for change in (!is_whole_lines).then(|| texts.all_changed_tokens(&lines)).into_iter().flatten() {
+            let Some(change) = change.filter(|_| edits.len() <= limit) else { return (edits, false) };
+            for (index, part) in texts.parts_of(&change).into_iter().take(limit + 1).enumerate() {
+                // The first part has the words that the whole change has as the first difference.
+                let described = if index == 0 { change.clone() } else { part.clone() };
+                edits.push((part, change_of_tokens(texts, described, input)));
+            }
+        }
+        if edits.len() > limit {
+            return (edits, false);
+        }
+    }
+    (edits, true)
+}
+
+/// A change for each of some lines that are added, or that are missing.
+fn each_line<'t>(texts: Texts<'t>, lines: &Change) -> impl Iterator<Item = Change> + use<'t> {
+    let (is_added, mut old, mut new) = (lines.old.is_empty(), lines.old.start, lines.new.start);
+    let text = if is_added { &texts.new[lines.new.clone()] } else { &texts.old[lines.old.clone()] };
+    text.split_inclusive(|byte| *byte == b'\n').map(move |line| {
+        let starts = (old, new);
+        *(if is_added { &mut new } else { &mut old }) += line.len();
+        Change { old: starts.0..old, new: starts.1..new }
+    })
+}
+
+fn change_of_tokens(texts: Texts<'_>, change: Change, input: &[u8]) -> Option<Edit> {
     let before = landmark(&texts.old[change.old.end..], input);
     match (first_token(&texts.old[change.old]), first_token(&texts.new[change.new])) {
         (old, new) if old == new => old.filter(|token| *token != Token::WordOrNumber).map(Edit::Changed),

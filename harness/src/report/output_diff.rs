@@ -9,7 +9,7 @@ use super::line_diff::{LineDiff, has_lines};
 use super::mismatch::Notation;
 use super::{Attributed, MismatchReport};
 use crate::codec::edits::{Change, Texts};
-use crate::codec::{Mismatch, json};
+use crate::codec::{MAX_MISMATCHES, Mismatch, json};
 use crate::judge::{Judge, Who};
 use crate::util::escape;
 
@@ -81,13 +81,9 @@ impl<'a> Pair<'a> {
     }
 
     fn new(judge: &Judge, first: &Outcome, side: &Attributed<'_>, texts: Texts<'a>, extent: Extent) -> Self {
-        let limit = extent.limit(MISMATCHES).saturating_add(1);
-        let values =
-            (!judge.is_bytewise()).then(|| judge.compare_values(first, side.outcome, limit)).flatten();
-        let (notation, mismatches) = match values {
-            Some(values) => (Notation::of_values(judge), values),
-            None => (Notation::Bytes, json::mismatches(texts.old, texts.new, limit)),
-        };
+        let (notation, mut mismatches) = mismatches_between(judge, first, side.outcome, extent);
+        mismatches.retain(|mismatch| !mismatch.is_out_of_step);
+        mismatches.truncate(extent.limit(MISMATCHES).saturating_add(1));
         // Some of the bytes in which loosened values differ may not count, so none of them is marked.
         let lines = if notation == Notation::Bytes || judge.loosening.is_exact() {
             texts.changed_lines()
@@ -105,9 +101,20 @@ impl<'a> Pair<'a> {
     }
 }
 
-impl Notation {
-    pub(super) fn of_values(judge: &Judge) -> Self {
-        if judge.io.gives_values() { Self::Python } else { Self::JsonValues }
+/// Each place at which two outputs differ, and how its parts are written. There is none unless both have
+/// parts.
+pub fn mismatches_between(
+    judge: &Judge,
+    expected: &Outcome,
+    actual: &Outcome,
+    extent: Extent,
+) -> (Notation, Vec<Mismatch>) {
+    let limit = extent.limit(MAX_MISMATCHES);
+    let [old, new] = [expected, actual].map(|outcome| outcome.output().unwrap_or_default());
+    match (!judge.is_bytewise()).then(|| judge.compare_values(expected, actual, limit)).flatten() {
+        Some(values) if judge.io.gives_values() => (Notation::Python, values),
+        Some(values) => (Notation::JsonValues, values),
+        None => (Notation::Bytes, json::mismatches(old, new, limit)),
     }
 }
 

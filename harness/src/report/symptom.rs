@@ -2,15 +2,15 @@
 
 use std::borrow::Cow;
 
-use tribunal_bridge::{FaultKind, Outcome};
+use tribunal_bridge::Outcome;
 
 use super::Attributed;
-use super::excerpt::{Difference, Extent, ellipsis};
+use super::excerpt::ellipsis;
 use super::mismatch::{Notation, general_path};
 use super::nature::{Edit, Respect, first_change, only_difference};
 use super::output_diff::Pair;
 use crate::codec::edits::Texts;
-use crate::codec::{Aspect, class_in_words};
+use crate::codec::{Aspect, Mismatch, class_in_words};
 use crate::judge::{Judge, Who};
 use crate::util::escape;
 
@@ -65,6 +65,8 @@ pub enum Symptom {
     StopsShort,
     /// `None` for another word or number.
     FirstEdit(Option<Edit>),
+    /// It stands for the differences that come after the last that can be listed.
+    TooMany,
 }
 
 /// What more can be said of two parts that differ.
@@ -91,12 +93,6 @@ pub enum SymptomKind {
 }
 
 impl Symptom {
-    pub fn of(judge: &Judge, sides: &[Attributed<'_>], input: &[u8]) -> Self {
-        let normalized = normalized(judge, sides);
-        let sides = with_outcomes(sides, normalized.as_deref());
-        Self::of_pairs(judge, &sides, &Pair::all(judge, &sides, Extent::Excerpt), input)
-    }
-
     /// For sides that are normalized and whose outputs have been set against each other.
     pub(super) fn of_pairs(
         judge: &Judge,
@@ -107,33 +103,81 @@ impl Symptom {
         let of_outputs = || pairs.first().map_or(Self::Agreement, |pair| symptom_of_outputs(pair, input));
         symptom_of_endings(judge, sides).unwrap_or_else(of_outputs)
     }
+
+    /// That of one place, with no edit. It says "only" of two strings just where the outputs differ nowhere
+    /// else.
+    pub(super) fn of_part(mismatch: &Mismatch, notation: Notation, is_only_mismatch: bool) -> Self {
+        let types = mismatch.types.as_ref().map(|names| names.each_ref().map(escape::prose));
+        let of_strings = || match mismatch.texts.as_ref()? {
+            [old, new] if old.is_empty() || new.is_empty() => Some(Particulars::EmptyString),
+            [old, new] => only_difference(Texts { old, new })
+                .filter(|respect| is_only_mismatch && *respect != Respect::WhiteSpace)
+                .map(Particulars::OnlyIn),
+        };
+        Self::Part {
+            path: general_path(notation, &mismatch.path),
+            aspect: mismatch.aspect,
+            is_of_values: notation != Notation::Bytes,
+            particulars: types
+                .map(|[expected, actual]| Particulars::Types { expected, actual })
+                .or_else(of_strings),
+        }
+    }
+
+    /// That of two outputs that have no parts, with no edit.
+    pub(super) fn of_text(texts @ Texts { old, new }: Texts<'_>) -> Self {
+        match only_difference(texts) {
+            _ if old.is_empty() || new.is_empty() => Self::EmptyOutput,
+            Some(respect) => Self::OnlyIn(respect, None),
+            None if old.starts_with(new) || new.starts_with(old) => Self::StopsShort,
+            None => Self::FirstEdit(None),
+        }
+    }
+
+    /// Whether a symptom that has no edit yet is of one change in a text, and not of the whole text.
+    pub(super) fn names_an_edit(&self) -> bool {
+        matches!(
+            self,
+            Self::OnlyIn(Respect::WhiteSpace, _) | Self::FirstEdit(_) | Self::Part { particulars: None, .. }
+        )
+    }
+
+    pub(super) fn with_edit(mut self, edit: Option<Edit>) -> Self {
+        match &mut self {
+            Self::OnlyIn(Respect::WhiteSpace, slot) | Self::FirstEdit(slot) => *slot = edit,
+            Self::Part { particulars: slot @ None, .. } => *slot = edit.map(Particulars::FirstEdit),
+            _ => {}
+        }
+        self
+    }
+
+    /// The symptom that the same two texts would have if they differed only in this respect, if it has words.
+    pub(super) fn only_in(&self, respect: Respect, edit: Option<Edit>) -> Option<Self> {
+        let mut symptom = self.clone();
+        match &mut symptom {
+            Self::Part { .. } if respect == Respect::WhiteSpace => return None,
+            Self::Part { particulars, .. } => *particulars = Some(Particulars::OnlyIn(respect)),
+            _ => symptom = Self::OnlyIn(respect, None).with_edit(edit),
+        }
+        Some(symptom)
+    }
 }
 
 impl SymptomKind {
-    pub fn of(judge: &Judge, sides: &[Attributed<'_>], input: &[u8]) -> Self {
-        // A timeout's message holds its length.
-        if let Some(side) = sides.iter().find(|side| side.outcome.fault_kind() == Some(FaultKind::Timeout)) {
-            return Self::Timeout(side.who);
+    pub(super) fn of_ending(symptom: &Symptom) -> Self {
+        let mut symptom = symptom.clone();
+        if let Symptom::RejectedOnlyBy { reason, .. } = &mut symptom {
+            reason.clear();
         }
-        if let Some(mut symptom) = symptom_of_endings(judge, sides) {
-            if let Symptom::RejectedOnlyBy { reason, .. } = &mut symptom {
-                reason.clear();
-            }
-            return Self::Ending(symptom);
-        }
-        let pair = (!judge.is_bytewise()).then(|| first_disagreement(judge, sides)).flatten();
-        let mismatch = pair.and_then(|(expected, actual)| judge.first_mismatch(expected, actual));
-        let path = match &mismatch {
-            Some(mismatch) => general_path(Notation::of_values(judge), &mismatch.path),
-            None if judge.io.gives_values() => String::new(),
-            None => Difference::of(sides).and_then(|it| it.path).unwrap_or_default(),
-        };
+        Self::Ending(symptom)
+    }
+
+    pub(super) fn of_output(aspect: Option<Aspect>, path: &str, input: &[u8]) -> Self {
         let is_field = |name: &&str| {
             name.starts_with(char::is_alphabetic) && memchr::memmem::find(input, name.as_bytes()).is_none()
         };
         let fields = path.split('.').skip(1).filter_map(|step| step.split('[').next()).filter(is_field);
-        let telling = mismatch.filter(|it| it.remedy.is_some() || it.aspect == Aspect::WhichRaises);
-        Self::Output { aspect: telling.map(|it| it.aspect), fields: fields.map(str::to_owned).collect() }
+        Self::Output { aspect, fields: fields.map(str::to_owned).collect() }
     }
 }
 
@@ -163,7 +207,7 @@ pub fn with_outcomes<'a>(
 }
 
 /// The symptom, unless every side has an output or they all reject alike.
-fn symptom_of_endings(judge: &Judge, sides: &[Attributed<'_>]) -> Option<Symptom> {
+pub(super) fn symptom_of_endings(judge: &Judge, sides: &[Attributed<'_>]) -> Option<Symptom> {
     let faulty = sides.iter().find(|side| side.outcome.fault_kind().is_some());
     if let Some(side) = faulty.or(sides.iter().find(|side| !side.outcome.is_answer())) {
         let gist = gist(&message_of(side.outcome)).unwrap_or(kind_of(side.outcome).to_owned());
@@ -196,36 +240,15 @@ fn reason_for_rejection(outcome: &Outcome) -> Vec<String> {
     [class, words.trim().to_owned()].into_iter().filter(|part| !part.is_empty()).collect()
 }
 
+/// That of their first difference.
 fn symptom_of_outputs(pair: &Pair<'_>, input: &[u8]) -> Symptom {
-    let (texts @ Texts { old, new }, mismatches) = (pair.texts, &pair.mismatches);
-    if let Some(first) = mismatches.first() {
-        let types = first.types.as_ref().map(|names| names.each_ref().map(escape::prose));
-        let types = types.map(|[expected, actual]| Particulars::Types { expected, actual });
-        let strings = first.texts.as_ref().map(|[old, new]| Texts { old, new });
-        return Symptom::Part {
-            path: general_path(pair.notation, &first.path),
-            aspect: first.aspect,
-            is_of_values: pair.is_of_values(),
-            particulars: types.or_else(|| particulars_of_strings(strings?, mismatches.len() == 1, input)),
-        };
-    }
-    let first_edit = || first_change(texts, pair.lines.first()?, input);
-    match only_difference(texts) {
-        _ if old.is_empty() || new.is_empty() => Symptom::EmptyOutput,
-        Some(Respect::WhiteSpace) => Symptom::OnlyIn(Respect::WhiteSpace, first_edit()),
-        Some(respect) => Symptom::OnlyIn(respect, None),
-        None if old.starts_with(new) || new.starts_with(old) => Symptom::StopsShort,
-        None => Symptom::FirstEdit(first_edit()),
-    }
-}
-
-/// A rule may excuse a failure by these, so they say "only" just where the outputs have no other mismatch.
-fn particulars_of_strings(texts: Texts<'_>, is_only_mismatch: bool, input: &[u8]) -> Option<Particulars> {
-    match only_difference(texts).filter(|_| is_only_mismatch) {
-        _ if texts.old.is_empty() || texts.new.is_empty() => Some(Particulars::EmptyString),
-        Some(respect) if respect != Respect::WhiteSpace => Some(Particulars::OnlyIn(respect)),
-        _ => first_change(texts, texts.changed_lines().first()?, input).map(Particulars::FirstEdit),
-    }
+    let Some(first) = pair.mismatches.first() else {
+        let edit = pair.lines.first().and_then(|lines| first_change(pair.texts, lines, input));
+        return Symptom::of_text(pair.texts).with_edit(edit);
+    };
+    let strings = first.texts.as_ref().map(|[old, new]| Texts { old, new });
+    let edit = strings.and_then(|texts| first_change(texts, texts.changed_lines().first()?, input));
+    Symptom::of_part(first, pair.notation, pair.mismatches.len() == 1).with_edit(edit)
 }
 
 /// The part of a message that names its kind: an exception's class, a panic's place, or its first words.

@@ -5,6 +5,7 @@ use std::fmt::{Display, Formatter, Result};
 use super::nature::{Edit, Respect, Token};
 use super::symptom::{Particulars, Symptom};
 use crate::codec::Aspect;
+use crate::judge::Who;
 use crate::util::escape;
 
 impl Display for Symptom {
@@ -43,6 +44,25 @@ impl Display for Symptom {
             Self::StopsShort => write!(f, "one output stops short"),
             Self::FirstEdit(None) => write!(f, "the first difference: another word or number"),
             Self::FirstEdit(Some(edit)) => write!(f, "the first difference: {edit}"),
+            Self::TooMany => write!(f, "too much differs to be told apart"),
+        }
+    }
+}
+
+impl Symptom {
+    /// A regular expression that matches these words and no others.
+    pub fn pattern(&self) -> String {
+        let literal = |c: char| if r"\.+*?()|[]{}^$".contains(c) { format!("\\{c}") } else { c.to_string() };
+        let words = String::from_iter(self.to_string().chars().map(literal));
+        match self {
+            // A search has no frozen answer, and a check has one.
+            Self::RejectedOnlyBy { sides, .. } if sides.contains(&Who::Oracle) => {
+                format!(
+                    "^{}$",
+                    words.replacen("by: frozen, ", "by: ", 1).replacen("by: ", "by: (frozen, )?", 1)
+                )
+            }
+            _ => format!("^{words}$"),
         }
     }
 }

@@ -1,12 +1,13 @@
 //! Keeps a run with many failing cases readable: a few of each cause in full, the rest in a line, and a summary.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Mutex;
 
 use crate::render::causes::{self, IN_FULL, PER_CAUSE};
 use crate::render::{self, count};
-use crate::report::{CaseReport, CaseResult};
+use crate::report::{CaseReport, CaseResult, RuleReport};
 use crate::suite::CaseId;
+use crate::suite::known_failures::KnownFailures;
 
 /// Failures come one at a time, so room is kept for causes that may yet come. Once this many have been shown in full,
 /// only the first failure of a cause is.
@@ -18,6 +19,8 @@ const ROOM: usize = 4 * IN_FULL;
 pub struct Failures {
     abridges: bool,
     seen: Mutex<Seen>,
+    /// How many cases each rule has excused, by the name of its suite.
+    rules: Mutex<BTreeMap<String, Vec<RuleReport>>>,
 }
 
 #[derive(Default)]
@@ -30,7 +33,25 @@ struct Seen {
 impl Failures {
     /// Unless it `abridges`, every failure is given in full.
     pub fn new(abridges: bool) -> Self {
-        Self { abridges, seen: Mutex::default() }
+        Self { abridges, seen: Mutex::default(), rules: Mutex::default() }
+    }
+
+    /// Counts a case for each rule that excuses it.
+    pub fn count_rules(&self, suite: &str, known: &KnownFailures, result: &CaseResult) {
+        if !known.rules.is_empty() {
+            let mut by_suite = self.rules.lock().unwrap();
+            let rules = by_suite.entry(suite.to_owned()).or_insert_with(|| RuleReport::all(known, |_| 0));
+            result.rules.iter().for_each(|index| rules[*index].excused += 1);
+        }
+    }
+
+    /// A line for each rule of each suite of which a case has run, unless a program reads the output.
+    pub fn rules(&self) -> String {
+        let mut out = String::new();
+        for (suite, rules) in self.rules.lock().unwrap().iter().filter(|_| self.abridges) {
+            out.extend(render::rules(rules, "case").lines().map(|line| format!("{suite}: {line}\n")));
+        }
+        out
     }
 
     /// Counts a failure, and gives its test's message.

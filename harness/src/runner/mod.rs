@@ -160,7 +160,7 @@ impl Runner {
             print("no oracle: only the frozen answers are replayed\n");
         }
         let conclusion = libtest_mimic::run(&arguments.for_mimic(), trials);
-        print(&failures.summary());
+        print(&(failures.rules() + &failures.summary()));
         Ok(conclusion.exit_code())
     }
 

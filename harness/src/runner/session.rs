@@ -188,6 +188,11 @@ impl Session {
             }
             Err(error) => return Err(failed(error)),
         };
+        self.failures.count_rules(
+            &self.suite.name,
+            self.checker().map_err(failed)?.known_failures(0),
+            result,
+        );
         let report = || CaseReport::new(&self.suite, case, Vec::new());
         let mismatch = result.is_failure().then(|| self.failures.add(&self.suite.name, &report(), result));
         match (mismatch, untrusted, result.status) {

@@ -99,6 +99,13 @@ impl Target {
         Ok(answers.into_iter().map(|answer| answer.expect("every request is answered")).collect())
     }
 
+    /// The answer to a request that is made from a case, and so is as hidden as that.
+    pub fn run_part_of(&self, case: &Case, request: &Request) -> Result<Answer> {
+        let (outgoing, mut given) = (self.outgoing(std::slice::from_ref(request)), None);
+        self.send(case.zone(), Wishes::default(), outgoing, &mut |_, answer| given = Some(answer))?;
+        Ok(given.expect("every request is answered"))
+    }
+
     /// The answer from a process that has seen nothing else, if this kind has such a thing.
     pub fn run_alone(&self, case: &Case) -> Result<Option<Answer>> {
         let mut outgoing = self.outgoing(&[]);

@@ -46,6 +46,7 @@ fn the_candidate_is_wrong() {
                ^
   stderr     of the candidate:
              | thinking
+  in a rule  symptom = '^the first difference: another word or number$'
   rerun      tribunal check shout --filter shout::published::basics::word --candidate port
 ";
     run.says(block);

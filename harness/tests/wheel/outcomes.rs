@@ -46,6 +46,18 @@ fn a_known_failure_is_an_xfail_while_it_fails_as_listed() {
 
 #[test]
 #[ignore = "needs maturin, uv, the package index and a long build"]
+fn the_summary_counts_the_cases_that_each_rule_excused() {
+    let sandbox = with_wrong_port();
+    let rules = "[[rule]]\nsymptom = 'short'\nreason = 'Thrice'\n[[rule]]\ninput = '%'\nreason = 'Signs'\n";
+    sandbox.write(LIST, rules);
+    for flags in ["", "-n 2"] {
+        let run = counts(pytest(&sandbox, flags).exits(0), "4 passed, 1 xfailed");
+        run.says("shout: a rule excused 1 case: Thrice\nshout: a rule excused no case: Signs\n");
+    }
+}
+
+#[test]
+#[ignore = "needs maturin, uv, the package index and a long build"]
 fn a_list_excuses_neither_a_changed_oracle_nor_an_entry_with_no_case() {
     let sandbox = with_known_failure();
     sandbox.write(LIST, sandbox.read(LIST) + "\"shout::published::basics::gone\" = \"Old\"\n");

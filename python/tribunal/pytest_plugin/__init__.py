@@ -32,10 +32,17 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 def pytest_terminal_summary(terminalreporter: Any) -> None:
-    """Say which suites have settings under `[compare]` or no oracle, as every summary of Tribunal's does."""
-    reports = (report for group in terminalreporter.stats.values() for report in group)
+    """Name each `[compare]`, missing oracle and rule, as every summary of Tribunal's does."""
+    reports = [report for group in terminalreporter.stats.values() for report in group]
     for line in sorted({getattr(report, "tribunal_remarks", "") for report in reports} - {""}):
         terminalreporter.write_line(line, yellow=True)
+    counts: dict[tuple[str, int, str], int] = {}
+    for report in reports:
+        for whose, index, reason, has_excused in getattr(report, "tribunal_rules", ()):
+            counts[whose, index, reason] = counts.get((whose, index, reason), 0) + has_excused
+    for (whose, _, reason), count in sorted(counts.items()):
+        cases = f"{count} cases" if count > 1 else "1 case" if count else "no case"
+        terminalreporter.write_line(f"{whose}: a rule excused {cases}: {reason}", yellow=not count)
 
 
 class Discovery:

@@ -32,6 +32,8 @@ class Batches:
         # The ids of the cases that are expected to run and are not yet judged, in their order.
         self.upcoming: dict[str, None] = {}
         self.judged: dict[str, Any] = {}
+        # What the last report said of the candidates, among which are their rules.
+        self.candidates: list[Any] = []
         # The batch that the program is working on. There is never more than one.
         self.asked: list[str] | None = None
         self.size = SMALLEST_BATCH
@@ -88,6 +90,7 @@ class Batches:
         if [case["id"] for case in report["cases"]] != self.asked:
             raise CannotRun("Tribunal reported on other cases than it was asked for")
         self.asked = None
+        self.candidates = report["candidates"]
         for case in report["cases"]:
             self.judged[case["id"]] = case
             self.upcoming.pop(case["id"], None)

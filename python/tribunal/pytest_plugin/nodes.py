@@ -130,6 +130,12 @@ class Case(Reported):
         return self.batches.case(self.test_id)
 
     def runtest(self) -> None:
+        name, candidates = self.batches.name, self.batches.candidates
+        self.rules = []
+        for candidate, result in zip(candidates, self.report["results"]):
+            whose = f"{name} [{candidate['name']}]" if len(candidates) > 1 else name
+            for index, rule in enumerate(candidate.get("rules", ())):
+                self.rules.append((whose, index, rule["reason"], index in result.get("rules", ())))
         results = [result for result in self.report["results"] if result["standing"] != "passed"]
         untrusted = [self.report["message"]] if "message" in self.report else []
         if not results and not untrusted:

@@ -24,6 +24,8 @@ class SuiteTest(pytest.Item):
         self.test_id = test_id
         # `-k` then matches the id as `tribunal check` shows it.
         self.extra_keyword_matches.add(test_id)
+        # For each rule, once a case has run: whose it is, its index, its reason, and whether it excused it.
+        self.rules: list[tuple[str, int, str, bool]] = []
 
 
 class Schedule:
@@ -57,11 +59,13 @@ class Schedule:
                 item.batches.upcoming[item.test_id] = None
 
     @pytest.hookimpl(hookwrapper=True)
-    def pytest_runtest_makereport(self, item: pytest.Item) -> Generator[None, Any, None]:
+    def pytest_runtest_makereport(self, item: pytest.Item, call: Any) -> Generator[None, Any, None]:
         outcome = yield
         # The line travels with the report, since under xdist the summary is written by another process.
         if isinstance(item, SuiteTest) and item.batches in self.remarks:
             outcome.get_result().tribunal_remarks = self.remarks[item.batches]
+        if isinstance(item, SuiteTest) and item.rules and call.when == "call":
+            outcome.get_result().tribunal_rules = item.rules
 
     def pytest_runtest_teardown(self, item: pytest.Item, nextitem: pytest.Item | None) -> None:
         if isinstance(item, SuiteTest):

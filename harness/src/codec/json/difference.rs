@@ -4,7 +4,8 @@ use std::iter::once_with;
 
 use super::{Kind, Node, decode_string};
 use crate::codec::mismatch::{
-    Aspect, Comparison, Mismatch, Route, amend, at, differ, differ_in_type, gather, or_nothing, sequences,
+    Aspect, Comparison, Mismatch, Route, amend, at_one_of, differ, differ_in_type, gather, or_nothing,
+    sequences,
 };
 use crate::codec::pairing::pair_twins;
 
@@ -16,6 +17,16 @@ pub fn mismatches(expected: &[u8], actual: &[u8], limit: usize) -> Vec<Mismatch>
         Texts { expected, actual, limit }.values(&ours, &theirs).err()
     };
     compare().unwrap_or_default()
+}
+
+/// The punctuation and the white space between the tokens of a JSON text.
+pub fn layout(text: &[u8]) -> impl Iterator<Item = &u8> {
+    let (mut is_in_string, mut is_escaped) = (false, false);
+    text.iter().filter(move |byte| {
+        is_in_string ^= **byte == b'"' && !is_escaped;
+        is_escaped = **byte == b'\\' && !is_escaped;
+        !is_in_string && (byte.is_ascii_whitespace() || b"[]{}:,".contains(byte))
+    })
 }
 
 struct Texts<'t> {
@@ -69,7 +80,7 @@ impl Texts<'_> {
         });
         let values = partners.iter().enumerate().filter_map(|(index, partner)| {
             let comparison = self.values(&ours[index].1, &theirs[(*partner)?].1);
-            Some(at(|| Route::Member(our_keys[index].to_owned()), comparison))
+            Some(at_one_of(ours.len(), || Route::Member(our_keys[index].to_owned()), comparison))
         });
         let order = || match partners.iter().flatten().is_sorted() {
             true => Ok(()),

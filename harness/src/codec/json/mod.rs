@@ -5,7 +5,7 @@ mod difference;
 mod path;
 
 pub use canonical::canonical;
-pub use difference::mismatches;
+pub use difference::{layout, mismatches};
 pub use path::{key_step, path_at};
 pub use tribunal_bridge::json::{Kind, Node, decode_string, explain};
 

@@ -4,9 +4,10 @@ use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
 
 use tribunal_bridge::{Answer, Facts, FaultKind, MAX_OUTPUT, Outcome};
 
-use crate::judge::{Excuse, Verdict, Who};
-use crate::report::{Attributed, CaseResult, CaseStatus, Detail, Extent, Symptom};
-use crate::suite::known_failures::{Failure, KnownFailures};
+use crate::judge::{Verdict, Who};
+use crate::ops::excuse::CaseFailure;
+use crate::report::{Attributed, CaseResult, CaseStatus, Detail, Extent};
+use crate::suite::known_failures::KnownFailures;
 use crate::suite::{Case, Suite};
 use crate::target::{Candidate, Target, batches};
 use crate::util::{Result, escape, parallel};
@@ -33,6 +34,10 @@ pub struct Checker {
     pub(super) oracle: Option<Target>,
     rerun: Rerun,
     replay_budget: AtomicIsize,
+    /// For each candidate, whether it can have a list of known failures.
+    can_have_list: Vec<bool>,
+    /// Whether the failures will be written to those lists.
+    pub(super) is_recording: bool,
 }
 
 impl Checker {
@@ -49,13 +54,26 @@ impl Checker {
                 KnownFailures::load(suite, candidate.list_name(suite))?,
             ))
         };
-        let candidates = candidates.iter().map(load).collect::<Result<_>>()?;
-        Ok(Self { suite: suite.clone(), oracle, candidates, rerun, replay_budget: REPLAY_BUDGET.into() })
+        Ok(Self {
+            suite: suite.clone(),
+            candidates: candidates.iter().map(load).collect::<Result<_>>()?,
+            oracle,
+            rerun,
+            replay_budget: REPLAY_BUDGET.into(),
+            can_have_list: candidates.iter().map(|candidate| candidate.list_name(suite).is_some()).collect(),
+            is_recording: false,
+        })
     }
 
     /// Sets the candidates' lists of known failures aside.
     pub fn excuse_nothing(&mut self) {
         self.candidates.iter_mut().for_each(|(_, known)| *known = KnownFailures::default());
+        self.can_have_list.fill(false);
+    }
+
+    /// The list of known failures of the candidate with this index.
+    pub fn known_failures(&self, column: usize) -> &KnownFailures {
+        &self.candidates[column].1
     }
 
     /// What the oracle has loaded so far.
@@ -105,15 +123,27 @@ impl Checker {
                 suite.is_right(batch[index], outcome)
                     && suite.verdict(batch[index], oracle, outcome) != Verdict::CandidateWrong
             };
-            self.ask(candidate, batch, is_right, |index, answer| {
-                let mut result = self.result(batch[index], oracle_answers[index].as_ref(), &answer);
+            let mut take_in = |index: usize, answer: Answer| {
+                let mut result =
+                    self.result(column, batch[index], oracle_answers[index].as_ref(), &answer)?;
                 set_status(suite, known, batch[index], &mut result);
                 if result.status != CaseStatus::Passed {
                     result.rerun = Some((self.rerun)(batch[index], candidate));
                 }
                 results[index].push(result);
                 progress(usize::from(column + 1 == self.candidates.len()));
+                Ok(())
+            };
+            let (mut waiting, mut taken_in) = (Vec::new(), Ok(()));
+            self.ask(candidate, batch, is_right, |index, answer| {
+                if CaseFailure::may_look_back(suite, batch[index], &answer.outcome) {
+                    waiting.push((index, answer));
+                } else if taken_in.is_ok() {
+                    taken_in = take_in(index, answer);
+                }
             })?;
+            taken_in?;
+            waiting.into_iter().try_for_each(|(index, answer)| take_in(index, answer))?;
         }
         assert!(results.iter().all(|row| row.len() == self.candidates.len()), "a case was skipped");
         Ok(results)
@@ -162,7 +192,13 @@ impl Checker {
     }
 
     /// `oracle_answer` is the oracle's, unless that is an output and the same bytes as the frozen one.
-    fn result(&self, case: &Case, oracle_answer: Option<&Answer>, answer: &Answer) -> CaseResult {
+    fn result(
+        &self,
+        column: usize,
+        case: &Case,
+        oracle_answer: Option<&Answer>,
+        answer: &Answer,
+    ) -> Result<CaseResult> {
         let (suite, frozen) = (&self.suite, case.frozen.as_ref());
         let oracle = oracle_answer.map(|answer| &answer.outcome).or(frozen).filter(|_| self.oracle.is_some());
         let verdict = suite.verdict(case, oracle, &answer.outcome);
@@ -181,28 +217,36 @@ impl Checker {
             ];
             Vec::from_iter(sides.into_iter().flatten())
         };
-        let detail = || Detail::of_case(suite, case, &sides(), Extent::Excerpt);
-        let has_rules = || self.candidates.iter().any(|(_, known)| !known.rules.is_empty());
+        let sides = if verdict == Verdict::Pass { Vec::new() } else { sides() };
         // A failure that is the suite's, or that comes and goes, says nothing that a list could hold.
         let can_be_listed = verdict != Verdict::Pass && !verdict.blames_suite() && !culprit.order_dependent;
-        CaseResult {
-            verdict,
+        let (candidate, known) = &self.candidates[column];
+        let mut failure = can_be_listed.then(|| CaseFailure::new(suite, known, case, &sides)).flatten();
+        if let Some(failure) = &mut failure {
+            failure.look_back(candidate, self.is_recording)?;
+        }
+        let has_wrong_steps = failure.as_ref().is_some_and(CaseFailure::has_wrong_steps);
+        let detail = match &failure {
+            Some(failure) => failure.detail(Extent::Excerpt, self.can_have_list[column]),
+            None if verdict == Verdict::Pass => None,
+            None => Detail::of_case(suite, case, &sides, Extent::Excerpt),
+        };
+        Ok(CaseResult {
+            verdict: if has_wrong_steps { Verdict::CandidateWrong } else { verdict },
             // `set_status` decides this and the reason.
             status: CaseStatus::Failed,
             known_reason: None,
-            fault: culprit.outcome.fault_kind(),
+            fault: culprit.outcome.fault_kind().filter(|_| !has_wrong_steps),
             loosened: verdict == Verdict::Pass
                 && frozen.is_some_and(|frozen| suite.judge.needs_loosening(frozen, oracle, &answer.outcome)),
             oracle_is_excused,
             order_dependent: culprit.order_dependent,
-            failure: can_be_listed.then(|| Failure::of(&case.request.input, &answer.outcome)).flatten(),
-            symptom: (can_be_listed && has_rules())
-                .then(|| Symptom::of(&suite.judge, &sides(), &case.request.input).to_string()),
-            rule: None,
+            failure: failure.as_ref().map(|failure| failure.failure),
+            rules: failure.as_ref().map(CaseFailure::excusing_rules).unwrap_or_default(),
             rerun: None,
-            detail: (verdict != Verdict::Pass).then(detail).flatten().map(Box::new),
+            detail: detail.map(Box::new),
             message: None,
-        }
+        })
     }
 }
 
@@ -216,16 +260,16 @@ impl Drop for Checker {
 /// Sets the result's status by the list of known failures, and its reason if the case may be shown.
 pub fn set_status(suite: &Suite, known: &KnownFailures, case: &Case, result: &mut CaseResult) {
     let entry = known.entry(case);
-    let symptom = || result.symptom.clone();
-    let excuse =
-        result.failure.and_then(|failure| known.excuse(Some(case), &case.request.input, failure, symptom));
-    result.rule = if let Some(Excuse::Rule(index)) = excuse { Some(index) } else { None };
-    let reason = result.rule.map(|index| &known.rules[index].reason).or(entry.map(|entry| &entry.reason));
+    let is_listed = entry.zip(result.failure).is_some_and(|(entry, failure)| entry.excuses(failure));
+    let reasons =
+        Vec::from_iter(result.rules.iter().filter_map(|index| Some(&known.rules.get(*index)?.reason[..])));
+    let reason =
+        if reasons.is_empty() { entry.map(|entry| entry.reason.clone()) } else { Some(reasons.join("; ")) };
     result.known_reason = reason.filter(|_| suite.shows(case)).map(escape::prose);
     result.status = match entry {
         None if result.verdict == Verdict::Pass => CaseStatus::Passed,
         Some(_) if result.verdict == Verdict::Pass => CaseStatus::NewPass,
-        _ if excuse.is_some() => CaseStatus::KnownFailure,
+        _ if is_listed || !result.rules.is_empty() => CaseStatus::KnownFailure,
         _ => CaseStatus::Failed,
     };
 }

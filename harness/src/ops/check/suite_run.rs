@@ -70,6 +70,7 @@ impl<'a> SuiteRun<'a> {
         };
         let oracle = asks_oracle.then(|| oracle(suite)).transpose()?;
         let mut checker = Checker::new(suite, oracle, &candidates, rerun(suite, options))?;
+        checker.is_recording = options.record_failures.is_some();
         if outside.is_some() {
             // An outside case may have the id of a listed one by chance.
             checker.excuse_nothing();
@@ -127,7 +128,7 @@ impl<'a> SuiteRun<'a> {
         let Inspection { lock_problems, oracle, candidates } = self.inspect();
         let candidate = |(column, described): (usize, TargetReport)| TargetReport {
             rules: RuleReport::all(&self.checker.candidates[column].1, |rule| {
-                judged.iter().filter(|case| case.results[column].rule == Some(rule)).count() as u64
+                judged.iter().filter(|case| case.results[column].rules.contains(&rule)).count() as u64
             }),
             unmatched_known_failures: self.unmatched[column].clone(),
             ..described
@@ -201,7 +202,7 @@ impl<'a> SuiteRun<'a> {
                 results.filter(|(_, result)| result.verdict == Verdict::Pass || result.failure.is_some());
             // A case that a rule excuses needs no entry.
             let results: Vec<_> = results
-                .map(|(case, result)| (case, result.failure.filter(|_| result.rule.is_none())))
+                .map(|(case, result)| (case, result.failure.filter(|_| result.rules.is_empty())))
                 .collect();
             let path = known_failures::record(suite, name, &results, &self.corpus.cases, reason)?;
             lists.push(escape::prose(platform::slash_path(&path)));

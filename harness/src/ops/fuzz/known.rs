@@ -1,16 +1,17 @@
 //! What is already known of a candidate before a search: the cases that it fails, and what excuses a failure.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use tribunal_bridge::{Answer, FaultKind, Request};
 
-use crate::fuzz::Pair;
-use crate::judge::{Excuse, Who};
-use crate::report::{Attributed, Detail, Extent, FailingCase, Symptom};
+use crate::fuzz::{Excuses, Pair};
+use crate::judge::Who;
+use crate::ops::excuse::CaseFailure;
+use crate::report::{AnswerDifference, Attributed, Extent, FailingCase, apply_rules};
 use crate::suite::known_failures::{Failure, KnownFailures};
-use crate::suite::{Case, CaseId, Suite};
+use crate::suite::{Case, Suite};
 use crate::target::Target;
-use crate::util::Stop;
+use crate::util::{Result, Stop};
 
 /// How many cases the candidate is given between two looks at the clock.
 const BATCH: usize = 256;
@@ -19,28 +20,65 @@ const BATCH: usize = 256;
 pub struct Known<'a> {
     suite: &'a Suite,
     pub list: KnownFailures,
+    /// Whether the candidate has a name, without which it can have no list.
+    pub can_have_list: bool,
     /// The published cases that have an entry, in order.
     listed: Vec<&'a Case>,
     by_request: HashMap<&'a Request, &'a Case>,
+    /// How the candidate has failed the cases that their entries were seen to excuse.
+    pub seen: HashMap<Request, Failure>,
 }
 
 impl<'a> Known<'a> {
-    pub fn new(suite: &'a Suite, list: KnownFailures, published: &[&'a Case]) -> Self {
+    pub fn load(suite: &'a Suite, name: Option<&str>, published: &[&'a Case]) -> Result<Self> {
+        let list = KnownFailures::load(suite, name)?;
         let listed: Vec<_> = published.iter().copied().filter(|case| list.entry(case).is_some()).collect();
-        Self { suite, list, by_request: listed.iter().map(|case| (&case.request, *case)).collect(), listed }
+        let by_request = listed.iter().map(|case| (&case.request, *case)).collect();
+        Ok(Self { suite, list, can_have_list: name.is_some(), listed, by_request, seen: HashMap::new() })
     }
 
     pub fn requests(&self) -> Vec<&'a Request> {
         self.listed.iter().map(|case| &case.request).collect()
     }
 
-    /// A fault of the oracle's is never the candidate's to excuse.
-    pub fn excuse(&self, request: &Request, answers: &Pair<Answer>) -> Option<Excuse> {
-        let failure = Failure::of(&request.input, &answers.candidate.outcome)
-            .filter(|_| answers.oracle.outcome.fault_kind().is_none())?;
-        let sides = answers.attributed(Who::Candidate);
-        let symptom = || Some(Symptom::of(&self.suite.judge, &sides, &request.input).to_string());
-        self.list.excuse(self.by_request.get(request).copied(), &request.input, failure, symptom)
+    /// `None` if there is nothing that could excuse an input.
+    pub fn excuses(&self) -> Option<&dyn Excuses> {
+        (!self.listed.is_empty() || !self.list.rules.is_empty()).then_some(self)
+    }
+}
+
+/// A fault of the oracle's is never the candidate's to excuse.
+fn failure(request: &Request, answers: &Pair<Answer>) -> Option<Failure> {
+    Failure::of(&request.input, &answers.candidate.outcome)
+        .filter(|_| answers.oracle.outcome.fault_kind().is_none())
+}
+
+impl Excuses for Known<'_> {
+    fn is_listed(&self, request: &Request, answers: &Pair<Answer>) -> bool {
+        let Some(case) = self.by_request.get(request) else { return false };
+        failure(request, answers).is_some_and(|failure| {
+            // An entry may also stand for the steps before a fault, and those are not at hand here.
+            if CaseFailure::may_look_back(self.suite, case, &answers.candidate.outcome) {
+                return self.seen.get(request) == Some(&failure);
+            }
+            self.list.entry(case).is_some_and(|entry| entry.excuses(failure))
+        })
+    }
+
+    fn apply_rules(
+        &self,
+        request: &Request,
+        answers: &Pair<Answer>,
+        differences: &mut Vec<AnswerDifference>,
+    ) -> BTreeSet<usize> {
+        let rules = if failure(request, answers).is_some() { &self.list.rules[..] } else { &[] };
+        apply_rules(
+            rules,
+            &self.suite.codec,
+            &request.input,
+            answers.candidate.outcome.fault_kind(),
+            differences,
+        )
     }
 }
 
@@ -48,16 +86,26 @@ impl<'a> Known<'a> {
 #[derive(Default)]
 pub struct Failing {
     pub cases: Vec<FailingCase>,
-    ids: HashSet<CaseId>,
+    requests: HashSet<Request>,
     /// How many cases there was no time for.
     pub not_run: usize,
+    extent: Extent,
 }
 
 impl Failing {
     /// An error ends it and is left with the stop. The search then meets the same error, and reports it.
-    pub fn find(suite: &Suite, candidate: &Target, known: &Known<'_>, cases: &[&Case], stop: &Stop) -> Self {
-        let (cases, mut failing) =
-            (Vec::from_iter(cases.iter().copied().filter(|case| case.frozen.is_some())), Self::default());
+    pub fn find(
+        suite: &Suite,
+        candidate: &Target,
+        known: &mut Known<'_>,
+        cases: &[&Case],
+        stop: &Stop,
+        extent: Extent,
+    ) -> Self {
+        let (cases, mut failing) = (
+            Vec::from_iter(cases.iter().copied().filter(|case| case.frozen.is_some())),
+            Self { extent, ..Self::default() },
+        );
         failing.not_run = cases.len();
         for batch in cases.chunks(BATCH) {
             let mut answers = Vec::new();
@@ -66,7 +114,9 @@ impl Failing {
             answers.sort_by_key(|(index, _)| *index);
             let is_cut_short =
                 answers.iter().any(|(_, answer)| answer.outcome.fault_kind() == Some(FaultKind::NotRun));
-            answers.into_iter().for_each(|(index, answer)| failing.judge(suite, known, batch[index], answer));
+            for (index, answer) in answers {
+                stop.attempt(|| failing.judge(suite, candidate, known, batch[index], answer));
+            }
             if result.is_none() || is_cut_short {
                 break;
             }
@@ -74,26 +124,37 @@ impl Failing {
         failing
     }
 
-    fn judge(&mut self, suite: &Suite, known: &Known<'_>, case: &Case, candidate: Answer) {
-        let has_run = candidate.outcome.fault_kind() != Some(FaultKind::NotRun);
-        self.not_run -= usize::from(has_run);
-        let is_wrong = has_run && !suite.is_right(case, &candidate.outcome);
-        let Some(frozen) = case.frozen.as_ref().filter(|_| is_wrong) else { return };
-        let answers = Pair { oracle: frozen.clone().into(), candidate };
-        if known.excuse(&case.request, &answers).is_none() {
-            let sides = [
-                Attributed::outcome(Who::Frozen, frozen),
-                Attributed::answer(Who::Candidate, &answers.candidate),
-            ];
-            self.cases.push(FailingCase {
-                id: case.id.clone(),
-                detail: Detail::of_case(suite, case, &sides, Extent::Excerpt),
-            });
-            self.ids.insert(case.id.clone());
+    fn judge(
+        &mut self,
+        suite: &Suite,
+        candidate: &Target,
+        known: &mut Known<'_>,
+        case: &Case,
+        answer: Answer,
+    ) -> Result<()> {
+        let has_run = answer.outcome.fault_kind() != Some(FaultKind::NotRun);
+        let is_wrong = has_run && !suite.is_right(case, &answer.outcome);
+        if let Some(frozen) = case.frozen.as_ref().filter(|_| is_wrong) {
+            let sides =
+                [Attributed::outcome(Who::Frozen, frozen), Attributed::answer(Who::Candidate, &answer)];
+            let mut failure = CaseFailure::new(suite, &known.list, case, &sides).expect("the case has run");
+            let whole = failure.failure;
+            failure.look_back(candidate, false)?;
+            if failure.is_listed() {
+                known.seen.insert(case.request.clone(), whole);
+            } else if failure.excusing_rules().is_empty() {
+                self.cases.push(FailingCase {
+                    id: case.id.clone(),
+                    detail: failure.detail(self.extent, known.can_have_list),
+                });
+                self.requests.insert(case.request.clone());
+            }
         }
+        self.not_run -= usize::from(has_run);
+        Ok(())
     }
 
-    pub fn has(&self, case: &Case) -> bool {
-        self.ids.contains(&case.id)
+    pub fn has(&self, request: &Request) -> bool {
+        self.requests.contains(request)
     }
 }

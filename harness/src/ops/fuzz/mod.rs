@@ -15,13 +15,13 @@ use super::search::{Setup, USUAL_TIME, random_seed};
 use super::seeds;
 use known::{Failing, Known};
 
-use crate::fuzz::{Contract, Finding, Hooks};
+use crate::fuzz::{Contract, Excuses, Finding, Hooks};
 use crate::judge::Who;
 use crate::report::{
-    Addition, Detail, Doubts, Ending, Extent, FindingReport, FuzzReport, Problem, RuleReport, Tally,
+    Addition, AnswerDifference, Detail, Doubts, Ending, Extent, FindingReport, FuzzReport, Grain, Problem,
+    RuleReport, Tally,
 };
 use crate::suite::Suite;
-use crate::suite::known_failures::KnownFailures;
 use crate::suite::lock::Corpus;
 use crate::target::{Candidate, Target};
 use crate::util::{Progress, Result, Status, Stop, refuse};
@@ -75,8 +75,7 @@ pub fn fuzz(suite: &Suite, options: &FuzzOptions) -> Result<FuzzReport> {
     if published.is_empty() && outside.is_some() {
         refuse!("there is no published case to start from, and hidden cases are never used");
     }
-    let known =
-        Known::new(suite, KnownFailures::load(suite, options.candidate.list_name(suite))?, &published);
+    let mut known = Known::load(suite, options.candidate.list_name(suite), &published)?;
     corpus.lock.require(suite)?;
     if options.save && outside.is_some() {
         // It is better refused now than after the search.
@@ -93,23 +92,22 @@ pub fn fuzz(suite: &Suite, options: &FuzzOptions) -> Result<FuzzReport> {
     context.announce(Progress::Fuzzing { suite: &suite.name, candidate: &candidate.name, seed });
     let (start, stop) = (Instant::now(), Stop::of_search(&context.cancel, time));
     context.announce(Progress::Waiting("running the cases"));
-    let failing = Failing::find(suite, &as_written.candidate, &known, &published, &stop);
+    let extent = Extent::whole_if(options.full);
+    let failing = Failing::find(suite, &as_written.candidate, &mut known, &published, &stop, extent);
     as_written.candidate.hang_up();
-    published.sort_by_key(|case| !failing.has(case));
+    published.sort_by_key(|case| !failing.has(&case.request));
     let contract = Contract { known: known.requests(), ..setup.contract(seeds::of_cases(published)) };
-    let hooks = Hooks {
-        on_progress: &|it| context.announce(it),
-        excuse: &|request, answers| known.excuse(request, answers),
-        ..Hooks::NONE
-    };
+    let hooks = Hooks { on_progress: &|it| context.announce(it), excuses: known.excuses(), ..Hooks::NONE };
     // However long the cases took, the search gets half of the time.
     let left = stop.time_left().max(time.map(|time| time / 2));
     let stop = left.map_or(stop.clone(), |left| stop.without_deadline().within(left));
     context.announce(Progress::Exploring);
-    let (seed_count, extent) = (contract.seeds.len(), Extent::whole_if(options.full));
+    let seed_count = contract.seeds.len();
     let mut search = setup.search(contract, seed, options.first, &stop);
     let ending = search.run(options.runs, &stop, &hooks);
-    let ((findings, more), mut failure, tally) = (search.findings(extent), stop.take_error(), search.tally);
+    let ((mut findings, more), mut failure, tally) =
+        (search.findings(extent), stop.take_error(), search.tally);
+    findings.retain(|finding| !failing.has(&finding.request));
     let elapsed = start.elapsed();
     context.announce(Progress::Ended);
     if let Some(error) = failure.take_if(|error| error.is_self_comparison()) {
@@ -133,7 +131,10 @@ pub fn fuzz(suite: &Suite, options: &FuzzOptions) -> Result<FuzzReport> {
         failing_cases: failing.cases,
         more_findings: more,
         rules: RuleReport::all(&known.list, |rule| search.excused.get(rule).copied().unwrap_or(0)),
-        findings: findings.iter().map(|finding| describe(suite, candidate, finding, extent)).collect(),
+        findings: findings
+            .iter()
+            .map(|finding| describe(suite, candidate, &known, finding, extent))
+            .collect(),
         tally,
         enforcer: suite.confinement.enforcer(),
         coverage: survey.and_then(|survey| branches::describe(&survey, |probe| search.reached().has(probe))),
@@ -199,10 +200,30 @@ fn require_comparison(tally: &Tally, doubts: &Doubts, failing: &Failing) -> Resu
     }
 }
 
-fn describe(suite: &Suite, candidate: &Target, finding: &Finding, extent: Extent) -> FindingReport {
+fn describe(
+    suite: &Suite,
+    candidate: &Target,
+    known: &Known<'_>,
+    finding: &Finding,
+    extent: Extent,
+) -> FindingReport {
+    let (Finding { request, answers, .. }, sides) = (finding, finding.sides(Who::Candidate));
+    let mut detail = Detail::new(suite, request, &sides, extent);
+    let mut differences =
+        AnswerDifference::all(&suite.judge, &suite.codec, &sides, &request.input, Grain::Edits);
+    let rules = known.apply_rules(request, answers, &mut differences);
+    let position = finding.position_in(&differences).unwrap_or(0);
+    if let Some(difference) = differences.get(position) {
+        if position > 0 || !rules.is_empty() {
+            detail.point_at(suite, request, difference);
+        }
+        if known.can_have_list && answers.oracle.outcome.fault_kind().is_none() {
+            detail.offer_rule(difference, answers.candidate.outcome.fault_kind());
+        }
+    }
     let oracle = &finding.answers.oracle.outcome;
     FindingReport {
-        detail: Detail::new(suite, &finding.request, &finding.sides(Who::Candidate), extent),
+        detail,
         found_at: finding.found_at,
         is_wrong_answer: finding.is_wrong_answer(),
         oracle_answers: oracle.is_answer(),

@@ -13,12 +13,12 @@ use tribunal_bridge::{FaultKind, Outcome};
 
 use super::{Case, Suite, key_of};
 use crate::codec;
-use crate::judge::Excuse;
 use crate::util::source::Source;
 use crate::util::{Digest, Result, escape, files, refuse};
 pub use merge::merge;
 pub use record::{record, renamed};
-use rule::{Rule, WrittenRule};
+pub use rule::Rule;
+use rule::WrittenRule;
 
 #[derive(Deserialize)]
 #[serde(untagged, deny_unknown_fields)]
@@ -43,7 +43,8 @@ pub struct Entry {
 impl Entry {
     pub fn excuses(&self, failure: Failure) -> bool {
         // A case may have been hidden or published since it was listed, and 0.2.0 masked no digest.
-        let is_same = |listed| listed == failure || listed == failure.masked();
+        let is_same =
+            |listed: Failure| [failure, failure.masked()].map(Failure::member).contains(&listed.member());
         self.failure.map_or(matches!(failure, Failure::WrongAnswer(_)), is_same)
     }
 }
@@ -54,6 +55,9 @@ pub enum Failure {
     /// With a digest of that answer, which may be an abstention.
     WrongAnswer(Digest),
     Fault(FaultKind),
+    /// With a digest of the kind of fault and of the results of those steps. An entry has that as its
+    /// `answer`.
+    FaultAfterWrongSteps(Digest),
 }
 
 impl Failure {
@@ -76,15 +80,24 @@ impl Failure {
     fn masked(self) -> Self {
         match self {
             Self::WrongAnswer(digest) => Self::WrongAnswer(Digest::of(["hidden", &digest.to_string()])),
+            Self::FaultAfterWrongSteps(digest) => Self::WrongAnswer(digest).masked(),
             Self::Fault(_) => self,
         }
+    }
+
+    /// This fault or abstention, where the steps before it have these wrong `results`.
+    pub fn after_wrong_steps(self, input: &[u8], results: &Outcome) -> Self {
+        let digest = Digest::of([input, self.member().1.as_bytes(), results.output().unwrap_or_default()]);
+        if let Self::Fault(_) = self { Self::FaultAfterWrongSteps(digest) } else { Self::WrongAnswer(digest) }
     }
 
     /// The key and the value that an entry has for it, beside its reason.
     pub fn member(self) -> (&'static str, String) {
         let (key, value) = match self {
             Self::Fault(kind) => ("fault", serde_json::json!(kind)),
-            Self::WrongAnswer(digest) => ("answer", serde_json::json!(digest)),
+            Self::WrongAnswer(digest) | Self::FaultAfterWrongSteps(digest) => {
+                ("answer", serde_json::json!(digest))
+            }
         };
         (key, value.as_str().unwrap_or_default().to_owned())
     }
@@ -185,23 +198,6 @@ impl KnownFailures {
         if !self.entries.is_empty() {
             cases.iter_mut().for_each(|case| case.oracle_entry = self.entries.get(case.id.key()).cloned());
         }
-    }
-
-    /// What excuses a failure: the entry of its `case` if it is one, or else the first rule that matches. No rule
-    /// applies to a hidden case, since one could be made to spell out its input.
-    pub fn excuse(
-        &self,
-        case: Option<&Case>,
-        input: &[u8],
-        failure: Failure,
-        symptom: impl FnOnce() -> Option<String>,
-    ) -> Option<Excuse> {
-        if case.and_then(|case| self.entry(case)).is_some_and(|entry| entry.excuses(failure)) {
-            return Some(Excuse::Listed);
-        }
-        let symptom = (!self.rules.is_empty() && !case.is_some_and(Case::is_hidden)).then(symptom)??;
-        let fault = if let Failure::Fault(kind) = failure { Some(kind) } else { None };
-        self.rules.iter().position(|rule| rule.excuses(input, &symptom, fault)).map(Excuse::Rule)
     }
 
     /// The entries that name none of `cases`.

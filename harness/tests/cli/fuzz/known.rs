@@ -98,3 +98,48 @@ fn cases_that_there_was_no_time_for_are_no_pass() {
     sandbox.feed("add shout slow --lines --set twice=true", "a\nb\nc\nd\ne\nf\n").exits(0);
     sandbox.run("fuzz shout --time 1s --seed 1 -j1").exits(2).says("the time ran out");
 }
+
+/// A suite of values for a whole module, with one case.
+fn with_calls(oracle: &str, port: &str, case: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    let settings = "io = 'values'\n[oracle]\npython = 'oracle.py'\n[candidates.port]\npython = 'port.py'\n";
+    sandbox.write("s/suite.toml", settings).write("s/oracle.py", oracle).write("s/port.py", port);
+    sandbox
+        .write("s/cases/published/c.json", format!(r#"{{"cases": [{{"name": "c", "input": "{case}"}}]}}"#));
+    sandbox.freeze("s");
+    sandbox
+}
+
+#[test]
+fn a_listed_case_excuses_neither_the_number_beside_it_nor_one_that_could_shrink_to_it() {
+    let oracle = "def f(n: int): return (n, n)\ndef g(n: int): return n\n";
+    let port = "def f(n): return [n, n + (n > 40)]\ndef g(n): return n + (n == 0 or n > 40)\n";
+    let sandbox = with_calls(oracle, port, "f(1); g(0)");
+    sandbox.write("s/known-failures/port.toml", "'s::published::c::c' = 'Not yet'");
+    let run =
+        sandbox.run("fuzz s --runs 400 --seed 1").exits(1).says("at [1], in the value: 42 in place of 41");
+    let mut inputs = fields(&run, "input");
+    inputs.sort_unstable();
+    assert_eq!(inputs, ["f(41)  (5 bytes)", "g(41)  (5 bytes)"]);
+}
+
+#[test]
+fn what_excuses_a_fault_does_not_excuse_the_steps_before_it() {
+    let port =
+        "def f(n):\n    if n > 9: raise NotImplementedError(f'{n} is over 9 (for now)')\n    return n\n";
+    let (sandbox, list) =
+        (with_calls("def f(n): return n", port, "f(1); f(2); f(10)"), "s/known-failures/port.toml");
+    let run = sandbox.run("check s").exits(1);
+    sandbox.write(list, format!("[[rule]]\n{}\nreason = 'Small'\n", fields(&run, "in a rule")[0]));
+    sandbox.run("check s --no-oracle").exits(0).says("a rule excused 1 case: Small");
+    sandbox.edit("s/port.py", "return n", "return n % 2");
+    sandbox.run("check s --no-oracle").exits(1).says("in step 2, f(2), in the value: 0 in place of 2");
+    sandbox.run("check s --no-oracle --record-failures Even").exits(0);
+    sandbox.edit("s/port.py", "n % 2", "1").run("check s --no-oracle").exits(1).says("does not excuse");
+}
+
+#[test]
+fn a_failing_case_is_not_also_a_finding() {
+    let sandbox = with_calls("def f(n: int): return n", "def f(n): return n or 1", "f(0)");
+    sandbox.run("fuzz s --runs 20 --seed 1").exits(1).says("1 failing case and 0 findings");
+}

@@ -178,7 +178,7 @@ fn saved_findings_are_ordinary_cases_with_the_oracles_answers() {
         .says("saved shout::published::fuzz::fuzz-");
     assert!(sandbox.read("shout/cases/published/fuzz.json").contains(r#""\t\n""#));
     sandbox.run("check shout").exits(1).ends_with("4 passed, 1 failed");
-    sandbox.run("fuzz shout --runs 2000 --seed 2 --save").exits(1).says("already the case");
+    sandbox.run("fuzz shout --runs 2000 --seed 2 --save").exits(1).says("1 failing case and 0 findings");
     sandbox.run("check shout --python shout/oracle.py:shout").exits(0).ends_with("5 passed, 0 failed");
 }
 

@@ -41,7 +41,7 @@ fn text_of_several_lines_gets_a_line_diff() {
                 89 + ::line 90\\x20
              91 90 | line 91
              92 91 | line 92
-  rerun";
+  in a rule";
     run.says(diff).says("1 + a\\r\n").says("2 + b  (no final newline)\n");
     sandbox.run("report r.json").exits(1).says(diff);
     sandbox.run("diff s 0 --full").exits(1).says(" 50  49 | line 50\n").says(" 49 | line 50\\n\n");

@@ -70,13 +70,20 @@ fn sources_are_still_read_with_no_oracle() {
     passes("sources").says("no oracle").ends_with("4 passed, 0 failed");
 }
 
+/// The release passed one case whose rule is for a tuple in place of a list, though its item is wrong too.
 #[test]
 fn listed_failures_are_still_excused() {
-    passes("listed")
+    let sandbox = stored(".");
+    let run = sandbox.run("check listed").exits(1).says("at issue   at [0], in the value: 2 in place of 1");
+    run.says("the oracle is known to be wrong on 2 pinned cases")
+        .ends_with("3 passed, 1 failed, 7 known to fail");
+    freeze_changes_nothing(&sandbox, "listed");
+    sandbox
+        .edit("listed/port.py", "(2,)", "(1,)")
+        .run("check listed --filter by-*")
+        .exits(0)
         .says("a rule excused 1 case: by-input")
-        .says("a rule excused 1 case: by-both")
-        .says("the oracle is known to be wrong on 2 pinned cases")
-        .ends_with("3 passed, 0 failed, 8 known to fail");
+        .says("a rule excused 1 case: by-both");
 }
 
 #[test]

@@ -1,0 +1,134 @@
+//! Decides whether a list of known failures excuses a case, and if not, which difference is to be shown.
+
+use std::collections::BTreeSet;
+
+use tribunal_bridge::{Outcome, Request};
+
+use crate::codec::steps::{Steps, first_results};
+use crate::judge::Who;
+use crate::report::{AnswerDifference, Attributed, Detail, Extent, Grain, apply_rules};
+use crate::suite::known_failures::{Failure, KnownFailures};
+use crate::suite::{Case, Suite};
+use crate::target::Target;
+use crate::util::Result;
+
+/// A candidate's failure of one case, and what its list makes of that.
+pub struct CaseFailure<'a> {
+    suite: &'a Suite,
+    known: &'a KnownFailures,
+    case: &'a Case,
+    /// The candidate is the last.
+    sides: &'a [Attributed<'a>],
+    /// What an entry must have, to excuse it.
+    pub failure: Failure,
+    /// The rules that excuse some of its differences.
+    rules: BTreeSet<usize>,
+    /// The first difference that no rule excuses.
+    open: Option<AnswerDifference>,
+    /// If that is in the steps before one with no answer: their number, and the frozen and the candidate's
+    /// results.
+    earlier: Option<(usize, [Outcome; 2])>,
+}
+
+impl<'a> CaseFailure<'a> {
+    /// `None` if the case was never run. The candidate is the last of the sides.
+    pub fn new(
+        suite: &'a Suite,
+        known: &'a KnownFailures,
+        case: &'a Case,
+        sides: &'a [Attributed<'a>],
+    ) -> Option<Self> {
+        let failure = Failure::of(&case.request.input, sides.last()?.outcome)?;
+        let mut this =
+            Self { suite, known, case, sides, failure, rules: BTreeSet::new(), open: None, earlier: None };
+        this.open = this.first_unexcused(sides);
+        Some(this)
+    }
+
+    /// Whether [`look_back`](Self::look_back) may ask the candidate, which it must not do in the midst of a
+    /// batch.
+    pub fn may_look_back(suite: &Suite, case: &Case, outcome: &Outcome) -> bool {
+        !outcome.is_answer() && Steps::of(&suite.codec, &case.request.input).is_some()
+    }
+
+    /// A fault or an abstention in one step takes the results of the earlier steps with it. So that what
+    /// excuses it does not excuse those too, the candidate is asked for them again. `will_be_listed` says
+    /// that failures are being recorded.
+    pub fn look_back(&mut self, candidate: &Target, will_be_listed: bool) -> Result<()> {
+        let (Self { suite, case, .. }, outcome) = (&*self, self.sides[self.sides.len() - 1].outcome);
+        let may_be_excused = will_be_listed || self.open.is_none() || self.known.entry(case).is_some();
+        if outcome.is_answer() || !may_be_excused {
+            return Ok(());
+        }
+        let Some((steps, frozen)) = Steps::of(&suite.codec, &case.request.input).zip(case.frozen.as_ref())
+        else {
+            return Ok(());
+        };
+        let (is_costly, mut asked) =
+            (outcome.fault_kind().is_some_and(|kind| !kind.spares_process()), Ok(()));
+        let longest = steps.longest_answered(is_costly, |input| {
+            let answer = candidate.run_part_of(case, &Request::new(input, case.request.options.clone()));
+            let answer = answer.map_err(|error| asked = Err(error)).ok()?;
+            first_results(&answer.outcome, usize::MAX)
+        });
+        asked?;
+        let Some((count, actual)) = longest else { return Ok(()) };
+        let Some(expected) = first_results(frozen, count).filter(|it| !suite.judge.agrees(it, &actual))
+        else {
+            return Ok(());
+        };
+        let results = [expected, actual];
+        if let Some(open) = self.first_unexcused(&earlier_sides(&results)) {
+            self.failure = self.failure.after_wrong_steps(&self.case.request.input, &results[1]);
+            (self.open, self.earlier) = (Some(open), Some((count, results)));
+        }
+        Ok(())
+    }
+
+    /// No rule applies to a hidden case, since one could be made to spell out its input.
+    fn first_unexcused(&mut self, sides: &[Attributed<'_>]) -> Option<AnswerDifference> {
+        let (Suite { judge, codec, .. }, input) = (self.suite, &self.case.request.input);
+        let rules = if self.case.is_hidden() { &[][..] } else { &self.known.rules };
+        let mut differences = AnswerDifference::all(judge, codec, sides, input, Grain::Edits);
+        let fault = sides.last().and_then(|side| side.outcome.fault_kind());
+        self.rules.extend(apply_rules(rules, codec, input, fault, &mut differences));
+        differences.into_iter().next()
+    }
+
+    /// Whether the case's entry excuses it.
+    pub fn is_listed(&self) -> bool {
+        self.known.entry(self.case).is_some_and(|entry| entry.excuses(self.failure))
+    }
+
+    /// The rules that between them excuse every difference, if it has no entry that does.
+    pub fn excusing_rules(&self) -> Vec<usize> {
+        self.rules.iter().copied().filter(|_| self.open.is_none() && !self.is_listed()).collect()
+    }
+
+    /// Whether what is shown is a wrong answer to the first steps, in place of the fault or the abstention.
+    pub fn has_wrong_steps(&self) -> bool {
+        self.earlier.is_some()
+    }
+
+    /// It points at the first difference that no rule excuses. With `offers_rule`, it has the text of one
+    /// that would.
+    pub fn detail(&self, extent: Extent, offers_rule: bool) -> Option<Detail> {
+        let earlier = self.earlier.as_ref().map(|(_, results)| earlier_sides(results));
+        let sides = earlier.as_ref().map_or(self.sides, |sides| sides);
+        let mut detail = Detail::of_case(self.suite, self.case, sides, extent)?;
+        detail.steps_shown = self.earlier.as_ref().map(|(count, _)| *count);
+        if let Some(open) = self.open.as_ref().filter(|_| !self.is_listed()) {
+            if !self.rules.is_empty() {
+                detail.point_at(self.suite, &self.case.request, open);
+            }
+            if offers_rule && !self.case.is_hidden() {
+                detail.offer_rule(open, sides[sides.len() - 1].outcome.fault_kind());
+            }
+        }
+        Some(detail)
+    }
+}
+
+fn earlier_sides([expected, actual]: &[Outcome; 2]) -> [Attributed<'_>; 2] {
+    [Attributed::outcome(Who::Frozen, expected), Attributed::outcome(Who::Candidate, actual)]
+}
