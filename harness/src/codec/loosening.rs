@@ -36,6 +36,7 @@ pub enum Ignore {
     NumberType,
     ClassName,
     ExceptionClass,
+    ParameterNames,
 }
 
 /// A setting that would accept one difference.
@@ -70,8 +71,13 @@ impl Tolerance {
 
 impl Loosening {
     /// The words that `ignore` takes, in the order of [`Ignore`].
-    pub const IGNORABLE: [&str; 5] =
-        ["key-order", "sequence-type", "number-type", "class-name", "exception-class"];
+    pub const IGNORABLE: [&str; 6] =
+        ["key-order", "sequence-type", "number-type", "class-name", "exception-class", "parameter-names"];
+
+    /// Whether a port may call its parameters what it likes.
+    pub fn ignores_parameter_names(&self) -> bool {
+        self.ignores(Ignore::ParameterNames)
+    }
 
     pub fn is_exact(&self) -> bool {
         *self == Self::default()

@@ -11,6 +11,7 @@ pub mod json;
 mod loosening;
 mod mismatch;
 mod pairing;
+mod scope;
 mod shapes;
 pub mod steps;
 
@@ -19,6 +20,7 @@ pub use io::Io;
 pub(crate) use io::outcome_of;
 pub use loosening::{Loosening, Remedy};
 pub use mismatch::{Aspect, MAX_MISMATCHES, Mismatch, Route};
+pub use scope::Scope;
 use tribunal_bridge::{Lineage, Outcome};
 
 /// What a report calls the class of a rejection, which need not have one.

@@ -2,10 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use foldhash::HashSet;
 use tribunal_bridge::JsonInput;
 use tribunal_bridge::probe::{Hint, Interface, ParameterHint, ParameterKind};
 use tribunal_bridge::value::{Arguments, Calls, Operation, Operator, Value};
 
+use super::checklist::items::{self, Item, Way};
 use super::contract::Contract;
 use super::hints::{NOTHING, fits, hint_of, is_vague, members, unite};
 use super::variables;
@@ -21,6 +23,8 @@ pub struct Api {
     pub operators: BTreeMap<String, Vec<Operator>>,
     /// Whether any parameter has a constrained type variable.
     pub has_type_variables: bool,
+    /// What no input is to use, since it is skipped or the port lacks it.
+    avoided: HashSet<Item>,
     /// The type of a JSON input, if it has one.
     pub json: Option<Hint>,
 }
@@ -47,6 +51,10 @@ pub struct Parameter {
     pub seen: Hint,
     /// The type of the values to make for it.
     pub hint: Hint,
+    /// Whether the oracle has so far not looked at it, so that its type is not known.
+    pub was_ignored: bool,
+    /// Whether it is to be given only by position.
+    pub avoids_keyword: bool,
 }
 
 /// The class of each variable that is known to hold one of the implementation's objects.
@@ -55,7 +63,9 @@ pub type Classes = BTreeMap<String, String>;
 impl Parameter {
     pub fn undeclared(name: &str, kind: ParameterKind, is_required: bool) -> Self {
         let (name, choices) = (name.to_owned(), BTreeMap::new());
-        Self { name, kind, is_required, default: None, declared: None, choices, seen: NOTHING, hint: NOTHING }
+        let (default, declared, seen, hint) = (None, None, NOTHING, NOTHING);
+        let (was_ignored, avoids_keyword) = (false, false);
+        Self { name, kind, is_required, default, declared, choices, seen, hint, was_ignored, avoids_keyword }
     }
 
     fn declared(ParameterHint { parameter: known, hint, choices }: &ParameterHint) -> Self {
@@ -90,7 +100,7 @@ impl Parameter {
         self.declared.is_none() && members(&self.hint).iter().all(|member| *member == Hint::None)
     }
 
-    fn has_guessed_type(&self) -> bool {
+    pub fn has_guessed_type(&self) -> bool {
         self.declared.as_ref().is_none_or(is_vague)
     }
 
@@ -170,6 +180,7 @@ impl Api {
                 .filter_map(|seed| contract.codec.calls_in(&seed.request.input))
                 .for_each(|calls| api.observe(&calls));
             api.choose_roots(contract);
+            api.keep_to_scope(contract);
         } else if contract.codec.io.takes_json() {
             let values = accepted.filter_map(|seed| Value::from_plain_json(&seed.request.input).ok());
             api.type_json(contract.json_input, values);
@@ -196,16 +207,65 @@ impl Api {
         }
     }
 
+    fn keep_to_scope(&mut self, contract: &Contract<'_>) {
+        let ignores_names = contract.judge.loosening.ignores_parameter_names();
+        let roots = Vec::from_iter(self.signatures.keys().filter(|name| !name.contains('.')));
+        let offered = Vec::from_iter(roots.into_iter().flat_map(|root| items::offered(self, root)));
+        for item in offered {
+            let is_avoided = match item.argument.zip(item.parameter(self)) {
+                Some(((_, Way::ByKeyword), _)) => ignores_names,
+                Some(((_, Way::Given), parameter)) => {
+                    !parameter.is_required && !contract.scope.has(&item.name(self))
+                }
+                Some(_) => false,
+                // A class that `--only` leaves out may still be needed for an argument.
+                None if !item.key.contains('.') && !contract.scope.skips(&item.key) => false,
+                None => !contract.scope.has(&item.key),
+            };
+            if is_avoided {
+                self.avoid(item);
+            }
+        }
+        self.roots.retain(|root| contract.scope.has(root));
+    }
+
+    pub fn avoid(&mut self, item: Item) {
+        if let (Some((index, Way::ByKeyword)), Some(signature)) =
+            (item.argument, self.signatures.get_mut(&*item.key))
+        {
+            signature.parameters[index].avoids_keyword = true;
+        }
+        self.avoided.insert(item);
+    }
+
+    /// Whether it is avoided, or its function or its parameter is.
+    pub fn avoids(&self, item: &Item) -> bool {
+        let given = item.argument.map(|(index, _)| item.with(index, Way::Given));
+        let broader = || given.into_iter().chain([Item { argument: None, ..item.clone() }]);
+        !self.avoided.is_empty()
+            && (self.avoided.contains(item) || broader().any(|it| self.avoided.contains(&it)))
+    }
+
+    pub fn uses_avoided(&self, calls: &Calls) -> bool {
+        !self.avoided.is_empty()
+            && items::used(self, calls).iter().any(|(_, item)| self.avoided.contains(item))
+    }
+
+    /// Whether a search may make these calls up.
+    pub fn is_allowed(&self, calls: &Calls) -> bool {
+        self.is_well_typed(calls) && !self.uses_avoided(calls)
+    }
+
     fn observe(&mut self, calls: &Calls) {
         let mut classes = Classes::new();
         for step in &calls.0 {
             if let (Some(_), Some(Operation::Call { on: None, name, .. })) =
-                (&step.binds, operation_of(&step.value))
+                (&step.binds, step.value.as_operation())
             {
                 // What is bound is an object, even if nothing says of which class.
                 self.signatures.entry(name.clone()).or_default().returns.get_or_insert(name.clone());
             }
-            for operation in step.value.walk().filter_map(operation_of) {
+            for operation in step.value.walk().filter_map(Value::as_operation) {
                 if let (Some(key), Operation::Call { arguments, .. }) =
                     (self.key_of(operation, &classes), operation)
                 {
@@ -264,7 +324,7 @@ impl Api {
     }
 
     pub fn class_of(&self, value: &Value, classes: &Classes) -> Option<String> {
-        match (value, operation_of(value)) {
+        match (value, value.as_operation()) {
             (Value::Variable(name), _) => classes.get(name).cloned(),
             // A class's own methods and constants are reached through its name.
             (_, Some(Operation::Get { on: None, name })) => Some(name.clone()),
@@ -301,7 +361,7 @@ impl Api {
         if !variables::mixing_callables(self, calls, &classes).is_empty() {
             return false;
         }
-        calls.0.iter().flat_map(|step| step.value.walk()).filter_map(operation_of).all(|operation| {
+        calls.0.iter().flat_map(|step| step.value.walk()).filter_map(Value::as_operation).all(|operation| {
             let signature = self.key_of(operation, &classes).and_then(|key| self.signatures.get(&key));
             let (Some(signature), Operation::Call { arguments, .. }) = (signature, operation) else {
                 return true;
@@ -317,7 +377,7 @@ impl Api {
     /// Whether the type of some argument is only a guess, so that a `TypeError` may say that the guess was wrong.
     pub fn has_guessed_type(&self, calls: &Calls) -> bool {
         let classes = self.classes(calls, calls.0.len());
-        calls.0.iter().flat_map(|step| step.value.walk()).filter_map(operation_of).any(|operation| {
+        calls.0.iter().flat_map(|step| step.value.walk()).filter_map(Value::as_operation).any(|operation| {
             let signature = self.key_of(operation, &classes).and_then(|key| self.signatures.get(&key));
             let (Some(signature), Operation::Call { arguments, .. }) = (signature, operation) else {
                 return !matches!(operation, Operation::Get { .. });
@@ -330,9 +390,7 @@ impl Api {
 
 /// The name that the signature of a class's method for an operator is filed under.
 pub fn special_method(class: &str, operator: Operator) -> String {
-    format!("{class}.__{}__", format!("{operator:?}").to_lowercase())
-}
-
-pub fn operation_of(value: &Value) -> Option<&Operation> {
-    if let Value::Operation(operation) = value { Some(operation) } else { None }
+    let name =
+        if operator == Operator::List { "iter".to_owned() } else { format!("{operator:?}").to_lowercase() };
+    format!("{class}.__{name}__")
 }

@@ -3,7 +3,6 @@
 use tribunal_bridge::value::{Operation, Value};
 use unicode_general_category::{GeneralCategory, get_general_category};
 
-use super::api::operation_of;
 use super::input::{Input, rounded};
 use super::needs::{Contents, Needs};
 use super::random::hash;
@@ -147,7 +146,7 @@ impl Traits {
             }
             Value::Dict(entries) => self.add_length(entries.len()),
             _ => {
-                if let Some(Operation::Call { name, .. } | Operation::Get { name, .. }) = operation_of(value)
+                if let Some(Operation::Call { name, .. } | Operation::Get { name, .. }) = value.as_operation()
                 {
                     self.others |= 1 << (NAMES + hash(name.as_bytes()) % (128 - NAMES));
                 }

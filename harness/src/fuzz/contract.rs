@@ -3,7 +3,7 @@
 use tribunal_bridge::probe::Study;
 use tribunal_bridge::{JsonInput, Options, Outcome, Request};
 
-use crate::codec::Codec;
+use crate::codec::{Codec, Scope};
 use crate::judge::Judge;
 
 /// An input to start from.
@@ -44,6 +44,8 @@ pub struct Contract<'a> {
     pub known: Vec<&'a Request>,
     /// The one name of a whole module that new inputs are to call.
     pub only: Option<String>,
+    /// The names that inputs may use.
+    pub scope: &'a Scope,
     /// Whether new inputs may call the names of a whole module that no seed uses.
     pub calls_unused_names: bool,
 }

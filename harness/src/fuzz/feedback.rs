@@ -66,7 +66,7 @@ impl BranchLog {
 
 #[derive(Default)]
 pub struct Feedback {
-    survey: Arc<Survey>,
+    pub survey: Arc<Survey>,
     /// False for a search of only one of the oracle's names.
     takes_entries: bool,
     pub marker: Marker,

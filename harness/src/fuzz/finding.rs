@@ -8,7 +8,7 @@ use super::answers::is_hang;
 use super::cause::Cause;
 use super::plan::Pair;
 use crate::judge::Who;
-use crate::report::{AnswerDifference, Attributed, Place, SymptomKind};
+use crate::report::{AnswerDifference, Attributed, Gap, Place, SymptomKind};
 
 /// A request on which the oracle and the candidate differ, or one of them faults.
 #[derive(Clone)]
@@ -21,6 +21,8 @@ pub struct Finding {
     pub is_shrunk: bool,
     /// Whether it shows again when it is asked alone. If not, earlier inputs or chance play a part.
     pub is_repeatable: bool,
+    /// What the port lacks, if it stands for all the inputs that use that.
+    pub gap: Option<Gap>,
     /// That of the one difference that it is about.
     pub(super) cause: Cause,
     /// Each difference in the answers that no rule excuses, once.

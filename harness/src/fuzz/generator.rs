@@ -8,11 +8,12 @@ use tribunal_bridge::{Answer, Confinement, FaultKind, Implementation, Options, O
 
 use super::api::Api;
 use super::budget::Budget;
+use super::checklist::items::Item;
 use super::contract::{Contract, Seed};
 use super::dictionary::Dictionary;
-use super::edit::{Editor, Sources};
+use super::edit::{Edited, Editor, Sources};
 use super::executor::Executor;
-use super::input::Input;
+use super::input::{Body, Input};
 use super::queue::{Entry, Queue};
 use super::random::{hash_request, mix};
 use crate::util::{Error, Result};
@@ -31,6 +32,9 @@ const ROUND_BYTES: usize = 16 << 20;
 const MAX_STUDIED: usize = 16 << 10;
 /// One input in this many comes from the user's generator, if there is one.
 const GENERATED: usize = 4;
+/// One input in this many is aimed at an open item. It is fewer once each item has been missed this often.
+const AIMED: (u8, u8) = (4, 32);
+const MISSES: u32 = 64;
 /// Vast numbers are left out while more than one input in this many is too much for the oracle.
 const COSTLY: u64 = 500;
 
@@ -56,6 +60,8 @@ pub struct Generator<'a> {
     /// Tells this search's studies from those of others that use the same processes.
     number: u64,
     made: u64,
+    /// How often each item has been aimed at.
+    aimed: HashMap<Item, u32>,
     /// How many inputs were too much for the oracle.
     pub costly: u64,
 }
@@ -82,20 +88,21 @@ impl<'a> Generator<'a> {
             recent: HashMap::default(),
             number: SEARCHES.fetch_add(1, Relaxed),
             made: 0,
+            aimed: HashMap::default(),
             costly: 0,
         }
     }
 
     /// Up to `size` inputs. Once there is something to edit, seeds fill half a round at most, so that a slow or
-    /// short run does more than repeat them.
-    pub fn round(&mut self, size: usize, executor: &Executor<'_>) -> Vec<Trial<'a>> {
+    /// short run does more than repeat them. Some of the others use the `aims`.
+    pub fn round(&mut self, size: usize, aims: &[Item], executor: &Executor<'_>) -> Vec<Trial<'a>> {
         let mut trials = Vec::with_capacity(size);
         let room = if self.queue.is_empty() { size } else { size.div_ceil(2) };
         while trials.len() < room
             && let Some(seed) = self.seeds.pop()
         {
             self.is_new(seed.request);
-            trials.push(self.given(seed.request.clone(), Some(seed)));
+            trials.extend(self.given(seed.request.clone(), Some(seed)));
         }
         if self.queue.is_empty() && !trials.is_empty() {
             return trials;
@@ -104,7 +111,7 @@ impl<'a> Generator<'a> {
             (0..(size - trials.len()).div_ceil(GENERATED)).map(|_| self.rng.u32(..)).collect();
         match executor.sides.generator.map(|generator| self.generate(generator, &numbers)) {
             Some(Ok(requests)) => {
-                trials.extend(requests.into_iter().map(|request| self.given(request, None)))
+                trials.extend(requests.into_iter().filter_map(|request| self.given(request, None)))
             }
             Some(Err(error)) => executor.client.stop.fail(error),
             None => {}
@@ -117,7 +124,8 @@ impl<'a> Generator<'a> {
             // A share starts from nothing, for the functions and types that no kept input has.
             let is_fresh = self.contract.codec.io.takes_calls() && self.rng.u8(..32) == 0;
             let parent = parents.get(number / CHILDREN).filter(|_| !is_fresh).copied();
-            let Some(trial) = self.edit(parent).or_else(|| self.edit(parents.first().copied())) else {
+            let trial = self.aim(aims).or_else(|| self.edit(parent));
+            let Some(trial) = trial.or_else(|| self.edit(parents.first().copied())) else {
                 continue;
             };
             bytes += trial.request.input.len();
@@ -158,10 +166,22 @@ impl<'a> Generator<'a> {
         answers.into_iter().map(to_request).collect()
     }
 
-    fn given(&self, request: Request, seed: Option<Seed<'a>>) -> Trial<'a> {
-        let input = Input::read(&self.contract, &request, self.api.json.is_some());
-        let entry = input.map(|input| Entry::new(input, request.clone(), None, seed.is_some()));
-        Trial { request, entry, seed }
+    /// `None` if it uses what is avoided, and cannot be written so that it does not.
+    fn given(&self, mut request: Request, mut seed: Option<Seed<'a>>) -> Option<Trial<'a>> {
+        let (mut input, is_seed) =
+            (Input::read(&self.contract, &request, self.api.json.is_some()), seed.is_some());
+        if let Some(input) = &mut input
+            && let Body::Calls(calls) = &mut input.body
+            && self.api.uses_avoided(calls)
+        {
+            self.api.drop_avoided_keywords(calls);
+            if self.api.uses_avoided(calls) {
+                return None;
+            }
+            (request, seed) = (input.request(&self.contract)?, None);
+        }
+        let entry = input.map(|input| Entry::new(input, request.clone(), None, is_seed));
+        Some(Trial { request, entry, seed })
     }
 
     /// Has the oracle say what it compares each of these with, if it has not yet.
@@ -181,7 +201,27 @@ impl<'a> Generator<'a> {
         }
     }
 
+    /// Now and then, an input that uses the item which has been aimed at least.
+    fn aim(&mut self, aims: &[Item]) -> Option<Trial<'a>> {
+        let count = |item: &Item| self.aimed.get(item).copied().unwrap_or(0);
+        let item = aims.iter().min_by_key(|item| count(item))?;
+        if self.rng.u8(..if count(item) < MISSES { AIMED.0 } else { AIMED.1 }) > 0 {
+            return None;
+        }
+        *self.aimed.entry(item.clone()).or_default() += 1;
+        let parent = self.queue.any_accepted(&mut self.rng);
+        self.make(parent, &|editor| editor.aim(item))
+    }
+
     fn edit(&mut self, parent: Option<usize>) -> Option<Trial<'a>> {
+        self.make(parent, &|editor| editor.edit())
+    }
+
+    fn make(
+        &mut self,
+        parent: Option<usize>,
+        edit: &dyn Fn(Editor<'_>) -> Option<Edited>,
+    ) -> Option<Trial<'a>> {
         self.made += 1;
         self.budget.earn();
         for tries in 0..2 * TRIES {
@@ -194,7 +234,7 @@ impl<'a> Generator<'a> {
                 allows_vast_numbers: self.costly * COSTLY <= self.made,
             };
             let Some(edited) =
-                Editor::new(sources, parent.map(|index| self.queue.get(index)), &mut self.rng).edit()
+                edit(Editor::new(sources, parent.map(|index| self.queue.get(index)), &mut self.rng))
             else {
                 continue;
             };

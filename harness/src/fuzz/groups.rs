@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use tribunal_bridge::Request;
+
 use super::cause::Cause;
 use super::finding::Finding;
 use super::shrink::size;
@@ -130,6 +132,13 @@ impl Groups {
         }
     }
 
+    /// Takes out the findings with these requests.
+    pub fn take(&mut self, requests: &[Request]) -> Vec<Finding> {
+        let taken =
+            self.0.extract_if(.., |group| !group.is_listed && requests.contains(&group.least.request));
+        taken.map(|group| group.least).collect()
+    }
+
     /// One for each cause that is not known, in the order found.
     pub fn findings(&self) -> impl Iterator<Item = &Finding> {
         self.0.iter().filter(|group| !group.is_listed).map(|group| &group.least)
@@ -226,7 +235,7 @@ mod tests {
             answers: Pair { oracle: answer("right"), candidate: answer("wrong") },
             found_at: 0,
             is_shrunk: true,
-            is_repeatable: true,
+            is_repeatable: true, gap: None,
             cause: Cause {
                 symptom: SymptomKind::Output { aspect: None, fields: vec![symptom.into()] },
                 path: Vec::new(),

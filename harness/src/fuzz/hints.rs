@@ -39,6 +39,20 @@ pub fn hint_of(value: &Value) -> Hint {
     }
 }
 
+/// How an annotation would name it, without its items. `None` if no value of it can be made.
+pub fn type_name(hint: &Hint) -> Option<String> {
+    Some(match hint {
+        Hint::Opaque => return None,
+        Hint::Object(class) => class.clone(),
+        Hint::Any | Hint::Union(_) => "object".to_owned(),
+        Hint::TupleOf(_) => "tuple".to_owned(),
+        Hint::Record(_) => "dict".to_owned(),
+        Hint::Literal(_) => "Literal".to_owned(),
+        Hint::None | Hint::Decimal | Hint::Fraction => format!("{hint:?}"),
+        _ => format!("{hint:?}").split('(').next()?.to_lowercase(),
+    })
+}
+
 /// The type of the items of a container that has only been seen empty.
 pub const NOTHING: Hint = Hint::Union(Vec::new());
 

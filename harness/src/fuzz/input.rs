@@ -31,6 +31,10 @@ impl Input {
         Some(Self { body, options: request.options.clone() })
     }
 
+    pub fn calls(&self) -> Option<&Calls> {
+        if let Body::Calls(calls) = &self.body { Some(calls) } else { None }
+    }
+
     /// `None` if it is no input of the contract's kind.
     pub fn request(&self, contract: &Contract<'_>) -> Option<Request> {
         let bytes = match &self.body {

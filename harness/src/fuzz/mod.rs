@@ -7,8 +7,10 @@
 
 mod answers;
 mod api;
+mod arguments;
 mod budget;
 mod cause;
+mod checklist;
 mod client;
 mod contract;
 mod dictionary;
@@ -30,6 +32,7 @@ mod plan;
 mod pool;
 mod queue;
 mod random;
+mod review;
 mod search;
 mod shrink;
 mod tables;

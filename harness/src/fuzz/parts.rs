@@ -63,6 +63,7 @@ impl Parts<'_> {
                 found_at,
                 is_shrunk: false,
                 is_repeatable: true,
+                gap: None,
                 cause,
                 differences,
             }),

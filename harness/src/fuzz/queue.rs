@@ -151,6 +151,16 @@ impl Queue {
         &mut self.entries[index].1
     }
 
+    /// The indices of the inputs that the oracle accepts and that are not large, oldest first.
+    pub fn accepted(&self) -> impl DoubleEndedIterator<Item = usize> {
+        let is_usable = |entry: &Entry| entry.is_accepted && entry.size <= 8 * self.usual_size;
+        (0..self.entries.len()).filter(move |index| is_usable(self.get(*index)))
+    }
+
+    pub fn any_accepted(&self, rng: &mut Rng) -> Option<usize> {
+        rng.choice(Vec::from_iter(self.accepted()))
+    }
+
     /// Any input that is not large, to take parts from.
     pub fn donor(&self, rng: &mut Rng) -> Option<&Entry> {
         let mut draws = (0..4).filter_map(|_| rng.choice(&self.entries));

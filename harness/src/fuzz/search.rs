@@ -4,21 +4,25 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tribunal_bridge::probe::{Study, Survey};
+use tribunal_bridge::value::{Calls, Value};
 use tribunal_bridge::{Answer, Fault, FaultKind, Outcome, Request};
 
 use super::answers::{has_crashed, is_abridged, is_hang, is_imposed, is_stopped, is_timeout, kills};
 use super::api::Api;
+use super::checklist::Checklist;
+use super::checklist::gaps::Gaps;
+use super::checklist::items::Item;
 use super::contract::Contract;
 use super::executor::{Execution, Executor};
 use super::feedback::{BranchLog, Feedback};
 use super::finding::Finding;
 use super::generator::{Generator, Trial};
 use super::groups::Triaged;
-use super::input::Body;
-use super::learn::{is_type_error, learn_types};
+use super::learn::{learn_from, learn_types};
 use super::parts::Parts;
 use super::pipeline::{BATCH, Pipeline};
 use super::plan::{Hooks, Plan, Sides};
+use super::review::Review;
 use super::triage::Triage;
 use super::watch::Limits;
 use crate::judge::{Agreement, Judge};
@@ -36,6 +40,8 @@ const MAX_SLOW_FAILURES: u64 = 3;
 const MAX_DIFFERENCES: u64 = 2000;
 const DEATH_WEIGHT: u64 = 31;
 const AGREEMENT_WEIGHT: u64 = 32;
+/// After this many inputs, and each time that there are four times as many, the queue is used to learn types.
+const FIRST_LESSON: u64 = 48;
 /// After this many rounds in a row with no input, there is nothing more to try.
 const IDLE_ROUNDS: u32 = 16;
 
@@ -50,9 +56,15 @@ pub struct Search<'a> {
     last_input: u64,
     /// Other threads share it during a run.
     executor: Arc<Executor<'a>>,
-    generator: Generator<'a>,
-    feedback: Feedback,
-    triage: Triage,
+    pub(super) generator: Generator<'a>,
+    pub(super) feedback: Feedback,
+    pub(super) triage: Triage,
+    pub(super) checklist: Checklist,
+    pub(super) gaps: Gaps,
+    /// The finding that stands for each gap.
+    pub(super) gap_findings: Vec<(Item, Finding)>,
+    /// The number of inputs at which the types that are still not known are looked for again.
+    next_lesson: u64,
     /// False until there has been time to find the types that the oracle accepts.
     knows_types: bool,
     has_hung: bool,
@@ -91,6 +103,10 @@ impl<'a> Search<'a> {
             feedback: Feedback::new(survey, contract.only.is_none()),
             generator: Generator::new(contract, api, plan.seed),
             triage: Triage::default(),
+            checklist: Checklist::default(),
+            gaps: Gaps::default(),
+            gap_findings: Vec::new(),
+            next_lesson: FIRST_LESSON,
             knows_types: false,
             has_hung: false,
             deaths: 0,
@@ -108,6 +124,7 @@ impl<'a> Search<'a> {
         if !self.knows_types {
             let Generator { contract, api, .. } = &mut self.generator;
             learn_types(api, contract, &|requests| self.executor.ask_oracle(requests));
+            self.checklist.draw_up(api, contract);
             self.knows_types = !stop.is_late();
         }
         self.learn_listed_causes(hooks);
@@ -115,9 +132,12 @@ impl<'a> Search<'a> {
         std::thread::scope(|scope| self.run_rounds(Pipeline::new(scope, &executor), hooks))
     }
 
-    /// One for each cause, the gravest and shortest first, and how many more there are that are much like those.
+    /// One for each cause, the gravest and shortest first, and last one for each gap. Also gives how many
+    /// more there are that are much like those.
     pub fn findings(&self, extent: Extent) -> (Vec<Finding>, usize) {
-        self.triage.groups.selection(extent)
+        let (mut findings, more) = self.triage.groups.selection(extent);
+        findings.extend(self.gap_findings.iter().map(|(_, finding)| finding.clone()));
+        (findings, more)
     }
 
     /// The inputs that are being edited: the shortest for each thing that the oracle did.
@@ -153,7 +173,7 @@ impl<'a> Search<'a> {
         triage.learn_listed(parts, listed);
     }
 
-    fn for_triage<'s>(&'s mut self, hooks: &Hooks<'s>) -> (Parts<'s>, &'s mut Triage) {
+    pub(super) fn for_triage<'s>(&'s mut self, hooks: &Hooks<'s>) -> (Parts<'s>, &'s mut Triage) {
         let stops_at_first = self.stops_at_first;
         let Self { executor, generator, feedback, triage, tally, .. } = self;
         let Generator { contract, api, dictionary, .. } = generator;
@@ -179,14 +199,26 @@ impl<'a> Search<'a> {
         loop {
             let done = self.tally.inputs();
             let stale = done.saturating_sub(self.feedback.reached.latest());
+            if done >= self.next_lesson && ending.is_none() {
+                self.next_lesson = 4 * done;
+                self.learn_from_queue();
+            }
+            let aims = self.aims();
             while let Some(size) = pipeline.room(done, self.last_input, stale).filter(|_| ending.is_none()) {
-                pipeline.push(self.generator.round(size, &self.executor), done);
+                pipeline.push(self.generator.round(size, &aims, &self.executor), done);
             }
             let Some(round) = pipeline.pop() else { return ending.unwrap_or(Ending::AsPlanned) };
             self.take_in_round(round, hooks);
             idle_rounds = if self.tally.inputs() == done { idle_rounds + 1 } else { 0 };
             ending = self.ending(idle_rounds >= IDLE_ROUNDS).or(ending);
         }
+    }
+
+    fn learn_from_queue(&mut self) {
+        let Generator { contract, api, queue, .. } = &mut self.generator;
+        let inputs =
+            Vec::from_iter(queue.accepted().rev().filter_map(|index| queue.get(index).input.calls()));
+        learn_from(api, contract, &inputs, &|requests| self.executor.ask_oracle(requests));
     }
 
     fn take_in_round(&mut self, round: Vec<(Trial<'a>, Option<Execution>)>, hooks: &Hooks<'_>) {
@@ -209,7 +241,7 @@ impl<'a> Search<'a> {
         (hooks.on_progress)(Progress::Fuzzed {
             inputs: self.tally.inputs(),
             branches: self.tally.branches.map(|branches| (branches.reached, branches.total)),
-            findings: self.triage.groups.findings().count(),
+            findings: self.triage.groups.findings().count() + self.gap_findings.len(),
         });
     }
 
@@ -233,7 +265,8 @@ impl<'a> Search<'a> {
     }
 
     fn has_met_goal(&self) -> bool {
-        self.stops_at_first && self.triage.groups.findings().next().is_some()
+        self.stops_at_first
+            && (self.triage.groups.findings().next().is_some() || !self.gap_findings.is_empty())
     }
 
     fn take_in(&mut self, trial: Trial<'_>, mut execution: Execution, hooks: &Hooks<'_>) {
@@ -245,7 +278,7 @@ impl<'a> Search<'a> {
             self.tally.as_written += u64::from(as_written.oracle.outcome.output().is_some());
             execution = as_written;
         }
-        let outcome = &execution.oracle.outcome;
+        let (outcome, io) = (&execution.oracle.outcome, self.generator.contract.codec.io);
         if let Some((case, frozen)) = trial.seed.and_then(|seed| seed.frozen)
             && !is_imposed(&execution.oracle)
             && !self.gives(&trial.request, frozen, outcome)
@@ -257,19 +290,22 @@ impl<'a> Search<'a> {
         let is_costly = matches!(outcome, Outcome::Fault(fault) if fault.is_exhaustion());
         let has_cost_a_process = is_imposed(&execution.oracle) && execution.oracle.is_process_lost;
         self.generator.costly += u64::from(is_costly) * if has_cost_a_process { DEATH_WEIGHT } else { 1 };
-        // Where the types are a guess, this is how the oracle says that the guess was wrong.
-        let is_guess = || {
-            let body = trial.entry.as_ref().map(|entry| &entry.input.body);
-            matches!(body, Some(Body::Calls(calls)) if self.generator.api.has_guessed_type(calls))
-        };
-        let is_ill_typed = is_type_error(outcome) && is_guess();
+        let calls = trial.entry.as_ref().and_then(|entry| entry.input.calls());
+        let review = calls.map(|calls| self.review(calls, &execution)).unwrap_or_default();
+        let is_ill_typed = calls.is_some_and(|calls| self.is_ill_typed(calls, &review, &execution));
+        let is_valid = calls.map_or(outcome.output().is_some(), |_| review.is_valid());
+        if outcome.fault_kind() == Some(FaultKind::BadOutput) && calls.is_some_and(is_modest) {
+            let fault = if let Outcome::Fault(fault) = outcome { Some(fault) } else { None };
+            note(&mut self.doubts.unwritable, &self.generator.contract, &trial.request, fault);
+        }
         let is_grave = |answer: &Answer| has_crashed(answer) || is_hang(answer) || is_stopped(answer);
         let is_fatal = execution.candidate.as_ref().is_some_and(is_grave);
         if is_ill_typed && trial.seed.is_none() && !is_fatal {
             execution.agreement = Agreement::PassedOver;
         } else if is_timeout(&execution.oracle) {
             self.try_slow_input(&trial.request, &mut execution);
-            return self.count(trial.request, execution, hooks);
+            let review = calls.map(|calls| self.review(calls, &execution)).unwrap_or_default();
+            return self.count(trial.request, execution, &review, hooks);
         }
         if let Some(mut entry) = trial.entry.filter(|_| {
             (execution.oracle.outcome.is_answer() && !is_ill_typed) || (trial.seed.is_some() && !is_costly)
@@ -285,14 +321,17 @@ impl<'a> Search<'a> {
             // What differs would mostly lead to more of the same.
             if execution.agreement != Agreement::Different || trial.seed.is_some() || features.has_new_branch
             {
-                let is_kept =
-                    self.generator.queue.offer(entry, &features, execution.oracle.outcome.output().is_some());
+                let is_kept = self.generator.queue.offer(entry, &features, is_valid);
+                let output = execution.oracle.outcome.output().filter(|_| is_kept && io.takes_calls());
+                if let Some(reply) = output.and_then(|output| io.structure(output)) {
+                    self.checklist.note_results(&reply, &self.feedback.survey.interface);
+                }
                 if execution.agreement == Agreement::Same && !is_abridged(&execution.oracle) {
                     (hooks.on_input)(&trial.request, &execution.oracle, is_kept);
                 }
             }
         }
-        self.count(trial.request, execution, hooks);
+        self.count(trial.request, execution, &review, hooks);
     }
 
     /// Whether the oracle gives a seed's frozen answer. If it does not, it is asked without probes and confinement.
@@ -344,7 +383,7 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn count(&mut self, request: Request, execution: Execution, hooks: &Hooks<'_>) {
+    fn count(&mut self, request: Request, execution: Execution, review: &Review, hooks: &Hooks<'_>) {
         match (execution.agreement, &execution.candidate) {
             (Agreement::Same, candidate) => {
                 let is_loosened =
@@ -353,10 +392,14 @@ impl<'a> Search<'a> {
                 if candidate.as_ref().is_some_and(|answer| answer.files_left != execution.oracle.files_left) {
                     note(&mut self.doubts.other_files, &self.generator.contract, &request, None);
                 }
+                self.tick_off(review);
                 return self.tally.same += 1;
             }
             (Agreement::PassedOver, _) | (_, None) => {
                 return self.pass_over(&request, &execution.oracle, execution.candidate.as_ref());
+            }
+            (Agreement::Different, Some(_)) if self.falls_into_gap(review) => {
+                return self.tally.different += 1;
             }
             (Agreement::Different, Some(_)) => {}
         }
@@ -369,6 +412,8 @@ impl<'a> Search<'a> {
             Triaged::Finding => {
                 self.tally.different += 1;
                 self.has_hung |= hangs;
+                self.tick_off(review);
+                self.note_refusals(review, (request, answers), hooks);
             }
             Triaged::Unconfirmed if is_stopped(&answers.candidate) => {
                 self.pass_over(&request, &answers.oracle, Some(&answers.candidate))
@@ -376,6 +421,7 @@ impl<'a> Search<'a> {
             Triaged::Unconfirmed => self.tally.passed_over += 1,
             Triaged::Known(rules) => {
                 self.tally.known += 1;
+                self.tick_off(review);
                 for index in rules {
                     self.excused.resize(self.excused.len().max(index + 1), 0);
                     self.excused[index] += 1;
@@ -383,6 +429,14 @@ impl<'a> Search<'a> {
             }
         }
     }
+}
+
+/// Whether the calls ask for nothing vast, so that it is not its size that keeps an answer from being written.
+fn is_modest(calls: &Calls) -> bool {
+    const MOST_BITS: u64 = 6;
+    let is_small = |value: &Value| !matches!(value, Value::Int(number) if number.bits() > MOST_BITS);
+    let values = || calls.0.iter().flat_map(|step| step.value.walk());
+    values().count() >> MOST_BITS == 0 && values().all(is_small)
 }
 
 fn note(doubt: &mut Option<Doubt>, contract: &Contract<'_>, request: &Request, fault: Option<&Fault>) {

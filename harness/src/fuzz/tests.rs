@@ -80,6 +80,7 @@ impl Fixture {
             seeds: vec![Seed { request: &self.seed, frozen: None }],
             known: Vec::new(),
             only: None,
+            scope: &self.suite.scope,
             calls_unused_names: false,
         }
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use tribunal_bridge::probe::Hint;
 use tribunal_bridge::value::{Calls, Operation, Value};
 
-use super::api::{Api, Classes, Parameter, all_of, operation_of, special_method};
+use super::api::{Api, Classes, Parameter, all_of, special_method};
 use super::hints::fits;
 
 /// What one choice of a variable's type holds for.
@@ -24,7 +24,7 @@ pub fn mixing_callables(api: &Api, calls: &Calls, classes: &Classes) -> Vec<Stri
     }
     // For each variable: which of its types are still possible, and the callables that have used it.
     let mut uses = BTreeMap::<(Scope, &str), (Vec<bool>, Vec<String>)>::new();
-    let operations = calls.0.iter().flat_map(|step| step.value.walk()).filter_map(operation_of);
+    let operations = calls.0.iter().flat_map(|step| step.value.walk()).filter_map(Value::as_operation);
     for (position, operation) in operations.enumerate() {
         let Some((key, arguments)) = bound_arguments(api, operation, classes) else { continue };
         let owner = key.split_once('.').map_or(key.as_str(), |(class, _)| class);

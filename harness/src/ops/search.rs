@@ -56,6 +56,7 @@ impl<'a> Setup<'a> {
             seeds,
             known: Vec::new(),
             only: None,
+            scope: &suite.scope,
         }
     }
 

@@ -2,9 +2,9 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use super::confinement;
 use super::{BAD, FAINT, GOOD, STRONG, Sizes, WARNING, count, field, outcomes, put, some_of, thousands};
-use crate::report::{CompareReport, Difference, Extent, NameReport, NameStatus, group_by};
+use super::{checklist, confinement};
+use crate::report::{CompareReport, Difference, Extent, NameReport, NameStatus, Shortage, group_by};
 use crate::util::escape;
 
 /// How many differences of one name are shown unless all are asked for.
@@ -15,15 +15,16 @@ const NAMES: usize = 10;
 pub fn report(report: &CompareReport, extent: Extent) -> String {
     let mut out = table(&report.names);
     for it in &report.names {
-        for difference in it.differences.iter().take(extent.limit(DIFFERENCES)) {
+        let differences = Vec::from_iter(it.differences.iter().filter(|difference| difference.gap.is_none()));
+        for difference in differences.iter().take(extent.limit(DIFFERENCES)) {
             put!(out, "\n>>> {STRONG}{}{STRONG:#}", difference.call);
             out += &outcomes(&difference.detail, Sizes::LeftOut, to_accept(difference));
             if !difference.is_repeatable {
                 out += &field("note", super::fuzz::NOT_REPEATABLE);
             }
         }
-        if it.differences.len() > extent.limit(DIFFERENCES) {
-            let more = it.differences.len() - DIFFERENCES;
+        if differences.len() > extent.limit(DIFFERENCES) {
+            let more = differences.len() - DIFFERENCES;
             put!(out, "{FAINT}and {more} more in {}; --full shows them{FAINT:#}", it.name);
         }
     }
@@ -35,6 +36,9 @@ pub fn remarks(report: &CompareReport, extent: Extent) -> String {
     let mut out = String::new();
     let has = |status| report.names.iter().any(|it| it.status == status);
     let list = |names: &[String]| some_of(names.iter(), extent.limit(NAMES));
+    let differences = report.names.iter().flat_map(|name| &name.differences);
+    let gaps = Vec::from_iter(differences.filter_map(|it| Some((it.gap.as_ref()?, it.call.as_str()))));
+    out += &checklist::gaps(&gaps, extent);
     for it in report.names.iter().filter(|it| !it.status.is_finding()) {
         out += &confinement::doubts(&it.doubts, &format!("{}:", it.name), "call");
         if let Some(calls) = it.too_slow.map(|calls| count(calls as usize, "call")) {
@@ -44,17 +48,29 @@ pub fn remarks(report: &CompareReport, extent: Extent) -> String {
                 it.name
             );
         }
-        if has_untried_methods(it) {
-            put!(out, "{}: no valid call was found of {}", it.name, list(&it.untried_methods));
+        if it.status == NameStatus::PartlyCompared
+            && it.shortage == Some(Shortage::ValidInputs)
+            && it.valid > 0
+        {
+            let (valid, inputs) = (it.valid, count(it.inputs as usize, "input"));
+            put!(out, "{}: the oracle accepted only {valid} of {inputs}; give an --example", it.name);
+        }
+        // With too few inputs, all is open.
+        if it.valid > 0 && !matches!(it.shortage, Some(Shortage::Time | Shortage::Runs)) {
+            out += &checklist::open_items(&it.name, &it.open, extent);
         }
     }
-    if report.names.iter().any(|it| it.has_few_runs) {
-        put!(out, "a name needs more inputs than that to count as the same; give more --runs");
+    for (shortage, flag) in [(Shortage::Time, "--time"), (Shortage::Runs, "--runs")] {
+        let names = report.names.iter().filter(|it| it.shortage == Some(shortage));
+        let names = Vec::from_iter(names.map(|it| it.name.clone()));
+        if !names.is_empty() && !report.is_interrupted && report.problems.is_empty() {
+            put!(out, "too few inputs were tried to call {} the same; give more {flag}", list(&names));
+        }
     }
     if !report.submodules.is_empty() {
         put!(out, "not compared, so name each by itself: the submodules {}", list(&report.submodules));
     }
-    if has(NameStatus::NoValidCall) || report.names.iter().any(has_untried_methods) {
+    if has(NameStatus::NoValidCall) {
         put!(out, "where no valid call was found, give one with --example CALL, or a test command after --");
     }
     if has(NameStatus::RunsTheOracle) {
@@ -80,10 +96,6 @@ pub fn remarks(report: &CompareReport, extent: Extent) -> String {
         }
     }
     out + &super::loosening(&report.loosening, Some(count(report.loosened as usize, "input")))
-}
-
-fn has_untried_methods(name: &NameReport) -> bool {
-    name.status == NameStatus::PartlyCompared && !name.untried_methods.is_empty()
 }
 
 pub fn totals(report: &CompareReport) -> String {

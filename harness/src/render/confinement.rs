@@ -23,6 +23,9 @@ pub fn doubts(doubts: &Doubts, label: &str, unit: &str) -> String {
     if let Some((calls, first)) = doubts.other_files.as_ref().map(describe) {
         put!(out, "{label} on {calls}, the answers agree but the two left different files; {first}");
     }
+    if let Some((calls, first)) = doubts.unwritable.as_ref().map(describe) {
+        put!(out, "{label} on {calls}, the result is of a kind that Tribunal cannot compare; {first}");
+    }
     out
 }
 

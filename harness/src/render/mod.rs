@@ -10,6 +10,7 @@ pub mod terminal;
 
 // What the `cargo test` runner does not print.
 #[cfg(feature = "cli")]
+pub mod checklist;
 pub mod compare;
 #[cfg(feature = "cli")]
 pub mod controls;

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use tribunal_bridge::Enforcer;
 
-use super::{Addition, BranchCoverage, Branches, Detail, Problem, RecordReport, SearchCurve};
+use super::{Addition, BranchCoverage, Branches, Detail, Gap, OpenItem, Problem, RecordReport, SearchCurve};
 
 /// How two functions, classes or modules differ.
 #[derive(Clone, Debug, Serialize)]
@@ -45,6 +45,10 @@ pub struct NameReport {
     pub name: String,
     /// What was found.
     pub status: NameStatus,
+    /// How many inputs were tried.
+    pub inputs: u64,
+    /// On how many of those the oracle returned, and the two were compared.
+    pub valid: u64,
     /// On how many inputs the two were compared.
     pub compared: u64,
     /// How much of the oracle's code for it was run, if that is Python source.
@@ -57,12 +61,29 @@ pub struct NameReport {
     pub doubts: super::Doubts,
     /// How many calls the oracle ran out of time on, if that left time for only a few others.
     pub too_slow: Option<u64>,
-    /// Whether its share of the inputs was too small to say much.
-    pub has_few_runs: bool,
+    /// Why it has had too few valid calls to be called the same, if it has.
+    pub shortage: Option<Shortage>,
+    /// What a caller can do with it that was never compared.
+    pub open: Vec<OpenItem>,
     /// The public methods of which no call returned.
     pub untried_methods: Vec<String>,
     /// One for each cause: faults first, and then the shortest of each symptom.
     pub differences: Vec<Difference>,
+}
+
+/// What was too scarce for a name to get enough valid calls.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Shortage {
+    /// Its share of the time.
+    Time,
+    /// Its share of the inputs.
+    Runs,
+    /// Its time went to calls on which the oracle was too slow.
+    SlowCalls,
+    /// It had many inputs, and the oracle accepted few of them.
+    ValidInputs,
 }
 
 /// What a comparison has found of one name.
@@ -70,10 +91,9 @@ pub struct NameReport {
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum NameStatus {
-    /// The two agree on every input that was tried, and the oracle returned a result for some.
+    /// The two agree on every input, there were enough valid calls, and nothing is open.
     Same,
-    /// No difference was found, but some calls were stopped or left different files, some method never returned, or
-    /// there was time for few inputs.
+    /// No difference was found, but something is open or in doubt, or there were few valid calls.
     PartlyCompared,
     /// Their answers differ, or only the candidate has a side effect.
     Differs,
@@ -99,6 +119,8 @@ pub struct Difference {
     pub detail: Detail,
     /// The flags with which the two would agree, if there are any.
     pub accepted_by: Vec<String>,
+    /// What the port lacks, if this stands for all the calls that use that.
+    pub gap: Option<Gap>,
     /// Whether it shows again when it is asked alone. If not, earlier inputs or chance play a part.
     pub is_repeatable: bool,
 }

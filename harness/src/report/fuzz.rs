@@ -90,6 +90,8 @@ pub struct FindingReport {
     pub is_shrunk: bool,
     /// Whether it shows again when it is asked alone. If not, earlier inputs or chance play a part.
     pub is_repeatable: bool,
+    /// What the port lacks, if this stands for all the inputs that use that.
+    pub gap: Option<super::Gap>,
     /// The shell command that shows it again. It is empty if that would have the side effect that was stopped.
     pub replay: String,
 }
@@ -114,7 +116,9 @@ pub struct Tally {
     pub known: u64,
     /// For how many the oracle returned a result.
     pub returned: u64,
-    /// How many of those are cases that have a side effect, and so ran without confinement.
+    /// How many calls returned from the oracle and were compared. Only a suite of calls has any.
+    pub valid: u64,
+    /// How many of those that returned are cases that have a side effect, and so ran without confinement.
     pub as_written: u64,
     /// `None` if the oracle has no Python source.
     pub branches: Option<Branches>,
@@ -132,7 +136,7 @@ impl Tally {
     }
 }
 
-/// The inputs of which confinement keeps us from saying that the two sides do the same.
+/// The inputs of which we cannot say that the two sides do the same.
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Doubts {
@@ -142,12 +146,14 @@ pub struct Doubts {
     pub over_limit: Option<Doubt>,
     /// Those on which the answers agree, but the two left different files in the folders that they ran in.
     pub other_files: Option<Doubt>,
+    /// Those whose result Tribunal cannot write, and so cannot compare.
+    pub unwritable: Option<Doubt>,
 }
 
 impl Doubts {
     /// Whether there are none.
     pub fn is_empty(&self) -> bool {
-        self.stopped.is_none() && self.over_limit.is_none() && self.other_files.is_none()
+        [&self.stopped, &self.over_limit, &self.other_files, &self.unwritable].iter().all(|it| it.is_none())
     }
 }
 

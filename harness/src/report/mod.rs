@@ -2,6 +2,7 @@
 
 mod baseline;
 mod check;
+mod checklist;
 mod compare;
 mod controls;
 mod coverage;
@@ -36,7 +37,8 @@ pub use check::{
     CaseReport, CaseResult, CaseStatus, ControlReport, Digests, FORMAT, Location, Report, RuleReport,
     SuiteReport, TargetReport,
 };
-pub use compare::{CompareReport, Difference, NameReport, NameStatus};
+pub use checklist::{Gap, Lack, OpenItem, OpenReason};
+pub use compare::{CompareReport, Difference, NameReport, NameStatus, Shortage};
 pub use controls::{ControlResult, ControlsReport};
 pub use coverage::{
     BranchCoverage, CoverageReport, FunctionCoverage, MissedBranch, Requirement, SearchCurve, SourceFile,

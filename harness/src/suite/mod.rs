@@ -31,7 +31,7 @@ pub use definition::Definition;
 pub use store::{Access, Store};
 use tribunal_bridge::{Confinement, Deadlines, FunctionFacts, Interpreter, Options, Outcome, Request};
 
-use crate::codec::Codec;
+use crate::codec::{Codec, Scope};
 use crate::judge::{Judge, Verdict};
 use crate::util::source::Source;
 use crate::util::{Context, Error, Result, escape, files, refuse};
@@ -59,6 +59,8 @@ pub struct Suite {
     oracle_python: Interpreter,
     /// What the implementations that are started from this copy of the suite may do.
     pub(crate) confinement: Confinement,
+    /// The names that made-up and recorded calls may use.
+    pub(crate) scope: Scope,
     /// The folder that made-up calls of Python functions start from, if that is not the suite's.
     pub(crate) work_dir: Option<PathBuf>,
     /// Which function the oracle is, once it has been loaded. Candidates are kept from calling it.
@@ -90,6 +92,7 @@ impl Suite {
             oracle_python: config.oracle.own_interpreter(&root).unwrap_or_else(|| context.python.clone()),
             root,
             confinement: Confinement::AsWritten,
+            scope: Scope::default(),
             work_dir: None,
             codec: Codec::new(config.io, config.oracle.python.as_ref()),
             judge: Judge::new(config.io, config.compare.clone()),

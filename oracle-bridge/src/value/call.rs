@@ -129,7 +129,8 @@ impl Operator {
 }
 
 impl Value {
-    pub(crate) fn as_operation(&self) -> Option<&Operation> {
+    /// The operation that it is the result of, if it is one.
+    pub fn as_operation(&self) -> Option<&Operation> {
         if let Self::Operation(operation) = self { Some(operation) } else { None }
     }
 }

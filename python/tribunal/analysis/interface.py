@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import sys
 
 from tribunal.analysis import signatures
 from tribunal.analysis.typed import hints
@@ -15,8 +16,10 @@ from tribunal.analysis.typed.annotations import (
     scope_of,
     stub_file,
 )
-from tribunal.loader import Target
+from tribunal.boot import file_of
+from tribunal.loader import Target, is_own
 from tribunal.parameters import known_signature, without_options
+from tribunal.scope import package_of
 from tribunal.values.endings import Raised
 from tribunal.values.implementation import Implementation
 
@@ -41,7 +44,8 @@ def describe(module: ModuleType, settings: Settings) -> Json:
     implementation = Implementation(module, settings)
     members = {name: it for name, it in signatures.members(implementation).items() if is_worth_calling(it)}
     classes = {name: it for name, it in members.items() if isinstance(it, type)}
-    found: Json = {"callables": {}, "attributes": {}, "operators": {}}
+    found: Json = {"callables": {}, "attributes": {}, "operators": {}, "special_methods": {}}
+    found["other_classes"] = other_classes(module, list(classes.values()))
     for name, member in members.items():
         cls = classes.get(name)
         # The implementation's module may know it by another name than calls do.
@@ -55,12 +59,26 @@ def describe(module: ModuleType, settings: Settings) -> Json:
         own["returns"] = {"object": name}
         operators = lazily("classes").operators(cls)
         found["operators"][name] = list(operators.values())
+        found["special_methods"][name] = lazily("classes").special_methods(cls)
         found["attributes"][name] = lazily("classes").attributes(cls)
         names = [*signatures.public_names(cls), *operators]
         for inner, method, takes_self in signatures.methods(cls, names):
             if is_worth_calling(method):
                 described = Callable(method, takes_self, reader, exported, inner).describe()
                 found["callables"][f"{name}.{inner}"] = described
+    return found
+
+
+def other_classes(module: ModuleType, named: list[type]) -> Json:
+    """The members of each class of the module's package or of the user's own files, but for those `named`."""
+    modules = [(name, it) for name, it in list(sys.modules.items()) if (path := file_of(it)) and is_own(path)]
+    modules += [it for it in list(sys.modules.items()) if package_of(it[0]) == package_of(module.__name__)]
+    found = {}
+    for name, holder in [*modules, (module.__name__, module)]:
+        for cls in list(getattr(holder, "__dict__", {}).values()):
+            is_defined_here = issubclass(type(cls), type) and cls.__module__ == name
+            if is_defined_here and not any(cls is it for it in named) and is_worth_calling(cls):
+                found[cls.__name__] = lazily("classes").own_members(cls)
     return found
 
 

@@ -1,5 +1,6 @@
 //! Derives one input from another by a few random edits.
 
+mod aim;
 mod bytes;
 mod json;
 mod json_strings;
@@ -117,7 +118,7 @@ impl<'a> Editor<'a> {
             }
             Body::Calls(calls) => {
                 (0..count).for_each(|_| _ = self.edit_calls(calls));
-                api.is_well_typed(calls)
+                api.is_allowed(calls)
             }
         };
         is_well_typed.then_some(Edited {

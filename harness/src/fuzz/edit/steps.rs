@@ -5,6 +5,7 @@ use tribunal_bridge::value::{Arguments, Calls, Operation, Operator, Step, Value}
 
 use super::Editor;
 use crate::fuzz::api::{Classes, Signature, special_method};
+use crate::fuzz::checklist::items::Item;
 use crate::fuzz::hints::{hint_of, members};
 use crate::fuzz::input::Body;
 use crate::fuzz::random::pick;
@@ -19,7 +20,7 @@ impl Editor<'_> {
         let mut calls = Calls(Vec::new());
         self.add_root_step(&mut calls)?;
         if calls.0[0].binds.is_some() {
-            (0..self.rng.u8(1..5)).for_each(|_| _ = self.add_step(&mut calls));
+            (0..self.rng.u8(1..5)).for_each(|_| _ = self.add_step(&mut calls, None));
         }
         Some(calls)
     }
@@ -43,7 +44,7 @@ impl Editor<'_> {
         // A step that comes to use a name before it is bound makes the input invalid, and another is made.
         match self.rng.u8(..100) {
             _ if calls.0.len() >= MAX_STEPS => _ = calls.0.remove(gap - 1),
-            0..55 => self.add_step(calls)?,
+            0..55 => self.add_step(calls, None)?,
             55..60 => self.add_root_step(calls)?,
             60..72 if calls.0.len() > 1 => _ = calls.0.remove(gap - 1),
             72..82 => calls.0.insert(gap.max(index + 1), calls.0[index].clone()),
@@ -60,25 +61,36 @@ impl Editor<'_> {
     }
 
     fn add_root_step(&mut self, calls: &mut Calls) -> Option<()> {
+        let name = self.rng.choice(&self.sources.api.roots)?;
+        self.add_call_of(name, calls)
+    }
+
+    pub(super) fn add_call_of(&mut self, name: &str, calls: &mut Calls) -> Option<()> {
         let api = self.sources.api;
-        let name = self.rng.choice(&api.roots)?;
-        let (signature, classes) = (&api.signatures[name], api.classes(calls, calls.0.len()));
+        let (signature, classes) = (api.signatures.get(name)?, api.classes(calls, calls.0.len()));
         let arguments = self.fresh_arguments(signature, &classes, 0)?;
-        let call = Operation::Call { on: None, name: name.clone(), arguments };
+        let call = Operation::Call { on: None, name: name.to_owned(), arguments };
         let binds = signature.returns.as_ref().map(|_| unused_name(calls));
         calls.0.push(Step { binds, value: call.into() });
         Some(())
     }
 
-    /// Adds a method call, a look at an attribute or an operator on some object, most often as the last step.
-    fn add_step(&mut self, calls: &mut Calls) -> Option<()> {
+    /// Adds a method call, a look at an attribute or an operator on some object, most often as the last step. With a
+    /// `wanted` name, such as `Stack.push`, it is that one.
+    pub(super) fn add_step(&mut self, calls: &mut Calls, wanted: Option<&str>) -> Option<()> {
         let api = self.sources.api;
         let gap = if self.rng.bool() { calls.0.len() } else { self.rng.usize(1..=calls.0.len()) };
         let classes = api.classes(calls, gap);
         let (variable, class) = self.rng.choice(&classes)?;
-        let (on, methods) = (Value::Variable(variable.clone()), api.methods(class));
-        let attributes = api.attributes.get(class).map_or(&[][..], Vec::as_slice);
-        let operators = api.operators.get(class).map_or(&[][..], Vec::as_slice);
+        let is_wanted = |key: &str| wanted.is_none_or(|wanted| key == wanted) && !api.avoids(&Item::of(key));
+        let is_member_wanted = |name: &str| is_wanted(&format!("{class}.{name}"));
+        let (on, mut methods) = (Value::Variable(variable.clone()), api.methods(class));
+        methods.retain(|(name, _)| is_member_wanted(name));
+        let attributes = api.attributes.get(class).into_iter().flatten();
+        let attributes = Vec::from_iter(attributes.filter(|name| is_member_wanted(name)));
+        let operators = api.operators.get(class).into_iter().flatten().copied();
+        let operators =
+            Vec::from_iter(operators.filter(|operator| is_wanted(&special_method(class, *operator))));
         // Only a method can change the object, so each is twice as likely as anything else.
         let draw = self.rng.choice(0..2 * methods.len() + attributes.len() + operators.len())?;
         let (operation, gives_object) = match draw.checked_sub(2 * methods.len()) {
@@ -134,7 +146,7 @@ impl Editor<'_> {
         Some(Operation::Call { on: None, name: name.clone(), arguments }.into())
     }
 
-    fn fresh_argument(&mut self, hint: &Hint, classes: &Classes, depth: usize) -> Option<Value> {
+    pub(super) fn fresh_argument(&mut self, hint: &Hint, classes: &Classes, depth: usize) -> Option<Value> {
         let fitting =
             classes.iter().filter(|(_, class)| members(hint).contains(&Hint::Object((*class).clone())));
         let variable = self.rng.choice(Vec::from_iter(fitting)).filter(|_| self.rng.bool());
@@ -162,7 +174,7 @@ impl Editor<'_> {
         Some(arguments)
     }
 
-    /// Gives an optional parameter a value: by position if it is the next, since a port may name it otherwise.
+    /// Gives an optional parameter a value.
     fn add_argument(
         &mut self,
         arguments: &mut Arguments,
@@ -177,11 +189,11 @@ impl Editor<'_> {
         let value = self.fresh_argument(&parameter.hint, classes, depth)?;
         match parameter.kind {
             ParameterKind::Rest if arguments.positional.len() >= index => arguments.positional.push(value),
-            _ if parameter.takes_position() && arguments.positional.len() == index => {
-                arguments.positional.push(value)
+            ParameterKind::Rest | ParameterKind::Keywords => return None,
+            _ => {
+                let passing = signature.usual_passing(arguments, index, value);
+                *arguments = signature.with_argument(arguments, index, passing)?;
             }
-            _ if parameter.takes_keyword() => arguments.keywords.push((parameter.name.clone(), value)),
-            _ => return None,
         }
         Some(())
     }

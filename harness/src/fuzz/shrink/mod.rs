@@ -95,7 +95,7 @@ impl<'a> Shrinker<'a> {
         match &input.body {
             Body::Raw(_) => true,
             Body::Json(value) => self.api.json.as_ref().is_none_or(|hint| fits(value, hint)),
-            Body::Calls(calls) => self.api.is_well_typed(calls),
+            Body::Calls(calls) => self.api.is_allowed(calls),
         }
     }
 

@@ -1,18 +1,25 @@
 //! What a comparison knows of one name, and the result that follows from it.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
+
+use tribunal_bridge::FaultKind;
 
 use crate::fuzz::{Finding, Search};
 use crate::judge::Who;
-use crate::report::{Detail, Difference, Doubts, Ending, Extent, NameReport, NameStatus, SearchCurve, Tally};
+use crate::report::{
+    Detail, Difference, Doubts, Ending, Extent, NameReport, NameStatus, OpenItem, OpenReason, SearchCurve,
+    Shortage, Tally,
+};
 use crate::suite::Suite;
 use crate::util::escape;
 
 /// A difference that takes a longer call than this is shown after all the others.
 const LONG_CALL: usize = 160;
 
-/// Fewer inputs than this say little.
-const FEW: u64 = 500;
+/// Fewer valid calls than this say little.
+const FEW: u64 = 100;
+/// If so many inputs have not held enough of those, then it is not more inputs that are wanted.
+const MANY: u64 = 5 * FEW;
 
 /// What is known of one function or class.
 #[derive(Default)]
@@ -21,10 +28,13 @@ pub struct Row {
     pub is_ported: bool,
     pub runs_oracle: bool,
     was_tried: bool,
+    /// Whether no further input can be made.
+    is_exhausted: bool,
     /// How many inputs it gets in all, if they are limited.
     pub runs: Option<u64>,
-    /// The public methods of a class of which no call has returned yet.
-    pub untried_methods: BTreeSet<String>,
+    open: Vec<OpenItem>,
+    /// Whether more inputs may close some of those.
+    pub has_aims: bool,
     pub tally: Tally,
     doubts: Doubts,
     curve: Option<SearchCurve>,
@@ -45,16 +55,22 @@ impl Row {
         self.findings.iter().any(is_crash)
     }
 
-    /// Whether calls on which the oracle hangs have left time for too few others.
-    pub fn is_starved(&self) -> bool {
-        self.tally.too_slow > 0 && self.tally.compared() < FEW && self.findings.is_empty()
-    }
-
-    fn has_few_runs(&self) -> bool {
-        self.runs.is_some_and(|runs| runs < FEW) && self.findings.is_empty()
+    /// Why it has had too few valid calls to be called the same, if it has.
+    pub fn shortage(&self) -> Option<Shortage> {
+        let Tally { valid, too_slow, .. } = self.tally;
+        if valid >= FEW || !self.findings.is_empty() || !self.is_ported || self.runs_oracle {
+            return None;
+        }
+        Some(match () {
+            _ if too_slow > 0 && self.tally.inputs() < MANY => Shortage::SlowCalls,
+            _ if self.tally.inputs() >= MANY || self.is_exhausted => Shortage::ValidInputs,
+            _ if self.runs.is_some_and(|runs| self.tally.inputs() >= runs) => Shortage::Runs,
+            _ => Shortage::Time,
+        })
     }
 
     fn status(&self) -> NameStatus {
+        let shortage = self.shortage();
         match () {
             _ if !self.is_ported => NameStatus::NotPorted,
             _ if self.has_crashed() => NameStatus::Crashes,
@@ -62,8 +78,8 @@ impl Row {
             _ if self.runs_oracle => NameStatus::RunsTheOracle,
             _ if !self.was_tried => NameStatus::NotTried,
             _ if !self.doubts.is_empty() => NameStatus::PartlyCompared,
-            _ if self.tally.same == 0 || self.tally.returned == 0 => NameStatus::NoValidCall,
-            _ if self.is_starved() || self.has_few_runs() || !self.untried_methods.is_empty() => {
+            _ if self.tally.valid == 0 && shortage == Some(Shortage::ValidInputs) => NameStatus::NoValidCall,
+            _ if shortage.is_some() || !self.open.is_empty() || self.tally.same == 0 => {
                 NameStatus::PartlyCompared
             }
             _ => NameStatus::Same,
@@ -81,27 +97,39 @@ impl Row {
                 detail: Detail::new(suite, &finding.request, &finding.sides(Who::Candidate), Extent::Excerpt),
                 accepted_by,
                 is_repeatable: finding.is_repeatable,
+                gap: finding.gap.clone(),
             }
         };
         let mut findings = Vec::from_iter(&self.findings);
-        findings.sort_by_key(|it| (!is_crash(it), it.rank(), it.request.input.len()));
+        findings.sort_by_key(|it| (it.gap.is_some(), !is_crash(it), it.rank(), it.request.input.len()));
         let (mut differences, mut seen) =
             (Vec::from_iter(findings.into_iter().map(difference)), HashMap::new());
         differences.sort_by_cached_key(|it| {
             let turn = seen.entry(it.detail.symptom.clone()).and_modify(|count| *count += 1).or_insert(0);
-            *turn + usize::from(it.call.len() > LONG_CALL) * self.findings.len()
+            usize::from(it.gap.is_some()) * 2 * self.findings.len()
+                + *turn
+                + usize::from(it.call.len() > LONG_CALL) * self.findings.len()
         });
+        let untried = self.open.iter().filter(|item| item.reason == OpenReason::NeverReturned);
+        let untried_methods = untried.filter_map(|item| Some(item.name.split_once('.')?.1));
         NameReport {
             name: escape::prose(&self.name),
             status: self.status(),
             compared: self.tally.compared(),
             branches: self.tally.branches.filter(|_| self.is_ported),
             curve: self.curve.clone(),
-            too_slow: self.is_starved().then_some(self.tally.too_slow),
-            has_few_runs: self.has_few_runs(),
+            valid: self.tally.valid,
+            inputs: self.tally.inputs(),
+            shortage: self.shortage(),
+            too_slow: (self.shortage() == Some(Shortage::SlowCalls)).then_some(self.tally.too_slow),
             stopped: self.tally.stopped,
             doubts: self.doubts.clone(),
-            untried_methods: self.untried_methods.iter().map(escape::prose).collect(),
+            untried_methods: untried_methods.map(escape::prose).collect(),
+            open: self
+                .open
+                .iter()
+                .map(|it| OpenItem { name: escape::prose(&it.name), ..it.clone() })
+                .collect(),
             differences,
         }
     }
@@ -117,6 +145,8 @@ impl Row {
             || self.runs.is_some_and(|runs| search.tally.inputs() >= runs);
         (self.tally, self.doubts, self.findings) =
             (search.tally, search.doubts.clone(), search.findings(Extent::Excerpt).0);
+        (self.open, self.has_aims) = (search.open_items(), search.has_aims());
+        self.is_exhausted = ending == Ending::Exhausted;
         (self.curve, self.queue_length, self.was_tried) =
             (search.reached().curve(&search.tally), queue_length, true);
     }
@@ -130,6 +160,10 @@ impl Row {
 }
 
 fn is_crash(finding: &Finding) -> bool {
-    finding.answers.candidate.outcome.fault_kind().is_some_and(|kind| !kind.is_imposed())
+    // An answer that cannot be written is our limit, and an input that the port cannot take is a gap.
+    let is_grave = |kind: FaultKind| {
+        !kind.is_imposed() && !matches!(kind, FaultKind::BadOutput | FaultKind::Undecodable)
+    };
+    finding.answers.candidate.outcome.fault_kind().is_some_and(is_grave)
         && finding.answers.oracle.outcome.fault_kind().is_none()
 }

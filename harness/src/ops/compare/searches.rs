@@ -1,15 +1,12 @@
 //! Keeps a search for each name of a comparison, and gives one of them a turn at a time.
 
-use std::cell::RefCell;
-use std::collections::BTreeSet;
 use std::time::Duration;
 
-use tribunal_bridge::value::{Ending, Operation, Value};
-use tribunal_bridge::{Answer, Request};
+use tribunal_bridge::Request;
 
 use super::row::Row;
 use crate::codec::Codec;
-use crate::fuzz::{Contract, Hooks, Mark, Search, Seed, cover};
+use crate::fuzz::{Contract, Finding, Hooks, Mark, Search, Seed, cover};
 use crate::ops::branches;
 use crate::ops::curate::NewCase;
 use crate::ops::reach::Probed;
@@ -41,7 +38,7 @@ impl<'a> Searches<'a> {
         suite: &'a Suite,
         setup: &'a Setup<'a>,
         seeds: Vec<Seed<'a>>,
-        mut rows: Vec<Row>,
+        rows: Vec<Row>,
         (random_seed, stops_at_first): (u64, bool),
     ) -> Result<Self> {
         let probed = Probed::start(suite, &setup.probed)?.expect("the oracle is Python");
@@ -53,11 +50,6 @@ impl<'a> Searches<'a> {
             for index in lacking.map_or(&used[..], std::slice::from_ref) {
                 by_row[*index].push(seed);
             }
-        }
-        for (class, method) in probed.survey.interface.callables.keys().filter_map(|key| key.split_once('.'))
-        {
-            let row = rows.iter_mut().find(|row| row.name == class && !method.starts_with('_'));
-            row.into_iter().for_each(|row| _ = row.untried_methods.insert(method.to_owned()));
         }
         let searches = rows.iter().map(|_| None).collect();
         Ok(Self { suite, setup, probed, rows, seeds: by_row, searches, random_seed, stops_at_first })
@@ -82,13 +74,8 @@ impl<'a> Searches<'a> {
         let search = self.searches[index].as_mut().expect("it has just been made");
         let row = &mut self.rows[index];
         let runs = row.runs.map(|runs| runs.saturating_sub(search.tally.inputs()));
-        let untried = RefCell::new(&mut row.untried_methods);
-        let on_input = |request: &Request, answer: &Answer, _| {
-            cross_off(&suite.codec, &mut untried.borrow_mut(), request, answer)
-        };
         let on_progress = |progress: Progress<'_>| suite.context.announce(progress);
-        let ending =
-            search.run(runs, stop, &Hooks { on_progress: &on_progress, on_input: &on_input, ..Hooks::NONE });
+        let ending = search.run(runs, stop, &Hooks { on_progress: &on_progress, ..Hooks::NONE });
         match stop.take_error() {
             Some(error) if error.is_self_comparison() => {
                 row.update(search, ending);
@@ -111,7 +98,8 @@ impl<'a> Searches<'a> {
             for finding in std::mem::take(&mut self.rows[index].findings) {
                 let used = rows_in(&self.suite.codec, &self.rows, &finding.request);
                 let owner = used.first().copied().filter(|_| !used.contains(&index)).unwrap_or(index);
-                if !self.rows[owner].findings.iter().any(|other| other.is_like(&finding)) {
+                let is_like = |other: &Finding| other.gap == finding.gap && other.is_like(&finding);
+                if !self.rows[owner].findings.iter().any(is_like) {
                     self.rows[owner].findings.push(finding);
                 }
             }
@@ -170,21 +158,4 @@ impl<'a> Searches<'a> {
 fn rows_in(codec: &Codec, rows: &[Row], request: &Request) -> Vec<usize> {
     let Ok(calls) = codec.read_calls(&request.input) else { return Vec::new() };
     calls.names().into_iter().filter_map(|name| rows.iter().position(|row| row.name == name)).collect()
-}
-
-/// Removes the methods that returned in these calls.
-fn cross_off(codec: &Codec, methods: &mut BTreeSet<String>, request: &Request, answer: &Answer) {
-    let Some(output) = answer.outcome.output().filter(|_| !methods.is_empty()) else { return };
-    let (Ok(calls), Some(reply)) = (codec.read_calls(&request.input), codec.io.structure(output)) else {
-        return;
-    };
-    let returned =
-        calls.0.iter().zip(reply.0).filter(|(_, result)| !matches!(result.ending, Ending::Raised(_)));
-    for value in returned.flat_map(|(step, _)| step.value.walk()) {
-        if let Value::Operation(operation) = value
-            && let Operation::Call { on: Some(_), name, .. } = &**operation
-        {
-            methods.remove(name);
-        }
-    }
 }

@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::row::Row;
 use super::searches::Searches;
+use crate::report::Shortage;
 use crate::util::{Result, Stop};
 
 /// The share of the time that is left which each round takes.
@@ -57,7 +58,7 @@ pub fn take_turns(searches: &mut Searches<'_>, stop: &Stop) -> Result<()> {
             if searches.rows[index].has_crashed() || lost > HANG {
                 allowed = allowed.saturating_add(lost);
             }
-            if searches.rows[index].is_starved() && !searches.rows[index].is_over {
+            if searches.rows[index].shortage() == Some(Shortage::SlowCalls) && !searches.rows[index].is_over {
                 let began = Instant::now();
                 searches.search(index, &stop.within(turn))?;
                 allowed = allowed.saturating_add(began.elapsed());
@@ -67,8 +68,8 @@ pub fn take_turns(searches: &mut Searches<'_>, stop: &Stop) -> Result<()> {
     Ok(())
 }
 
-/// More goes to what still reaches new code, and less to what is known to differ.
+/// More goes to what still reaches new code or has something open, and less to what is known to differ.
 fn weight(row: &Row) -> f64 {
-    let usual = if row.is_growing || row.is_starved() { 4.0 } else { 1.0 };
+    let usual = if row.is_growing || row.has_aims || row.shortage().is_some() { 4.0 } else { 1.0 };
     if row.is_over { 0.0 } else { usual / if row.findings.is_empty() { 1.0 } else { 2.0 } }
 }

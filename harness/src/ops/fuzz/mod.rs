@@ -230,6 +230,7 @@ fn describe(
         oracle_faults: oracle.fault_kind().is_some(),
         is_shrunk: finding.is_shrunk,
         is_repeatable: finding.is_repeatable,
+        gap: finding.gap.clone(),
         replay: match finding.answers.candidate.outcome.imposed_fault() {
             Some(_) => String::new(),
             None => replay(suite, candidate, &finding.request),

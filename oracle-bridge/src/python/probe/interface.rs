@@ -23,6 +23,19 @@ pub struct Interface {
     pub attributes: BTreeMap<String, Vec<String>>,
     /// The operators and built-in functions that each class defines for itself.
     pub operators: BTreeMap<String, Vec<Operator>>,
+    /// The other special methods that each class defines for its callers, such as `__enter__`.
+    pub special_methods: BTreeMap<String, Vec<String>>,
+    /// The other classes of the implementation's code, whose objects a call may return.
+    pub other_classes: BTreeMap<String, Members>,
+}
+
+/// What a caller can use of an object.
+#[derive(Clone, Debug, Default, Deserialize)]
+pub struct Members {
+    /// Its public methods.
+    pub methods: Vec<String>,
+    /// Its public properties and attributes.
+    pub attributes: Vec<String>,
 }
 
 /// A function, a constructor or a method.

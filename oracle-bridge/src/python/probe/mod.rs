@@ -5,7 +5,7 @@ mod study;
 
 use std::path::PathBuf;
 
-pub use interface::{Callable, Hint, Interface, ParameterHint};
+pub use interface::{Callable, Hint, Interface, Members, ParameterHint};
 use serde::Deserialize;
 pub use study::{Comparison, GroupMatch, Operand, Pattern, Regex, Relation, Study};
 

@@ -9,20 +9,32 @@ import sys
 from tribunal.analysis import signatures
 from tribunal.analysis.typed.annotations import Alias, Form, Reader, Scope, lazily, scope_of
 from tribunal.boot import import_own
+from tribunal.public import CONSTANTS, is_standard_module
+from tribunal.scope import package_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+# The class of a method of an extension type.
+METHOD = type(str.join)
 # Each special method, and the name of the bridge's `Operator` that calls it.
 OPERATORS = {
     **{
         f"__{name}__": name
         for name in """lt le eq ne gt ge contains add sub mul matmul truediv floordiv mod pow and or xor
-        lshift rshift neg pos invert getitem setitem delitem call len str repr bool""".split()
+        lshift rshift neg pos invert getitem setitem delitem len str repr bool""".split()
     },
     "__iter__": "list",
 }
+# The other special methods that a caller runs, and for which no call is made up.
+OTHER_SPECIAL_METHODS = [
+    f"__{name}__"
+    for name in """call enter exit aenter aexit aiter anext await next reversed hash copy deepcopy reduce
+    reduce_ex format bytes int float complex index abs round trunc floor ceil divmod rdivmod fspath getattr
+    setattr delattr radd rsub rmul rmatmul rtruediv rfloordiv rmod rpow rand ror rxor rlshift rrshift
+    iadd isub imul imatmul itruediv ifloordiv imod ipow iand ior ixor ilshift irshift""".split()
+]
 
 
 def operators(cls: type) -> dict[str, str]:
@@ -31,15 +43,59 @@ def operators(cls: type) -> dict[str, str]:
     return {method: name for method, name in OPERATORS.items() if defined.get(method) is not None}
 
 
+def own_bases(cls: type) -> list[type]:
+    """The class, and those of its bases that are not the standard library's unless it is too."""
+    home = package_of(cls.__module__)
+    return [
+        it
+        for it in cls.__mro__[:-1]
+        if package_of(it.__module__) == home or not is_standard_module(sys.modules.get(it.__module__))
+    ]
+
+
+def special_methods(cls: type) -> list[str]:
+    """Those of `OTHER_SPECIAL_METHODS` that the class's author has written."""
+    written = {
+        name
+        for base in own_bases(cls)
+        for name, it in vars(base).items()
+        if it is not None and not (inspect.isfunction(it) and is_made_for(it, base))
+    }
+    return [name for name in OTHER_SPECIAL_METHODS if name in written]
+
+
+def is_made_for(method: Any, cls: type) -> bool:
+    """Whether a decorator or a metaclass has put it there, as `dataclass` and `Enum` do."""
+    return is_generated(method) or (
+        package_of(method.__module__) != package_of(cls.__module__)
+        and is_standard_module(sys.modules.get(method.__module__))
+    )
+
+
+def own_members(cls: type) -> dict[str, list[str]]:
+    """The public methods and attributes that the class's author has written. No descriptor is run."""
+    members = {name: it for base in own_bases(cls) for name, it in vars(base).items() if name[:1] != "_"}
+    methods = sorted(name for name, it in members.items() if inspect.isfunction(it) or type(it) is METHOD)
+    attributes = sorted(name for name, it in members.items() if isinstance(it, property))
+    return {"methods": methods, "attributes": attributes}
+
+
 def attributes(cls: type) -> list[str]:
-    """The public properties, slots and fields, and the names that `__init__` assigns to `self`."""
+    """The public properties, slots, fields and constants, and the names that `__init__` assigns to `self`."""
     public = signatures.public_names(cls)
     methods = {name for name, _, _ in signatures.methods(cls, public)}
     found = {name for name in public if hasattr(type(inspect.getattr_static(cls, name, None)), "__get__")}
+    if enum_signature(cls) is None:  # Not every Python lets a member be read from another.
+        found.update(name for base in own_bases(cls) for name, it in vars(base).items() if is_constant(it))
     for base in cls.__mro__[:-1]:
         found.update(assigned_to_self(vars(base).get("__init__")))
         found.update(name for name, it in own_annotations(base).items() if "InitVar" not in str(it))
     return sorted(name for name in found - methods if not name.startswith("_"))
+
+
+def is_constant(value: object) -> bool:
+    """A compiled pattern or another such helper is how the class works, and no part of what it offers."""
+    return type(value) in (*CONSTANTS, list, dict, set)
 
 
 def own_annotations(cls: type) -> dict[str, Any]:

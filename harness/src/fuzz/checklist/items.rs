@@ -1,0 +1,214 @@
+//! The things that a caller can do with an oracle, and which of them one input does.
+
+use std::sync::Arc;
+
+use tribunal_bridge::probe::{Hint, ParameterKind};
+use tribunal_bridge::value::{Arguments, Calls, Operation, Text, Value};
+
+use crate::fuzz::api::{Api, Classes, Parameter, Signature, all_of, special_method};
+use crate::fuzz::hints::{fits, members};
+
+/// The widths at which the integers of other languages end, their signs aside.
+const WIDTHS: [u64; 4] = [31, 32, 63, 64];
+
+/// One way to use a function, a method or an attribute.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Item {
+    /// Its name, such as `f`, `Stack.push` or `Stack.__len__`.
+    pub key: Arc<str>,
+    /// The index of a parameter, and what is done with that. With `None`, any use will do.
+    pub argument: Option<(usize, Way)>,
+}
+
+/// The broader ones come first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Way {
+    Given,
+    NotDefault,
+    /// With a value of the member of its type that has this index.
+    OfType(usize),
+    ByPosition,
+    ByKeyword,
+    LeftOut,
+    // The rest are never required. They tell what a port cannot take.
+    /// With an integer that needs more bits than this one of the [`WIDTHS`], and no more than the next.
+    Wide(u64),
+    Negative,
+    Surrogate,
+}
+
+impl Item {
+    pub fn of(key: &str) -> Self {
+        Self { key: key.into(), argument: None }
+    }
+
+    pub fn with(&self, index: usize, way: Way) -> Self {
+        Self { key: self.key.clone(), argument: Some((index, way)) }
+    }
+
+    pub fn can_be_aimed_at(&self) -> bool {
+        self.argument.is_none_or(|(_, way)| way <= Way::LeftOut)
+    }
+
+    /// It, and those that a port which lacks it must lack too.
+    pub fn with_wider(&self) -> Vec<Self> {
+        let Some((index, Way::Wide(bits))) = self.argument else { return vec![self.clone()] };
+        WIDTHS
+            .iter()
+            .filter(|width| **width >= bits)
+            .map(|width| self.with(index, Way::Wide(*width)))
+            .collect()
+    }
+
+    pub fn parameter<'a>(&self, api: &'a Api) -> Option<&'a Parameter> {
+        api.signatures.get(&*self.key)?.parameters.get(self.argument?.0)
+    }
+
+    /// The type that it is about, if it is about one.
+    pub fn hint<'a>(&self, api: &'a Api) -> Option<&'a Hint> {
+        let Some((_, Way::OfType(member))) = self.argument else { return None };
+        members(&self.parameter(api)?.hint).get(member)
+    }
+
+    /// What `--skip` calls it. A parameter of a native function may have only its position.
+    pub fn name(&self, api: &Api) -> String {
+        match self.parameter(api).zip(self.argument) {
+            Some((parameter, (index, _))) if parameter.name.is_empty() => {
+                format!("{}.{}", self.key, index + 1)
+            }
+            Some((parameter, _)) => format!("{}.{}", self.key, parameter.name),
+            None => self.key.to_string(),
+        }
+    }
+}
+
+/// All that a caller can do with the function or class `root`, as far as the bridge's operations reach.
+pub fn offered(api: &Api, root: &str) -> Vec<Item> {
+    let mut items = Vec::new();
+    let mut add = |key: &str, has_arguments: bool| {
+        let item = Item::of(key);
+        let signature = api.signatures.get(key).filter(|signature| has_arguments && signature.is_declared);
+        let parameters = signature.iter().flat_map(|signature| signature.parameters.iter().enumerate());
+        let arguments = Vec::from_iter(
+            parameters.flat_map(|(index, it)| ways_of(it).into_iter().map(move |way| (index, way))),
+        );
+        items.push(item.clone());
+        items.extend(arguments.into_iter().map(|(index, way)| item.with(index, way)));
+    };
+    add(root, true);
+    api.methods(root).iter().for_each(|(name, _)| add(&format!("{root}.{name}"), true));
+    api.attributes.get(root).into_iter().flatten().for_each(|name| add(&format!("{root}.{name}"), false));
+    api.operators.get(root).into_iter().flatten().for_each(|it| add(&special_method(root, *it), false));
+    items
+}
+
+fn ways_of(parameter: &Parameter) -> Vec<Way> {
+    let is_variadic = matches!(parameter.kind, ParameterKind::Rest | ParameterKind::Keywords);
+    let mut ways = vec![Way::Given];
+    if !parameter.is_required && !is_variadic {
+        ways.extend([Way::NotDefault, Way::LeftOut]);
+    }
+    if parameter.kind == ParameterKind::Either {
+        ways.extend([Way::ByPosition, Way::ByKeyword]);
+    }
+    if !parameter.has_guessed_type() {
+        ways.extend((0..members(&parameter.hint).len()).map(Way::OfType));
+    }
+    ways.sort();
+    ways
+}
+
+/// The items that the calls use, each with the index of its step.
+pub fn used(api: &Api, calls: &Calls) -> Vec<(usize, Item)> {
+    let (classes, mut items) = (api.classes(calls, calls.0.len()), Vec::new());
+    for (step, value) in calls.0.iter().map(|step| &step.value).enumerate() {
+        for operation in value.walk().filter_map(Value::as_operation) {
+            let Some(key) = key_of(api, operation, &classes) else { continue };
+            let item = Item::of(&key);
+            if let (Operation::Call { arguments, .. }, Some(signature)) =
+                (operation, api.signatures.get(&key))
+            {
+                ways_used(api, signature, arguments, &classes, &mut |index, way| {
+                    items.push((step, item.with(index, way)))
+                });
+            }
+            items.push((step, item));
+        }
+    }
+    items
+}
+
+/// The class is left empty where it is not known.
+fn key_of(api: &Api, operation: &Operation, classes: &Classes) -> Option<String> {
+    let class = |object| api.class_of(object, classes).unwrap_or_default();
+    match operation {
+        Operation::Call { .. } => api.key_of(operation, classes),
+        Operation::Get { on, name } => Some(format!("{}.{name}", class(on.as_ref()?))),
+        Operation::Apply(operator, operands) => {
+            Some(special_method(&class(operands.positional.first()?), *operator))
+        }
+    }
+}
+
+fn ways_used(
+    api: &Api,
+    signature: &Signature,
+    arguments: &Arguments,
+    classes: &Classes,
+    add: &mut dyn FnMut(usize, Way),
+) {
+    let bound = signature.bind(arguments);
+    for (position, (index, value)) in bound.iter().zip(all_of(arguments)).enumerate() {
+        let Some(index) = *index else { continue };
+        let parameter = &signature.parameters[index];
+        let mut add = |way| add(index, way);
+        add(Way::Given);
+        add(if position < arguments.positional.len() { Way::ByPosition } else { Way::ByKeyword });
+        if parameter.default.as_ref() != Some(value) {
+            add(Way::NotDefault);
+        }
+        let class = api.class_of(value, classes);
+        // An `int` will do for a `float`, and any object for one that cannot be made, so the nearest type counts.
+        let nearness = |member: &Hint| match (member, value) {
+            (Hint::Object(name), _) => class.as_ref().map_or(Some(1), |class| (class == name).then_some(0)),
+            (Hint::Opaque | Hint::Any, _) | (Hint::Float, Value::Int(_)) => Some(2),
+            (Hint::Tuple(_) | Hint::TupleOf(_), Value::List(_)) => Some(2),
+            _ => Some(0),
+        };
+        let fitting = members(&parameter.hint).iter().enumerate().filter(|(_, member)| fits(value, member));
+        let fitting =
+            Vec::from_iter(fitting.filter_map(|(number, member)| Some((number, nearness(member)?))));
+        let nearest = fitting.iter().map(|(_, nearness)| *nearness).min();
+        fitting
+            .iter()
+            .filter(|(_, it)| Some(*it) == nearest)
+            .for_each(|(number, _)| add(Way::OfType(*number)));
+        extremes(value).into_iter().for_each(add);
+    }
+    (0..signature.parameters.len())
+        .filter(|index| !bound.contains(&Some(*index)))
+        .for_each(|index| add(index, Way::LeftOut));
+}
+
+/// What a value holds that the types of another language may have no room for.
+fn extremes(value: &Value) -> Vec<Way> {
+    let (mut bits, mut is_negative, mut has_surrogate, mut pending) = (0, false, false, vec![value]);
+    while let Some(value) = pending.pop() {
+        match value {
+            Value::Int(number) => {
+                let is_below_zero = *number < 0.into();
+                // The least integer of a width is one further from zero than the greatest.
+                bits = bits.max(if is_below_zero { (number + 1u8).bits() } else { number.bits() });
+                is_negative |= is_below_zero;
+            }
+            Value::Str(text) => has_surrogate |= matches!(text, Text::CodePoints(_)),
+            Value::Operation(_) => {}
+            _ => pending.extend(value.children()),
+        }
+    }
+    let wide = WIDTHS.into_iter().rfind(|width| bits > *width).map(Way::Wide);
+    [wide, is_negative.then_some(Way::Negative), has_surrogate.then_some(Way::Surrogate)]
+        .into_iter()
+        .flatten()
+        .collect()
+}
