@@ -9,7 +9,7 @@ use tribunal_bridge::PythonTarget;
 use crate::codec::Loosening;
 use crate::console::exit::Exit;
 use crate::console::output::{print, print_problems, remark};
-use crate::console::search::{ReportFiles, SearchFlags};
+use crate::console::search::{ReportFiles, SearchFlags, SkipFlag};
 use crate::ops;
 use crate::render;
 use crate::report::Extent;
@@ -35,9 +35,8 @@ pub struct Arguments {
     /// A valid call to start from, in Python's notation; may be repeated
     #[arg(long, value_name = "CALL")]
     example: Vec<String>,
-    /// A function or class of the module to leave out; may be repeated
-    #[arg(long, value_name = "NAME", value_delimiter = ',')]
-    skip: Vec<String>,
+    #[command(flatten)]
+    skip: SkipFlag,
     /// A sort of difference to accept; may be repeated
     #[arg(long, value_name = "WHAT", value_delimiter = ',', value_parser = Loosening::IGNORABLE)]
     ignore: Vec<String>,
@@ -72,7 +71,7 @@ fn tolerance(text: &str) -> Result<f64, &'static str> {
 
 pub fn run(arguments: Arguments, context: &Context) -> Result<Exit> {
     let files = arguments.files.open(&[])?;
-    let SearchFlags { time, runs, seed, first, full, side_effects } = arguments.search;
+    let SearchFlags { time, runs, seed, first, full, only, side_effects } = arguments.search;
     let options = ops::CompareOptions {
         oracle: arguments.oracle,
         candidate: arguments.candidate,
@@ -84,7 +83,8 @@ pub fn run(arguments: Arguments, context: &Context) -> Result<Exit> {
         seed,
         first,
         examples: arguments.example,
-        skips: arguments.skip,
+        only,
+        skips: arguments.skip.skip,
         command: arguments.command,
         ignore: arguments.ignore,
         floats: arguments.floats,

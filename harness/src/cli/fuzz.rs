@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::arguments::Candidates;
 use crate::console::exit::Exit;
-use crate::console::search::{self, ReportFiles, SearchFlags};
+use crate::console::search::{self, ReportFiles, SearchFlags, SkipFlag};
 use crate::ops::FuzzOptions;
 use crate::suite::Suite;
 use crate::util::{Context, Result};
@@ -21,6 +21,8 @@ pub struct Arguments {
     suite: PathBuf,
     #[command(flatten)]
     search: SearchFlags,
+    #[command(flatten)]
+    skip: SkipFlag,
     /// Start from this manifest, or folder of them, in place of the published cases; they need no answers
     #[arg(long, value_name = "PATH")]
     cases: Option<PathBuf>,
@@ -34,8 +36,8 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments, context: &Context) -> Result<Exit> {
-    let Arguments { suite, search, cases, save, files, candidates } = arguments;
+    let Arguments { suite, search, skip: SkipFlag { skip }, cases, save, files, candidates } = arguments;
     let files = files.open(cases.as_deref().as_slice())?;
     let (suite, candidate) = (Suite::open_with(&suite, context)?, candidates.single()?.unwrap_or_default());
-    search::fuzz(&suite, &FuzzOptions { candidate, cases, save, ..search.options() }, &files)
+    search::fuzz(&suite, &FuzzOptions { candidate, cases, save, skips: skip, ..search.options() }, &files)
 }

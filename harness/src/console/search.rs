@@ -33,16 +33,28 @@ pub struct SearchFlags {
     /// Show every finding, and not only the first few of those that are alike
     #[arg(long)]
     pub full: bool,
+    /// Search only this: f, Class, Class.method, f.parameter or Class.method.parameter; may be repeated
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    pub only: Vec<String>,
     /// Let made-up inputs change files, use the network and reach other processes
     #[arg(long)]
     pub side_effects: bool,
 }
 
+/// It stands apart from the other flags, since `cargo test` has a `--skip` of its own that serves for it.
+#[cfg(feature = "cli")]
+#[derive(clap::Args)]
+pub struct SkipFlag {
+    /// Leave this out, named as for --only; may be repeated
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    pub skip: Vec<String>,
+}
+
 impl SearchFlags {
     pub fn options(&self) -> FuzzOptions {
-        let Self { time, runs, seed, first, full, side_effects } = *self;
-        let runs = runs.map(u64::from);
-        FuzzOptions { time, runs, seed, first, full, side_effects, ..FuzzOptions::default() }
+        let Self { time, runs, seed, first, full, side_effects, .. } = *self;
+        let (runs, only) = (runs.map(u64::from), self.only.clone());
+        FuzzOptions { time, runs, seed, first, full, side_effects, only, ..FuzzOptions::default() }
     }
 }
 

@@ -235,7 +235,8 @@ mod tests {
             answers: Pair { oracle: answer("right"), candidate: answer("wrong") },
             found_at: 0,
             is_shrunk: true,
-            is_repeatable: true, gap: None,
+            is_repeatable: true,
+            gap: None,
             cause: Cause {
                 symptom: SymptomKind::Output { aspect: None, fields: vec![symptom.into()] },
                 path: Vec::new(),

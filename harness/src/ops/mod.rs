@@ -13,6 +13,7 @@ mod excuse;
 mod fuzz;
 mod reach;
 mod replay;
+mod scope;
 mod search;
 mod seeds;
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tribunal_bridge::Implementation;
 
-use super::seeds;
+use super::{scope, seeds};
 use crate::fuzz::{Contract, Pair, Plan, Search, Seed, Sides, Words};
 use crate::suite::{Case, Suite};
 use crate::target::{Candidate, Target, generator};
@@ -39,7 +39,10 @@ impl<'a> Setup<'a> {
         };
         let compared = candidate.map(targets).transpose()?;
         probed.first().map_or(Ok(()), Target::start)?;
-        let words = seeds::words(suite, probed.first().map(Target::facts))?;
+        let facts = probed.first().map(Target::facts);
+        let survey = facts.as_ref().and_then(|facts| facts.survey.clone());
+        scope::require_known(suite, survey.as_ref().map(|survey| &survey.interface))?;
+        let words = seeds::words(suite, facts)?;
         Ok(Self { suite, oracle, probed, compared, generator, words })
     }
 

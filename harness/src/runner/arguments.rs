@@ -20,9 +20,9 @@ const LEFT_OUT: &str = "";
 pub struct Arguments {
     /// Run the tests whose names contain any of these
     filters: Vec<String>,
-    /// Leave out the tests whose names contain this; may be repeated
+    /// Leave out the tests whose names contain this, or with --fuzz a suite, function, method or parameter; may be repeated
     #[arg(long, value_name = "FILTER", allow_hyphen_values = true)]
-    skip: Vec<String>,
+    pub skip: Vec<String>,
     /// A filter must be a test's whole name
     #[arg(long)]
     exact: bool,
@@ -104,10 +104,17 @@ struct WithoutEffect {
 impl Arguments {
     /// Whether the test of this name is to be run.
     pub fn selects(&self, name: &str) -> bool {
-        let matches = |filter: &String| if self.exact { name == filter } else { name.contains(filter) };
+        self.passes_filters(name) && !self.skip.iter().any(|filter| self.matches(filter, name))
+    }
+
+    /// The same, with no regard to `--skip`.
+    pub fn passes_filters(&self, name: &str) -> bool {
         !self.ignored
-            && (self.filters.is_empty() || self.filters.iter().any(matches))
-            && !self.skip.iter().any(matches)
+            && (self.filters.is_empty() || self.filters.iter().any(|filter| self.matches(filter, name)))
+    }
+
+    fn matches(&self, filter: &str, name: &str) -> bool {
+        if self.exact { name == filter } else { name.contains(filter) }
     }
 
     /// Whether the results are printed for a program to read.

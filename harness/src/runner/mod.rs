@@ -166,7 +166,12 @@ impl Runner {
 
     fn fuzz(&self, arguments: &Arguments) -> Result<Exit> {
         let (files, mut suites) = (arguments.files.clone().open(&[])?, self.open(arguments)?);
-        suites.retain(|(suite, _)| arguments.selects(&suite.name));
+        // A word after `--skip` that is no suite's name is one of the oracle's.
+        let (of_suites, names): (Vec<_>, Vec<_>) =
+            arguments.skip.iter().partition(|word| suites.iter().any(|(suite, _)| suite.name == **word));
+        let names = Vec::from_iter(names.iter().flat_map(|words| words.split(',')).map(str::to_owned));
+        suites
+            .retain(|(suite, _)| arguments.passes_filters(&suite.name) && !of_suites.contains(&&suite.name));
         if files.has_file() && suites.len() > 1 {
             refuse!("a report is of one suite, so give its name as a filter: {} is one", suites[0].0.name);
         }
@@ -177,6 +182,7 @@ impl Runner {
                 candidate: entry.candidate.clone(),
                 time: arguments.search.time.or(arguments.fuzz.flatten()),
                 save: arguments.save,
+                skips: names.clone(),
                 ..arguments.search.options()
             };
             exits.push(console::search::fuzz(&suite, &options, &files)?);

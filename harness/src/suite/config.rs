@@ -55,6 +55,8 @@ pub struct Fuzz {
     pub generator: Option<PythonTarget>,
     /// Whether calls that are made up or replayed run without confinement.
     pub side_effects: bool,
+    /// The names that no such call is to use.
+    pub skip: Vec<String>,
 }
 
 /// A suite's settings.

@@ -274,10 +274,8 @@ impl Reader<'_> {
     fn unknown_key(&self, node: &Node, key: &str) -> Error {
         let options = self.suite.config.options.values().keys().map(String::as_str);
         let known: Vec<&str> = CASE_KEYS.into_iter().chain(options).collect();
-        let typed = start_of(key).to_lowercase();
-        let scores = known.iter().map(|name| (strsim::normalized_damerau_levenshtein(&typed, name), name));
-        let hint = match scores.filter(|(score, _)| *score >= 0.5).max_by(|a, b| a.0.total_cmp(&b.0)) {
-            Some((_, close)) => format!("did you mean `{close}`?"),
+        let hint = match crate::util::near::names(&start_of(key), known).first() {
+            Some(close) => format!("did you mean `{close}`?"),
             None => "an option must be declared under [options] in suite.toml".to_owned(),
         };
         self.error(node, format!("{}; {hint}", unknown(key, self.is_secret)))

@@ -92,7 +92,7 @@ impl Suite {
             oracle_python: config.oracle.own_interpreter(&root).unwrap_or_else(|| context.python.clone()),
             root,
             confinement: Confinement::AsWritten,
-            scope: Scope::default(),
+            scope: Scope { only: Vec::new(), skip: config.fuzz.skip.clone() },
             work_dir: None,
             codec: Codec::new(config.io, config.oracle.python.as_ref()),
             judge: Judge::new(config.io, config.compare.clone()),
@@ -138,6 +138,13 @@ impl Suite {
             confinement: if is_lifted { Confinement::Lifted } else { Confinement::Scratch },
             ..self.clone()
         }
+    }
+
+    /// A copy whose made-up calls keep to the names in `only`, if there are any, and leave out those in `skip` too.
+    pub(crate) fn narrowed(mut self, only: &[String], skip: &[String]) -> Self {
+        self.scope.only.extend_from_slice(only);
+        self.scope.skip.extend_from_slice(skip);
+        self
     }
 
     /// A copy for the cases that a person wrote.

@@ -7,6 +7,7 @@ mod error;
 pub mod escape;
 pub mod files;
 pub mod git;
+pub mod near;
 mod pairing;
 pub mod parallel;
 pub mod platform;

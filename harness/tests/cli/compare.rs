@@ -146,7 +146,7 @@ fn an_address_or_a_closed_stdin_is_no_difference() {
 
 #[test]
 fn a_skip_that_names_nothing_or_everything_is_refused() {
-    compare(ORIGINAL, ORIGINAL, "--skip mistyped").1.exits(2).says("--skip names `mistyped`");
+    compare(ORIGINAL, ORIGINAL, "--skip mistyped").1.exits(2).says("no `mistyped` to choose or skip");
     compare(ORIGINAL, ORIGINAL, "--skip double,trim").1.exits(2).says("leaves nothing to compare");
 }
 

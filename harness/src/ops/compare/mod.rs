@@ -52,7 +52,9 @@ pub struct CompareOptions {
     pub first: bool,
     /// Calls to start from, in Python's notation.
     pub examples: Vec<String>,
-    /// The names of a module to leave out.
+    /// The functions, classes, methods and parameters to keep to, such as `f` or `Class.method`. The default is all.
+    pub only: Vec<String>,
+    /// Those to leave out.
     pub skips: Vec<String>,
     /// A command whose calls of the oracle are started from too, unless it is empty.
     pub command: Vec<OsString>,
@@ -80,6 +82,7 @@ impl CompareOptions {
             seed: None,
             first: false,
             examples: Vec::new(),
+            only: Vec::new(),
             skips: Vec::new(),
             command: Vec::new(),
             ignore: Vec::new(),
@@ -124,7 +127,7 @@ pub fn compare(options: &CompareOptions, context: &Context) -> Result<CompareRep
     let [dir, work_dir] = ["comparison", "work"].map(|name| temporary.path().join(name));
     [&dir, &work_dir].iter().try_for_each(|dir| fs::create_dir(dir).map_err(Error::writing(dir)))?;
     let confine = |suite: &Suite| {
-        let mut suite = suite.for_made_up_calls(options.side_effects);
+        let mut suite = suite.for_made_up_calls(options.side_effects).narrowed(&options.only, &options.skips);
         suite.work_dir = Some(work_dir.clone());
         suite.context.timeout.get_or_insert(TIMEOUT);
         suite

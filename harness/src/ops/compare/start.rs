@@ -35,14 +35,17 @@ pub fn load<'a>(suite: &'a Suite, options: &CompareOptions) -> Result<(Setup<'a>
         let examples = scope.spawn(|| GivenCalls::examples(suite, &options.examples));
         let doctests = scope.spawn(|| GivenCalls::doctests(suite));
         let setup = Setup::new(suite, Some(&Candidate::default()), &[])?;
-        let (rows, submodules) = match result(oracle).transpose()?.zip(result(port).transpose()?) {
+        let (mut rows, submodules) = match result(oracle).transpose()?.zip(result(port).transpose()?) {
             Some((oracle, port)) => pair_names(oracle, &port)?,
             None => (
                 Vec::from_iter(suite.codec.own_name.iter().map(|name| Row::new(name.clone(), true))),
                 Vec::new(),
             ),
         };
-        let rows = without_skipped(rows, &options.skips)?;
+        rows.retain(|row| suite.scope.has(&row.name));
+        if rows.is_empty() {
+            refuse!("--skip leaves nothing to compare");
+        }
         let calls = GivenCalls::new(result(examples)?, result(doctests)?);
         Ok((setup, Start { rows, submodules, calls }))
     })
@@ -61,15 +64,4 @@ fn pair_names(oracle: Offers, port: &Offers) -> Result<(Vec<Row>, Vec<String>)> 
         names.into_iter().map(|name| Row::new(name.clone(), port.public.contains(&name))).collect(),
         submodules,
     ))
-}
-
-fn without_skipped(mut rows: Vec<Row>, skips: &[String]) -> Result<Vec<Row>> {
-    if let Some(name) = skips.iter().find(|name| !rows.iter().any(|row| row.name == **name)) {
-        refuse!("--skip names `{name}`, which is none of the oracle's public functions and classes");
-    }
-    rows.retain(|row| !skips.contains(&row.name));
-    if rows.is_empty() {
-        refuse!("--skip leaves nothing to compare");
-    }
-    Ok(rows)
 }

@@ -43,6 +43,10 @@ pub struct FuzzOptions {
     pub seed: Option<u64>,
     /// A manifest or a folder of them to start from, in place of the published cases. They need no answers.
     pub cases: Option<PathBuf>,
+    /// The functions, classes, methods and parameters to keep to, such as `f` or `Class.method`. The default is all.
+    pub only: Vec<String>,
+    /// Those to leave out, beside the ones that `skip` under `[fuzz]` names.
+    pub skips: Vec<String>,
     /// Stop at the first finding.
     pub first: bool,
     /// Report every finding and whole outputs, and not only a few of those that are alike.
@@ -67,7 +71,8 @@ pub struct FuzzOptions {
 /// ```
 pub fn fuzz(suite: &Suite, options: &FuzzOptions) -> Result<FuzzReport> {
     suite.require_oracle("to say what is right on new inputs. One of its candidates can serve")?;
-    let suite = suite.for_made_up_calls(options.side_effects).ready()?;
+    let suite =
+        suite.for_made_up_calls(options.side_effects).narrowed(&options.only, &options.skips).ready()?;
     let (suite, context, outside) = (&suite, &suite.context, options.cases.as_deref());
     let corpus = Corpus::load(suite, outside)?;
     let corpus = if outside.is_some() { corpus.require_cases(suite, outside)? } else { corpus };
