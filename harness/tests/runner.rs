@@ -292,8 +292,7 @@ fn known_failures_are_recorded_ignored_and_kept_true() {
     run.says("shout: a rule excused 1 case: Once\nshout: a rule excused no case: Tabs\n");
 }
 
-const RULES: &str =
-    "[[rule]]\nsymptom = 'short'\nreason = 'Once'\n[[rule]]\ninput = '\\t'\nreason = 'Tabs'\n";
+const RULES: &str = "[[rule]]\nsymptom = 'word'\nreason = 'Once'\n[[rule]]\ninput = '\\t'\nreason = 'Tabs'\n";
 
 fn what_libtest_accepts_is_accepted() {
     let sandbox = Sandbox::shout();

@@ -48,7 +48,7 @@ fn a_known_failure_is_an_xfail_while_it_fails_as_listed() {
 #[ignore = "needs maturin, uv, the package index and a long build"]
 fn the_summary_counts_the_cases_that_each_rule_excused() {
     let sandbox = with_wrong_port();
-    let rules = "[[rule]]\nsymptom = 'short'\nreason = 'Thrice'\n[[rule]]\ninput = '%'\nreason = 'Signs'\n";
+    let rules = "[[rule]]\nsymptom = 'word'\nreason = 'Thrice'\n[[rule]]\ninput = '%'\nreason = 'Signs'\n";
     sandbox.write(LIST, rules);
     for flags in ["", "-n 2"] {
         let run = counts(pytest(&sandbox, flags).exits(0), "4 passed, 1 xfailed");
