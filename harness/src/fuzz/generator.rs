@@ -7,8 +7,8 @@ use foldhash::HashMap;
 use tribunal_bridge::{Answer, Confinement, FaultKind, Implementation, Options, Outcome, Request};
 
 use super::api::Api;
+use super::api::items::Item;
 use super::budget::Budget;
-use super::checklist::items::Item;
 use super::contract::{Contract, Seed};
 use super::dictionary::Dictionary;
 use super::edit::{Edited, Editor, Sources};

@@ -4,9 +4,9 @@ use tribunal_bridge::probe::{Hint, ParameterKind};
 use tribunal_bridge::value::{Arguments, Calls, Operation, Step, Value};
 use tribunal_bridge::{Outcome, Request};
 
+use super::api::arguments::Passing;
+use super::api::items::{self, Item, Way};
 use super::api::{Api, Parameter, Signature};
-use super::arguments::Passing;
-use super::checklist::items::{self, Item, Way};
 use super::checklist::steps::{self, StepEnd};
 use super::contract::Contract;
 use super::hints::{NOTHING, fits};

@@ -7,7 +7,6 @@
 
 mod answers;
 mod api;
-mod arguments;
 mod budget;
 mod cause;
 mod checklist;
@@ -32,7 +31,6 @@ mod plan;
 mod pool;
 mod queue;
 mod random;
-mod review;
 mod search;
 mod shrink;
 mod tables;
@@ -40,7 +38,6 @@ mod tester;
 #[cfg(test)]
 mod tests;
 mod triage;
-mod variables;
 mod watch;
 
 pub use contract::{Contract, Seed, Words};

@@ -127,7 +127,10 @@ fn an_example_with_a_side_effect_is_compared_and_stopped_calls_are_never_the_sam
 #[test]
 fn a_class_is_not_the_same_while_a_method_has_never_returned() {
     let original = "class Box:\n    def size(self):\n        return 1\n    def open(self, key):\n        raise KeyError\n";
-    let run = compare(original, original, "").1.exits(2).says("Box: no valid call was found of open\n");
+    let run = compare(original, original, "")
+        .1
+        .exits(2)
+        .says("Box: `open` was never used in a way that the oracle accepts");
     assert_rows(&run, &[("Box", "partly compared")]);
 }
 

@@ -8,8 +8,10 @@ use crate::support::{BASICS, Run, Sandbox};
 const TRIBUNAL: &str = env!("CARGO_BIN_EXE_tribunal");
 const STAGING: &str = "shout/.tribunal-update";
 
-/// Each rewrites a manifest and the lock; `freeze` rewrites a second manifest too.
-const CHANGES: [&str; 2] = ["add shout new --input shout/SPEC.md --manifest basics", "freeze shout"];
+/// Each rewrites a manifest and the lock; `freeze` rewrites a second manifest too. The candidate is one that needs
+/// no guard, whose files would be written first.
+const CHANGES: [&str; 2] =
+    ["add shout new --input shout/SPEC.md --manifest basics --python shout/", "freeze shout"];
 
 /// A suite, and what its files are before and after a change.
 struct Change {

@@ -7,6 +7,7 @@ mod add;
 mod branches;
 mod cache;
 mod check;
+mod checklist;
 mod compare;
 #[cfg(target_os = "linux")]
 mod confinement;

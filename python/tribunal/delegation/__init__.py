@@ -64,6 +64,12 @@ def file_with(value: Any) -> str | None:
     return file_of(owner if type(owner) is type(sys) else sys.modules.get(str(value.__module__)))
 
 
+def is_standard_api(function: Any) -> bool:
+    """Any port may be built on the public functions and classes of the standard library."""
+    is_public = not function.__qualname__.startswith("_")
+    return is_public and is_standard(file_with(function) or "")
+
+
 def by_parameter(function: Any, constants: dict[Any, str]) -> Constants:
     if type(function) is not FunctionType:
         return {}
@@ -162,6 +168,8 @@ class CallGraph:
         # What gives the result on another branch is no part of the work on this one.
         steps = [it for it, name in callees.items() if name not in body.results and not self.only_checks(it)]
         for callee, name in callees.items():
+            if is_standard_api(callee):
+                continue
             inside = self.reach(callee)
             others = {it: lines for step in steps for it, lines in self.reach(step).items()}
             rest = own_lines + sum(others[it] for it in others.keys() - inside.keys() - {function})

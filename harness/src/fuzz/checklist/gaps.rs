@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use foldhash::HashSet;
 
 use super::Checklist;
-use super::items::{Item, Way};
 use crate::fuzz::api::Api;
+use crate::fuzz::api::items::{Item, Way};
 use crate::fuzz::hints::type_name;
 use crate::report::{Gap, Lack};
 

@@ -3,20 +3,19 @@
 //! An item is closed once a call that uses it has returned from the oracle and been compared.
 
 pub mod gaps;
-pub mod items;
 pub mod steps;
 
 use std::collections::BTreeSet;
 
+use crate::fuzz::api::items::{self, Item, Way};
 use foldhash::HashSet;
-use items::{Item, Way};
 use tribunal_bridge::probe::{Hint, Interface, ParameterKind};
 use tribunal_bridge::value::{Reply, State, Value};
 
-use super::api::Api;
-use super::contract::Contract;
-use super::hints::{is_vague, type_name};
 use crate::codec::Scope;
+use crate::fuzz::api::Api;
+use crate::fuzz::contract::Contract;
+use crate::fuzz::hints::{is_vague, type_name};
 use crate::report::{OpenItem, OpenReason};
 
 #[derive(Default)]

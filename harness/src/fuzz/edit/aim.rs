@@ -3,8 +3,8 @@
 use tribunal_bridge::value::Calls;
 
 use super::{Edited, Editor};
-use crate::fuzz::arguments::Passing;
-use crate::fuzz::checklist::items::{self, Item, Way};
+use crate::fuzz::api::arguments::Passing;
+use crate::fuzz::api::items::{self, Item, Way};
 use crate::fuzz::input::{Body, Input};
 
 impl Editor<'_> {

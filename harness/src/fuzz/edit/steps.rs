@@ -4,8 +4,8 @@ use tribunal_bridge::probe::{Hint, ParameterKind};
 use tribunal_bridge::value::{Arguments, Calls, Operation, Operator, Step, Value};
 
 use super::Editor;
+use crate::fuzz::api::items::Item;
 use crate::fuzz::api::{Classes, Signature, special_method};
-use crate::fuzz::checklist::items::Item;
 use crate::fuzz::hints::{hint_of, members};
 use crate::fuzz::input::Body;
 use crate::fuzz::random::pick;

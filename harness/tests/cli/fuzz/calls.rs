@@ -69,7 +69,7 @@ fn what_the_oracle_compares_with_is_put_in_the_input() {
     if name.startswith('zq' + 'x-') and name.endswith('.' + 'yw') and n - 17 == 31337 * 3: return 1
     return 0";
     let run = pair("f", oracle, "def f(name, n): return 0", &["f('a', 1)"])
-        .run("fuzz s --runs 9000 --seed 1 --first");
+        .run("fuzz s --runs 50000 --seed 1 --first");
     assert_eq!(inputs(&run), ["f('zqx-.yw', 94028)"], "{}", run.text());
 }
 

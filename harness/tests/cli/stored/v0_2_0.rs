@@ -48,7 +48,8 @@ fn each_rule_excuses_its_case(suite: &str, count: usize) {
         assert!(symptom.starts_with('^') && symptom.ends_with('$'), "{symptom} is not anchored");
         let case = cases.iter().find(|case| case["id"] == format!("{suite}::published::added::{name}"));
         let result = &case.unwrap()["results"][0];
-        assert!(result["known_reason"] == name, "{symptom} does not excuse {name}: {result:#}");
+        let mut reasons = result["known_reason"].as_str().unwrap_or_default().split("; ");
+        assert!(reasons.any(|reason| reason == name), "{symptom} does not excuse {name}: {result:#}");
     }
     freeze_changes_nothing(&sandbox, suite);
 }

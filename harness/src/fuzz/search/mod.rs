@@ -1,30 +1,32 @@
 //! The search: round after round of inputs, until a limit is reached. It can then be given more and run again.
 
+mod review;
+
 use std::sync::Arc;
 use std::time::Duration;
 
+use review::Review;
 use tribunal_bridge::probe::{Study, Survey};
 use tribunal_bridge::value::{Calls, Value};
 use tribunal_bridge::{Answer, Fault, FaultKind, Outcome, Request};
 
-use super::answers::{has_crashed, is_abridged, is_hang, is_imposed, is_stopped, is_timeout, kills};
-use super::api::Api;
-use super::checklist::Checklist;
-use super::checklist::gaps::Gaps;
-use super::checklist::items::Item;
-use super::contract::Contract;
-use super::executor::{Execution, Executor};
-use super::feedback::{BranchLog, Feedback};
-use super::finding::Finding;
-use super::generator::{Generator, Trial};
-use super::groups::Triaged;
-use super::learn::{learn_from, learn_types};
-use super::parts::Parts;
-use super::pipeline::{BATCH, Pipeline};
-use super::plan::{Hooks, Plan, Sides};
-use super::review::Review;
-use super::triage::Triage;
-use super::watch::Limits;
+use crate::fuzz::answers::{has_crashed, is_abridged, is_hang, is_imposed, is_stopped, is_timeout, kills};
+use crate::fuzz::api::Api;
+use crate::fuzz::api::items::Item;
+use crate::fuzz::checklist::Checklist;
+use crate::fuzz::checklist::gaps::Gaps;
+use crate::fuzz::contract::Contract;
+use crate::fuzz::executor::{Execution, Executor};
+use crate::fuzz::feedback::{BranchLog, Feedback};
+use crate::fuzz::finding::Finding;
+use crate::fuzz::generator::{Generator, Trial};
+use crate::fuzz::groups::Triaged;
+use crate::fuzz::learn::{learn_from, learn_types};
+use crate::fuzz::parts::Parts;
+use crate::fuzz::pipeline::{BATCH, Pipeline};
+use crate::fuzz::plan::{Hooks, Plan, Sides};
+use crate::fuzz::triage::Triage;
+use crate::fuzz::watch::Limits;
 use crate::judge::{Agreement, Judge};
 use crate::report::{Doubt, Doubts, Ending, Extent, Tally, shown_input};
 use crate::util::{Error, Progress, Stop, escape};
@@ -56,13 +58,13 @@ pub struct Search<'a> {
     last_input: u64,
     /// Other threads share it during a run.
     executor: Arc<Executor<'a>>,
-    pub(super) generator: Generator<'a>,
-    pub(super) feedback: Feedback,
-    pub(super) triage: Triage,
-    pub(super) checklist: Checklist,
-    pub(super) gaps: Gaps,
+    generator: Generator<'a>,
+    feedback: Feedback,
+    triage: Triage,
+    checklist: Checklist,
+    gaps: Gaps,
     /// The finding that stands for each gap.
-    pub(super) gap_findings: Vec<(Item, Finding)>,
+    gap_findings: Vec<(Item, Finding)>,
     /// The number of inputs at which the types that are still not known are looked for again.
     next_lesson: u64,
     /// False until there has been time to find the types that the oracle accepts.
@@ -173,7 +175,7 @@ impl<'a> Search<'a> {
         triage.learn_listed(parts, listed);
     }
 
-    pub(super) fn for_triage<'s>(&'s mut self, hooks: &Hooks<'s>) -> (Parts<'s>, &'s mut Triage) {
+    fn for_triage<'s>(&'s mut self, hooks: &Hooks<'s>) -> (Parts<'s>, &'s mut Triage) {
         let stops_at_first = self.stops_at_first;
         let Self { executor, generator, feedback, triage, tally, .. } = self;
         let Generator { contract, api, dictionary, .. } = generator;

@@ -3,7 +3,7 @@
 use tribunal_bridge::probe::ParameterKind;
 use tribunal_bridge::value::{Arguments, Calls, Operation, Value};
 
-use super::api::{Api, Signature, all_of};
+use super::{Api, Signature, all_of};
 
 pub enum Passing {
     ByPosition(Value),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use tribunal_bridge::probe::{Hint, ParameterKind};
 use tribunal_bridge::value::{Arguments, Calls, Operation, Text, Value};
 
-use crate::fuzz::api::{Api, Classes, Parameter, Signature, all_of, special_method};
+use super::{Api, Classes, Parameter, Signature, all_of, special_method};
 use crate::fuzz::hints::{fits, members};
 
 /// The widths at which the integers of other languages end, their signs aside.

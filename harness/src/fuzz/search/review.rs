@@ -3,14 +3,14 @@
 use tribunal_bridge::value::Calls;
 use tribunal_bridge::{Answer, FaultKind, Request};
 
-use super::checklist::gaps;
-use super::checklist::items::{self, Item};
-use super::checklist::steps::{self, StepEnd};
-use super::executor::Execution;
-use super::finding::Finding;
-use super::plan::{Hooks, Pair};
-use super::search::Search;
-use super::shrink::size;
+use super::Search;
+use crate::fuzz::api::items::{self, Item};
+use crate::fuzz::checklist::gaps;
+use crate::fuzz::checklist::steps::{self, StepEnd};
+use crate::fuzz::executor::Execution;
+use crate::fuzz::finding::Finding;
+use crate::fuzz::plan::{Hooks, Pair};
+use crate::fuzz::shrink::size;
 use crate::judge::Agreement;
 use crate::report::OpenItem;
 

@@ -1,16 +1,19 @@
 //! What the fuzzer may call, and with which types: from the oracle's hints and defaults, and from the seeds.
 
+pub mod arguments;
+pub mod items;
+mod variables;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashSet;
+use items::{Item, Way};
 use tribunal_bridge::JsonInput;
 use tribunal_bridge::probe::{Hint, Interface, ParameterHint, ParameterKind};
 use tribunal_bridge::value::{Arguments, Calls, Operation, Operator, Value};
 
-use super::checklist::items::{self, Item, Way};
-use super::contract::Contract;
-use super::hints::{NOTHING, fits, hint_of, is_vague, members, unite};
-use super::variables;
+use crate::fuzz::contract::Contract;
+use crate::fuzz::hints::{NOTHING, fits, hint_of, is_vague, members, unite};
 
 #[derive(Default)]
 pub struct Api {

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use tribunal_bridge::probe::Hint;
 use tribunal_bridge::value::{Calls, Operation, Value};
 
-use super::api::{Api, Classes, Parameter, all_of, special_method};
-use super::hints::fits;
+use super::{Api, Classes, Parameter, all_of, special_method};
+use crate::fuzz::hints::fits;
 
 /// What one choice of a variable's type holds for.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]

@@ -1,0 +1,108 @@
+//! "Same" is said only of what was compared, and what a port lacks hides nothing else.
+
+use crate::support::{Run, Sandbox};
+
+fn compare(oracle: &str, port: &str, flags: &str) -> Run {
+    let sandbox = Sandbox::new();
+    sandbox.write("oracle.py", oracle).write("port.py", port);
+    sandbox.run(&format!("compare oracle.py port.py --seed 1 {flags}"))
+}
+
+/// The names whose rows have this result.
+fn names_that_are<'r>(run: &'r Run, result: &str) -> Vec<&'r str> {
+    let rows = run.stdout.lines().filter_map(|line| line.split_once("  "));
+    rows.filter(|(_, rest)| rest.trim_start().starts_with(result)).map(|(name, _)| name).collect()
+}
+
+const OUT_OF_REACH: &str = "
+import threading, typing
+def callback(n: int, hook=None): return hook(n) if hook and n == 3 else n
+def union(n: 'int | threading.Lock'): return 1
+def keywords(n: int, **more): return n
+def opaque(n: int): return object() if n % 2 else n
+class _Counter:
+    def __init__(self, n): self.n = n
+    def step(self): return self.n + 1
+def result(n: int): return _Counter(n)
+class Guarded:
+    def size(self): return 1
+    def __enter__(self): return self
+def whole(text: typing.Union[str, bytes], width: int = 3, *rest: int, pad: bool = False): return text[:width]
+";
+
+#[test]
+fn what_was_never_compared_is_named_with_what_would_close_it() {
+    let run = compare(OUT_OF_REACH, OUT_OF_REACH, "--runs 2100").exits(2);
+    assert_eq!(names_that_are(&run, "same"), ["whole"], "{}", run.text());
+    run.says("callback: `hook` was never given a value; give an --example, or --skip callback.hook")
+        .says("union: `n` was never given one of the declared types")
+        .says("keywords: `more` was never given a value")
+        .says("the result is of a kind that Tribunal cannot compare")
+        .says("result: `_Counter.step` was never used")
+        .says("Guarded: `__enter__` was never called");
+    let skips = "callback.hook,union.n,keywords.more,opaque,Guarded.__enter__";
+    let flags = format!("--runs 1800 --skip {skips} --example 'x = result(1); x.step()'");
+    compare(OUT_OF_REACH, OUT_OF_REACH, &flags).exits(0);
+}
+
+const BAG: &str = "
+def scale(number: int, factor: int = 2, *, clamp: bool = False): return number * factor
+def size(items: 'list[int] | str'): return len(items)
+class Bag:
+    LIMIT = 10
+    def __init__(self): self._items = []
+    def put(self, item: int): self._items.append(item)
+    def count(self): return len(self._items)
+    def clear(self): self._items = []
+";
+
+#[test]
+fn each_thing_that_the_port_lacks_is_one_line_and_hides_no_mistake() {
+    let port = "
+def scale(number, by=2):
+    if not -2**63 <= number < 2**63: raise OverflowError
+    return number * by + (number == 7)
+def size(items): return len(items + [])
+class Bag:
+    def __init__(self): self._items = []
+    def put(self, item): self._items.append(item)
+    def count(self): return min(len(self._items), 2)
+";
+    let run = compare(BAG, port, "--runs 6000 --full").exits(1);
+    let calls = Vec::from_iter(run.stdout.lines().filter_map(|line| line.strip_prefix(">>> ")));
+    assert!(calls.len() == 2 && calls[0].ends_with(".count()") && calls[1] == "scale(7)", "{}", run.text());
+    run.says("the port lacks Bag.LIMIT, Bag.clear, as in")
+        .says("the port lacks the parameter scale.clamp, as in")
+        .says("the port does not take by that keyword scale.factor, as in")
+        .says("the port refuses the type str for size.items, as in")
+        .says("the port refuses integers from 2**63 up for scale.number, as in");
+}
+
+#[test]
+fn parameter_names_are_compared_unless_they_are_ignored() {
+    let oracle = "def cut(text: str, start: int = 0, end: int = 5): return text[start:end]";
+    let port = "def cut(text, a=0, b=5): return text[a:b]";
+    compare(oracle, port, "--runs 400").exits(1).says("cut.end").says("--ignore parameter-names");
+    let ignoring = "--runs 400 --ignore parameter-names --example \"cut('abc', end=2)\"";
+    compare(oracle, port, ignoring).exits(0);
+    compare(oracle, &port.replace("a:b", "a:5"), ignoring).exits(1).says(">>> cut(");
+}
+
+#[test]
+fn a_type_is_taken_only_from_a_call_that_has_shown_it() {
+    let oracle = "
+import re
+def squares(count):
+    for number in range(count % 12): yield number * number
+def digits(text): return re.match('[0-9]+', text).group()
+def pad(text: str, extra): return text if len(text) < 9 else text + 'x' * (extra % 3)
+";
+    let port = "
+import re
+def squares(count): return iter([number * number % 50 for number in range(count % 12)])
+def digits(text): return re.match('[0-9]*', text).group()
+def pad(text, extra): return text + 'y' * (range(extra).stop % 3) * (len(text) > 8)
+";
+    let run = compare(oracle, port, "--runs 3000 --full").exits(1).never_says("TypeError");
+    assert_eq!(names_that_are(&run, "differs"), ["digits", "pad", "squares"], "{}", run.text());
+}
