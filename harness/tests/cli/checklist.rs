@@ -10,14 +10,14 @@ fn compare(oracle: &str, port: &str, flags: &str) -> Run {
 
 /// The names whose rows have this result.
 fn names_that_are<'r>(run: &'r Run, result: &str) -> Vec<&'r str> {
-    let rows = run.stdout.lines().filter_map(|line| line.split_once("  "));
+    let rows = run.stdout.lines().take_while(|line| !line.is_empty()).filter_map(|line| line.split_once("  "));
     rows.filter(|(_, rest)| rest.trim_start().starts_with(result)).map(|(name, _)| name).collect()
 }
 
 const OUT_OF_REACH: &str = "
 import threading, typing
 def callback(n: int, hook=None): return hook(n) if hook and n == 3 else n
-def union(n: 'int | threading.Lock'): return 1
+def union(n: 'int | threading.Event'): return 1
 def keywords(n: int, **more): return n
 def opaque(n: int): return object() if n % 2 else n
 class _Counter:
@@ -34,7 +34,7 @@ def whole(text: typing.Union[str, bytes], width: int = 3, *rest: int, pad: bool 
 fn what_was_never_compared_is_named_with_what_would_close_it() {
     let run = compare(OUT_OF_REACH, OUT_OF_REACH, "--runs 2100").exits(2);
     assert_eq!(names_that_are(&run, "same"), ["whole"], "{}", run.text());
-    run.says("callback: `hook` was never given a value; give an --example, or --skip callback.hook")
+    run.says("callback: `hook` was never given a value other than the default; give an --example, or --skip callback.hook")
         .says("union: `n` was never given one of the declared types")
         .says("keywords: `more` was never given a value")
         .says("the result is of a kind that Tribunal cannot compare")

@@ -11,7 +11,7 @@ const STAGING: &str = "shout/.tribunal-update";
 /// Each rewrites a manifest and the lock; `freeze` rewrites a second manifest too. The candidate is one that needs
 /// no guard, whose files would be written first.
 const CHANGES: [&str; 2] =
-    ["add shout new --input shout/SPEC.md --manifest basics --python shout/", "freeze shout"];
+    ["add shout new --input shout/SPEC.md --manifest basics --python shout/oracle.py:shout", "freeze shout"];
 
 /// A suite, and what its files are before and after a change.
 struct Change {

@@ -38,7 +38,7 @@ def describe(program: Program, module: ModuleType, settings: Settings) -> Json:
             for index, it in enumerate(functions)
         ],
         "far_distances": [(it.start, it.stop) for it in program.rewriter.far_distances],
-        "interface": {"callables": {}, "attributes": {}, "operators": {}},
+        "interface": {},
     }
     if settings["input"] in ("values", "json"):
         survey["interface"] = import_own("tribunal.analysis.interface").describe(module, settings)

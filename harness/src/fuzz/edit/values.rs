@@ -41,7 +41,8 @@ impl Editor<'_> {
             Hint::Literal(values) => return self.rng.choice(values).cloned(),
             Hint::Object(class) => return self.construct(class, depth),
             Hint::Union(members) => {
-                return self.rng.choice(members).and_then(|member| self.fresh(member, depth));
+                let possible = Vec::from_iter(members.iter().filter(|member| **member != Hint::Opaque));
+                return self.rng.choice(possible).and_then(|member| self.fresh(member, depth));
             }
             Hint::Any => return self.any_type(is_json).and_then(|hint| self.fresh(&hint, depth)),
             Hint::List(item) => return Some(Value::List(items(item))),

@@ -265,7 +265,7 @@ class Reader:
             return self.standard(cls.__name__ if cls.__module__ in HINTED_MODULES else "", arguments, scope)
         # A base class that calls cannot build stands for those of its subclasses that they can.
         names = names or [name for name, it in concrete.items() if cls in it.__mro__]
-        return hints.union([hints.OPAQUE, *({"object": name} for name in names)])
+        return hints.union([{"object": name} for name in names]) or hints.OPAQUE
 
     @staticmethod
     def home(definition: Any, otherwise: Scope) -> Scope:

@@ -77,7 +77,8 @@ def standard(name: str, arguments: list[Hint]) -> Hint:
     if name in CONTAINERS:
         return container(CONTAINERS[name], arguments)
     if name in ("Union", "Optional"):
-        known = union(arguments)
+        # No value can be made of a member whose name cannot be resolved.
+        known = union([it or OPAQUE for it in arguments]) if any(arguments) else None
         return known if name == "Union" or known is None else union([known, "none"])
     if name == "Unpack":
         return unpacked(arguments[0])
@@ -131,14 +132,14 @@ def record(fields: list[tuple[str, Hint, bool]]) -> Hint:
 
 
 def union(members: list[Hint]) -> Hint:
-    """A flat union, without repeats and without the members that are opaque or unknown."""
+    """A flat union, without repeats and without the members that are unknown."""
     kept: list[Hint] = []
     for member in members:
         for it in member.get("union", [member]) if isinstance(member, dict) else [member]:
-            if it not in (None, OPAQUE, *kept):
+            if it not in (None, *kept):
                 kept.append(it)
     if ANY in kept:
         return ANY
     if not kept:
-        return OPAQUE if OPAQUE in members else None
+        return None
     return kept[0] if len(kept) == 1 else {"union": kept}
