@@ -45,6 +45,7 @@ fn main() -> ExitCode {
         failures_are_recorded_wherever_the_flag_stands_and_only_for_the_selection
         a_suites_workers_end_before_the_next_suite_starts
         a_closure_is_fuzzed
+        a_search_takes_names_to_skip_and_keeps_its_queue
         a_failure_to_start_is_said_once
         many_failures_take_a_line_each_and_end_with_their_causes
         a_case_in_any_batch_fails_its_own_test
@@ -254,6 +255,20 @@ fn a_closure_is_fuzzed() {
         run_closure(&sandbox, "ascii", flag).exits(2).says("--fuzz");
     }
     run_closure(&sandbox, "ascii", "other --fuzz 1s").exits(2).says("nothing to fuzz");
+}
+
+fn a_search_takes_names_to_skip_and_keeps_its_queue() {
+    let (sandbox, oracle) =
+        (Sandbox::new(), "def up(n: int): return n + 1\ndef down(n: int): return n - 1\n");
+    let config = "io = 'values'\n[oracle]\npython = 'oracle.py'\n[candidates.port]\npython = 'port.py'";
+    sandbox.write("shout/suite.toml", config).write("shout/oracle.py", oracle).freeze("shout");
+    sandbox.write("shout/port.py", oracle.replace("- 1", "- 2"));
+    let fuzz = |flags| run(&sandbox, &format!("--fuzz --runs 200 --seed 1 {flags}"));
+    fuzz("--skip up --corpus kept").exits(1).says("down(");
+    fuzz("--skip down --corpus kept").exits(0).says("loaded 0 inputs");
+    assert!(["up(", "down("].iter().all(|call| sandbox.read("kept/shout.queue").contains(call)));
+    fuzz("--skip dwon").exits(2).says("did you mean `down`");
+    fuzz("--skip shout").exits(2).says("nothing to fuzz");
 }
 
 fn a_surviving_control_and_a_gap_in_coverage_fail() {

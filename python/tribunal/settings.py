@@ -49,6 +49,11 @@ class AnalysisTask(Settings):
     analysis: str
 
 
+class SurveyTask(AnalysisTask):
+    kept: list[str]
+    left_out: list[str]
+
+
 class ConstantsTask(TypedDict):
     dir: str
     files: list[str]

@@ -71,7 +71,7 @@ fn tolerance(text: &str) -> Result<f64, &'static str> {
 
 pub fn run(arguments: Arguments, context: &Context) -> Result<Exit> {
     let files = arguments.files.open(&[])?;
-    let SearchFlags { time, runs, seed, first, full, only, side_effects } = arguments.search;
+    let SearchFlags { time, runs, seed, first, full, only, corpus, side_effects } = arguments.search;
     let options = ops::CompareOptions {
         oracle: arguments.oracle,
         candidate: arguments.candidate,
@@ -89,6 +89,7 @@ pub fn run(arguments: Arguments, context: &Context) -> Result<Exit> {
         ignore: arguments.ignore,
         floats: arguments.floats,
         save: arguments.save,
+        corpus,
         side_effects,
     };
     let report = ops::compare(&options, context)?;
@@ -97,6 +98,7 @@ pub fn run(arguments: Arguments, context: &Context) -> Result<Exit> {
         .iter()
         .for_each(|it| render::record::report(it, options.save.is_some()).lines().for_each(remark));
     remark(&format!("compared with --seed {}", report.seed));
+    render::corpus::report(report.corpus.as_ref()).lines().for_each(remark);
     print(&render::compare::report(&report, Extent::whole_if(full)));
     print_problems(&report.problems);
     files.write("compare", &report, render::html::compare, &context.cancel)?;

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use crate::console::exit::Exit;
 use crate::console::output::{print, print_problems};
+use crate::console::search::SkipFlag;
 use crate::ops;
 use crate::render;
 use crate::report::Extent;
@@ -32,6 +33,11 @@ pub struct Arguments {
     /// The fuzzer's seed
     #[arg(long, value_name = "N", default_value_t = ops::MutateOptions::default().seed)]
     seed: u64,
+    /// Keep to this: f, Class, Class.method, f.parameter or Class.method.parameter; may be repeated
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    only: Vec<String>,
+    #[command(flatten)]
+    skip: SkipFlag,
     /// Show every mutant, and not only the first survivors
     #[arg(long)]
     full: bool,
@@ -43,10 +49,29 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments, context: &Context) -> Result<Exit> {
-    let Arguments { suite, save, time, runs, seed, full, side_effects, files } = arguments;
+    let Arguments {
+        suite,
+        save,
+        time,
+        runs,
+        seed,
+        only,
+        skip: SkipFlag { skip: skips },
+        full,
+        side_effects,
+        files,
+    } = arguments;
     let files = files.open(&[])?;
-    let options =
-        ops::MutateOptions { runs, time, seed, save, find_branches: files.has_file(), side_effects };
+    let options = ops::MutateOptions {
+        runs,
+        time,
+        seed,
+        only,
+        skips,
+        save,
+        find_branches: files.has_file(),
+        side_effects,
+    };
     let report = ops::mutate(&Suite::open_with(suite, context)?, &options)?;
     print(&render::mutation::report(&report, Extent::whole_if(full)));
     print_problems(&report.problems);

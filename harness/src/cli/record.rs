@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use crate::console::output::{print_problems, remark};
+use crate::console::search::SkipFlag;
 use crate::ops;
 use crate::render;
 use crate::suite::Suite;
@@ -24,6 +25,11 @@ pub struct Arguments {
     /// Keep every distinct call [default: 200 for each function, and then those that reach something new]
     #[arg(long)]
     all: bool,
+    /// Keep to this: f, Class, Class.method, f.parameter or Class.method.parameter; may be repeated
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    only: Vec<String>,
+    #[command(flatten)]
+    skip: SkipFlag,
     /// Let the calls, as they are replayed, change files, use the network and reach other processes
     #[arg(long)]
     side_effects: bool,
@@ -34,7 +40,12 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments, context: &Context) -> Result<ExitCode> {
     let suite = Suite::open_with(&arguments.suite, context)?;
-    let options = ops::RecordOptions { all: arguments.all, side_effects: arguments.side_effects };
+    let options = ops::RecordOptions {
+        all: arguments.all,
+        only: arguments.only,
+        skips: arguments.skip.skip,
+        side_effects: arguments.side_effects,
+    };
     let report = ops::record(&suite, &arguments.command, &options)?;
     render::record::report(&report, true).lines().for_each(remark);
     print_problems(&report.problems);

@@ -52,7 +52,9 @@ impl Destination {
             (Vec::from_iter(inputs.iter().map(|path| resolve(path))), [const { None }; N]);
         for (slot, path) in all.iter_mut().zip(paths) {
             let Some(path) = path else { continue };
-            if taken.contains(&resolve(&path)) {
+            if path.as_os_str() == "-" {
+                refuse!("a report goes to a file, and `-` is none; give /dev/stdout to have it printed");
+            } else if taken.contains(&resolve(&path)) {
                 refuse!("{} is named twice; each report needs a file of its own", path.display());
             }
             taken.push(resolve(&path));

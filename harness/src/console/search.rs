@@ -36,6 +36,9 @@ pub struct SearchFlags {
     /// Search only this: f, Class, Class.method, f.parameter or Class.method.parameter; may be repeated
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     pub only: Vec<String>,
+    /// Keep the queue of inputs in this folder, and go on from it in the next run
+    #[arg(long, value_name = "DIR")]
+    pub corpus: Option<PathBuf>,
     /// Let made-up inputs change files, use the network and reach other processes
     #[arg(long)]
     pub side_effects: bool,
@@ -53,8 +56,8 @@ pub struct SkipFlag {
 impl SearchFlags {
     pub fn options(&self) -> FuzzOptions {
         let Self { time, runs, seed, first, full, side_effects, .. } = *self;
-        let (runs, only) = (runs.map(u64::from), self.only.clone());
-        FuzzOptions { time, runs, seed, first, full, side_effects, only, ..FuzzOptions::default() }
+        let (runs, only, corpus) = (runs.map(u64::from), self.only.clone(), self.corpus.clone());
+        FuzzOptions { time, runs, seed, first, full, side_effects, only, corpus, ..FuzzOptions::default() }
     }
 }
 
@@ -119,6 +122,7 @@ impl ReportWriter {
 pub fn fuzz(suite: &Suite, options: &FuzzOptions, files: &ReportWriter) -> Result<Exit> {
     let report = ops::fuzz(suite, options)?;
     remark(&render::fuzz::pace(report.tally.inputs(), report.elapsed));
+    render::corpus::report(report.corpus.as_ref()).lines().for_each(remark);
     print(&render::fuzz::report(&report, Extent::whole_if(options.full)));
     report.saved.iter().for_each(print_objections);
     print_problems(&report.problems);

@@ -12,9 +12,16 @@ pub struct Seed<'a> {
     pub request: &'a Request,
     /// The id of its case and the answer that the oracle must give, if it has one.
     pub frozen: Option<(&'a str, &'a Outcome)>,
+    /// Whether an earlier search made it up. It then shows nothing about which names and types may be used.
+    pub is_made_up: bool,
 }
 
-impl Seed<'_> {
+impl<'a> Seed<'a> {
+    /// One that a person or a test gave, with no answer.
+    pub fn new(request: &'a Request) -> Self {
+        Self { request, frozen: None, is_made_up: false }
+    }
+
     pub(super) fn output(&self) -> Option<&[u8]> {
         self.frozen.and_then(|(_, answer)| answer.output())
     }

@@ -93,6 +93,12 @@ impl<'a> Generator<'a> {
         }
     }
 
+    /// Has the inputs of earlier searches tried after the seeds.
+    pub fn going_on_from(mut self, earlier: Vec<Seed<'a>>) -> Self {
+        self.seeds.splice(..0, earlier.into_iter().rev());
+        self
+    }
+
     /// Up to `size` inputs. Once there is something to edit, seeds fill half a round at most, so that a slow or
     /// short run does more than repeat them. Some of the others use the `aims`.
     pub fn round(&mut self, size: usize, aims: &[Item], executor: &Executor<'_>) -> Vec<Trial<'a>> {
@@ -168,8 +174,10 @@ impl<'a> Generator<'a> {
 
     /// `None` if it uses what is avoided, and cannot be written so that it does not.
     fn given(&self, mut request: Request, mut seed: Option<Seed<'a>>) -> Option<Trial<'a>> {
-        let (mut input, is_seed) =
-            (Input::read(&self.contract, &request, self.api.json.is_some()), seed.is_some());
+        let (mut input, is_seed) = (
+            Input::read(&self.contract, &request, self.api.json.is_some()),
+            seed.is_some_and(|seed| !seed.is_made_up),
+        );
         if let Some(input) = &mut input
             && let Body::Calls(calls) = &mut input.body
             && self.api.uses_avoided(calls)

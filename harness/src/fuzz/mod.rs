@@ -35,6 +35,7 @@ mod random;
 mod review;
 mod search;
 mod shrink;
+mod sieve;
 mod tables;
 mod tester;
 #[cfg(test)]
@@ -50,3 +51,4 @@ pub use marks::{Mark, Marker, cover};
 pub use plan::{Excuses, Hooks, Pair, Plan, Sides};
 pub use pool::{Explored, Pool};
 pub use search::Search;
+pub use sieve::Sieve;

@@ -51,6 +51,8 @@ pub struct Search<'a> {
     pub doubts: Doubts,
     /// How many inputs each rule has excused, by its index.
     pub excused: Vec<u64>,
+    /// The inputs of earlier searches that it has tried. Those that are still of use are in its queue.
+    pub retried: Vec<&'a Request>,
     stops_at_first: bool,
     /// The number of inputs at which it stops.
     last_input: u64,
@@ -89,7 +91,8 @@ fn start_probes(executor: &mut Executor<'_>, contract: &Contract<'_>) -> Arc<Sur
 }
 
 impl<'a> Search<'a> {
-    pub fn new(contract: Contract<'a>, sides: Sides<'a>, plan: &Plan, stop: &Stop) -> Self {
+    pub fn new(mut contract: Contract<'a>, sides: Sides<'a>, plan: &Plan, stop: &Stop) -> Self {
+        let earlier = Vec::from_iter(contract.seeds.extract_if(.., |seed| seed.is_made_up));
         let mut executor = Executor::new(sides, contract.judge, plan, stop);
         let survey = start_probes(&mut executor, &contract);
         let api = Api::new(&contract, &survey.interface);
@@ -97,11 +100,12 @@ impl<'a> Search<'a> {
             tally: Tally::default(),
             doubts: Doubts::default(),
             excused: Vec::new(),
+            retried: Vec::new(),
             stops_at_first: plan.stops_at_first,
             last_input: 0,
             executor: Arc::new(executor),
             feedback: Feedback::new(survey, contract.only.is_none()),
-            generator: Generator::new(contract, api, plan.seed),
+            generator: Generator::new(contract, api, plan.seed).going_on_from(earlier),
             triage: Triage::default(),
             checklist: Checklist::default(),
             gaps: Gaps::default(),
@@ -269,7 +273,10 @@ impl<'a> Search<'a> {
             && (self.triage.groups.findings().next().is_some() || !self.gap_findings.is_empty())
     }
 
-    fn take_in(&mut self, trial: Trial<'_>, mut execution: Execution, hooks: &Hooks<'_>) {
+    fn take_in(&mut self, mut trial: Trial<'a>, mut execution: Execution, hooks: &Hooks<'_>) {
+        if let Some(seed) = trial.seed.take_if(|seed| seed.is_made_up) {
+            self.retried.push(seed.request);
+        }
         self.feedback.note_branches(self.tally.inputs() + 1, &execution.oracle);
         if trial.seed.is_some_and(|seed| seed.frozen.is_some())
             && [Some(&execution.oracle), execution.candidate.as_ref()].into_iter().flatten().any(is_imposed)

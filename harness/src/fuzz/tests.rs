@@ -77,7 +77,7 @@ impl Fixture {
             defaults: self.suite.options(),
             judge: &self.suite.judge,
             words: &self.words,
-            seeds: vec![Seed { request: &self.seed, frozen: None }],
+            seeds: vec![Seed::new(&self.seed)],
             known: Vec::new(),
             only: None,
             scope: &self.suite.scope,
@@ -262,7 +262,7 @@ fn a_listed_case_excuses_its_own_mistake_and_no_other() {
 #[test]
 fn an_oracle_that_has_drifted_ends_the_search() {
     let (fixture, frozen) = (Fixture::new(str::to_owned), Outcome::Output(b"other".to_vec()));
-    let seeds = vec![Seed { request: &fixture.seed, frozen: Some(("case", &frozen)) }];
+    let seeds = vec![Seed { frozen: Some(("case", &frozen)), ..Seed::new(&fixture.seed) }];
     let mut search = fixture.search(Contract { seeds, ..fixture.contract() }, &PLAN);
     assert_eq!(search.run(Some(100), &fixture.stop, &Hooks::NONE), Ending::Failed);
     assert!(matches!(fixture.stop.take_error(), Some(Error::OracleDrifted { .. })));

@@ -11,6 +11,7 @@ mod coverage;
 mod curate;
 mod excuse;
 mod fuzz;
+mod kept_queue;
 mod reach;
 mod replay;
 mod scope;
@@ -41,6 +42,8 @@ mod freeze;
 mod init;
 #[cfg(feature = "cli")]
 mod mutate;
+#[cfg(feature = "cli")]
+mod narrowing;
 #[cfg(feature = "cli")]
 mod record;
 #[cfg(feature = "cli")]

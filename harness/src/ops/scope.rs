@@ -25,7 +25,7 @@ pub fn require_known(suite: &Suite, interface: Option<&Interface>) -> Result<()>
     refuse!("the oracle has no `{}` to choose or skip; {hint}", escape::prose(name))
 }
 
-fn names(interface: &Interface) -> BTreeSet<String> {
+pub fn names(interface: &Interface) -> BTreeSet<String> {
     let mut names = BTreeSet::new();
     let mut add = |outer: &String, inner: &mut dyn Iterator<Item = &String>| {
         names.insert(outer.clone());

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use tribunal_bridge::Implementation;
+use tribunal_bridge::probe::Interface;
 
 use super::{scope, seeds};
 use crate::fuzz::{Contract, Pair, Plan, Search, Seed, Sides, Words};
@@ -55,7 +56,7 @@ impl<'a> Setup<'a> {
             judge: &suite.judge,
             words: &self.words,
             // Nobody has said what side effects those may have.
-            calls_unused_names: suite.is_confined() || seeds.is_empty(),
+            calls_unused_names: suite.is_confined() || seeds.iter().all(|seed| seed.is_made_up),
             seeds,
             known: Vec::new(),
             only: None,
@@ -75,6 +76,12 @@ impl<'a> Setup<'a> {
     /// A search of the oracle alone.
     pub fn explore<'s>(&'s self, contract: Contract<'s>, seed: u64, stop: &Stop) -> Search<'s> {
         Search::new(contract, self.oracle_alone(), &self.plan(seed), stop)
+    }
+
+    /// What the oracle offers. It is empty unless that is Python.
+    pub fn interface(&self) -> Interface {
+        let survey = self.probed.first().and_then(|probed| probed.facts().survey);
+        survey.map(|survey| survey.interface.clone()).unwrap_or_default()
     }
 
     pub fn start_candidate(&self) -> Result<()> {

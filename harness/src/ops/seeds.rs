@@ -14,8 +14,8 @@ use crate::util::{Error, Result, files};
 /// The published ones among `cases`, as seeds. They need no answers. The oracle must give those that they have.
 pub fn of_cases<'a>(cases: impl IntoIterator<Item = &'a Case>) -> Vec<Seed<'a>> {
     let seed = |case: &'a Case| Seed {
-        request: &case.request,
         frozen: case.frozen.as_ref().map(|answer| (case.id.as_str(), answer)),
+        ..Seed::new(&case.request)
     };
     cases.into_iter().filter(|case| !case.is_hidden() && !case.is_beyond_oracle()).map(seed).collect()
 }

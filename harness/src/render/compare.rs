@@ -84,9 +84,12 @@ pub fn remarks(report: &CompareReport, extent: Extent) -> String {
         put!(out, "{WARNING}interrupted{WARNING:#}");
     }
     if let Some((dir, addition)) = &report.saved {
-        let (cases, command) =
-            (count(addition.added.len(), "case"), escape::command(["tribunal", "check", dir]));
-        put!(out, "{GOOD}saved{GOOD:#} a suite, with {cases} from this search; run it with `{command}`");
+        let cases = match addition.added.len() {
+            0 => String::new(),
+            added => format!(", with {} from this search", count(added, "case")),
+        };
+        let command = escape::command(["tribunal", "check", dir]);
+        put!(out, "{GOOD}saved{GOOD:#} a suite{cases}; run it with `{command}`");
         out += &confinement::withheld(&addition.withheld);
         let lacking =
             report.names.iter().filter(|it| !it.status.is_finding() && it.status != NameStatus::Same);

@@ -2,6 +2,7 @@
 
 pub mod causes;
 mod confinement;
+pub mod corpus;
 pub mod curation;
 mod differences;
 mod failure;

@@ -38,6 +38,8 @@ pub fn remarks(report: &MutationReport, extent: Extent) -> String {
             &field("problem", "the code that this entry names has changed or is gone; remove or update it");
     }
     out += &files(report, extent);
+    out +=
+        &super::record::chosen_names(&report.names, "only the code that the remaining names reach is scored");
     let shown = report.count(|mutant| mutant.witness.is_some());
     if let Some(it) = &report.growth {
         out += &growth(it);

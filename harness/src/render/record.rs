@@ -1,10 +1,12 @@
 //! The output of `record`.
 
 use super::{GOOD, WARNING, confinement, count, put, some_of};
-use crate::report::RecordReport;
+use crate::report::{ChosenNames, RecordReport};
 
 /// How many reasons for leaving calls out are shown.
 const REASONS: usize = 10;
+/// How many chosen or skipped names are.
+const NAMES: usize = 20;
 
 /// `was_to_add` is false if the calls were only to start a search.
 pub fn report(report: &RecordReport, was_to_add: bool) -> String {
@@ -31,6 +33,7 @@ pub fn report(report: &RecordReport, was_to_add: bool) -> String {
     }
     out += &confinement::withheld(&report.addition.withheld);
     out += &confinement::enforcer(report.enforcer);
+    out += &chosen_names(&report.names, &format!("left out {}", count(report.out_of_scope, "call")));
     if report.known > 0 {
         put!(out, "the suite already has {}", count(report.known, "call"));
     }
@@ -45,4 +48,11 @@ pub fn report(report: &RecordReport, was_to_add: bool) -> String {
         put!(out, "{GOOD}recorded{GOOD:#} {}{cases}{ids}", count(report.distinct, "distinct call"));
     }
     out
+}
+
+/// A line with the names that were chosen or skipped, if there are any, and the `effect` of that.
+pub fn chosen_names(ChosenNames { only, skip }: &ChosenNames, effect: &str) -> String {
+    let lists = [("kept to", only), ("skipped", skip)].into_iter().filter(|(_, names)| !names.is_empty());
+    let lists = Vec::from_iter(lists.map(|(verb, names)| format!("{verb} {}", some_of(names.iter(), NAMES))));
+    if lists.is_empty() { String::new() } else { format!("{}: {effect}\n", lists.join(", and ")) }
 }

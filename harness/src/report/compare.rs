@@ -33,6 +33,8 @@ pub struct CompareReport {
     pub is_interrupted: bool,
     /// The folder of the suite that was kept, and the cases that the searches added to it.
     pub saved: Option<(String, Addition)>,
+    /// What became of the queue, if it was to be kept.
+    pub corpus: Option<super::CorpusReport>,
     /// What stopped the searches or the saving.
     pub problems: Vec<Problem>,
 }

@@ -48,6 +48,8 @@ pub struct FuzzReport {
     pub was_to_save: bool,
     /// What came of that. Nothing is saved from an oracle that is not to be trusted.
     pub saved: Option<Addition>,
+    /// What became of the queue, if it was to be kept.
+    pub corpus: Option<super::CorpusReport>,
     /// What stopped the search or the saving.
     pub problems: Vec<Problem>,
 }

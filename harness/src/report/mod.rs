@@ -5,6 +5,7 @@ mod check;
 mod checklist;
 mod compare;
 mod controls;
+mod corpus;
 mod coverage;
 mod curation;
 mod detail;
@@ -40,6 +41,7 @@ pub use check::{
 pub use checklist::{Gap, Lack, OpenItem, OpenReason};
 pub use compare::{CompareReport, Difference, NameReport, NameStatus, Shortage};
 pub use controls::{ControlResult, ControlsReport};
+pub use corpus::CorpusReport;
 pub use coverage::{
     BranchCoverage, CoverageReport, FunctionCoverage, MissedBranch, Requirement, SearchCurve, SourceFile,
 };
@@ -60,7 +62,7 @@ pub use merge::MergedReport;
 pub use mismatch::MismatchReport;
 pub use mutation::{Fate, Growth, MutantReport, MutationReport, Score};
 pub use output_diff::OutputDiff;
-pub use record::RecordReport;
+pub use record::{ChosenNames, RecordReport};
 pub use results::Row;
 use serde::Serialize;
 pub use shard::Shard;

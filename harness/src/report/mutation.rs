@@ -32,6 +32,8 @@ pub struct MutationReport {
     pub curve: Option<SearchCurve>,
     /// The settings under `[compare]` that the answers were compared by.
     pub loosening: Vec<String>,
+    /// The names that it kept to, and those that it left out.
+    pub names: super::ChosenNames,
     /// How many the oracle has.
     pub total: usize,
     /// Where each entry of `equivalent-mutants.toml` is that names no mutant.

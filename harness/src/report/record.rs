@@ -23,6 +23,10 @@ pub struct RecordReport {
     pub share: usize,
     /// How many calls cannot be cases, by reason.
     pub skipped: BTreeMap<String, usize>,
+    /// The names that it kept to, and those that it left out.
+    pub names: ChosenNames,
+    /// How many calls were left out for that. An object's life is kept up to the first step that is left out.
+    pub out_of_scope: usize,
     /// Whether the command made more calls than can be recorded, so that the later ones were lost.
     pub is_cut_short: bool,
     /// What confined the calls as they were replayed. `None` if side effects were allowed.
@@ -31,4 +35,14 @@ pub struct RecordReport {
     pub addition: Addition,
     /// Why nothing was added, if that was for an error.
     pub problems: Vec<Problem>,
+}
+
+/// What `--only`, `--skip` and `skip` under `[fuzz]` have named.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct ChosenNames {
+    /// The names to keep to. With none, all are chosen.
+    pub only: Vec<String>,
+    /// The names to leave out.
+    pub skip: Vec<String>,
 }

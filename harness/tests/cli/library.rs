@@ -112,3 +112,22 @@ fn cancellation_and_the_interpreter_belong_to_one_context() {
     assert!(matches!(lost, Err(Error::Implementation { .. })));
     assert!(ops::check(&[suite], &check).unwrap().is_success());
 }
+
+#[test]
+fn the_time_for_repetitions_bounds_how_often_the_oracle_is_asked_again() {
+    let calls = |time| {
+        let sandbox = Sandbox::new();
+        let oracle =
+            "def same(body):\n    with open('../calls', 'a') as log: log.write('x')\n    return body\n";
+        sandbox.write("s/suite.toml", "[oracle]\npython = 'oracle.py:same'").write("s/oracle.py", oracle);
+        sandbox.write("s/cases/published/one.json", r#"{"cases": [{"name": "a", "input": "a"}]}"#);
+        let mut context = tribunal::Context::default();
+        (context.python, context.repetition_time) =
+            (tribunal::Interpreter::new(crate::support::python()), time);
+        let suite = tribunal::Suite::open_with(sandbox.path("s"), &context).unwrap();
+        tribunal::ops::freeze(&suite, &Default::default()).unwrap();
+        sandbox.read("calls").len()
+    };
+    let (least, most) = (calls(std::time::Duration::ZERO), calls(std::time::Duration::from_secs(3600)));
+    assert!(2 <= least && least < most, "{least} and {most}");
+}

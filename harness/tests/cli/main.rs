@@ -37,6 +37,7 @@ mod protocol;
 mod published;
 mod record;
 mod reports;
+mod scope;
 mod sources;
 mod stored;
 mod surroundings;

@@ -57,19 +57,21 @@ impl Mutant {
     }
 }
 
-/// What a mutant is for. Any of them can help to grow a corpus.
+/// What a mutant is for. All but the last can help to grow a corpus.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Role {
     /// It counts in the score.
     Scored,
-    /// No name leads to its function, so it counts only if some case runs it.
+    /// No name that calls may use leads to its code, so it counts only if some case runs it.
     ScoredIfRun,
     /// It is in a large table, of which others count.
     Unsampled,
     /// It makes an operation work as in other languages, which changes nothing in most places.
     Pitfall,
+    /// It is in metadata such as `__version__`, or in a branch that only a parameter which is left out leads to.
+    LeftAlone,
 }
 
 /// Every mutant of a function. There are none if it has no Python source.
@@ -104,10 +106,22 @@ pub type Allowance = [(usize, Duration)];
 impl Mutants {
     /// Finds them. Every request sets the function's options, so its defaults for those are left alone.
     pub fn of(function: &PythonFunction, deadlines: Deadlines) -> Result<Self, Error> {
+        Self::of_part(function, &[], &[], deadlines)
+    }
+
+    /// The same where calls use only the `kept` names, such as `f`, `Class.method` or `f.parameter`. What only the
+    /// names that are `left_out` lead to is not [`Role::Scored`].
+    pub fn of_part(
+        function: &PythonFunction,
+        kept: &[String],
+        left_out: &[String],
+        deadlines: Deadlines,
+    ) -> Result<Self, Error> {
         // The suite's deadlines are for the function. These workers do work of their own besides.
         let [request, startup] = [deadlines.request, deadlines.startup].map(|it| it.saturating_add(SLACK));
         let patient = Deadlines { request, startup };
-        let found: Value = function.analyze("mutants.survey", patient)?;
+        let task = Task::Survey { analysis: "mutants.survey", kept, left_out };
+        let found: Value = super::result_of(function.worker(&task, patient))?;
         let survey = Survey::deserialize(&found)
             .map_err(|why| Error::Start(format!("the list of its mutants cannot be read: {why}")))?;
         let hosts = |reloads: bool| {

@@ -25,6 +25,7 @@ pub(super) static ARCHIVE: &str = package![
     "analysis/mutants/computations.py",
     "analysis/mutants/edits.py",
     "analysis/mutants/guards.py",
+    "analysis/mutants/left_out.py",
     "analysis/mutants/literals.py",
     "analysis/mutants/pieces.py",
     "analysis/mutants/pitfalls.py",

@@ -60,6 +60,8 @@ pub(super) enum Task<'a> {
     Location { analysis: &'a str, dir: PathText<'a>, module: &'a str },
     #[serde(rename = "analysis")]
     Constants { analysis: &'a str, dir: PathText<'a>, files: Vec<PathText<'a>>, modules: &'a [&'a str] },
+    #[serde(rename = "analysis")]
+    Survey { analysis: &'a str, kept: &'a [String], left_out: &'a [String] },
     /// `log` is the file that calls are appended to.
     #[serde(rename = "record")]
     Record { log: PathText<'a> },
@@ -166,6 +168,7 @@ mod tests {
             ("FunctionTask", Task::Function(Calling::default()), Some(&function)),
             ("Settings", Task::Generator, Some(&function)),
             ("AnalysisTask", Task::Analysis { analysis: "" }, Some(&function)),
+            ("SurveyTask", Task::Survey { analysis: "", kept: &[], left_out: &[] }, Some(&function)),
             ("RecordTask", Task::Record { log: path() }, Some(&function)),
             (
                 "HostTask",

@@ -74,7 +74,7 @@ impl GivenCalls {
         let (cases, report) = record::choose(suite, &recording, &[], &RecordOptions::default())?;
         if let Some(problem) = report.problems.first() {
             refuse!("{}", problem.message);
-        } else if cases.is_empty() {
+        } else if cases.is_empty() && report.out_of_scope == 0 {
             return Err(record::why_nothing(suite, &report));
         }
         self.recorded.extend(cases);
@@ -86,10 +86,8 @@ impl GivenCalls {
         let examples = self
             .examples
             .iter()
-            .map(|(case, answer)| Seed { request: &case.request, frozen: Some((&case.name, answer)) });
-        examples
-            .chain(self.recorded.iter().map(|case| Seed { request: &case.request, frozen: None }))
-            .collect()
+            .map(|(case, answer)| Seed { frozen: Some((&case.name, answer)), ..Seed::new(&case.request) });
+        examples.chain(self.recorded.iter().map(|case| Seed::new(&case.request))).collect()
     }
 
     /// Adds them to a suite as cases, and says how that went in the `report` of the test command.

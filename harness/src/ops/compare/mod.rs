@@ -17,6 +17,7 @@ use start::Start;
 use tribunal_bridge::{PythonTarget, TemporaryFolder};
 
 use super::curate::{OnObjection, save_found};
+use super::kept_queue::KeptQueue;
 use super::search::{USUAL_TIME, random_seed};
 use super::{InitOptions, init};
 use crate::codec::Io;
@@ -64,6 +65,8 @@ pub struct CompareOptions {
     pub floats: Option<f64>,
     /// A folder in which to keep it all as a suite.
     pub save: Option<PathBuf>,
+    /// A folder that keeps the queue of inputs from one run for the next.
+    pub corpus: Option<PathBuf>,
     /// Let made-up calls have side effects.
     pub side_effects: bool,
 }
@@ -88,6 +91,7 @@ impl CompareOptions {
             ignore: Vec::new(),
             floats: None,
             save: None,
+            corpus: None,
             side_effects: false,
         }
     }
@@ -137,17 +141,23 @@ pub fn compare(options: &CompareOptions, context: &Context) -> Result<CompareRep
     calls.record(suite, options)?;
     setup.start_candidate()?;
 
+    let mut seeds = calls.seeds();
+    let load = |dir| KeptQueue::load(dir, &options.oracle.to_string(), suite, &setup, &seeds);
+    let kept = options.corpus.as_deref().map(load).transpose()?;
+    seeds.extend(kept.iter().flat_map(KeptQueue::seeds));
     let seed = options.seed.unwrap_or_else(random_seed);
     options.runs.inspect(|runs| turns::share_runs(&mut rows, *runs));
     let stop = Stop::of_search(&context.cancel, Some(options.time));
-    let mut searches = Searches::new(suite, &setup, calls.seeds(), rows, (seed, options.first))?;
+    let mut searches = Searches::new(suite, &setup, seeds, rows, (seed, options.first))?;
     context.announce(Progress::KeepsResults);
     let failure = turns::take_turns(&mut searches, &stop).err();
     searches.reassign_findings();
+    let stored = kept.as_ref().map(|kept| kept.store(&searches.all())).transpose();
     let mut recorded = calls.report.clone();
     let save = |dir: &PathBuf| {
         context.announce(Progress::Waiting("saving the suite"));
         let suite = confine(&save::open(dir, options, context, &confine)?);
+        save::write_skips(&suite, &setup.interface())?;
         calls.save(&suite, &mut recorded)?;
         let addition = save_found(&suite, searches.cases()?, save::MANIFEST, OnObjection::LeaveOut, None)?;
         Ok::<_, Error>((escape::prose(dir.display().to_string()), addition))
@@ -168,7 +178,8 @@ pub fn compare(options: &CompareOptions, context: &Context) -> Result<CompareRep
         recorded,
         is_interrupted: context.cancel.is_requested(),
         saved,
-        problems: failure.into_iter().chain(unsaved).map(Problem::from).collect(),
+        corpus: stored.as_ref().ok().cloned().flatten(),
+        problems: failure.into_iter().chain(unsaved).chain(stored.err()).map(Problem::from).collect(),
     })
 }
 

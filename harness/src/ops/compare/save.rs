@@ -1,12 +1,17 @@
 //! The folder that `--save` names. Nothing is written there until the search is over.
 
+use std::io::Write;
 use std::path::Path;
 
+use tribunal_bridge::probe::Interface;
+
 use super::CompareOptions;
-use crate::ops::init;
+use crate::ops::{init, narrowing};
 use crate::suite::discover::is_suite;
-use crate::suite::{Suite, Zone};
-use crate::util::{Context, Result, refuse};
+use crate::suite::{CONFIG, Suite, Zone};
+use crate::util::replace::replace;
+use crate::util::source::Source;
+use crate::util::{Context, Error, Result, refuse};
 
 /// Refuses a folder that holds another suite. The suite of this very comparison may be there, since a run that is
 /// ended while it saves leaves that with only some of its cases.
@@ -53,4 +58,19 @@ pub fn open(
         init::init_with(dir, &options.of_suite(), &context, confine)?;
     }
     Suite::open_with(dir, &context)
+}
+
+/// Puts all that the comparison left out under `[fuzz]`, so that later searches leave it out too.
+pub fn write_skips(suite: &Suite, interface: &Interface) -> Result<()> {
+    let (names, path) = (narrowing::as_skips(&suite.scope, interface), suite.dir.join(CONFIG));
+    if names == suite.config.fuzz.skip {
+        return Ok(());
+    }
+    let source = Source::read(&path)?;
+    let mut settings: toml_edit::DocumentMut =
+        source.text.parse().map_err(|error: toml_edit::TomlError| source.error(0, error.message()))?;
+    settings.entry("fuzz").or_insert(toml_edit::table())["skip"] =
+        toml_edit::value(toml_edit::Array::from_iter(names));
+    let _uninterrupted = suite.context.cancel.lock_writing();
+    replace(&path, |file| write!(file, "{settings}")).map_err(Error::writing(&path))
 }

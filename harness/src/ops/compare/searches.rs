@@ -55,6 +55,11 @@ impl<'a> Searches<'a> {
         Ok(Self { suite, setup, probed, rows, seeds: by_row, searches, random_seed, stops_at_first })
     }
 
+    /// The searches that have had a turn.
+    pub fn all(&self) -> Vec<&Search<'a>> {
+        self.searches.iter().flatten().collect()
+    }
+
     /// Whether no name is to have another turn.
     pub fn is_over(&self) -> bool {
         let has_met_goal = self.stops_at_first && self.rows.iter().any(|row| !row.findings.is_empty());

@@ -9,6 +9,7 @@ use tribunal_bridge::Confinement;
 
 use super::branches;
 use super::curate::{NewCase, OnObjection, save_found};
+use super::kept_queue::KeptQueue;
 use super::reach::Probed;
 use super::replay::replay;
 use super::search::{Setup, USUAL_TIME, random_seed};
@@ -47,6 +48,8 @@ pub struct FuzzOptions {
     pub only: Vec<String>,
     /// Those to leave out, beside the ones that `skip` under `[fuzz]` names.
     pub skips: Vec<String>,
+    /// A folder that keeps the queue of inputs from one run for the next.
+    pub corpus: Option<PathBuf>,
     /// Stop at the first finding.
     pub first: bool,
     /// Report every finding and whole outputs, and not only a few of those that are alike.
@@ -101,13 +104,16 @@ pub fn fuzz(suite: &Suite, options: &FuzzOptions) -> Result<FuzzReport> {
     let failing = Failing::find(suite, &as_written.candidate, &mut known, &published, &stop, extent);
     as_written.candidate.hang_up();
     published.sort_by_key(|case| !failing.has(&case.request));
-    let contract = Contract { known: known.requests(), ..setup.contract(seeds::of_cases(published)) };
+    let mut contract = Contract { known: known.requests(), ..setup.contract(seeds::of_cases(published)) };
     let hooks = Hooks { on_progress: &|it| context.announce(it), excuses: known.excuses(), ..Hooks::NONE };
     // However long the cases took, the search gets half of the time.
     let left = stop.time_left().max(time.map(|time| time / 2));
     let stop = left.map_or(stop.clone(), |left| stop.without_deadline().within(left));
     context.announce(Progress::Exploring);
     let seed_count = contract.seeds.len();
+    let load = |dir| KeptQueue::load(dir, &suite.name, suite, &setup, &contract.seeds);
+    let kept = options.corpus.as_deref().map(load).transpose()?;
+    contract.seeds.extend(kept.iter().flat_map(KeptQueue::seeds));
     let mut search = setup.search(contract, seed, options.first, &stop);
     let ending = search.run(options.runs, &stop, &hooks);
     let ((mut findings, more), mut failure, tally) =
@@ -120,6 +126,7 @@ pub fn fuzz(suite: &Suite, options: &FuzzOptions) -> Result<FuzzReport> {
         return Err(error);
     }
 
+    let stored = kept.as_ref().map(|kept| kept.store(&[&search])).transpose();
     let is_trusted = failure.as_ref().is_none_or(|error| error.status() != Status::Untrusted);
     let saved = (options.save && is_trusted).then(|| save(suite, &options.candidate, &findings)).transpose();
     let (saved, unsaved) = saved.map_or_else(|error| (None, Some(error)), |saved| (saved, None));
@@ -150,7 +157,8 @@ pub fn fuzz(suite: &Suite, options: &FuzzOptions) -> Result<FuzzReport> {
         ending,
         was_to_save: options.save,
         saved,
-        problems: unsaved.into_iter().chain(failure).map(Problem::from).collect(),
+        corpus: stored.as_ref().ok().cloned().flatten(),
+        problems: unsaved.into_iter().chain(stored.err()).chain(failure).map(Problem::from).collect(),
     })
 }
 

@@ -8,6 +8,7 @@ use tribunal_bridge::protocol::Wishes;
 use tribunal_bridge::{Confinement, FaultKind, Outcome, Request};
 
 use super::schedule::{Profile, Sample, Schedule};
+use crate::ops::narrowing::Narrowing;
 use crate::report::Fate;
 use crate::suite::{Case, CaseId, Suite};
 use crate::target::{Target, oracle_code};
@@ -68,6 +69,7 @@ pub fn usable_cases<'c>(suite: &Suite, cases: Vec<&'c Case>) -> Result<(Vec<&'c 
 /// An oracle's mutants, and how they can be run.
 pub struct Experiment<'a> {
     pub suite: &'a Suite,
+    pub narrowing: Narrowing,
     mutants: Mutants,
     reloads: bool,
     /// The oracle with the probes that `coverage` counts. It runs nothing but the profiles.
@@ -78,14 +80,20 @@ pub struct Experiment<'a> {
 
 impl<'a> Experiment<'a> {
     /// The oracle must be known to give every frozen answer. Also gives the schedule of the cases.
-    pub fn prepare(suite: &'a Suite, cases: &[&'a Case], stop: &Stop) -> Result<(Self, Schedule<'a>)> {
+    pub fn prepare(
+        suite: &'a Suite,
+        narrowing: Narrowing,
+        cases: &[&'a Case],
+        stop: &Stop,
+    ) -> Result<(Self, Schedule<'a>)> {
         let Some(function) = oracle_code(suite, cases.iter().map(|case| &case.request))? else {
             refuse!(
                 "the oracle of {} cannot be mutated: it is not given as python = \"FILE:FUNCTION\"",
                 suite.name
             );
         };
-        let mutants = Mutants::of(&function, suite.deadlines()).map_err(blame(suite))?;
+        let mutants = Mutants::of_part(&function, &narrowing.kept, &narrowing.left_out, suite.deadlines())
+            .map_err(blame(suite))?;
         if mutants.survey.is_too_large {
             refuse!(
                 "the oracle {} has over 50,000 mutants, or they change over 32 MiB of lines; \
@@ -100,7 +108,7 @@ impl<'a> Experiment<'a> {
         }
         let probed = Target::probed_oracles(suite, cases.iter().map(|case| &case.request))?.pop();
         let probed = probed.expect("the oracle is a Python function");
-        let mut this = Self { suite, mutants, reloads: true, probed, run_once: Mutex::default() };
+        let mut this = Self { suite, narrowing, mutants, reloads: true, probed, run_once: Mutex::default() };
         let samples = Vec::from_iter(cases.iter().filter_map(|case| Sample::of_case(case)));
         let schedule = this.schedule(&samples, stop);
         // Otherwise every mutant would look killed.

@@ -2,13 +2,14 @@
 
 use std::time::Duration;
 
+use super::experiment::Experiment;
 use super::options::{LISTED_RUNS, MutateOptions};
 use crate::fuzz::Pool;
 use crate::ops::reach::Probed;
 use crate::ops::search::Setup;
 use crate::ops::seeds;
 use crate::report::SearchCurve;
-use crate::suite::{Case, Suite};
+use crate::suite::Case;
 use crate::util::{Progress, Result, Stop};
 
 /// The longest search where no time is given, which only a slow oracle meets.
@@ -26,14 +27,15 @@ pub struct Explorer<'a> {
 impl<'a> Explorer<'a> {
     /// Inputs are derived from the published cases alone.
     pub fn run(
-        suite: &Suite,
+        Experiment { suite, narrowing, .. }: &Experiment<'_>,
         setup: &'a Setup<'a>,
         cases: &[&Case],
         options: &MutateOptions,
         stop: &Stop,
     ) -> Result<Self> {
         let probed = Probed::start(suite, &setup.probed)?.expect("the oracle has mutants");
-        let contract = setup.contract(seeds::of_cases(cases.iter().copied()));
+        let mut contract = setup.contract(seeds::of_cases(cases.iter().copied()));
+        contract.seeds.retain(|seed| narrowing.has(seed.request));
         let seed_count = contract.seeds.len() as u64;
         let runs = options.runs().map(|runs| runs.saturating_add(seed_count));
         let limit = &stop.within(stop.time_left().unwrap_or(MAX_TIME));

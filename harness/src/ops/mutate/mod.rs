@@ -17,8 +17,10 @@ use experiment::Experiment;
 pub use options::MutateOptions;
 use run::Run;
 use table::MutantTable;
+use tribunal_bridge::mutation::Role;
 
 use super::coverage::find_missed_branches;
+use super::narrowing::{self, Narrowing};
 use super::require_baseline;
 use crate::report::{Addition, MutationReport, Problem, SourceFile};
 use crate::suite::Suite;
@@ -38,7 +40,8 @@ use crate::util::{Error, Progress, Result, Status, Stop, escape, refuse};
 pub fn mutate(suite: &Suite, options: &MutateOptions) -> Result<MutationReport> {
     suite.require_oracle("in Python, to make mutants of")?;
     let stop = Stop::new(&suite.context.cancel, options.time);
-    let suite = suite.for_made_up_calls(options.side_effects).ready()?;
+    let suite =
+        suite.for_made_up_calls(options.side_effects).narrowed(&options.only, &options.skips).ready()?;
     let (suite, equivalents) = (&suite, Equivalents::read(&suite)?);
     let corpus = Corpus::load(suite, None)?.require_cases(suite, None)?;
     let mut cases: Vec<_> = corpus.cases.iter().collect();
@@ -50,18 +53,24 @@ pub fn mutate(suite: &Suite, options: &MutateOptions) -> Result<MutationReport> 
         suite.context.announce(Progress::Waiting(stage));
         Ok(())
     };
+    let narrowing = Narrowing::of(suite)?;
     begin("running the cases")?;
     require_baseline(&suite.as_written(), &cases)?;
     begin("running the cases under confinement")?;
     cases.retain(|case| !case.is_beyond_oracle());
     let (cases, unused_cases) = experiment::usable_cases(suite, cases)?;
     begin("making the mutants")?;
-    let (experiment, schedule) = Experiment::prepare(suite, &cases, &stop.without_deadline())?;
+    let (experiment, schedule) = Experiment::prepare(suite, narrowing, &cases, &stop.without_deadline())?;
     let table = MutantTable::new(&experiment, &equivalents, &schedule, options.time.is_some());
     let files = |is_spared: bool| {
         let survey = experiment.survey();
         let mut files = Vec::from_iter(
-            survey.mutants.iter().map(|it| it.file).filter(|it| table.spares(*it) == is_spared),
+            survey
+                .mutants
+                .iter()
+                .filter(|it| it.role != Role::LeftAlone)
+                .map(|it| it.file)
+                .filter(|it| table.spares(*it) == is_spared),
         );
         files.dedup();
         Vec::from_iter(files.into_iter().map(|file| escape::prose(&survey.files[file].label)))
@@ -69,6 +78,11 @@ pub fn mutate(suite: &Suite, options: &MutateOptions) -> Result<MutationReport> 
     let (files, spared_files) = (files(false), files(true));
     if table.indices(|it| it.is_scored).is_empty() {
         let target = suite.config.oracle.python.as_ref().expect("it has a survey");
+        if !experiment.narrowing.left_out.is_empty() {
+            refuse!(
+                "the oracle {target} has no mutant in the names that are left; skip fewer, or choose others"
+            );
+        }
         refuse!(
             "the oracle {target} has no mutant: its code works nothing out by itself; `code` under [oracle] names the code to mutate"
         );
@@ -101,6 +115,7 @@ pub fn mutate(suite: &Suite, options: &MutateOptions) -> Result<MutationReport> 
         libraries: experiment.survey().libraries.iter().map(escape::prose).collect(),
         mutants,
         loosening: suite.loosening(),
+        names: narrowing::describe(&suite.scope),
         total,
         orphans: orphans.map(|listing| escape::prose(&listing.location)).collect(),
         is_cut_short,

@@ -17,6 +17,10 @@ pub struct MutateOptions {
     pub time: Option<Duration>,
     /// The fuzzer's seed.
     pub seed: u64,
+    /// The functions, classes, methods and parameters to keep to, such as `f` or `Class.method`. The default is all.
+    pub only: Vec<String>,
+    /// Those to leave out, beside the ones that `skip` under `[fuzz]` names.
+    pub skips: Vec<String>,
     /// Add published cases for the oracle's branches and for the survivors.
     pub save: bool,
     /// Also find the branches that no case reaches, for the report. That takes one more run of the cases.
@@ -27,7 +31,16 @@ pub struct MutateOptions {
 
 impl Default for MutateOptions {
     fn default() -> Self {
-        Self { runs: None, time: None, seed: 1, save: false, find_branches: false, side_effects: false }
+        Self {
+            runs: None,
+            time: None,
+            seed: 1,
+            only: Vec::new(),
+            skips: Vec::new(),
+            save: false,
+            find_branches: false,
+            side_effects: false,
+        }
     }
 }
 

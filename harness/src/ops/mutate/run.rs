@@ -67,8 +67,7 @@ impl<'a> Run<'a> {
         }
         let exploring = stop.after_share(shares::EXPLORING);
         let setup = stop.attempt(|| Setup::new(experiment.suite, None, self.cases))?;
-        let explorer =
-            stop.attempt(|| Explorer::run(experiment.suite, &setup, self.cases, options, &exploring))?;
+        let explorer = stop.attempt(|| Explorer::run(experiment, &setup, self.cases, options, &exploring))?;
         self.curve.clone_from(&explorer.curve);
         let tracing = stop.after_share(shares::TRACING);
         let searcher = stop.attempt(|| WitnessSearch::new(experiment, &explorer, &tracing))?;

@@ -28,7 +28,7 @@ fn shrink(searcher: &WitnessSearch<'_>, mutant: usize, witness: &Witness, stop: 
     let plan = Plan { jobs: 1, stops_at_first: true, ..setup.plan(0) };
     let candidate = &experiment.target(&[mutant], &notable.allowance);
     let sides = Sides { probed: &[], candidate: Some(candidate), generator: None, ..setup.oracle_alone() };
-    let contract = setup.contract(vec![Seed { request: &witness.request, frozen: None }]);
+    let contract = setup.contract(vec![Seed::new(&witness.request)]);
     let mut search = Search::new(contract, sides, &plan, stop);
     search.run(Some(1), stop, &Hooks::NONE);
     // A mutant is allowed less time than the suite allows, so a timeout may be mere slowness.

@@ -1,6 +1,6 @@
 //! What is known of each mutant so far, and whether it counts in the score.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use tribunal_bridge::mutation::Role;
 
@@ -58,9 +58,13 @@ impl<'a> MutantTable<'a> {
 
     /// A listed mutant is always scored, so that the list is checked whole.
     pub fn score_what_is_run(&mut self, cases: &Schedule<'_>) {
+        let requests = cases.all().into_iter().map(|sample| sample.request);
+        let in_scope =
+            HashSet::<_>::from_iter(requests.filter(|request| self.experiment.narrowing.has(request)));
         for index in self.indices(|_| true) {
             let (mutant, entry) = (self.experiment.mutant(index), &mut self.entries[index]);
-            let is_run = || mutant.guard.is_some() && cases.meeting(mutant).next().is_some();
+            let is_run =
+                || mutant.guard.is_some() && cases.meeting(mutant).any(|it| in_scope.contains(it.request));
             entry.is_scored |= entry.listing.is_some()
                 || mutant.role == Role::Scored
                 || (mutant.role == Role::ScoredIfRun && is_run());
@@ -75,8 +79,12 @@ impl<'a> MutantTable<'a> {
     /// The mutants that pass `test`, the scored ones first. Where time may run out they are shuffled, so that
     /// any first part is a fair sample.
     pub fn indices(&self, test: impl Fn(&Entry<'_>) -> bool) -> Vec<usize> {
-        let is_taken =
-            |index: &usize| test(&self.entries[*index]) && !self.spares(self.experiment.mutant(*index).file);
+        let is_taken = |index: &usize| {
+            let (entry, mutant) = (&self.entries[*index], self.experiment.mutant(*index));
+            test(entry)
+                && !self.spares(mutant.file)
+                && (mutant.role != Role::LeftAlone || entry.listing.is_some())
+        };
         let mut indices = Vec::from_iter((0..self.entries.len()).filter(is_taken));
         if self.is_timed {
             fastrand::Rng::with_seed(0).shuffle(&mut indices);

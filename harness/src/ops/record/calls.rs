@@ -1,12 +1,13 @@
 //! Reads a recording into distinct requests, and counts the calls that cannot be any.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use tribunal_bridge::record::{Event, Recording};
 use tribunal_bridge::value::Calls;
 use tribunal_bridge::{OptionValue, Request};
 
 use super::histories::Histories;
+use crate::fuzz::Sieve;
 use crate::suite::Suite;
 use crate::util::{Error, Result, parallel};
 
@@ -16,12 +17,14 @@ pub struct RecordedCalls {
     pub requests: Vec<(Request, String)>,
     /// How many calls were left out for each reason.
     pub skipped: BTreeMap<String, usize>,
+    /// How many distinct calls were left out, or cut short, for the names that they use.
+    pub out_of_scope: usize,
     /// Whether calls were lost because there were too many.
     pub is_full: bool,
 }
 
 impl RecordedCalls {
-    pub fn read(suite: &Suite, recording: &Recording) -> Result<Self> {
+    pub fn read(suite: &Suite, recording: &Recording, sieve: Option<&Sieve>) -> Result<Self> {
         let (mut this, mut histories, mut tests, mut inputs) =
             (Self::default(), Histories::default(), Vec::<String>::new(), Vec::new());
         let hear = |test: &str, event| {
@@ -56,7 +59,26 @@ impl RecordedCalls {
         let mut requests = Vec::from_iter(first);
         requests.sort_by_key(|(_, place)| *place);
         this.requests = requests.into_iter().map(|(request, (test, _))| (request, test.to_owned())).collect();
+        if let Some(sieve) = sieve {
+            this.keep_to_scope(suite, sieve);
+        }
         Ok(this)
+    }
+
+    /// An object's life ends before the first step that is left out, since the later ones may rely on that.
+    fn keep_to_scope(&mut self, suite: &Suite, sieve: &Sieve) {
+        let mut seen = HashSet::new();
+        self.requests.retain_mut(|(request, _)| {
+            let Some(mut calls) = suite.codec.calls_in(&request.input) else { return true };
+            let count = sieve.steps_in_scope(&calls);
+            if count < calls.0.len() {
+                self.out_of_scope += 1;
+                calls.0.truncate(count);
+                let Ok(shorter) = calls_request(suite, Some(calls)) else { return false };
+                *request = shorter;
+            }
+            seen.insert(request.clone())
+        });
     }
 
     fn skip(&mut self, reason: &str) {

@@ -14,6 +14,7 @@ use tribunal_bridge::record::Recording;
 use tribunal_bridge::{Program, Request};
 
 use super::curate::{NewCase, OnObjection, add_found};
+use super::narrowing::{self, Narrowing};
 use crate::report::{Problem, RecordReport};
 use crate::suite::lock::Corpus;
 use crate::suite::{Case, Suite};
@@ -31,6 +32,10 @@ const REPETITION_TIME: Duration = Duration::from_secs(2);
 pub struct RecordOptions {
     /// Keep every distinct call. The default is 200 for each function, and then those that reach something new.
     pub all: bool,
+    /// The functions, classes, methods and parameters to keep to, such as `f` or `Class.method`. The default is all.
+    pub only: Vec<String>,
+    /// Those to leave out, beside the ones that `skip` under `[fuzz]` names.
+    pub skips: Vec<String>,
     /// Let the calls have their side effects again as they are replayed, as `side_effects = true` under `[fuzz]` does.
     pub side_effects: bool,
 }
@@ -46,9 +51,12 @@ pub struct RecordOptions {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn record(suite: &Suite, command: &[OsString], options: &RecordOptions) -> Result<RecordReport> {
-    let suite = &suite.for_made_up_calls(options.side_effects).ready()?;
+    let suite =
+        &suite.for_made_up_calls(options.side_effects).narrowed(&options.only, &options.skips).ready()?;
     let recording = begin(suite)?;
     Corpus::load(suite, None)?.lock.require(suite)?;
+    // A mistyped name is better refused now than after the command.
+    Narrowing::of(suite)?;
     let command_code = run(suite, &recording, command)?;
     // The calls of a command that was interrupted are kept. It may have had the signal a moment before we do.
     let mut suite = suite.clone();
@@ -72,7 +80,10 @@ pub fn record(suite: &Suite, command: &[OsString], options: &RecordOptions) -> R
 
 pub(super) fn why_nothing(suite: &Suite, report: &RecordReport) -> Error {
     let target = suite.config.oracle.python.as_ref().expect("it was recorded");
-    let advice = if report.skipped.is_empty() && report.addition.withheld.is_empty() {
+    let advice = if report.skipped.is_empty()
+        && report.out_of_scope == 0
+        && report.addition.withheld.is_empty()
+    {
         format!(
             "the command made no call of {target} that could be seen. It must import that, in Python 3.9 or later, and pass PYTHONPATH on"
         )
@@ -130,7 +141,11 @@ pub(super) fn choose(
     published: &[&Case],
     options: &RecordOptions,
 ) -> Result<(Vec<NewCase>, RecordReport)> {
-    let RecordedCalls { requests: mut new, skipped, is_full } = RecordedCalls::read(suite, recording)?;
+    let narrowing = Narrowing::of(suite)?;
+    let RecordedCalls { requests: mut new, skipped, out_of_scope, is_full } =
+        RecordedCalls::read(suite, recording, narrowing.sieve.as_ref())?;
+    // The cases are run to see what they reach, so those of skipped names are left out as well.
+    let published = &Vec::from_iter(published.iter().copied().filter(|case| narrowing.has(&case.request)));
     let known = HashSet::<&Request>::from_iter(published.iter().map(|case| &case.request));
     let distinct = new.len();
     new.retain(|(request, _)| !known.contains(request));
@@ -151,6 +166,8 @@ pub(super) fn choose(
         passed_over: new.len() - cases.len(),
         share: select::SHARE,
         skipped: skipped.into_iter().map(|(reason, count)| (escape::prose(reason), count)).collect(),
+        names: narrowing::describe(&suite.scope),
+        out_of_scope,
         is_cut_short: is_full,
         enforcer: suite.confinement.enforcer(),
         problems: failure.into_iter().map(Problem::from).collect(),

@@ -2,6 +2,7 @@
 
 mod calls;
 mod endings;
+mod kept_queue;
 mod known;
 mod reach;
 

@@ -14,6 +14,7 @@ fn only_a_report_or_an_empty_file_is_replaced() {
     for flag in ["--json build.json", "--json link.json", "--html index.html", "--junit shout"] {
         sandbox.run(&format!("check shout {flag}")).exits(2).says("is not a report");
     }
+    sandbox.run("check shout --json -").exits(2).says("/dev/stdout");
     assert!(sandbox.snapshot("") == before);
     sandbox.write("build.json", "");
     for _ in 0..2 {

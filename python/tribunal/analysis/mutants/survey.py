@@ -13,6 +13,7 @@ from typing import Any
 
 from tribunal.analysis.mutants.edits import Editor, Place
 from tribunal.analysis.mutants.guards import Guards
+from tribunal.analysis.mutants.left_out import LeftOut, is_metadata
 from tribunal.analysis.mutants.pieces import Pieces
 from tribunal.analysis.mutants.reach import EVERYTHING, Module, Reach
 from tribunal.analysis.mutants.source import Edit
@@ -26,7 +27,7 @@ from tribunal.scope import label, submodules
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from tribunal.settings import Settings
+    from tribunal.settings import SurveyTask
 
 MAX_MUTANTS = 50_000
 MAX_TEXT = 32 << 20  # in all the lines that mutants change
@@ -36,7 +37,7 @@ TABLE_KINDS = ("dropped entry", "changed constant", "off by one")
 NOTHING = {"files": [], "mutants": [], "libraries": [], "is_too_large": False}
 
 
-def analyze(settings: Settings) -> dict[str, Any]:
+def analyze(settings: SurveyTask) -> dict[str, Any]:
     before = set(sys.modules)
     with Loading() as loading:
         entry = Target(settings).load()
@@ -52,6 +53,7 @@ def analyze(settings: Settings) -> dict[str, Any]:
     unused_places = {(it.source.path, it.line) for it in unused}
     reach, guards = Reach(program, path, settings["function"] or EVERYTHING, parts), Guards(program)
     modules = sorted(reach.modules.values(), key=lambda it: (it is not reach.entry, it.name))
+    left_out = LeftOut(modules, settings)
     files, mutants, size = [], [], 0
     for number, module in enumerate(modules):
         editor, pieces = Editor(module, settings["rejects"], settings["options"]), Pieces(module, loading)
@@ -61,11 +63,10 @@ def analyze(settings: Settings) -> dict[str, Any]:
         for mutant, place in (
             mutants_of(module, editor, pieces) if scope.holds(module.name, module.path) else ()
         ):
-            if (
-                mutant["role"] == "scored"
-                and place.outer
-                and (module.path, first_line(place.outer)) in unused_places
-            ):
+            is_unused = place.outer and (module.path, first_line(place.outer)) in unused_places
+            if is_metadata(place) or left_out.is_behind_parameter(module, *mutant["edit"][:2]):
+                mutant["role"] = "left-alone"
+            elif mutant["role"] == "scored" and (is_unused or left_out.holds(module, mutant["edit"][0])):
                 mutant["role"] = "scored-if-run"
             guard = None if pieces.runs_at_load(place) else guards.of(module.path, place)
             mutants.append({"file": number, "guard": guard, **mutant})
