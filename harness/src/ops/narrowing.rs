@@ -26,11 +26,19 @@ impl Narrowing {
     /// The oracle is loaded only if some name is chosen or skipped. One that it lacks is an error.
     pub fn of(suite: &Suite) -> Result<Self> {
         require_known(suite, None)?;
-        let scope = &suite.scope;
-        let is_whole = scope.only.is_empty() && scope.skip.is_empty();
-        let Some(oracle) = oracle_function(suite)?.filter(|_| !is_whole) else { return Ok(Self::default()) };
+        let oracle = oracle_function(suite)?.filter(|_| !is_whole(&suite.scope));
+        let Some(oracle) = oracle else { return Ok(Self::default()) };
         let interface = oracle.interface(suite.deadlines()).map_err(Error::running("the oracle"))?;
         require_known(suite, Some(&interface))?;
+        Ok(Self::new(suite, &interface))
+    }
+
+    /// The same where the oracle has been asked already.
+    pub fn new(suite: &Suite, interface: &Interface) -> Self {
+        let scope = &suite.scope;
+        if is_whole(scope) {
+            return Self::default();
+        }
         let contract = Contract {
             codec: &suite.codec,
             json_input: None,
@@ -43,11 +51,11 @@ impl Narrowing {
             scope,
             calls_unused_names: true,
         };
-        let skips = Scope { only: Vec::new(), skip: as_skips(scope, &interface) };
+        let skips = Scope { only: Vec::new(), skip: as_skips(scope, interface) };
         // A class that is not public is reached only through what returns it.
-        let is_kept = |name: &String| !skips.skips(name) && !is_other_class(name, &interface);
-        let kept = names(&interface).into_iter().filter(is_kept).collect();
-        Ok(Self { sieve: Some(Sieve::new(&contract, &interface)), kept, left_out: skips.skip })
+        let is_kept = |name: &String| !skips.skips(name) && !is_other_class(name, interface);
+        let kept = names(interface).into_iter().filter(is_kept).collect();
+        Self { sieve: Some(Sieve::new(&contract, interface)), kept, left_out: skips.skip }
     }
 
     pub fn has(&self, request: &Request) -> bool {
@@ -82,6 +90,10 @@ pub fn as_skips(scope: &Scope, interface: &Interface) -> Vec<String> {
         }
     }
     skips.skip
+}
+
+fn is_whole(scope: &Scope) -> bool {
+    scope.only.is_empty() && scope.skip.is_empty()
 }
 
 fn is_other_class(name: &str, interface: &Interface) -> bool {

@@ -125,7 +125,8 @@ fn the_time_for_repetitions_bounds_how_often_the_oracle_is_asked_again() {
         (context.python, context.repetition_time) =
             (tribunal::Interpreter::new(crate::support::python()), time);
         let suite = tribunal::Suite::open_with(sandbox.path("s"), &context).unwrap();
-        tribunal::ops::freeze(&suite, &Default::default()).unwrap();
+        let report = tribunal::ops::freeze(&suite, &Default::default()).unwrap();
+        assert_eq!(report.status(), tribunal::Status::Success);
         sandbox.read("calls").len()
     };
     let (least, most) = (calls(std::time::Duration::ZERO), calls(std::time::Duration::from_secs(3600)));

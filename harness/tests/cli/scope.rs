@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use crate::support::Sandbox;
 
 const ORACLE: &str = r#"
+import struct
 __version__ = "1.2"
 __all__ = ["scale", "audit", "Tray", "spare", "weigh"]
 _RATES = [3, 5]
@@ -31,7 +32,7 @@ class Tray:
     def size(self): return self._count * 4
 
 def spare(): return Tray()
-def weigh(tray: Tray): return 9
+def weigh(tray: Tray): return 9 if tray else struct.Struct("b").size
 "#;
 
 const SKIPS: &str = "[fuzz]\nskip = ['audit', 'scale.coarse', 'Tray.size', 'Tray.put.twice']\n";

@@ -1,11 +1,14 @@
 //! The calls that a comparison starts from: the user's examples, the oracle's doctests and those of a test command.
 
+use tribunal_bridge::record::Recording;
 use tribunal_bridge::{Outcome, Request};
 
 use super::CompareOptions;
 use crate::fuzz::Seed;
 use crate::judge::Who;
 use crate::ops::curate::{NewCase, OnObjection, save_found};
+use crate::ops::narrowing::Narrowing;
+use crate::ops::search::Setup;
 use crate::ops::{RecordOptions, record};
 use crate::report::{Attributed, Detail, Extent, RecordReport};
 use crate::suite::Suite;
@@ -16,13 +19,21 @@ pub struct GivenCalls {
     /// Each with the oracle's answer. A person wrote them, so they may run without confinement.
     examples: Vec<(NewCase, Outcome)>,
     recorded: Vec<NewCase>,
+    narrowing: Narrowing,
     /// What came of recording the test command, if there is one.
     pub report: Option<RecordReport>,
 }
 
 impl GivenCalls {
-    pub fn new(examples: Vec<(NewCase, Outcome)>, doctests: Vec<NewCase>) -> Self {
-        Self { examples, recorded: doctests, report: None }
+    pub fn new(
+        suite: &Suite,
+        setup: &Setup<'_>,
+        examples: Vec<(NewCase, Outcome)>,
+        doctests: &Recording,
+    ) -> Result<Self> {
+        let narrowing = Narrowing::new(suite, &setup.interface());
+        let (recorded, _) = record::choose(suite, doctests, &narrowing, &[], &RecordOptions::default())?;
+        Ok(Self { examples, recorded, narrowing, report: None })
     }
 
     /// The oracle must answer each, and in the same way twice.
@@ -57,10 +68,10 @@ impl GivenCalls {
         requests.iter().enumerate().map(example).collect()
     }
 
-    pub fn doctests(suite: &Suite) -> Result<Vec<NewCase>> {
+    pub fn doctests(suite: &Suite) -> Result<Recording> {
         let recording = record::begin(suite)?;
         recording.run_doctests(suite.deadlines());
-        Ok(record::choose(suite, &recording, &[], &RecordOptions::default())?.0)
+        Ok(recording)
     }
 
     /// Adds the calls of the test command, if there is one.
@@ -71,7 +82,8 @@ impl GivenCalls {
         let recording = record::begin(suite)?;
         let command_code = record::run(suite, &recording, &options.command)?;
         suite.context.announce(Progress::Waiting("choosing among the recorded calls"));
-        let (cases, report) = record::choose(suite, &recording, &[], &RecordOptions::default())?;
+        let (cases, report) =
+            record::choose(suite, &recording, &self.narrowing, &[], &RecordOptions::default())?;
         if let Some(problem) = report.problems.first() {
             refuse!("{}", problem.message);
         } else if cases.is_empty() && report.out_of_scope == 0 {

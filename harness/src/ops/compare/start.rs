@@ -46,7 +46,7 @@ pub fn load<'a>(suite: &'a Suite, options: &CompareOptions) -> Result<(Setup<'a>
         if rows.is_empty() {
             refuse!("--skip leaves nothing to compare");
         }
-        let calls = GivenCalls::new(result(examples)?, result(doctests)?);
+        let calls = GivenCalls::new(suite, &setup, result(examples)?, &result(doctests)?)?;
         Ok((setup, Start { rows, submodules, calls }))
     })
 }

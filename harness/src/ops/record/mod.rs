@@ -55,8 +55,7 @@ pub fn record(suite: &Suite, command: &[OsString], options: &RecordOptions) -> R
         &suite.for_made_up_calls(options.side_effects).narrowed(&options.only, &options.skips).ready()?;
     let recording = begin(suite)?;
     Corpus::load(suite, None)?.lock.require(suite)?;
-    // A mistyped name is better refused now than after the command.
-    Narrowing::of(suite)?;
+    let narrowing = Narrowing::of(suite)?;
     let command_code = run(suite, &recording, command)?;
     // The calls of a command that was interrupted are kept. It may have had the signal a moment before we do.
     let mut suite = suite.clone();
@@ -64,7 +63,7 @@ pub fn record(suite: &Suite, command: &[OsString], options: &RecordOptions) -> R
         suite.context.cancel = suite.context.cancel.renewed();
     }
     let stop = Stop::new(&suite.context.cancel, None);
-    let mut report = match stop.interrupting(|| false, || keep(&suite, &recording, options)) {
+    let mut report = match stop.interrupting(|| false, || keep(&suite, &recording, &narrowing, options)) {
         Ok(report) => report,
         Err(_) if stop.is_cancelled() => return Err(Error::Cancelled),
         Err(error) => RecordReport { problems: vec![error.into()], ..RecordReport::default() },
@@ -127,10 +126,15 @@ pub(super) fn run(suite: &Suite, recording: &Recording, command: &[OsString]) ->
 }
 
 /// Adds the calls as cases.
-fn keep(suite: &Suite, recording: &Recording, options: &RecordOptions) -> Result<RecordReport> {
+fn keep(
+    suite: &Suite,
+    recording: &Recording,
+    narrowing: &Narrowing,
+    options: &RecordOptions,
+) -> Result<RecordReport> {
     let corpus = Corpus::load(suite, None)?;
     let published = Vec::from_iter(corpus.cases.iter().filter(|case| !case.is_hidden()));
-    let (cases, mut report) = choose(suite, recording, &published, options)?;
+    let (cases, mut report) = choose(suite, recording, narrowing, &published, options)?;
     add(suite, cases, &mut report).map(|()| report)
 }
 
@@ -138,10 +142,10 @@ fn keep(suite: &Suite, recording: &Recording, options: &RecordOptions) -> Result
 pub(super) fn choose(
     suite: &Suite,
     recording: &Recording,
+    narrowing: &Narrowing,
     published: &[&Case],
     options: &RecordOptions,
 ) -> Result<(Vec<NewCase>, RecordReport)> {
-    let narrowing = Narrowing::of(suite)?;
     let RecordedCalls { requests: mut new, skipped, out_of_scope, is_full } =
         RecordedCalls::read(suite, recording, narrowing.sieve.as_ref())?;
     // The cases are run to see what they reach, so those of skipped names are left out as well.

@@ -16,6 +16,7 @@ impl PythonFunction {
 
 /// An implementation's public functions, classes and methods.
 #[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
 pub struct Interface {
     /// By names such as `f`, `Stack` and `Stack.push`. A class stands for its constructor.
     pub callables: BTreeMap<String, Callable>,

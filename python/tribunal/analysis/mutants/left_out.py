@@ -9,7 +9,15 @@ import ast
 from collections.abc import Iterator
 
 from tribunal.analysis.mutants.edits import Place
-from tribunal.analysis.mutants.reach import Module, bound_names, children, own_nodes, root_name, used_names
+from tribunal.analysis.mutants.reach import (
+    Module,
+    bound_names,
+    children,
+    dotted_name,
+    own_nodes,
+    root_name,
+    used_names,
+)
 from tribunal.analysis.mutants.source import FUNCTIONS, Span
 from tribunal.probes.nodes import defaults_of, last_name
 from tribunal.probes.survey import is_special
@@ -74,6 +82,11 @@ class Part:
         names = {word for top in tops for name in used_names(top) for word in name}
         attributes = {inner.attr for inner in live if isinstance(inner, ast.Attribute)}
         names &= attributes | {inner.id for inner in live if isinstance(inner, ast.Name)}
+        if self.owner:
+            selves = (inner for inner in live if dotted_name(inner).partition(".")[0] in ("self", "cls"))
+            attributes.update(
+                f"self.{last_name(inner)}" for inner in selves if dotted_name(inner).count(".") == 1
+            )
         # In the body of a class, a bare name may be one of its methods.
         return names, attributes | (names if self.owner and not isinstance(node, FUNCTIONS) else set())
 
@@ -121,12 +134,13 @@ class LeftOut:
         def is_reached(part: Part) -> bool:
             if not part.owner:
                 return not part.names.isdisjoint(names)
-            return part.owner in names and (
-                not isinstance(part.node, FUNCTIONS)
-                or part.node.name in attributes
-                or (part.owner, part.node.name) in roots
-                or (is_special(part.node.name) and (part.owner, part.node.name) not in left_out)
-            )
+            if part.owner not in names or not isinstance(part.node, FUNCTIONS):
+                return part.owner in names
+            name = part.node.name
+            # Where its name follows any other object, that is more likely a string, a pattern or the like.
+            if (part.owner, name) in left_out:
+                return f"self.{name}" in attributes
+            return name in attributes or (part.owner, name) in roots or is_special(name)
 
         found: set[Part] = set()
         while True:
