@@ -33,6 +33,7 @@ mod queue;
 mod random;
 mod search;
 mod shrink;
+mod sieve;
 mod tables;
 mod tester;
 #[cfg(test)]
@@ -47,3 +48,4 @@ pub use marks::{Mark, Marker, cover};
 pub use plan::{Excuses, Hooks, Pair, Plan, Sides};
 pub use pool::{Explored, Pool};
 pub use search::Search;
+pub use sieve::Sieve;
