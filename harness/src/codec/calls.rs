@@ -30,6 +30,11 @@ impl Codec {
         Self { io, own_name: name.map(|name| name.trim_start_matches('_').to_owned()) }
     }
 
+    /// Whether the inputs are calls that may use any of a module's names.
+    pub fn is_module(&self) -> bool {
+        self.io.takes_calls() && self.own_name.is_none()
+    }
+
     /// Whether implementations can decode this input.
     pub fn can_decode(&self, bytes: &[u8]) -> bool {
         match self.io.input {

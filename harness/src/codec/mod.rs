@@ -18,7 +18,7 @@ pub mod steps;
 pub use calls::{Codec, dotted_name};
 pub use io::Io;
 pub(crate) use io::outcome_of;
-pub use loosening::{Loosening, Remedy};
+pub use loosening::{Ignore, Loosening, Remedy};
 pub use mismatch::{Aspect, MAX_MISMATCHES, Mismatch, Route};
 pub use scope::Scope;
 use tribunal_bridge::{Lineage, Outcome};

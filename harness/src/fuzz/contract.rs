@@ -49,3 +49,11 @@ pub struct Contract<'a> {
     /// Whether new inputs may call the names of a whole module that no seed uses.
     pub calls_unused_names: bool,
 }
+
+impl Contract<'_> {
+    /// False for an input that leaves out the one name that new inputs are to call.
+    pub(super) fn is_about(&self, request: &Request) -> bool {
+        let calls = || self.codec.calls_in(&request.input);
+        self.only.as_deref().is_none_or(|only| calls().is_some_and(|calls| calls.names().contains(&only)))
+    }
+}

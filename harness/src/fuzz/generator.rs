@@ -109,8 +109,9 @@ impl<'a> Generator<'a> {
         }
         let numbers: Vec<_> =
             (0..(size - trials.len()).div_ceil(GENERATED)).map(|_| self.rng.u32(..)).collect();
-        match executor.sides.generator.map(|generator| self.generate(generator, &numbers)) {
-            Some(Ok(requests)) => {
+        match executor.sides.generator.map(|generator| generate(&self.contract, generator, &numbers)) {
+            Some(Ok(mut requests)) => {
+                requests.retain(|request| self.contract.is_about(request));
                 trials.extend(requests.into_iter().filter_map(|request| self.given(request, None)))
             }
             Some(Err(error)) => executor.client.stop.fail(error),
@@ -140,30 +141,6 @@ impl<'a> Generator<'a> {
     /// Takes back a seed that there was no time for.
     pub fn put_back(&mut self, seed: Seed<'a>) {
         self.seeds.push(seed);
-    }
-
-    /// An input from the user's generator for each of these random seeds.
-    fn generate(&self, generator: &dyn Implementation, seeds: &[u32]) -> Result<Vec<Request>> {
-        const WHO: &str = "the `generator` under [fuzz]";
-        let request = |seed: &u32| Request::new(seed.to_string().into_bytes(), Options::default());
-        let answers =
-            generator.run_all(&Vec::from_iter(seeds.iter().map(request))).map_err(Error::running(WHO))?;
-        let contract = &self.contract;
-        let read = |answer: Answer| match answer.outcome {
-            Outcome::Output(bytes) => {
-                contract.codec.read_input(bytes).map_err(|why| format!("gave an input that {why}"))
-            }
-            Outcome::Fault(fault) if fault.kind == FaultKind::Stopped => {
-                Err(format!("was stopped: {}\n{}", fault.reason(), Confinement::ADVICE))
-            }
-            Outcome::Fault(fault) => Err(format!("failed:\n{}", fault.message)),
-            _ => Err("gave no input".to_owned()),
-        };
-        let to_request = |answer| match read(answer) {
-            Ok(input) => Ok(Request::new(input.canonical, contract.defaults.clone())),
-            Err(why) => Err(Error::Usage(format!("{WHO} {why}"))),
-        };
-        answers.into_iter().map(to_request).collect()
     }
 
     /// `None` if it uses what is avoided, and cannot be written so that it does not.
@@ -254,4 +231,31 @@ impl<'a> Generator<'a> {
         let tag = (sum >> 32) as u32;
         self.recent.insert((sum as usize % MEMORY) as u32, tag) != Some(tag)
     }
+}
+
+/// An input from the user's generator for each of these random seeds.
+pub fn generate(
+    contract: &Contract<'_>,
+    generator: &dyn Implementation,
+    seeds: &[u32],
+) -> Result<Vec<Request>> {
+    const WHO: &str = "the `generator` under [fuzz]";
+    let request = |seed: &u32| Request::new(seed.to_string().into_bytes(), Options::default());
+    let answers =
+        generator.run_all(&Vec::from_iter(seeds.iter().map(request))).map_err(Error::running(WHO))?;
+    let read = |answer: Answer| match answer.outcome {
+        Outcome::Output(bytes) => {
+            contract.codec.read_input(bytes).map_err(|why| format!("gave an input that {why}"))
+        }
+        Outcome::Fault(fault) if fault.kind == FaultKind::Stopped => {
+            Err(format!("was stopped: {}\n{}", fault.reason(), Confinement::ADVICE))
+        }
+        Outcome::Fault(fault) => Err(format!("failed:\n{}", fault.message)),
+        _ => Err("gave no input".to_owned()),
+    };
+    let to_request = |answer| match read(answer) {
+        Ok(input) => Ok(Request::new(input.canonical, contract.defaults.clone())),
+        Err(why) => Err(Error::Usage(format!("{WHO} {why}"))),
+    };
+    answers.into_iter().map(to_request).collect()
 }

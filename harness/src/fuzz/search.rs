@@ -335,7 +335,7 @@ impl<'a> Search<'a> {
     }
 
     /// Whether the oracle gives a seed's frozen answer. If it does not, it is asked without probes and confinement.
-    fn gives(&self, request: &Request, frozen: &Outcome, outcome: &Outcome) -> bool {
+    pub(super) fn gives(&self, request: &Request, frozen: &Outcome, outcome: &Outcome) -> bool {
         let (executor, is_right) =
             (&self.executor, |outcome: &Outcome| self.judge().upholds(frozen, outcome));
         let oracle = executor.sides.as_written.map_or(executor.sides.oracle, |sides| sides.oracle);

@@ -11,6 +11,7 @@ mod coverage;
 mod curate;
 mod excuse;
 mod fuzz;
+mod names;
 mod reach;
 mod replay;
 mod scope;

@@ -26,7 +26,7 @@ pub fn require_known(suite: &Suite, interface: Option<&Interface>) -> Result<()>
 }
 
 fn names(interface: &Interface) -> BTreeSet<String> {
-    let mut names = BTreeSet::new();
+    let mut names = BTreeSet::from_iter(interface.other_names.iter().cloned());
     let mut add = |outer: &String, inner: &mut dyn Iterator<Item = &String>| {
         names.insert(outer.clone());
         names.extend(inner.map(|name| format!("{outer}.{name}")));

@@ -8,7 +8,8 @@ const NAMES: usize = 6;
 const LINES: usize = 6;
 
 /// The lines for the open items of the function or class `name`. Those with one reason share a line.
-pub fn open_items(name: &str, items: &[OpenItem], extent: Extent) -> String {
+/// `example` tells how to give a valid call.
+pub fn open_items(name: &str, items: &[OpenItem], example: &str, extent: Extent) -> String {
     let (mut out, groups) = (String::new(), group_by(items, |item| predicate(&item.reason)));
     for (predicate, items) in groups.iter().take(extent.limit(LINES)) {
         let short = |item: &&OpenItem| {
@@ -21,7 +22,7 @@ pub fn open_items(name: &str, items: &[OpenItem], extent: Extent) -> String {
         let skips = Vec::from_iter(items.iter().take(limit).map(|item| item.name.as_str())).join(",");
         let can_be_written =
             !matches!(items[0].reason, OpenReason::NotCallable | OpenReason::NeverOfType(None));
-        let example = if can_be_written { "give an --example, or " } else { "" };
+        let example = if can_be_written { format!("{example}, or ") } else { String::new() };
         let verb = if items.len() == 1 { "was" } else { "were" };
         put!(out, "{name}: {} {verb} {predicate}; {example}--skip {skips}", some_of(shown.iter(), limit));
     }
@@ -62,7 +63,9 @@ pub fn gaps(gaps: &[(&Gap, &str)], extent: Extent) -> String {
             gaps.iter().map(|(_, call)| call).min_by_key(|call| call.len()).expect("a group has a gap");
         let remedy =
             if gaps[0].0.lack == Lack::Keyword { "; --ignore parameter-names accepts that" } else { "" };
-        put!(out, "the port {lack} {names}, as in `{call}`{remedy}");
+        let is_only_a_name = gaps.iter().any(|(gap, _)| gap.name == **call);
+        let example = if is_only_a_name { String::new() } else { format!(", as in `{call}`") };
+        put!(out, "the port {lack} {names}{example}{remedy}");
     }
     out
 }

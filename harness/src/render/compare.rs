@@ -1,19 +1,15 @@
 //! The output of `compare`: a row for each name, and then the differences.
 
-use unicode_width::UnicodeWidthStr;
-
-use super::{BAD, FAINT, GOOD, STRONG, Sizes, WARNING, count, field, outcomes, put, some_of, thousands};
-use super::{checklist, confinement};
-use crate::report::{CompareReport, Difference, Extent, NameReport, NameStatus, Shortage, group_by};
+use super::{FAINT, GOOD, STRONG, Sizes, WARNING, count, field, outcomes, put};
+use super::{checklist, confinement, names};
+use crate::report::{CompareReport, Difference, Extent, NameStatus, group_by};
 use crate::util::escape;
 
 /// How many differences of one name are shown unless all are asked for.
 const DIFFERENCES: usize = 2;
-/// How many methods or submodules are.
-const NAMES: usize = 10;
 
 pub fn report(report: &CompareReport, extent: Extent) -> String {
-    let mut out = table(&report.names);
+    let mut out = names::table(&report.names);
     for it in &report.names {
         let differences = Vec::from_iter(it.differences.iter().filter(|difference| difference.gap.is_none()));
         for difference in differences.iter().take(extent.limit(DIFFERENCES)) {
@@ -35,38 +31,15 @@ pub fn report(report: &CompareReport, extent: Extent) -> String {
 pub fn remarks(report: &CompareReport, extent: Extent) -> String {
     let mut out = String::new();
     let has = |status| report.names.iter().any(|it| it.status == status);
-    let list = |names: &[String]| some_of(names.iter(), extent.limit(NAMES));
+    let list = |names: &[String]| names::list(names, extent);
     let differences = report.names.iter().flat_map(|name| &name.differences);
     let gaps = Vec::from_iter(differences.filter_map(|it| Some((it.gap.as_ref()?, it.call.as_str()))));
     out += &checklist::gaps(&gaps, extent);
     for it in report.names.iter().filter(|it| !it.status.is_finding()) {
         out += &confinement::doubts(&it.doubts, &format!("{}:", it.name), "call");
-        if let Some(calls) = it.too_slow.map(|calls| count(calls as usize, "call")) {
-            put!(
-                out,
-                "{}: the oracle was too slow on {calls}, which left time for few others; give more --time",
-                it.name
-            );
-        }
-        if it.status == NameStatus::PartlyCompared
-            && it.shortage == Some(Shortage::ValidInputs)
-            && it.valid > 0
-        {
-            let (valid, inputs) = (it.valid, count(it.inputs as usize, "input"));
-            put!(out, "{}: the oracle accepted only {valid} of {inputs}; give an --example", it.name);
-        }
-        // With too few inputs, all is open.
-        if it.valid > 0 && !matches!(it.shortage, Some(Shortage::Time | Shortage::Runs)) {
-            out += &checklist::open_items(&it.name, &it.open, extent);
-        }
     }
-    for (shortage, flag) in [(Shortage::Time, "--time"), (Shortage::Runs, "--runs")] {
-        let names = report.names.iter().filter(|it| it.shortage == Some(shortage));
-        let names = Vec::from_iter(names.map(|it| it.name.clone()));
-        if !names.is_empty() && !report.is_interrupted && report.problems.is_empty() {
-            put!(out, "too few inputs were tried to call {} the same; give more {flag}", list(&names));
-        }
-    }
+    out += &names::open(&report.names, "give an --example", extent);
+    out += &names::omissions(&report.omissions, extent);
     if !report.submodules.is_empty() {
         put!(out, "not compared, so name each by itself: the submodules {}", list(&report.submodules));
     }
@@ -118,32 +91,4 @@ fn total(status: NameStatus, count: usize) -> String {
 /// The flags that would accept a difference, if there are any.
 pub fn to_accept(difference: &Difference) -> Option<String> {
     Some(difference.accepted_by.join(" ")).filter(|it| !it.is_empty())
-}
-
-pub fn style(name: &NameReport) -> anstyle::Style {
-    match name.status {
-        NameStatus::Same => GOOD,
-        status if status.is_finding() => BAD,
-        _ => WARNING,
-    }
-}
-
-fn table(names: &[NameReport]) -> String {
-    let cells = |it: &NameReport| {
-        let compared = if it.compared == 0 { String::new() } else { thousands(it.compared) };
-        let branches = it.branches.map(|it| format!("{}/{}", it.reached, it.total)).unwrap_or_default();
-        [it.name.clone(), it.status.describe().to_owned(), compared, branches]
-    };
-    let head = ["name", "result", "inputs", "branches"].map(str::to_owned);
-    let rows = Vec::from_iter(names.iter().map(cells));
-    let width = |column: usize| rows.iter().chain([&head]).map(|row| row[column].width()).max().unwrap_or(0);
-    let [names_width, results, inputs, branches] = [0, 1, 2, 3].map(width);
-    let line = |[name, result, compared, reached]: &[String; 4], style: anstyle::Style| {
-        let gap = " ".repeat(names_width - name.width());
-        let numbers =
-            format!("{:pad$}  {compared:>inputs$}  {reached:>branches$}", "", pad = results - result.len());
-        format!("{name}{gap}  {style}{result}{style:#}{}\n", numbers.trim_end())
-    };
-    line(&head, anstyle::Style::new())
-        + &String::from_iter(rows.iter().zip(names).map(|(row, it)| line(row, style(it))))
 }

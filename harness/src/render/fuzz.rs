@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use super::confinement;
 use super::{BAD, GOOD, STRONG, WARNING, causes, count, detail, field, put, thousands};
+use super::{checklist, confinement, names};
 use crate::report::{Ending, Extent, FindingReport, FuzzReport, Tally, group_by};
 use crate::util::Status;
 
@@ -11,7 +11,7 @@ use crate::util::Status;
 const IN_FULL: usize = 10;
 
 pub fn report(report: &FuzzReport, extent: Extent) -> String {
-    let mut out = String::new();
+    let mut out = names::table(&report.names);
     let (in_full, rest) =
         report.failing_cases.split_at(report.failing_cases.len().min(extent.limit(IN_FULL)));
     for case in in_full {
@@ -26,15 +26,18 @@ pub fn report(report: &FuzzReport, extent: Extent) -> String {
         put!(out, "\n{BAD}FAIL{BAD:#} {} more, by likely cause:", rest.len());
         out += &causes::summary(groups.collect());
     }
-    for (number, it) in (1..).zip(&report.findings) {
+    for (number, it) in (1..).zip(&report.findings).filter(|(_, finding)| finding.gap.is_none()) {
         put!(out, "\n{BAD}FINDING {number}{BAD:#} {STRONG}{}{STRONG:#}", it.detail.symptom);
         put!(out, "{}", finding(it));
     }
-    out + &remarks(report) + &totals(report) + "\n"
+    if !out.is_empty() && !out.ends_with("\n\n") && !report.names.is_empty() {
+        out.push('\n');
+    }
+    out + &remarks(report, extent) + &totals(report) + "\n"
 }
 
 /// All that follows the findings, but for the last line.
-pub fn remarks(report: &FuzzReport) -> String {
+pub fn remarks(report: &FuzzReport, extent: Extent) -> String {
     let mut out = String::new();
     if report.more_findings > 0 {
         put!(
@@ -43,6 +46,8 @@ pub fn remarks(report: &FuzzReport) -> String {
             report.more_findings
         );
     }
+    let gaps = report.findings.iter().filter_map(|it| Some((it.gap.as_ref()?, it.detail.input.as_str())));
+    out += &checklist::gaps(&Vec::from_iter(gaps), extent);
     if report.was_to_save && !report.findings.is_empty() {
         out += &saving(report);
     }
@@ -60,7 +65,16 @@ pub fn remarks(report: &FuzzReport) -> String {
         Ending::Hang => put!(out, "{early} at a timeout, since each one costs so long"),
         Ending::Plenty => put!(out, "{early}, since nearly every input differs: mend these, then run again"),
     }
-    out += &confinement::doubts(&report.doubts, &format!("{WARNING}left open:{WARNING:#}"), "input");
+    let label = format!("{WARNING}left open:{WARNING:#}");
+    if report.names.len() > 1 {
+        for name in &report.names {
+            out += &confinement::doubts(&name.doubts, &format!("{label} {}:", name.name), "input");
+        }
+    } else {
+        out += &confinement::doubts(&report.doubts, &label, "input");
+    }
+    names::open(&report.names, "add a case", extent).lines().for_each(|line| put!(out, "{label} {line}"));
+    out += &names::omissions(&report.omissions, extent);
     out += &confinement::enforcer(report.enforcer);
     out += &super::loosening(&report.loosening, Some(count(report.tally.loosened as usize, "input")));
     out += &super::rules(&report.rules, "input");

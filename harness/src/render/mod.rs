@@ -1,16 +1,17 @@
 //! Lays results out as text. Colours are ANSI codes, which the printer strips where they are not wanted.
 
 pub mod causes;
+mod checklist;
 mod confinement;
 pub mod curation;
 mod differences;
 mod failure;
 pub mod fuzz;
+mod names;
 pub mod terminal;
 
 // What the `cargo test` runner does not print.
 #[cfg(feature = "cli")]
-pub mod checklist;
 pub mod compare;
 #[cfg(feature = "cli")]
 pub mod controls;

@@ -1,4 +1,4 @@
-//! What `compare` returns.
+//! What `compare` returns. `fuzz` has its table of names too.
 
 use serde::Serialize;
 use tribunal_bridge::Enforcer;
@@ -21,8 +21,10 @@ pub struct CompareReport {
     pub loosened: u64,
     /// What confined the calls. `None` if side effects were allowed.
     pub enforcer: Option<Enforcer>,
-    /// One for each of the oracle's public functions and classes, in order of name.
+    /// One for each of the oracle's public functions, classes, exceptions and constants, in order of name.
     pub names: Vec<NameReport>,
+    /// The names that have no row.
+    pub omissions: Omissions,
     /// The branches that no call reached, and the oracle's source. `None` if it has no Python source.
     pub coverage: Option<BranchCoverage>,
     /// The public submodules of an oracle that is a package. They are not compared.
@@ -37,7 +39,21 @@ pub struct CompareReport {
     pub problems: Vec<Problem>,
 }
 
-/// One function or class.
+/// What a search has left out on purpose.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Omissions {
+    /// What `--skip`, or `skip` under `[fuzz]`, names.
+    pub skipped: Vec<String>,
+    /// What `--only` names. All else was skipped, unless this is empty.
+    pub only: Vec<String>,
+    /// The constants that the port lacks, of an oracle that has no `__all__`.
+    pub lacking: Vec<String>,
+    /// The constants whose values differ between two processes of the oracle.
+    pub unsteady: Vec<String>,
+}
+
+/// One function, class, exception or constant.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct NameReport {
@@ -67,7 +83,7 @@ pub struct NameReport {
     pub open: Vec<OpenItem>,
     /// The public methods of which no call returned.
     pub untried_methods: Vec<String>,
-    /// One for each cause: faults first, and then the shortest of each symptom.
+    /// One for each cause: faults first, and then the shortest of each symptom. `fuzz` has its `findings` instead.
     pub differences: Vec<Difference>,
 }
 
@@ -84,6 +100,8 @@ pub enum Shortage {
     SlowCalls,
     /// It had many inputs, and the oracle accepted few of them.
     ValidInputs,
+    /// No case uses it. Where side effects are allowed, `fuzz` calls no such name.
+    Cases,
 }
 
 /// What a comparison has found of one name.
@@ -95,6 +113,8 @@ pub enum NameStatus {
     Same,
     /// No difference was found, but something is open or in doubt, or there were few valid calls.
     PartlyCompared,
+    /// They differ, but only in ways that the known failures excuse.
+    KnownToDiffer,
     /// Their answers differ, or only the candidate has a side effect.
     Differs,
     /// The candidate dies, hangs or panics.
@@ -105,7 +125,7 @@ pub enum NameStatus {
     NoValidCall,
     /// The candidate calls the oracle's own function, so that there is nothing to compare.
     RunsTheOracle,
-    /// The run ended before its turn.
+    /// It had no turn.
     NotTried,
 }
 
@@ -131,6 +151,7 @@ impl NameStatus {
         match self {
             Self::Same => "same",
             Self::PartlyCompared => "partly compared",
+            Self::KnownToDiffer => "known to differ",
             Self::Differs => "differs",
             Self::Crashes => "crashes",
             Self::NotPorted => "not ported",

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::Serialize;
 use tribunal_bridge::Enforcer;
 
-use super::{Addition, BranchCoverage, Detail, Problem, RuleReport, SearchCurve};
+use super::{Addition, BranchCoverage, Detail, NameReport, Omissions, Problem, RuleReport, SearchCurve};
 use crate::suite::CaseId;
 
 /// What a search found.
@@ -20,6 +20,10 @@ pub struct FuzzReport {
     pub seed: u64,
     /// The settings under `[compare]` that the answers were compared by.
     pub loosening: Vec<String>,
+    /// A row for each name, if the inputs are calls.
+    pub names: Vec<NameReport>,
+    /// The names that have no row.
+    pub omissions: Omissions,
     /// The published cases that the candidate fails, and is not known to.
     pub failing_cases: Vec<FailingCase>,
     /// One for each cause: wrong values, then faults, then inputs that the two refuse differently.
@@ -36,7 +40,7 @@ pub struct FuzzReport {
     pub doubts: Doubts,
     /// The branches that no input reached, and the oracle's source. `None` if the oracle had no probes.
     pub coverage: Option<BranchCoverage>,
-    /// How soon the others were reached.
+    /// How soon the others were reached. With several searches, each of the `names` has its own.
     pub curve: Option<SearchCurve>,
     /// How many of the cases it had no time to start from.
     pub untried_seeds: usize,
@@ -76,6 +80,8 @@ pub struct Branches {
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct FindingReport {
+    /// The name whose row it belongs to, if the inputs are calls.
+    pub name: Option<String>,
     /// The input and the outcomes.
     pub detail: Detail,
     /// How many inputs had been tried when the first one showed it.
@@ -134,6 +140,23 @@ impl Tally {
     pub fn compared(&self) -> u64 {
         self.same + self.different + self.known
     }
+
+    /// The inputs of both. Branches cannot be added up, so it has none.
+    pub(crate) fn plus(self, other: Self) -> Self {
+        Self {
+            same: self.same + other.same,
+            loosened: self.loosened + other.loosened,
+            different: self.different + other.different,
+            passed_over: self.passed_over + other.passed_over,
+            stopped: self.stopped + other.stopped,
+            too_slow: self.too_slow + other.too_slow,
+            known: self.known + other.known,
+            returned: self.returned + other.returned,
+            valid: self.valid + other.valid,
+            as_written: self.as_written + other.as_written,
+            branches: None,
+        }
+    }
 }
 
 /// The inputs of which we cannot say that the two sides do the same.
@@ -154,6 +177,22 @@ impl Doubts {
     /// Whether there are none.
     pub fn is_empty(&self) -> bool {
         [&self.stopped, &self.over_limit, &self.other_files, &self.unwritable].iter().all(|it| it.is_none())
+    }
+
+    /// The inputs of both.
+    pub(crate) fn plus(self, other: Self) -> Self {
+        let both = |first: Option<Doubt>, second: Option<Doubt>| {
+            first
+                .into_iter()
+                .chain(second)
+                .reduce(|first, second| Doubt { count: first.count + second.count, ..first })
+        };
+        Self {
+            stopped: both(self.stopped, other.stopped),
+            over_limit: both(self.over_limit, other.over_limit),
+            other_files: both(self.other_files, other.other_files),
+            unwritable: both(self.unwritable, other.unwritable),
+        }
     }
 }
 

@@ -38,7 +38,7 @@ pub use check::{
     SuiteReport, TargetReport,
 };
 pub use checklist::{Gap, Lack, OpenItem, OpenReason};
-pub use compare::{CompareReport, Difference, NameReport, NameStatus, Shortage};
+pub use compare::{CompareReport, Difference, NameReport, NameStatus, Omissions, Shortage};
 pub use controls::{ControlResult, ControlsReport};
 pub use coverage::{
     BranchCoverage, CoverageReport, FunctionCoverage, MissedBranch, Requirement, SearchCurve, SourceFile,

@@ -108,6 +108,14 @@ impl Candidate {
         if let Kind::Given(definition) = &self.0 { Some(definition) } else { None }
     }
 
+    /// Its definition, if it is Python and no control.
+    pub(crate) fn python_definition<'a>(&'a self, suite: &'a Suite) -> Option<&'a Definition> {
+        let mut candidates = suite.config.candidates.iter();
+        let listed = candidates.find(|(name, _)| self.is_of_suite() && self.list_name(suite) == Some(name));
+        let definition = self.definition().or(listed.map(|(_, definition)| definition));
+        definition.filter(|definition| definition.python.is_some())
+    }
+
     /// Whether it is one of those in `suite.toml`.
     pub(crate) fn is_of_suite(&self) -> bool {
         matches!(self.0, Kind::First | Kind::All | Kind::Named(_))

@@ -30,6 +30,7 @@ mod lock;
 mod manual;
 mod mutate;
 mod named_code;
+mod names;
 mod nothing_skipped;
 mod oracle_failures;
 mod ordinary_files;

@@ -64,6 +64,12 @@ pub struct Offers {
     pub public: Vec<String>,
     /// The functions and classes in its `__all__`, or else those that it defines.
     pub own: Vec<String>,
+    /// The classes of exception, chosen in the same way.
+    pub exceptions: Vec<String>,
+    /// The constants in its `__all__`.
+    pub listed_constants: Vec<String>,
+    /// If it has no `__all__`, the constants of built-in types that it defines.
+    pub other_constants: Vec<String>,
     /// The public submodules that it has imported.
     pub submodules: Vec<String>,
 }

@@ -12,6 +12,7 @@ pub(super) static ARCHIVE: &str = package![
     "__init__.py",
     "analysis/__init__.py",
     "analysis/constants.py",
+    "analysis/exports.py",
     "analysis/imports.py",
     "analysis/interface.py",
     "analysis/typed/__init__.py",

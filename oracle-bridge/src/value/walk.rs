@@ -62,6 +62,13 @@ impl Calls {
         let values = self.0.iter().flat_map(|step| step.value.walk());
         values.filter_map(top_level_name).filter(|name| seen.insert(*name)).collect()
     }
+
+    /// Those of the [`names`](Self::names) that are called, and not only read.
+    pub fn called_names(&self) -> Vec<&str> {
+        let values = self.0.iter().flat_map(|step| step.value.walk());
+        let calls = values.filter(|value| matches!(value.as_operation(), Some(Operation::Call { .. })));
+        calls.filter_map(top_level_name).collect()
+    }
 }
 
 pub(super) fn top_level_name(value: &Value) -> Option<&str> {

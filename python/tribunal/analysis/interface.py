@@ -42,10 +42,12 @@ def analyze(settings: Settings) -> Json:
 def describe(module: ModuleType, settings: Settings) -> Json:
     """The JSON of the bridge's `Interface`."""
     implementation = Implementation(module, settings)
-    members = {name: it for name, it in signatures.members(implementation).items() if is_worth_calling(it)}
+    offered = signatures.members(implementation)
+    members = {name: it for name, it in offered.items() if is_worth_calling(it)}
     classes = {name: it for name, it in members.items() if isinstance(it, type)}
     found: Json = {"callables": {}, "attributes": {}, "operators": {}, "special_methods": {}}
     found["other_classes"] = other_classes(module, list(classes.values()))
+    found["other_names"] = [name for name in offered if name not in members]
     for name, member in members.items():
         cls = classes.get(name)
         # The implementation's module may know it by another name than calls do.

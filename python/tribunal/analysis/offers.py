@@ -6,6 +6,7 @@ import sys
 from typing import Any
 
 from tribunal import public
+from tribunal.analysis import exports
 from tribunal.analysis.interface import is_worth_calling
 from tribunal.loader import Target
 from tribunal.scope import package_of
@@ -26,7 +27,25 @@ def analyze(settings: Settings) -> dict[str, list[str]]:
     takes_all = not own or "__path__" in vars(module)
     own += [name for name, it in members.items() if name not in own and is_adopted(module, it, takes_all)]
     submodules = [it for it in names if isinstance(getattr(module, it), type(sys))]
-    return {"public": names, "own": own, "submodules": submodules}
+    exceptions = [
+        name
+        for name in names
+        if is_exception(it := getattr(module, name))
+        and (listed or is_defined_in(module, it) or is_adopted(module, it, takes_all))
+    ]
+    constants = [name for name in names if exports.is_constant(module, name)]
+    return {
+        "public": names,
+        "own": own,
+        "exceptions": exceptions,
+        "listed_constants": constants if listed else [],
+        "other_constants": [] if listed else exports.own_plain(module, constants),
+        "submodules": submodules,
+    }
+
+
+def is_exception(member: object) -> bool:
+    return isinstance(member, type) and issubclass(member, BaseException)
 
 
 def is_worth_comparing(member: object) -> bool:

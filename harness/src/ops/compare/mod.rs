@@ -1,22 +1,19 @@
 //! `compare`: `init`, `record` and `fuzz` put together, for two functions, classes or modules that have no suite.
 
 mod calls;
-mod row;
 mod save;
-mod searches;
 mod start;
-mod turns;
 
 use std::ffi::OsString;
 use std::fs;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use searches::Searches;
 use start::Start;
 use tribunal_bridge::{PythonTarget, TemporaryFolder};
 
 use super::curate::{OnObjection, save_found};
+use super::names::{Names, Searches, Settings};
 use super::search::{USUAL_TIME, random_seed};
 use super::{InitOptions, init};
 use crate::codec::Io;
@@ -133,17 +130,29 @@ pub fn compare(options: &CompareOptions, context: &Context) -> Result<CompareRep
         suite
     };
     let suite = &confine(&init::draft(&dir, &options.of_suite(), context)?);
-    let (setup, Start { mut rows, submodules, mut calls }) = start::load(suite, options)?;
+    let (setup, Start { names: Names { rows, exports }, submodules, mut calls }) =
+        start::load(suite, options)?;
     calls.record(suite, options)?;
     setup.start_candidate()?;
 
     let seed = options.seed.unwrap_or_else(random_seed);
-    options.runs.inspect(|runs| turns::share_runs(&mut rows, *runs));
+    let settings = Settings {
+        seed,
+        runs: options.runs,
+        stops_at_first: options.first,
+        calls_unused_names: true,
+        outlasts_self_comparison: true,
+        ..Settings::default()
+    };
     let stop = Stop::of_search(&context.cancel, Some(options.time));
-    let mut searches = Searches::new(suite, &setup, calls.seeds(), rows, (seed, options.first))?;
+    let mut searches = Searches::new(suite, &setup, calls.seeds(), (rows, &exports), settings)?;
     context.announce(Progress::KeepsResults);
-    let failure = turns::take_turns(&mut searches, &stop).err();
-    searches.reassign_findings();
+    let failure = searches.run(&stop).err();
+    if searches.rows.is_empty() {
+        refuse!(
+            "nothing is left to compare but constants that the port lacks, or that change from run to run"
+        );
+    }
     let mut recorded = calls.report.clone();
     let save = |dir: &PathBuf| {
         context.announce(Progress::Waiting("saving the suite"));
@@ -162,7 +171,8 @@ pub fn compare(options: &CompareOptions, context: &Context) -> Result<CompareRep
         loosening: suite.loosening(),
         loosened: searches.rows.iter().map(|row| row.tally.loosened).sum(),
         enforcer: suite.confinement.enforcer(),
-        names: searches.rows.iter().map(|row| row.describe(suite)).collect(),
+        names: searches.describe(),
+        omissions: searches.omissions.clone(),
         coverage: searches.coverage(),
         submodules: submodules.iter().map(escape::prose).collect(),
         recorded,

@@ -7,15 +7,14 @@ use tribunal_bridge::Offers;
 
 use super::CompareOptions;
 use super::calls::GivenCalls;
-use super::row::Row;
+use crate::ops::names::{Names, Row};
 use crate::ops::search::Setup;
 use crate::suite::Suite;
 use crate::target::{Candidate, offers};
 use crate::util::{Progress, Result, refuse};
 
 pub struct Start {
-    /// One for each name that is to be compared.
-    pub rows: Vec<Row>,
+    pub names: Names,
     /// Those of an oracle that is a package.
     pub submodules: Vec<String>,
     pub calls: GivenCalls,
@@ -35,33 +34,26 @@ pub fn load<'a>(suite: &'a Suite, options: &CompareOptions) -> Result<(Setup<'a>
         let examples = scope.spawn(|| GivenCalls::examples(suite, &options.examples));
         let doctests = scope.spawn(|| GivenCalls::doctests(suite));
         let setup = Setup::new(suite, Some(&Candidate::default()), &[])?;
-        let (mut rows, submodules) = match result(oracle).transpose()?.zip(result(port).transpose()?) {
-            Some((oracle, port)) => pair_names(oracle, &port)?,
-            None => (
-                Vec::from_iter(suite.codec.own_name.iter().map(|name| Row::new(name.clone(), true))),
-                Vec::new(),
-            ),
+        let (mut names, submodules) = match result(oracle).transpose()?.zip(result(port).transpose()?) {
+            Some((oracle, port)) => (pair_names(suite, &oracle, &port)?, oracle.submodules),
+            None => (Names::of_function(suite), Vec::new()),
         };
-        rows.retain(|row| suite.scope.has(&row.name));
-        if rows.is_empty() {
-            refuse!("--skip leaves nothing to compare");
-        }
+        names.keep_to_scope(suite)?;
         let calls = GivenCalls::new(result(examples)?, result(doctests)?);
-        Ok((setup, Start { rows, submodules, calls }))
+        Ok((setup, Start { names, submodules, calls }))
     })
 }
 
-/// A row for each name, and the oracle's submodules.
-fn pair_names(oracle: Offers, port: &Offers) -> Result<(Vec<Row>, Vec<String>)> {
-    let Offers { own: mut names, submodules, .. } = oracle;
-    if names.is_empty() {
+/// A row for each name. The functions and classes that the port lacks need no search.
+fn pair_names(suite: &Suite, oracle: &Offers, port: &Offers) -> Result<Names> {
+    let mut names = Names::of_module(suite, Some(oracle), Some(&suite.config.candidates[0].1));
+    if oracle.own.is_empty() && !names.exports.iter().any(|export| export.is_required) {
         refuse!(
             "the oracle has no public function or class of its own; name one as MODULE:NAME, or a module that defines some"
         );
     }
-    names.sort();
-    Ok((
-        names.into_iter().map(|name| Row::new(name.clone(), port.public.contains(&name))).collect(),
-        submodules,
-    ))
+    for row in names.rows.iter_mut().filter(|row| oracle.own.contains(&row.name)) {
+        *row = Row::new(row.name.clone(), port.public.contains(&row.name));
+    }
+    Ok(names)
 }

@@ -1,21 +1,21 @@
 //! `fuzz`: searches beyond the cases for inputs on which a candidate and the oracle disagree.
 
 mod known;
+mod names;
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use tribunal_bridge::Confinement;
 
-use super::branches;
 use super::curate::{NewCase, OnObjection, save_found};
-use super::reach::Probed;
+use super::names::{Names, Row, Searches, Settings, rows_in};
 use super::replay::replay;
-use super::search::{Setup, USUAL_TIME, random_seed};
+use super::search::{USUAL_TIME, random_seed};
 use super::seeds;
 use known::{Failing, Known};
 
-use crate::fuzz::{Contract, Excuses, Finding, Hooks};
+use crate::fuzz::{Excuses, Finding};
 use crate::judge::Who;
 use crate::report::{
     Addition, AnswerDifference, Detail, Doubts, Ending, Extent, FindingReport, FuzzReport, Grain, Problem,
@@ -24,7 +24,7 @@ use crate::report::{
 use crate::suite::Suite;
 use crate::suite::lock::Corpus;
 use crate::target::{Candidate, Target};
-use crate::util::{Progress, Result, Status, Stop, refuse};
+use crate::util::{Progress, Result, Status, Stop, escape, refuse};
 
 /// The published manifest that findings are added to.
 const MANIFEST: &str = "fuzz";
@@ -89,9 +89,8 @@ pub fn fuzz(suite: &Suite, options: &FuzzOptions) -> Result<FuzzReport> {
     let seed = options.seed.unwrap_or_else(random_seed);
     let time = options.time.or(options.runs.is_none().then_some(USUAL_TIME));
     context.announce(Progress::Waiting("loading the oracle"));
-    let setup = Setup::new(suite, Some(&options.candidate), &published)?;
+    let (setup, Names { rows, exports }) = names::load(suite, &options.candidate, &published)?;
     let (candidate, as_written) = setup.compared.as_ref().expect("it was given a candidate");
-    let probed = Probed::start(suite, &setup.probed)?;
     setup.start_candidate()?;
     context.announce(Progress::KeepsResults);
     context.announce(Progress::Fuzzing { suite: &suite.name, candidate: &candidate.name, seed });
@@ -101,18 +100,38 @@ pub fn fuzz(suite: &Suite, options: &FuzzOptions) -> Result<FuzzReport> {
     let failing = Failing::find(suite, &as_written.candidate, &mut known, &published, &stop, extent);
     as_written.candidate.hang_up();
     published.sort_by_key(|case| !failing.has(&case.request));
-    let contract = Contract { known: known.requests(), ..setup.contract(seeds::of_cases(published)) };
-    let hooks = Hooks { on_progress: &|it| context.announce(it), excuses: known.excuses(), ..Hooks::NONE };
+    let seeds = seeds::of_cases(published.iter().copied());
+    let settings = Settings {
+        seed,
+        runs: options.runs,
+        stops_at_first: options.first,
+        extent,
+        listed: known.requests(),
+        excuses: known.excuses(),
+        calls_unused_names: setup.contract(seeds.clone()).calls_unused_names,
+        outlasts_self_comparison: false,
+    };
+    let mut searches = Searches::new(suite, &setup, seeds, (rows, &exports), settings)?;
     // However long the cases took, the search gets half of the time.
     let left = stop.time_left().max(time.map(|time| time / 2));
     let stop = left.map_or(stop.clone(), |left| stop.without_deadline().within(left));
     context.announce(Progress::Exploring);
-    let seed_count = contract.seeds.len();
-    let mut search = setup.search(contract, seed, options.first, &stop);
-    let ending = search.run(options.runs, &stop, &hooks);
-    let ((mut findings, more), mut failure, tally) =
-        (search.findings(extent), stop.take_error(), search.tally);
-    findings.retain(|finding| !failing.has(&finding.request));
+    let mut failure = searches.run(&stop).err();
+    for case in published.iter().filter(|case| failing.has(&case.request)) {
+        if let [index] = rows_in(&suite.codec, &searches.rows, &case.request)[..] {
+            searches.rows[index].fails_case = true;
+        }
+    }
+    let rows = &searches.rows;
+    let mut findings =
+        Vec::from_iter(rows.iter().flat_map(|row| row.findings.iter().map(move |it| (row, it))));
+    findings.retain(|(_, finding)| !failing.has(&finding.request));
+    findings.sort_by_key(|(_, finding)| (finding.gap.is_some(), finding.rank()));
+    let ending = match () {
+        _ if failure.is_some() => Ending::Failed,
+        _ if context.cancel.is_requested() => Ending::Interrupted,
+        _ => names::ending(rows),
+    };
     let elapsed = start.elapsed();
     context.announce(Progress::Ended);
     if let Some(error) = failure.take_if(|error| error.is_self_comparison()) {
@@ -123,29 +142,40 @@ pub fn fuzz(suite: &Suite, options: &FuzzOptions) -> Result<FuzzReport> {
     let is_trusted = failure.as_ref().is_none_or(|error| error.status() != Status::Untrusted);
     let saved = (options.save && is_trusted).then(|| save(suite, &options.candidate, &findings)).transpose();
     let (saved, unsaved) = saved.map_or_else(|error| (None, Some(error)), |saved| (saved, None));
+    let doubts = rows.iter().map(|row| row.doubts.clone()).fold(Doubts::default(), Doubts::plus);
     let failure = failure.or_else(|| {
-        require_comparison(&tally, &search.doubts, &failing).err().filter(|_| ending != Ending::Interrupted)
+        let tally = names::tally_of_calls(rows);
+        require_comparison(&tally, &doubts, &failing).err().filter(|_| ending != Ending::Interrupted)
     });
     let is_timed = options.runs.is_none() && !options.first;
-    let survey = tally.branches.and(probed).map(|probed| probed.survey);
+    let coverage = searches.coverage().filter(|_| rows.iter().any(|row| row.tally.branches.is_some()));
+    let (tally, curve) = match &rows[..] {
+        [row] => (row.tally, row.curve.clone()),
+        _ => (Tally { branches: coverage.as_ref().map(|it| it.total), ..names::tally(rows) }, None),
+    };
+    let excused = |rule: usize| rows.iter().filter_map(|row| row.excused.get(rule)).sum();
+    let mut names = searches.describe();
+    names.iter_mut().for_each(|name| name.differences.clear());
     Ok(FuzzReport {
         suite: suite.name.clone(),
         candidate: candidate.name.clone(),
         seed,
         loosening: suite.loosening(),
+        names,
+        omissions: searches.omissions.clone(),
         failing_cases: failing.cases,
-        more_findings: more,
-        rules: RuleReport::all(&known.list, |rule| search.excused.get(rule).copied().unwrap_or(0)),
+        more_findings: rows.iter().map(|row| row.more_findings).sum(),
+        rules: RuleReport::all(&known.list, excused),
         findings: findings
             .iter()
-            .map(|finding| describe(suite, candidate, &known, finding, extent))
+            .map(|finding| describe(suite, candidate, &known, *finding, extent))
             .collect(),
         tally,
         enforcer: suite.confinement.enforcer(),
-        coverage: survey.and_then(|survey| branches::describe(&survey, |probe| search.reached().has(probe))),
-        curve: search.reached().curve(&tally),
-        doubts: search.doubts,
-        untried_seeds: if is_timed { seed_count.saturating_sub(tally.inputs() as usize) } else { 0 },
+        coverage,
+        curve,
+        doubts,
+        untried_seeds: if is_timed { searches.untried_seeds() } else { 0 },
         elapsed,
         ending,
         was_to_save: options.save,
@@ -209,7 +239,7 @@ fn describe(
     suite: &Suite,
     candidate: &Target,
     known: &Known<'_>,
-    finding: &Finding,
+    (row, finding): (&Row, &Finding),
     extent: Extent,
 ) -> FindingReport {
     let (Finding { request, answers, .. }, sides) = (finding, finding.sides(Who::Candidate));
@@ -228,6 +258,7 @@ fn describe(
     }
     let oracle = &finding.answers.oracle.outcome;
     FindingReport {
+        name: suite.codec.io.takes_calls().then(|| escape::prose(&row.name)),
         detail,
         found_at: finding.found_at,
         is_wrong_answer: finding.is_wrong_answer(),
@@ -243,8 +274,11 @@ fn describe(
     }
 }
 
-fn save(suite: &Suite, candidate: &Candidate, findings: &[Finding]) -> Result<Addition> {
-    let answered = findings.iter().filter(|finding| finding.answers.oracle.outcome.is_answer());
+fn save(suite: &Suite, candidate: &Candidate, findings: &[(&Row, &Finding)]) -> Result<Addition> {
+    let answered = findings
+        .iter()
+        .map(|(_, finding)| finding)
+        .filter(|finding| finding.answers.oracle.outcome.is_answer());
     let cases: Vec<_> = answered
         .map(|it| NewCase::found("fuzz", &it.request, "Found by `tribunal fuzz`.".to_owned()))
         .collect();

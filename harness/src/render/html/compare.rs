@@ -5,11 +5,12 @@ use std::io::{self, Write};
 use askama::Template;
 
 use super::entry::{self, Body, Budget, Entry, Group};
-use super::filter::{Tags, filtered, showing, tag};
-use super::source::{Source, line_name};
-use super::{Header, Tone, plot};
+use super::filter::{Tags, tag};
+use super::names::{Table, address};
+use super::source::Source;
+use super::{Header, Tone};
 use crate::judge::Who;
-use crate::render::{compare, fuzz, plain, thousands};
+use crate::render::{compare, fuzz, plain};
 use crate::report::{CompareReport, Difference, Extent, NameReport};
 
 #[derive(Template)]
@@ -17,7 +18,7 @@ use crate::report::{CompareReport, Difference, Extent, NameReport};
 struct Page<'a> {
     header: Header,
     tags: Tags,
-    report: &'a CompareReport,
+    table: Table<'a>,
     groups: Vec<Group>,
     source: Source<'a>,
 }
@@ -32,9 +33,12 @@ pub fn write(report: &CompareReport, out: &mut dyn Write) -> io::Result<()> {
             Entry { body: budget.render(&name, &body(difference)), name, title, remark, tags, case: None }
         };
         let entries = (1..).zip(&it.differences).map(entry).collect();
-        Group { title: it.name.clone(), tone: Tone::Bad, address: address(it), entries }
+        Group { title: it.name.clone(), tone: Tone::Bad, address: address(&it.name), entries }
     };
-    let groups = report.names.iter().filter(|it| !it.differences.is_empty()).map(group).collect();
+    let differing = || report.names.iter().filter(|it| !it.differences.is_empty());
+    let groups = differing().map(group).collect();
+    let linked = differing().map(|name| name.name.as_str()).collect();
+    let table = Table { rows: &report.names, linked, coverage: report.coverage.as_ref() };
     let header = Header {
         subject: format!("compare {} with {}, seed {}", report.oracle, report.candidate, report.seed),
         status: report.status(),
@@ -45,12 +49,7 @@ pub fn write(report: &CompareReport, out: &mut dyn Write) -> io::Result<()> {
         placeholder: "Filter the differences",
     };
     let source = Source::new(report.coverage.as_ref(), "the search", &[]);
-    Page { header, tags, report, groups, source }.write_into(out)
-}
-
-/// Where the page shows the differences of one name.
-fn address(name: &NameReport) -> String {
-    filtered([tag("name", &name.name)])
+    Page { header, tags, table, groups, source }.write_into(out)
 }
 
 fn body(difference: &Difference) -> Body<'_> {
@@ -63,13 +62,4 @@ fn body(difference: &Difference) -> Body<'_> {
         body.fact("note", fuzz::NOT_REPEATABLE);
     }
     body
-}
-
-impl Page<'_> {
-    /// Where the page shows the source of a name's first branch that nothing reached, if it has one.
-    fn first_missed(&self, name: &NameReport) -> Option<String> {
-        let functions = self.report.coverage.iter().flat_map(|it| &it.functions);
-        let mut own = functions.filter(|it| it.name.split('.').next() == Some(&name.name));
-        own.find_map(|it| Some(showing(&line_name(&it.file, it.missed.first()?.line))))
-    }
 }

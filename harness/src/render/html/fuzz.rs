@@ -6,11 +6,12 @@ use askama::Template;
 
 use super::entry::{self, Body, Budget, Entry, Group};
 use super::filter::{Tags, filtered, tag};
+use super::names::Table;
 use super::source::Source;
 use super::{Header, Tone, plot};
 use crate::judge::Who;
 use crate::render::{fuzz, plain};
-use crate::report::{FailingCase, FindingReport, FuzzReport};
+use crate::report::{Extent, FailingCase, FindingReport, FuzzReport};
 
 #[derive(Template)]
 #[template(path = "fuzz.html")]
@@ -18,6 +19,7 @@ struct Page<'a> {
     header: Header,
     tags: Tags,
     report: &'a FuzzReport,
+    table: Table<'a>,
     groups: Vec<Group>,
     source: Source<'a>,
 }
@@ -29,7 +31,11 @@ pub fn write(report: &FuzzReport, out: &mut dyn Write) -> io::Result<()> {
     let cases = Vec::from_iter(report.failing_cases.iter().map(|it| failing_case(it, &mut budget)));
     for (title, kind, mut entries) in [("Cases that fail", "case", cases), ("Findings", "finding", findings)]
     {
-        entries.iter_mut().for_each(|entry| entry.tags = tags.of([tag("is", kind)]));
+        for (index, entry) in entries.iter_mut().enumerate() {
+            let name =
+                report.findings.get(index).filter(|_| kind == "finding").and_then(|it| it.name.as_ref());
+            entry.tags = tags.of([tag("is", kind)].into_iter().chain(name.map(|name| tag("name", name))));
+        }
         let (title, address) = (title.to_owned(), filtered([tag("is", kind)]));
         groups.extend((!entries.is_empty()).then_some(Group { title, tone: Tone::Bad, address, entries }));
     }
@@ -38,12 +44,14 @@ pub fn write(report: &FuzzReport, out: &mut dyn Write) -> io::Result<()> {
         status: report.status(),
         totals: fuzz::totals(report),
         is_partial: false,
-        remarks: plain(&fuzz::remarks(report)),
+        remarks: plain(&fuzz::remarks(report, Extent::Whole)),
         problems: report.problems.clone(),
         placeholder: "Filter the findings",
     };
     let source = Source::new(report.coverage.as_ref(), "the search", &[]);
-    Page { header, tags, report, groups, source }.write_into(out)
+    let linked = report.findings.iter().filter_map(|finding| finding.name.as_deref()).collect();
+    let table = Table { rows: &report.names, linked, coverage: report.coverage.as_ref() };
+    Page { header, tags, report, table, groups, source }.write_into(out)
 }
 
 fn finding(number: usize, finding: &FindingReport, budget: &mut Budget) -> Entry {

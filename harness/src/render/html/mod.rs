@@ -7,6 +7,7 @@ mod entry;
 mod filter;
 mod fuzz;
 mod mutation;
+mod names;
 mod plot;
 mod source;
 mod suite;

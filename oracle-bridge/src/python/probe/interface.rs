@@ -27,6 +27,8 @@ pub struct Interface {
     pub special_methods: BTreeMap<String, Vec<String>>,
     /// The other classes of the implementation's code, whose objects a call may return.
     pub other_classes: BTreeMap<String, Members>,
+    /// The public names that are not among the `callables`, such as exceptions and constants.
+    pub other_names: Vec<String>,
 }
 
 /// What a caller can use of an object.

@@ -1,14 +1,14 @@
-//! What a comparison knows of one name, and the result that follows from it.
+//! What a search knows of one name, and the result that follows from it.
 
 use std::collections::HashMap;
 
 use tribunal_bridge::FaultKind;
 
-use crate::fuzz::{Finding, Search};
+use crate::fuzz::{Finding, Reading, Search};
 use crate::judge::Who;
 use crate::report::{
-    Detail, Difference, Doubts, Ending, Extent, NameReport, NameStatus, OpenItem, OpenReason, SearchCurve,
-    Shortage, Tally,
+    Detail, Difference, Doubt, Doubts, Ending, Extent, Gap, Lack, NameReport, NameStatus, OpenItem,
+    OpenReason, SearchCurve, Shortage, Tally,
 };
 use crate::suite::Suite;
 use crate::util::escape;
@@ -21,24 +21,37 @@ const FEW: u64 = 100;
 /// If so many inputs have not held enough of those, then it is not more inputs that are wanted.
 const MANY: u64 = 5 * FEW;
 
-/// What is known of one function or class.
+/// What is known of one name.
 #[derive(Default)]
 pub struct Row {
     pub name: String,
     pub is_ported: bool,
     pub runs_oracle: bool,
-    was_tried: bool,
-    /// Whether no further input can be made.
-    is_exhausted: bool,
+    /// Whether it is only read, as a constant is, and has no search.
+    pub is_only_read: bool,
+    /// Whether the user's generator makes calls of it.
+    pub is_generated: bool,
+    /// Whether it is left alone, since no case shows that it is safe to call.
+    pub lacks_case: bool,
+    /// Whether the port fails a case that uses no other name.
+    pub fails_case: bool,
+    /// Whether the whole run ended early, so that it is not more time that this name wants.
+    pub was_cut_short: bool,
+    /// How its last turn ended, if it has had one.
+    pub ending: Option<Ending>,
     /// How many inputs it gets in all, if they are limited.
     pub runs: Option<u64>,
     open: Vec<OpenItem>,
     /// Whether more inputs may close some of those.
     pub has_aims: bool,
     pub tally: Tally,
-    doubts: Doubts,
-    curve: Option<SearchCurve>,
+    pub doubts: Doubts,
+    pub curve: Option<SearchCurve>,
     pub findings: Vec<Finding>,
+    /// How many more findings there are that are much like those.
+    pub more_findings: usize,
+    /// How many of its inputs each rule has excused, by the rule's index.
+    pub excused: Vec<u64>,
     queue_length: usize,
     /// Whether its last turn reached new code.
     pub is_growing: bool,
@@ -58,25 +71,35 @@ impl Row {
     /// Why it has had too few valid calls to be called the same, if it has.
     pub fn shortage(&self) -> Option<Shortage> {
         let Tally { valid, too_slow, .. } = self.tally;
-        if valid >= FEW || !self.findings.is_empty() || !self.is_ported || self.runs_oracle {
+        let is_enough = if self.is_only_read { self.tally.inputs() > 0 } else { valid >= FEW };
+        if is_enough || !self.findings.is_empty() || !self.is_ported || self.runs_oracle {
             return None;
         }
+        let is_exhausted = self.ending == Some(Ending::Exhausted);
         Some(match () {
+            _ if self.lacks_case => Shortage::Cases,
             _ if too_slow > 0 && self.tally.inputs() < MANY => Shortage::SlowCalls,
-            _ if self.tally.inputs() >= MANY || self.is_exhausted => Shortage::ValidInputs,
+            _ if self.tally.inputs() >= MANY || is_exhausted => Shortage::ValidInputs,
             _ if self.runs.is_some_and(|runs| self.tally.inputs() >= runs) => Shortage::Runs,
             _ => Shortage::Time,
         })
     }
 
+    /// Whether the port has turned out not to have the name.
+    pub fn is_found_lacking(&self) -> bool {
+        let mut gaps = self.findings.iter().filter_map(|finding| finding.gap.as_ref());
+        gaps.any(|gap| gap.lack == Lack::Name && gap.name == self.name)
+    }
+
     fn status(&self) -> NameStatus {
         let shortage = self.shortage();
         match () {
-            _ if !self.is_ported => NameStatus::NotPorted,
+            _ if !self.is_ported || self.is_found_lacking() => NameStatus::NotPorted,
             _ if self.has_crashed() => NameStatus::Crashes,
-            _ if !self.findings.is_empty() => NameStatus::Differs,
+            _ if !self.findings.is_empty() || self.fails_case => NameStatus::Differs,
             _ if self.runs_oracle => NameStatus::RunsTheOracle,
-            _ if !self.was_tried => NameStatus::NotTried,
+            _ if self.ending.is_none() => NameStatus::NotTried,
+            _ if self.tally.known > 0 => NameStatus::KnownToDiffer,
             _ if !self.doubts.is_empty() => NameStatus::PartlyCompared,
             _ if self.tally.valid == 0 && shortage == Some(Shortage::ValidInputs) => NameStatus::NoValidCall,
             _ if shortage.is_some() || !self.open.is_empty() || self.tally.same == 0 => {
@@ -120,7 +143,7 @@ impl Row {
             curve: self.curve.clone(),
             valid: self.tally.valid,
             inputs: self.tally.inputs(),
-            shortage: self.shortage(),
+            shortage: self.shortage().filter(|shortage| !self.was_cut_short || *shortage != Shortage::Time),
             too_slow: (self.shortage() == Some(Shortage::SlowCalls)).then_some(self.tally.too_slow),
             stopped: self.tally.stopped,
             doubts: self.doubts.clone(),
@@ -135,7 +158,7 @@ impl Row {
     }
 
     /// Takes in how its search stands after a turn.
-    pub fn update(&mut self, search: &Search<'_>, ending: Ending) {
+    pub fn update(&mut self, search: &Search<'_>, ending: Ending, extent: Extent) {
         let reached = |tally: &Tally| tally.branches.map_or(0, |branches| branches.reached);
         let queue_length = search.queue().count();
         // Where the oracle has few branches or none to go by, a queue that grows says as much.
@@ -143,12 +166,38 @@ impl Row {
             || queue_length > self.queue_length + self.queue_length / 8;
         self.is_over |= matches!(ending, Ending::Hang | Ending::Plenty | Ending::Exhausted)
             || self.runs.is_some_and(|runs| search.tally.inputs() >= runs);
-        (self.tally, self.doubts, self.findings) =
-            (search.tally, search.doubts.clone(), search.findings(Extent::Excerpt).0);
+        (self.tally, self.doubts, self.excused) =
+            (search.tally, search.doubts.clone(), search.excused.clone());
+        (self.findings, self.more_findings) = search.findings(extent);
         (self.open, self.has_aims) = (search.open_items(), search.has_aims());
-        self.is_exhausted = ending == Ending::Exhausted;
-        (self.curve, self.queue_length, self.was_tried) =
-            (search.reached().curve(&search.tally), queue_length, true);
+        (self.curve, self.queue_length, self.ending) =
+            (search.reached().curve(&search.tally), queue_length, Some(ending));
+    }
+
+    /// Takes in what came of reading the name. Only one that is the same on both sides goes on to a search.
+    pub fn take_reading(&mut self, reading: Reading) {
+        match reading {
+            Reading::Same { .. } if !self.is_only_read => return,
+            Reading::Same { is_loosened } => (self.tally.same, self.tally.loosened) = (1, is_loosened.into()),
+            Reading::Known(rules) => {
+                self.tally.known = 1;
+                let count = rules.iter().max().map_or(0, |last| last + 1);
+                self.excused = (0..count).map(|rule| rules.contains(&rule).into()).collect();
+            }
+            Reading::Differs(finding) => self.findings.push(*finding),
+            Reading::Lacking(mut finding) => {
+                finding.gap = Some(Gap { name: self.name.clone(), lack: Lack::Name });
+                self.findings.push(*finding);
+            }
+            Reading::Unsteady | Reading::Unwritable => {
+                self.tally.passed_over = 1;
+                self.doubts.unwritable =
+                    Some(Doubt { count: 1, first: escape::prose(&self.name), reason: None });
+            }
+        }
+        self.tally.different = self.findings.len() as u64;
+        (self.tally.valid, self.tally.returned) = (self.tally.compared(), self.tally.compared());
+        (self.is_only_read, self.is_over, self.ending) = (true, true, Some(Ending::AsPlanned));
     }
 
     /// Says that the candidate has run the oracle's code, so that what agreed counts for nothing.

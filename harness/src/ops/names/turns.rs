@@ -1,4 +1,4 @@
-//! Shares the time and the inputs of a comparison among its names.
+//! Shares the time and the inputs of a search among the names.
 
 use std::time::{Duration, Instant};
 
@@ -14,11 +14,11 @@ const SHORTEST: Duration = Duration::from_millis(150);
 /// A turn that runs over by this much has met a hang, if only in the oracle.
 const HANG: Duration = Duration::from_millis(500);
 
-/// Gives each name that is ported an even share of the inputs.
+/// Gives each name that is to be searched an even share of the inputs.
 pub fn share_runs(rows: &mut [Row], runs: u64) {
-    let ported = Vec::from_iter(rows.iter_mut().filter(|row| row.is_ported));
-    let count = ported.len() as u64;
-    for (row, number) in ported.into_iter().zip(0..) {
+    let searched = Vec::from_iter(rows.iter_mut().filter(|row| !row.is_over));
+    let count = searched.len() as u64;
+    for (row, number) in searched.into_iter().zip(0..) {
         let share = runs / count + u64::from(number < runs % count);
         (row.runs, row.is_over) = (Some(share), share == 0);
     }
