@@ -37,7 +37,7 @@ fn the_page_on_reports_is_true() {
 
 #[test]
 fn the_pages_that_start_from_nothing_are_true() {
-    for page in ["compare", "confinement", "recording", "mutation", "corpora"] {
+    for page in ["compare", "fuzzing", "confinement", "recording", "mutation", "corpora"] {
         follow(&Sandbox::new(), &format!("docs/{page}.md"), &[]);
     }
 }
