@@ -7,7 +7,6 @@
 
 mod answers;
 mod api;
-mod arguments;
 mod budget;
 mod cause;
 mod checklist;
@@ -32,8 +31,6 @@ mod plan;
 mod pool;
 mod queue;
 mod random;
-mod reading;
-mod review;
 mod search;
 mod shrink;
 mod tables;
@@ -41,7 +38,6 @@ mod tester;
 #[cfg(test)]
 mod tests;
 mod triage;
-mod variables;
 mod watch;
 
 pub use contract::{Contract, Seed, Words};
@@ -51,5 +47,4 @@ pub use generator::generate;
 pub use marks::{Mark, Marker, cover};
 pub use plan::{Excuses, Hooks, Pair, Plan, Sides};
 pub use pool::{Explored, Pool};
-pub use reading::Reading;
-pub use search::Search;
+pub use search::{Reading, Search};

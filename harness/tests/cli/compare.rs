@@ -127,14 +127,20 @@ fn an_example_with_a_side_effect_is_compared_and_stopped_calls_are_never_the_sam
 #[test]
 fn a_class_is_not_the_same_while_a_method_has_never_returned() {
     let original = "class Box:\n    def size(self):\n        return 1\n    def open(self, key):\n        raise KeyError\n";
-    let run = compare(original, original, "").1.exits(2).says("Box: no valid call was found of open\n");
+    let run = compare(original, original, "")
+        .1
+        .exits(2)
+        .says("Box: `open` was never used in a way that the oracle accepts");
     assert_rows(&run, &[("Box", "partly compared")]);
 }
 
 #[test]
 fn a_name_is_the_modules_own_whatever_home_it_claims() {
     let more = "import functools\nhalf = functools.partial(int.__rfloordiv__, 2)\ntrim.__module__ = 'json'\n";
-    let run = compare(&format!("{ORIGINAL}{more}"), "", "--skip double").1.exits(1).never_says("double");
+    let run = compare(&format!("{ORIGINAL}{more}"), "", "--skip double")
+        .1
+        .exits(1)
+        .says("skipped: double\n2 names");
     assert_rows(&run, &[("half", "not ported"), ("trim", "not ported")]);
 }
 

@@ -20,8 +20,7 @@ def lacking(n: int): return n
 def left_out(n: int): return n
 def partly(n: int, then: 'type | None' = None): return n
 def wrong(n: int): return n // 2";
-    let port =
-        oracle.replace("[n]", "(n,)").replace("def lacking", "def other").replace("n // 2", "int(n / 2)");
+    let port = oracle.replace("[n]", "(n,)").replace("def lacking", "def other").replace("n // 2", "0");
     let sandbox = Sandbox::new();
     sandbox.write("o.py", oracle).write("p.py", port).run("init s --oracle o.py --python p.py").exits(0);
     sandbox.write("s/known-failures/port.toml", "[[rule]]\nreason = 'tuples'\ninput = 'excused'\n");
@@ -36,7 +35,7 @@ def wrong(n: int): return n // 2";
     ];
     assert_eq!(rows(&sandbox), expected, "{}", run.text());
     let run = run.says("the port lacks lacking").says("left open: partly: `then`").says("skipped: left_out");
-    run.says("wrong(-1)").never_says("FINDING 2").never_says("--example");
+    run.says("wrong(-1)").never_says("input      lacking").never_says("--example");
     let report: Value = serde_json::from_str(&sandbox.read("r.json")).unwrap();
     assert_eq!(report["omissions"]["skipped"], json!(["left_out"]));
     assert!(sandbox.read("r.html").contains("known to differ"));

@@ -91,7 +91,7 @@ fn writers(port: &str) -> Sandbox {
 fn each_call_may_change_its_folder_and_finds_it_as_it_was() {
     let sandbox = writers(WRITER);
     let lock = sandbox.read("suite/suite.lock");
-    sandbox.run("fuzz suite --runs 60 --seed 1").exits(0).says("60 agree").never_says("left open");
+    sandbox.run("fuzz suite --runs 60 --seed 1").exits(0).says("60 agree").never_says("the first was");
     assert!(!sandbox.path("suite/new.txt").exists() && sandbox.path("suite/suite.toml").exists());
     assert!(sandbox.read("suite/notes.txt").bytes().all(|byte| byte == b'1'));
     assert_eq!(sandbox.read("suite/suite.lock"), lock);

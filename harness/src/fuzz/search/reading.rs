@@ -2,11 +2,11 @@
 
 use tribunal_bridge::{Answer, Outcome};
 
-use super::contract::Seed;
-use super::executor::Execution;
-use super::finding::Finding;
-use super::plan::{Hooks, Pair};
-use super::search::Search;
+use super::Search;
+use crate::fuzz::contract::Seed;
+use crate::fuzz::executor::Execution;
+use crate::fuzz::finding::Finding;
+use crate::fuzz::plan::{Hooks, Pair};
 use crate::judge::Agreement;
 use crate::util::Error;
 
