@@ -12,6 +12,7 @@ mod curate;
 mod excuse;
 mod fuzz;
 mod kept_queue;
+mod names;
 mod reach;
 mod replay;
 mod scope;

@@ -10,7 +10,8 @@ fn compare(oracle: &str, port: &str, flags: &str) -> Run {
 
 /// The names whose rows have this result.
 fn names_that_are<'r>(run: &'r Run, result: &str) -> Vec<&'r str> {
-    let rows = run.stdout.lines().take_while(|line| !line.is_empty()).filter_map(|line| line.split_once("  "));
+    let rows =
+        run.stdout.lines().take_while(|line| !line.is_empty()).filter_map(|line| line.split_once("  "));
     rows.filter(|(_, rest)| rest.trim_start().starts_with(result)).map(|(name, _)| name).collect()
 }
 

@@ -137,7 +137,10 @@ fn a_class_is_not_the_same_while_a_method_has_never_returned() {
 #[test]
 fn a_name_is_the_modules_own_whatever_home_it_claims() {
     let more = "import functools\nhalf = functools.partial(int.__rfloordiv__, 2)\ntrim.__module__ = 'json'\n";
-    let run = compare(&format!("{ORIGINAL}{more}"), "", "--skip double").1.exits(1).never_says("double");
+    let run = compare(&format!("{ORIGINAL}{more}"), "", "--skip double")
+        .1
+        .exits(1)
+        .says("skipped: double\n2 names");
     assert_rows(&run, &[("half", "not ported"), ("trim", "not ported")]);
 }
 

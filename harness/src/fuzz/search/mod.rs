@@ -1,10 +1,12 @@
 //! The search: round after round of inputs, until a limit is reached. It can then be given more and run again.
 
+mod reading;
 mod review;
 
 use std::sync::Arc;
 use std::time::Duration;
 
+pub use reading::Reading;
 use review::Review;
 use tribunal_bridge::probe::{Study, Survey};
 use tribunal_bridge::value::{Calls, Value};
