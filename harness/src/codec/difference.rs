@@ -6,19 +6,30 @@ use std::iter::once_with;
 use tribunal_bridge::value::{Ending, ExceptionClass, Object, Reply, State, StepResult, Text, Value};
 
 use super::class_in_words;
+use super::habit::{Habit, Member};
 use super::loosening::{Ignore, Loosening, Remedy, Tolerance};
 use super::mismatch::{
-    Aspect, Comparison, Mismatch, Route, amend, at, at_one_of, differ, differ_in_type, gather, or_nothing,
-    sequences,
+    Aspect, Comparison, Mismatch, Route, amend, at, at_one_of, differ, differ_in_type, gather, of_habit,
+    or_nothing, sequences,
 };
 use super::pairing::{pair_twins, pair_up};
+use super::reprs::{ReprSteps, Reprs};
 use super::shapes::{
     all, as_entries, contents_of, is_in_zone_of_another_class, is_one_kind, items_of, names,
 };
 
+/// The attributes that hold what an object's `repr` and `str` give, where those alone do not stand for it.
+const SHOWN: [&str; 2] = ["_repr", "_str"];
+
 impl Loosening {
     /// The first `limit` differences. There is none if `actual` is right, given that `expected` is.
-    pub fn mismatches(&self, expected: &Reply, actual: &Reply, limit: usize) -> Vec<Mismatch> {
+    pub fn mismatches(
+        &self,
+        expected: &Reply,
+        actual: &Reply,
+        steps: &ReprSteps,
+        limit: usize,
+    ) -> Vec<Mismatch> {
         let (comparer, shared) = (Comparer { loosening: self, limit }, expected.0.len().min(actual.0.len()));
         // A step that raises in place of binding a name is the last, and that is one difference.
         let is_bound = |reply: &Reply| shared > 0 && reply.0[shared - 1].ending == Ending::Bound;
@@ -26,7 +37,9 @@ impl Loosening {
             |shorter: &Reply, longer| shorter.0.len() == shared && is_bound(longer) && !is_bound(shorter);
         let compare = |step: usize| {
             let comparison = match (expected.0.get(step), actual.0.get(step)) {
-                (Some(expected), Some(actual)) => comparer.steps(expected, actual),
+                (Some(expected), Some(actual)) => {
+                    comparer.steps(expected, actual, |texts| steps.reprs(step, texts))
+                }
                 (None, None) => Ok(()),
                 _ if is_cut_short(expected, actual) || is_cut_short(actual, expected) => Ok(()),
                 (expected, actual) => {
@@ -46,9 +59,18 @@ struct Comparer<'a> {
 }
 
 impl Comparer<'_> {
-    fn steps(&self, expected: &StepResult, actual: &StepResult) -> Comparison {
+    /// `as_reprs` says whether two strings that the step has returned show an object.
+    fn steps<'t>(
+        &self,
+        expected: &'t StepResult,
+        actual: &'t StepResult,
+        as_reprs: impl Fn([&'t str; 2]) -> Option<Reprs<'t>>,
+    ) -> Comparison {
         let ending = match (&expected.ending, &actual.ending) {
-            (Ending::Returned(expected), Ending::Returned(actual)) => self.values(expected, actual),
+            (Ending::Returned(expected), Ending::Returned(actual)) => {
+                let texts = expected.as_str().zip(actual.as_str()).filter(|(ours, theirs)| ours != theirs);
+                self.of_reprs(texts.and_then(|texts| as_reprs(texts.into())), self.values(expected, actual))
+            }
             (Ending::Raised(expected), Ending::Raised(Some(actual))) => {
                 self.exceptions(expected.as_ref(), actual)
             }
@@ -83,12 +105,25 @@ impl Comparer<'_> {
         if self.loosening.accepts_exception(expected, actual) {
             return Ok(());
         }
-        differ(
-            Aspect::ExceptionClass,
-            class_in_words(expected),
-            actual,
-            Remedy::for_exception(expected, actual),
+        let remedy = Remedy::for_exception(expected, actual);
+        of_habit(
+            || Habit::of_exceptions(expected, Some(actual)),
+            differ(Aspect::ExceptionClass, class_in_words(expected), actual, remedy),
         )
+    }
+
+    /// What is left of the comparison of two texts, and what more is known of it, if they show an object.
+    fn of_reprs(&self, reprs: Option<Reprs<'_>>, comparison: Comparison) -> Comparison {
+        let Some(reprs) = reprs.filter(|_| comparison.is_err()) else { return comparison };
+        let is_renamed = reprs.differ_only_in_class();
+        if is_renamed && self.loosening.ignores(Ignore::ClassName) {
+            return Ok(());
+        }
+        amend(comparison, |mismatch| {
+            mismatch.remedy = is_renamed.then_some(Remedy::Ignore(Ignore::ClassName));
+            mismatch.habit = reprs.habit();
+            mismatch.member = Some(Member { class: reprs.classes[0].to_owned(), field: None });
+        })
     }
 
     /// A difference, unless the setting `ignore` is on.
@@ -100,7 +135,8 @@ impl Comparer<'_> {
     }
 
     fn values(&self, expected: &Value, actual: &Value) -> Comparison {
-        let unless = |ignore, aspect| self.unless(ignore, aspect, expected, actual);
+        let types = || Habit::Type([expected, actual].map(|value| value.type_name().to_owned()));
+        let unless = |ignore, aspect| of_habit(types, self.unless(ignore, aspect, expected, actual));
         let sequence_type = || unless(Ignore::SequenceType, Aspect::SequenceType);
         let class_name = || unless(Ignore::ClassName, Aspect::Class);
         match (expected, actual) {
@@ -130,15 +166,17 @@ impl Comparer<'_> {
             {
                 sequence_type()
             }
-            (Value::Dict(ours), Value::Dict(theirs)) => {
-                self.entries(ours, theirs, |key| Route::Key(key.clone()))
-            }
+            (Value::Dict(ours), Value::Dict(theirs)) => self.entries(
+                ours,
+                theirs,
+                |key| Route::Key(key.clone()),
+                |_, ours, theirs| self.values(ours, theirs),
+            ),
             (Value::Object(ours), Value::Object(theirs)) => {
                 let class = if ours.class == theirs.class { Ok(()) } else { class_name() };
-                self.both(class, || {
-                    self.objects(ours, theirs)
-                        .unwrap_or_else(|| differ(Aspect::Value, expected, actual, None))
-                })
+                let whole = || differ(Aspect::Value, expected, actual, None);
+                let contents = || self.objects(ours, theirs, whole);
+                self.both(class, || amend(contents(), |mismatch| lay_to(ours, mismatch)))
             }
             (Value::Float(ours), Value::Float(theirs)) if ours != theirs => {
                 self.floats(ours.0, theirs.0, expected, actual)
@@ -239,11 +277,13 @@ impl Comparer<'_> {
         (partners, comparison)
     }
 
+    /// `compare` is given a key, and the two values that it has.
     fn entries(
         &self,
         expected: &[(Value, Value)],
         actual: &[(Value, Value)],
         route: fn(&Value) -> Route,
+        compare: impl Fn(&Value, &Value, &Value) -> Comparison,
     ) -> Comparison {
         let (our_keys, their_keys): (Vec<_>, Vec<_>) =
             (expected.iter().map(|it| &it.0).collect(), actual.iter().map(|it| &it.0).collect());
@@ -253,7 +293,7 @@ impl Comparer<'_> {
             self.partners(&our_keys, &their_keys, Aspect::Keys)
         };
         let values = expected.iter().zip(&partners).filter_map(|((key, value), partner)| {
-            Some(at_one_of(expected.len(), || route(key), self.values(value, &actual[(*partner)?].1)))
+            Some(at_one_of(expected.len(), || route(key), compare(key, value, &actual[(*partner)?].1)))
         });
         let order = || {
             if partners.iter().flatten().is_sorted() || self.loosening.ignores(Ignore::KeyOrder) {
@@ -270,8 +310,17 @@ impl Comparer<'_> {
         gather(self.limit, [keys].into_iter().chain(values).chain(once_with(order)))
     }
 
-    /// Compares all but their classes. `None` if they differ in a way that has no parts.
-    fn objects(&self, expected: &Object, actual: &Object) -> Option<Comparison> {
+    /// Compares all but their classes. `whole` gives a difference that has no parts.
+    fn objects(&self, expected: &Object, actual: &Object, whole: impl Fn() -> Comparison) -> Comparison {
+        let classes = [&*expected.class, &*actual.class];
+        let compare = |key: &Value, ours: &Value, theirs: &Value| {
+            let is_shown = key.as_str().is_some_and(|key| SHOWN.contains(&key));
+            let texts = ours.as_str().zip(theirs.as_str()).filter(|_| is_shown);
+            self.of_reprs(
+                texts.map(|texts| Reprs { texts: texts.into(), classes }),
+                self.values(ours, theirs),
+            )
+        };
         let field = |key: &Value| match key {
             Value::Str(Text::Unicode(name)) => Route::Field(name.clone()),
             _ => Route::Field(key.to_string()),
@@ -284,11 +333,11 @@ impl Comparer<'_> {
                     Some(at(|| Route::Field(name.clone()), self.values(value, other)))
                 });
                 let fields = differ(Aspect::Fields, names(ours), names(theirs), None);
-                Some(self.both(fields, || gather(self.limit, shared)))
+                self.both(fields, || gather(self.limit, shared))
             }
             (State::Fields(ours), State::Fields(theirs))
             | (State::Attributes(ours), State::Attributes(theirs)) => {
-                Some(self.entries(&as_entries(ours), &as_entries(theirs), field))
+                self.entries(&as_entries(ours), &as_entries(theirs), field, compare)
             }
             // Attributes are listed by name, so their order says nothing.
             (
@@ -297,23 +346,44 @@ impl Comparer<'_> {
             ) => {
                 let class =
                     self.unless(Ignore::ClassName, Aspect::Class, "a record", "another kind of object");
+                let class = of_habit(|| Habit::Type(classes.map(str::to_owned)), class);
                 let sorted = |named: &[(String, Value)]| {
                     let mut named = named.to_vec();
                     named.sort_by(|a, b| a.0.cmp(&b.0));
                     as_entries(&named)
                 };
-                Some(self.both(class, || self.entries(&sorted(ours), &sorted(theirs), field)))
+                self.both(class, || self.entries(&sorted(ours), &sorted(theirs), field, compare))
             }
             (State::Member(name, ours), State::Member(other, theirs)) if name == other => {
-                Some(at(|| Route::Field("value".to_owned()), self.values(ours, theirs)))
+                at(|| Route::Field("value".to_owned()), self.values(ours, theirs))
             }
-            (State::Base(ours), State::Base(theirs)) => Some(self.values(ours, theirs)),
+            (State::Base(ours), State::Base(theirs)) => self.values(ours, theirs),
             // A `repr` most often starts with its class's name.
             (State::Repr(ours), State::Repr(theirs)) => {
                 let renamed = theirs.as_str().map(|text| text.replacen(&actual.class, &expected.class, 1));
-                (ours == theirs || renamed.is_some_and(|it| ours.as_str() == Some(&it))).then_some(Ok(()))
+                if ours == theirs || renamed.is_some_and(|it| ours.as_str() == Some(&it)) {
+                    return Ok(());
+                }
+                let texts = ours.as_str().zip(theirs.as_str());
+                self.of_reprs(texts.map(|texts| Reprs { texts: texts.into(), classes }), whole())
             }
-            _ => None,
+            _ => whole(),
         }
+    }
+}
+
+/// Says which part of an object a difference lies in, unless it lies in another object within that.
+fn lay_to(object: &Object, mismatch: &mut Mismatch) {
+    let (State::Fields(_) | State::Attributes(_)) = object.state else { return };
+    let class = object.class.clone();
+    match (mismatch.path.first(), mismatch.aspect) {
+        (Some(Route::Field(field)), _) if mismatch.member.is_none() => {
+            mismatch.member = Some(Member { class, field: Some(field.clone()) });
+        }
+        (None, Aspect::Fields | Aspect::Keys) => {
+            let names = [mismatch.expected.clone(), mismatch.actual.clone()];
+            mismatch.habit = Some(Habit::Fields { class, names });
+        }
+        _ => {}
     }
 }

@@ -4,6 +4,7 @@ use std::fmt;
 
 use tribunal_bridge::value::Value;
 
+use super::habit::{Habit, Member};
 use super::loosening::Remedy;
 
 /// No more places than this are told apart in one answer.
@@ -29,6 +30,10 @@ pub struct Mismatch {
     pub types: Option<[String; 2]>,
     pub aspect: Aspect,
     pub remedy: Option<Remedy>,
+    /// What it is, if it is a difference of interface.
+    pub habit: Option<Habit>,
+    /// The part of the innermost object that it lies in.
+    pub member: Option<Member>,
 }
 
 /// What it is that differs at one place. `report/wording.rs` has the words for each.
@@ -99,6 +104,8 @@ pub fn differ(
         types: None,
         aspect,
         remedy,
+        habit: None,
+        member: None,
     }])
 }
 
@@ -119,6 +126,11 @@ pub fn amend(mut comparison: Comparison, edit: impl FnMut(&mut Mismatch)) -> Com
         mismatches.iter_mut().for_each(edit);
     }
     comparison
+}
+
+/// The same comparison, whose mismatches are known to be of this habit.
+pub fn of_habit(habit: impl Fn() -> Habit, comparison: Comparison) -> Comparison {
+    amend(comparison, |mismatch| mismatch.habit = Some(habit()))
 }
 
 pub fn at(route: impl Fn() -> Route, comparison: Comparison) -> Comparison {

@@ -6,20 +6,24 @@ mod calls;
 pub mod decoys;
 mod difference;
 pub mod edits;
+mod habit;
 mod io;
 pub mod json;
 mod loosening;
 mod mismatch;
 mod pairing;
+mod reprs;
 mod scope;
 mod shapes;
 pub mod steps;
 
 pub use calls::{Codec, dotted_name};
+pub use habit::{Habit, Member};
 pub use io::Io;
 pub(crate) use io::outcome_of;
 pub use loosening::{Loosening, Remedy};
 pub use mismatch::{Aspect, MAX_MISMATCHES, Mismatch, Route};
+pub use reprs::ReprSteps;
 pub use scope::Scope;
 use tribunal_bridge::{Lineage, Outcome};
 

@@ -23,9 +23,14 @@ pub struct Cause {
 }
 
 impl Cause {
+    /// A wrong value never has the symptom of a difference of interface, even where the two are at one place.
+    pub fn has_symptom_of(&self, other: &Self) -> bool {
+        self.symptom == other.symptom && self.place.habit == other.place.habit
+    }
+
     /// Whether `other` has all that this one, which is shrunk, was found to need.
     pub fn explains(&self, other: &Self) -> bool {
-        self.symptom == other.symptom && self.is_possible_in(other) && is_part(&self.path, &other.path)
+        self.has_symptom_of(other) && self.is_possible_in(other) && is_part(&self.path, &other.path)
     }
 
     /// Whether the input of `other` has all that this one's was found to need.
@@ -94,6 +99,10 @@ const LONG: usize = 32;
 const VERY_LONG: usize = 200;
 const LARGE: f64 = 255.0;
 
+fn bit_of(name: &str) -> u128 {
+    1 << (NAMES + hash(name.as_bytes()) % (128 - NAMES))
+}
+
 impl Traits {
     pub fn of(input: &Input) -> Self {
         let mut all = Self::default();
@@ -148,7 +157,7 @@ impl Traits {
             _ => {
                 if let Some(Operation::Call { name, .. } | Operation::Get { name, .. }) = value.as_operation()
                 {
-                    self.others |= 1 << (NAMES + hash(name.as_bytes()) % (128 - NAMES));
+                    self.others |= bit_of(name);
                 }
             }
         }
@@ -164,6 +173,18 @@ impl Traits {
     /// A bit for each name that is called. Where inputs are not calls, all have the same one.
     pub fn names(self) -> u128 {
         (self.others >> NAMES << NAMES).max(1)
+    }
+
+    pub fn calls(self, name: &str) -> bool {
+        self.names() & bit_of(name) != 0
+    }
+
+    pub fn calls_only(self, name: &str) -> bool {
+        self.names() == bit_of(name)
+    }
+
+    pub fn without_names(self) -> Self {
+        Self { others: self.others & ((1 << NAMES) - 1), ..self }
     }
 
     pub fn include(self, other: Self) -> bool {

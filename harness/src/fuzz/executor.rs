@@ -25,9 +25,13 @@ pub struct Execution {
 }
 
 impl Execution {
-    pub fn judged(judge: &Judge, oracle: Answer, candidate: Option<Answer>) -> Self {
+    pub fn judged(judge: &Judge, request: &Request, oracle: Answer, candidate: Option<Answer>) -> Self {
         let agreement = match &candidate {
-            Some(candidate) => judge.agreement(&oracle.outcome, &candidate.outcome),
+            // Most answers are the very same, and then the input need not be read.
+            Some(candidate) if oracle.outcome.agrees_with(&candidate.outcome) => {
+                judge.agreement(&oracle.outcome, &candidate.outcome)
+            }
+            Some(candidate) => judge.for_input(&request.input).agreement(&oracle.outcome, &candidate.outcome),
             None if oracle.outcome.is_answer() => Agreement::Same,
             None => Agreement::PassedOver,
         };
@@ -87,7 +91,7 @@ impl<'a> Executor<'a> {
         let sides = self.sides.as_written?;
         self.unconfined_cases.lock().unwrap().insert(case.clone());
         let ask = |target| self.ask_one(target, case, &self.client.limits());
-        Some(Execution::judged(self.judge, ask(sides.oracle)?, Some(ask(sides.candidate)?)))
+        Some(Execution::judged(self.judge, case, ask(sides.oracle)?, Some(ask(sides.candidate)?)))
     }
 
     /// The sides to ask about a request again. They have no confinement if it is a case that needs that.
@@ -137,11 +141,11 @@ impl<'a> Executor<'a> {
         }
         let given = self.sides.candidate.map(|candidate| self.client.ask(candidate, &asked, &batch, shorten));
         let mut given = given.into_iter().flatten();
-        let execution = |oracle: Answer| {
+        let execution = |(request, oracle): (&Request, Answer)| {
             let candidate = if is_asked(&oracle) { Some(given.next()?) } else { None };
-            Some(Execution::judged(self.judge, oracle, candidate))
+            Some(Execution::judged(self.judge, request, oracle, candidate))
         };
-        let mut executions = Vec::from_iter(wanted.into_iter().map(execution));
+        let mut executions = Vec::from_iter(requests.iter().zip(wanted).map(execution));
         executions.resize_with(requests.len(), || None);
         executions
     }

@@ -7,6 +7,7 @@ use tribunal_bridge::{Answer, Request};
 use super::answers::is_hang;
 use super::cause::Cause;
 use super::plan::Pair;
+use crate::codec::{Aspect, Habit};
 use crate::judge::Who;
 use crate::report::{AnswerDifference, Attributed, Gap, Place, SymptomKind};
 
@@ -23,6 +24,10 @@ pub struct Finding {
     pub is_repeatable: bool,
     /// What the port lacks, if it stands for all the inputs that use that.
     pub gap: Option<Gap>,
+    /// Whether a finding of another name is shown for it.
+    pub is_repeat: bool,
+    /// The other names whose findings it is shown for.
+    pub also_in: Vec<String>,
     /// That of the one difference that it is about.
     pub(super) cause: Cause,
     /// Each difference in the answers that no rule excuses, once.
@@ -56,7 +61,8 @@ impl Finding {
     pub(super) fn following(mut self, earlier: &Self) -> Option<Self> {
         let Cause { symptom, place, .. } = &earlier.cause;
         let is_successor = |(_, difference): &(usize, &(SymptomKind, Place))| {
-            difference.0 == *symptom && (difference.1 == *place || !earlier.differences.contains(difference))
+            (&difference.0, &difference.1.habit) == (symptom, &place.habit)
+                && (difference.1 == *place || !earlier.differences.contains(difference))
         };
         let likeness = |other: &Place| {
             let ends = other.path.bytes().rev().zip(place.path.bytes().rev());
@@ -83,10 +89,25 @@ impl Finding {
         is_hang(&self.answers.candidate)
     }
 
-    /// Wrong values come first, then faults, and last inputs that the two refuse differently.
+    /// Whether it is about a class of exception, a type, the names of fields or the layout of a `repr`.
+    pub fn is_of_interface(&self) -> bool {
+        self.cause.place.habit.is_some()
+    }
+
+    /// Those of all the differences in its answers.
+    pub(super) fn habits(&self) -> impl Iterator<Item = &Habit> {
+        self.differences.iter().filter_map(|(_, place)| place.habit.as_ref())
+    }
+
+    /// Wrong values come first, then faults, then calls that only one side refuses, and last differences of interface.
     pub fn rank(&self) -> u8 {
-        let is_value = self.answers.both().iter().all(|answer| answer.outcome.output().is_some());
-        if is_value { 0 } else { 1 + u8::from(self.is_wrong_answer()) }
+        let has_outputs = self.answers.both().iter().all(|answer| answer.outcome.output().is_some());
+        match () {
+            _ if self.is_of_interface() => 3,
+            _ if !self.is_wrong_answer() => 1,
+            _ if has_outputs && self.cause.place.aspect != Some(Aspect::WhichRaises) => 0,
+            _ => 2,
+        }
     }
 }
 

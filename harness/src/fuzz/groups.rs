@@ -6,6 +6,7 @@ use tribunal_bridge::Request;
 
 use super::cause::Cause;
 use super::finding::Finding;
+use super::repeats::shown_for;
 use super::shrink::size;
 use crate::report::{Extent, Place};
 
@@ -57,9 +58,11 @@ impl Groups {
     pub fn presume(&mut self, found: &Finding, left: TriesLeft) -> Option<Triaged> {
         if self.has_listed_form(found) {
             return Some(Triaged::LISTED);
+        } else if let Some(reported) = self.with_habit_of(&found.cause.place) {
+            return (reported.is_shrunk || left == TriesLeft::None).then_some(Triaged::Finding);
         }
         let left = if self.0.len() < MAX_CAUSES { left } else { TriesLeft::None };
-        let has_symptom = self.findings().any(|finding| finding.cause.symptom == found.cause.symptom);
+        let has_symptom = self.findings().any(|finding| finding.cause.has_symptom_of(&found.cause));
         // A group that is reported is preferred, since a wrong guess about that one hides nothing.
         let explaining = self
             .0
@@ -76,7 +79,7 @@ impl Groups {
     pub fn join(&mut self, least: &Finding, may_replace: bool) -> Option<Triaged> {
         // One that is half shrunk cannot be told from those that are reported.
         let is_vague = |group: &Group| {
-            !least.is_shrunk && !group.is_listed && group.least.cause.symptom == least.cause.symptom
+            !least.is_shrunk && !group.is_listed && group.least.cause.has_symptom_of(&least.cause)
         };
         let group = self.0.iter_mut().find(|group| is_vague(group) || group.has(least))?;
         let is_better = !group.least.is_shrunk || size(&least.request) < size(&group.least.request);
@@ -99,6 +102,12 @@ impl Groups {
     /// shrinking.
     pub fn has_listed_form(&self, found: &Finding) -> bool {
         self.0.iter().any(|group| group.is_listed && group.least.cause.place.has_form_of(&found.cause.place))
+    }
+
+    /// The finding that reports the same difference of interface, for whatever call.
+    pub fn with_habit_of(&self, place: &Place) -> Option<&Finding> {
+        let habit = place.habit.as_ref()?;
+        self.findings().find(|finding| finding.cause.place.habit.as_ref() == Some(habit))
     }
 
     /// Half of the room is kept for what the search finds.
@@ -146,7 +155,9 @@ impl Groups {
 
     /// The findings to report, the gravest and shortest first, and how many more there are that are much like them.
     pub fn selection(&self, extent: Extent) -> (Vec<Finding>, usize) {
-        let mut all = Vec::from_iter(self.findings().cloned());
+        let all = Vec::from_iter(self.findings());
+        let shown = shown_for(&all).into_iter().enumerate().filter(|(index, shown)| index == shown);
+        let mut all = Vec::from_iter(shown.map(|(index, _)| all[index].clone()));
         all.sort_by_cached_key(|finding| (finding.rank(), size(&finding.request)));
         // An input that has several differences is shown once.
         let mut requests = HashSet::new();
@@ -154,7 +165,7 @@ impl Groups {
         let (total, mut shown) = (all.len(), Vec::<Finding>::new());
         for finding in all {
             let alike = || {
-                shown.iter().map(|other| &other.cause).filter(|cause| cause.symptom == finding.cause.symptom)
+                shown.iter().map(|other| &other.cause).filter(|cause| cause.has_symptom_of(&finding.cause))
             };
             if alike().count() < extent.limit(PER_SYMPTOM)
                 && alike().filter(|cause| cause.path == finding.cause.path).count() < extent.limit(PER_PATH)
@@ -202,6 +213,9 @@ impl Group {
             (length, options, numbers)
         };
         let (ours, theirs) = (&self.least.cause, &least.cause);
+        if !self.is_listed && ours.place.habit.is_some() {
+            return ours.place.habit == theirs.place.habit;
+        }
         let is_surely_same = || {
             ours.is_possible_in(theirs)
                 && ours.place == theirs.place
@@ -235,7 +249,10 @@ mod tests {
             answers: Pair { oracle: answer("right"), candidate: answer("wrong") },
             found_at: 0,
             is_shrunk: true,
-            is_repeatable: true, gap: None,
+            is_repeatable: true,
+            gap: None,
+            is_repeat: false,
+            also_in: Vec::new(),
             cause: Cause {
                 symptom: SymptomKind::Output { aspect: None, fields: vec![symptom.into()] },
                 path: Vec::new(),

@@ -64,6 +64,8 @@ impl Parts<'_> {
                 is_shrunk: false,
                 is_repeatable: true,
                 gap: None,
+                is_repeat: false,
+                also_in: Vec::new(),
                 cause,
                 differences,
             }),

@@ -70,6 +70,8 @@ pub struct Search<'a> {
     has_hung: bool,
     /// How many inputs killed the candidate's process, up to the number that alone would end the search.
     deaths: u64,
+    /// How many inputs differed only in ways of the interface that were reported already.
+    repeats: u64,
     slow_tries: u64,
     slow_failures: u64,
 }
@@ -110,6 +112,7 @@ impl<'a> Search<'a> {
             knows_types: false,
             has_hung: false,
             deaths: 0,
+            repeats: 0,
             slow_tries: 0,
             slow_failures: 0,
         }
@@ -249,8 +252,8 @@ impl<'a> Search<'a> {
     fn ending(&self, is_idle: bool) -> Option<Ending> {
         let (stop, Tally { same, known, different, .. }) = (&self.executor.client.stop, self.tally);
         let is_used_up = self.tally.inputs() >= self.last_input || stop.is_late();
-        let is_hopeless =
-            different + DEATH_WEIGHT * self.deaths >= MAX_DIFFERENCES + AGREEMENT_WEIGHT * (same + known);
+        let is_hopeless = different + DEATH_WEIGHT * self.deaths
+            >= MAX_DIFFERENCES + AGREEMENT_WEIGHT * (same + known + self.repeats);
         Some(match () {
             _ if stop.failure_status().is_some() => Ending::Failed,
             _ if stop.is_cancelled() => Ending::Interrupted,
@@ -307,6 +310,8 @@ impl<'a> Search<'a> {
             let review = calls.map(|calls| self.review(calls, &execution)).unwrap_or_default();
             return self.count(trial.request, execution, &review, hooks);
         }
+        let is_repeat = self.is_repeat(&trial.request, &execution);
+        self.repeats += u64::from(is_repeat);
         if let Some(mut entry) = trial.entry.filter(|_| {
             (execution.oracle.outcome.is_answer() && !is_ill_typed) || (trial.seed.is_some() && !is_costly)
         }) {
@@ -319,7 +324,10 @@ impl<'a> Search<'a> {
                 execution.candidate.as_ref(),
             );
             // What differs would mostly lead to more of the same.
-            if execution.agreement != Agreement::Different || trial.seed.is_some() || features.has_new_branch
+            if execution.agreement != Agreement::Different
+                || is_repeat
+                || trial.seed.is_some()
+                || features.has_new_branch
             {
                 let is_kept = self.generator.queue.offer(entry, &features, is_valid);
                 let output = execution.oracle.outcome.output().filter(|_| is_kept && io.takes_calls());
@@ -364,7 +372,7 @@ impl<'a> Search<'a> {
             return;
         };
         let oracle = wanted.unwrap_or_else(|| execution.oracle.clone());
-        *execution = Execution::judged(self.judge(), oracle, Some(given));
+        *execution = Execution::judged(self.judge(), request, oracle, Some(given));
     }
 
     /// Counts an input that was not compared, and says so if confinement is why.

@@ -131,7 +131,7 @@ impl Triage {
             found.turn_to(index);
             if examined == MAX_EXAMINED || (parts.stops_at_first && verdict == Triaged::Finding) {
                 break;
-            } else if reported.contains(&found.cause.symptom) {
+            } else if reported.iter().any(|cause| found.cause.has_symptom_of(cause)) {
                 continue;
             }
             // Only the first is looked into for no other reason than that there are tries to spare.
@@ -143,7 +143,7 @@ impl Triage {
             examined += usize::from(presumed.is_none());
             match (presumed.or_else(|| self.examine(parts, &found)), &mut verdict) {
                 (Some(Triaged::Finding), _) => {
-                    reported.push(found.cause.symptom.clone());
+                    reported.push(found.cause.clone());
                     verdict = Triaged::Finding;
                 }
                 (Some(Triaged::Known(more)), Triaged::Known(rules)) => rules.extend(more),
@@ -197,7 +197,7 @@ impl Triage {
     /// Asks again, of the oracle as it is written, under the suite's own timeout and for whole outputs. What there is
     /// no time or no way to ask again stands as it is.
     fn confirm(&mut self, parts: Parts<'_>, found: &Finding) -> Option<Finding> {
-        let (executor, judge) = (parts.executor, parts.contract.judge);
+        let (executor, judge) = (parts.executor, parts.contract.judge.for_input(&found.request.input));
         let mut limits = self.limits(executor);
         let is_too_late = limits.stop.time_left().is_some_and(|left| left < executor.client.timeout);
         if is_timeout(&found.answers.oracle) || (found.hangs() && (is_too_late || !found.is_shrunk)) {
@@ -226,7 +226,8 @@ impl Triage {
     /// Asks new processes, since the two sides have seen different inputs. A difference that goes away is the
     /// candidate's fault only if the oracle has not been seen to remember earlier calls in these functions.
     fn confirm_afresh(&mut self, parts: Parts<'_>, found: Finding) -> Option<Finding> {
-        let (executor, judge, limits) = (parts.executor, parts.contract.judge, &self.limits(parts.executor));
+        let (executor, limits) = (parts.executor, &self.limits(parts.executor));
+        let judge = parts.contract.judge.for_input(&found.request.input);
         if found.answers.both().into_iter().any(is_timeout) {
             return Some(found);
         } else if is_stopped(&found.answers.candidate) {

@@ -1,4 +1,5 @@
-//! Every decision that two or three outcomes agree. It depends on nothing but them and the suite's settings.
+//! Every decision that two or three outcomes agree. It depends on nothing but them, their input and the
+//! suite's settings.
 
 mod verdict;
 
@@ -9,7 +10,7 @@ use std::sync::Arc;
 use tribunal_bridge::{Facts, Fault, FaultKind, Outcome};
 pub use verdict::{Agreement, Verdict, Who};
 
-use crate::codec::{Io, Loosening, Mismatch, Remedy};
+use crate::codec::{Io, Loosening, Mismatch, Remedy, ReprSteps};
 
 /// How many settings are tried together, at most, to make a failure pass.
 const MAX_REMEDIES: usize = 8;
@@ -33,11 +34,21 @@ pub struct Judge {
     pub loosening: Loosening,
     /// Until it is set, `normalize` has no effect, which can only fail a case.
     pub normalizer: Option<Arc<dyn Normalizer>>,
+    /// Until it is set by [`Self::for_input`], a `repr` is a string like any other, which can only fail a case.
+    repr_steps: ReprSteps,
 }
 
 impl Judge {
     pub fn new(io: Io, loosening: Loosening) -> Self {
-        Self { io, loosening, normalizer: None }
+        Self { io, loosening, normalizer: None, repr_steps: ReprSteps::default() }
+    }
+
+    /// The judge of the answers to this input.
+    pub fn for_input(&self, input: &[u8]) -> Cow<'_, Self> {
+        match self.io.takes_calls().then(|| ReprSteps::of(input)).flatten() {
+            Some(repr_steps) => Cow::Owned(Self { repr_steps, ..self.clone() }),
+            None => Cow::Borrowed(self),
+        }
     }
 
     /// Whether two outcomes that agree would not without `[compare]`.
@@ -118,7 +129,7 @@ impl Judge {
     ) -> Option<Vec<Mismatch>> {
         let (expected, actual) =
             (self.io.structure(expected.output()?)?, self.io.structure(actual.output()?)?);
-        Some(self.loosening.mismatches(&expected, &actual, limit))
+        Some(self.loosening.mismatches(&expected, &actual, &self.repr_steps, limit))
     }
 
     /// The settings under `[compare]` with which these two would agree, if there are any.
@@ -129,7 +140,7 @@ impl Judge {
 
     /// This judge's loosening with those settings added.
     pub fn loosening_that_accepts(&self, expected: &Outcome, actual: &Outcome) -> Option<Loosening> {
-        let mut looser = Self::new(self.io, self.loosening.clone());
+        let mut looser = Self { normalizer: None, ..self.clone() };
         for _ in 0..MAX_REMEDIES {
             let remedy = match (expected, actual) {
                 (Outcome::Raised(wanted), Outcome::Raised(given)) => {

@@ -131,8 +131,8 @@ impl Differ<'_> {
         Failure::of(&request.input, &self.suite.judge.normalized(&answer.outcome))
     }
 
-    fn count_if_loosened(&self, oracle: &Outcome, candidate: &Answer) {
-        let (judge, candidate) = (&self.suite.judge, &candidate.outcome);
+    fn count_if_loosened(&self, request: &Request, oracle: &Outcome, candidate: &Answer) {
+        let (judge, candidate) = (self.suite.judge.for_input(&request.input), &candidate.outcome);
         self.loosened.fetch_add(
             usize::from(judge.is_loosened(oracle, candidate) && judge.agrees(oracle, candidate)),
             Relaxed,
@@ -144,7 +144,7 @@ impl Differ<'_> {
             |target: &Target| Ok::<_, Error>(target.run_cases(&[case], 1, |_, answer| answer)?.remove(0));
         let (oracle, candidate) =
             (self.reference.map(|(_, oracle)| ask(oracle)).transpose()?, ask(self.candidate)?);
-        case.frozen.iter().for_each(|frozen| self.count_if_loosened(frozen, &candidate));
+        case.frozen.iter().for_each(|frozen| self.count_if_loosened(&case.request, frozen, &candidate));
         let frozen = case.frozen.iter().map(|frozen| Attributed::outcome(Who::Frozen, frozen));
         let others = oracle.iter().map(|it| Attributed::answer(Who::Oracle, it));
         let sides =
@@ -163,8 +163,9 @@ impl Differ<'_> {
         let (suite, jobs) = (self.suite, self.suite.context.jobs);
         let Some((who, reference)) = self.reference else { return Ok(Vec::new()) };
         let compare = |((name, request), (oracle, candidate)): (&(String, Request), (Answer, Answer))| {
-            let agreement = suite.judge.agreement(&oracle.outcome, &candidate.outcome);
-            self.count_if_loosened(&oracle.outcome, &candidate);
+            let agreement =
+                suite.judge.for_input(&request.input).agreement(&oracle.outcome, &candidate.outcome);
+            self.count_if_loosened(request, &oracle.outcome, &candidate);
             let sides = [Attributed::answer(*who, &oracle), Attributed::answer(Who::Candidate, &candidate)];
             let is_shown = inputs.len() == 1 || agreement == Agreement::Different;
             let detail = is_shown.then(|| Detail::new(suite, request, &sides, self.extent));

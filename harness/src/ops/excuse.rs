@@ -73,8 +73,8 @@ impl<'a> CaseFailure<'a> {
         });
         asked?;
         let Some((count, actual)) = longest else { return Ok(()) };
-        let Some(expected) = first_results(frozen, count).filter(|it| !suite.judge.agrees(it, &actual))
-        else {
+        let judge = suite.judge.for_input(&case.request.input);
+        let Some(expected) = first_results(frozen, count).filter(|it| !judge.agrees(it, &actual)) else {
             return Ok(());
         };
         let results = [expected, actual];

@@ -14,11 +14,19 @@ const NAMES: usize = 10;
 
 pub fn report(report: &CompareReport, extent: Extent) -> String {
     let mut out = table(&report.names);
-    for it in &report.names {
-        let differences = Vec::from_iter(it.differences.iter().filter(|difference| difference.gap.is_none()));
+    // Differences of interface come after the others of all the names.
+    for (is_late, it) in
+        [false, true].into_iter().flat_map(|late| report.names.iter().map(move |it| (late, it)))
+    {
+        let is_due =
+            |difference: &&Difference| difference.gap.is_none() && difference.is_of_interface == is_late;
+        let differences = Vec::from_iter(it.differences.iter().filter(is_due));
         for difference in differences.iter().take(extent.limit(DIFFERENCES)) {
             put!(out, "\n>>> {STRONG}{}{STRONG:#}", difference.call);
             out += &outcomes(&difference.detail, Sizes::LeftOut, to_accept(difference));
+            if !difference.also_in.is_empty() {
+                out += &field("also in", &some_of(difference.also_in.iter(), extent.limit(NAMES)));
+            }
             if !difference.is_repeatable {
                 out += &field("note", super::fuzz::NOT_REPEATABLE);
             }

@@ -67,7 +67,7 @@ pub struct NameReport {
     pub open: Vec<OpenItem>,
     /// The public methods of which no call returned.
     pub untried_methods: Vec<String>,
-    /// One for each cause: faults first, and then the shortest of each symptom.
+    /// One for each cause: faults first, then the shortest of each symptom, and last those of interface.
     pub differences: Vec<Difference>,
 }
 
@@ -121,6 +121,10 @@ pub struct Difference {
     pub accepted_by: Vec<String>,
     /// What the port lacks, if this stands for all the calls that use that.
     pub gap: Option<Gap>,
+    /// Whether it is only in a class of exception, a type, the names of fields or the layout of a `repr`.
+    pub is_of_interface: bool,
+    /// The other names that have it too. It is not listed again for those.
+    pub also_in: Vec<String>,
     /// Whether it shows again when it is asked alone. If not, earlier inputs or chance play a part.
     pub is_repeatable: bool,
 }

@@ -136,7 +136,7 @@ impl Detail {
 
     /// For an input that is no case.
     pub(crate) fn new(suite: &Suite, request: &Request, sides: &[Attributed<'_>], extent: Extent) -> Self {
-        let (judge, io, codec) = (&suite.judge, suite.config.io, &suite.codec);
+        let (judge, io, codec) = (&*suite.judge.for_input(&request.input), suite.config.io, &suite.codec);
         let normalized = normalized(judge, sides);
         let sides = &with_outcomes(sides, normalized.as_deref());
         let pairs = Pair::all(judge, sides, extent);

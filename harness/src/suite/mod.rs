@@ -200,7 +200,7 @@ impl Suite {
             Some(listed) if case.excuses_oracle(listed) => None,
             _ => oracle,
         };
-        self.judge.verdict(case.frozen.as_ref(), oracle, candidate)
+        self.judge.for_input(&case.request.input).verdict(case.frozen.as_ref(), oracle, candidate)
     }
 
     /// Every match of the suite's pattern in its SPEC, or `None` if it lacks either.

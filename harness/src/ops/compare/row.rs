@@ -89,7 +89,8 @@ impl Row {
     pub fn describe(&self, suite: &Suite) -> NameReport {
         let difference = |finding: &Finding| {
             let [oracle, candidate] = finding.answers.both().map(|answer| &answer.outcome);
-            let looser = suite.judge.loosening_that_accepts(oracle, candidate);
+            let looser =
+                suite.judge.for_input(&finding.request.input).loosening_that_accepts(oracle, candidate);
             let mut accepted_by = looser.map(|looser| looser.flags()).unwrap_or_default();
             accepted_by.retain(|flag| !suite.config.compare.flags().contains(flag));
             Difference {
@@ -98,17 +99,17 @@ impl Row {
                 accepted_by,
                 is_repeatable: finding.is_repeatable,
                 gap: finding.gap.clone(),
+                is_of_interface: finding.is_of_interface(),
+                also_in: finding.also_in.iter().map(escape::prose).collect(),
             }
         };
-        let mut findings = Vec::from_iter(&self.findings);
+        let mut findings = Vec::from_iter(self.findings.iter().filter(|it| !it.is_repeat));
         findings.sort_by_key(|it| (it.gap.is_some(), !is_crash(it), it.rank(), it.request.input.len()));
         let (mut differences, mut seen) =
             (Vec::from_iter(findings.into_iter().map(difference)), HashMap::new());
         differences.sort_by_cached_key(|it| {
             let turn = seen.entry(it.detail.symptom.clone()).and_modify(|count| *count += 1).or_insert(0);
-            usize::from(it.gap.is_some()) * 2 * self.findings.len()
-                + *turn
-                + usize::from(it.call.len() > LONG_CALL) * self.findings.len()
+            (it.gap.is_some(), it.is_of_interface, it.call.len() > LONG_CALL, *turn)
         });
         let untried = self.open.iter().filter(|item| item.reason == OpenReason::NeverReturned);
         let untried_methods = untried.filter_map(|item| Some(item.name.split_once('.')?.1));

@@ -6,7 +6,7 @@ use tribunal_bridge::Request;
 
 use super::row::Row;
 use crate::codec::Codec;
-use crate::fuzz::{Contract, Finding, Hooks, Mark, Search, Seed, cover};
+use crate::fuzz::{Contract, Finding, Hooks, Mark, Search, Seed, cover, mark_repeats};
 use crate::ops::branches;
 use crate::ops::curate::NewCase;
 use crate::ops::reach::Probed;
@@ -104,6 +104,7 @@ impl<'a> Searches<'a> {
                 }
             }
         }
+        mark_repeats(self.rows.iter_mut().map(|row| (row.name.as_str(), &mut row.findings)));
     }
 
     /// What all the names have reached between them.

@@ -10,7 +10,7 @@ use super::output_diff::mismatches_between;
 use super::symptom::{Symptom, SymptomKind, normalized, symptom_of_endings, with_outcomes};
 use super::{Attributed, Extent};
 use crate::codec::edits::{Change, Texts};
-use crate::codec::{Aspect, Codec, MAX_MISMATCHES, Mismatch, json, steps};
+use crate::codec::{Aspect, Codec, Habit, MAX_MISMATCHES, Member, Mismatch, json, steps};
 use crate::judge::Judge;
 
 /// One of the ways in which an answer is not the right one.
@@ -45,6 +45,10 @@ pub struct Place {
     /// For a difference in form alone, such as a list for a tuple: the way to it without its indices, and the
     /// same without the keys that are found in the input.
     pub form_at: Option<[String; 2]>,
+    /// What it is, if it is a difference of interface.
+    pub habit: Option<Habit>,
+    /// The part of the innermost object that it lies in.
+    pub member: Option<Member>,
 }
 
 /// What is needed to show a difference.
@@ -74,6 +78,7 @@ impl AnswerDifference {
         input: &[u8],
         grain: Grain,
     ) -> Vec<Self> {
+        let judge = &*judge.for_input(input);
         let normalized = normalized(judge, sides);
         let sides = with_outcomes(sides, normalized.as_deref());
         if let Some(symptom) = symptom_of_endings(judge, &sides) {
@@ -81,7 +86,13 @@ impl AnswerDifference {
             let late = sides.iter().find(|side| side.outcome.fault_kind() == Some(FaultKind::Timeout));
             let kind =
                 late.map_or_else(|| SymptomKind::of_ending(&symptom), |it| SymptomKind::Timeout(it.who));
-            return vec![Self::of_whole(symptom, kind)];
+            let [expected, actual] = [0, sides.len() - 1].map(|side| sides[side].outcome.lineage());
+            let habit = matches!(symptom, Symptom::OtherException { .. })
+                .then(|| Habit::of_exceptions(expected, actual));
+            return vec![Self {
+                place: Place { habit, ..Place::default() },
+                ..Self::of_whole(symptom, kind)
+            }];
         }
         let mut list =
             List { judge, codec, input: judge.io.without_line_end(input), grain, found: Vec::new() };
@@ -166,7 +177,12 @@ impl List<'_> {
             aspect.is_of_form().then(|| [b"", self.input].map(|input| own_path(notation, path, input)));
         let is_too_great =
             (aspect == Aspect::Value).then(|| is_greater(&mismatch.actual, &mismatch.expected)).flatten();
+        // Keys have no type that would say which orders are of one mistake.
+        let is_order = aspect == Aspect::KeyOrder && notation == Notation::Python;
+        let habit = if is_order { Some(Habit::KeyOrder(names.clone())) } else { mismatch.habit.clone() };
         let place = Place {
+            habit,
+            member: mismatch.member.clone(),
             names,
             path: exact_path(notation, path),
             breadth,

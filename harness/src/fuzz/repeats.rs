@@ -1,0 +1,89 @@
+//! Tells the inputs and the findings that only repeat a finding, even one of another search.
+
+use tribunal_bridge::Request;
+
+use super::executor::Execution;
+use super::finding::Finding;
+use super::search::Search;
+use super::shrink::size;
+use crate::codec::Member;
+use crate::judge::{Agreement, Who};
+use crate::report::{AnswerDifference, Attributed, Grain};
+
+impl Search<'_> {
+    /// Whether the two sides differ only in ways of the interface that are reported already. The search goes on from
+    /// such an input as it does from one on which they agree.
+    pub(super) fn is_repeat(&self, request: &Request, execution: &Execution) -> bool {
+        let (groups, contract) = (&self.triage.groups, &self.generator.contract);
+        let may_be =
+            execution.agreement == Agreement::Different && groups.findings().any(Finding::is_of_interface);
+        let Some(candidate) = execution.candidate.as_ref().filter(|_| may_be) else { return false };
+        let sides = [
+            Attributed::answer(Who::Oracle, &execution.oracle),
+            Attributed::answer(Who::Candidate, candidate),
+        ];
+        let all = AnswerDifference::all(contract.judge, contract.codec, &sides, &request.input, Grain::Texts);
+        all.iter().all(|difference| groups.with_habit_of(&difference.place).is_some())
+    }
+}
+
+impl Finding {
+    /// Whether it shows all that `other` would, though the two may call different functions.
+    fn stands_for(&self, other: &Self) -> bool {
+        if self.gap.is_some() || other.gap.is_some() {
+            return false;
+        } else if self.is_of_interface() && other.is_of_interface() {
+            // An input is shown only once, so it may be all that shows its other differences of interface.
+            return other.habits().all(|habit| self.habits().any(|own| own == habit));
+        }
+        let (ours, theirs) = (&self.cause, &other.cause);
+        let Some(member) = self.member_wrong_from_the_start() else { return false };
+        let is_read = member.field.as_ref().is_some_and(|field| theirs.place.names.first() == Some(field))
+            && theirs.place.path.is_empty()
+            && theirs.traits.calls(&member.class);
+        (theirs.place.member.as_ref() == Some(member) || is_read)
+            && other.member_wrong_from_the_start().is_none()
+            && !other.is_of_interface()
+            && (ours.place.aspect, ours.place.is_too_great)
+                == (theirs.place.aspect, theirs.place.is_too_great)
+            && theirs.traits.include(ours.traits.without_names())
+    }
+
+    /// The part of an object that is wrong as soon as the object is made, and from the plainest of arguments. The
+    /// mistake is then the class's own, and shows in whatever returns such an object.
+    fn member_wrong_from_the_start(&self) -> Option<&Member> {
+        let (_, _, numbers, _) = size(&self.request);
+        let is_plain = self.is_shrunk && !self.is_of_interface() && numbers <= 1;
+        self.cause
+            .place
+            .member
+            .as_ref()
+            .filter(|member| is_plain && self.cause.traits.calls_only(&member.class))
+    }
+}
+
+/// For each finding, the index of the one that is shown for it, which is its own unless it repeats another.
+pub fn shown_for(findings: &[&Finding]) -> Vec<usize> {
+    let key = |index: usize| (size(&findings[index].request), index);
+    let replaces = |better: usize, index: usize| {
+        findings[better].stands_for(findings[index])
+            && (!findings[index].stands_for(findings[better]) || key(better) < key(index))
+    };
+    let replacements = |index| (0..findings.len()).filter(move |better| replaces(*better, index));
+    let is_shown = Vec::from_iter((0..findings.len()).map(|index| replacements(index).next().is_none()));
+    let shown = |index| replacements(index).find(|better| is_shown[*better]).unwrap_or(index);
+    (0..findings.len()).map(shown).collect()
+}
+
+/// Marks the findings that repeat another, among those of several names. They stay, so their names still differ.
+pub fn mark_repeats<'f>(names: impl Iterator<Item = (&'f str, &'f mut Vec<Finding>)>) {
+    let mut all = Vec::from_iter(names.flat_map(|(name, list)| list.iter_mut().map(move |it| (name, it))));
+    let shown = shown_for(&Vec::from_iter(all.iter().map(|(_, finding)| &**finding)));
+    for (index, shown) in shown.into_iter().enumerate().filter(|(index, shown)| index != shown) {
+        all[index].1.is_repeat = true;
+        let (name, (own_name, finding)) = (all[index].0, &mut all[shown]);
+        if name != *own_name && !finding.also_in.iter().any(|other| other == name) {
+            finding.also_in.push(name.to_owned());
+        }
+    }
+}
