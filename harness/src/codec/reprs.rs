@@ -24,10 +24,10 @@ pub struct ReprSteps {
 
 impl ReprSteps {
     /// `None` if it has no such step.
-    pub fn of(input: &[u8]) -> Option<Self> {
+    pub fn of(input: &[u8], own_name: Option<&str>) -> Option<Self> {
         let text =
             str::from_utf8(input).ok().filter(|text| text.contains("repr(") || text.contains("str("))?;
-        let calls = Calls::parse(text, None).ok()?;
+        let calls = Calls::parse(text, own_name).ok()?;
         let asks = |index: &usize| {
             let operation = calls.0[*index].value.as_operation();
             matches!(operation, Some(Operation::Apply(Operator::Repr | Operator::Str, _)))

@@ -43,6 +43,11 @@ impl Cause {
         self.traits == other.traits && (self.explains(other) || other.explains(self))
     }
 
+    /// Whether the oracle takes all the branches for one that it takes for the other.
+    pub fn shares_path_with(&self, other: &Self) -> bool {
+        is_part(&self.path, &other.path) || is_part(&other.path, &self.path)
+    }
+
     /// Whether `other` has nothing that this one lacks.
     pub fn covers(&self, other: &Self) -> bool {
         self.traits.include(other.traits) && is_part(&other.path, &self.path)
@@ -185,6 +190,12 @@ impl Traits {
 
     pub fn without_names(self) -> Self {
         Self { others: self.others & ((1 << NAMES) - 1), ..self }
+    }
+
+    /// Shrinking leaves empty whatever does not matter, so beside another trait that one says little.
+    pub fn without_emptiness(self) -> Self {
+        let rest = Self { others: self.others & !(1 << Trait::Empty as u8), ..self };
+        if rest.without_names() == Self::default() { self } else { rest }
     }
 
     pub fn include(self, other: Self) -> bool {

@@ -28,6 +28,8 @@ pub struct Finding {
     pub is_repeat: bool,
     /// The other names whose findings it is shown for.
     pub also_in: Vec<String>,
+    /// The implementation's functions and classes that its input calls.
+    pub(super) calls: Vec<String>,
     /// That of the one difference that it is about.
     pub(super) cause: Cause,
     /// Each difference in the answers that no rule excuses, once.
@@ -101,13 +103,19 @@ impl Finding {
 
     /// Wrong values come first, then faults, then calls that only one side refuses, and last differences of interface.
     pub fn rank(&self) -> u8 {
-        let has_outputs = self.answers.both().iter().all(|answer| answer.outcome.output().is_some());
         match () {
             _ if self.is_of_interface() => 3,
             _ if !self.is_wrong_answer() => 1,
-            _ if has_outputs && self.cause.place.aspect != Some(Aspect::WhichRaises) => 0,
-            _ => 2,
+            _ if self.is_refusal() => 2,
+            _ => 0,
         }
+    }
+
+    /// Whether it is about a call that only one side refuses.
+    pub(super) fn is_refusal(&self) -> bool {
+        let [oracle, candidate] = self.answers.both().map(|answer| answer.outcome.is_rejection());
+        (self.is_wrong_answer() && oracle != candidate)
+            || self.cause.place.aspect == Some(Aspect::WhichRaises)
     }
 }
 

@@ -253,6 +253,7 @@ mod tests {
             gap: None,
             is_repeat: false,
             also_in: Vec::new(),
+            calls: Vec::new(),
             cause: Cause {
                 symptom: SymptomKind::Output { aspect: None, fields: vec![symptom.into()] },
                 path: Vec::new(),

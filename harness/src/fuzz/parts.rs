@@ -55,6 +55,7 @@ impl Parts<'_> {
         let (input, path) = (self.input(&request), self.feedback.marker.path(&answers.oracle));
         let (traits, contents) = (Traits::of(&input), Contents::of(&input));
         let cause = Cause { symptom, place, path, traits, contents, needs: Needs::default() };
+        let calls = input.calls().iter().flat_map(|calls| calls.names()).map(str::to_owned).collect();
         let differences = differences.into();
         (
             Some(Finding {
@@ -66,6 +67,7 @@ impl Parts<'_> {
                 gap: None,
                 is_repeat: false,
                 also_in: Vec::new(),
+                calls,
                 cause,
                 differences,
             }),

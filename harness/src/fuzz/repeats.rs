@@ -6,7 +6,7 @@ use super::executor::Execution;
 use super::finding::Finding;
 use super::search::Search;
 use super::shrink::size;
-use crate::codec::Member;
+use crate::codec::{Aspect, Member};
 use crate::judge::{Agreement, Who};
 use crate::report::{AnswerDifference, Attributed, Grain};
 
@@ -36,6 +36,40 @@ impl Finding {
             // An input is shown only once, so it may be all that shows its other differences of interface.
             return other.habits().all(|habit| self.habits().any(|own| own == habit));
         }
+        let is_sure =
+            |finding: &Self| finding.is_shrunk && finding.is_repeatable && !finding.is_of_interface();
+        is_sure(self)
+            && is_sure(other)
+            && (self.is_plainer_form_of(other) || self.leads_to(other) || self.is_inherited_by(other))
+    }
+
+    /// Whether the two need the same of their inputs, and differ only in what the search could not shrink away: an
+    /// argument that is not empty, or a step before a call that is refused.
+    fn is_plainer_form_of(&self, other: &Self) -> bool {
+        let (ours, theirs) = (&self.cause, &other.cause);
+        let is_in_later_step = theirs.place.aspect.is_some() && theirs.place.path.is_empty();
+        let is_one_refusal =
+            self.is_refusal() && other.is_refusal() && ours.place.aspect.is_none() && is_in_later_step;
+        (ours.has_symptom_of(theirs) || is_one_refusal)
+            && !self.calls.is_empty()
+            && self.calls == other.calls
+            && ours.traits.without_emptiness() == theirs.traits.without_emptiness()
+            && ours.shares_path_with(theirs)
+    }
+
+    /// Whether `other` needs the step that only one side refuses here. Their objects are bound to differ after that.
+    fn leads_to(&self, other: &Self) -> bool {
+        let (ours, theirs) = (&self.cause, &other.cause);
+        let mut earlier =
+            other.differences.iter().map(|(_, place)| place).take_while(|place| **place != theirs.place);
+        ours.place.aspect == Some(Aspect::WhichRaises)
+            && self.calls == other.calls
+            && theirs.traits.include(ours.traits.without_emptiness())
+            && earlier.any(|place| (place.aspect, &place.names) == (ours.place.aspect, &ours.place.names))
+    }
+
+    /// Whether `other` only shows again a part of an object that is wrong from the start.
+    fn is_inherited_by(&self, other: &Self) -> bool {
         let (ours, theirs) = (&self.cause, &other.cause);
         let Some(member) = self.member_wrong_from_the_start() else { return false };
         let is_read = member.field.as_ref().is_some_and(|field| theirs.place.names.first() == Some(field))
@@ -43,7 +77,6 @@ impl Finding {
             && theirs.traits.calls(&member.class);
         (theirs.place.member.as_ref() == Some(member) || is_read)
             && other.member_wrong_from_the_start().is_none()
-            && !other.is_of_interface()
             && (ours.place.aspect, ours.place.is_too_great)
                 == (theirs.place.aspect, theirs.place.is_too_great)
             && theirs.traits.include(ours.traits.without_names())
@@ -53,12 +86,11 @@ impl Finding {
     /// mistake is then the class's own, and shows in whatever returns such an object.
     fn member_wrong_from_the_start(&self) -> Option<&Member> {
         let (_, _, numbers, _) = size(&self.request);
-        let is_plain = self.is_shrunk && !self.is_of_interface() && numbers <= 1;
         self.cause
             .place
             .member
             .as_ref()
-            .filter(|member| is_plain && self.cause.traits.calls_only(&member.class))
+            .filter(|member| numbers <= 1 && self.cause.traits.calls_only(&member.class))
     }
 }
 

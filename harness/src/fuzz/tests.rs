@@ -274,6 +274,22 @@ fn a_port_that_is_always_wrong_ends_the_search_early() {
 }
 
 #[test]
+fn another_class_of_exception_is_one_finding_and_ends_no_search() {
+    let raised = |class: &str| {
+        Answer::from(crate::codec::Io::CALLS.read_answer(format!("raises {class}").into()).unwrap())
+    };
+    let mut fixture = Fixture::new(str::to_owned);
+    let side = |class, wrong| {
+        target(&fixture.suite, move |text, _| if text.contains('\t') { output(wrong) } else { raised(class) })
+    };
+    fixture.targets = Pair { oracle: side("KeyError", "right"), candidate: side("ValueError", "wrong") };
+    let (search, ending) = fixture.searched(&PLAN, 4000);
+    let inputs = Vec::from_iter(search.findings(Extent::Whole).0.into_iter().map(|it| it.request));
+    assert_eq!((ending, search.tally.different), (Ending::AsPlanned, 4000));
+    assert!(inputs == [request("\t"), request("")]);
+}
+
+#[test]
 fn the_shrinker_needs_only_a_predicate() {
     let fixture = Fixture::new(str::to_owned);
     let (contract, api, start) = (fixture.contract(), Api::default(), request("a (long) text"));

@@ -34,18 +34,25 @@ pub struct Judge {
     pub loosening: Loosening,
     /// Until it is set, `normalize` has no effect, which can only fail a case.
     pub normalizer: Option<Arc<dyn Normalizer>>,
+    /// What calls name the oracle by, if it is one function or class.
+    own_name: Option<String>,
     /// Until it is set by [`Self::for_input`], a `repr` is a string like any other, which can only fail a case.
     repr_steps: ReprSteps,
 }
 
 impl Judge {
     pub fn new(io: Io, loosening: Loosening) -> Self {
-        Self { io, loosening, normalizer: None, repr_steps: ReprSteps::default() }
+        Self { io, loosening, ..Self::default() }
+    }
+
+    /// The same, for an oracle that calls know by this name.
+    pub fn of_oracle(self, own_name: Option<String>) -> Self {
+        Self { own_name, ..self }
     }
 
     /// The judge of the answers to this input.
     pub fn for_input(&self, input: &[u8]) -> Cow<'_, Self> {
-        match self.io.takes_calls().then(|| ReprSteps::of(input)).flatten() {
+        match self.io.takes_calls().then(|| ReprSteps::of(input, self.own_name.as_deref())).flatten() {
             Some(repr_steps) => Cow::Owned(Self { repr_steps, ..self.clone() }),
             None => Cow::Borrowed(self),
         }

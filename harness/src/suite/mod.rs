@@ -86,6 +86,7 @@ impl Suite {
         let root = dir.canonicalize().map_err(Error::reading(dir))?;
         hidden::forget(&root);
         let name = dir.file_name().or(root.file_name()).unwrap_or_default().to_string_lossy();
+        let codec = Codec::new(config.io, config.oracle.python.as_ref());
         Ok(Self {
             name: case::segment(&name),
             dir: dir.to_owned(),
@@ -94,8 +95,8 @@ impl Suite {
             confinement: Confinement::AsWritten,
             scope: Scope::default(),
             work_dir: None,
-            codec: Codec::new(config.io, config.oracle.python.as_ref()),
-            judge: Judge::new(config.io, config.compare.clone()),
+            judge: Judge::new(config.io, config.compare.clone()).of_oracle(codec.own_name.clone()),
+            codec,
             config: config.into(),
             context: context.validated()?,
             oracle_function: Arc::default(),

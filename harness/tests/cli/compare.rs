@@ -55,6 +55,58 @@ fn a_difference_is_shown_as_a_call_and_a_missing_name_is_a_finding() {
     assert_rows(&run, &[("double", "same"), ("trim", "not ported")]);
 }
 
+const SHAPES: &str = r#"from dataclasses import dataclass
+
+class Arrow:
+    def __init__(self, size: int): self._size = size
+    def __repr__(self): return f"{type(self).__name__}({self._size})"
+    def turned(self): return type(self)(-self._size)
+
+@dataclass
+class Square:
+    side: int
+    area: int = 0
+    def __post_init__(self): self.area = self.side * self.side
+
+def arrow(size: int): return Arrow(size)
+def square(side: int): return Square(side)
+def zoomed(size: int): return Arrow(size * 2)
+"#;
+
+#[test]
+fn a_mistake_of_a_class_is_shown_once_and_after_the_wrong_values() {
+    let port = SHAPES
+        .replace("{type(self).__name__}({self._size})", "<Arrow {self._size}>")
+        .replace("self.side * self.side", "None")
+        .replace("size * 2", "abs(size) * 2");
+    let run = compare(SHAPES, &port, "--full").1.exits(1).says("also in");
+    assert_rows(&run, &["Arrow", "Square", "arrow", "square", "zoomed"].map(|name| (name, "differs")));
+    let calls = Vec::from_iter(run.stdout.lines().filter_map(|line| line.strip_prefix(">>> ")));
+    assert_eq!(calls, ["Square(0)", "zoomed(-1)", "Arrow(0)"], "{}", run.text());
+}
+
+#[test]
+fn a_step_that_only_one_side_refuses_is_not_shown_again_with_what_follows() {
+    let original = r#"class Log:
+    def __init__(self): self._count = 0
+    def count(self): return self._count
+    def add(self, level: int, text: str):
+        if level < 0: raise ValueError
+        self._count += 1
+"#;
+    let run = compare(original, &original.replace("level < 0", "False"), "--full").1.exits(1);
+    assert_eq!(run.stdout.matches(">>> ").count(), 1, "{}", run.text());
+}
+
+#[test]
+fn a_renamed_class_can_be_accepted_in_the_search_and_in_the_saved_suite() {
+    let port = SHAPES.replace("Arrow", "FastArrow") + "Arrow = FastArrow\n";
+    let flags = "--ignore class-name --skip Square --skip square --save suite --example repr(Arrow(1))";
+    let (sandbox, run) = compare(SHAPES, &port, flags);
+    assert_rows(&run, &[("Arrow", "same"), ("arrow", "same")]);
+    sandbox.run("check suite").exits(0);
+}
+
 #[test]
 fn a_crash_or_a_hang_costs_the_other_names_nothing() {
     with_short_timeout(|timeout| {

@@ -245,8 +245,7 @@ fn plainer_characters(input: &[u8]) -> Vec<Cut> {
         }
         let others = match input[span.clone()] {
             [b'1'..=b'9'] => &["0", "1"],
-            [b'b'..=b'z'] => &["b"][..],
-            [b' '..=b'~'] => &[],
+            [b' '..=b'~'] => &["b"][..],
             [_] => &[" ", "\0"],
             _ => RELATIVES,
         };

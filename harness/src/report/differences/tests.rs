@@ -115,3 +115,92 @@ fn the_classes_in_a_pattern_know_unicode() {
         assert_eq!(rest.is_empty(), is_excused, "{class} on {input}");
     }
 }
+
+fn differences(loosening: &Loosening, input: &str, answers: [&str; 2]) -> Vec<AnswerDifference> {
+    let (judge, codec) = (Judge::new(Io::CALLS, loosening.clone()), Codec::new(Io::CALLS, None));
+    let [expected, actual] = answers.map(|answer| Io::CALLS.read_answer(answer.into()).unwrap());
+    if judge.for_input(input.as_bytes()).agrees(&expected, &actual) {
+        return Vec::new();
+    }
+    let sides = [Attributed::outcome(Who::Frozen, &expected), Attributed::outcome(Who::Candidate, &actual)];
+    AnswerDifference::all(&judge, &codec, &sides, input.as_bytes(), Grain::Texts)
+}
+
+const SHOWS: &str = "x = Vec(); repr(x)";
+
+#[test]
+fn differences_of_interface_have_one_habit_for_each_cause() {
+    let causes: &[&[[&str; 3]]] = &[
+        &[
+            ["f()", "raises KeyError", "raises ValueError"],
+            ["f(); g()", "1; raises KeyError(LookupError)", "1; raises ValueError"],
+            ["h()", "iter([], raises=KeyError)", "iter([], raises=ValueError)"],
+        ],
+        &[["f()", "raises ValueError", "raises KeyError"]],
+        &[["f()", "(1,)", "[1]"], ["g()", "Box(items=())", "Box(items=[])"]],
+        &[["f()", "[1]", "(1,)"]],
+        &[["f()", "1", "<Big 'Big(1)'>"], ["g()", "[2]", "[<Big 'Big(2)'>]"]],
+        &[["f()", "Vec(x=1)", "FastVec(x=1)"], [SHOWS, "bound; 'Vec(2)'", "bound; 'FastVec(2)'"]],
+        &[["f()", "Vec(x=1)", "Vec(a=1)"], ["g()", "[Vec(x=2)]", "[Vec(a=2)]"]],
+        &[["f()", "Box(x=1)", "Box(a=1)"]],
+        &[
+            ["f()", "<Vec 'Vec(1)'>", "<Vec '<Vec 1>'>"],
+            ["g()", "[<Vec 'Vec(-1, 2.5)'>]", "[<Vec '<Vec -1 2.5>'>]"],
+            [SHOWS, "bound; 'Vec(3)'", "bound; '<Vec 3>'"],
+        ],
+        &[["f()", "<Vec 'Vec(x=1)'>", "<Vec 'Vec(1)'>"]],
+        &[["f()", "<Box 'Box(1)'>", "<Box '<Box 1>'>"]],
+    ];
+    let habit = |[input, expected, actual]: &[&str; 3]| {
+        let all = differences(&Loosening::default(), input, [expected, actual]);
+        assert_eq!(all.len(), 1, "{actual}");
+        all[0].place.habit.clone().expect(actual)
+    };
+    let mut seen = std::collections::HashSet::new();
+    for rows in causes {
+        assert!(rows.iter().all(|row| habit(row) == habit(&rows[0])), "{rows:?}");
+        assert!(seen.insert(habit(&rows[0])), "{rows:?}");
+    }
+}
+
+#[test]
+fn a_wrong_value_is_never_a_habit() {
+    for [input, expected, actual] in [
+        ["f()", "(1, 2)", "[1, 3]"],
+        ["f()", "Vec(x=1)", "None"],
+        ["f()", "<Vec 'Vec(1, 2)'>", "<Vec '<Vec 1 3>'>"],
+        ["f()", "<Vec 'Vec(1, 2)'>", "<Vec '<Vec 2 1>'>"],
+        ["f()", "<Vec 'Vec(-1)'>", "<Vec '<Vec 1>'>"],
+        ["f()", "<Vec 'Vec(x=1, y=2)'>", "<Vec 'Vec(y=1, x=2)'>"],
+        ["f()", r#"<Vec "Vec('a b')">"#, r#"<Vec "Vec('a, b')">"#],
+        ["f()", "<Token '<Name 1>'>", "<Token '<Number 1>'>"],
+        ["f()", "'Vec(1)'", "'<Vec 1>'"],
+        [SHOWS, "bound; 'sin(1)'", "bound; 'cos(1)'"],
+    ] {
+        let all = differences(&Loosening::default(), input, [expected, actual]);
+        assert!(all.iter().any(|difference| difference.place.habit.is_none()), "{actual}");
+    }
+}
+
+#[test]
+fn class_name_covers_the_names_of_classes_in_a_repr_and_nothing_else() {
+    let loosening: Loosening = toml::from_str("ignore = ['class-name']").unwrap();
+    for (input, expected, actual, is_accepted) in [
+        ("f()", "<Vec 'Vec(Vec(1))'>", "<Arrow 'Arrow(Arrow(1))'>", true),
+        ("f()", "<Vec 'slow.Vec(1)'>", "<Vec 'fast.core.Vec(1)'>", true),
+        ("f()", "<Box 'Box(Vec(1))'>", "<PyBox 'PyBox(PyVec(1))'>", true),
+        ("f()", "<Vec _repr='Vec(...)' x=1>", "<Arrow _repr='Arrow(...)' x=1>", true),
+        (SHOWS, "bound; 'Vec(1)'", "bound; 'Arrow(1)'", true),
+        ("x = f(); str(x)", "bound; '<Vec 1>'", "bound; '<fast.PyVec 1>'", true),
+        ("f()", "<Vec _repr='Vec(...)' x=1>", "<Arrow _repr='Arrow(...)' x=2>", false),
+        ("f()", "<Vec 'Vec(1)'>", "<Arrow 'Arrow(2)'>", false),
+        ("f()", r#"<Vec "Vec('Vec(')">"#, r#"<Arrow "Arrow('Arrow(')">"#, false),
+        ("f()", "<Tree 'Tree(Sin(1))'>", "<Tree 'Tree(Sinh(1))'>", false),
+        ("f()", "<Token '<Name 1>'>", "<Token '<Number 1>'>", false),
+        ("x = f(); repr(x)", "bound; '<Name 1>'", "bound; '<Number 1>'", false),
+        ("x = Vec(); x.text(); repr(x)", "bound; 'Vec(1)'; ''", "bound; 'Arrow(1)'; ''", false),
+    ] {
+        assert_eq!(differences(&loosening, input, [expected, actual]).is_empty(), is_accepted, "{actual}");
+        assert!(!differences(&Loosening::default(), input, [expected, actual]).is_empty(), "{actual}");
+    }
+}
