@@ -122,7 +122,7 @@ impl Comparer<'_> {
         amend(comparison, |mismatch| {
             mismatch.remedy = is_renamed.then_some(Remedy::Ignore(Ignore::ClassName));
             mismatch.habit = reprs.habit();
-            mismatch.member = Some(Member { class: reprs.classes[0].to_owned(), field: None });
+            mismatch.member = Some(reprs.member());
         })
     }
 
@@ -385,7 +385,7 @@ fn lay_to(object: &Object, mismatch: &mut Mismatch) {
     let class = object.class.clone();
     match (mismatch.path.first(), mismatch.aspect) {
         (Some(Route::Field(field)), _) if mismatch.member.is_none() => {
-            mismatch.member = Some(Member { class, field: Some(field.clone()) });
+            mismatch.member = Some(Member { class, field: Some(field.clone()), is_in_repr: false });
         }
         (None, Aspect::Fields | Aspect::Keys) => {
             let names = [mismatch.expected.clone(), mismatch.actual.clone()];

@@ -30,6 +30,8 @@ impl Habit {
 pub struct Member {
     /// The oracle's class.
     pub class: String,
-    /// `None` for its `repr`.
+    /// `None` where a `repr` does not say.
     pub field: Option<String>,
+    /// Whether it is seen only through what the object's `repr` or `str` gives.
+    pub is_in_repr: bool,
 }

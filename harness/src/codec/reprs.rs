@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use tribunal_bridge::value::{Calls, Operation, Operator};
 
-use super::habit::Habit;
+use super::habit::{Habit, Member};
 
 /// A string literal, a number or a dotted name, or any other character.
 static TOKEN: LazyLock<Regex> =
@@ -99,6 +99,17 @@ impl Reprs<'_> {
             )
         };
         (ours == theirs && !surplus.is_empty()).then(|| Habit::Repr { class, marks: [1, -1].map(only_with) })
+    }
+
+    /// The part that differs. It has a field if all that differs comes after one label, as in `field=`.
+    pub fn member(&self) -> Member {
+        let [ours, theirs] = self.texts.map(tokens);
+        let start = ours.iter().zip(&theirs).take_while(|(a, b)| a == b).count();
+        let end =
+            ours[start..].iter().rev().zip(theirs[start..].iter().rev()).take_while(|(a, b)| a == b).count();
+        let label = ours[..start].windows(2).rfind(|pair| pair[1] == "=").map(|pair| pair[0].to_owned());
+        let field = label.filter(|_| !ours[start..ours.len() - end].contains(&"="));
+        Member { class: self.classes[0].to_owned(), field, is_in_repr: true }
     }
 
     /// What a text holds, and the marks of its layout: punctuation, the labels of fields, and the class's name.

@@ -180,12 +180,9 @@ impl Traits {
         (self.others >> NAMES << NAMES).max(1)
     }
 
-    pub fn calls(self, name: &str) -> bool {
-        self.names() & bit_of(name) != 0
-    }
-
-    pub fn calls_only(self, name: &str) -> bool {
-        self.names() == bit_of(name)
+    /// Whether no function, method or attribute but these is used.
+    pub fn uses_only<'n>(self, names: impl Iterator<Item = &'n String>) -> bool {
+        names.fold(self.names(), |left, name| left & !bit_of(name)) == 0
     }
 
     pub fn without_names(self) -> Self {

@@ -70,27 +70,35 @@ impl Finding {
 
     /// Whether `other` only shows again a part of an object that is wrong from the start.
     fn is_inherited_by(&self, other: &Self) -> bool {
+        let (Some(own), Some(member)) = (self.member(), other.member()) else { return false };
         let (ours, theirs) = (&self.cause, &other.cause);
-        let Some(member) = self.member_wrong_from_the_start() else { return false };
-        let is_read = member.field.as_ref().is_some_and(|field| theirs.place.names.first() == Some(field))
-            && theirs.place.path.is_empty()
-            && theirs.traits.calls(&member.class);
-        (theirs.place.member.as_ref() == Some(member) || is_read)
-            && other.member_wrong_from_the_start().is_none()
-            && (ours.place.aspect, ours.place.is_too_great)
-                == (theirs.place.aspect, theirs.place.is_too_great)
+        let errs_alike = ours.place.is_too_great.zip(theirs.place.is_too_great).is_none_or(|(a, b)| a == b);
+        // A wrong field makes a wrong `repr`, but a `repr` may be wrong by itself.
+        (&own.class, &own.field) == (&member.class, &member.field)
+            && (member.is_in_repr || !own.is_in_repr)
+            && self.is_from_the_start(&own)
+            && errs_alike
             && theirs.traits.include(ours.traits.without_names())
     }
 
-    /// The part of an object that is wrong as soon as the object is made, and from the plainest of arguments. The
-    /// mistake is then the class's own, and shows in whatever returns such an object.
-    fn member_wrong_from_the_start(&self) -> Option<&Member> {
+    /// The part of an object that it is about, whether a call has returned the object or a step has read the part.
+    fn member(&self) -> Option<Member> {
+        let place = &self.cause.place;
+        let is_read = |name: &&String| self.request.input.ends_with(format!(".{name}").as_bytes());
+        place.member.clone().or_else(|| match (&self.calls[..], place.names.iter().find(is_read)) {
+            ([class], Some(field)) if !self.is_refusal() => {
+                Some(Member { class: class.clone(), field: Some(field.clone()), is_in_repr: false })
+            }
+            _ => None,
+        })
+    }
+
+    /// Whether the part is wrong as soon as the object is made, and from the plainest of arguments. The mistake is
+    /// then the class's own, and shows in whatever returns such an object.
+    fn is_from_the_start(&self, member: &Member) -> bool {
         let (_, _, numbers, _) = size(&self.request);
-        self.cause
-            .place
-            .member
-            .as_ref()
-            .filter(|member| numbers <= 1 && self.cause.traits.calls_only(&member.class))
+        let names = member.field.iter().chain([&member.class]);
+        numbers <= 1 && self.calls == [member.class.as_str()] && self.cause.traits.uses_only(names)
     }
 }
 
