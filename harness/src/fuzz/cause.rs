@@ -23,9 +23,14 @@ pub struct Cause {
 }
 
 impl Cause {
+    /// A wrong value never has the symptom of a difference of interface, even where the two are at one place.
+    pub fn has_symptom_of(&self, other: &Self) -> bool {
+        self.symptom == other.symptom && self.place.habit == other.place.habit
+    }
+
     /// Whether `other` has all that this one, which is shrunk, was found to need.
     pub fn explains(&self, other: &Self) -> bool {
-        self.symptom == other.symptom && self.is_possible_in(other) && is_part(&self.path, &other.path)
+        self.has_symptom_of(other) && self.is_possible_in(other) && is_part(&self.path, &other.path)
     }
 
     /// Whether the input of `other` has all that this one's was found to need.
@@ -36,6 +41,11 @@ impl Cause {
     /// Whether two that are both shrunk are one. One path may be longer only because its input goes round a loop.
     pub fn is_same(&self, other: &Self) -> bool {
         self.traits == other.traits && (self.explains(other) || other.explains(self))
+    }
+
+    /// Whether the oracle takes all the branches for one that it takes for the other.
+    pub fn shares_path_with(&self, other: &Self) -> bool {
+        is_part(&self.path, &other.path) || is_part(&other.path, &self.path)
     }
 
     /// Whether `other` has nothing that this one lacks.
@@ -94,6 +104,10 @@ const LONG: usize = 32;
 const VERY_LONG: usize = 200;
 const LARGE: f64 = 255.0;
 
+fn bit_of(name: &str) -> u128 {
+    1 << (NAMES + hash(name.as_bytes()) % (128 - NAMES))
+}
+
 impl Traits {
     pub fn of(input: &Input) -> Self {
         let mut all = Self::default();
@@ -148,7 +162,7 @@ impl Traits {
             _ => {
                 if let Some(Operation::Call { name, .. } | Operation::Get { name, .. }) = value.as_operation()
                 {
-                    self.others |= 1 << (NAMES + hash(name.as_bytes()) % (128 - NAMES));
+                    self.others |= bit_of(name);
                 }
             }
         }
@@ -164,6 +178,21 @@ impl Traits {
     /// A bit for each name that is called. Where inputs are not calls, all have the same one.
     pub fn names(self) -> u128 {
         (self.others >> NAMES << NAMES).max(1)
+    }
+
+    /// Whether no function, method or attribute but these is used.
+    pub fn uses_only<'n>(self, names: impl Iterator<Item = &'n String>) -> bool {
+        names.fold(self.names(), |left, name| left & !bit_of(name)) == 0
+    }
+
+    pub fn without_names(self) -> Self {
+        Self { others: self.others & ((1 << NAMES) - 1), ..self }
+    }
+
+    /// Shrinking leaves empty whatever does not matter, so beside another trait that one says little.
+    pub fn without_emptiness(self) -> Self {
+        let rest = Self { others: self.others & !(1 << Trait::Empty as u8), ..self };
+        if rest.without_names() == Self::default() { self } else { rest }
     }
 
     pub fn include(self, other: Self) -> bool {

@@ -6,8 +6,8 @@ use tribunal_bridge::Request;
 use tribunal_bridge::probe::Interface;
 use tribunal_bridge::value::{Calls, Operation, Value};
 
+use super::api::items::{self, Item, Way};
 use super::api::{Api, all_of};
-use super::checklist::items::{self, Item, Way};
 use super::contract::Contract;
 use super::hints::fits;
 use crate::codec::{Codec, Scope};

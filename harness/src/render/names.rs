@@ -7,7 +7,7 @@ use crate::report::{Extent, NameReport, NameStatus, Omissions, Shortage};
 
 pub const COLUMNS: [&str; 5] = ["name", "result", "inputs", "valid", "branches"];
 /// How many names a line lists, unless all are asked for.
-const NAMES: usize = 10;
+pub const NAMES: usize = 10;
 
 /// A name's text for each of the [`COLUMNS`].
 pub fn cells(name: &NameReport) -> [String; 5] {

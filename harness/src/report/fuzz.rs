@@ -100,6 +100,8 @@ pub struct FindingReport {
     pub is_repeatable: bool,
     /// What the port lacks, if this stands for all the inputs that use that.
     pub gap: Option<super::Gap>,
+    /// The other names that differ for the same cause.
+    pub also_in: Vec<String>,
     /// The shell command that shows it again. It is empty if that would have the side effect that was stopped.
     pub replay: String,
 }

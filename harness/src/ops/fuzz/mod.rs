@@ -131,7 +131,7 @@ pub fn fuzz(suite: &Suite, options: &FuzzOptions) -> Result<FuzzReport> {
     let rows = &searches.rows;
     let mut findings =
         Vec::from_iter(rows.iter().flat_map(|row| row.findings.iter().map(move |it| (row, it))));
-    findings.retain(|(_, finding)| !failing.has(&finding.request));
+    findings.retain(|(_, finding)| !finding.is_repeat && !failing.has(&finding.request));
     findings.sort_by_key(|(_, finding)| (finding.gap.is_some(), finding.rank()));
     let ending = match () {
         _ if failure.is_some() => Ending::Failed,
@@ -275,6 +275,7 @@ fn describe(
         is_shrunk: finding.is_shrunk,
         is_repeatable: finding.is_repeatable,
         gap: finding.gap.clone(),
+        also_in: finding.also_in.iter().map(escape::prose).collect(),
         replay: match finding.answers.candidate.outcome.imposed_fault() {
             Some(_) => String::new(),
             None => replay(suite, candidate, &finding.request),

@@ -10,7 +10,7 @@ use super::listing::{Export, bare_name};
 use super::row::Row;
 use super::turns;
 use crate::codec::Codec;
-use crate::fuzz::{Contract, Excuses, Finding, Hooks, Mark, Reading, Search, Seed, cover};
+use crate::fuzz::{Contract, Excuses, Finding, Hooks, Mark, Reading, Search, Seed, cover, mark_repeats};
 use crate::ops::branches;
 use crate::ops::curate::NewCase;
 use crate::ops::reach::Probed;
@@ -109,6 +109,7 @@ impl<'a> Searches<'a> {
         if self.suite.codec.is_module() {
             self.reassign_findings();
         }
+        mark_repeats(self.rows.iter_mut().map(|row| (row.name.as_str(), &mut row.findings)));
         // Every other finding of a name that the port lacks says only that again.
         for row in self.rows.iter_mut().filter(|row| row.is_found_lacking()) {
             row.findings.retain(|finding| finding.gap.is_some());
@@ -123,7 +124,7 @@ impl<'a> Searches<'a> {
         }
         let seed = |export: &'a Export| {
             let case = self.seeds.iter().flatten().find(|seed| *seed.request == export.request);
-            case.copied().unwrap_or(Seed { request: &export.request, frozen: None })
+            case.copied().unwrap_or(Seed::new(&export.request))
         };
         let (seeds, stop) = (Vec::from_iter(self.exports.iter().map(seed)), &stop.without_deadline());
         let mut search = self.setup.search(self.setup.contract(Vec::new()), self.settings.seed, false, stop);
