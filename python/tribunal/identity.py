@@ -101,6 +101,9 @@ def native_name(function: Any) -> str | None:
     """The full name of a function or class that is not written in Python. An object's method has none."""
     if isinstance(function, type):
         return full_name(function.__module__, function.__qualname__) if is_native_class(function) else None
+    # An alias such as `typing.List[int]` can be called, and passes on the name of what it stands for.
+    if type(function).__module__ == "typing":
+        return None
     owner = getattr(function, "__self__", None)
     if isinstance(function, FunctionType) or not (owner is None or isinstance(owner, type(sys))):
         return None

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use crate::support::Sandbox;
 
 const ORACLE: &str = r#"
-import struct
+import struct, typing
+Rows = typing.List[int]
 __version__ = "1.2"
 __all__ = ["scale", "audit", "Tray", "spare", "weigh"]
 _RATES = [3, 5]
