@@ -1,4 +1,4 @@
-//! Sorts the inputs that come from elsewhere than a search by what they use: recorded ones, and those of earlier runs.
+//! Sorts recorded inputs, and those of earlier runs, by the names and the types that they use.
 
 use std::collections::BTreeSet;
 

@@ -1,6 +1,6 @@
 //! `--corpus`: keeps the queue of a search in a file, for the next run to go on from.
 //!
-//! The file has a heading, and then a line of JSON for each input. No other file in the folder is used or changed.
+//! The file has a heading, and then a line of JSON for each input. Other files are left alone.
 
 use std::collections::{BTreeMap, HashSet};
 use std::fs::{self, File};
@@ -106,8 +106,8 @@ impl<'a> KeptQueue<'a> {
         self.inputs.iter().map(|request| Seed { is_made_up: true, ..Seed::new(request) })
     }
 
-    /// Puts the queues of these searches in place of the inputs that they have tried. The other inputs stay, such as
-    /// those of names that were left out, and those that another run has stored meanwhile.
+    /// Puts the queues of these searches in place of the inputs that they have tried. The others stay,
+    /// such as those of names that were left out, and those that another run has stored meanwhile.
     pub fn store<'s>(&self, searches: &[&Search<'s>]) -> Result<CorpusReport> {
         // The lock is held until this is dropped.
         let folder = File::open(self.dir).map_err(Error::reading(self.dir))?;

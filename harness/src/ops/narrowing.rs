@@ -69,7 +69,7 @@ pub fn describe(scope: &Scope) -> ChosenNames {
     ChosenNames { only: shown(&scope.only), skip: shown(&scope.skip) }
 }
 
-/// The fewest names to skip that leave what the scope does. A class stays if an argument may have to be made with it.
+/// The fewest names to skip that leave what the scope does. A class stays if an argument may need it.
 pub fn as_skips(scope: &Scope, interface: &Interface) -> Vec<String> {
     let mut pending = Vec::from_iter(interface.callables.keys().filter(|name| scope.has(name)));
     let mut needed = BTreeSet::new();

@@ -59,7 +59,8 @@ fn inputs(sandbox: &Sandbox, manifest: &str) -> BTreeSet<String> {
 #[test]
 fn record_keeps_no_call_of_what_is_skipped() {
     let sandbox = suite(SKIPS);
-    let calls = "scale(1); scale(2, True); scale(3, coarse=True); audit(4); spare().size(); spare().put(5, twice=True)
+    let calls = "scale(1); scale(2, True); scale(3, coarse=True); audit(4)
+spare().size(); spare().put(5, twice=True)
 tray = Tray(); tray.put(6); tray.size(); tray.put(7)";
     sandbox.write("use.py", format!("import sys; sys.path[:0] = ['s']\nfrom shop import *\n{calls}"));
     let command = format!("-- {} use.py", crate::support::python().display());

@@ -70,7 +70,7 @@ pub enum Role {
     Unsampled,
     /// It makes an operation work as in other languages, which changes nothing in most places.
     Pitfall,
-    /// It is in metadata such as `__version__`, or in a branch that only a parameter which is left out leads to.
+    /// It is in metadata such as `__version__`, or in a branch for a parameter that is left out.
     LeftAlone,
 }
 
@@ -109,8 +109,8 @@ impl Mutants {
         Self::of_part(function, &[], &[], deadlines)
     }
 
-    /// The same where calls use only the `kept` names, such as `f`, `Class.method` or `f.parameter`. What only the
-    /// names that are `left_out` lead to is not [`Role::Scored`].
+    /// The same where calls use only the `kept` names, such as `f`, `Class.method` or `f.parameter`.
+    /// What only the names that are `left_out` lead to is not [`Role::Scored`].
     pub fn of_part(
         function: &PythonFunction,
         kept: &[String],

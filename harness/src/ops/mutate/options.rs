@@ -17,7 +17,7 @@ pub struct MutateOptions {
     pub time: Option<Duration>,
     /// The fuzzer's seed.
     pub seed: u64,
-    /// The functions, classes, methods and parameters to keep to, such as `f` or `Class.method`. The default is all.
+    /// The names to keep to, such as `f` or `Class.method`. The default is all.
     pub only: Vec<String>,
     /// Those to leave out, beside the ones that `skip` under `[fuzz]` names.
     pub skips: Vec<String>,

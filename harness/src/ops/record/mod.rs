@@ -32,7 +32,7 @@ const REPETITION_TIME: Duration = Duration::from_secs(2);
 pub struct RecordOptions {
     /// Keep every distinct call. The default is 200 for each function, and then those that reach something new.
     pub all: bool,
-    /// The functions, classes, methods and parameters to keep to, such as `f` or `Class.method`. The default is all.
+    /// The names to keep to, such as `f` or `Class.method`. The default is all.
     pub only: Vec<String>,
     /// Those to leave out, beside the ones that `skip` under `[fuzz]` names.
     pub skips: Vec<String>,
