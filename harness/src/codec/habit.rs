@@ -10,6 +10,8 @@ pub enum Habit {
     Exception([String; 2]),
     /// It holds the same in another type or class, such as a list for a tuple.
     Type([String; 2]),
+    /// It gives an object that cannot be written, for this reason.
+    Unwritable(String),
     /// It has keys in another order, in what these functions give.
     KeyOrder(Vec<String>),
     /// Its objects of this class have fields of other names.

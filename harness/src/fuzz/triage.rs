@@ -209,8 +209,7 @@ impl Triage {
         let sides = executor.sides_for(&found.request);
         let mut oracle = executor.ask(sides.oracle, &vec![found.request.clone(); repeats], &limits);
         let Some(wanted) = oracle.pop() else { return Some(found.clone()) };
-        let differs =
-            |given: &Answer| judge.agreement(&wanted.outcome, &given.outcome) == Agreement::Different;
+        let differs = |given: &Answer| shows_again(parts, found, &wanted, given);
         if !oracle.iter().all(|earlier| judge.is_repeat(&earlier.outcome, &wanted.outcome)) {
             return None;
         }
@@ -242,7 +241,7 @@ impl Triage {
         let is_used = std::mem::replace(&mut self.has_confirmed, true);
         let wanted = if is_used { alone(sides.oracle, oracle) } else { oracle.clone() };
         let given = alone(sides.candidate?, candidate);
-        if judge.agreement(&wanted.outcome, &given.outcome) == Agreement::Different {
+        if shows_again(parts, &found, &wanted, &given) {
             return Some(found);
         }
         let used = executor.ask_used_oracles(&found.request, limits);
@@ -286,6 +285,18 @@ impl Triage {
         let silence = full.silence.min(least + 3 * client.slowest_answer());
         Tester::new(parts, Limits { silence, ..full }, found)
     }
+}
+
+/// Whether new answers bear a finding out. A difference of interface does not confirm a wrong value that was beside it.
+fn shows_again(parts: Parts<'_>, found: &Finding, wanted: &Answer, given: &Answer) -> bool {
+    let judge = parts.contract.judge.for_input(&found.request.input);
+    let is_only_interface = || {
+        let answers = Pair { oracle: wanted.clone(), candidate: given.clone() };
+        let again = parts.finding(found.request.clone(), answers, 0).0;
+        again.is_some_and(|again| again.habits().count() == again.differences.len())
+    };
+    judge.agreement(&wanted.outcome, &given.outcome) == Agreement::Different
+        && (found.is_of_interface() || !is_only_interface())
 }
 
 /// The finding for a call on which only the candidate was stopped, unless the oracle may do the same.

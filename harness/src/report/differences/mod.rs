@@ -11,7 +11,7 @@ use super::symptom::{Symptom, SymptomKind, normalized, symptom_of_endings, with_
 use super::{Attributed, Extent};
 use crate::codec::edits::{Change, Texts};
 use crate::codec::{Aspect, Codec, Habit, MAX_MISMATCHES, Member, Mismatch, json, steps};
-use crate::judge::Judge;
+use crate::judge::{Judge, Who};
 
 /// One of the ways in which an answer is not the right one.
 #[derive(Clone, Debug)]
@@ -87,8 +87,15 @@ impl AnswerDifference {
             let kind =
                 late.map_or_else(|| SymptomKind::of_ending(&symptom), |it| SymptomKind::Timeout(it.who));
             let [expected, actual] = [0, sides.len() - 1].map(|side| sides[side].outcome.lineage());
-            let habit = matches!(symptom, Symptom::OtherException { .. })
-                .then(|| Habit::of_exceptions(expected, actual));
+            let is_unwritable = judge.io.gives_values()
+                && sides[sides.len() - 1].outcome.fault_kind() == Some(FaultKind::BadOutput);
+            let habit = match &symptom {
+                Symptom::OtherException { .. } => Some(Habit::of_exceptions(expected, actual)),
+                Symptom::NoAnswer(Who::Candidate, gist) if is_unwritable => {
+                    Some(Habit::Unwritable(gist.clone()))
+                }
+                _ => None,
+            };
             return vec![Self {
                 place: Place { habit, ..Place::default() },
                 ..Self::of_whole(symptom, kind)

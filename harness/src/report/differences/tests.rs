@@ -2,7 +2,6 @@
 
 use super::*;
 use crate::codec::{Io, Loosening};
-use crate::judge::Who;
 use crate::report::apply_rules;
 use crate::suite::known_failures::Rule;
 use crate::util::source::Source;
