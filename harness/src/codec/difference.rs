@@ -212,7 +212,8 @@ impl Comparer<'_> {
                 _ => {
                     let sides = [expected, actual];
                     let comparison = differ_in_type(expected, actual, sides.map(Value::type_name));
-                    // `None` or `False` in place of an object is a wrong result, and not another way to hold it.
+                    // `None` or `False` in place of an object is a wrong result, and not another way to hold
+                    // it.
                     let is_other_class = sides.iter().any(|side| matches!(side, Value::Object(_)))
                         && !sides.iter().any(|side| matches!(side, Value::None | Value::Bool(_)));
                     if is_other_class { of_habit(types, comparison) } else { comparison }

@@ -2,8 +2,8 @@
 
 use tribunal_bridge::Lineage;
 
-/// A way in which a port differs wherever the matter comes up. Two differences with one habit have one cause. Each
-/// pair has the oracle's side first.
+/// A way in which a port differs wherever the matter comes up. Two differences with one habit have one cause.
+/// Each pair has the oracle's side first.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Habit {
     /// It raises another class of exception.
@@ -16,7 +16,8 @@ pub enum Habit {
     KeyOrder(Vec<String>),
     /// Its objects of this class have fields of other names.
     Fields { class: String, names: [String; 2] },
-    /// Its `repr` of this class holds the same and is laid out otherwise, with the marks that only one side has.
+    /// Its `repr` of this class holds the same and is laid out otherwise, with the marks that only one side
+    /// has.
     Repr { class: String, marks: [String; 2] },
 }
 

@@ -14,7 +14,8 @@ static TOKEN: LazyLock<Regex> =
 const BRACKETS_AND_SIGNS: &str = "()[]{}<>=:";
 const QUOTES: [char; 2] = ['\'', '"'];
 
-/// The steps of one input that ask for a `repr` or a `str`. An answer alone does not tell those from other strings.
+/// The steps of one input that ask for a `repr` or a `str`. An answer alone does not tell those from other
+/// strings.
 #[derive(Clone, Debug, Default)]
 pub struct ReprSteps {
     indices: Vec<usize>,
@@ -37,8 +38,9 @@ impl ReprSteps {
         (!indices.is_empty()).then_some(Self { indices, called })
     }
 
-    /// The two strings that a step has given, if they show an object. Its class is the first that they name. The
-    /// port's word is taken for a class too if the input calls the oracle's, or if it is that name with more around it.
+    /// The two strings that a step has given, if they show an object. Its class is the first that they name.
+    /// The port's word is taken for a class too if the input calls the oracle's, or if it is that name with
+    /// more around it.
     pub(super) fn reprs<'t>(&self, step: usize, texts: [&'t str; 2]) -> Option<Reprs<'t>> {
         if !self.indices.contains(&step) {
             return None;
@@ -61,7 +63,8 @@ pub struct Reprs<'t> {
 }
 
 impl Reprs<'_> {
-    /// Whether they differ only in the name or the module of the class, or of others that are renamed in the same way.
+    /// Whether they differ only in the name or the module of the class, or of others that are renamed in the
+    /// same way.
     pub fn differ_only_in_class(&self) -> bool {
         let ([ours, theirs], [class, other]) = (self.texts.map(tokens), self.classes);
         let is_renamed = |index: usize| match class_at(&ours, index).zip(class_at(&theirs, index)) {
@@ -112,7 +115,8 @@ impl Reprs<'_> {
         Member { class: self.classes[0].to_owned(), field, is_in_repr: true }
     }
 
-    /// What a text holds, and the marks of its layout: punctuation, the labels of fields, and the class's name.
+    /// What a text holds, and the marks of its layout: punctuation, the labels of fields, and the class's
+    /// name.
     fn split<'t>(&self, text: &'t str) -> (Vec<&'t str>, Vec<&'t str>) {
         let (tokens, mut contents, mut marks) = (tokens(text), Vec::new(), Vec::new());
         for (index, token) in tokens.iter().copied().enumerate() {

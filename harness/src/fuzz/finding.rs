@@ -101,7 +101,8 @@ impl Finding {
         self.differences.iter().filter_map(|(_, place)| place.habit.as_ref())
     }
 
-    /// Wrong values come first, then faults, then calls that only one side refuses, and last differences of interface.
+    /// Wrong values come first, then faults, then calls that only one side refuses, and last differences of
+    /// interface.
     pub fn rank(&self) -> u8 {
         match () {
             _ if self.is_of_interface() => 3,

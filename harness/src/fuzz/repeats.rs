@@ -11,8 +11,8 @@ use crate::judge::{Agreement, Who};
 use crate::report::{AnswerDifference, Attributed, Grain};
 
 impl Search<'_> {
-    /// Whether the two sides differ only in ways of the interface that are reported already. The search goes on from
-    /// such an input as it does from one on which they agree.
+    /// Whether the two sides differ only in ways of the interface that are reported already. The search goes
+    /// on from such an input as it does from one on which they agree.
     pub(super) fn is_repeat(&self, request: &Request, execution: &Execution) -> bool {
         let (groups, contract) = (&self.triage.groups, &self.generator.contract);
         let may_be =
@@ -43,8 +43,8 @@ impl Finding {
             && (self.is_plainer_form_of(other) || self.leads_to(other) || self.is_inherited_by(other))
     }
 
-    /// Whether the two need the same of their inputs, and differ only in what the search could not shrink away: an
-    /// argument that is not empty, or a step before a call that is refused.
+    /// Whether the two need the same of their inputs, and differ only in what the search could not shrink
+    /// away: an argument that is not empty, or a step before a call that is refused.
     fn is_plainer_form_of(&self, other: &Self) -> bool {
         let (ours, theirs) = (&self.cause, &other.cause);
         let is_in_later_step = theirs.place.aspect.is_some() && theirs.place.path.is_empty();
@@ -57,7 +57,8 @@ impl Finding {
             && ours.shares_path_with(theirs)
     }
 
-    /// Whether `other` needs the step that only one side refuses here. Their objects are bound to differ after that.
+    /// Whether `other` needs the step that only one side refuses here. Their objects are bound to differ
+    /// after that.
     fn leads_to(&self, other: &Self) -> bool {
         let (ours, theirs) = (&self.cause, &other.cause);
         let mut earlier =
@@ -81,7 +82,8 @@ impl Finding {
             && theirs.traits.include(ours.traits.without_names())
     }
 
-    /// The part of an object that it is about, whether a call has returned the object or a step has read the part.
+    /// The part of an object that it is about, whether a call has returned the object or a step has read the
+    /// part.
     fn member(&self) -> Option<Member> {
         let place = &self.cause.place;
         let is_read = |name: &&String| self.request.input.ends_with(format!(".{name}").as_bytes());
@@ -93,8 +95,8 @@ impl Finding {
         })
     }
 
-    /// Whether the part is wrong as soon as the object is made, and from the plainest of arguments. The mistake is
-    /// then the class's own, and shows in whatever returns such an object.
+    /// Whether the part is wrong as soon as the object is made, and from the plainest of arguments. The
+    /// mistake is then the class's own, and shows in whatever returns such an object.
     fn is_from_the_start(&self, member: &Member) -> bool {
         let (_, _, numbers, _) = size(&self.request);
         let names = member.field.iter().chain([&member.class]);
@@ -115,7 +117,8 @@ pub fn shown_for(findings: &[&Finding]) -> Vec<usize> {
     (0..findings.len()).map(shown).collect()
 }
 
-/// Marks the findings that repeat another, among those of several names. They stay, so their names still differ.
+/// Marks the findings that repeat another, among those of several names. They stay, so their names still
+/// differ.
 pub fn mark_repeats<'f>(names: impl Iterator<Item = (&'f str, &'f mut Vec<Finding>)>) {
     let mut all = Vec::from_iter(names.flat_map(|(name, list)| list.iter_mut().map(move |it| (name, it))));
     let shown = shown_for(&Vec::from_iter(all.iter().map(|(_, finding)| &**finding)));

@@ -287,7 +287,8 @@ impl Triage {
     }
 }
 
-/// Whether new answers bear a finding out. A difference of interface does not confirm a wrong value that was beside it.
+/// Whether new answers bear a finding out. A difference of interface does not confirm a wrong value that was
+/// beside it.
 fn shows_again(parts: Parts<'_>, found: &Finding, wanted: &Answer, given: &Answer) -> bool {
     let judge = parts.contract.judge.for_input(&found.request.input);
     let is_only_interface = || {

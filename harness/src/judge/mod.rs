@@ -36,7 +36,8 @@ pub struct Judge {
     pub normalizer: Option<Arc<dyn Normalizer>>,
     /// What calls name the oracle by, if it is one function or class.
     own_name: Option<String>,
-    /// Until it is set by [`Self::for_input`], a `repr` is a string like any other, which can only fail a case.
+    /// Until it is set by [`Self::for_input`], a `repr` is a string like any other, which can only fail a
+    /// case.
     repr_steps: ReprSteps,
 }
 

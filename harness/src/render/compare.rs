@@ -25,7 +25,7 @@ pub fn report(report: &CompareReport, extent: Extent) -> String {
             put!(out, "\n>>> {STRONG}{}{STRONG:#}", difference.call);
             out += &outcomes(&difference.detail, Sizes::LeftOut, to_accept(difference));
             if !difference.also_in.is_empty() {
-                out += &field("also in", &some_of(difference.also_in.iter(), extent.limit(NAMES)));
+                out += &field("also in", some_of(difference.also_in.iter(), extent.limit(NAMES)));
             }
             if !difference.is_repeatable {
                 out += &field("note", super::fuzz::NOT_REPEATABLE);

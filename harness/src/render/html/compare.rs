@@ -60,7 +60,7 @@ fn body(difference: &Difference) -> Body<'_> {
         ..Body::of(Some(&difference.detail), [Who::Candidate])
     };
     if !difference.also_in.is_empty() {
-        body.fact("also in", &difference.also_in.join(", "));
+        body.fact("also in", difference.also_in.join(", "));
     }
     if !difference.is_repeatable {
         body.fact("note", fuzz::NOT_REPEATABLE);
