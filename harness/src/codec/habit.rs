@@ -2,19 +2,22 @@
 
 use tribunal_bridge::Lineage;
 
-/// A way in which a port differs wherever the matter comes up. Two differences with one habit have one cause. Each
-/// pair has the oracle's side first.
+/// A way in which a port differs wherever the matter comes up. Two differences with one habit have one cause.
+/// Each pair has the oracle's side first.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Habit {
     /// It raises another class of exception.
     Exception([String; 2]),
     /// It holds the same in another type or class, such as a list for a tuple.
     Type([String; 2]),
+    /// It gives an object that cannot be written, for this reason.
+    Unwritable(String),
     /// It has keys in another order, in what these functions give.
     KeyOrder(Vec<String>),
     /// Its objects of this class have fields of other names.
     Fields { class: String, names: [String; 2] },
-    /// Its `repr` of this class holds the same and is laid out otherwise, with the marks that only one side has.
+    /// Its `repr` of this class holds the same and is laid out otherwise, with the marks that only one side
+    /// has.
     Repr { class: String, marks: [String; 2] },
 }
 

@@ -22,7 +22,7 @@ pub fn report(report: &CompareReport, extent: Extent) -> String {
             out += &outcomes(&difference.detail, Sizes::LeftOut, to_accept(difference));
             if !difference.also_in.is_empty() {
                 out +=
-                    &field("also in", &super::some_of(difference.also_in.iter(), extent.limit(names::NAMES)));
+                    &field("also in", super::some_of(difference.also_in.iter(), extent.limit(names::NAMES)));
             }
             if !difference.is_repeatable {
                 out += &field("note", super::fuzz::NOT_REPEATABLE);
