@@ -54,6 +54,18 @@ fn with_side_effects_only_the_names_of_a_case_are_tried_and_they_are_tried_toget
     assert_eq!(rows(&sandbox)[1..], ["unpack differs", "unused not-tried"]);
 }
 
+#[test]
+fn a_listed_case_excuses_its_mistake_in_a_module_however_the_arguments_are_given() {
+    let sandbox = Sandbox::new();
+    sandbox.write("o.py", "SIZE = 1\ndef gone(n: int): return n\ndef up(text: str): return text.upper()");
+    sandbox.write("p.py", "SIZE = 2\ndef up(text): return text.replace('ß', 'x').upper()");
+    sandbox.run("init s --oracle o.py --python p.py").exits(0);
+    sandbox.add_lines("s", "c", &["SIZE", "gone(1)", "up('ß')"]);
+    sandbox.run("check s --record-failures later");
+    sandbox.run("fuzz s --runs 400 --seed 1 --json r.json").exits(0);
+    assert_eq!(rows(&sandbox), ["SIZE known-to-differ", "gone known-to-differ", "up known-to-differ"]);
+}
+
 const EXPORTS: &str = "import os, time, typing
 from errno import ENOENT
 __version__ = VERSION = '1'

@@ -1,5 +1,6 @@
 //! Makes a request as short and plain as it can be while a predicate says that it still fails.
 
+mod arguments;
 mod options;
 mod text;
 mod values;
@@ -66,6 +67,7 @@ impl<'a> Shrinker<'a> {
     /// The least request that can be reached from this one through requests that fail.
     pub fn shrink(mut self, request: &Request) -> Request {
         let (defaults, keys, mut best) = (self.contract.defaults, self.short_keys, request.clone());
+        let api = self.api;
         loop {
             let before = best.clone();
             self.sweep(&mut best, &|input, passed| {
@@ -73,6 +75,9 @@ impl<'a> Shrinker<'a> {
             });
             self.sweep(&mut best, &|input, passed| {
                 Box::new(values::fewer_steps(input).into_iter().skip(passed))
+            });
+            self.sweep(&mut best, &|input, passed| {
+                Box::new(arguments::by_position(api, input).into_iter().skip(passed))
             });
             self.sweep(&mut best, &values::simpler_values);
             for pass in text::PASSES {
@@ -95,7 +100,7 @@ impl<'a> Shrinker<'a> {
         match &input.body {
             Body::Raw(_) => true,
             Body::Json(value) => self.api.json.as_ref().is_none_or(|hint| fits(value, hint)),
-            Body::Calls(calls) => self.api.is_allowed(calls),
+            Body::Calls(calls) => self.api.is_allowed(calls) && arguments::are_complete(self.api, calls),
         }
     }
 

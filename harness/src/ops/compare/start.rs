@@ -47,7 +47,7 @@ pub fn load<'a>(suite: &'a Suite, options: &CompareOptions) -> Result<(Setup<'a>
 /// A row for each name. The functions and classes that the port lacks need no search.
 fn pair_names(suite: &Suite, oracle: &Offers, port: &Offers) -> Result<Names> {
     let mut names = Names::of_module(suite, Some(oracle), Some(&suite.config.candidates[0].1));
-    if oracle.own.is_empty() && !names.exports.iter().any(|export| export.is_required) {
+    if oracle.own.is_empty() && oracle.listed_constants.is_empty() {
         refuse!(
             "the oracle has no public function or class of its own; name one as MODULE:NAME, or a module that defines some"
         );
