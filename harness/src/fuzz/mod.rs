@@ -31,8 +31,10 @@ mod plan;
 mod pool;
 mod queue;
 mod random;
+mod repeats;
 mod search;
 mod shrink;
+mod sieve;
 mod tables;
 mod tester;
 #[cfg(test)]
@@ -47,4 +49,6 @@ pub use generator::generate;
 pub use marks::{Mark, Marker, cover};
 pub use plan::{Excuses, Hooks, Pair, Plan, Sides};
 pub use pool::{Explored, Pool};
+pub use repeats::mark_repeats;
 pub use search::{Reading, Search};
+pub use sieve::Sieve;

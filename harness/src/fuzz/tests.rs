@@ -77,7 +77,7 @@ impl Fixture {
             defaults: self.suite.options(),
             judge: &self.suite.judge,
             words: &self.words,
-            seeds: vec![Seed { request: &self.seed, frozen: None }],
+            seeds: vec![Seed::new(&self.seed)],
             known: Vec::new(),
             only: None,
             scope: &self.suite.scope,
@@ -262,7 +262,7 @@ fn a_listed_case_excuses_its_own_mistake_and_no_other() {
 #[test]
 fn an_oracle_that_has_drifted_ends_the_search() {
     let (fixture, frozen) = (Fixture::new(str::to_owned), Outcome::Output(b"other".to_vec()));
-    let seeds = vec![Seed { request: &fixture.seed, frozen: Some(("case", &frozen)) }];
+    let seeds = vec![Seed { frozen: Some(("case", &frozen)), ..Seed::new(&fixture.seed) }];
     let mut search = fixture.search(Contract { seeds, ..fixture.contract() }, &PLAN);
     assert_eq!(search.run(Some(100), &fixture.stop, &Hooks::NONE), Ending::Failed);
     assert!(matches!(fixture.stop.take_error(), Some(Error::OracleDrifted { .. })));
@@ -271,6 +271,22 @@ fn an_oracle_that_has_drifted_ends_the_search() {
 #[test]
 fn a_port_that_is_always_wrong_ends_the_search_early() {
     assert_eq!(Fixture::new(|text| format!("{text}!")).searched(&PLAN, u64::MAX).1, Ending::Plenty);
+}
+
+#[test]
+fn another_class_of_exception_is_one_finding_and_ends_no_search() {
+    let raised = |class: &str| {
+        Answer::from(crate::codec::Io::CALLS.read_answer(format!("raises {class}").into()).unwrap())
+    };
+    let mut fixture = Fixture::new(str::to_owned);
+    let side = |class, wrong| {
+        target(&fixture.suite, move |text, _| if text.contains('\t') { output(wrong) } else { raised(class) })
+    };
+    fixture.targets = Pair { oracle: side("KeyError", "right"), candidate: side("ValueError", "wrong") };
+    let (search, ending) = fixture.searched(&PLAN, 4000);
+    let inputs = Vec::from_iter(search.findings(Extent::Whole).0.into_iter().map(|it| it.request));
+    assert_eq!((ending, search.tally.different), (Ending::AsPlanned, 4000));
+    assert!(inputs == [request("\t"), request("")]);
 }
 
 #[test]

@@ -11,6 +11,7 @@ mod coverage;
 mod curate;
 mod excuse;
 mod fuzz;
+mod kept_queue;
 mod names;
 mod reach;
 mod replay;
@@ -42,6 +43,8 @@ mod freeze;
 mod init;
 #[cfg(feature = "cli")]
 mod mutate;
+#[cfg(feature = "cli")]
+mod narrowing;
 #[cfg(feature = "cli")]
 mod record;
 #[cfg(feature = "cli")]

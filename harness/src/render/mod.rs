@@ -3,6 +3,7 @@
 pub mod causes;
 mod checklist;
 mod confinement;
+pub mod corpus;
 pub mod curation;
 mod differences;
 mod failure;

@@ -35,6 +35,8 @@ pub struct CompareReport {
     pub is_interrupted: bool,
     /// The folder of the suite that was kept, and the cases that the searches added to it.
     pub saved: Option<(String, Addition)>,
+    /// What became of the queue, if it was to be kept.
+    pub corpus: Option<super::CorpusReport>,
     /// What stopped the searches or the saving.
     pub problems: Vec<Problem>,
 }
@@ -83,7 +85,8 @@ pub struct NameReport {
     pub open: Vec<OpenItem>,
     /// The public methods of which no call returned.
     pub untried_methods: Vec<String>,
-    /// One for each cause: faults first, and then the shortest of each symptom. `fuzz` has its `findings` instead.
+    /// One for each cause: faults first, then the shortest of each symptom, and last those of interface.
+    /// `fuzz` has its `findings` instead.
     pub differences: Vec<Difference>,
 }
 
@@ -141,6 +144,10 @@ pub struct Difference {
     pub accepted_by: Vec<String>,
     /// What the port lacks, if this stands for all the calls that use that.
     pub gap: Option<Gap>,
+    /// Whether it is only in a class of exception, a type, the names of fields or the layout of a `repr`.
+    pub is_of_interface: bool,
+    /// The other names that have it too. It is not listed again for those.
+    pub also_in: Vec<String>,
     /// Whether it shows again when it is asked alone. If not, earlier inputs or chance play a part.
     pub is_repeatable: bool,
 }

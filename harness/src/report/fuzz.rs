@@ -52,6 +52,8 @@ pub struct FuzzReport {
     pub was_to_save: bool,
     /// What came of that. Nothing is saved from an oracle that is not to be trusted.
     pub saved: Option<Addition>,
+    /// What became of the queue, if it was to be kept.
+    pub corpus: Option<super::CorpusReport>,
     /// What stopped the search or the saving.
     pub problems: Vec<Problem>,
 }
@@ -98,6 +100,8 @@ pub struct FindingReport {
     pub is_repeatable: bool,
     /// What the port lacks, if this stands for all the inputs that use that.
     pub gap: Option<super::Gap>,
+    /// The other names that differ for the same cause.
+    pub also_in: Vec<String>,
     /// The shell command that shows it again. It is empty if that would have the side effect that was stopped.
     pub replay: String,
 }

@@ -55,6 +55,8 @@ pub struct Search<'a> {
     pub doubts: Doubts,
     /// How many inputs each rule has excused, by its index.
     pub excused: Vec<u64>,
+    /// The inputs of earlier searches that it has tried. Those that are still of use are in its queue.
+    pub retried: Vec<&'a Request>,
     stops_at_first: bool,
     /// The number of inputs at which it stops.
     last_input: u64,
@@ -74,6 +76,8 @@ pub struct Search<'a> {
     has_hung: bool,
     /// How many inputs killed the candidate's process, up to the number that alone would end the search.
     deaths: u64,
+    /// How many inputs differed only in ways of the interface that were reported already.
+    repeats: u64,
     slow_tries: u64,
     slow_failures: u64,
 }
@@ -93,7 +97,8 @@ fn start_probes(executor: &mut Executor<'_>, contract: &Contract<'_>) -> Arc<Sur
 }
 
 impl<'a> Search<'a> {
-    pub fn new(contract: Contract<'a>, sides: Sides<'a>, plan: &Plan, stop: &Stop) -> Self {
+    pub fn new(mut contract: Contract<'a>, sides: Sides<'a>, plan: &Plan, stop: &Stop) -> Self {
+        let earlier = Vec::from_iter(contract.seeds.extract_if(.., |seed| seed.is_made_up));
         let mut executor = Executor::new(sides, contract.judge, plan, stop);
         let survey = start_probes(&mut executor, &contract);
         let api = Api::new(&contract, &survey.interface);
@@ -101,11 +106,12 @@ impl<'a> Search<'a> {
             tally: Tally::default(),
             doubts: Doubts::default(),
             excused: Vec::new(),
+            retried: Vec::new(),
             stops_at_first: plan.stops_at_first,
             last_input: 0,
             executor: Arc::new(executor),
             feedback: Feedback::new(survey, contract.only.is_none()),
-            generator: Generator::new(contract, api, plan.seed),
+            generator: Generator::new(contract, api, plan.seed).going_on_from(earlier),
             triage: Triage::default(),
             checklist: Checklist::default(),
             gaps: Gaps::default(),
@@ -114,6 +120,7 @@ impl<'a> Search<'a> {
             knows_types: false,
             has_hung: false,
             deaths: 0,
+            repeats: 0,
             slow_tries: 0,
             slow_failures: 0,
         }
@@ -253,8 +260,8 @@ impl<'a> Search<'a> {
     fn ending(&self, is_idle: bool) -> Option<Ending> {
         let (stop, Tally { same, known, different, .. }) = (&self.executor.client.stop, self.tally);
         let is_used_up = self.tally.inputs() >= self.last_input || stop.is_late();
-        let is_hopeless =
-            different + DEATH_WEIGHT * self.deaths >= MAX_DIFFERENCES + AGREEMENT_WEIGHT * (same + known);
+        let is_hopeless = different + DEATH_WEIGHT * self.deaths
+            >= MAX_DIFFERENCES + AGREEMENT_WEIGHT * (same + known + self.repeats);
         Some(match () {
             _ if stop.failure_status().is_some() => Ending::Failed,
             _ if stop.is_cancelled() => Ending::Interrupted,
@@ -273,7 +280,10 @@ impl<'a> Search<'a> {
             && (self.triage.groups.findings().next().is_some() || !self.gap_findings.is_empty())
     }
 
-    fn take_in(&mut self, trial: Trial<'_>, mut execution: Execution, hooks: &Hooks<'_>) {
+    fn take_in(&mut self, mut trial: Trial<'a>, mut execution: Execution, hooks: &Hooks<'_>) {
+        if let Some(seed) = trial.seed.take_if(|seed| seed.is_made_up) {
+            self.retried.push(seed.request);
+        }
         self.feedback.note_branches(self.tally.inputs() + 1, &execution.oracle);
         if trial.seed.is_some_and(|seed| seed.frozen.is_some())
             && [Some(&execution.oracle), execution.candidate.as_ref()].into_iter().flatten().any(is_imposed)
@@ -311,6 +321,8 @@ impl<'a> Search<'a> {
             let review = calls.map(|calls| self.review(calls, &execution)).unwrap_or_default();
             return self.count(trial.request, execution, &review, hooks);
         }
+        let is_repeat = self.is_repeat(&trial.request, &execution);
+        self.repeats += u64::from(is_repeat);
         if let Some(mut entry) = trial.entry.filter(|_| {
             (execution.oracle.outcome.is_answer() && !is_ill_typed) || (trial.seed.is_some() && !is_costly)
         }) {
@@ -323,7 +335,10 @@ impl<'a> Search<'a> {
                 execution.candidate.as_ref(),
             );
             // What differs would mostly lead to more of the same.
-            if execution.agreement != Agreement::Different || trial.seed.is_some() || features.has_new_branch
+            if execution.agreement != Agreement::Different
+                || is_repeat
+                || trial.seed.is_some()
+                || features.has_new_branch
             {
                 let is_kept = self.generator.queue.offer(entry, &features, is_valid);
                 let output = execution.oracle.outcome.output().filter(|_| is_kept && io.takes_calls());
@@ -368,7 +383,7 @@ impl<'a> Search<'a> {
             return;
         };
         let oracle = wanted.unwrap_or_else(|| execution.oracle.clone());
-        *execution = Execution::judged(self.judge(), oracle, Some(given));
+        *execution = Execution::judged(self.judge(), request, oracle, Some(given));
     }
 
     /// Counts an input that was not compared, and says so if confinement is why.

@@ -11,8 +11,8 @@ use crate::fuzz::executor::Execution;
 use crate::fuzz::finding::Finding;
 use crate::fuzz::plan::{Hooks, Pair};
 use crate::fuzz::shrink::size;
-use crate::judge::Agreement;
-use crate::report::OpenItem;
+use crate::judge::{Agreement, Who};
+use crate::report::{AnswerDifference, Attributed, Grain, OpenItem};
 
 /// So many inputs are all looked at closely. After them, an input is only while there is something to learn.
 const CLOSELY: u64 = 2048;
@@ -98,6 +98,21 @@ impl Search<'_> {
         let refused = review.items_where(|end| end == StepEnd::TypeError || is_undecodable);
         refused.iter().any(|item| item.parameter(api).is_some_and(|parameter| parameter.was_ignored))
             || (review.oracle.iter().enumerate().take(count).any(says_so) && api.has_guessed_type(calls))
+    }
+
+    /// Whether the two sides differ only in ways of the interface that are reported already. The search goes on from
+    /// such an input as it does from one on which they agree.
+    pub(super) fn is_repeat(&self, request: &Request, execution: &Execution) -> bool {
+        let (groups, contract) = (&self.triage.groups, &self.generator.contract);
+        let may_be =
+            execution.agreement == Agreement::Different && groups.findings().any(Finding::is_of_interface);
+        let Some(candidate) = execution.candidate.as_ref().filter(|_| may_be) else { return false };
+        let sides = [
+            Attributed::answer(Who::Oracle, &execution.oracle),
+            Attributed::answer(Who::Candidate, candidate),
+        ];
+        let all = AnswerDifference::all(contract.judge, contract.codec, &sides, &request.input, Grain::Texts);
+        all.iter().all(|difference| groups.with_habit_of(&difference.place).is_some())
     }
 
     /// Takes in an input that was compared.

@@ -13,6 +13,7 @@ use start::Start;
 use tribunal_bridge::{PythonTarget, TemporaryFolder};
 
 use super::curate::{OnObjection, save_found};
+use super::kept_queue::KeptQueue;
 use super::names::{Names, Searches, Settings};
 use super::search::{USUAL_TIME, random_seed};
 use super::{InitOptions, init};
@@ -61,6 +62,8 @@ pub struct CompareOptions {
     pub floats: Option<f64>,
     /// A folder in which to keep it all as a suite.
     pub save: Option<PathBuf>,
+    /// A folder that keeps the queue of inputs from one run for the next.
+    pub corpus: Option<PathBuf>,
     /// Let made-up calls have side effects.
     pub side_effects: bool,
 }
@@ -85,6 +88,7 @@ impl CompareOptions {
             ignore: Vec::new(),
             floats: None,
             save: None,
+            corpus: None,
             side_effects: false,
         }
     }
@@ -135,6 +139,10 @@ pub fn compare(options: &CompareOptions, context: &Context) -> Result<CompareRep
     calls.record(suite, options)?;
     setup.start_candidate()?;
 
+    let mut seeds = calls.seeds();
+    let load = |dir| KeptQueue::load(dir, &options.oracle.to_string(), suite, &setup, &seeds);
+    let kept = options.corpus.as_deref().map(load).transpose()?;
+    seeds.extend(kept.iter().flat_map(KeptQueue::seeds));
     let seed = options.seed.unwrap_or_else(random_seed);
     let settings = Settings {
         seed,
@@ -145,7 +153,7 @@ pub fn compare(options: &CompareOptions, context: &Context) -> Result<CompareRep
         ..Settings::default()
     };
     let stop = Stop::of_search(&context.cancel, Some(options.time));
-    let mut searches = Searches::new(suite, &setup, calls.seeds(), (rows, &exports), settings)?;
+    let mut searches = Searches::new(suite, &setup, seeds, (rows, &exports), settings)?;
     context.announce(Progress::KeepsResults);
     let failure = searches.run(&stop).err();
     if searches.rows.is_empty() {
@@ -153,10 +161,12 @@ pub fn compare(options: &CompareOptions, context: &Context) -> Result<CompareRep
             "nothing is left to compare but constants that the port lacks, or that change from run to run"
         );
     }
+    let stored = kept.as_ref().map(|kept| kept.store(&searches.all())).transpose();
     let mut recorded = calls.report.clone();
     let save = |dir: &PathBuf| {
         context.announce(Progress::Waiting("saving the suite"));
         let suite = confine(&save::open(dir, options, context, &confine)?);
+        save::write_skips(&suite, &setup.interface())?;
         calls.save(&suite, &mut recorded)?;
         let addition = save_found(&suite, searches.cases()?, save::MANIFEST, OnObjection::LeaveOut, None)?;
         Ok::<_, Error>((escape::prose(dir.display().to_string()), addition))
@@ -178,7 +188,8 @@ pub fn compare(options: &CompareOptions, context: &Context) -> Result<CompareRep
         recorded,
         is_interrupted: context.cancel.is_requested(),
         saved,
-        problems: failure.into_iter().chain(unsaved).map(Problem::from).collect(),
+        corpus: stored.as_ref().ok().cloned().flatten(),
+        problems: failure.into_iter().chain(unsaved).chain(stored.err()).map(Problem::from).collect(),
     })
 }
 

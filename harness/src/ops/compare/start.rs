@@ -39,7 +39,7 @@ pub fn load<'a>(suite: &'a Suite, options: &CompareOptions) -> Result<(Setup<'a>
             None => (Names::of_function(suite), Vec::new()),
         };
         names.keep_to_scope(suite)?;
-        let calls = GivenCalls::new(result(examples)?, result(doctests)?);
+        let calls = GivenCalls::new(suite, &setup, result(examples)?, &result(doctests)?)?;
         Ok((setup, Start { names, submodules, calls }))
     })
 }

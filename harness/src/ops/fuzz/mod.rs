@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use tribunal_bridge::Confinement;
 
 use super::curate::{NewCase, OnObjection, save_found};
+use super::kept_queue::KeptQueue;
 use super::names::{Names, Row, Searches, Settings, rows_in};
 use super::replay::replay;
 use super::search::{USUAL_TIME, random_seed};
@@ -47,6 +48,8 @@ pub struct FuzzOptions {
     pub only: Vec<String>,
     /// Those to leave out, beside the ones that `skip` under `[fuzz]` names.
     pub skips: Vec<String>,
+    /// A folder that keeps the queue of inputs from one run for the next.
+    pub corpus: Option<PathBuf>,
     /// Stop at the first finding.
     pub first: bool,
     /// Report every finding and whole outputs, and not only a few of those that are alike.
@@ -100,7 +103,7 @@ pub fn fuzz(suite: &Suite, options: &FuzzOptions) -> Result<FuzzReport> {
     let failing = Failing::find(suite, &as_written.candidate, &mut known, &published, &stop, extent);
     as_written.candidate.hang_up();
     published.sort_by_key(|case| !failing.has(&case.request));
-    let seeds = seeds::of_cases(published.iter().copied());
+    let mut seeds = seeds::of_cases(published.iter().copied());
     let settings = Settings {
         seed,
         runs: options.runs,
@@ -111,6 +114,9 @@ pub fn fuzz(suite: &Suite, options: &FuzzOptions) -> Result<FuzzReport> {
         calls_unused_names: setup.contract(seeds.clone()).calls_unused_names,
         outlasts_self_comparison: false,
     };
+    let load = |dir| KeptQueue::load(dir, &suite.name, suite, &setup, &seeds);
+    let kept = options.corpus.as_deref().map(load).transpose()?;
+    seeds.extend(kept.iter().flat_map(KeptQueue::seeds));
     let mut searches = Searches::new(suite, &setup, seeds, (rows, &exports), settings)?;
     // However long the cases took, the search gets half of the time.
     let left = stop.time_left().max(time.map(|time| time / 2));
@@ -125,7 +131,7 @@ pub fn fuzz(suite: &Suite, options: &FuzzOptions) -> Result<FuzzReport> {
     let rows = &searches.rows;
     let mut findings =
         Vec::from_iter(rows.iter().flat_map(|row| row.findings.iter().map(move |it| (row, it))));
-    findings.retain(|(_, finding)| !failing.has(&finding.request));
+    findings.retain(|(_, finding)| !finding.is_repeat && !failing.has(&finding.request));
     findings.sort_by_key(|(_, finding)| (finding.gap.is_some(), finding.rank()));
     let ending = match () {
         _ if failure.is_some() => Ending::Failed,
@@ -139,6 +145,7 @@ pub fn fuzz(suite: &Suite, options: &FuzzOptions) -> Result<FuzzReport> {
         return Err(error);
     }
 
+    let stored = kept.as_ref().map(|kept| kept.store(&searches.all())).transpose();
     let is_trusted = failure.as_ref().is_none_or(|error| error.status() != Status::Untrusted);
     let saved = (options.save && is_trusted).then(|| save(suite, &options.candidate, &findings)).transpose();
     let (saved, unsaved) = saved.map_or_else(|error| (None, Some(error)), |saved| (saved, None));
@@ -180,7 +187,8 @@ pub fn fuzz(suite: &Suite, options: &FuzzOptions) -> Result<FuzzReport> {
         ending,
         was_to_save: options.save,
         saved,
-        problems: unsaved.into_iter().chain(failure).map(Problem::from).collect(),
+        corpus: stored.as_ref().ok().cloned().flatten(),
+        problems: unsaved.into_iter().chain(stored.err()).chain(failure).map(Problem::from).collect(),
     })
 }
 
@@ -267,6 +275,7 @@ fn describe(
         is_shrunk: finding.is_shrunk,
         is_repeatable: finding.is_repeatable,
         gap: finding.gap.clone(),
+        also_in: finding.also_in.iter().map(escape::prose).collect(),
         replay: match finding.answers.candidate.outcome.imposed_fault() {
             Some(_) => String::new(),
             None => replay(suite, candidate, &finding.request),
