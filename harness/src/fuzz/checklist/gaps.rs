@@ -34,6 +34,13 @@ impl Gaps {
         self.suspects.keys()
     }
 
+    /// Starts the counts again once a gap is avoided. What was refused only beside that gap has not been seen to
+    /// work, so it is still aimed at.
+    pub fn start_over(&mut self, api: &Api) {
+        self.suspects.retain(|item, _| item.can_be_aimed_at() && !api.avoids(item));
+        self.suspects.values_mut().for_each(|count| *count = 0);
+    }
+
     /// The gap that one of these items falls into, if there is one.
     pub fn among<'i>(&self, items: impl IntoIterator<Item = &'i Item> + Clone) -> Option<&Item> {
         self.found.iter().find(|gap| {
@@ -57,7 +64,6 @@ impl Gaps {
         let rank =
             |(item, count): &(&Item, &u32)| (std::cmp::Reverse(**count), item.argument.map(|(_, way)| way));
         let gap = self.suspects.iter().min_by_key(rank).filter(is_sure)?.0.clone();
-        self.suspects.clear();
         self.found.retain(|earlier| !gap.with_wider().contains(earlier));
         self.found.push(gap.clone());
         Some(gap)

@@ -144,6 +144,7 @@ impl Search<'_> {
         let refused = review.items_where(StepEnd::is_refusal);
         let Some(item) = self.gaps.refuse(&refused, &self.generator.api, &self.checklist) else { return };
         item.with_wider().into_iter().for_each(|item| self.generator.api.avoid(item));
+        self.gaps.start_over(&self.generator.api);
         let is_of_gap = |finding: &Finding| {
             let Some(calls) = self.generator.contract.codec.calls_in(&finding.request.input) else {
                 return false;
