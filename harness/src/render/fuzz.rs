@@ -111,7 +111,7 @@ pub fn pace(inputs: u64, elapsed: Duration) -> String {
 fn finding(finding: &FindingReport) -> String {
     let notes = String::from_iter(notes(finding).into_iter().map(|note| field("note", note)));
     let replay = if finding.replay.is_empty() { String::new() } else { field("replay", &finding.replay) };
-    let others = (!finding.also_in.is_empty()).then(|| field("also in", &finding.also_in.join(", ")));
+    let others = (!finding.also_in.is_empty()).then(|| field("also in", finding.also_in.join(", ")));
     detail(&finding.detail) + &others.unwrap_or_default() + &notes + &replay
 }
 

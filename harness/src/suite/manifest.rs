@@ -274,7 +274,7 @@ impl Reader<'_> {
     fn unknown_key(&self, node: &Node, key: &str) -> Error {
         let options = self.suite.config.options.values().keys().map(String::as_str);
         let known: Vec<&str> = CASE_KEYS.into_iter().chain(options).collect();
-        let hint = match crate::util::near::names(&start_of(key), known).first() {
+        let hint = match crate::util::near::names(start_of(key), known).first() {
             Some(close) => format!("did you mean `{close}`?"),
             None => "an option must be declared under [options] in suite.toml".to_owned(),
         };

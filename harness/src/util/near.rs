@@ -4,10 +4,10 @@ const LEAST_LIKENESS: f64 = 0.5;
 const MOST: usize = 3;
 
 /// The likeliest first. A dotted name is also like its last part.
-pub fn names<'k, K: AsRef<str> + ?Sized>(typed: &str, known: impl IntoIterator<Item = &'k K>) -> Vec<&'k str>
-where
-    K: 'k,
-{
+pub fn names<'k, K: AsRef<str> + ?Sized + 'k>(
+    typed: &str,
+    known: impl IntoIterator<Item = &'k K>,
+) -> Vec<&'k str> {
     let typed = typed.to_lowercase();
     let likeness = |name: &str| match name.to_lowercase() {
         name if name.ends_with(&format!(".{typed}")) => 1.0,

@@ -146,7 +146,11 @@ fn an_edit_that_is_saved_meanwhile_is_not_overwritten() {
     let sandbox = Sandbox::shout();
     sandbox.edit("shout/port.py", "def ", &format!("{edit}def "));
     let edited = sandbox.read(BASICS) + " ";
-    sandbox.run(CHANGES[0]).exits(2).says("was edited").says("nothing was written");
+    sandbox
+        .run("add shout new --input shout/SPEC.md --manifest basics")
+        .exits(2)
+        .says("was edited")
+        .says("nothing was written");
     assert_eq!(sandbox.read(BASICS), edited);
 }
 

@@ -109,7 +109,8 @@ class Guard:
             if type(member) is not marks.MarkedNative and (names := self.natives_like(member)):
                 if isinstance(member, type):
                     self.start_profiling()
-                else:
+                # Any other callable object has uses that a stand-in would lack.
+                elif type(member) is type(len) or hasattr(type(member), "__get__"):
                     space[ending] = marks.MarkedNative(member, self.native_listener(ending, names))
         files = {real_path(it) for it in (path, f"<frozen {space.get('__name__')}>") if it}
         if not self.files.isdisjoint(files):

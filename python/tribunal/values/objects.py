@@ -76,7 +76,10 @@ def write(value: Any, writer: Writer) -> str:
     if (declared := attributes.fields(value)) is not None:
         return write_named(cls, "fields", declared, writer)
     if hasattr(cls, "tolist") or hasattr(cls, "__array__"):
-        return write_named(cls, "fields", array_fields(value), writer)
+        try:
+            return write_named(cls, "fields", array_fields(value), writer)
+        except ModuleNotFoundError:  # It only offers to become an array, and numpy is not installed.
+            pass
     return write_other(value, writer)
 
 

@@ -46,7 +46,7 @@ pub fn load<'a>(suite: &'a Suite, candidate: &Candidate, cases: &[&Case]) -> Res
 fn add_generated(suite: &Suite, setup: &Setup<'_>, names: &mut Names) -> Result<()> {
     let Some(generator) = setup.oracle_alone().generator else { return Ok(()) };
     let requests = generate(&setup.contract(Vec::new()), generator, &Vec::from_iter(0..SAMPLES))?;
-    names.add_used(suite, &Vec::from_iter(requests.iter().map(|request| Seed::new(request))));
+    names.add_used(suite, &Vec::from_iter(requests.iter().map(Seed::new)));
     for index in
         requests.iter().flat_map(|request| rows_in(&suite.codec, &names.rows, request)).collect::<Vec<_>>()
     {

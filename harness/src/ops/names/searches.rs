@@ -161,7 +161,10 @@ impl<'a> Searches<'a> {
     /// How many seeds there were too few inputs for.
     pub fn untried_seeds(&self) -> usize {
         let rows = self.rows.iter().zip(&self.seeds).filter(|(row, _)| !row.is_over);
-        rows.map(|(row, seeds)| seeds.len().saturating_sub(row.tally.inputs() as usize)).sum()
+        rows.map(|(row, seeds)| {
+            seeds.iter().filter(|seed| !seed.is_made_up).count().saturating_sub(row.tally.inputs() as usize)
+        })
+        .sum()
     }
 
     /// Whether no name is to have another turn.
