@@ -38,6 +38,7 @@ pub enum Error {
     #[error(
         "it runs the oracle's own function `{0}`, so the oracle would be compared with itself\n\
          build the port if it falls back to Python, or name it so that it does not lead to the oracle's file\n\
+         if it is the oracle that takes this from the port, make the module that defines it the candidate\n\
          if this is meant, set `calls_oracle = true` for the candidate, or give --calls-oracle"
     )]
     RanOracle(String),

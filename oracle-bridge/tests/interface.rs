@@ -58,7 +58,7 @@ class _Hidden: pass
     let cases = [
         ("int = None", "Union([Int, None])"),
         ("t.Optional[datetime.date]", "Union([Date, None])"),
-        ("Union[str, os.PathLike, IO[str]]", "Str"),
+        ("Union[str, os.PathLike, IO[str]]", "Union([Str, Opaque])"),
         ("collections.abc.Mapping[str, Sequence[Id]]", "Dict(Str, List(Int))"),
         ("list[list[list[float]]]", "List(List(List(Float)))"),
         ("List[Callable[[int], int]]", "Opaque"),

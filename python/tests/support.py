@@ -30,5 +30,5 @@ def oracle(test, source, function="f"):
     return {
         **{"dir": str(path.parent), "file": str(path), "module": path.stem, "function": function},
         **{"input": "text", "output": "text", "code": [], "used_names": [], "options": [], "rejects": []},
-        "ports": [],
+        **{"ports": [], "kept": [], "left_out": []},
     }

@@ -128,6 +128,11 @@ def place_of(function: Any) -> str | None:
     return f"{real_path(code.co_filename)}:{code.co_firstlineno}:{code.co_name}"
 
 
+def home_of(member: object) -> str:
+    """The module that defines it. That need not be the one that offers it."""
+    return full_name(getattr(member, "__module__", None))
+
+
 def call_graph(module_name: object) -> CallGraph:
     return CallGraph(str(module_name).partition(".")[0], unwrap)
 
@@ -157,6 +162,7 @@ def describe_member(member: object, name: str, graph: CallGraph) -> Json:
         if not (isinstance(it, FunctionType) and it.__code__.co_filename in files)
     }
     return {
+        "home": home_of(member),
         "natives": list(filter(None, map(native_name, [member, *helpers]))),
         "code": [
             {

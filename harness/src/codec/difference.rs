@@ -15,7 +15,7 @@ use super::mismatch::{
 use super::pairing::{pair_twins, pair_up};
 use super::reprs::{ReprSteps, Reprs};
 use super::shapes::{
-    all, as_entries, contents_of, is_in_zone_of_another_class, is_one_kind, items_of, names,
+    all, as_entries, contents_of, is_in_zone_of_another_class, is_one_kind, items_of, names, untyped,
 };
 
 /// The attributes that hold what an object's `repr` and `str` give, where those alone do not stand for it.
@@ -216,7 +216,14 @@ impl Comparer<'_> {
                     // it.
                     let is_other_class = sides.iter().any(|side| matches!(side, Value::Object(_)))
                         && !sides.iter().any(|side| matches!(side, Value::None | Value::Bool(_)));
-                    if is_other_class { of_habit(types, comparison) } else { comparison }
+                    let comparison = if is_other_class { of_habit(types, comparison) } else { comparison };
+                    // What excuses the type must not excuse another value in it.
+                    let [ours, theirs] = sides.map(untyped);
+                    let is_other_value = ours.zip(theirs).is_some_and(|(ours, theirs)| ours != theirs);
+                    let value = || {
+                        if is_other_value { differ(Aspect::Value, expected, actual, None) } else { Ok(()) }
+                    };
+                    self.both(comparison, value)
                 }
             },
         }

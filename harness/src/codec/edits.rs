@@ -126,15 +126,19 @@ impl<'t> Texts<'t> {
         }
         while !ours.is_empty() || !theirs.is_empty() {
             let is_one_for_one = ours.len() == theirs.len() || ours.is_empty() || theirs.is_empty();
-            if !is_one_for_one && !are_words(ours.first(), theirs.first()) {
-                parts.push(rest);
-                break;
-            }
-            let end = |tokens: &[Range<usize>], start| tokens.first().map_or(start, |token| token.end);
-            let (old, new) = (end(ours, rest.old.start), end(theirs, rest.new.start));
+            // Otherwise each token of the side that has fewer stands for an even share of the other's.
+            let shares = if is_one_for_one || are_words(ours.first(), theirs.first()) {
+                usize::MAX
+            } else {
+                ours.len().min(theirs.len())
+            };
+            let [old_count, new_count] = [ours, theirs].map(|tokens| tokens.len().div_ceil(shares));
+            let end = |tokens: &[Range<usize>], start| tokens.last().map_or(start, |token| token.end);
+            let (old, new) =
+                (end(&ours[..old_count], rest.old.start), end(&theirs[..new_count], rest.new.start));
             parts.push(Change { old: rest.old.start..old, new: rest.new.start..new });
             (rest.old.start, rest.new.start) = (old, new);
-            (ours, theirs) = (ours.get(1..).unwrap_or_default(), theirs.get(1..).unwrap_or_default());
+            (ours, theirs) = (&ours[old_count..], &theirs[new_count..]);
         }
         parts.extend(last_parts.into_iter().rev());
         parts.retain(|part| self.old[part.old.clone()] != self.new[part.new.clone()]);

@@ -56,3 +56,22 @@ pub fn contents_of(value: &Value) -> Option<Cow<'_, Value>> {
 pub fn is_one_kind(a: &Value, b: &Value) -> bool {
     std::mem::discriminant(a) == std::mem::discriminant(b)
 }
+
+/// What is left of a text, a number or a collection of them when its type is set aside: `b'1'`, `'1'`, `1.0` and `True`
+/// are alike, and so are a set and a list of its items. `None` for any other value.
+pub(super) fn untyped(value: &Value) -> Option<Vec<Vec<u8>>> {
+    let text = |text: String| Some(vec![text.into_bytes()]);
+    match value {
+        Value::Bytes(bytes) | Value::ByteArray(bytes) => Some(vec![bytes.clone()]),
+        Value::Str(_) => text(value.as_str()?.to_owned()),
+        Value::Bool(flag) => text(u8::from(*flag).to_string()),
+        Value::Int(number) => text(number.to_string()),
+        Value::Float(number) => text(number.0.to_string()),
+        Value::List(items) | Value::Tuple(items) | Value::Set(items) | Value::FrozenSet(items) => {
+            let mut all = items.iter().map(untyped).collect::<Option<Vec<_>>>()?.concat();
+            all.sort();
+            Some(all)
+        }
+        _ => None,
+    }
+}

@@ -1,7 +1,6 @@
 //! Puts requests before the oracle and the candidate, and judges their answers.
 
 use std::collections::HashSet;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Condvar, Mutex};
 
 use tribunal_bridge::probe::Study;
@@ -52,8 +51,6 @@ pub struct Executor<'a> {
     pub jobs: usize,
     /// The cases that confinement has got in the way of. They go to the sides that have none.
     unconfined_cases: Mutex<HashSet<Request>>,
-    /// The last copy of the oracle that has had requests.
-    last_copy: AtomicUsize,
     /// How many batches are left to other threads, and the signal that one of them has ended.
     elsewhere: (Mutex<usize>, Condvar),
 }
@@ -70,9 +67,9 @@ impl Drop for Ticket<'_> {
 
 impl<'a> Executor<'a> {
     pub fn new(sides: Sides<'a>, judge: &'a Judge, plan: &Plan, stop: &Stop) -> Self {
-        let (unconfined_cases, last_copy, elsewhere) = Default::default();
+        let (unconfined_cases, elsewhere) = Default::default();
         let client = Client::new(plan.timeout, stop);
-        Self { sides, client, judge, jobs: plan.jobs, unconfined_cases, last_copy, elsewhere }
+        Self { sides, client, judge, jobs: plan.jobs, unconfined_cases, elsewhere }
     }
 
     pub fn ticket(&self) -> Ticket<'_> {
@@ -122,7 +119,6 @@ impl<'a> Executor<'a> {
 
     /// The same on this thread, with one copy of the oracle.
     pub fn execute_batch(&self, copy: usize, requests: &[Request], batch: &Batch) -> Vec<Option<Execution>> {
-        self.last_copy.fetch_max(copy, Relaxed);
         let shorten: fn(&mut Outcome) = if self.judge.is_bytewise() { abridge } else { |_| () };
         let wanted = self.client.ask(self.sides.copy(copy), requests, batch, shorten);
         // What takes the oracle too long would take the candidate as long, and what we end has no answer to compare.
@@ -178,7 +174,13 @@ impl<'a> Executor<'a> {
     /// What each copy of the oracle that has been used says now, after all that it has seen.
     pub fn ask_used_oracles(&self, request: &Request, limits: &Limits) -> Vec<Answer> {
         self.settle();
-        let (sides, used) = (self.sides_for(request), 0..=self.last_copy.load(Relaxed));
-        used.filter_map(|copy| self.ask_one(sides.copy(copy), request, limits)).collect()
+        let sides = self.sides_for(request);
+        // The searches of other names share the copies, and may have used more of them.
+        let others = sides.probed.iter().skip(1).filter(|copy| copy.runtime().is_some());
+        [sides.copy(0)]
+            .into_iter()
+            .chain(others)
+            .filter_map(|copy| self.ask_one(copy, request, limits))
+            .collect()
     }
 }

@@ -237,8 +237,9 @@ impl Triage {
             executor.client.ask_alone(target, &found.request, limits).unwrap_or_else(|| old.clone())
         };
         let Pair { oracle, candidate } = &found.answers;
-        // Until the first time, the oracle without probes has seen little but this input.
-        let is_used = std::mem::replace(&mut self.has_confirmed, true);
+        // Until the first time, the oracle without probes has seen little but this input, unless other names
+        // share it.
+        let is_used = std::mem::replace(&mut self.has_confirmed, true) || parts.contract.only.is_some();
         let wanted = if is_used { alone(sides.oracle, oracle) } else { oracle.clone() };
         let given = alone(sides.candidate?, candidate);
         if shows_again(parts, &found, &wanted, &given) {

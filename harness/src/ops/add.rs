@@ -69,7 +69,13 @@ pub fn add(suite: &Suite, cases: Vec<NewCase>, options: &AddOptions) -> Result<A
     }
     let in_words = |error: Error| escape::lines(error.to_string());
     if options.candidates.is_empty() && !suite.config.candidates.is_empty() {
-        report.candidates.push(try_candidate(suite, &Candidate::default(), &pending).map_err(in_words));
+        match try_candidate(suite, &Candidate::default(), &pending) {
+            // The answers would be the candidate's own.
+            Err(error @ Error::Implementation { cause: tribunal_bridge::Error::ServesOracle, .. }) => {
+                return Err(error);
+            }
+            result => report.candidates.push(result.map_err(in_words)),
+        }
     }
     report.controls = controls_caught(suite, &cases).map_err(in_words).transpose();
     suite.context.cancel.check()?;

@@ -185,13 +185,16 @@ impl Target {
         let named = words.chain(definition.python.as_ref().and_then(|target| target.file(dir)));
         let named: Vec<_> = named.filter_map(|path| path.canonicalize().ok()).collect();
         let calls_oracle = definition.calls_oracle;
+        let [own_name, oracles_name] = [definition, &suite.config.oracle]
+            .map(|side| side.python.as_ref().and_then(|it| it.function.clone()));
         let role = move || {
             let oracle = oracle();
             let file = oracle.as_ref().and_then(|oracle| oracle.file.as_ref()?.canonicalize().ok());
-            Role::Candidate {
-                oracle,
-                may_call_oracle: calls_oracle || file.is_some_and(|it| named.contains(&it)),
-            }
+            let is_beside = file.is_some_and(|it| named.contains(&it));
+            // Another name in the oracle's file may call the oracle, but must not be it.
+            let may_be_oracle = is_beside && (own_name.is_none() || own_name == oracles_name);
+            let oracle = if is_beside { oracle.map(FunctionFacts::without_code) } else { oracle };
+            Role::Candidate { oracle, may_call_oracle: calls_oracle || may_be_oracle }
         };
         Ok(Self::defined(suite, name, who, launch, 0, role))
     }

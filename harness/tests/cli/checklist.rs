@@ -107,3 +107,16 @@ def pad(text, extra): return text + 'y' * (range(extra).stop % 3) * (len(text) >
     let run = compare(oracle, port, "--runs 3000 --full").exits(1).never_says("TypeError");
     assert_eq!(names_that_are(&run, "differs"), ["digits", "pad", "squares"], "{}", run.text());
 }
+
+#[test]
+fn state_that_one_function_leaves_for_another_is_no_difference() {
+    let source = "_level = [0]\ndef set_level(level: int): _level[0] = level\ndef show(text: str): return text, _level[0]";
+    compare(source, source, "--runs 1600").never_says("differ");
+}
+
+#[test]
+fn a_port_that_refuses_a_type_still_has_the_name() {
+    let oracle = "def size(data: str): return len(data)";
+    let run = compare(oracle, "def size(data): return len(b'' + data)", "--runs 200").exits(1);
+    run.says("the port refuses the type str for size.data").never_says("not ported");
+}

@@ -84,13 +84,21 @@ impl FunctionFacts {
         self.file.as_deref().into_iter().chain(code.filter_map(|code| code["file"].as_str()).map(Path::new))
     }
 
+    /// The same, but so that only the very same object counts as it, and not a function that calls it.
+    #[must_use]
+    pub fn without_code(mut self) -> Self {
+        let members = self.identity["members"].as_object_mut().into_iter().flat_map(|all| all.values_mut());
+        members.for_each(|member| ["code", "uses"].into_iter().for_each(|key| member[key] = json!([])));
+        self
+    }
+
     /// What can be said of a function without loading it, supposing that it is defined in `file`.
     pub(super) fn guess(file: PathBuf, name: Option<&str>) -> Self {
         let member = |name: &str| {
             let (path, own_name) = (file.to_string_lossy(), name.rsplit('.').next());
             let code =
                 json!({"file": path, "name": own_name, "line": null, "is_inherited": false, "constants": {}});
-            (name.to_owned(), json!({"code": [code], "natives": [], "uses": []}))
+            (name.to_owned(), json!({"code": [code], "home": "", "natives": [], "uses": []}))
         };
         let members = serde_json::Map::from_iter(name.map(member));
         let identity = json!({"name": "", "module": "", "python": "", "function": name, "members": members});

@@ -124,6 +124,7 @@ fn the_oracle_is_noticed_in_any_thread_or_process() {
     let ports = [
         "import concurrent.futures as it\nPOOL = it.ThreadPoolExecutor(1)\nPOOL.submit(int).result()\n\
          def f(n):\n    import o\n    return POOL.submit(o.f, n).result()",
+        "import importlib, o\nimportlib.reload(o)\ndef f(n): return o.f(n)",
         "import sys\nsys.setprofile(lambda *_: None)\nimport o\ndef f(n): return o.f(n)",
         "import subprocess, sys\n\
          def f(n): return subprocess.run([sys.executable, '-c', 'import o; o.f(1)']).returncode",
@@ -131,7 +132,7 @@ fn the_oracle_is_noticed_in_any_thread_or_process() {
         "import os, o\ndef f(n):\n    if not os.fork():\n        try: o.f(n)\n        finally: os._exit(0)\n    \
          return os.wait()[1]",
     ];
-    assert_eq!(answers_of("def f(n): return n\nif __name__ == '__main__': f(1)", &ports), [RAN; 5]);
+    assert_eq!(answers_of("def f(n): return n\nif __name__ == '__main__': f(1)", &ports), [RAN; 6]);
 }
 
 #[test]
@@ -178,4 +179,14 @@ fn an_oracle_runs_its_own_code_in_place_of_the_port_or_is_refused() {
     );
     let port = project.candidate("fast.py:step", "o.py:f");
     assert_eq!(ask(&*port.workers(Deadlines::default()), &call("f", "3")), "serves the oracle");
+}
+
+#[test]
+fn a_port_that_takes_the_oracles_place_in_its_package_is_its_own() {
+    let package = "def f(n): return n + n\ntry: from ._fast import f\nexcept ImportError: pass";
+    let project = Project::new(&[("lib/__init__.py", package), ("lib/_fast.py", "def f(n): return 2 * n")]);
+    let oracle = PythonFunction { ports: vec!["lib._fast".parse().unwrap()], ..project.oracle("lib:f") };
+    let role = Role::Candidate { oracle: oracle.describe(Deadlines::default()).ok(), may_call_oracle: false };
+    let port = PythonFunction { role, ..project.oracle("lib._fast:f") };
+    assert_eq!(ask(&*port.workers(Deadlines::default()), &call("f", "3")), "6");
 }

@@ -48,7 +48,7 @@ class Guard:
         # The names of the members that run each function or class that is not Python, by its full name.
         self.natives: dict[str, list[str]] = {}
         self.native_endings: set[str] = set()
-        self.importing: set[str] = set()
+        self.importing: set[str | None] = set()
         self.listening_threads: set[int] = set()
         self.is_profiling = False
         self.add(oracle["members"])
@@ -72,6 +72,7 @@ class Guard:
         if not issubclass(type(module), type(sys)):
             return
         path = file_of(module)
+        self.importing.discard(path)
         members = self.undescribed_members(module, path) if path else {}
         self.add(members)
         # Those members may be defined in any module that this one has imported.
@@ -230,7 +231,9 @@ class Guard:
             it == name and not code["is_inherited"] for it, code in self.pieces_like(member.__code__)
         ):
             return True
-        originals = [it for it in self.originals(name) if it is not None]
+        # Where the port is not hidden, the oracle's module may have put that in place of its own.
+        homes = {described["home"] for described in self.members.get(name, ())}
+        originals = [it for it in self.originals(name) if it is not None and identity.home_of(it) in homes]
         return any(
             name in self.natives_like(it) or any(it is other for other in originals)
             for it in (member.__mro__ if isinstance(member, type) else [member])

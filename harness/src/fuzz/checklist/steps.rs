@@ -19,7 +19,7 @@ pub enum StepEnd {
     OutOfRange,
     /// Any other exception, or none that says which.
     Raised,
-    /// The side says that it cannot take the input, and not at which step.
+    /// The side abstains, and does not say at which step.
     Declined,
 }
 
@@ -68,7 +68,7 @@ pub fn ends(io: Io, outcome: &Outcome, count: usize) -> Vec<StepEnd> {
         Outcome::Raised(exception) => vec![StepEnd::of_class(&exception.class)],
         Outcome::Rejected(_) => vec![StepEnd::Raised],
         Outcome::Abstained(_) => vec![StepEnd::Declined; count],
-        Outcome::Fault(fault) if fault.kind == FaultKind::Undecodable => vec![StepEnd::Declined; count],
+        Outcome::Fault(fault) if fault.kind == FaultKind::Undecodable => vec![StepEnd::TypeError; count],
         Outcome::Fault(_) => Vec::new(),
     }
 }

@@ -117,6 +117,14 @@ impl Editor<'_> {
         let (count, usual) = match operator {
             Neg | Pos | Invert | Not | Len | Str | Repr | Bool | List => (0, Hint::Any),
             Contains | GetItem | DelItem => (1, Hint::Union(vec![Hint::Int, Hint::Str])),
+            // Their second operand is as often a plain number.
+            Operator::Mul
+            | Operator::TrueDiv
+            | Operator::FloorDiv
+            | Operator::Mod
+            | Operator::Pow
+            | Operator::LShift
+            | Operator::RShift => (1, Hint::Union(vec![Hint::Object(class.to_owned()), Hint::Int])),
             SetItem => (2, Hint::Union(vec![Hint::Int, Hint::Str])),
             Operator::GetSlice | Operator::SetAttr | Operator::Call | Operator::Is => return None,
             _ => (1, Hint::Object(class.to_owned())),

@@ -1,7 +1,7 @@
 //! What one input of a suite of calls tells a search: whether it was valid, what it closes, and what the port lacks.
 
 use tribunal_bridge::value::Calls;
-use tribunal_bridge::{Answer, FaultKind, Request};
+use tribunal_bridge::{Answer, Request};
 
 use super::Search;
 use crate::fuzz::api::items::{self, Item};
@@ -90,12 +90,8 @@ impl Search<'_> {
             StepEnd::AttributeError => !items_of(step).all(|item| self.checklist.has_shown(api, item)),
             end => end.is_type_error(),
         };
-        let is_undecodable = execution
-            .candidate
-            .as_ref()
-            .is_some_and(|it| it.outcome.fault_kind() == Some(FaultKind::Undecodable));
         // That the oracle never looked at an argument does not oblige the port to take it.
-        let refused = review.items_where(|end| end == StepEnd::TypeError || is_undecodable);
+        let refused = review.items_where(|end| end == StepEnd::TypeError);
         refused.iter().any(|item| item.parameter(api).is_some_and(|parameter| parameter.was_ignored))
             || (review.oracle.iter().enumerate().take(count).any(says_so) && api.has_guessed_type(calls))
     }
@@ -141,7 +137,10 @@ impl Search<'_> {
         input: (Request, Pair<Answer>),
         hooks: &Hooks<'_>,
     ) {
-        let refused = review.items_where(StepEnd::is_refusal);
+        let mut refused = review.items_where(StepEnd::is_refusal);
+        // A port that refuses the arguments has the name.
+        let unknown = review.items_where(|end| matches!(end, StepEnd::Declined | StepEnd::AttributeError));
+        refused.retain(|item| item.argument.is_some() || unknown.contains(item));
         let Some(item) = self.gaps.refuse(&refused, &self.generator.api, &self.checklist) else { return };
         item.with_wider().into_iter().for_each(|item| self.generator.api.avoid(item));
         self.gaps.start_over(&self.generator.api);

@@ -68,7 +68,9 @@ fn a_python_program_is_held_to_it_too() {
 
 #[test]
 fn a_port_may_import_the_oracles_module_or_say_that_it_calls_it() {
-    let sandbox = suite(&format!("{TITLE}EXAMPLE = f('as it loads')"));
+    let sandbox = suite(&format!("{TITLE}EXAMPLE = f('as it loads')\nalias = f\ndef via(t): return f(t)"));
+    sandbox.run("check s --python ref.py:alias").exits(2).says(REFUSAL);
+    sandbox.run("check s --python ref.py:via").exits(0);
     sandbox.write("port.py", format!("import functools, ref\n@functools.wraps(ref.f)\n{TITLE}"));
     sandbox.run("check s --python port.py:f").exits(0);
     sandbox.run("check s --python ref.py:f").exits(0);
