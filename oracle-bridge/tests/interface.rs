@@ -70,7 +70,7 @@ class _Hidden: pass
         ("SupportsIndex", "Int"),
         ("Union[ast.Dict, ast.List, ast.Set, ast.Tuple, time.struct_time]", "Opaque"),
         ("Literal[True]", "Literal([Bool(true)])"),
-        ("Tree", "Union([Int, List(Union([Int, List(Int)]))])"),
+        ("Tree", "Union([Int, List(Union([Int, List(Union([Int, Opaque]))]))])"),
         ("Row", r#"Record([("a", Int, true), ("b", List(Str), false)])"#),
         ("Union[Own, _Hidden]", r#"Object("Own")"#),
         ("'not a type'", "?"),
@@ -87,7 +87,8 @@ class _Hidden: pass
             for (index, (annotation, expected)) in cases.iter().enumerate() {
                 let found = hints(&interface, &format!("f{index}"));
                 // How deep a recursive alias goes depends on how it is reached.
-                let is_cut_sooner = *annotation == "Tree" && found == "Union([Int, List(Int)])";
+                let is_cut_sooner =
+                    *annotation == "Tree" && found == "Union([Int, List(Union([Int, Opaque]))])";
                 assert!(found == *expected || is_cut_sooner, "{annotation} gave {found} {future}");
             }
             assert!(!interface.callables.contains_key("Row") && !interface.callables.contains_key("Hook"));

@@ -20,8 +20,10 @@ pub fn open_items(name: &str, items: &[OpenItem], example: &str, extent: Extent)
         };
         let (shown, limit) = (Vec::from_iter(items.iter().map(short)), extent.limit(NAMES));
         let skips = Vec::from_iter(items.iter().take(limit).map(|item| item.name.as_str())).join(",");
-        let can_be_written =
-            !matches!(items[0].reason, OpenReason::NotCallable | OpenReason::NeverOfType(None));
+        let can_be_written = !matches!(
+            items[0].reason,
+            OpenReason::LacksArgument(_) | OpenReason::NotCallable | OpenReason::NeverOfType(None)
+        );
         let example = if can_be_written { format!("{example}, or ") } else { String::new() };
         let verb = if items.len() == 1 { "was" } else { "were" };
         put!(out, "{name}: {} {verb} {predicate}; {example}--skip {skips}", some_of(shown.iter(), limit));
@@ -36,6 +38,9 @@ pub fn open_items(name: &str, items: &[OpenItem], example: &str, extent: Extent)
 fn predicate(reason: &OpenReason) -> String {
     match reason {
         OpenReason::NeverReturned => "never used in a way that the oracle accepts",
+        OpenReason::LacksArgument(name) => {
+            return format!("never called, as no value can be made for `{name}`");
+        }
         OpenReason::NotCallable => "never called, as no call of that kind is made up",
         OpenReason::OfResult => "never used on what it returns",
         OpenReason::NeverGiven => "never given a value",
@@ -74,7 +79,7 @@ pub fn gaps(gaps: &[(&Gap, &str)], extent: Extent) -> String {
 fn lack(lack: &Lack) -> String {
     match lack {
         Lack::Name => "lacks",
-        Lack::Parameter => "lacks the parameter",
+        Lack::Parameter => "refuses every value for",
         Lack::Keyword => "does not take by that keyword",
         Lack::Position => "does not take by position",
         Lack::Default => "has no default for",

@@ -70,6 +70,9 @@ pub fn open(names: &[NameReport], example: &str, extent: Extent) -> String {
         // With too few inputs, all is open.
         if row.valid > 0 && !matches!(row.shortage, Some(Shortage::Time | Shortage::Runs)) {
             out += &checklist::open_items(name, &row.open, example, extent);
+        } else if row.shortage.is_none() {
+            // It could not be called at all, and its first item says why.
+            out += &checklist::open_items(name, &row.open[..row.open.len().min(1)], example, extent);
         }
     }
     let short_of = |shortage, status: fn(NameStatus) -> bool| {

@@ -19,6 +19,8 @@ pub struct OpenItem {
 pub enum OpenReason {
     /// No call or reading of it has returned from the oracle.
     NeverReturned,
+    /// It was never called, since no value can be made for the parameter with this name.
+    LacksArgument(String),
     /// It is a special method for which Tribunal makes up no call.
     NotCallable,
     /// It belongs to an object that a call returns, and such an object is not used further.

@@ -19,6 +19,7 @@ const OUT_OF_REACH: &str = "
 import threading, typing
 def callback(n: int, hook=None): return hook(n) if hook and n == 3 else n
 def union(n: 'int | threading.Event'): return 1
+def needy(event: threading.Event): return 1
 def keywords(n: int, **more): return n
 def opaque(n: int): return object() if n % 2 else n
 class _Counter:
@@ -33,15 +34,17 @@ def whole(text: typing.Union[str, bytes], width: int = 3, *rest: int, pad: bool 
 
 #[test]
 fn what_was_never_compared_is_named_with_what_would_close_it() {
-    let run = compare(OUT_OF_REACH, OUT_OF_REACH, "--runs 2100").exits(2);
+    let run = compare(OUT_OF_REACH, OUT_OF_REACH, "--runs 2400").exits(2);
     assert_eq!(names_that_are(&run, "same"), ["whole"], "{}", run.text());
     run.says("callback: `hook` was never given a value other than the default; give an --example, or --skip callback.hook")
         .says("union: `n` was never given one of the declared types")
+        .says("needy: `needy` was never called, as no value can be made for `event`; --skip needy")
+        .never_says("no valid call")
         .says("keywords: `more` was never given a value")
         .says("the result is of a kind that Tribunal cannot compare")
         .says("result: `_Counter.step` was never used")
         .says("Guarded: `__enter__` was never called");
-    let skips = "callback.hook,union.n,keywords.more,opaque,Guarded.__enter__";
+    let skips = "callback.hook,union.n,keywords.more,needy,opaque,Guarded.__enter__";
     let flags = format!("--runs 1800 --skip {skips} --example 'x = result(1); x.step()'");
     compare(OUT_OF_REACH, OUT_OF_REACH, &flags).exits(0);
 }
@@ -73,7 +76,7 @@ class Bag:
     let calls = Vec::from_iter(run.stdout.lines().filter_map(|line| line.strip_prefix(">>> ")));
     assert!(calls.len() == 2 && calls[0].ends_with(".count()") && calls[1] == "scale(7)", "{}", run.text());
     run.says("the port lacks Bag.LIMIT, Bag.clear, as in")
-        .says("the port lacks the parameter scale.clamp, as in")
+        .says("the port refuses every value for scale.clamp, as in")
         .says("the port does not take by that keyword scale.factor, as in")
         .says("the port refuses the type str for size.items, as in")
         .says("the port refuses integers from 2**63 up for scale.number, as in");

@@ -207,7 +207,7 @@ fn extremes(value: &Value) -> Vec<Way> {
         }
     }
     let wide = WIDTHS.into_iter().rfind(|width| bits > *width).map(Way::Wide);
-    [wide, is_negative.then_some(Way::Negative), has_surrogate.then_some(Way::Surrogate)]
+    [wide, (is_negative && wide.is_none()).then_some(Way::Negative), has_surrogate.then_some(Way::Surrogate)]
         .into_iter()
         .flatten()
         .collect()

@@ -17,6 +17,7 @@ use crate::fuzz::api::Api;
 use crate::fuzz::contract::Contract;
 use crate::fuzz::hints::{is_vague, type_name};
 use crate::report::{OpenItem, OpenReason};
+use crate::util::escape;
 
 #[derive(Default)]
 pub struct Checklist {
@@ -105,7 +106,11 @@ impl Checklist {
 
 fn reason(api: &Api, item: &Item) -> OpenReason {
     match item.argument.map(|(_, way)| way) {
-        None => OpenReason::NeverReturned,
+        None => {
+            let mut parameters = api.signatures.get(&*item.key).into_iter().flat_map(|it| &it.parameters);
+            let opaque = parameters.find(|parameter| parameter.is_required && parameter.hint == Hint::Opaque);
+            opaque.map_or(OpenReason::NeverReturned, |it| OpenReason::LacksArgument(escape::prose(&it.name)))
+        }
         Some(Way::NotDefault) => OpenReason::OnlyDefault,
         Some(Way::OfType(_)) => OpenReason::NeverOfType(item.hint(api).and_then(type_name)),
         Some(Way::ByPosition) => OpenReason::NeverByPosition,

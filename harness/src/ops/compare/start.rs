@@ -48,8 +48,11 @@ pub fn load<'a>(suite: &'a Suite, options: &CompareOptions) -> Result<(Setup<'a>
 fn pair_names(suite: &Suite, oracle: &Offers, port: &Offers) -> Result<Names> {
     let mut names = Names::of_module(suite, Some(oracle), Some(&suite.config.candidates[0].1));
     if oracle.own.is_empty() && oracle.listed_constants.is_empty() {
+        let submodules = oracle.submodules.iter().map(crate::util::escape::prose);
+        let hint =
+            String::from_iter(submodules.take(1).map(|name| format!(", such as its submodule {name}")));
         refuse!(
-            "the oracle has no public function or class of its own; name one as MODULE:NAME, or a module that defines some"
+            "the oracle has no public function or class of its own; name one as MODULE:NAME, or a module that defines some{hint}"
         );
     }
     for row in names.rows.iter_mut().filter(|row| oracle.own.contains(&row.name)) {

@@ -72,7 +72,14 @@ impl Row {
     pub fn shortage(&self) -> Option<Shortage> {
         let Tally { valid, too_slow, .. } = self.tally;
         let is_enough = if self.is_only_read { self.tally.inputs() > 0 } else { valid >= FEW };
-        if is_enough || !self.findings.is_empty() || !self.is_ported || self.runs_oracle {
+        let is_uncallable =
+            |item: &OpenItem| item.name == self.name && matches!(item.reason, OpenReason::LacksArgument(_));
+        if is_enough
+            || self.open.iter().any(is_uncallable)
+            || !self.findings.is_empty()
+            || !self.is_ported
+            || self.runs_oracle
+        {
             return None;
         }
         let is_exhausted = self.ending == Some(Ending::Exhausted);
