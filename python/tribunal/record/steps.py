@@ -39,7 +39,6 @@ class StepRecorder(Recorder):
         super().__init__(settings)
         self.names, self.numbers = Names(), itertools.count()
         self.arguments = Arguments(self.names)
-        self.classes = self.arguments.classes
         # The id of an object that `__new__` has just made, and whose `__init__` is about to be called.
         self.just_made = 0
 
@@ -52,10 +51,10 @@ class StepRecorder(Recorder):
         self.names.offer(member, name, module)
 
     def note_class(self, cls: type) -> None:
-        self.classes[cls] = None
+        self.arguments.classes[cls] = None
 
     def name_of(self, cls: Any) -> str:
-        if cls not in self.classes:
+        if cls not in self.arguments.classes:
             raise Unwritable("its object is of a class that a case cannot name, such as a subclass")
         return str(self.names.of(cls))
 
@@ -88,7 +87,7 @@ class StepRecorder(Recorder):
             if type(member) is classmethod:
                 cls, *rest = arguments
             else:
-                cls = next((it for it in self.classes if is_member(it, name, member)), None)
+                cls = next((it for it in self.arguments.classes if is_member(it, name, member)), None)
                 rest = list(arguments)
             return self.step(named("call", f"{self.name_of(cls)}.{name}"), rest, keywords)
 
@@ -142,7 +141,7 @@ class StepRecorder(Recorder):
             if result is not holder:
                 bind(result)
             for it in (holder, result):
-                if type(it) in self.classes:
+                if type(it) in self.arguments.classes:
                     self.read_attributes(it)
 
         return hear_result
@@ -156,7 +155,7 @@ class StepRecorder(Recorder):
             self.log.write("step", f"{variable}\t{{{operation}}}")
 
         def bind(result: Any) -> None:
-            if type(result) in self.classes:
+            if type(result) in self.arguments.classes:
                 try:
                     if not is_written:
                         self.log.write("step", f"{variable}\t{{{operation}}}")

@@ -1,19 +1,22 @@
 //! What the fuzzer may call, and with which types: from the oracle's hints and defaults, and from the seeds.
 
 pub mod arguments;
+mod avoidance;
 pub mod items;
+mod signature;
 mod variables;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashSet;
-use items::{Item, Way};
+use items::Item;
+pub use signature::{Parameter, Signature, all_of};
 use tribunal_bridge::JsonInput;
-use tribunal_bridge::probe::{Hint, Interface, ParameterHint, ParameterKind};
-use tribunal_bridge::value::{Arguments, Calls, Operation, Operator, Value};
+use tribunal_bridge::probe::{Hint, Interface, ParameterKind};
+use tribunal_bridge::value::{Calls, Operation, Operator, Value};
 
 use crate::fuzz::contract::Contract;
-use crate::fuzz::hints::{NOTHING, fits, hint_of, is_vague, members, unite};
+use crate::fuzz::hints::{NOTHING, fits, members};
 
 #[derive(Default)]
 pub struct Api {
@@ -32,129 +35,8 @@ pub struct Api {
     pub json: Option<Hint>,
 }
 
-#[derive(Clone, Default)]
-pub struct Signature {
-    pub parameters: Vec<Parameter>,
-    /// Whether the parameters are all that it has, and not only those that the seeds use.
-    pub is_declared: bool,
-    /// The class of its result, if that is one of the implementation's.
-    pub returns: Option<String>,
-}
-
-#[derive(Clone)]
-pub struct Parameter {
-    pub name: String,
-    pub kind: ParameterKind,
-    pub is_required: bool,
-    pub default: Option<Value>,
-    declared: Option<Hint>,
-    /// What the declared type is under each constraint of each of its type variables.
-    pub choices: BTreeMap<String, Vec<Hint>>,
-    /// The type of the values that the seeds give it, or that the oracle was found to accept.
-    pub seen: Hint,
-    /// The type of the values to make for it.
-    pub hint: Hint,
-    /// Whether the oracle has so far not looked at it, so that its type is not known.
-    pub was_ignored: bool,
-    /// Whether it is to be given only by position.
-    pub avoids_keyword: bool,
-}
-
 /// The class of each variable that is known to hold one of the implementation's objects.
 pub type Classes = BTreeMap<String, String>;
-
-impl Parameter {
-    pub fn undeclared(name: &str, kind: ParameterKind, is_required: bool) -> Self {
-        let (name, choices) = (name.to_owned(), BTreeMap::new());
-        let (default, declared, seen, hint) = (None, None, NOTHING, NOTHING);
-        let (was_ignored, avoids_keyword) = (false, false);
-        Self { name, kind, is_required, default, declared, choices, seen, hint, was_ignored, avoids_keyword }
-    }
-
-    fn declared(ParameterHint { parameter: known, hint, choices }: &ParameterHint) -> Self {
-        let mut parameter = Self {
-            default: known.default.clone(),
-            declared: hint.clone(),
-            choices: choices.clone(),
-            ..Self::undeclared(&known.name, known.kind, known.is_required)
-        };
-        parameter.settle();
-        parameter
-    }
-
-    /// Takes in a value that the oracle accepts.
-    pub fn observe(&mut self, value: &Value) {
-        if self.declared.as_ref().is_none_or(|declared| is_vague(declared) || !fits(value, declared)) {
-            self.seen = unite(std::mem::replace(&mut self.seen, NOTHING), hint_of(value));
-            self.choices.clear();
-            self.settle();
-        }
-    }
-
-    fn settle(&mut self) {
-        let declared = self.declared.clone().filter(|declared| !is_vague(declared) || self.seen == NOTHING);
-        let default = self.default.as_ref().filter(|_| declared.is_none()).map(hint_of);
-        // The declared type comes first, so that its members stay apart: `list[int] | list[str]` has no mixed list.
-        self.hint = default.into_iter().chain([self.seen.clone()]).fold(declared.unwrap_or(NOTHING), unite);
-    }
-
-    /// Whether nothing says what to give it, other than `None`.
-    pub fn is_untyped(&self) -> bool {
-        self.declared.is_none() && members(&self.hint).iter().all(|member| *member == Hint::None)
-    }
-
-    pub fn has_guessed_type(&self) -> bool {
-        self.declared.as_ref().is_none_or(is_vague)
-    }
-
-    pub fn takes_position(&self) -> bool {
-        matches!(self.kind, ParameterKind::Positional | ParameterKind::Either)
-    }
-
-    pub fn takes_keyword(&self) -> bool {
-        matches!(self.kind, ParameterKind::Keyword | ParameterKind::Either)
-    }
-}
-
-impl Signature {
-    /// The index of the parameter that gets each argument: the positional ones, and then the keywords.
-    pub fn bind(&self, arguments: &Arguments) -> Vec<Option<usize>> {
-        let find = |test: &dyn Fn(usize, &Parameter) -> bool, rest| {
-            let own = self.parameters.iter().enumerate().position(|(index, it)| test(index, it));
-            own.or(self.parameters.iter().position(|it| it.kind == rest))
-        };
-        let by_position = (0..arguments.positional.len())
-            .map(|position| find(&|index, it| index == position && it.takes_position(), ParameterKind::Rest));
-        let by_name = arguments
-            .keywords
-            .iter()
-            .map(|(name, _)| find(&|_, it| it.name == *name && it.takes_keyword(), ParameterKind::Keywords));
-        by_position.chain(by_name).collect()
-    }
-
-    fn observe(&mut self, arguments: &Arguments) {
-        if !self.is_declared {
-            let is_first = self.parameters.is_empty();
-            let known = self.parameters.iter().filter(|it| it.takes_position()).count();
-            for index in known..arguments.positional.len() {
-                self.parameters.insert(index, Parameter::undeclared("", ParameterKind::Positional, is_first));
-            }
-            self.parameters.iter_mut().skip(arguments.positional.len()).for_each(|it| it.is_required = false);
-            for (name, _) in &arguments.keywords {
-                if !self.parameters.iter().any(|it| it.name == *name) {
-                    self.parameters.push(Parameter::undeclared(name, ParameterKind::Keyword, false));
-                }
-            }
-        }
-        for (index, value) in self.bind(arguments).into_iter().zip(all_of(arguments)) {
-            index.inspect(|index| self.parameters[*index].observe(value));
-        }
-    }
-}
-
-pub fn all_of(arguments: &Arguments) -> impl Iterator<Item = &Value> {
-    arguments.positional.iter().chain(arguments.keywords.iter().map(|(_, value)| value))
-}
 
 impl Api {
     pub fn new(contract: &Contract<'_>, interface: &Interface) -> Self {
@@ -208,55 +90,6 @@ impl Api {
                 self.roots.push(name.clone());
             }
         }
-    }
-
-    fn keep_to_scope(&mut self, contract: &Contract<'_>) {
-        let ignores_names = contract.judge.loosening.ignores_parameter_names();
-        let roots = Vec::from_iter(self.signatures.keys().filter(|name| !name.contains('.')));
-        let offered = Vec::from_iter(roots.into_iter().flat_map(|root| items::offered(self, root)));
-        for item in offered {
-            let is_avoided = match item.argument.zip(item.parameter(self)) {
-                Some(((_, Way::ByKeyword), _)) => ignores_names,
-                Some(((_, Way::Given), parameter)) => {
-                    !parameter.is_required && !contract.scope.has(&item.name(self))
-                }
-                Some(_) => false,
-                // A class that `--only` leaves out may still be needed for an argument.
-                None if !item.key.contains('.') && !contract.scope.skips(&item.key) => false,
-                None => !contract.scope.has(&item.key),
-            };
-            if is_avoided {
-                self.avoid(item);
-            }
-        }
-        self.roots.retain(|root| contract.scope.has(root));
-    }
-
-    pub fn avoid(&mut self, item: Item) {
-        if let (Some((index, Way::ByKeyword)), Some(signature)) =
-            (item.argument, self.signatures.get_mut(&*item.key))
-        {
-            signature.parameters[index].avoids_keyword = true;
-        }
-        self.avoided.insert(item);
-    }
-
-    /// Whether it is avoided, or its function or its parameter is.
-    pub fn avoids(&self, item: &Item) -> bool {
-        let given = item.argument.map(|(index, _)| item.with(index, Way::Given));
-        let broader = || given.into_iter().chain([Item { argument: None, ..item.clone() }]);
-        !self.avoided.is_empty()
-            && (self.avoided.contains(item) || broader().any(|it| self.avoided.contains(&it)))
-    }
-
-    pub fn uses_avoided(&self, calls: &Calls) -> bool {
-        !self.avoided.is_empty()
-            && items::used(self, calls).iter().any(|(_, item)| self.avoided.contains(item))
-    }
-
-    /// Whether a search may make these calls up.
-    pub fn is_allowed(&self, calls: &Calls) -> bool {
-        self.is_well_typed(calls) && !self.uses_avoided(calls)
     }
 
     fn observe(&mut self, calls: &Calls) {

@@ -1,0 +1,57 @@
+//! Keeps inputs from what is skipped, and from what the port lacks.
+
+use super::Api;
+use super::items::{self, Item, Way};
+use crate::fuzz::contract::Contract;
+use tribunal_bridge::value::Calls;
+
+impl Api {
+    pub(super) fn keep_to_scope(&mut self, contract: &Contract<'_>) {
+        let ignores_names = contract.judge.loosening.ignores_parameter_names();
+        let roots = Vec::from_iter(self.signatures.keys().filter(|name| !name.contains('.')));
+        let offered = Vec::from_iter(roots.into_iter().flat_map(|root| items::offered(self, root)));
+        for item in offered {
+            let is_avoided = match item.argument.zip(item.parameter(self)) {
+                Some(((_, Way::ByKeyword), _)) => ignores_names,
+                Some(((_, Way::Given), parameter)) => {
+                    !parameter.is_required && !contract.scope.has(&item.name(self))
+                }
+                Some(_) => false,
+                // A class that `--only` leaves out may still be needed for an argument.
+                None if !item.key.contains('.') && !contract.scope.skips(&item.key) => false,
+                None => !contract.scope.has(&item.key),
+            };
+            if is_avoided {
+                self.avoid(item);
+            }
+        }
+        self.roots.retain(|root| contract.scope.has(root));
+    }
+
+    pub fn avoid(&mut self, item: Item) {
+        if let (Some((index, Way::ByKeyword)), Some(signature)) =
+            (item.argument, self.signatures.get_mut(&*item.key))
+        {
+            signature.parameters[index].avoids_keyword = true;
+        }
+        self.avoided.insert(item);
+    }
+
+    /// Whether it is avoided, or its function or its parameter is.
+    pub fn avoids(&self, item: &Item) -> bool {
+        let given = item.argument.map(|(index, _)| item.with(index, Way::Given));
+        let broader = || given.into_iter().chain([Item { argument: None, ..item.clone() }]);
+        !self.avoided.is_empty()
+            && (self.avoided.contains(item) || broader().any(|it| self.avoided.contains(&it)))
+    }
+
+    pub fn uses_avoided(&self, calls: &Calls) -> bool {
+        !self.avoided.is_empty()
+            && items::used(self, calls).iter().any(|(_, item)| self.avoided.contains(item))
+    }
+
+    /// Whether a search may make these calls up.
+    pub fn is_allowed(&self, calls: &Calls) -> bool {
+        self.is_well_typed(calls) && !self.uses_avoided(calls)
+    }
+}

@@ -1,0 +1,223 @@
+//! Takes in how one input has fared: it may join the queue, and it is counted, passed over or triaged.
+
+use super::review::Review;
+use super::{DEATH_WEIGHT, MAX_DIFFERENCES, Search};
+use crate::fuzz::answers::{has_crashed, is_abridged, is_hang, is_imposed, is_stopped, is_timeout, kills};
+use crate::fuzz::contract::Contract;
+use crate::fuzz::executor::Execution;
+use crate::fuzz::generator::Trial;
+use crate::fuzz::groups::Triaged;
+use crate::fuzz::plan::Hooks;
+use crate::fuzz::watch::Limits;
+use crate::judge::Agreement;
+use crate::report::{Doubt, shown_input};
+use crate::util::{Error, escape};
+use std::time::Duration;
+use tribunal_bridge::probe::Study;
+use tribunal_bridge::value::{Calls, Value};
+use tribunal_bridge::{Answer, Fault, FaultKind, Outcome, Request};
+
+/// How many inputs that the probes cut short are tried without them: this many, and one more now and then.
+const SLOW_TRIES: u64 = 16;
+const INPUTS_PER_SLOW_TRY: u64 = 200;
+/// That ends once this many have taken too long even so.
+const MAX_SLOW_FAILURES: u64 = 3;
+
+impl<'a> Search<'a> {
+    pub(super) fn take_in(&mut self, mut trial: Trial<'a>, mut execution: Execution, hooks: &Hooks<'_>) {
+        if let Some(seed) = trial.seed.take_if(|seed| seed.is_made_up) {
+            self.retried.push(seed.request);
+        }
+        self.feedback.note_branches(self.tally.inputs() + 1, &execution.oracle);
+        if trial.seed.is_some_and(|seed| seed.frozen.is_some())
+            && [Some(&execution.oracle), execution.candidate.as_ref()].into_iter().flatten().any(is_imposed)
+            && let Some(as_written) = self.executor.execute_as_written(&trial.request)
+        {
+            self.tally.as_written += u64::from(as_written.oracle.outcome.output().is_some());
+            execution = as_written;
+        }
+        let (outcome, io) = (&execution.oracle.outcome, self.generator.contract.codec.io);
+        if let Some((case, frozen)) = trial.seed.and_then(|seed| seed.frozen)
+            && !is_imposed(&execution.oracle)
+            && !self.gives(&trial.request, frozen, outcome)
+        {
+            return self.executor.client.stop.fail(Error::OracleDrifted { case: case.to_owned() });
+        }
+        self.tally.returned += u64::from(outcome.output().is_some());
+        self.tally.too_slow += u64::from(is_timeout(&execution.oracle));
+        let is_costly = matches!(outcome, Outcome::Fault(fault) if fault.is_exhaustion());
+        let has_cost_a_process = is_imposed(&execution.oracle) && execution.oracle.is_process_lost;
+        self.generator.costly += u64::from(is_costly) * if has_cost_a_process { DEATH_WEIGHT } else { 1 };
+        let calls = trial.entry.as_ref().and_then(|entry| entry.input.calls());
+        let review = calls.map(|calls| self.review(calls, &execution)).unwrap_or_default();
+        let is_ill_typed = calls.is_some_and(|calls| self.is_ill_typed(calls, &review, &execution));
+        let is_valid = calls.map_or(outcome.output().is_some(), |_| review.is_valid());
+        if outcome.fault_kind() == Some(FaultKind::BadOutput) && calls.is_some_and(is_modest) {
+            let fault = if let Outcome::Fault(fault) = outcome { Some(fault) } else { None };
+            note(&mut self.doubts.unwritable, &self.generator.contract, &trial.request, fault);
+        }
+        let is_grave = |answer: &Answer| has_crashed(answer) || is_hang(answer) || is_stopped(answer);
+        let is_fatal = execution.candidate.as_ref().is_some_and(is_grave);
+        if is_ill_typed && trial.seed.is_none() && !is_fatal {
+            execution.agreement = Agreement::PassedOver;
+        } else if is_timeout(&execution.oracle) {
+            self.try_slow_input(&trial.request, &mut execution);
+            let review = calls.map(|calls| self.review(calls, &execution)).unwrap_or_default();
+            return self.count(trial.request, execution, &review, hooks);
+        }
+        let is_repeat = self.is_repeat(&trial.request, &execution);
+        self.repeats += u64::from(is_repeat);
+        if let Some(mut entry) = trial.entry.filter(|_| {
+            (execution.oracle.outcome.is_answer() && !is_ill_typed) || (trial.seed.is_some() && !is_costly)
+        }) {
+            // An oracle that reports nothing beside its answers has no study to give.
+            entry.study = execution.oracle.observation.is_none().then(Study::default);
+            let features = self.feedback.features(
+                &self.generator.dictionary,
+                &entry.input,
+                &execution.oracle,
+                execution.candidate.as_ref(),
+            );
+            // What differs would mostly lead to more of the same.
+            if execution.agreement != Agreement::Different
+                || is_repeat
+                || trial.seed.is_some()
+                || features.has_new_branch
+            {
+                let is_kept = self.generator.queue.offer(entry, &features, is_valid);
+                let output = execution.oracle.outcome.output().filter(|_| is_kept && io.takes_calls());
+                if let Some(reply) = output.and_then(|output| io.structure(output)) {
+                    self.checklist.note_results(&reply, &self.feedback.survey.interface);
+                }
+                if execution.agreement == Agreement::Same && !is_abridged(&execution.oracle) {
+                    (hooks.on_input)(&trial.request, &execution.oracle, is_kept);
+                }
+            }
+        }
+        self.count(trial.request, execution, &review, hooks);
+    }
+
+    /// Whether the oracle gives a seed's frozen answer. If it does not, it is asked without probes and confinement.
+    pub(super) fn gives(&self, request: &Request, frozen: &Outcome, outcome: &Outcome) -> bool {
+        let (executor, is_right) =
+            (&self.executor, |outcome: &Outcome| self.judge().upholds(frozen, outcome));
+        let oracle = executor.sides.as_written.map_or(executor.sides.oracle, |sides| sides.oracle);
+        let again = || executor.ask_one(oracle, request, &executor.client.limits());
+        is_right(outcome) || again().is_none_or(|answer| is_right(&answer.outcome))
+    }
+
+    /// Probes make the oracle slow, so it may be quick without them. If not, the candidate may still crash.
+    fn try_slow_input(&mut self, request: &Request, execution: &mut Execution) {
+        let (executor, sides) = (&self.executor, self.executor.sides_for(request));
+        let Some(candidate) = sides.candidate else { return };
+        if self.slow_failures >= MAX_SLOW_FAILURES
+            || self.slow_tries >= SLOW_TRIES + self.tally.inputs() / INPUTS_PER_SLOW_TRY
+        {
+            return;
+        }
+        self.slow_tries += 1;
+        let silence = Duration::from_millis(300) + 3 * executor.client.slowest_answer();
+        let (usual, brief) = (&executor.client.limits(), &Limits { silence, ..executor.client.limits() });
+        let was_cut_short = !is_hang(&execution.oracle);
+        let wanted = was_cut_short.then(|| executor.ask_one(sides.oracle, request, brief));
+        let wanted = wanted.flatten().filter(|answer| answer.outcome.is_answer());
+        self.slow_failures += u64::from(wanted.is_none());
+        let Some(given) = executor.ask_one(candidate, request, if wanted.is_some() { usual } else { brief })
+        else {
+            return;
+        };
+        let oracle = wanted.unwrap_or_else(|| execution.oracle.clone());
+        *execution = Execution::judged(self.judge(), request, oracle, Some(given));
+    }
+
+    /// Counts an input that was not compared, and says so if confinement is why.
+    fn pass_over(&mut self, request: &Request, oracle: &Answer, candidate: Option<&Answer>) {
+        self.tally.passed_over += 1;
+        match (oracle.outcome.imposed_fault(), candidate.and_then(|answer| answer.outcome.imposed_fault())) {
+            (Some(fault), _) | (None, Some(fault)) if fault.kind == FaultKind::Stopped => {
+                self.tally.stopped += 1;
+                note(&mut self.doubts.stopped, &self.generator.contract, request, Some(fault));
+            }
+            // What is too much for the oracle is outside the contract, as a hang of the oracle is.
+            (None, Some(fault)) if oracle.outcome.is_answer() => {
+                note(&mut self.doubts.over_limit, &self.generator.contract, request, Some(fault))
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn count(
+        &mut self,
+        request: Request,
+        execution: Execution,
+        review: &Review,
+        hooks: &Hooks<'_>,
+    ) {
+        match (execution.agreement, &execution.candidate) {
+            (Agreement::Same, candidate) => {
+                let is_loosened =
+                    |it: &Answer| self.judge().is_loosened(&execution.oracle.outcome, &it.outcome);
+                self.tally.loosened += u64::from(candidate.as_ref().is_some_and(is_loosened));
+                if candidate.as_ref().is_some_and(|answer| answer.files_left != execution.oracle.files_left) {
+                    note(&mut self.doubts.other_files, &self.generator.contract, &request, None);
+                }
+                self.tick_off(review);
+                return self.tally.same += 1;
+            }
+            (Agreement::PassedOver, _) | (_, None) => {
+                return self.pass_over(&request, &execution.oracle, execution.candidate.as_ref());
+            }
+            (Agreement::Different, Some(_)) if self.falls_into_gap(review) => {
+                return self.tally.different += 1;
+            }
+            (Agreement::Different, Some(_)) => {}
+        }
+        let answers = execution.into_difference().expect("they differ");
+        let (hangs, number) = (is_hang(&answers.candidate), self.tally.inputs() + 1);
+        self.deaths =
+            (self.deaths + u64::from(kills(&answers.candidate))).min(MAX_DIFFERENCES / DEATH_WEIGHT);
+        let (parts, triage) = self.for_triage(hooks);
+        match triage.rule_on(parts, &request, &answers, number) {
+            Triaged::Finding => {
+                self.tally.different += 1;
+                self.has_hung |= hangs;
+                self.tick_off(review);
+                self.note_refusals(review, (request, answers), hooks);
+            }
+            Triaged::Unconfirmed if is_stopped(&answers.candidate) => {
+                self.pass_over(&request, &answers.oracle, Some(&answers.candidate))
+            }
+            Triaged::Unconfirmed => self.tally.passed_over += 1,
+            Triaged::Known(rules) => {
+                self.tally.known += 1;
+                self.tick_off(review);
+                for index in rules {
+                    self.excused.resize(self.excused.len().max(index + 1), 0);
+                    self.excused[index] += 1;
+                }
+            }
+        }
+    }
+}
+
+/// Whether the calls ask for nothing vast, so that it is not its size that keeps an answer from being written.
+fn is_modest(calls: &Calls) -> bool {
+    const MOST_BITS: u64 = 6;
+    let is_small = |value: &Value| !matches!(value, Value::Int(number) if number.bits() > MOST_BITS);
+    let values = || calls.0.iter().flat_map(|step| step.value.walk());
+    values().count() >> MOST_BITS == 0 && values().all(is_small)
+}
+
+pub(super) fn note(
+    doubt: &mut Option<Doubt>,
+    contract: &Contract<'_>,
+    request: &Request,
+    fault: Option<&Fault>,
+) {
+    let first = || Doubt {
+        count: 0,
+        first: shown_input(contract.codec.io, request),
+        reason: fault.map(|fault| escape::prose(fault.reason())),
+    };
+    doubt.get_or_insert_with(first).count += 1;
+}
