@@ -1,15 +1,14 @@
 //! How a connection begins, with a handshake, and how it ends.
 
-use super::{BYE, Connection, FORK, FORK_HAS_ENDED, GRACE, Handshake, Speaker, violation};
+use super::{BYE, Connection, FORK, GRACE, Handshake, Speaker};
 use crate::confinement::Supervisor;
 use crate::log::Log;
 use crate::process::Process;
-use crate::protocol::{Decoder, Event, HELLO, Kind, RUN, Reply, Wishes, write_request};
-use crate::timer::{Failure, Timer};
+use crate::protocol::{Decoder, HELLO, Kind, Reply, Wishes};
+use crate::timer::Failure;
 use crate::worker::history::History;
 use crate::worker::pipeline::Pipeline;
-use crate::{Answer, Error, Fault, FaultKind, Outcome, Program, Request, load};
-use std::sync::Arc;
+use crate::{Error, Fault, Program, load};
 use std::time::{Duration, Instant};
 
 /// How long the threads and processes that confined calls have left get to finish, before and after the hang-up.

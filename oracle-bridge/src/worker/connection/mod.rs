@@ -12,7 +12,7 @@ use crate::log::Log;
 use crate::process::Process;
 use crate::protocol::{Decoder, Event, HELLO, Kind, RUN, Reply, Wishes, write_request};
 use crate::timer::{Failure, Timer};
-use crate::{Answer, Error, Fault, FaultKind, Outcome, Program, Request, load};
+use crate::{Answer, Fault, FaultKind, Outcome, Request, load};
 
 /// No further request is queued while this many bytes wait for room in the pipe.
 const OUTBOX: usize = 64 << 10;
