@@ -60,7 +60,8 @@ fn has_changed(database: &Path, since: u64) -> bool {
     // While a connection is open, SQLite may keep its changes in a log beside the database.
     let mut log = database.as_os_str().to_owned();
     log.push("-wal");
-    time.and_then(|time| time.duration_since(UNIX_EPOCH).ok()).is_some_and(|it| it.as_nanos() != since.into())
+    time.and_then(|time| time.duration_since(UNIX_EPOCH).ok())
+        .is_some_and(|it| it.as_nanos() != u128::from(since))
         || Path::new(&log).metadata().is_ok_and(|log| log.len() > 0)
 }
 
