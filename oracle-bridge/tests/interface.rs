@@ -72,7 +72,7 @@ class _Hidden: pass
         ("Literal[True]", "Literal([Bool(true)])"),
         ("Tree", "Union([Int, List(Union([Int, List(Union([Int, Opaque]))]))])"),
         ("Row", r#"Record([("a", Int, true), ("b", List(Str), false)])"#),
-        ("Union[Own, _Hidden]", r#"Object("Own")"#),
+        ("Union[Own, _Hidden]", r#"Union([Object("Own"), Opaque])"#),
         ("'not a type'", "?"),
         ("\"open('ran', 'w')\"", "?"),
         ("3", "?"),
