@@ -95,8 +95,8 @@ impl<'t> Texts<'t> {
     /// stays one change. The first part is where the change starts.
     pub fn parts_of(self, change: &Change) -> Vec<Change> {
         let whole = self.narrow(change);
-        let ours = Vec::from_iter(tokens(self.old, whole.old.clone()));
-        let theirs = Vec::from_iter(tokens(self.new, whole.new.clone()));
+        let ours = first_tokens(self.old, whole.old.clone());
+        let theirs = first_tokens(self.new, whole.new.clone());
         let (mut ours, mut theirs, mut parts) = (&ours[..], &theirs[..], Vec::new());
         let (mut rest, mut last_parts) = (whole, Vec::new());
         let are_words = |old: Option<&Range<usize>>, new: Option<&Range<usize>>| {
@@ -210,6 +210,14 @@ fn tokens(text: &[u8], mut rest: Range<usize>) -> impl Iterator<Item = Range<usi
         rest.start += token(&text[rest.clone()]);
         (rest.start > start).then_some(start..rest.start)
     })
+}
+
+/// The same as a list, in which all that follows the first `MAX_TOKENS` is one piece.
+fn first_tokens(text: &[u8], range: Range<usize>) -> Vec<Range<usize>> {
+    let mut first = Vec::from_iter(tokens(text, range.clone()).take(MAX_TOKENS));
+    let rest = first.last().map_or(range.end, |token| token.end)..range.end;
+    first.extend((!rest.is_empty()).then_some(rest));
+    first
 }
 
 /// The length of the first token: a run of ASCII letters and digits, or else one character.
