@@ -14,9 +14,13 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     if let Ok(reply) = Reply::parse(text) {
         assert_survives(reply);
     }
-    if let Ok(calls) = Calls::parse(text, None) {
-        assert_eq!(Calls::parse(&calls.to_string(), None).as_ref(), Ok(&calls));
-        assert_eq!(Calls::from_json(&calls.to_json()), Ok(calls));
+    // The oracle may have all the words that start a standard name, or none.
+    for is_own in [true, false] {
+        let parse = |text: &str| Calls::parse_with(text, None, &|_| is_own);
+        if let Ok(calls) = parse(text) {
+            assert_eq!(parse(&calls.to_string()).as_ref(), Ok(&calls));
+            assert_eq!(Calls::from_json(&calls.to_json()), Ok(calls));
+        }
     }
 });
 

@@ -63,6 +63,11 @@ pub trait Implementation: Send + Sync {
         None
     }
 
+    /// Whether its calls may hold a [`Recipe`](crate::value::Recipe). It may have to start to say.
+    fn takes_recipes(&self) -> Result<bool, Error> {
+        Ok(false)
+    }
+
     /// Calls `read` with what its Python processes have reported so far, if it can have such processes.
     fn with_facts(&self, _read: &mut dyn FnMut(&Facts)) {}
 

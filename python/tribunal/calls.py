@@ -230,4 +230,5 @@ def import_all_needed(settings: Settings) -> None:
         import_own("tribunal.parameters")
     if settings["output"] == "values":
         import_own("tribunal.values.objects")
+        import_own("tribunal.values.recipes")
         import_own("tribunal.public")

@@ -94,7 +94,7 @@ def main(requests: BinaryIO) -> None:
                 elif settings:
                     wire.wishes.update(settings)
                     is_timed = settings["time"]
-                kind, body = b"ready/1", RUNTIME.encode()
+                kind, body = b"ready/1", f"{RUNTIME}\ntakes recipes".encode()
             except BaseException as error:
                 kind, body = b"fault", calls.describe(error)
         if facts:

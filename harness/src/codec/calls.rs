@@ -7,7 +7,7 @@ use tribunal_bridge::value::{Calls, Operation, Value};
 use tribunal_bridge::{Encoding, PythonTarget};
 
 use super::io::read_notation;
-use super::{Io, json};
+use super::{Io, OwnNames, json};
 
 /// A suite's `io`, with what is needed to read its inputs.
 #[derive(Clone, Debug, Default)]
@@ -15,9 +15,11 @@ pub struct Codec {
     pub io: Io,
     /// What calls name the oracle by, if it is one function or class.
     pub own_name: Option<String>,
+    /// Its names, if it is a whole module.
+    pub own_names: OwnNames,
 }
 
-/// An input as it is locked, and as implementations get it if that is not the same.
+/// An input as it is locked, and as every implementation gets it if that is not the same.
 pub struct Input {
     pub canonical: Vec<u8>,
     pub wire: Option<Arc<[u8]>>,
@@ -27,7 +29,13 @@ impl Codec {
     pub fn new(io: Io, oracle: Option<&PythonTarget>) -> Self {
         let name = oracle.and_then(|oracle| oracle.function.as_deref()?.rsplit('.').next());
         // No call can name what is private, so a private oracle goes by its name without the underscores.
-        Self { io, own_name: name.map(|name| name.trim_start_matches('_').to_owned()) }
+        let own_name = name.map(|name| name.trim_start_matches('_').to_owned());
+        Self { io, own_name, own_names: OwnNames::default() }
+    }
+
+    /// Whether a call means something of the oracle's by a word that also starts a standard name.
+    pub fn is_own(&self, word: &str) -> bool {
+        self.own_name.as_ref().map_or_else(|| self.own_names.contains(word), |own| own == word)
     }
 
     /// Whether the inputs are calls that may use any of a module's names.
@@ -57,7 +65,8 @@ impl Codec {
             Encoding::Bytes | Encoding::Text | Encoding::Json => Ok(Input { canonical: bytes, wire: None }),
             Encoding::Values => {
                 let calls = self.read_calls(&bytes)?;
-                Ok(Input { canonical: calls.to_string().into_bytes(), wire: Some(calls.to_json().into()) })
+                let wire = calls.recipes().next().is_none().then(|| calls.to_json().into());
+                Ok(Input { canonical: calls.to_string().into_bytes(), wire })
             }
         }
     }
@@ -65,7 +74,7 @@ impl Codec {
     /// The steps of a case. They must use the implementation, and no name that it cannot have.
     pub fn read_calls(&self, bytes: &[u8]) -> Result<Calls, String> {
         let own_name = self.own_name.as_deref();
-        let calls = read_notation(bytes, |text| Calls::parse(text, own_name))
+        let calls = read_notation(bytes, |text| Calls::parse_with(text, own_name, &|word| self.is_own(word)))
             .map_err(|why| format!("is not a call: {why}"))?;
         match (&calls.names()[..], own_name) {
             ([], Some(own)) => Err(format!("does not call `{own}`; write it as {own}(...)")),
@@ -73,7 +82,7 @@ impl Codec {
                 Err("uses none of the implementation's names, so it would compare nothing".to_owned())
             }
             (names, Some(own)) if names != [own] => Err(format!(
-                "uses a name other than `{own}`, the oracle's; it is never run as code, and for a module's other \
+                "uses a name other than `{own}`, the oracle's, and the standard ones; it is never run as code, and for a module's other \
                  names the oracle must be the whole module"
             )),
             _ => Ok(calls),

@@ -35,7 +35,7 @@ pub fn hint_of(value: &Value) -> Hint {
             Operation::Call { on: None, name, .. } => Hint::Object(name.clone()),
             _ => Hint::Opaque,
         },
-        Value::Variable(_) | Value::Object(_) | Value::Iterator(..) => Hint::Opaque,
+        Value::Variable(_) | Value::Object(_) | Value::Iterator(..) | Value::Recipe(_) => Hint::Opaque,
     }
 }
 

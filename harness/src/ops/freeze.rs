@@ -40,6 +40,7 @@ pub fn freeze(suite: &Suite, options: &FreezeOptions) -> Result<FreezeReport> {
         refuse!("the reason is blank");
     }
     let store = Store::open(&suite.dir, &suite.context.cancel)?;
+    suite.codec.own_names.distrust_lock();
     let merged = Resolved::of_cases(suite, &store)?;
     let mut cases = suite.own_cases(&store.access)?;
     Fingerprint::require_files(suite)?;
@@ -93,8 +94,9 @@ pub fn freeze(suite: &Suite, options: &FreezeOptions) -> Result<FreezeReport> {
     let lists = Resolved::of_lists(suite, &store)?;
     report.merged.extend(lists.files);
     report.merge_choices.extend(lists.choices);
-    let has_work =
-        !is_lock_current || lock.fingerprint.signatures != locked.signatures || !changed.is_empty();
+    let has_other_names = locked.names.is_some() && lock.fingerprint.names != locked.names;
+    let has_other_interface = has_other_names || lock.fingerprint.signatures != locked.signatures;
+    let has_work = !is_lock_current || has_other_interface || !changed.is_empty();
     if has_work && !report.lacks_reason() {
         lock.version = report.version;
         let mut files = answer_files(suite, &cases, &changed)?;
@@ -201,6 +203,7 @@ fn new_lock(
         lock.fingerprint.add_loaded(suite, &normalizer.facts())?;
     }
     lock.fingerprint.signatures = signatures(suite)?;
+    lock.fingerprint.names = suite.codec.own_names.asked();
     let is_edited = |(name, digest)| before.digests.get(name).is_some_and(|old| old != digest);
     if lock.fingerprint.digests.iter().any(is_edited) {
         return Err(Error::Untrusted(

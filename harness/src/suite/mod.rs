@@ -31,7 +31,7 @@ pub use definition::Definition;
 pub use store::{Access, Store};
 use tribunal_bridge::{Confinement, Deadlines, FunctionFacts, Interpreter, Options, Outcome, Request};
 
-use crate::codec::{Codec, Scope};
+use crate::codec::{Codec, OwnNames, Scope};
 use crate::judge::{Judge, Verdict};
 use crate::util::source::Source;
 use crate::util::{Context, Error, Result, escape, files, refuse};
@@ -87,7 +87,7 @@ impl Suite {
         hidden::forget(&root);
         let name = dir.file_name().or(root.file_name()).unwrap_or_default().to_string_lossy();
         let codec = Codec::new(config.io, config.oracle.python.as_ref());
-        Ok(Self {
+        let mut suite = Self {
             name: case::segment(&name),
             dir: dir.to_owned(),
             oracle_python: config.oracle.own_interpreter(&root).unwrap_or_else(|| context.python.clone()),
@@ -100,7 +100,11 @@ impl Suite {
             config: config.into(),
             context: context.validated()?,
             oracle_function: Arc::default(),
-        })
+        };
+        if suite.codec.is_module() {
+            suite.codec.own_names = OwnNames::from_source(suite.clone());
+        }
+        Ok(suite)
     }
 
     /// Opens every suite in and below `paths`, as `tribunal check` finds them. Their names must differ, since

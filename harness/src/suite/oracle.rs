@@ -1,10 +1,13 @@
-//! Finds a Python oracle's interpreter and source.
+//! Finds a Python oracle's interpreter, source and names.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use tribunal_bridge::embedded_python_executable;
+use tribunal_bridge::{PythonFunction, Role, embedded_python_executable};
 
 use super::Suite;
+use super::lock::Lock;
+use crate::codec::{LockedNames, NameSource};
 use crate::util::{Error, Result, refuse};
 
 impl Suite {
@@ -42,5 +45,20 @@ impl Suite {
         target
             .local_file(|| self.find_oracle_interpreter(), &self.root)
             .map_err(Error::running(self.oracle_name()))
+    }
+}
+
+impl NameSource for Suite {
+    fn locked(&self) -> LockedNames {
+        let Some(locked) = Lock::stored_fingerprint(self) else { return LockedNames::default() };
+        LockedNames { all: locked.names, some: locked.signatures.into_keys().collect() }
+    }
+
+    fn ask(&self) -> Option<BTreeSet<String>> {
+        let (interpreter, target) =
+            (self.find_oracle_interpreter().ok()?, self.config.oracle.python.clone()?);
+        let oracle = PythonFunction::new(interpreter, target, self.root.clone(), self.config.io.input);
+        let names = PythonFunction { role: Role::Oracle, ..oracle }.public_names(self.deadlines());
+        names.ok().map(BTreeSet::from_iter).filter(|names| !names.is_empty())
     }
 }

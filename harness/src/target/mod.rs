@@ -160,8 +160,15 @@ impl Target {
         self.send(zone, Wishes::default(), outgoing, each)
     }
 
+    /// Whether it can be sent a recipe. One that cannot start is said to, so that running it gives the error.
+    pub fn takes_recipes(&self) -> bool {
+        let running = self.running().next().map_or_else(|| self.launched(Zone::Published), Ok);
+        running.and_then(|running| running.takes_recipes()).unwrap_or(true)
+    }
+
     fn outgoing(&self, requests: &[Request]) -> Outgoing<'_> {
-        let mut outgoing = Outgoing::new(&self.suite.codec, self.signatures.as_ref());
+        let mut outgoing =
+            Outgoing::new(&self.suite.codec, self.signatures.as_ref(), || self.takes_recipes());
         requests.iter().for_each(|request| outgoing.push(request));
         outgoing
     }

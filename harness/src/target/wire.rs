@@ -10,6 +10,8 @@ use crate::suite::Case;
 pub struct Outgoing<'a> {
     codec: &'a Codec,
     signatures: Option<&'a Signatures>,
+    /// Says whether the implementation can be sent a recipe.
+    takes_recipes: Box<dyn Fn() -> bool + 'a>,
     /// Those that can be sent.
     pub requests: Vec<Request>,
     /// For each of those: its index among all, and its calls as they were written if they have been rearranged.
@@ -20,8 +22,20 @@ pub struct Outgoing<'a> {
 
 impl<'a> Outgoing<'a> {
     /// With `signatures`, keywords are put in the oracle's order, and its defaults are filled in.
-    pub fn new(codec: &'a Codec, signatures: Option<&'a Signatures>) -> Self {
-        Self { codec, signatures, requests: Vec::new(), origins: Vec::new(), refused: Vec::new() }
+    pub fn new(
+        codec: &'a Codec,
+        signatures: Option<&'a Signatures>,
+        takes_recipes: impl Fn() -> bool + 'a,
+    ) -> Self {
+        let takes_recipes = Box::new(takes_recipes);
+        Self {
+            codec,
+            signatures,
+            takes_recipes,
+            requests: Vec::new(),
+            origins: Vec::new(),
+            refused: Vec::new(),
+        }
     }
 
     pub fn push_case(&mut self, case: &Case) {
@@ -36,6 +50,10 @@ impl<'a> Outgoing<'a> {
             return self.send(request.clone(), None);
         }
         match self.codec.read_calls(&request.input) {
+            Ok(calls) if calls.recipes().next().is_some() && !(self.takes_recipes)() => {
+                let why = "not ported: it takes only plain values, and no function, file or other recipe";
+                self.refused.push((self.count(), Outcome::Abstained(why.to_owned()).into()));
+            }
             Ok(mut calls) => {
                 let written = self.signatures.map(|signatures| {
                     let written = calls.clone();

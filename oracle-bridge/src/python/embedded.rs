@@ -77,6 +77,10 @@ impl Implementation for Embedded {
         })
     }
 
+    fn takes_recipes(&self) -> Result<bool, Error> {
+        Ok(true)
+    }
+
     fn runtime(&self) -> Option<String> {
         Some(format!("{} (embedded)", self.host.runtime))
     }

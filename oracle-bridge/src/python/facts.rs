@@ -206,6 +206,10 @@ impl Implementation for Observed {
         self.inner.runtime()
     }
 
+    fn takes_recipes(&self) -> Result<bool, Error> {
+        self.inner.takes_recipes()
+    }
+
     fn with_facts(&self, read: &mut dyn FnMut(&Facts)) {
         read(&self.log.0.lock().unwrap());
     }

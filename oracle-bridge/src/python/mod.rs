@@ -258,6 +258,11 @@ impl PythonFunction {
         self.analyze("offers", deadlines)
     }
 
+    /// Every name by which a call could mean something of a whole module's.
+    pub fn public_names(&self, deadlines: Deadlines) -> Result<Vec<String>, Error> {
+        self.analyze("public_names", deadlines)
+    }
+
     /// Whether it is a class, a whole module, or a function whose signature calls for [`Encoding::Values`].
     pub fn suits_values(&self, deadlines: Deadlines) -> Result<bool, Error> {
         self.analyze("suits_values", deadlines)

@@ -23,8 +23,8 @@ pub(super) fn set_items(mut items: Vec<Value>) -> Result<Vec<Value>, BadKey> {
 /// Whether working out one item of a set may change what another comes to, as in `{s.pop(), s.peek()}`.
 pub(super) fn has_order_that_matters(items: &[Value]) -> bool {
     let is_variable = |value: &Value| matches!(value, Value::Variable(_));
-    let operates_on_variable =
-        |item: &&Value| item.walk().any(|part| part.as_operation().is_some()) && item.walk().any(is_variable);
+    let is_worked_out = |value: &Value| matches!(value, Value::Operation(_) | Value::Recipe(_));
+    let operates_on_variable = |item: &&Value| item.walk().any(is_worked_out) && item.walk().any(is_variable);
     items.iter().filter(operates_on_variable).nth(1).is_some()
 }
 

@@ -6,6 +6,7 @@
 mod call;
 mod keys;
 mod notation;
+mod recipe;
 mod reply;
 mod signature;
 pub(crate) mod standard;
@@ -16,6 +17,7 @@ mod wire;
 pub use call::{Arguments, Calls, Operation, Operator, Step};
 pub use notation::SyntaxError;
 pub use num_bigint::BigInt;
+pub use recipe::{MAX_PARAMETERS, Recipe};
 pub use reply::{Ending, ExceptionClass, Reply, StepResult};
 pub use signature::{Parameter, ParameterKind, Signatures};
 
@@ -83,6 +85,8 @@ pub enum Value {
     Variable(String),
     /// Only in a call: the result of an operation.
     Operation(Box<Operation>),
+    /// Only in a call: a value that Python builds, such as a file in memory or a lambda.
+    Recipe(Box<Recipe>),
 }
 
 /// A float that is equal to another only if Python prints them alike.
@@ -238,6 +242,7 @@ impl Value {
             Self::Object(object) => &object.class,
             Self::Iterator(..) => "iterator",
             Self::Variable(_) | Self::Operation(_) => "object of a registered class",
+            Self::Recipe(recipe) => recipe.name().unwrap_or("function"),
         }
     }
 }

@@ -193,6 +193,8 @@ impl Signatures {
                 classes.find(|class| *class == name).map_or(Owner::Unknown, Owner::Class)
             }
             Value::Operation(_) => Owner::Unknown,
+            // A copy of an object has that object's methods.
+            Value::Recipe(_) if value.walk().any(|part| matches!(part, Value::Variable(_))) => Owner::Unknown,
             _ => Owner::Standard,
         }
     }
@@ -234,7 +236,8 @@ fn keeps_order_of_operations(sources: &[Source<'_>], arguments: &Arguments) -> b
     let moved =
         || sources.iter().filter_map(|it| if let Source::Keyword(index) = it { Some(*index) } else { None });
     let left = (0..arguments.keywords.len()).filter(|index| !moved().any(|it| it == *index));
-    let operates =
-        |index: &usize| arguments.keywords[*index].1.walk().any(|it| matches!(it, Value::Operation(_)));
+    let operates = |index: &usize| {
+        arguments.keywords[*index].1.walk().any(|it| matches!(it, Value::Operation(_) | Value::Recipe(_)))
+    };
     moved().chain(left).filter(operates).is_sorted()
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Calls, Operation, State, Value};
+use super::{Arguments, Calls, Operation, Recipe, State, Value};
 
 /// The body of both `children` and `children_mut`, which differ only in how they borrow.
 macro_rules! children {
@@ -28,6 +28,13 @@ macro_rules! children {
                 let keywords = arguments.keywords.$iter().map(|(_, value)| value);
                 on.into_iter().chain(arguments.positional.$iter()).chain(keywords).collect()
             }
+            Value::Recipe(recipe) => match &$($mut)? **recipe {
+                Recipe::Name(_) => Vec::new(),
+                Recipe::Call(_, Arguments { positional, keywords, .. }) => {
+                    positional.$iter().chain(keywords.$iter().map(|(_, value)| value)).collect()
+                }
+                Recipe::Lambda { body, .. } => vec![body],
+            },
             _ => Vec::new(),
         }
     };

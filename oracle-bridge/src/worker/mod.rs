@@ -19,6 +19,9 @@ use crate::protocol::Wishes;
 use crate::restart_limit::RestartLimit;
 use crate::{Answer, Deadlines, Error, Fault, Implementation, Program, Request, cancel};
 
+/// What starts the list of the later kinds of value that a worker takes, after its runtime.
+const TAKES: &str = "\ntakes ";
+
 /// A program that speaks the [protocol](crate::protocol). Each calling thread gets a process of its own,
 /// started on first use and replaced when it breaks.
 pub struct Worker {
@@ -30,7 +33,8 @@ pub struct Worker {
     leaving: Mutex<Vec<Connection>>,
     /// The workers that its processes are forked from, unless they are started.
     server: Option<Arc<Worker>>,
-    runtime: OnceLock<String>,
+    /// The body of its first `ready`: a line that names its runtime, and perhaps one with what it takes.
+    introduction: OnceLock<String>,
     restart_limit: RestartLimit,
     /// Whether its calls change their scratch folder, which must then be reset before each next one.
     needs_single_requests: AtomicBool,
@@ -46,7 +50,7 @@ impl Worker {
             idle: Mutex::default(),
             leaving: Mutex::default(),
             server: None,
-            runtime: OnceLock::new(),
+            introduction: OnceLock::new(),
             restart_limit: RestartLimit::default(),
             needs_single_requests: false.into(),
         }
@@ -90,11 +94,11 @@ impl Worker {
     }
 
     fn open(&self) -> Result<Connection, Error> {
-        let (connection, runtime) = match &self.server {
+        let (connection, introduction) = match &self.server {
             Some(server) => server.idle_or_open()?.fork(&self.handshake, self.deadlines.startup)?,
             None => Connection::open(&self.program, &self.handshake, self.deadlines.startup)?,
         };
-        self.runtime.get_or_init(|| runtime);
+        self.introduction.get_or_init(|| introduction);
         Ok(connection)
     }
 
@@ -230,7 +234,16 @@ impl Implementation for Worker {
     }
 
     fn runtime(&self) -> Option<String> {
-        self.runtime.get().cloned()
+        let introduction = self.introduction.get()?;
+        Some(introduction.split_once(TAKES).map_or(&**introduction, |(runtime, _)| runtime).to_owned())
+    }
+
+    fn takes_recipes(&self) -> Result<bool, Error> {
+        if self.introduction.get().is_none() {
+            self.run_all(&[])?;
+        }
+        let taken = self.introduction.get().and_then(|introduction| introduction.split_once(TAKES));
+        Ok(taken.is_some_and(|(_, kinds)| kinds.split_whitespace().any(|kind| kind == "recipes")))
     }
 }
 

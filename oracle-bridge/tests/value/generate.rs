@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use tribunal_bridge::value::{
     Arguments, BigInt, Calls, Date, Ending, ExceptionClass, Float, Object, Operation, Operator, OtherZone,
-    Reply, State, Step, StepResult, Text, Time, TimeDelta, Value, Zone,
+    Recipe, Reply, State, Step, StepResult, Text, Time, TimeDelta, Value, Zone,
 };
 
 /// Each kind includes those before it.
@@ -84,7 +84,7 @@ impl Generator {
     fn text(&mut self) -> Text {
         if self.rng.u8(..6) == 0 {
             return Text::Unicode(
-                self.pick(&["$tuple", "$int", "$steps", "$dict", "steps", "$other"]).to_owned(),
+                self.pick(&["$tuple", "$int", "$steps", "$dict", "$recipe", "steps", "$other"]).to_owned(),
             );
         }
         let points = self.several(6, |this| {
@@ -264,7 +264,8 @@ impl Generator {
         ];
         let (unary, binary) =
             (self.pick(&[Neg, Pos, Invert, Not, Not, Len, Str, Repr, Bool, List]), self.pick(&binary));
-        match self.rng.u8(..12) {
+        match self.rng.u8(..14) {
+            12.. => self.recipe(depth).into(),
             0 => Operation::Call {
                 on: on(self),
                 name: self.pick(NAMES).to_owned(),
@@ -285,8 +286,36 @@ impl Generator {
             4 => self.apply(GetSlice, 4, depth),
             5 => Value::List(self.several(2, |this| this.expression(depth))),
             6 | 7 => self.apply(unary, 1, depth),
-            8..11 => self.apply(binary, 2, depth),
+            8..=10 => self.apply(binary, 2, depth),
             _ => self.expression(0),
+        }
+    }
+
+    fn recipe(&mut self, depth: usize) -> Recipe {
+        match self.rng.u8(..4) {
+            0 => Recipe::Name(self.pick(&[
+                "abs",
+                "len",
+                "float",
+                "datetime.date",
+                "datetime.datetime",
+                "io.StringIO",
+            ])),
+            1 => Recipe::Call(self.pick(&["range", "io.BytesIO", "copy.copy"]), self.arguments(depth)),
+            2 => {
+                Recipe::Call(self.pick(&["set", "decimal.Decimal"]), vec![Recipe::Name("abs").into()].into())
+            }
+            _ => {
+                let parameters = self.pick(&[&[][..], &["x"], &["_", "date"], &["*len"]]);
+                let outer = self.bound.len();
+                self.bound.extend(parameters.iter().map(|name| name.trim_start_matches('*').to_owned()));
+                let body = self.expression(depth);
+                self.bound.truncate(outer);
+                Recipe::Lambda {
+                    parameters: parameters.iter().map(|name| (*name).to_owned()).collect(),
+                    body,
+                }
+            }
         }
     }
 

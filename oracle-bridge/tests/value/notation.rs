@@ -113,7 +113,22 @@ fn a_mistake_in_a_call_has_its_place_and_its_cause() {
         ("f().__secret__", 1, 5, "private"),
         ("_secret = f()", 1, 1, "private"),
         ("f(_secret=1)", 1, 3, "private"),
-        ("f(lambda: secret)", 1, 3, "lambda"),
+        ("f(1 + lambda: secret)", 1, 7, "parentheses"),
+        ("f(lambda secret=1: 1)", 1, 16, "default"),
+        ("f(lambda _secret: 1)", 1, 3, "private"),
+        ("f(lambda x: x.__secret__)", 1, 15, "private"),
+        ("f(lambda a, b, c, d, e: 1)", 1, 3, "at most 4"),
+        ("f(lambda a, a: 1)", 1, 3, "twice"),
+        ("f(lambda a, *b: 1)", 1, 3, "only one"),
+        ("f(io.open('secret'))", 1, 3, "only some names"),
+        ("f(operator.attrgetter('secret'))", 1, 3, "only some names"),
+        ("f(io)", 1, 3, "only some names"),
+        ("f(type)", 1, 3, "only be called"),
+        ("f(type(f))", 1, 3, "empty subclass"),
+        ("f(type('S', (str,), {'secret': 1}))", 1, 3, "empty subclass"),
+        ("f(type('S', (f,), {}))", 1, 3, "empty subclass"),
+        ("f(pickle.loads(b'secret'))", 1, 3, "what `pickle.dumps` gives"),
+        ("f(map(pickle.loads, [b'secret']))", 1, 7, "only be called"),
         ("f([x for x in secret])", 1, 6, "comprehension"),
         ("f(x for x in secret)", 1, 5, "comprehension"),
         ("f(f'{secret}')", 1, 3, "f-string"),
@@ -148,14 +163,14 @@ fn a_mistake_in_a_call_has_its_place_and_its_cause() {
         ("f(date(2023, 2, 29))", 1, 3, "from 1 to 28"),
         ("f(date(2023, 2, 1, secret=1))", 1, 3, "year, month, day"),
         ("f(Decimal('secret'))", 1, 3, "not a decimal"),
-        ("f(Decimal(g()))", 1, 3, "written out"),
-        ("f(date.today())", 1, 3, "can only be called"),
+        ("f(date(g(), 1, 1))", 1, 3, "written out"),
+        ("f(date.today())", 1, 3, "no attributes"),
         ("f(timezone.utc)", 1, 3, "`tzinfo`"),
         ("f(time(timezone.utc))", 1, 3, "`tzinfo`"),
         ("len(a, b)", 1, 1, "one argument"),
         ("f(<Color.RED: 1>)", 1, 3, "expected a value"),
     ] {
-        let error = Calls::parse(text, None).expect_err(text);
+        let error = Calls::parse(text, Some("f")).expect_err(text);
         assert_eq!((error.line, error.column), (line, column), "{text}: {error}");
         assert!(error.message.contains(cause) && !error.message.contains("secret"), "{text}: {error}");
     }
@@ -205,4 +220,27 @@ fn a_time_in_a_named_zone_is_not_taken_for_a_naive_one() {
     let [utc, other] = ["UTC", "Etc/GMT+1"].map(|key| format!("time(1, tzinfo=ZoneInfo('{key}'))"));
     assert!(Value::parse(&format!("{{time(1), {utc}, {other}}}")).is_ok());
     assert!(Value::parse(&format!("{{{utc}, {utc}}}")).is_err());
+}
+
+#[test]
+fn a_name_of_the_oracle_or_a_variable_wins_over_a_standard_name() {
+    let recipes = |text, own: &str| {
+        let calls = Calls::parse_with(text, None, &|word| word == own).unwrap();
+        assert_eq!(calls.to_string(), text);
+        Vec::from_iter(calls.recipes().filter_map(|recipe| recipe.name()))
+    };
+    assert_eq!(recipes("hash(io.BytesIO(b''))", "f"), ["hash", "io.BytesIO"]);
+    assert_eq!(recipes("hash(io.BytesIO(b''))", "hash"), ["io.BytesIO"]);
+    assert_eq!(recipes("hash(io.BytesIO(b''))", "io"), ["hash"]);
+    assert_eq!(recipes("io = f(); io.read(lambda abs: abs(1), abs)", "f"), ["abs"]);
+}
+
+#[test]
+fn the_imports_of_a_case_are_those_of_its_standard_names() {
+    let text = "date = f(io.BytesIO(b''), Decimal('1'), abs); f(datetime.date(1, 1, 1), lambda: time)";
+    let imports = Calls::parse(text, Some("f")).unwrap().imports();
+    assert_eq!(
+        imports,
+        ["from datetime import time", "from decimal import Decimal", "import datetime", "import io"]
+    );
 }

@@ -18,7 +18,11 @@ fn any_value_survives_the_notation_and_the_wire() {
 fn any_call_survives_the_notation_and_the_wire() {
     for calls in Generator::samples(1500, Kinds::Standard, Generator::calls) {
         let text = calls.to_string();
-        assert_eq!(Calls::parse(&text, None).as_ref(), Ok(&calls), "{text}");
+        assert_eq!(
+            Calls::parse_with(&text, None, &|word| matches!(word, "iter" | "fractions")).as_ref(),
+            Ok(&calls),
+            "{text}"
+        );
         assert_eq!(Calls::from_json(&calls.to_json()), Ok(calls), "{text}");
     }
 }

@@ -32,6 +32,8 @@ def invoke(function: Callable[..., Any], arguments: Sequence[Any], keywords: Jso
     """Call what may be the user's code."""
     try:
         return function(*arguments, **keywords)
+    except Stop:  # It comes from the body of a case's lambda.
+        raise
     except BaseException as error:
         raise Raised(error, calls.has_begun(function, error)) from None
 

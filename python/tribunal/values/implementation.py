@@ -19,6 +19,8 @@ ModuleType = type(sys)
 # These lead to every global of the process.
 INTERNALS = (ModuleType, type(sys._getframe()), type(invoke.__code__))
 
+PATH_READERS = ("exists", "is_dir", "is_file", "read_bytes", "read_text")
+
 
 class Implementation:
     def __init__(
@@ -33,6 +35,8 @@ class Implementation:
         self.known_public: set[str] = set()
         # What calls put before the names in each submodule that they have reached.
         self.prefixes: dict[object, str] = {}
+        # The first word of each standard name that the present request has used.
+        self.standard_modules: set[str] = set()
 
     def get(self, name: str) -> Any:
         """One of the implementation's own names."""
@@ -81,8 +85,7 @@ class Implementation:
             raise Stop(b"undecodable", f"{name} is a {type(value).__name__}, which a case may not use")
         return value
 
-    @staticmethod
-    def require_open(holder: object, name: str) -> None:
+    def require_open(self, holder: object, name: str) -> None:
         """Refuse an attribute that a case may neither read nor set."""
         if name.startswith("_"):
             raise Stop(b"undecodable", f"{name} is private, and a case may use only public attributes")
@@ -93,6 +96,20 @@ class Implementation:
             cls = holder if isinstance(holder, type) else type(holder)
             if getattr(cls, name, None) is getattr(str, name):
                 raise Stop(b"undecodable", f"a case may not use str.{name}")
+        if self.standard_modules and self.reaches_outside(holder, name):
+            raise Stop(b"undecodable", f"a case may not use {name}, which reaches files or memory directly")
+
+    def reaches_outside(self, holder: object, name: str) -> bool:
+        """Whether an attribute of a path or an array, which the case may have made, does more than read."""
+        cls = holder if isinstance(holder, type) else type(holder)
+        if "pathlib" in self.standard_modules:
+            pathlib = sys.modules["pathlib"]
+            if issubclass(cls, pathlib.Path) and hasattr(pathlib.Path, name):
+                return not hasattr(pathlib.PurePath, name) and name not in PATH_READERS
+        if "numpy" in self.standard_modules:
+            numpy = sys.modules["numpy"]
+            return issubclass(cls, (numpy.ndarray, numpy.generic)) and name in ("ctypes", "dump", "tofile")
+        return False
 
     def shows_class(self, raised: Raised) -> bool:
         return calls.shows_class(raised.error, self.settings, self.module)

@@ -53,6 +53,13 @@ class Reader:
     def __init__(self, implementation: Implementation) -> None:
         self.implementation = implementation
         self.computed_count = 0
+        self.variables: dict[str, object] = {}
+
+    def with_variables(self, variables: dict[str, object]) -> Reader:
+        """A reader for the body of a lambda."""
+        inner = type(self)(self.implementation)
+        inner.variables = variables
+        return inner
 
     def compute(self, tag: str, content: Any) -> Any:
         raise NotImplementedError
@@ -82,6 +89,8 @@ class Reader:
                 return self.compute(tag, content)
             if tag in ("$set", "$frozenset", "$dict"):
                 return self.build_hashed(tag, content)
+            if tag == "$recipe":
+                return lazily("recipes").make(content, self)
             if tag == "$complex":
                 return complex(*self.build_all(content))
             if tag in STANDARD_TAGS:

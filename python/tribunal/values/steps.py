@@ -48,7 +48,6 @@ class Runner(Reader):
     def __init__(self, implementation: Implementation) -> None:
         super().__init__(implementation)
         self.options = NO_KEYWORDS
-        self.variables: dict[str, object] = {}
         # The changes that the present step has made, each as the JSON of a label and a value.
         self.changes: list[str] = []
 
@@ -58,6 +57,7 @@ class Runner(Reader):
         except (RecursionError, ValueError):
             request = parse_beyond_limits(body)
         self.options = options
+        self.implementation.standard_modules.clear()
         steps = request["steps"] if "steps" in request else (request,)
         results, size = [], 0
         try:

@@ -224,6 +224,7 @@ impl Pending {
         let mut lock = Lock { fingerprint: status.fingerprint, ..Lock::of(suite, &all, version)? };
         let cases = all.split_off(old_count);
         lock.fingerprint.add_settings(suite);
+        lock.fingerprint.names = suite.codec.own_names.asked().or(lock.fingerprint.names);
         lock.fingerprint.add_loaded(suite, &facts)?;
         let mut files = vec![
             (origin.path.clone(), splice.finish()),

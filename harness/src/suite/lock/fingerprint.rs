@@ -1,7 +1,7 @@
 //! Digests what is locked besides the cases: the contract's settings, the SPEC and the oracle's files.
 
-use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
@@ -43,6 +43,9 @@ pub struct Fingerprint {
     /// The parameters of what a suite of calls can name, as JSON. With these a port that has no keywords can be
     /// called where there is no Python. They follow from the oracle, so they are stored and never compared.
     pub signatures: BTreeMap<String, String>,
+    /// The public names of an oracle that is a whole module, if a case has a word that is a standard name unless the
+    /// oracle has it. They too follow from the oracle.
+    pub names: Option<BTreeSet<String>>,
 }
 
 impl Fingerprint {
@@ -69,6 +72,7 @@ impl Fingerprint {
             self.add_file(suite, Part::Oracle, &file_path(name))?;
         }
         self.signatures.clone_from(&locked.signatures);
+        self.names.clone_from(&locked.names);
         let is_there =
             |(name, _): &(String, String)| self.digests.contains_key(&(Part::Oracle, name.clone()));
         self.modules = locked.modules.clone().into_iter().filter(is_there).collect();

@@ -25,6 +25,9 @@ impl fmt::Display for Lock {
             }
             f.write_char('\n')?;
         }
+        if let Some(names) = &self.fingerprint.names {
+            writeln!(f, "names\t{}", Vec::from_iter(names.iter().map(String::as_str)).join(" "))?;
+        }
         for (name, parameters) in &self.fingerprint.signatures {
             writeln!(f, "signature\t{name}\t{parameters}")?;
         }
@@ -93,6 +96,9 @@ impl Lock {
         let mut digest = || fields.next()?.parse().ok();
         match word {
             "version" => self.version = name.parse().ok()?,
+            "names" => {
+                self.fingerprint.names.get_or_insert_default().extend(name.split(' ').map(str::to_owned))
+            }
             "signature" => {
                 let parameters = fields
                     .next()

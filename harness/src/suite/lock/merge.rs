@@ -33,6 +33,9 @@ impl Lock {
         }
         lock.fingerprint.modules.extend(theirs.fingerprint.modules);
         lock.fingerprint.signatures.extend(theirs.fingerprint.signatures);
+        if let Some(names) = theirs.fingerprint.names {
+            lock.fingerprint.names.get_or_insert_default().extend(names);
+        }
 
         let current = HashMap::<_, _>::from_iter(now.cases.iter().map(|it| (it.key(), it.digests())));
         let is_current = |entry: &Entry| current.get(entry.key()) == Some(&entry.digests());

@@ -4,6 +4,7 @@ mod calls;
 mod implementations;
 mod loosening;
 mod published;
+mod recipes;
 
 use crate::support::Sandbox;
 

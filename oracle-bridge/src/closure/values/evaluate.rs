@@ -97,6 +97,7 @@ impl<'p> Case<'p> {
             match std::mem::replace(value, Value::None) {
                 Value::Operation(operation) => *value = self.operate(*operation, false)?,
                 Value::Variable(name) => variables.push((name, value)),
+                Value::Recipe(_) => return Err(Raise::not_ported("it takes no recipe".to_owned())),
                 other => {
                     *value = other;
                     pending.extend(value.children_mut().into_iter().rev());

@@ -12,4 +12,5 @@ mod write;
 mod write_calls;
 
 pub use error::SyntaxError;
-pub(super) use names::{check_binding, check_name};
+pub(super) use names::{check_binding, check_name, is_literal_type, module_of};
+pub(super) use write_calls::imports;

@@ -3,6 +3,8 @@
 use unicode_ident::{is_xid_continue, is_xid_start};
 use unicode_normalization::{UnicodeNormalization, is_nfkc};
 
+use super::operators::FUNCTIONS;
+
 /// Python's keywords.
 const KEYWORDS: [&str; 35] = [
     "False", "None", "True", "and", "as", "assert", "async", "await", "break", "class", "continue", "def",
@@ -26,6 +28,13 @@ pub fn module_of(name: &str) -> Option<&'static str> {
         "infj" | "nanj" => "cmath",
         _ => return None,
     })
+}
+
+/// Whether a call of this standard name is read as a literal, where it is given literals. Dates and times take
+/// nothing else.
+pub fn is_literal_type(name: &str) -> bool {
+    matches!(module_of(name), Some("builtins" | "decimal" | "fractions"))
+        && FUNCTIONS.iter().all(|(function, _)| *function != name)
 }
 
 pub fn is_keyword(word: &str) -> bool {

@@ -5,6 +5,7 @@ use crate::value::Operator;
 /// Python's order of precedence, loosest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Precedence {
+    Lambda,
     Not,
     Comparison,
     Or,

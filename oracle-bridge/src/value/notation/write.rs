@@ -1,5 +1,6 @@
 //! Writes values and replies in their canonical notation.
 
+use std::collections::BTreeSet;
 use std::fmt::{self, Display, Write as _};
 
 use super::{names, quote};
@@ -43,6 +44,8 @@ pub(super) struct Writer {
     pub shadowed: Vec<String>,
     /// Whether it writes a call, in which a NaN has a sign.
     pub is_call: bool,
+    /// The imports that its text needs so far, if they are wanted.
+    pub imports: Option<BTreeSet<String>>,
 }
 
 impl Writer {
@@ -69,12 +72,22 @@ impl Writer {
     }
 
     pub fn standard(&mut self, name: &str) -> &mut Self {
-        if self.shadowed.iter().any(|shadowed| shadowed == name)
-            && let Some(module) = names::module_of(name)
-        {
-            self.raw(module).raw(".");
+        let Some(module) = names::module_of(name) else { return self.raw(name) };
+        if self.shadowed.iter().any(|shadowed| shadowed == name) {
+            return self.module(module).raw(name);
+        }
+        if let Some(imports) = self.imports.as_mut().filter(|_| module != "builtins") {
+            imports.insert(format!("from {module} import {name}"));
         }
         self.raw(name)
+    }
+
+    /// A module's name and a dot.
+    pub fn module(&mut self, module: &str) -> &mut Self {
+        if let Some(imports) = &mut self.imports {
+            imports.insert(format!("import {module}"));
+        }
+        self.raw(module).raw(".")
     }
 
     pub fn values(&mut self, items: &[Value]) -> &mut Self {
@@ -126,6 +139,7 @@ impl Writer {
             }
             Value::Variable(name) => self.raw(name),
             Value::Operation(operation) => self.operation(operation),
+            Value::Recipe(recipe) => self.recipe(recipe),
         }
     }
 

@@ -1,20 +1,38 @@
 //! Writes calls in their canonical notation, with only the parentheses that they need.
 
+use std::collections::BTreeSet;
 use std::fmt::{self, Display};
 
 use super::names;
 use super::operators::{FUNCTIONS, INFIX, PREFIX, Precedence};
 use super::write::Writer;
-use crate::value::{Arguments, BigInt, Calls, Operation, Operator, Step, Value};
+use crate::value::recipe::short_name;
+use crate::value::walk::top_level_name;
+use crate::value::{Arguments, BigInt, Calls, Operation, Operator, Recipe, Step, Value};
 
 impl Display for Calls {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let bound = self.0.iter().filter_map(|step| step.binds.as_deref());
-        let shadowed = self.names().into_iter().chain(bound).filter(|name| names::module_of(name).is_some());
-        let shadowed = shadowed.map(str::to_owned).collect();
-        let mut writer = Writer { out: String::new(), shadowed, is_call: true };
-        f.pad(&writer.separated(&self.0, "; ", Writer::step).out)
+        f.pad(&writer_of(self).separated(&self.0, "; ", Writer::step).out)
     }
+}
+
+/// The statements that import the standard names in the text of some calls.
+pub fn imports(calls: &Calls) -> Vec<String> {
+    let mut writer = Writer { imports: Some(BTreeSet::new()), ..writer_of(calls) };
+    writer.separated(&calls.0, "; ", Writer::step).imports.take().into_iter().flatten().collect()
+}
+
+fn writer_of(calls: &Calls) -> Writer {
+    let mut shadowed = Vec::new();
+    let mut take = |name: &str| shadowed.extend(names::module_of(name).map(|_| name.to_owned()));
+    for step in &calls.0 {
+        step.binds.iter().for_each(|name| take(name));
+        for value in step.value.walk() {
+            top_level_name(value).into_iter().for_each(&mut take);
+            value.as_recipe().into_iter().flat_map(Recipe::variables).for_each(&mut take);
+        }
+    }
+    Writer { shadowed, is_call: true, ..Writer::default() }
 }
 
 impl Display for Step {
@@ -64,6 +82,7 @@ fn precedence(value: &Value) -> Precedence {
     match value {
         Value::Int(integer) if *integer < BigInt::ZERO => Precedence::Sign,
         Value::Float(float) if float.0.is_sign_negative() && !float.0.is_nan() => Precedence::Sign,
+        Value::Recipe(recipe) if recipe.name().is_none() => Precedence::Lambda,
         _ => value.as_operation().and_then(form).map_or(Precedence::Primary, |(_, precedence)| precedence),
     }
 }
@@ -101,6 +120,27 @@ impl Writer {
         }
     }
 
+    pub(super) fn recipe(&mut self, recipe: &Recipe) -> &mut Self {
+        match recipe {
+            Recipe::Name(name) => self.recipe_name(name),
+            Recipe::Call(name, arguments) => {
+                self.recipe_name(name).arguments(&arguments.positional, arguments)
+            }
+            Recipe::Lambda { parameters, body } => {
+                self.raw(if parameters.is_empty() { "lambda" } else { "lambda " });
+                self.raw(&parameters.join(", ")).raw(": ").value(body)
+            }
+        }
+    }
+
+    fn recipe_name(&mut self, name: &str) -> &mut Self {
+        match (short_name(name), name.split_once('.')) {
+            (Some(word), _) => self.standard(word),
+            (None, Some((module, word))) => self.module(module).raw(word),
+            (None, None) => self.raw(name),
+        }
+    }
+
     fn apply(&mut self, operator: Operator, arguments: &Arguments) -> &mut Self {
         match (operator, arguments.positional.as_slice()) {
             (Operator::GetItem, [container, key]) => self.item(container, key),
@@ -124,8 +164,10 @@ impl Writer {
             }
             (Operator::Call, [callee, positional @ ..]) => {
                 // Without parentheses this would be read as a call by name.
-                match callee.as_operation() {
-                    Some(Operation::Get { .. }) => self.in_parentheses(callee),
+                match (callee.as_operation(), callee.as_recipe()) {
+                    (Some(Operation::Get { .. }), _) | (_, Some(Recipe::Name(_))) => {
+                        self.in_parentheses(callee)
+                    }
                     _ => self.operand(callee, Precedence::Primary),
                 }
                 .arguments(positional, arguments)
@@ -156,6 +198,9 @@ impl Writer {
         // `1.real` would be read as a float, and `datetime.date` as the standard type.
         let would_be_misread = match (on, on.as_operation()) {
             (Value::Int(_), _) => true,
+            (Value::Recipe(recipe), _) => {
+                matches!(**recipe, Recipe::Name(name) if short_name(name).is_some_and(|word| word != name))
+            }
             (Value::Variable(owner), _) | (_, Some(Operation::Get { on: None, name: owner })) => {
                 names::module_of(name) == Some(owner)
             }

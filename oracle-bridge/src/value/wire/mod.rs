@@ -32,5 +32,8 @@ const TAGS: [&str; 21] = [
     "$steps",
 ];
 
+/// The tag that only a call has. In an answer, an object with this key is a dict.
+const RECIPE: &str = "$recipe";
+
 /// A longer integer is sent in hex, which Python's limit on digits does not apply to.
 const MAX_DECIMAL_DIGITS: usize = 4000;

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
-use super::TAGS;
+use super::{RECIPE, TAGS};
 use crate::json::{Kind, Node, decode_string};
 use crate::value::standard::{self, parse_integer, too_deep, too_large};
 use crate::value::{ExceptionClass, Float, MAX_DEPTH, MAX_SIZE, Object, State, Text, Value, keys};
@@ -144,7 +144,8 @@ impl<'t> Reader<'t> {
 
     pub fn tag<'n>(&self, node: &'n Node) -> Option<(&'static str, &'n Node)> {
         let (key, content) = self.sole_entry(node).filter(|_| self.dialect != Dialect::Plain)?;
-        TAGS.into_iter().find(|tag| *tag == key).map(|tag| (tag, content))
+        let recipe = (self.dialect == Dialect::Call).then_some(RECIPE);
+        TAGS.into_iter().chain(recipe).find(|tag| *tag == key).map(|tag| (tag, content))
     }
 
     pub fn string(&self, node: &Node) -> Result<Cow<'t, str>> {
@@ -205,6 +206,7 @@ impl<'t> Reader<'t> {
             ("$object", Dialect::Answer) => self.object(content, inside(room)?),
             ("$iterator", Dialect::Answer) => self.iterator(content, inside(room)?),
             ("$operation", Dialect::Call) => self.inner_operation(content, inside(room)?),
+            (RECIPE, _) => self.recipe(content, inside(room)?),
             _ => self.tagged_scalar(tag, content).map_err(|cause| format!("in `{tag}`: {cause}")),
         }
     }

@@ -1,10 +1,10 @@
 //! Reads calls and replies from the wire.
 
-use super::read::{Dialect, Reader, Result, array};
+use super::read::{Dialect, Reader, Result, array, array_of};
 use crate::json::Node;
 use crate::value::notation::{check_binding, check_name};
 use crate::value::{
-    Arguments, Calls, Ending, MAX_DEPTH, Operation, Operator, Reply, Step, StepResult, Value,
+    Arguments, Calls, Ending, MAX_DEPTH, Operation, Operator, Recipe, Reply, Step, StepResult, Value,
 };
 
 impl Calls {
@@ -82,6 +82,34 @@ impl Reader<'_> {
         } else {
             Ok(value)
         }
+    }
+
+    pub(super) fn recipe(&self, node: &Node, room: usize) -> Result<Value> {
+        let [name, parameters, args, kwargs] = self.keys(node, ["name", "parameters", "args", "kwargs"])?;
+        let name = self.string(name.ok_or("a recipe needs a `name`")?)?;
+        let recipe = match (Recipe::standard_name(&name), parameters, args, kwargs) {
+            (Some(name), None, None, None) => Recipe::Name(name),
+            (Some(name), None, Some(args), _) => {
+                Recipe::Call(name, self.arguments(args, kwargs, None, room)?)
+            }
+            (None, Some(parameters), Some(args), None) if name == "lambda" => {
+                self.lambda(parameters, args, room)?
+            }
+            _ => return Err("a recipe is a standard name, a call of one, or a lambda".to_owned()),
+        };
+        recipe.check().map(|()| recipe.into())
+    }
+
+    fn lambda(&self, parameters: &Node, args: &Node, room: usize) -> Result<Recipe> {
+        let parameters = array(parameters)?.iter().map(|name| Ok(self.string(name)?.into_owned()));
+        let parameters = parameters.collect::<Result<Vec<_>>>()?;
+        let [body] = array_of(args)?;
+        let mut bound = self.bound.clone();
+        if let Some(bound) = &mut bound {
+            bound.extend(parameters.iter().map(|name| name.trim_start_matches('*').to_owned()));
+        }
+        let body = Reader { bound, text: self.text, dialect: self.dialect }.value(body, room)?;
+        Ok(Recipe::Lambda { parameters, body })
     }
 
     fn operation(

@@ -1,9 +1,9 @@
 //! Writes the wire's JSON, with no spaces.
 
-use super::{MAX_DECIMAL_DIGITS, TAGS};
+use super::{MAX_DECIMAL_DIGITS, RECIPE, TAGS};
 use crate::value::standard::decimal_digits;
 use crate::value::{
-    Arguments, BigInt, Calls, Date, Ending, ExceptionClass, Object, Operation, Reply, State, Step,
+    Arguments, BigInt, Calls, Date, Ending, ExceptionClass, Object, Operation, Recipe, Reply, State, Step,
     StepResult, Text, Time, TimeDelta, Value, Zone,
 };
 
@@ -44,7 +44,8 @@ fn written(is_call: bool, write: impl FnOnce(&mut Writer) -> &mut Writer) -> Vec
 
 /// Whether a JSON object can stand for this dict.
 fn is_plain(entries: &[(Value, Value)]) -> bool {
-    let looks_tagged = matches!(entries, [(key, _)] if key.as_str().is_some_and(|key| TAGS.contains(&key)));
+    let is_tag = |key: &str| key == RECIPE || TAGS.contains(&key);
+    let looks_tagged = matches!(entries, [(key, _)] if key.as_str().is_some_and(is_tag));
     !looks_tagged && entries.iter().all(|(key, _)| key.as_str().is_some())
 }
 
@@ -142,7 +143,20 @@ impl Writer {
             }
             Value::Variable(name) => self.tagged("$variable", |writer| writer.json(name)),
             Value::Operation(operation) => self.raw(r#"{"$operation":{"#).operation(operation).raw("}}"),
+            Value::Recipe(recipe) => self.tagged(RECIPE, |writer| writer.recipe(recipe)),
         }
+    }
+
+    fn recipe(&mut self, recipe: &Recipe) -> &mut Self {
+        self.raw(r#"{"name":"#).json(recipe.name().unwrap_or("lambda"));
+        match recipe {
+            Recipe::Name(_) => self,
+            Recipe::Call(_, arguments) => self.arguments(arguments),
+            Recipe::Lambda { parameters, body } => {
+                self.raw(r#","parameters":"#).json(parameters).raw(r#","args":["#).value(body).raw("]")
+            }
+        }
+        .raw("}")
     }
 
     fn integer(&mut self, integer: &BigInt) -> &mut Self {

@@ -52,6 +52,13 @@ impl Given {
         arguments
     }
 
+    /// Whether an argument that is given by position is yet to be worked out.
+    pub fn has_computed_positional(&self) -> bool {
+        self.arguments
+            .iter()
+            .any(|given| matches!(given, (None, Argument::Value(value)) if value.is_computed()))
+    }
+
     /// The argument for each of these parameters, of which the first `by_position` can be given by position.
     pub fn bind<const N: usize>(
         self,

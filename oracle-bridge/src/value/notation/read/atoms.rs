@@ -3,12 +3,13 @@
 use super::arguments::Given;
 use super::constructors::construct;
 use super::expressions::tuple;
+use super::recipes::name_or_call;
 use super::tokens::{Token, into_text};
 use super::{Dialect, Expression, Parser, deepest, values};
 use crate::value::notation::error::{Mistake, Result};
-use crate::value::notation::names::{is_keyword, module_of};
+use crate::value::notation::names::{is_keyword, is_literal_type, module_of};
 use crate::value::notation::operators::FUNCTIONS;
-use crate::value::{Float, Operation, Value, keys};
+use crate::value::{Float, Operation, Recipe, Value, keys};
 
 impl<'t> Parser<'t> {
     pub(super) fn atom(&mut self) -> Result<Expression> {
@@ -16,6 +17,7 @@ impl<'t> Parser<'t> {
             return self.standard(name, length);
         }
         match (self.peek(0), self.dialect) {
+            _ if self.is_at_recipe() => self.recipe(),
             (Token::Symbol("("), _) => self.parentheses(),
             (Token::Symbol("["), _) => self.list(),
             (Token::Symbol("{"), _) => self.braces(),
@@ -133,11 +135,14 @@ impl<'t> Parser<'t> {
                 );
             }
             _ if self.spelling(0) == "(" => return None,
-            _ => {
-                return refuse(
-                    "a standard type or function can only be called; it has no attributes here, and is not a value",
-                );
+            _ if self.dialect == Dialect::Answer => {
+                return refuse("in an answer, a standard type can only be called");
             }
+            // Some of theirs read the clock.
+            _ if self.spelling(0) == "." && module_of(name) != Some("builtins") => {
+                return refuse("this standard type can be called or passed, and has no attributes here");
+            }
+            _ => return Some(name_or_call(offset, full_name(name), None)),
         };
         Some(Ok(Expression::scalar(offset, value)))
     }
@@ -154,6 +159,9 @@ impl<'t> Parser<'t> {
                 _ => Err(Mistake::at(offset, "this function takes exactly one argument here, by position")),
             };
         }
+        if self.dialect == Dialect::Call && is_literal_type(name) && given.has_computed_positional() {
+            return name_or_call(offset, full_name(name), Some(given));
+        }
         let value =
             construct(name, given, &mut self.spare_bytes).map_err(|cause| Mistake::at(offset, cause))?;
         match depth_of(&value) {
@@ -161,6 +169,12 @@ impl<'t> Parser<'t> {
             depth => Expression::around(offset, depth - 1, value),
         }
     }
+}
+
+/// The name in the table of a standard type that can be written without its module.
+fn full_name(name: &str) -> &'static str {
+    let with_module = || Recipe::standard_name(&format!("{}.{name}", module_of(name)?));
+    Recipe::standard_name(name).or_else(with_module).expect("the table has every standard type")
 }
 
 fn depth_of(value: &Value) -> usize {
@@ -174,6 +188,7 @@ fn depth_of(value: &Value) -> usize {
             | Value::Object(_)
             | Value::Iterator(..)
             | Value::Operation(_)
+            | Value::Recipe(_)
     );
     usize::from(is_container) + value.children().into_iter().map(depth_of).max().unwrap_or(0)
 }

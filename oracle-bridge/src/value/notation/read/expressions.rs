@@ -49,10 +49,10 @@ impl Parser<'_> {
     }
 
     pub(super) fn expression(&mut self) -> Result<Expression> {
-        self.operand(Precedence::Not)
+        self.operand(Precedence::Lambda)
     }
 
-    /// `expression: (PREFIX expression | primary) (INFIX expression)*`, with no operator looser than `loosest`.
+    /// `expression: lambda | (PREFIX expression | primary) (INFIX expression)*`, with no operator looser than `loosest`.
     ///
     /// Every cycle in the grammar passes through here, so the stack is guarded here.
     fn operand(&mut self, loosest: Precedence) -> Result<Expression> {
@@ -60,7 +60,9 @@ impl Parser<'_> {
             return Err(self.mistake(&too_deep()));
         }
         self.nesting += 1;
+        let may_be_lambda = loosest == Precedence::Lambda && self.dialect == Dialect::Call;
         let first = match self.prefix(loosest) {
+            None if may_be_lambda && self.spelling(0) == "lambda" => self.lambda(),
             Some((operator, precedence)) => self.prefixed(operator, precedence),
             None => self.atom(),
         };
@@ -71,7 +73,7 @@ impl Parser<'_> {
 
     fn prefix(&self, loosest: Precedence) -> Option<(Operator, Precedence)> {
         let Token::Symbol(next) = self.peek(0) else {
-            return (self.spelling(0) == "not" && loosest == Precedence::Not)
+            return (self.spelling(0) == "not" && loosest <= Precedence::Not)
                 .then_some((Operator::Not, Precedence::Not));
         };
         PREFIX.iter().find(|entry| entry.0 == *next).map(|&(_, operator, precedence)| (operator, precedence))

@@ -7,6 +7,7 @@ mod calendar;
 mod constructors;
 mod expressions;
 mod numbers;
+mod recipes;
 mod strings;
 mod tokens;
 
@@ -22,23 +23,33 @@ impl Calls {
     /// Reads a case's steps.
     ///
     /// `own_name` is the suite's function or class, if it is one. It wins over a standard name such as `Fraction`,
-    /// which can still be written with its module.
+    /// which can still be written with its module. Without one, a word such as `hash` or `io` is taken for one of
+    /// the module's names.
     pub fn parse(text: &str, own_name: Option<&str>) -> std::result::Result<Self, SyntaxError> {
-        read(text, Dialect::Call, own_name, |parser| parser.steps(Parser::step).map(Self))
+        Self::parse_with(text, own_name, &|_| own_name.is_none())
+    }
+
+    /// The same, where `is_own` says whether the implementation has a name that the table of standard names has too.
+    pub fn parse_with(
+        text: &str,
+        own_name: Option<&str>,
+        is_own: &dyn Fn(&str) -> bool,
+    ) -> std::result::Result<Self, SyntaxError> {
+        read(text, Dialect::Call, own_name, is_own, |parser| parser.steps(Parser::step).map(Self))
     }
 }
 
 impl Reply {
     /// Reads an answer.
     pub fn parse(text: &str) -> std::result::Result<Self, SyntaxError> {
-        read(text, Dialect::Answer, None, |parser| parser.steps(Parser::step_result).map(Self))
+        read(text, Dialect::Answer, None, &|_| false, |parser| parser.steps(Parser::step_result).map(Self))
     }
 }
 
 impl Value {
     /// Reads one value that an answer may hold.
     pub fn parse(text: &str) -> std::result::Result<Self, SyntaxError> {
-        read(text, Dialect::Answer, None, |parser| {
+        read(text, Dialect::Answer, None, &|_| false, |parser| {
             let value = parser.expression_list()?.value;
             parser.eat_token(&Token::LineBreak);
             if parser.eat_token(&Token::End) { Ok(*value) } else { Err(parser.expected("the end")) }
@@ -50,6 +61,7 @@ fn read<T>(
     text: &str,
     dialect: Dialect,
     own_name: Option<&str>,
+    is_own: &dyn Fn(&str) -> bool,
     rule: impl FnOnce(&mut Parser<'_>) -> Result<T>,
 ) -> std::result::Result<T, SyntaxError> {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
@@ -63,6 +75,7 @@ fn read<T>(
         tokens,
         dialect,
         own_name,
+        is_own,
         bound: HashSet::new(),
         nesting: 0,
         open_calls: 0,
@@ -92,7 +105,8 @@ struct Parser<'t> {
     tokens: Vec<(usize, Token<'t>)>,
     dialect: Dialect,
     own_name: Option<&'t str>,
-    /// The names that earlier steps have bound.
+    is_own: &'t dyn Fn(&str) -> bool,
+    /// The names that earlier steps have bound, and the parameters of the lambdas that are being read.
     bound: HashSet<&'t str>,
     /// How many expressions are being read at once.
     nesting: usize,
@@ -189,15 +203,13 @@ impl<'t> Parser<'t> {
     /// The next token is not `what`. If it starts a part of Python that the notation leaves out, that is the cause.
     fn expected(&self, what: &str) -> Mistake {
         self.mistake(match (self.spelling(0), self.spelling(1)) {
-            ("lambda", _) => {
-                "a lambda is code, and a case is data; pass a function of the implementation's by its name"
-            }
+            ("lambda", _) if self.dialect == Dialect::Call => "a lambda needs parentheses here",
             ("for" | "async", _) => {
                 "a comprehension or a loop is code, and a case is data; write the items out"
             }
             ("if" | "and" | "or", _) => "a case has no `if`, `and` or `or`; give each part a step of its own",
             ("import" | "from", _) => {
-                "a case imports nothing; use the implementation's names and the standard types directly"
+                "a case imports nothing; use the implementation's names and the standard ones directly"
             }
             (":", "=") => "a case has no `:=`; bind the name in a step of its own",
             _ if self.dialect == Dialect::Answer && self.infix().is_some() => {
