@@ -48,6 +48,8 @@ def start(
     described = {"file": path and os.path.abspath(path), "parameters": parameters}
     if settings["is_oracle"]:
         described.update(import_own("tribunal.identity").describe(module, settings["function"]))
+        if settings["output"] == "values":
+            described["records"] = import_own("tribunal.values.records").describe(module)
     report({"function": described})
     if settings["will_fork"]:  # Or each child would import them for itself.
         import_own("tribunal.scope").submodules(module, settings)

@@ -15,7 +15,8 @@ use super::mismatch::{
 use super::pairing::{pair_twins, pair_up};
 use super::reprs::{ReprSteps, Reprs};
 use super::shapes::{
-    all, as_entries, contents_of, is_in_zone_of_another_class, is_one_kind, items_of, names, untyped,
+    all, are_opaque_functions, as_entries, contents_of, is_in_zone_of_another_class, is_one_kind, items_of,
+    names, repr_among, untyped,
 };
 
 /// The attributes that hold what an object's `repr` and `str` give, where those alone do not stand for it.
@@ -172,6 +173,7 @@ impl Comparer<'_> {
                 |key| Route::Key(key.clone()),
                 |_, ours, theirs| self.values(ours, theirs),
             ),
+            (Value::Object(ours), Value::Object(theirs)) if are_opaque_functions(ours, theirs) => Ok(()),
             (Value::Object(ours), Value::Object(theirs)) => {
                 let class = if ours.class == theirs.class { Ok(()) } else { class_name() };
                 let whole = || differ(Aspect::Value, expected, actual, None);
@@ -353,6 +355,25 @@ impl Comparer<'_> {
             (State::Fields(ours), State::Fields(theirs))
             | (State::Attributes(ours), State::Attributes(theirs)) => {
                 self.entries(&as_entries(ours), &as_entries(theirs), field, compare)
+            }
+            // An object that has all the fields of the oracle's record is that record, whatever else it has.
+            (State::Fields(ours), State::Attributes(theirs))
+                if !ours.is_empty()
+                    && ours.iter().all(|(name, _)| theirs.iter().any(|(other, _)| other == name)) =>
+            {
+                let same_fields =
+                    ours.iter().filter_map(|(name, _)| theirs.iter().find(|(other, _)| other == name));
+                self.entries(
+                    &as_entries(ours),
+                    &as_entries(&Vec::from_iter(same_fields.cloned())),
+                    field,
+                    compare,
+                )
+            }
+            // The port's object might have stood for a record, and so was written with its fields too.
+            (State::Repr(_), State::Attributes(theirs)) if repr_among(theirs).is_some() => {
+                let state = repr_among(theirs).cloned().map(State::Repr).expect("it has one");
+                self.objects(expected, &Object { class: actual.class.clone(), state }, whole)
             }
             // Attributes are listed by name, so their order says nothing.
             (

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use tribunal_bridge::value::{State, Text, Time, Value, Zone};
+use tribunal_bridge::value::{Object, State, Text, Time, Value, Zone};
 
 pub fn all(items: &[Value]) -> Vec<&Value> {
     items.iter().collect()
@@ -51,6 +51,26 @@ pub fn contents_of(value: &Value) -> Option<Cow<'_, Value>> {
         State::Fields(named) | State::Attributes(named) => Some(Cow::Owned(Value::Dict(as_entries(named)))),
         State::Member(..) | State::Repr(_) => None,
     }
+}
+
+/// Whether both are functions, of which at least one is written as `<function>`. A built-in function of the oracle's
+/// is known by its name, so no other will do.
+pub fn are_opaque_functions(expected: &Object, actual: &Object) -> bool {
+    let is_opaque =
+        |object: &Object| object.class == "function" && object.state == State::Attributes(Vec::new());
+    let is_function = matches!(
+        &*actual.class,
+        "function" | "method" | "builtin_function_or_method" | "method_descriptor" | "partial"
+    );
+    (is_opaque(expected) && is_function) || (expected.class == "method" && is_opaque(actual))
+}
+
+/// The `repr` that a port's object has beside its attributes.
+pub fn repr_among(attributes: &[(String, Value)]) -> Option<&Text> {
+    attributes.iter().find_map(|(name, value)| match value {
+        Value::Str(text) if name == "_repr" => Some(text),
+        _ => None,
+    })
 }
 
 pub fn is_one_kind(a: &Value, b: &Value) -> bool {

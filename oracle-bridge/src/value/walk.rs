@@ -51,6 +51,14 @@ impl Value {
         children!(self, iter_mut, mut)
     }
 
+    /// Whether this value of an answer is or holds a function. Nothing of what a function does is written, so two
+    /// such values can agree and still differ in use.
+    pub fn is_partly_seen(&self) -> bool {
+        self.walk().any(
+            |part| matches!(part, Value::Object(object) if matches!(&*object.class, "function" | "method")),
+        )
+    }
+
     /// This value and every value inside it, each before those that it holds.
     pub fn walk(&self) -> impl Iterator<Item = &Value> {
         let mut pending = vec![self];

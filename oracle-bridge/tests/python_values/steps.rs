@@ -96,7 +96,7 @@ fn changed_arguments_are_part_of_the_answer() {
                 one(r#"{"value":null,"changed":[["sort.arg1",[1,2]]]}"#),
             ),
             (call("drain", "[1]"), one(r#"{"value":{"$iterator":{"items":[1]}},"changed":[["arg1",[]]]}"#)),
-            (call("tie", "[]"), "BadOutput *holds itself".to_owned()),
+            (call("tie", "[]"), r#"*"changed":[["arg1",[*"reference"*"#.to_owned()),
             (call("ignore", &inner(call("Opaque", ""))), "null".to_owned()),
             (
                 steps(&[lazy, &call("first", r#"{"$variable":"it"}"#), r#"{"value":{"$variable":"it"}}"#]),

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::{Project, call, check, object};
+use crate::{Project, call, check, object, steps};
 
 /// Checks what is written for each Python expression. `source` defines what they use.
 #[track_caller]
@@ -203,6 +203,106 @@ def returning():
             ("reusing()", r#"{"$iterator":{"items":[[0],[1],[2],[3]]}}"#),
             ("returning()", r#"*["returns",2]*{"items":[1]}*"#),
             ("iter(range(100_000))", "*,99999]}}"),
+            ("iter(range(100_001))", r#"*"endless"*[["first",[0,1,*,98,99]]]}}"#),
+            ("([n] for n in range(100_001))", r#"*"endless"*,[99]]]]}}"#),
+            ("(1 << n for n in range(1 << 40))", r#"*"endless"*[["first",[1,2,4,*"#),
+            ("('a' if n % 2 else [n] for n in range(103))", r#"*[98],"a",[100],"a",[102]]}}"#),
+        ],
+    );
+}
+
+#[test]
+fn what_refers_back_to_itself_is_written_with_references() {
+    let source = "
+class Node:
+    def __init__(self, name): self.name = name
+def complete(count, kind):
+    nodes = [Node(name) for name in range(count)]
+    for node in nodes: node.others = kind(nodes)
+    return nodes[0]
+def family():
+    parent = []
+    parent += [[parent], 'a']
+    return [0, parent, parent[0]]
+";
+    let up = object("reference", "attributes", r#"[["up",2]]"#);
+    let across = object("reference", "attributes", r#"[["down",[1, 0]],["up",1]]"#);
+    check_results(
+        source,
+        &[
+            ("family()", format!(r#"[0,[[{up}],"a"],{across}]"#).as_str()),
+            ("complete(40, list)", r#"*["name",39]*"#),
+            ("complete(40, set)", "BadOutput *refer to each other more than 20,000 times"),
+            ("[complete(4, set) for _ in range(20)]", "[*]"),
+        ],
+    );
+}
+
+/// Release 0.2.0 froze answers in which a change to such an argument is not shown.
+#[test]
+fn an_argument_that_could_not_be_written_is_watched_only_in_a_case_with_a_recipe() {
+    let source = "def table(): return {'key': table}\ndef grow(table, _): table['size'] = 1";
+    let with = |text: &str| call("grow", &format!(r#"{{"$operation":{}}},{text}"#, call("table", "")));
+    check(
+        &Project::new(&[("o.py", source)]).oracle("o.py"),
+        &[(with("0"), "null"), (with(r#"{"$recipe":{"name":"abs"}}"#), r#"*"changed"*"size":1*"#)],
+    );
+}
+
+#[test]
+fn files_views_paths_and_functions_have_one_spelling() {
+    let source = "
+import ctypes, io, pathlib
+def ended(value):
+    with value: return value
+";
+    let function = object("function", "attributes", "[]");
+    check_results(
+        source,
+        &[
+            ("ended(io.BytesIO(b'a'))", object("BytesIO", "fields", r#"[["closed",true]]"#)),
+            ("ended(memoryview(b'a'))", object("memoryview", "fields", r#"[["released",true]]"#)),
+            ("memoryview(b'abc')[::2]", object("memoryview", "fields", r#"[["items",[97,99]],*"#)),
+            ("memoryview(ctypes.c_int8.__ctype_be__(1))", object("memoryview", "fields", "*")),
+            ("pathlib.Path('a//b/')", object("PosixPath", "repr", r#""PosixPath('a/b')""#)),
+            ("pathlib.PurePath('...')", object("PurePosixPath", "repr", r#""PurePosixPath('...')""#)),
+            ("[ended, lambda: 1, [].append]", format!("[{function},{function},{function}]")),
+        ],
+    );
+}
+
+#[test]
+fn coroutines_are_awaited_in_one_loop_that_ends_with_the_case() {
+    let source = "
+import asyncio
+tasks = []
+async def later(value):
+    await asyncio.sleep(0)
+    return 1 // value
+async def start(): tasks.append(asyncio.ensure_future(asyncio.Event().wait()))
+def cancelled(): return [task.cancelled() for task in tasks]
+def several(): return [later(1)]
+async def rows():
+    row = []
+    for number in range(2):
+        row[:] = [await later(1) + number]
+        yield row
+    yield 3
+    raise KeyError
+";
+    let items = r#"{"$iterator":{"items":[[1],[2],3],"raised":["KeyError","LookupError"]}}"#;
+    let bind =
+        |name: &str, arguments: &str| format!(r#"{{"call":"{name}","args":[{arguments}],"bind":"a"}}"#);
+    check(
+        &Project::new(&[("o.py", source)]).oracle("o.py"),
+        &[
+            (call("later", "1"), object("coroutine", "base", "1")),
+            (call("later", "0"), "raised ZeroDivisionError *".to_owned()),
+            (call("several", ""), format!("[{}]", object("coroutine", "base", "1"))),
+            (call("rows", ""), object("async_iterator", "base", items)),
+            (steps(&[&bind("later", "1"), r#"{"value":{"$variable":"a"}}"#]), r#"*{"value":1}]}"#.to_owned()),
+            (steps(&[&bind("start", ""), &call("cancelled", "")]), r#"*{"value":[false]}]}"#.to_owned()),
+            (call("cancelled", ""), "[true]".to_owned()),
         ],
     );
 }
@@ -210,14 +310,10 @@ def returning():
 #[test]
 fn each_limit_is_a_clear_fault() {
     let source = "
-import dataclasses, itertools, sys
+import dataclasses, sys
 @dataclasses.dataclass
 class Box:
     inner: object
-def cycle():
-    items = []
-    items.append({'a': items})
-    return items
 def wrapped(wrap, times):
     value = 1
     for _ in range(times): value = wrap(value)
@@ -228,8 +324,6 @@ AT_START = [it() for it in LIMITS]
     check_results(
         source,
         &[
-            ("cycle()", "BadOutput *list holds itself"),
-            ("itertools.count()", "BadOutput *more than 100,000 items"),
             ("wrapped(lambda it: [it], 257)", "BadOutput *more than 256 deep"),
             ("wrapped(Box, 256)", r#"{"$object"*"#),
             ("wrapped(lambda it: [it, it], 200)", "BadOutput *more than 64 MiB"),

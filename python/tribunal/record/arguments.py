@@ -88,7 +88,7 @@ class ArgumentWriter(Writer):
     }
 
     def __init__(self, arguments: Arguments) -> None:
-        super().__init__(arguments.implementation, is_snapshot=True)
+        super().__init__(arguments.implementation, is_snapshot=True, is_strict=True)
         self.arguments = arguments
 
     def write_contents(self, value: Any) -> str:

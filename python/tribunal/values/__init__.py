@@ -9,7 +9,7 @@ from tribunal import calls
 from tribunal.values.endings import Raised, Stop, invoke
 from tribunal.values.implementation import Implementation
 from tribunal.values.steps import Runner
-from tribunal.values.writing import to_reply, write
+from tribunal.values.writing import at_end_of_case, awaited, to_reply, write
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,7 +32,11 @@ def adapt(
 
     def answer(body: bytes, options: Json) -> Reply:
         try:
-            return run(body, options)
+            try:
+                return run(body, options)
+            finally:
+                while at_end_of_case:
+                    invoke(at_end_of_case.pop(), ())
         except Stop as stop:
             return stop.kind, calls.message(stop.text)
         except Raised as raised:
@@ -61,6 +65,6 @@ def one_call(implementation: Implementation, settings: Settings) -> Answerer:
             if raised.has_begun:
                 raise
             raise Stop(b"fault", f"the function cannot be called so: {raised.error}") from None
-        return to_reply(write(result, implementation))
+        return to_reply(write(awaited(result, True), implementation))
 
     return run

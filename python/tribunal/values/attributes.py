@@ -50,15 +50,20 @@ def is_method(value: object) -> bool:
     return callable(value) and not isinstance(value, type) and hasattr(value, "__name__")
 
 
-def fields(value: Any) -> Named | None:
-    """The fields of a dataclass or an attrs class, then whatever else the instance has been given."""
-    cls = type(value)
+def declared(cls: Any) -> list[str] | None:
+    """The names of the fields of a dataclass or an attrs class."""
     if hasattr(cls, "__dataclass_fields__"):
-        declared = [it for it in cls.__dataclass_fields__.values() if it._field_type.name == "_FIELD"]
-        names = [it.name for it in declared if it.compare or not it.name.startswith("_")]
-    elif hasattr(cls, "__attrs_attrs__"):
-        names = [it.name for it in cls.__attrs_attrs__ if it.eq or not it.name.startswith("_")]
-    else:
+        own = [field for field in cls.__dataclass_fields__.values() if field._field_type.name == "_FIELD"]
+        return [field.name for field in own if field.compare or not field.name.startswith("_")]
+    if hasattr(cls, "__attrs_attrs__"):
+        return [field.name for field in cls.__attrs_attrs__ if field.eq or not field.name.startswith("_")]
+    return None
+
+
+def fields(value: Any) -> Named | None:
+    """The fields that its class declares, then whatever else the instance has been given."""
+    names = declared(type(value))
+    if names is None:
         return None
     named = read(value, names) + [it for it in added(value, object) if it[0] not in names]
     # With no field to show for it, whatever state it has must be found as for any other object.

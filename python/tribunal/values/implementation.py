@@ -32,6 +32,8 @@ class Implementation:
         if settings["function"]:
             self.own_name = (settings["oracle_name"] or settings["function"]).rpartition(".")[2]
             self.own = calls.function_in(module, settings)
+        # Whether the present case uses a recipe.
+        self.has_recipe = False
         self.known_public: set[str] = set()
         # What calls put before the names in each submodule that they have reached.
         self.prefixes: dict[object, str] = {}

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import sys
 
-from tribunal import wire
-from tribunal.values import attributes, reprs, standard
-from tribunal.values.endings import Raised, class_names
+from tribunal.values import attributes, iterators, records, reprs, standard
+from tribunal.values.endings import Raised, Stop
 from tribunal.values.implementation import INTERNALS
-from tribunal.values.writing import MAX_ITEMS, MAX_SIZE, too_large, unwritable, write_str
+from tribunal.values.writing import COROUTINES, MAX_SIZE, lazily, tagged, too_large, unwritable, write_str
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
+    from collections.abc import Callable
     from typing import Any
 
     from tribunal.values.attributes import Named
@@ -61,6 +60,8 @@ def write(value: Any, writer: Writer) -> str:
     if isinstance(value, type):
         # A class's own repr names its module, which a port cannot share.
         return tagged("type", "repr", write_str(value.__name__))
+    if is_asynchronous(cls):
+        return write_asynchronous(value, writer)
     if isinstance(value, getattr(sys.modules.get("enum"), "Enum", ())):
         return write_member(value, writer)
     if isinstance(value, tuple) and len(getattr(cls, "_fields", ())) == tuple.__len__(value) > 0:
@@ -70,21 +71,17 @@ def write(value: Any, writer: Writer) -> str:
         return text
     # A file in memory is an iterator too, but over only the lines that lie ahead.
     if hasattr(cls, "getvalue") and hasattr(cls, "tell"):
-        return write_named(cls, "fields", [("value", value.getvalue()), ("position", value.tell())], writer)
+        return write_named(cls, "fields", file_fields(value, writer), writer)
     if hasattr(cls, "__next__"):
-        return write_iterator(value, writer)
+        return iterators.write(value, writer)
     if (declared := attributes.fields(value)) is not None:
         return write_named(cls, "fields", declared, writer)
     if hasattr(cls, "tolist") or hasattr(cls, "__array__"):
         try:
-            return write_named(cls, "fields", array_fields(value), writer)
+            return write_named(cls, "fields", array_fields(value, writer), writer)
         except ModuleNotFoundError:  # It only offers to become an array, and numpy is not installed.
             pass
     return write_other(value, writer)
-
-
-def tagged(class_name: str, kind: str, text: str) -> str:
-    return f'{{"$object":{{"class":{write_str(class_name)},"{kind}":{text}}}}}'
 
 
 def write_named(
@@ -133,47 +130,62 @@ def write_standard(value: Any, writer: Writer) -> str | None:
     return None
 
 
-def write_iterator(iterator: Any, writer: Writer) -> str:
+def is_asynchronous(cls: type) -> bool:
+    if cls.__name__ in COROUTINES:
+        return hasattr(cls, "__await__")
+    return cls.__name__ == "async_generator" or cls.__module__ == "tribunal.values.awaiting"
+
+
+def write_asynchronous(value: Any, writer: Writer) -> str:
+    """A coroutine as its result, or an async iterator as its items."""
+    writer.require_lenient("it holds a coroutine")
     if writer.is_snapshot:
-        return tagged("iterator", "repr", '"unread"')
-    ending = ""
-
-    # Each item is written before the next is asked for, which may change it.
-    def items() -> Iterator[object]:
-        nonlocal ending
-        for _ in range(MAX_ITEMS + 1):
-            try:
-                item = next(iterator)
-            except StopIteration as stop:
-                if stop.value is not None:
-                    returned.append(stop.value)
-                return
-            except BaseException as error:
-                if not writer.implementation.is_answer(Raised(error)):
-                    raise Raised(error) from None
-                ending = f',"raised":{wire.dumps(class_names(error)).decode()}'
-                return
-            finally:
-                writer.seen.clear()
-                writer.repeated.clear()
-            yield item
-        raise unwritable(f"an iterator has more than {MAX_ITEMS:,} items")
-
-    returned: list[object] = []
-    text = f'{{"$iterator":{{"items":[{",".join(writer.write_all(items()))}]{ending}}}}}'
-    # What a generator returns reaches a caller through `yield from`.
-    if returned:
-        return write_named(type(iterator), "fields", [("returns", returned[0])], writer, {"items": text})
-    return text
+        return tagged("coroutine", "repr", '"unread"')
+    awaiting = lazily("awaiting")
+    if hasattr(type(value), "__anext__"):
+        return tagged("async_iterator", "base", writer.write_all([awaiting.items_of(value)])[0])
+    result = value.result if type(value) is awaiting.Awaited else awaiting.run(value)
+    writer.forget()
+    return tagged("coroutine", "base", writer.write_all([result])[0])
 
 
-def array_fields(array: Any) -> Named:
+def file_fields(file: Any, writer: Writer) -> Named:
+    try:
+        return [("value", file.getvalue()), ("position", file.tell())]
+    except ValueError:
+        if getattr(file, "closed", None) is not True:
+            raise
+    writer.require_lenient("it holds a closed file")
+    return [("closed", True)]
+
+
+def view_items(view: memoryview, writer: Writer) -> object:
+    try:
+        return view.tolist()
+    except NotImplementedError:  # Python can unpack only the simplest formats.
+        writer.require_lenient("it holds a memoryview of an unusual format")
+        return view.tobytes()
+
+
+def array_items(array: Any, writer: Writer) -> object:
+    items = (array if hasattr(type(array), "tolist") else array.__array__()).tolist()
+    if type(items) is type(array) and getattr(array, "shape", None) == ():
+        # No number of Python's is as wide as numpy's `longdouble`, whose text is exact.
+        writer.require_lenient("it holds a number that is wider than a float")
+        return str(array)
+    return items
+
+
+def array_fields(array: Any, writer: Writer) -> Named:
     """An array's repr leaves out items and rounds numbers, so it is never used."""
     cls = type(array)
+    if cls is memoryview and "released" in repr(array):
+        writer.require_lenient("it holds a released memoryview")
+        return [("released", True)]
     size = getattr(array, "size", None)
     if isinstance(size, int) and 2 * size > MAX_SIZE:
         raise too_large()
-    fields: Named = [("items", (array if hasattr(cls, "tolist") else array.__array__()).tolist())]
+    fields: Named = [("items", (view_items if cls is memoryview else array_items)(array, writer))]
     for name in ARRAY_TRAITS:
         trait = getattr(array, name, None) if hasattr(cls, name) else None
         if name == "dtypes" and hasattr(cls, "dtype"):
@@ -200,15 +212,33 @@ def contents_of(value: Any) -> object:
         return None
 
 
+def write_as_record(value: Any, text: str, writer: Writer) -> str | None:
+    """A port's object by its fields as well as its repr, if it may stand for one of the oracle's records."""
+    names = records.matching_fields(value, writer.implementation.settings.get("oracle"))
+    if not names:
+        return None
+    try:
+        return write_named(
+            type(value), "attributes", [*attributes.read(value, names), ("_repr", text)], writer
+        )
+    except (Raised, Stop, NotImplementedError):  # Its repr may be all that is wanted.
+        return None
+
+
 def write_other(value: Any, writer: Writer) -> str:
     cls = type(value)
     text = reprs.own_repr(value)
     if text is not None and not reprs.is_partial(text, value):
-        return tagged(cls.__name__, "repr", write_str(text))
+        return write_as_record(value, text, writer) or tagged(cls.__name__, "repr", write_str(text))
     named = attributes.public(value)
     # The names that are added here start with an underscore, so that no public attribute has them.
     if (items := contents_of(value)) is not None:
         named.append(("_items", items))
+    if not named and hasattr(cls, "__anext__"):
+        return write_asynchronous(value, writer)
+    if not named and attributes.is_method(value):
+        writer.require_lenient("it holds a function")
+        return tagged("function", "attributes", "[]")
     if not named:
         lack = "no repr of its own" if text is None else "a repr that leaves something out"
         raise unwritable(

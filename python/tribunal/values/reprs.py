@@ -59,6 +59,9 @@ def without_address(text: str, value: object) -> str | None:
 
 def is_partial(text: str, value: object) -> bool:
     """Whether a repr is known to leave something out."""
+    # A path may well have dots in it, and its attributes differ between versions of Python.
+    if type(value).__repr__ is getattr(sys.modules.get("pathlib"), "PurePath", object).__repr__:
+        return False
     # The matches and patterns of regular expressions are cut short with no sign of it.
     if hasattr(type(value), "groupdict") or hasattr(type(value), "groupindex"):
         return True

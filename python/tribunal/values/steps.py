@@ -7,7 +7,7 @@ import _operator
 from tribunal import wire
 from tribunal.values.endings import NO_KEYWORDS, Raised, class_names, invoke
 from tribunal.values.reading import Reader, parse_beyond_limits
-from tribunal.values.writing import IMMUTABLE, MAX_SIZE, snapshot, to_reply, too_large, write
+from tribunal.values.writing import IMMUTABLE, MAX_SIZE, awaited, snapshot, to_reply, too_large, write
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -56,8 +56,8 @@ class Runner(Reader):
             request = wire.scan(body.decode(), 0)[0]
         except (RecursionError, ValueError):
             request = parse_beyond_limits(body)
-        self.options = options
         self.implementation.standard_modules.clear()
+        self.options, self.implementation.has_recipe = options, b'"$recipe"' in body
         steps = request["steps"] if "steps" in request else (request,)
         results, size = [], 0
         try:
@@ -85,6 +85,7 @@ class Runner(Reader):
         watched: list[Watched] = []
         try:
             value = self.build(step["value"]) if "value" in step else self.operate(step, watched)
+            value = awaited(value, "bind" not in step)
         except Raised as it:
             if not self.implementation.is_answer(it):
                 raise
@@ -115,7 +116,7 @@ class Runner(Reader):
             return self.variables[content]
         watched: list[Watched] = []
         try:
-            return self.operate(content, watched)
+            return awaited(self.operate(content, watched), False)
         finally:
             self.note_changes(watched, f"{content.get('call', 'call')}.")
 

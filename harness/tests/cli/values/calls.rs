@@ -116,11 +116,59 @@ fn a_mistake_in_a_call_is_named_and_nothing_runs() {
 
 #[test]
 fn a_value_beyond_the_limits_is_a_fault_and_a_huge_integer_is_an_answer() {
-    let oracle = "import itertools\ndef f(n):\n    loop = []\n    loop.append(loop)\n    return [10 ** 99999, loop, itertools.count()][n]";
+    let oracle = "def f(n): return [10 ** 99999, 1 << 4_000_000][n]";
     let sandbox = pair(oracle, oracle, &["f(0)"]);
     sandbox.run("check s").exits(0);
-    sandbox.feed("add s loop", "f(1)").exits(3).says("itself");
-    sandbox.feed("add s endless", "f(2)").exits(3).says("100,000");
+    sandbox.feed("add s huge", "f(1)").exits(3).says("1,000,000 digits");
+}
+
+#[test]
+fn a_ports_object_with_the_fields_of_a_record_is_that_record() {
+    let oracle = "
+import collections, dataclasses
+Pair = collections.namedtuple('Pair', 'b a')
+Point = dataclasses.make_dataclass('Point', ['x'])
+class Vector:
+    def __repr__(self): return 'Vector(1)'
+def f(n): return [Pair(1, 2), Point(1), Vector(), Point(2), Point(3), Vector()][n]";
+    let port = "
+def made(name, text, **fields): return type(name, (), {'__repr__': lambda _: text, 'more': 0, **fields})()
+def f(n): return [
+    made('Pair', '<pair>', a=2, b=1), made('Point', '<point>', x=1), made('PyVector', 'PyVector(1)', x=1),
+    made('Point', 'Point(x=2)', x=-2), made('Point', 'Point(x=3)', y=3), made('PyVector', 'PyVector(2)', x=1),
+][n]";
+    let sandbox = pair(oracle, port, &["f(0)", "f(1)", "f(2)", "f(3)", "f(4)", "f(5)"]);
+    sandbox.run("check s").exits(1).says("-2 in place of 2").ends_with("2 passed, 4 failed");
+    super::loosen(&sandbox, "ignore = ['class-name']");
+    sandbox.run("check s").exits(1).ends_with("3 passed, 3 failed");
+}
+
+#[test]
+fn functions_loops_coroutines_and_endless_iterators_are_compared() {
+    let prelude = "
+import itertools
+async def later(n): return n
+def ring(*words):
+    nodes = [[word] for word in words]
+    for node, other in zip(nodes, nodes[1:] + nodes): node.append(other)
+    return nodes[0]";
+    let same = [
+        ["{'key': lambda: 1}", "{'key': abs}"],
+        ["ring('a', 'b')", "ring('a', 'b')"],
+        ["later(1)", "later(1)"],
+        ["itertools.count()", "itertools.count(0)"],
+    ];
+    let wrong = [
+        ["{'key': lambda: 1}", "{'key': None}"],
+        ["abs", "lambda n: n"],
+        ["ring('a', 'b')", "ring('a', 'b', 'a')"],
+        ["later(1)", "later(2)"],
+        ["later(1)", "1"],
+        ["itertools.count()", "iter(range(100))"],
+        ["itertools.count()", "itertools.cycle(range(99))"],
+    ];
+    let sandbox = super::returning(prelude, &[&same[..], &wrong].concat());
+    sandbox.run("check s").exits(1).ends_with(&format!("{} passed, {} failed", same.len(), wrong.len()));
 }
 
 #[test]
