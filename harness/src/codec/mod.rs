@@ -6,6 +6,7 @@ mod calls;
 pub mod decoys;
 mod difference;
 pub mod edits;
+mod former_faults;
 mod habit;
 mod io;
 pub mod json;

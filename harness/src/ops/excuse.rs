@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use tribunal_bridge::{Outcome, Request};
+use tribunal_bridge::{FaultKind, Outcome, Request};
 
 use crate::codec::steps::{Steps, first_results};
 use crate::judge::Who;
@@ -42,7 +42,28 @@ impl<'a> CaseFailure<'a> {
         let mut this =
             Self { suite, known, case, sides, failure, rules: BTreeSet::new(), open: None, earlier: None };
         this.open = this.first_unexcused(sides);
+        this.honour_former_fault();
         Some(this)
+    }
+
+    /// What excused the fault that 0.2.0 gave for a result still excuses that result, where the right answer
+    /// holds nothing of the kind.
+    fn honour_former_fault(&mut self) {
+        let (io, entry) = (self.suite.judge.io, self.known.entry(self.case));
+        if self.open.is_none() || (entry.is_none() && self.known.rules.is_empty()) {
+            return;
+        }
+        let Some((frozen, candidate)) = self.case.frozen.as_ref().zip(self.sides.last()) else { return };
+        let Some(fault) = io.former_fault(candidate.outcome).filter(|_| io.former_fault(frozen).is_none())
+        else {
+            return;
+        };
+        let failure = Failure::Fault(FaultKind::BadOutput);
+        if entry.is_some_and(|entry| entry.excuses(failure)) {
+            self.failure = failure;
+        } else if self.first_unexcused(&earlier_sides(&[frozen.clone(), fault])).is_none() {
+            self.open = None;
+        }
     }
 
     /// Whether [`look_back`](Self::look_back) may ask the candidate, which it must not do in the midst of a
