@@ -172,16 +172,120 @@ fn beyond_200_calls_only_those_that_reach_something_new_are_kept() {
 
 #[test]
 fn calls_that_cannot_be_written_are_counted_by_reason() {
-    let run = record(&suite(), "", "size(1)\nsize(object())\nsize(object())\nsize(lambda: 1)").exits(0);
-    run.says("3 calls cannot be kept").says("2  it uses an instance of object").says("added 1 case");
+    let script = "import sys\nsize(1)\nsize(sys)\nsize(sys)\nsize(sys.stdin)";
+    let run = record(&suite(), "", script).exits(0);
+    run.says("3 calls cannot be kept").says("2  it uses an instance of module").says("added 1 case");
+}
+
+const TAKER: &str = "
+def same(*values): return len(values)
+def apply(function, *calls): return [function(*call) for call in calls]
+def lazily(function, items): return (function(item) for item in items)
+def guarded(function, item):
+    try: return function(item)
+    except Exception as error: return type(error).__name__
+def take(count, *iterators): return [next(iterator) for iterator in iterators for _ in range(count)]
+def read(file): return file.read()
+def show(value): return str(value)
+def is_same(first, second): return first is second
+def sum(function): return function([1])
+class Door:
+    def __enter__(self): return 'in'
+    def __exit__(self, *error): pass
+    def __hash__(self): return len('door')
+    def __abs__(self): return 1
+    def __format__(self, spec): return 'door'
+    def knock(self): return 'knock'
+";
+
+/// Each line of the program, and the case that it must give.
+const WRITTEN: [[&str; 2]; 21] = [
+    ["same(tuple, abs, str.lower, 'a'.join, same)", "same(tuple, abs, str.lower, 'a'.join, same)"],
+    [
+        "same(pathlib.Path('a'), range(1, 3), memoryview(b'a'))",
+        "same(pathlib.Path('a'), range(1, 3), memoryview(b'a'))",
+    ],
+    [
+        "same(collections.deque([1], 2), re.compile('a', re.I))",
+        "same(collections.deque([1], 2), re.compile('a', 2))",
+    ],
+    ["same(functools.partial(max, 1, key=abs))", "same(functools.partial(max, 1, key=abs))"],
+    ["same(type('Sub', (str,), {})('a'))", "same(type('Sub', (str,), {})('a'))"],
+    ["show(type('Own', (int,), {'more': 1})(2))", "show(type('Own', (int,), {})(2))"],
+    ["same({'$recipe': 1})", "same({'$recipe': 1})"],
+    ["read(io.BytesIO(b'ab'))", "read(io.BytesIO(b'ab'))"],
+    ["file = io.StringIO('ab'); file.read(1); read(file)", "a = io.StringIO('ab'); a.seek(1); read(a)"],
+    ["items = iter([1, 2, 3]); next(items); take(1, items, items)", "a = iter([2, 3]); take(1, a, a)"],
+    [
+        "items = (n * n for n in itertools.count()); take(3, items); assert next(items) == 9",
+        "take(3, iter([0, 1, 4]))",
+    ],
+    ["take(2, map(abs, itertools.count(-1)))", "take(2, map(abs, itertools.count(-1)))"],
+    ["apply(lambda n: n % 2, [1], [2], [1])", "apply(lambda n: {1: 1, 2: 0}[n], [1], [2], [1])"],
+    [
+        "apply(lambda x, y: x + y, [[1], [2]])",
+        "apply(lambda x, y: [[1, 2]][[([1], [2])].index((x, y))], [[1], [2]])",
+    ],
+    [
+        "apply(lambda x: str(x), [1], [1.0])",
+        "apply(lambda x: ['1', '1.0'][[repr(1), repr(1.0)].index(repr(x))], [1], [1.0])",
+    ],
+    ["list(lazily(lambda x: -x, [1, 2]))", "lazily(lambda x: {1: -1, 2: -2}[x], [1, 2])"],
+    ["guarded(lambda x: 1 / x, 0)", "guarded(lambda x: {0: lambda: 1 / 0}[x](), 0)"],
+    ["f = lambda: 1; assert is_same(f, f)", "a = lambda: {}[()]; is_same(a, a)"],
+    ["abs(Door())", "abs(Door())"],
+    ["door = Door(); hash(door); door.knock()", "a = Door(); hash(a); a.knock()"],
+    [
+        "door = Door()\nwith door: door.knock()",
+        "a = Door(); b = contextlib.ExitStack(); b.enter_context(a); a.knock(); b.close()",
+    ],
+];
+
+/// Each line of the program, and why it can give no case.
+const DROPPED: [[&str; 2]; 7] = [
+    ["next(lazily(lambda x: x, [1, 2]))", "2  its replay calls a function in a way that the program did not"],
+    // The replay's `KeyError` is caught, and would be frozen as the result.
+    ["next(lazily(functools.partial(guarded, lambda x: x), [3, 4]))", "2  its replay calls"],
+    ["items = [1, 2]; apply(lambda: items.pop(), [], [])", "has two results for the same arguments"],
+    ["show(type('Own', (int,), {'__str__': lambda _: 'own'})(3))", "1  its replay, with stand-ins"],
+    ["guarded(lambda x: exec('raise OSError'), 1)", "raises what a lambda cannot"],
+    ["import builtins; sum(builtins.sum)", "needs the standard `sum`, which a name of the oracle's hides"],
+    ["format(Door())", "cannot call `__format__`"],
+];
+
+#[test]
+fn all_that_a_caller_can_pass_is_recorded_unless_its_replay_would_differ() {
+    let sandbox = Sandbox::new();
+    sandbox.write("library.py", TAKER).run("init s --oracle library.py").exits(0);
+    let lines = Vec::from_iter(WRITTEN.iter().chain(&DROPPED).map(|[line, _]| *line));
+    let script = format!("import collections, functools, io, itertools, pathlib, re\n{}", lines.join("\n"));
+    let run = record(&sandbox, "", &script).exits(0);
+    DROPPED.iter().fold(run, |run, [_, reason]| run.says(reason));
+    let mut inputs = recorded(&sandbox, "s", "input");
+    let mut expected = Vec::from_iter(WRITTEN.map(|[_, case]| case));
+    inputs.sort();
+    expected.sort();
+    assert_eq!(inputs, expected);
+}
+
+#[test]
+fn an_iterators_life_ends_after_100_items() {
+    let sandbox = Sandbox::new();
+    let library = "class Ones:\n    def __next__(self): return 1\n    def peek(self): return 1";
+    sandbox.write("library.py", library).run("init s --oracle library.py").exits(0);
+    record(&sandbox, "", "ones = Ones()\nfor _ in range(150): next(ones)\nones.peek()").exits(0);
+    assert_eq!(recorded(&sandbox, "s", "input"), [format!("a = Ones(){}", "; next(a)".repeat(100))]);
 }
 
 #[test]
 fn a_special_method_with_no_notation_is_counted_and_its_own_calls_are_left_out() {
     let sandbox = Sandbox::new();
-    sandbox.write("library.py", format!("{LIBRARY}    def __hash__(self):\n        return len(self)\n"));
+    sandbox.write(
+        "library.py",
+        format!("{LIBRARY}    def __format__(self, _):\n        return str(len(self))\n"),
+    );
     sandbox.run("init s --oracle library.py").exits(0);
-    record(&sandbox, "", "stack = Stack(1)\nhash(stack)\nstack.push(2)").exits(0).says("`__hash__`");
+    record(&sandbox, "", "stack = Stack(1)\nformat(stack)\nstack.push(2)").exits(0).says("`__format__`");
     assert_eq!(recorded(&sandbox, "s", "input"), ["Stack(1).push(2)"]);
 }
 

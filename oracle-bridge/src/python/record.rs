@@ -17,6 +17,9 @@ use crate::{Deadlines, Error, Implementation, OptionValue, Program, TemporaryFol
 /// The file of calls. The folder of a recording is known by it.
 pub(super) const LOG: &str = "tribunal-recorded-calls";
 
+/// The reason for leaving out a call that was written, but cannot be read.
+pub const NOT_A_CASE: &str = "its notation is not one that a case can have";
+
 /// Something that a process of the command has reported.
 #[non_exhaustive]
 pub enum Event {
@@ -24,10 +27,23 @@ pub enum Event {
     Input(Vec<u8>, Vec<(String, OptionValue)>),
     /// An operation, and the variable that later ones know its result by.
     Step(String, Value),
+    /// What stands for a function or an iterator that earlier steps have as this variable, or why nothing can.
+    Heard(String, Result<Value, String>),
+    /// How the step with this variable ended. It is told only while a function or an iterator is being heard.
+    Ended(String, End),
     /// A call cannot be written, for this reason.
     Skipped(String),
     /// The log has reached its limit of 256 MiB, and later calls are lost.
     Full,
+}
+
+/// How a recorded call ended.
+#[derive(Clone)]
+pub enum End {
+    /// With a result, which is given if it is made of literals.
+    Returned(Option<Value>),
+    /// With an exception of the class of this name.
+    Raised(String),
 }
 
 /// The calls that are made to one function, class or module by the programs that are run through this.
@@ -85,22 +101,40 @@ impl Recording {
     }
 
     /// Tells `each` of every event so far, in order, with the name of the test that it came from.
-    pub fn read(&self, mut each: impl FnMut(&str, Event)) -> std::io::Result<()> {
+    pub fn read(&self, each: impl FnMut(&str, Event)) -> std::io::Result<()> {
+        self.read_lines(|_| true, each)
+    }
+
+    /// The same for [`Event::Heard`] alone.
+    pub fn read_heard(&self, each: impl FnMut(&str, Event)) -> std::io::Result<()> {
+        self.read_lines(|line| line.starts_with(b"heard\t") || line.starts_with(b"unheard\t"), each)
+    }
+
+    fn read_lines(
+        &self,
+        is_wanted: fn(&[u8]) -> bool,
+        mut each: impl FnMut(&str, Event),
+    ) -> std::io::Result<()> {
         for line in BufReader::new(File::open(&self.log)?).split(b'\n') {
-            let (test, event) = read_line(&line?).unwrap_or_else(|| {
-                (String::new(), Event::Skipped("its notation is not one that a case can have".to_owned()))
-            });
+            let line = line?;
+            if !is_wanted(&line) {
+                continue;
+            }
+            let (test, event) =
+                read_line(&line).unwrap_or_else(|| (String::new(), Event::Skipped(NOT_A_CASE.to_owned())));
             each(&test, event);
         }
         Ok(())
     }
 }
 
-/// `WORD TAB TEST TAB CONTENT`, of which the last two are JSON. A step's content is its variable, a tab and JSON.
+/// `WORD TAB TEST TAB CONTENT`, of which the last two are JSON. Where there is a variable, it and a tab
+/// come before the content.
 fn read_line(line: &[u8]) -> Option<(String, Event)> {
     fn parse<T: DeserializeOwned>(json: &str) -> Option<T> {
         serde_json::from_str(json).ok()
     }
+    let value = |json: &str| Value::operation_from_json(json.as_bytes()).ok();
     let mut fields = str::from_utf8(line).ok()?.splitn(4, '\t');
     let (word, test, content) = (fields.next()?, parse(fields.next()?)?, fields.next()?);
     let event = match word {
@@ -109,9 +143,11 @@ fn read_line(line: &[u8]) -> Option<(String, Event)> {
             let (input, options): (String, std::collections::BTreeMap<_, _>) = parse(content)?;
             Event::Input(input.chars().map(|c| c as u8).collect(), options.into_iter().collect())
         }
-        "step" => {
-            Event::Step(content.to_owned(), Value::operation_from_json(fields.next()?.as_bytes()).ok()?)
-        }
+        "step" => Event::Step(content.to_owned(), value(fields.next()?)?),
+        "heard" => Event::Heard(content.to_owned(), value(fields.next()?).ok_or(NOT_A_CASE.to_owned())),
+        "unheard" => Event::Heard(content.to_owned(), Err(parse(fields.next()?)?)),
+        "returned" => Event::Ended(content.to_owned(), End::Returned(value(fields.next()?))),
+        "raised" => Event::Ended(content.to_owned(), End::Raised(parse(fields.next()?)?)),
         "skipped" => Event::Skipped(parse(content)?),
         "full" => Event::Full,
         _ => return None,

@@ -31,6 +31,11 @@ class Log:
         self.seen: set[int] = set()
         self.test, self.test_json = "", '""'
 
+    @property
+    def is_in_test(self) -> bool:
+        """False if the last call has only a file and a line for the name of its test."""
+        return not self.test.rpartition(":")[2].isdigit()
+
     def is_new(self, text: str) -> bool:
         """Whether this process has not yet written such a call."""
         count, key = len(self.seen), hash(text)

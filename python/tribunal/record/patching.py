@@ -10,7 +10,7 @@ from tribunal.boot import file_of
 from tribunal.identity import is_native_class
 from tribunal.loader import is_own, look_up
 from tribunal.record.plain import PlainRecorder
-from tribunal.record.steps import OPERATORS, StepRecorder
+from tribunal.record.steps import SPECIAL_METHODS, StepRecorder
 from tribunal.record.wrappers import state, wrap
 from tribunal.scope import package_of
 
@@ -23,11 +23,7 @@ if TYPE_CHECKING:
 IS_HEAP_TYPE, IS_IMMUTABLE_TYPE = 1 << 9, 1 << 8
 IS_COROUTINE = 0x80 | 0x200
 # Special methods that are wrapped only so that their calls are counted, and what they call is left out.
-WITHOUT_NOTATION = frozenset(
-    f"__{it}__"
-    for it in """abs bytes ceil complex copy deepcopy divmod enter exit float floor format getstate hash iadd
-    iand imul index int ior isub next reduce reversed round setstate trunc""".split()
-)
+WITHOUT_NOTATION = ("__format__", "__getstate__", "__reduce__", "__setstate__")
 
 
 class Patcher:
@@ -71,12 +67,18 @@ class Patcher:
             self.recorder.log.write_skipped(f'{name} is a class, whose calls need io = "values"')
         elif isinstance(member, type):
             self.patch_class(member, name_in_calls)
+        elif not self.settings["function"] and self.is_oracles_instance(member):
+            return
         elif is_function(member) or self.settings["function"]:
             wrapper: Any = wrap(member, self.recorder.function(member, lambda: wrapper))
             self.wrappers[id(wrapper)] = wrapper
             self.recorder.note_name(wrapper, name_in_calls, module)
             setattr(holder, name, staticmethod(wrapper) if isinstance(holder, type) else wrapper)
             self.replace_elsewhere(member, wrapper)
+
+    def is_oracles_instance(self, member: object) -> bool:
+        """Whether it is an object of one of the oracle's classes, whose own `__call__` is heard."""
+        return type(member) in self.patched_classes
 
     def replace_elsewhere(self, function: object, wrapper: object) -> None:
         """Tests may import it from the module that defines it, and `pickle` looks for it there."""
@@ -114,7 +116,7 @@ class Patcher:
         recorder = self.recorder
         if name in WITHOUT_NOTATION and type(member) is FunctionType:
             return wrap(member, recorder.refusal(f"a case cannot call `{name}` by itself"))
-        if name.startswith("_") and name not in (*OPERATORS, "__init__", "__new__"):
+        if name.startswith("_") and name not in SPECIAL_METHODS:
             return None
         if name in ("__init__", "__new__"):
             is_static = isinstance(member, staticmethod)
@@ -146,7 +148,7 @@ def can_patch(cls: type) -> bool:
 
 
 def is_function(member: object) -> bool:
-    """False for an object that can be called, a type hint, or a coroutine, which no case could await."""
+    """False for an object that can be called, a type hint, or a coroutine, which a wrapper would disguise."""
     flags = getattr(getattr(member, "__code__", None), "co_flags", 0)
     is_hint = type(member).__module__ in ("typing", "types") or hasattr(member, "__origin__")
     return callable(member) and hasattr(member, "__qualname__") and not is_hint and not flags & IS_COROUTINE

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import itertools
-import os
-
-from tribunal.record.arguments import Arguments, named
+from tribunal.record.arguments import Arguments, named, new_variable
+from tribunal.record.listening import Ear
 from tribunal.record.log import caller
 from tribunal.record.names import Names
+from tribunal.record.recipes import spell_recipe, spell_variable
 from tribunal.record.recorder import Recorder, Unwritable
+from tribunal.record.under_way import Step
 from tribunal.record.wrappers import FILE_NAME, state
 from tribunal.values.writing import write_str
 
@@ -32,13 +32,27 @@ OPERATORS = {
     **{f"__r{name}__": (name, True) for name in ARITHMETIC},
     "__iter__": ("list", False),
 }
+# The standard name that calls each of these special methods.
+FUNCTIONS = {
+    **{f"__{name}__": name for name in "abs bytes complex divmod float hash int next reversed round".split()},
+    **{f"__{name}__": f"operator.{name}" for name in "iadd iand imul index ior isub".split()},
+    **{f"__{name}__": f"math.{name}" for name in ("ceil", "floor", "trunc")},
+    **{f"__{name}__": f"copy.{name}" for name in ("copy", "deepcopy")},
+}
+# An iterator's life ends after so many items, or one long loop over it would fill the log.
+MAX_NEXT_CALLS = 100
+SPECIAL_METHODS = {*OPERATORS, *FUNCTIONS, "__enter__", "__exit__", "__init__", "__new__"}
 
 
 class StepRecorder(Recorder):
     def __init__(self, settings: RecordTask) -> None:
         super().__init__(settings)
-        self.names, self.numbers = Names(), itertools.count()
-        self.arguments = Arguments(self.names)
+        self.names, self.ear = Names(), Ear(self.log)
+        self.arguments = Arguments(self.names, self.ear)
+        # The variables of the `ExitStack`s in which each object has been entered, by its id.
+        self.stacks: dict[int, list[str]] = {}
+        # How many items have been asked of each object, by the text of its variable.
+        self.next_calls: dict[str, int] = {}
         # The id of an object that `__new__` has just made, and whose `__init__` is about to be called.
         self.just_made = 0
 
@@ -72,13 +86,10 @@ class StepRecorder(Recorder):
                 return None
             self.arguments.variables.pop(id(first), None)
             cls = first if is_new else type(first)
-            bind = self.step(named("call", self.name_of(cls)), rest, keywords)
-
-            def hear_result(result: Any) -> None:
-                self.just_made = id(result) if is_new else 0
-                bind(result if is_new else first)
-
-            return hear_result
+            step = self.step(named("call", self.name_of(cls)), rest, keywords)
+            self.just_made, step.is_new, step.made = 0, is_new, None if is_new else first
+            step.has_same_result = is_new
+            return step
 
         return self.listener(record)
 
@@ -96,25 +107,60 @@ class StepRecorder(Recorder):
     def reader(self, name: str) -> Listener:
         return self.listener(lambda arguments, keywords: self.read(arguments[0], name))
 
-    def read(self, holder: object, name: str) -> Callable[[Any], None]:
-        return self.write_step(f'"get":{write_str(name)},"on":{self.arguments.receiver(holder)}')
+    def read(self, holder: object, name: str) -> Step:
+        step = Step(self, f'"get":{write_str(name)},"on":{self.arguments.receiver(holder)}')
+        step.is_read = True
+        return step
 
     def method(self, name: str) -> Listener:
         def record(arguments: tuple[Any, ...], keywords: Json) -> Any:
             holder, *rest = arguments
             receiver = self.arguments.receiver(holder)
+            if self.next_calls.get(receiver) == MAX_NEXT_CALLS:
+                return None
+            if name == "__next__":
+                self.next_calls[receiver] = self.next_calls.get(receiver, 0) + 1
+            if name in FUNCTIONS:
+                written = self.arguments.write([holder, *(() if name == "__deepcopy__" else rest)], keywords)
+                step = Step(self, f'"value":{spell_recipe(FUNCTIONS[name], written.text)}', written)
+                step.holder, step.has_same_result = holder, name != "__hash__"
+                return step
+            if name in ("__enter__", "__exit__"):
+                return self.enter(holder, receiver) if name == "__enter__" else self.leave(holder, rest)
+            # To list an iterator would use it up, which `iter` does not.
+            if name == "__iter__" and hasattr(type(holder), "__next__"):
+                return None
             if name not in OPERATORS:
                 return self.step(f'"call":{write_str(name)},"on":{receiver}', rest, keywords, holder)
+            if name == "__call__" and receiver.startswith('{"$operation"'):
+                return self.step(named("call", str(self.names.of(holder))), rest, keywords)
             operator, is_reflected = OPERATORS[name]
             if operator == "setattr" and rest[0].startswith("_"):
                 return None
             if operator == "getitem" and type(rest[0]) is slice:
                 operator, rest = "getslice", [rest[0].start, rest[0].stop, rest[0].step]
-            return self.step(
-                f'"operator":"{operator}"', [*rest, holder] if is_reflected else [holder, *rest], keywords
-            )
+            operands = [*rest, holder] if is_reflected else [holder, *rest]
+            step = self.step(f'"operator":"{operator}"', operands, keywords)
+            step.has_same_result = operator not in ("list", "contains", "setitem", "delitem", "setattr")
+            return step
 
         return self.listener(record)
+
+    def enter(self, holder: object, receiver: str) -> Step:
+        stack = new_variable()
+        self.stacks.setdefault(id(holder), []).append(stack)
+        self.write_step(stack, '"value":' + spell_recipe("contextlib.ExitStack", '"args":[]'))
+        return self.step(f'"call":"enter_context","on":{spell_variable(stack)}', [holder], {}, holder)
+
+    def leave(self, holder: object, error: Sequence[object]) -> Step:
+        stacks = self.stacks.pop(id(holder), [])
+        if stacks[1:]:
+            self.stacks[id(holder)] = stacks[:-1]
+        if not stacks or any(part is not None for part in error):
+            raise Unwritable("a case cannot call `__exit__` with an exception, or by itself")
+        step = Step(self, f'"call":"close","on":{spell_variable(stacks[-1])},"args":[]')
+        step.is_read = True
+        return step
 
     def plain_setter(self, cls: Any) -> Any:
         """For a class with no `__setattr__` to wrap. The oracle calls it far more often than tests do."""
@@ -132,38 +178,18 @@ class StepRecorder(Recorder):
         __setattr__.__code__ = __setattr__.__code__.replace(co_filename=FILE_NAME)
         return __setattr__
 
-    def step(
-        self, head: str, arguments: Sequence[Any], keywords: Json, holder: object = None
-    ) -> Callable[[Any], None]:
-        bind = self.write_step(f"{head},{self.arguments.write(arguments, keywords)}")
+    def step(self, head: str, arguments: Sequence[Any], keywords: Json, holder: object = None) -> Step:
+        written = self.arguments.write(arguments, keywords)
+        step = Step(self, f"{head},{written.text}", written)
+        step.holder = holder
+        return step
 
-        def hear_result(result: Any) -> None:
-            if result is not holder:
-                bind(result)
-            for it in (holder, result):
-                if type(it) in self.arguments.classes:
-                    self.read_attributes(it)
-
-        return hear_result
-
-    def write_step(self, operation: str) -> Callable[[Any], None]:
-        """It is written before the call, which may never return. Gives what is to be told the result."""
-        variable = f"v{os.getpid()}_{next(self.numbers)}"
-        # A call that uses no object is written once, unless it gives one.
-        is_written = '"$variable"' in operation or self.log.is_new(operation)
-        if is_written:
-            self.log.write("step", f"{variable}\t{{{operation}}}")
-
-        def bind(result: Any) -> None:
-            if type(result) in self.arguments.classes:
-                try:
-                    if not is_written:
-                        self.log.write("step", f"{variable}\t{{{operation}}}")
-                except OSError:
-                    return
-                self.arguments.variables[id(result)] = (type(result), variable)
-
-        return bind
+    def write_step(self, variable: str, operation: str) -> None:
+        test = self.log.test
+        self.log.write("step", f"{variable}\t{{{operation}}}")
+        # What an earlier test has passed is seldom used any more.
+        if self.log.test != test and self.log.is_in_test and self.ear.all:
+            self.ear.close_all()
 
     def read_attributes(self, holder: object) -> None:
         """To read a plain attribute runs no code, so those that the caller names are taken to be read now."""

@@ -11,8 +11,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    # Takes a call's arguments before it is made. It may give a function to be told the result.
-    Listener = Callable[[tuple[Any, ...], dict[str, Any]], "Callable[[Any], None] | None"]
+    # Takes a call's arguments before it is made.
+    Listener = Callable[[tuple[Any, ...], dict[str, Any]], "Sequel | None"]
 
 # Warnings leave a frame out of their `stacklevel` if its file is named much like the import machinery's.
 FILE_NAME = "<tribunal/record, hidden like importlib._bootstrap>"
@@ -27,6 +27,16 @@ COPIED = (
 )
 # From this depth on, the limit on recursion is raised for the frames of ours that lie between the oracle's.
 DEEP = 16
+
+
+class Sequel:
+    """What a listener has to do with the rest of a call. None of its methods may raise."""
+
+    def returned(self, result: object) -> None:
+        raise NotImplementedError
+
+    def raised(self, error: BaseException) -> None:
+        raise NotImplementedError
 
 
 class State(_local):
@@ -48,19 +58,21 @@ def change_recursion_limit(change: int) -> None:
 def wrap(function: Any, listener: Listener) -> Any:
     def wrapper(*arguments: Any, **keywords: Any) -> Any:
         __tracebackhide__ = True  # For pytest.
-        depth, hear_result = state.depth, None
+        depth, sequel = state.depth, None
         state.depth = depth + 1
         room = depth and not depth % DEEP and DEEP
         try:
             if not depth:
-                hear_result = listener(arguments, keywords)
+                sequel = listener(arguments, keywords)
             elif room:
                 change_recursion_limit(room)
             result = function(*arguments, **keywords)
-            if hear_result:
-                hear_result(result)
+            if sequel:
+                sequel.returned(result)
             return result
         except BaseException as error:
+            if sequel:
+                sequel.raised(error)
             # From Python 3.11 on, this takes our frame out of the traceback.
             error.__traceback__ = error.__traceback__ and error.__traceback__.tb_next
             raise

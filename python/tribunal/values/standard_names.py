@@ -16,6 +16,12 @@ RuntimeError StopIteration TypeError ValueError ZeroDivisionError
 operator.add operator.and_ operator.contains operator.eq operator.floordiv operator.ge operator.getitem
 operator.gt operator.itemgetter operator.le operator.lt operator.mod operator.mul operator.ne operator.neg
 operator.not_ operator.or_ operator.pow operator.sub operator.truediv operator.truth operator.xor
+operator.abs operator.concat operator.countOf operator.delitem operator.index operator.indexOf operator.inv
+operator.invert operator.is_ operator.is_not operator.length_hint operator.lshift operator.matmul operator.pos
+operator.rshift operator.setitem operator.iadd operator.iand operator.iconcat operator.ifloordiv
+operator.ilshift operator.imatmul operator.imod operator.imul operator.ior operator.ipow operator.irshift
+operator.isub operator.itruediv operator.ixor functools.reduce
+math.ceil math.floor math.isnan math.log math.sqrt math.trunc collections.namedtuple pathlib.PosixPath
 itertools.chain itertools.count itertools.cycle itertools.islice itertools.repeat
 numpy.bool_ numpy.complex128 numpy.float32 numpy.int8 numpy.int16 numpy.int32 numpy.uint8 numpy.uint16
 numpy.uint32 numpy.uint64 numpy.array

@@ -121,7 +121,7 @@ IMMUTABLE = SCALARS.keys() - {bytearray}
 class Writer:
     """Writes one value. For a snapshot it consumes no iterator."""
 
-    scalars = SCALARS
+    scalars, tags = SCALARS, TAGS
 
     def __init__(self, implementation: Implementation, is_snapshot: bool, is_strict: bool = False) -> None:
         self.implementation, self.is_snapshot, self.is_strict = implementation, is_snapshot, is_strict
@@ -240,7 +240,7 @@ class Writer:
     def write_pairs(self, pairs: Collection[tuple[object, object]]) -> str:
         texts = self.write_all([it for pair in pairs for it in pair])
         keys, values = texts[::2], texts[1::2]
-        looks_tagged = len(keys) == 1 and keys[0][1:-1] in TAGS
+        looks_tagged = len(keys) == 1 and keys[0][1:-1] in self.tags
         if not looks_tagged and all([key[0] == '"' for key in keys]):
             return f"{{{','.join(map(':'.join, zip(keys, values)))}}}"
         return f'{{"$dict":[{",".join([f"[{key},{value}]" for key, value in zip(keys, values)])}]}}'

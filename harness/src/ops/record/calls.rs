@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use tribunal_bridge::record::{Event, Recording};
-use tribunal_bridge::value::Calls;
+use tribunal_bridge::record::{Event, NOT_A_CASE, Recording};
+use tribunal_bridge::value::{Calls, Recipe};
 use tribunal_bridge::{OptionValue, Request};
 
-use super::histories::Histories;
+use super::histories::{Case, Histories};
+use super::stand_ins::{self, Heard};
 use crate::fuzz::Sieve;
 use crate::suite::Suite;
 use crate::util::{Error, Result, parallel};
@@ -27,25 +28,47 @@ impl RecordedCalls {
     pub fn read(suite: &Suite, recording: &Recording, sieve: Option<&Sieve>) -> Result<Self> {
         let (mut this, mut histories, mut tests, mut inputs) =
             (Self::default(), Histories::default(), Vec::<String>::new(), Vec::new());
+        let heard = Heard::read(recording).map_err(Error::reading("the recorded calls".as_ref()))?;
         let hear = |test: &str, event| {
             tests.extend(tests.last().is_none_or(|last| last != test).then(|| test.to_owned()));
             let test = tests.len() - 1;
             match event {
                 Event::Input(input, options) => inputs.push((with_options(suite, input, options), test)),
-                Event::Step(variable, value) => {
-                    if !histories.push(variable, value, test) {
-                        this.skip("it uses an object that came from no call that was recorded");
+                Event::Step(variable, mut value) => match heard.fill_in(&mut value) {
+                    Err(reason) => this.skip(&reason),
+                    Ok(has_stand_in) => {
+                        if !histories.push(variable, value, has_stand_in, test) {
+                            this.skip("it uses an object that came from no call that was recorded");
+                        }
                     }
-                }
+                },
+                Event::Ended(variable, end) => histories.note_end(&variable, end),
+                Event::Heard(..) => {}
                 Event::Skipped(reason) => this.skip(&reason),
                 _ => this.is_full = true,
             }
         };
         recording.read(hear).map_err(Error::reading("the recorded calls".as_ref()))?;
-        let of_calls = parallel::map(&histories.cases(), suite.context.jobs, |own| {
-            let (calls, test) = histories.case(own);
-            Ok((calls_request(suite, calls), test))
+        let cases = parallel::map(&histories.cases(), suite.context.jobs, |own| Ok(histories.case(own)))?;
+        // The steps that only prepare a file, say, for a call that was left out are no call of the oracle's.
+        let mut cases = Vec::from_iter(
+            cases
+                .into_iter()
+                .filter(|(case, _)| case.as_ref().is_none_or(|case| !case.calls.names().is_empty())),
+        );
+        if let Some(sieve) = sieve {
+            this.keep_to_scope(&mut cases, sieve);
+        }
+        let mut of_calls = parallel::map(&cases, suite.context.jobs, |(case, test)| {
+            let case = case.as_ref().ok_or("its objects took too many steps to make".to_owned());
+            Ok((case.and_then(|case| calls_request(suite, &case.calls)), *test))
         })?;
+        let written = |index: &usize| of_calls[*index].0.is_ok();
+        let written =
+            (0..cases.len()).filter(written).filter_map(|index| Some((index, cases[index].0.as_ref()?)));
+        for (index, reason) in stand_ins::unfaithful(suite, &Vec::from_iter(written))? {
+            of_calls[index].0 = Err(reason);
+        }
         let mut first = HashMap::<Request, (&str, usize)>::new();
         for (position, (request, test)) in inputs.into_iter().chain(of_calls).enumerate() {
             let place = (tests[test].as_str(), position);
@@ -59,26 +82,23 @@ impl RecordedCalls {
         let mut requests = Vec::from_iter(first);
         requests.sort_by_key(|(_, place)| *place);
         this.requests = requests.into_iter().map(|(request, (test, _))| (request, test.to_owned())).collect();
-        if let Some(sieve) = sieve {
-            this.keep_to_scope(suite, sieve);
-        }
         Ok(this)
     }
 
     /// An object's life ends before the first step that is left out, since the later ones may rely on that.
-    fn keep_to_scope(&mut self, suite: &Suite, sieve: &Sieve) {
-        let mut seen = HashSet::new();
-        self.requests.retain_mut(|(request, _)| {
-            let Some(mut calls) = suite.codec.calls_in(&request.input) else { return true };
-            let count = sieve.steps_in_scope(&calls);
+    /// Nothing that is left out is ever run.
+    fn keep_to_scope(&mut self, cases: &mut Vec<(Option<Case>, usize)>, sieve: &Sieve) {
+        let mut cut_short = HashSet::new();
+        cases.retain_mut(|(case, _)| {
+            let Some(Case { calls, .. }) = case else { return true };
+            let count = sieve.steps_in_scope(calls);
             if count < calls.0.len() {
-                self.out_of_scope += 1;
+                cut_short.insert(calls.to_string());
                 calls.0.truncate(count);
-                let Ok(shorter) = calls_request(suite, Some(calls)) else { return false };
-                *request = shorter;
             }
-            seen.insert(request.clone())
+            !calls.names().is_empty()
         });
+        self.out_of_scope = cut_short.len();
     }
 
     fn skip(&mut self, reason: &str) {
@@ -87,10 +107,19 @@ impl RecordedCalls {
 }
 
 /// The request for a case that was put together from steps, or why it can be none.
-fn calls_request(suite: &Suite, calls: Option<Calls>) -> Result<Request, String> {
-    let text = calls.ok_or("its objects took too many steps to make")?.to_string();
-    let input =
-        suite.codec.read_input(text.into()).or(Err("its notation is not one that a case can have"))?;
+pub(super) fn calls_request(suite: &Suite, calls: &Calls) -> Result<Request, String> {
+    let is_hidden = |name: &str| suite.codec.is_own(name.split('.').next().unwrap_or(name));
+    let text = calls.to_string();
+    // A standard name that the oracle has too would be read as the oracle's, unless it has another spelling.
+    if let Some(name) = calls.recipes().filter_map(Recipe::name).find(|name| is_hidden(name))
+        && suite
+            .codec
+            .calls_in(text.as_bytes())
+            .is_none_or(|read| read.recipes().count() != calls.recipes().count())
+    {
+        return Err(format!("it needs the standard `{name}`, which a name of the oracle's hides"));
+    }
+    let input = suite.codec.read_input(text.into()).or(Err(NOT_A_CASE))?;
     Ok(Request::new(input.canonical, suite.options().clone()))
 }
 

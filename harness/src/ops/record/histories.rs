@@ -2,15 +2,28 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use tribunal_bridge::value::{Calls, Operation, Step, Value};
+use tribunal_bridge::record::End;
+use tribunal_bridge::value::{Calls, Operation, Recipe, Step, Value};
 
 /// A life with more steps than this goes on in another case, from the object as it was made.
 const MAX_OWN_STEPS: usize = 100;
 /// The most steps in a case, with those of the other objects that it uses.
 const MAX_STEPS: usize = 2 * MAX_OWN_STEPS;
 
+/// A case as it was recorded.
+pub struct Case {
+    pub calls: Calls,
+    /// How each step ended, where that is known. It is empty unless the case has a stand-in for a function or an
+    /// iterator, and so may not do what the program did.
+    pub ends: Vec<Option<End>>,
+}
+
 struct Recorded {
     value: Value,
+    has_stand_in: bool,
+    end: Option<End>,
+    /// For a standard value, such as an `ExitStack`: the object of the oracle's in whose life it has been used.
+    host: Option<usize>,
     test: usize,
     /// The steps that made the objects that it uses. It belongs to the life of the first.
     uses: Vec<usize>,
@@ -28,7 +41,7 @@ pub struct Histories {
 
 impl Histories {
     /// Takes the next step, with the index of its test. Gives false if it uses an object whose step was not taken.
-    pub fn push(&mut self, variable: String, mut value: Value, test: usize) -> bool {
+    pub fn push(&mut self, variable: String, mut value: Value, has_stand_in: bool, test: usize) -> bool {
         let (mut uses, mut is_whole, index) = (Vec::new(), true, self.steps.len());
         replace_variables(&mut value, &mut |name| {
             let origin = self.indices.get(name).copied();
@@ -39,6 +52,7 @@ impl Histories {
         if !is_whole {
             return false;
         }
+        self.put_owner_first(&mut uses);
         if let Some(&owner) = uses.first() {
             let is_read = matches!(&value, Value::Operation(it) if matches!(**it, Operation::Get { .. }));
             // To read an attribute twice running shows nothing more.
@@ -51,9 +65,41 @@ impl Histories {
             self.steps[owner].life.push(index);
         }
         uses.iter().for_each(|origin| self.steps[*origin].is_used = true);
-        self.steps.push(Recorded { value, test, uses, life: Vec::new(), is_used: false });
+        self.steps.push(Recorded {
+            value,
+            has_stand_in,
+            end: None,
+            host: None,
+            test,
+            uses,
+            life: Vec::new(),
+            is_used: false,
+        });
         self.indices.insert(variable, index);
         true
+    }
+
+    /// A step belongs to the life of the first of the oracle's objects that it uses. A standard value that it uses
+    /// with that object goes on in the same life.
+    fn put_owner_first(&mut self, uses: &mut Vec<usize>) {
+        let is_standard = |step: &Recorded| step.uses.is_empty() && step.value.as_recipe().is_some();
+        let own = uses.iter().copied().find(|origin| !is_standard(&self.steps[*origin]));
+        let Some(owner) = own.or_else(|| uses.iter().find_map(|origin| self.steps[*origin].host)) else {
+            return;
+        };
+        for origin in uses.iter() {
+            let step = &mut self.steps[*origin];
+            step.host = is_standard(step).then_some(owner);
+        }
+        if uses[0] != owner {
+            uses.insert(0, owner);
+        }
+    }
+
+    pub fn note_end(&mut self, variable: &str, end: End) {
+        if let Some(index) = self.indices.get(variable) {
+            self.steps[*index].end = Some(end);
+        }
     }
 
     /// The steps that are each case's own, in order.
@@ -67,7 +113,7 @@ impl Histories {
     }
 
     /// One of those cases in full, with its test. It is `None` if it would have too many steps.
-    pub fn case(&self, own: &[usize]) -> (Option<Calls>, usize) {
+    pub fn case(&self, own: &[usize]) -> (Option<Case>, usize) {
         let steps = self.with_what_they_need(own, true).or_else(|| self.with_what_they_need(own, false));
         (steps.map(|steps| self.write(&steps)), self.steps[own[0]].test)
     }
@@ -94,13 +140,16 @@ impl Histories {
     }
 
     /// An object that is made from plain values and used once is made where it is used.
-    fn write(&self, indices: &BTreeSet<usize>) -> Calls {
+    fn write(&self, indices: &BTreeSet<usize>) -> Case {
         let (mut counts, mut plain) = (HashMap::<usize, usize>::new(), Calls(Vec::new()));
         for step in indices.iter().map(|index| &self.steps[*index]) {
             step.uses.iter().for_each(|origin| *counts.entry(*origin).or_default() += 1);
             plain.0.push(Step { binds: None, value: step.value.clone() });
         }
-        let own_names = plain.names();
+        let mut own_names = plain.names();
+        own_names.extend(plain.recipes().flat_map(Recipe::variables));
+        let (has_stand_in, mut ends) =
+            (indices.iter().any(|index| self.steps[*index].has_stand_in), Vec::new());
         let mut names = (0..).map(variable_name).filter(|name| !own_names.contains(&name.as_str()));
         let (mut stand_ins, mut steps) = (HashMap::<String, Value>::new(), Vec::new());
         for index in indices {
@@ -117,8 +166,11 @@ impl Histories {
                     steps.push(Step { binds: Some(name), value });
                 }
             }
+            if has_stand_in && ends.len() < steps.len() {
+                ends.push(self.steps[*index].end.clone());
+            }
         }
-        Calls(steps)
+        Case { calls: Calls(steps), ends }
     }
 }
 
@@ -128,9 +180,22 @@ fn variable_name(number: usize) -> String {
     if number < 26 { letter.to_string() } else { format!("{letter}{}", number / 26 + 1) }
 }
 
-fn replace_variables(value: &mut Value, replace: &mut dyn FnMut(&str) -> Value) {
-    match value {
-        Value::Variable(name) => *value = replace(name),
-        _ => value.children_mut().into_iter().for_each(|child| replace_variables(child, replace)),
+/// Leaves alone the parameters of a lambda. A recorded one has none that is spelled as a step's variable is.
+pub fn replace_variables(value: &mut Value, replace: &mut dyn FnMut(&str) -> Value) {
+    if let Value::Variable(name) = value {
+        *value = replace(name);
+        return;
+    }
+    let parameters = value.as_recipe().into_iter().flat_map(Recipe::variables);
+    let parameters = Vec::from_iter(parameters.map(str::to_owned));
+    for child in value.children_mut() {
+        if parameters.is_empty() {
+            replace_variables(child, replace);
+        } else {
+            let is_parameter = |name: &str| parameters.iter().any(|parameter| parameter == name);
+            replace_variables(child, &mut |name| {
+                if is_parameter(name) { Value::Variable(name.to_owned()) } else { replace(name) }
+            });
+        }
     }
 }

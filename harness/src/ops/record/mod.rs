@@ -3,6 +3,7 @@
 mod calls;
 mod histories;
 mod select;
+mod stand_ins;
 
 use std::collections::HashSet;
 use std::ffi::OsString;
