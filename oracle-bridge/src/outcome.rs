@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::protocol::Observation;
+use crate::protocol::{Effect, Observation};
 use crate::{Lineage, MAX_OUTPUT};
 
 /// How one request ended.
@@ -216,6 +216,8 @@ pub struct Answer {
     pub order_dependent: bool,
     /// What the implementation has reported beside the outcome, if anything.
     pub observation: Option<Box<Observation>>,
+    /// What the call has done besides returning, if the implementation has told that.
+    pub effects: Option<Vec<Effect>>,
     /// Whether the request has cost a process, which died or had to be killed.
     pub is_process_lost: bool,
     /// A digest of the files that a confined call has left in the folder that it ran in, if it has left any.
@@ -225,7 +227,15 @@ pub struct Answer {
 impl Answer {
     pub(crate) fn new(outcome: Outcome, log: Vec<u8>) -> Self {
         let is_process_lost = outcome.fault_kind().is_some_and(|kind| !kind.spares_process());
-        Self { outcome, log, order_dependent: false, observation: None, is_process_lost, files_left: None }
+        Self {
+            outcome,
+            log,
+            order_dependent: false,
+            observation: None,
+            effects: None,
+            is_process_lost,
+            files_left: None,
+        }
     }
 }
 

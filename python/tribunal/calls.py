@@ -25,6 +25,8 @@ CRASHES = (RecursionError, MemoryError, SystemError, SystemExit, KeyboardInterru
 # What a typo or a missing module raises. A subclass is raised on purpose. The bridge's `mistake.rs` has these
 # too.
 MISTAKES = (NameError, UnboundLocalError, AttributeError, ImportError, ModuleNotFoundError)
+# What an embedded function raises where a worker's process would have ended. Reports give this name.
+ProcessEnded = type("SystemExit", (SystemExit,), {"__module__": "builtins"})
 
 
 def is_crash(error: BaseException) -> bool:
@@ -229,6 +231,8 @@ def import_all_needed(settings: Settings) -> None:
         import_own("inspect")
         import_own("tribunal.parameters")
     if settings["output"] == "values":
+        import_own("tribunal.values.exceptions")
         import_own("tribunal.values.objects")
         import_own("tribunal.values.recipes")
+        import_own("tribunal.values.sharing")
         import_own("tribunal.public")

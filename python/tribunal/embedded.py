@@ -7,7 +7,7 @@ import os
 import sys
 
 from tribunal import calls, function, loader, wire, worker
-from tribunal.boot import file_of, own_imports
+from tribunal.boot import file_of, import_own, own_imports
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ def refuse_exit(status: int) -> None:
     """Stands for `os._exit`, which would end the whole run with the function's own status."""
     if os.getpid() != HOST:
         EXIT(status)
-    raise SystemExit(f"os._exit({status}) was called in the embedded interpreter")
+    raise calls.ProcessEnded(f"os._exit({status}) was called in the embedded interpreter")
 
 
 class Log(io.BytesIO):
@@ -40,6 +40,20 @@ class Log(io.BytesIO):
         return super().write(data)
 
 
+class Stdout(io.BytesIO):
+    """Writes to the log. It is a stream of its own, so that what is printed can be told from stderr."""
+
+    def __init__(self, log: Log) -> None:
+        self.log = log
+
+    def write(self, data: Any) -> int:
+        return self.log.write(data)
+
+
+def as_text(buffer: io.BytesIO) -> io.TextIOWrapper:
+    return io.TextIOWrapper(buffer, "utf-8", "backslashreplace", write_through=True)
+
+
 class Guest:
     """One function, with the search path and the modules of the user's own that only it sees."""
 
@@ -54,6 +68,7 @@ class Guest:
         self.shadowed: dict[str, ModuleType] = {}
         self.own_names = {name.partition(".")[0] for name in os.listdir(loader.Target(settings).root)}
         self.facts: list[object] = []
+        self.effects = import_own("tribunal.values.effects") if settings["output"] == "values" else None
         self.enter()
         self.capture()
         try:
@@ -93,7 +108,9 @@ class Guest:
 
     def capture(self) -> io.BytesIO:
         log = Log()
-        sys.stdout = sys.stderr = io.TextIOWrapper(log, "utf-8", "backslashreplace", write_through=True)
+        sys.stdout, sys.stderr = as_text(Stdout(log)), as_text(log)
+        if self.effects:
+            self.effects.listen_to(sys.stdout)
         return log
 
     def run(self, body: bytes, options_json: str) -> tuple[bytes, bytes, bytes, bytes]:
@@ -101,6 +118,8 @@ class Guest:
         self.enter()
         log = self.capture()
         kind, reply = self.answer(body, wire.loads(options_json.encode()))
+        if wire.observed:
+            kind, reply = b"observed", worker.enclose(kind, reply)
         return kind, reply, b"" if log.closed else log.getvalue(), self.take_facts()
 
 

@@ -2,6 +2,8 @@
 
 use tribunal_bridge::Lineage;
 
+use super::Aspect;
+
 /// A way in which a port differs wherever the matter comes up. Two differences with one habit have one cause.
 /// Each pair has the oracle's side first.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -19,6 +21,8 @@ pub enum Habit {
     /// Its `repr` of this class holds the same and is laid out otherwise, with the marks that only one side
     /// has.
     Repr { class: String, marks: [String; 2] },
+    /// It does something else besides returning. These words tell that from other differences in its aspect.
+    Effect(Aspect, Vec<String>),
 }
 
 impl Habit {

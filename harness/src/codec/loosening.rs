@@ -37,6 +37,10 @@ pub enum Ignore {
     ClassName,
     ExceptionClass,
     ParameterNames,
+    ExceptionDetails,
+    Printed,
+    Warnings,
+    Sharing,
 }
 
 /// A setting that would accept one difference.
@@ -71,8 +75,18 @@ impl Tolerance {
 
 impl Loosening {
     /// The words that `ignore` takes, in the order of [`Ignore`].
-    pub const IGNORABLE: [&str; 6] =
-        ["key-order", "sequence-type", "number-type", "class-name", "exception-class", "parameter-names"];
+    pub const IGNORABLE: [&str; 10] = [
+        "key-order",
+        "sequence-type",
+        "number-type",
+        "class-name",
+        "exception-class",
+        "parameter-names",
+        "exception-details",
+        "printed",
+        "warnings",
+        "sharing",
+    ];
 
     /// Whether a port may call its parameters what it likes.
     pub fn ignores_parameter_names(&self) -> bool {
@@ -94,6 +108,11 @@ impl Loosening {
         {
             Err("text and bytes have no numbers, keys or types to compare; set the output in `io` to \"json\" or \
                  \"values\", or use `normalize`".to_owned())
+        } else if output != Encoding::Values
+            && self.ignore.iter().any(|what| *what >= Ignore::ExceptionDetails)
+        {
+            Err("what a call does besides returning is compared only where the output in `io` is \"values\""
+                .to_owned())
         } else if !self.floats.is_none_or(is_sane) {
             Err("in `floats`, `rel` is from 0 to below 1, and `abs` is a finite number from 0".to_owned())
         } else if !self.exceptions.iter().all(|(from, to)| is_plain_name(from) && is_plain_name(to)) {
@@ -117,12 +136,14 @@ impl Loosening {
             self.exceptions.get(name).zip(expected).is_some_and(|(class, expected)| class == expected.class)
         };
         let is_of_class = |expected: Lineage<'_>| {
-            self.ignores(Ignore::ExceptionClass)
-                || actual.is_a(expected.class)
-                || is_mapped(actual.class)
-                || actual.bases.iter().any(|base| is_mapped(base))
+            self.ignores(Ignore::ExceptionClass) || self.counts_as(actual, expected.class)
         };
         actual.mistakes_beyond(expected).all(is_mapped) && expected.is_none_or(is_of_class)
+    }
+
+    /// Whether the candidate's exception is of this class, or of one that `exceptions` maps to it.
+    pub(super) fn counts_as(&self, actual: Lineage<'_>, class: &str) -> bool {
+        actual.is_a(class) || self.exceptions.iter().any(|(own, mapped)| mapped == class && actual.is_a(own))
     }
 
     /// Takes in a remedy. False if that would undo another setting.
@@ -143,13 +164,19 @@ impl Loosening {
 
     /// The flags of `compare` that accept as much. It has none for one class of exception, so all are accepted.
     pub fn flags(&self) -> Vec<String> {
-        let ignored = self
-            .ignore
-            .iter()
-            .copied()
-            .chain((!self.exceptions.is_empty()).then_some(Ignore::ExceptionClass));
-        let ignored = ignored.map(|it| format!("--ignore {}", Self::IGNORABLE[it as usize]));
+        let mut ignored = self.ignore.clone();
+        ignored.extend((!self.exceptions.is_empty()).then_some(Ignore::ExceptionClass));
+        if ignored.contains(&Ignore::ExceptionClass) {
+            ignored.remove(&Ignore::ExceptionDetails);
+        }
+        let ignored = ignored.into_iter().map(|it| format!("--ignore {}", Self::IGNORABLE[it as usize]));
         ignored.chain(self.floats.map(|it| format!("--floats {:e}", it.rel))).collect()
+    }
+
+    /// The settings that this has and `stricter` lacks.
+    pub fn settings_beyond(&self, stricter: &Self) -> Vec<String> {
+        let present = stricter.settings();
+        self.settings().into_iter().filter(|setting| !present.contains(setting)).collect()
     }
 
     /// Each setting, as `suite.toml` spells it.

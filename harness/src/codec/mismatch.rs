@@ -36,6 +36,26 @@ pub struct Mismatch {
     pub member: Option<Member>,
 }
 
+impl Mismatch {
+    /// One in the whole result of the first step.
+    pub(super) fn new(aspect: Aspect, expected: String, actual: String, remedy: Option<Remedy>) -> Self {
+        Self {
+            step: 0,
+            path: Vec::new(),
+            breadth: 0,
+            is_out_of_step: false,
+            expected,
+            actual,
+            texts: None,
+            types: None,
+            aspect,
+            remedy,
+            habit: None,
+            member: None,
+        }
+    }
+}
+
 /// What it is that differs at one place. `report/wording.rs` has the words for each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Aspect {
@@ -61,9 +81,21 @@ pub enum Aspect {
     WhichRaises,
     ExceptionClass,
     ChangedArguments,
+    Printed,
+    Warnings,
+    ExceptionBases,
+    ExceptionAttribute,
+    ExitStatus,
+    Sharing,
 }
 
 impl Aspect {
+    /// Whether it is in what a call does besides returning.
+    pub fn is_of_effects(self) -> bool {
+        use Aspect::{ExceptionAttribute, ExceptionBases, ExitStatus, Printed, Sharing, Warnings};
+        matches!(self, Printed | Warnings | ExceptionBases | ExceptionAttribute | ExitStatus | Sharing)
+    }
+
     /// Whether it is only in how something is held or written. What is held is compared apart from that.
     pub fn is_of_form(self) -> bool {
         use Aspect::{Class, Escapes, KeyOrder, NumberSpelling, NumberType, SequenceType, ZoneClass};
@@ -92,21 +124,7 @@ pub fn differ(
     actual: impl fmt::Display,
     remedy: Option<Remedy>,
 ) -> Comparison {
-    let (expected, actual) = (expected.to_string(), actual.to_string());
-    Err(vec![Mismatch {
-        step: 0,
-        path: Vec::new(),
-        breadth: 0,
-        is_out_of_step: false,
-        expected,
-        actual,
-        texts: None,
-        types: None,
-        aspect,
-        remedy,
-        habit: None,
-        member: None,
-    }])
+    Err(vec![Mismatch::new(aspect, expected.to_string(), actual.to_string(), remedy)])
 }
 
 /// A mismatch between values of two types, which have these names.

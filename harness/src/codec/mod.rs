@@ -6,6 +6,7 @@ mod calls;
 pub mod decoys;
 mod difference;
 pub mod edits;
+pub mod effects;
 mod former_faults;
 mod habit;
 mod io;
@@ -20,6 +21,7 @@ mod shapes;
 pub mod steps;
 
 pub use calls::{Codec, dotted_name};
+pub use effects::Conduct;
 pub use habit::{Habit, Member};
 pub use io::Io;
 pub(crate) use io::outcome_of;

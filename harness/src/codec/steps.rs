@@ -99,15 +99,20 @@ pub fn names_in(step: &Step) -> impl Iterator<Item = &str> {
 /// What an answer says of the first `count` steps. It is an output even if it is a lone exception, so that
 /// its differences have the words that they would have in the whole answer.
 pub fn first_results(answer: &Outcome, count: usize) -> Option<Outcome> {
+    let mut reply = results(answer)?;
+    reply.0.truncate(count);
+    Some(Outcome::Output(reply.to_string().into_bytes()))
+}
+
+/// The result of each step in an answer that is made of values.
+pub(super) fn results(answer: &Outcome) -> Option<Reply> {
     let raised = |class| Reply(vec![Ending::Raised(class).into()]);
-    let mut reply = match answer {
+    Some(match answer {
         Outcome::Output(output) => Io::CALLS.structure(output)?,
         Outcome::Rejected(_) => raised(None),
         Outcome::Raised(exception) => {
             raised(Some(ExceptionClass::new(exception.class.clone(), exception.bases.clone())))
         }
         Outcome::Abstained(_) | Outcome::Fault(_) => return None,
-    };
-    reply.0.truncate(count);
-    Some(Outcome::Output(reply.to_string().into_bytes()))
+    })
 }

@@ -11,7 +11,7 @@ use super::answers::{abridge, is_hang, is_imposed, is_timeout};
 use super::client::Client;
 use super::plan::{Pair, Plan, Sides};
 use super::watch::{Batch, Limits};
-use crate::judge::{Agreement, Judge, is_valid_input};
+use crate::judge::{Agreement, Judge, fault_stray_exit, is_valid_input};
 use crate::target::Target;
 use crate::util::{Stop, parallel};
 
@@ -24,13 +24,14 @@ pub struct Execution {
 }
 
 impl Execution {
-    pub fn judged(judge: &Judge, request: &Request, oracle: Answer, candidate: Option<Answer>) -> Self {
+    pub fn judged(judge: &Judge, request: &Request, oracle: Answer, mut candidate: Option<Answer>) -> Self {
+        candidate.iter_mut().for_each(|candidate| fault_stray_exit(&oracle.outcome, candidate));
         let agreement = match &candidate {
             // Most answers are the very same, and then the input need not be read.
             Some(candidate) if oracle.outcome.agrees_with(&candidate.outcome) => {
-                judge.agreement(&oracle.outcome, &candidate.outcome)
+                judge.agreement_in_full(&oracle, candidate)
             }
-            Some(candidate) => judge.for_input(&request.input).agreement(&oracle.outcome, &candidate.outcome),
+            Some(candidate) => judge.for_input(&request.input).agreement_in_full(&oracle, candidate),
             None if oracle.outcome.is_answer() => Agreement::Same,
             None => Agreement::PassedOver,
         };

@@ -96,6 +96,11 @@ impl Finding {
         self.cause.place.habit.is_some()
     }
 
+    /// Whether it is about what a call does besides returning.
+    pub(super) fn is_of_effects(&self) -> bool {
+        self.cause.place.aspect.is_some_and(Aspect::is_of_effects)
+    }
+
     /// Those of all the differences in its answers.
     pub(super) fn habits(&self) -> impl Iterator<Item = &Habit> {
         self.differences.iter().filter_map(|(_, place)| place.habit.as_ref())

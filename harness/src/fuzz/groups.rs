@@ -26,6 +26,8 @@ pub enum Triaged {
     Known(BTreeSet<usize>),
     /// The oracle as it is written does not bear it out, or does not keep to one answer.
     Unconfirmed,
+    /// The outcomes agree, and the effects differ only by chance or because of earlier inputs.
+    Unsteady,
 }
 
 impl Triaged {

@@ -16,7 +16,7 @@ use super::plan::Pair;
 use super::shrink::Shrinker;
 use super::tester::{Bounds, Tester};
 use super::watch::Limits;
-use crate::judge::Agreement;
+use crate::judge::{Agreement, Process, SecondLook, Who, fault_stray_exit};
 use crate::util::Stop;
 
 /// Shrinking may take this many tries, and one more for every few inputs of the search.
@@ -34,6 +34,7 @@ pub struct Triage {
     /// What ends shrinking, once some has had to begin after the search's time was up.
     overtime: Option<Stop>,
     has_confirmed: bool,
+    second_look: SecondLook,
     /// The [names](super::cause::Traits::names) in inputs for which the oracle's answer has depended on
     /// earlier ones.
     stateful_names: u128,
@@ -119,7 +120,7 @@ impl Triage {
         match earlier.map(|(request, answers)| self.rule_on(parts, &request, &answers, found_at)) {
             Some(Triaged::Finding) => return Triaged::Finding,
             Some(Triaged::Known(more)) => rules.extend(more),
-            Some(Triaged::Unconfirmed) | None => {}
+            Some(Triaged::Unconfirmed | Triaged::Unsteady) | None => {}
         }
         Triaged::Known(rules)
     }
@@ -127,6 +128,7 @@ impl Triage {
     /// Judges each difference by itself. The input is known only if they all are.
     fn rule_on_each(&mut self, parts: Parts<'_>, mut found: Finding) -> Triaged {
         let (mut verdict, mut reported, mut examined) = (Triaged::LISTED, Vec::new(), 0);
+        let mut unsteady = 0;
         for index in 0..found.differences.len() {
             found.turn_to(index);
             if examined == MAX_EXAMINED || (parts.stops_at_first && verdict == Triaged::Finding) {
@@ -148,10 +150,11 @@ impl Triage {
                 }
                 (Some(Triaged::Known(more)), Triaged::Known(rules)) => rules.extend(more),
                 (Some(Triaged::Known(_)), _) | (_, Triaged::Finding) => {}
-                (Some(Triaged::Unconfirmed) | None, _) => return Triaged::Unconfirmed,
+                (None, _) if found.is_of_effects() => unsteady += 1,
+                (Some(Triaged::Unconfirmed | Triaged::Unsteady) | None, _) => return Triaged::Unconfirmed,
             }
         }
-        verdict
+        if unsteady == found.differences.len() { Triaged::Unsteady } else { verdict }
     }
 
     fn tries_left(&self, inputs: u64) -> TriesLeft {
@@ -199,6 +202,9 @@ impl Triage {
     fn confirm(&mut self, parts: Parts<'_>, found: &Finding) -> Option<Finding> {
         let (executor, judge) = (parts.executor, parts.contract.judge.for_input(&found.request.input));
         let mut limits = self.limits(executor);
+        if found.is_of_effects() {
+            return self.confirm_effects(parts, found, &limits);
+        }
         let is_too_late = limits.stop.time_left().is_some_and(|left| left < executor.client.timeout);
         if is_timeout(&found.answers.oracle) || (found.hangs() && (is_too_late || !found.is_shrunk)) {
             return Some(found.clone());
@@ -213,7 +219,8 @@ impl Triage {
         if !oracle.iter().all(|earlier| judge.is_repeat(&earlier.outcome, &wanted.outcome)) {
             return None;
         }
-        let again = executor.ask_one(sides.candidate?, &found.request, &limits);
+        let mut again = executor.ask_one(sides.candidate?, &found.request, &limits);
+        again.iter_mut().for_each(|given| fault_stray_exit(&wanted.outcome, given));
         let (candidate, is_repeatable) = match again {
             Some(given) if differs(&given) => (given, true),
             _ if !differs(&found.answers.candidate) && !is_abridged(&found.answers.candidate) => return None,
@@ -222,12 +229,29 @@ impl Triage {
         Some(Finding { answers: Pair { oracle: wanted, candidate }, is_repeatable, ..found.clone() })
     }
 
+    /// The finding as it stands after a second look, which asks new processes too.
+    fn confirm_effects(&self, parts: Parts<'_>, found: &Finding, limits: &Limits) -> Option<Finding> {
+        let (executor, sides) = (parts.executor, parts.executor.sides_for(&found.request));
+        let (candidate, mut answers) = (sides.candidate?, found.answers.clone());
+        let ask = |who, process| {
+            let target = if who == Who::Oracle { sides.oracle } else { candidate };
+            Ok(match process {
+                Process::Used(times) => executor.ask(target, &vec![found.request.clone(); times], limits),
+                Process::New => Vec::from_iter(executor.client.ask_alone(target, &found.request, limits)),
+            })
+        };
+        let judge = parts.contract.judge;
+        self.second_look.settle_answers(judge, [&mut answers.oracle, &mut answers.candidate], ask).ok()?;
+        let settled = parts.finding(found.request.clone(), answers, found.found_at).0?.following(found)?;
+        Some(Finding { answers: settled.answers, differences: settled.differences, ..found.clone() })
+    }
+
     /// Asks new processes, since the two sides have seen different inputs. A difference that goes away is the
     /// candidate's fault only if the oracle has not been seen to remember earlier calls in these functions.
     fn confirm_afresh(&mut self, parts: Parts<'_>, found: Finding) -> Option<Finding> {
         let (executor, limits) = (parts.executor, &self.limits(parts.executor));
         let judge = parts.contract.judge.for_input(&found.request.input);
-        if found.answers.both().into_iter().any(is_timeout) {
+        if found.is_of_effects() || found.answers.both().into_iter().any(is_timeout) {
             return Some(found);
         } else if is_stopped(&found.answers.candidate) {
             return confirm_side_effect(parts, found, limits);

@@ -1,12 +1,14 @@
 //! Every decision that two or three outcomes agree. It depends on nothing but them, their input and the
 //! suite's settings.
 
+mod effects;
 mod verdict;
 
 use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
+pub use effects::{Process, SecondLook, fault_stray_exit};
 use tribunal_bridge::{Facts, Fault, FaultKind, Outcome};
 pub use verdict::{Agreement, Verdict, Who};
 
@@ -140,13 +142,7 @@ impl Judge {
         Some(self.loosening.mismatches(&expected, &actual, &self.repr_steps, limit))
     }
 
-    /// The settings under `[compare]` with which these two would agree, if there are any.
-    pub fn settings_that_accept(&self, expected: &Outcome, actual: &Outcome) -> Option<Vec<String>> {
-        let (present, looser) = (self.loosening.settings(), self.loosening_that_accepts(expected, actual)?);
-        Some(looser.settings().into_iter().filter(|it| !present.contains(it)).collect())
-    }
-
-    /// This judge's loosening with those settings added.
+    /// This judge's loosening with the settings added that would make these two agree, if there are any.
     pub fn loosening_that_accepts(&self, expected: &Outcome, actual: &Outcome) -> Option<Loosening> {
         let mut looser = Self { normalizer: None, ..self.clone() };
         for _ in 0..MAX_REMEDIES {
@@ -311,7 +307,7 @@ mod tests {
                 if *expected == CandidateWrong {
                     let reference = sides[1].as_ref().unwrap_or(frozen);
                     assert_eq!(judge.agreement(reference, candidate), Agreement::Different, "{row}");
-                    assert!(judge.settings_that_accept(reference, candidate).is_none(), "{row}");
+                    assert!(judge.loosening_that_accepts(reference, candidate).is_none(), "{row}");
                     assert!(!reference.agrees_with(candidate), "{row}");
                 }
             }

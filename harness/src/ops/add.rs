@@ -1,8 +1,10 @@
 //! `add`: adds cases with their answers from the oracle, and says what they show.
 
+use tribunal_bridge::Answer;
+
 use super::controls::try_controls;
 use super::curate::{NewCase, OnObjection, Pending, Placement};
-use crate::judge::{Verdict, Who};
+use crate::judge::{SecondLook, Verdict, Who, fault_stray_exit};
 use crate::report::{AddReport, Addition, Attributed, CandidateResult, ControlsCaught, Detail, Extent};
 use crate::suite::{Case, Control, Suite, Zone};
 use crate::target::{Candidate, Target};
@@ -96,21 +98,54 @@ impl AddReport {
 
 fn try_candidate(suite: &Suite, candidate: &Candidate, pending: &Pending) -> Result<CandidateResult> {
     let candidate = Target::candidate(suite, candidate)?;
-    let differences =
-        candidate.run_cases(&Vec::from_iter(&pending.cases), suite.context.jobs, |case, answer| {
-            let oracle = pending.oracle_outcomes.get(&case.id);
-            let is_wrong = suite.verdict(case, oracle, &answer.outcome) != Verdict::Pass;
-            let frozen = case.frozen.as_ref().filter(|_| is_wrong)?;
-            // A candidate that gives a pinned answer can still raise another class than the oracle does.
-            let expected =
-                match oracle.filter(|_| !case.is_beyond_oracle() && suite.is_right(case, &answer.outcome)) {
-                    Some(oracle) => Attributed::outcome(Who::Oracle, oracle),
-                    None => Attributed::outcome(if case.pinned { Who::Pinned } else { Who::Oracle }, frozen),
-                };
-            let sides = [expected, Attributed::answer(Who::Candidate, &answer)];
-            Some((case.id.clone(), Detail::of_case(suite, case, &sides, Extent::Excerpt)))
+    let expected = |case: &Case| {
+        let outcome = pending.oracle_outcomes.get(&case.id).or(case.frozen.as_ref())?.clone();
+        Some(Answer { effects: pending.oracle_effects.get(&case.id).cloned(), ..outcome.into() })
+    };
+    let verdict = |case: &Case, oracle: &Answer, answer: &Answer| {
+        let verdict = suite.verdict(case, pending.oracle_outcomes.get(&case.id), &answer.outcome);
+        suite.judge.verdict_in_full(verdict, Some(oracle.into()), answer)
+    };
+    let describe = |case: &Case, oracle: &Answer, answer: &Answer| {
+        let frozen = case.frozen.as_ref().filter(|_| verdict(case, oracle, answer) != Verdict::Pass)?;
+        // A candidate that gives a pinned answer can still raise another class than the oracle does.
+        let is_pinned = case.pinned && (case.is_beyond_oracle() || !suite.is_right(case, &answer.outcome));
+        let expected = if is_pinned {
+            Attributed::outcome(Who::Pinned, frozen)
+        } else {
+            Attributed::answer(Who::Oracle, oracle)
+        };
+        let sides = [expected, Attributed::answer(Who::Candidate, answer)];
+        Some((case.id.clone(), Detail::of_case(suite, case, &sides, Extent::Excerpt)))
+    };
+    // An error holds the answers whose effects differ. They need a second look, which must wait for the rest.
+    let results =
+        candidate.run_cases(&Vec::from_iter(&pending.cases), suite.context.jobs, |case, mut answer| {
+            let Some(oracle) = expected(case) else { return Ok(None) };
+            fault_stray_exit(&oracle.outcome, &mut answer);
+            if suite.judge.has_other_effects((&oracle).into(), (&answer).into()) {
+                return Err(Box::new([oracle, answer]));
+            }
+            Ok(describe(case, &oracle, &answer))
         })?;
-    let (differing, details): (Vec<_>, Vec<_>) = differences.into_iter().flatten().unzip();
+    let oracle = results.iter().any(Result::is_err).then(|| Target::unlocked_oracle(suite)).transpose()?;
+    let (second_look, mut differences) = (SecondLook::default(), Vec::new());
+    for (case, result) in pending.cases.iter().zip(results) {
+        differences.extend(match result {
+            Ok(difference) => difference,
+            Err(mut answers) => {
+                second_look.settle_answers(&suite.judge, answers.each_mut(), |who, process| {
+                    oracle
+                        .as_ref()
+                        .filter(|_| who == Who::Oracle)
+                        .unwrap_or(&candidate)
+                        .run_again(case, process)
+                })?;
+                describe(case, &answers[0], &answers[1])
+            }
+        });
+    }
+    let (differing, details): (Vec<_>, Vec<_>) = differences.into_iter().unzip();
     Ok(CandidateResult { name: candidate.name, differing, detail: details.into_iter().next().flatten() })
 }
 

@@ -1,5 +1,6 @@
 //! `controls`: shows that the cases catch implementations that are wrong on purpose.
 
+use crate::judge::fault_stray_exit;
 use crate::report::{ControlResult, ControlsReport, Problem};
 use crate::suite::lock::Corpus;
 use crate::suite::{Case, Control, Suite};
@@ -83,7 +84,8 @@ pub fn try_control(
         Some(control) => Target::control(suite, control, servers)?,
         None => Target::candidate(suite, suspect)?,
     };
-    let are_right = target.run_cases(cases, jobs, |case, answer| {
+    let are_right = target.run_cases(cases, jobs, |case, mut answer| {
+        case.frozen.iter().for_each(|frozen| fault_stray_exit(frozen, &mut answer));
         // An edit of the oracle would be caught by the oracle's own mistake.
         let is_fair = !case.is_beyond_oracle() || control.as_ref().is_none_or(|it| it.source.is_none());
         (answer.outcome.is_answer() && case.frozen.is_some() && is_fair)

@@ -2,11 +2,12 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use tribunal_bridge::{Answer, Outcome, Request};
+use tribunal_bridge::{Answer, Request};
 
-use crate::judge::{Agreement, Verdict, Who};
+use crate::judge::{Agreement, Process, SecondLook, Verdict, Who, fault_stray_exit};
 use crate::report::{
     Attributed, CandidateDiff, CaseDiff, CaseReport, Detail, DiffReport, Extent, InputDiff, Problem,
+    only_effect_mismatches,
 };
 use crate::suite::known_failures::Failure;
 use crate::suite::lock::Corpus;
@@ -81,6 +82,7 @@ pub fn diff(suite: &Suite, subject: &Subject, options: &DiffOptions) -> Result<D
             candidate: &candidate,
             extent: options.extent,
             loosened: 0.into(),
+            second_look: SecondLook::default(),
         };
         let case = case.map(|case| differ.case(case)).transpose()?;
         let compared = differ.inputs(inputs)?;
@@ -123,38 +125,66 @@ struct Differ<'a> {
     candidate: &'a Target,
     extent: Extent,
     loosened: AtomicUsize,
+    second_look: SecondLook,
 }
 
 impl Differ<'_> {
     /// What tells a wrong outcome from other candidates' wrong ones.
-    fn failure(&self, request: &Request, answer: &Answer) -> Option<Failure> {
-        Failure::of(&request.input, &self.suite.judge.normalized(&answer.outcome))
+    fn failure(&self, request: &Request, sides: &[Attributed<'_>]) -> Option<Failure> {
+        let judge = self.suite.judge.for_input(&request.input);
+        match only_effect_mismatches(&judge, sides) {
+            Some(mismatches) => Some(Failure::of_effects(&request.input, &mismatches)),
+            None => Failure::of(&request.input, &judge.normalized(sides.last()?.outcome)),
+        }
     }
 
-    fn count_if_loosened(&self, request: &Request, oracle: &Outcome, candidate: &Answer) {
-        let (judge, candidate) = (self.suite.judge.for_input(&request.input), &candidate.outcome);
-        self.loosened.fetch_add(
-            usize::from(judge.is_loosened(oracle, candidate) && judge.agrees(oracle, candidate)),
-            Relaxed,
-        );
+    fn count_if_loosened(&self, request: &Request, oracle: &Answer, candidate: &Answer) {
+        let judge = self.suite.judge.for_input(&request.input);
+        let is_loosened = judge.is_loosened_in_full(oracle, candidate)
+            && judge.agreement_in_full(oracle, candidate) == Agreement::Same;
+        self.loosened.fetch_add(usize::from(is_loosened), Relaxed);
+    }
+
+    /// Makes two answers ready to compare. `ask` is given the side to ask again.
+    fn settle(
+        &self,
+        [oracle, candidate]: [&mut Answer; 2],
+        ask: impl Fn(&Target, Process) -> Result<Vec<Answer>>,
+    ) -> Result<()> {
+        let Some((_, reference)) = self.reference else { return Ok(()) };
+        fault_stray_exit(&oracle.outcome, candidate);
+        self.second_look.settle_answers(&self.suite.judge, [oracle, candidate], |who, process| {
+            ask(if who == Who::Oracle { reference } else { self.candidate }, process)
+        })
     }
 
     fn case(&self, case: &Case) -> Result<CaseDiff> {
         let ask =
             |target: &Target| Ok::<_, Error>(target.run_cases(&[case], 1, |_, answer| answer)?.remove(0));
-        let (oracle, candidate) =
+        let (mut oracle, mut candidate) =
             (self.reference.map(|(_, oracle)| ask(oracle)).transpose()?, ask(self.candidate)?);
-        case.frozen.iter().for_each(|frozen| self.count_if_loosened(&case.request, frozen, &candidate));
+        if let Some(oracle) = &mut oracle {
+            oracle.effects.take_if(|_| case.is_beyond_oracle());
+            self.settle([oracle, &mut candidate], |target, process| target.run_again(case, process))?;
+        }
+        if let Some(frozen) = case.frozen.clone() {
+            let effects = oracle.as_ref().and_then(|oracle| oracle.effects.clone());
+            if oracle.is_none() {
+                fault_stray_exit(&frozen, &mut candidate);
+            }
+            self.count_if_loosened(&case.request, &Answer { effects, ..frozen.into() }, &candidate);
+        }
         let frozen = case.frozen.iter().map(|frozen| Attributed::outcome(Who::Frozen, frozen));
         let others = oracle.iter().map(|it| Attributed::answer(Who::Oracle, it));
         let sides =
             Vec::from_iter(frozen.chain(others).chain([Attributed::answer(Who::Candidate, &candidate)]));
         let verdict = self.suite.verdict(case, oracle.as_ref().map(|it| &it.outcome), &candidate.outcome);
+        let verdict = self.suite.judge.verdict_in_full(verdict, oracle.as_ref().map(Into::into), &candidate);
         Ok(CaseDiff {
             case: CaseReport::new(self.suite, case, Vec::new()),
             verdict,
             oracle_is_excused: case.is_beyond_oracle() && !verdict.blames_suite(),
-            failure: (verdict != Verdict::Pass).then(|| self.failure(&case.request, &candidate)).flatten(),
+            failure: (verdict != Verdict::Pass).then(|| self.failure(&case.request, &sides)).flatten(),
             detail: Detail::of_case(self.suite, case, &sides, self.extent),
         })
     }
@@ -162,23 +192,27 @@ impl Differ<'_> {
     fn inputs(&self, inputs: &[(String, Request)]) -> Result<Vec<InputDiff>> {
         let (suite, jobs) = (self.suite, self.suite.context.jobs);
         let Some((who, reference)) = self.reference else { return Ok(Vec::new()) };
-        let compare = |((name, request), (oracle, candidate)): (&(String, Request), (Answer, Answer))| {
-            let agreement =
-                suite.judge.for_input(&request.input).agreement(&oracle.outcome, &candidate.outcome);
-            self.count_if_loosened(request, &oracle.outcome, &candidate);
-            let sides = [Attributed::answer(*who, &oracle), Attributed::answer(Who::Candidate, &candidate)];
-            let is_shown = inputs.len() == 1 || agreement == Agreement::Different;
-            let detail = is_shown.then(|| Detail::new(suite, request, &sides, self.extent));
-            let failure =
-                (agreement == Agreement::Different).then(|| self.failure(request, &candidate)).flatten();
-            InputDiff { name: escape::prose(name), agreement, failure, detail }
-        };
+        let compare =
+            |((name, request), (mut oracle, mut candidate)): (&(String, Request), (Answer, Answer))| {
+                self.settle([&mut oracle, &mut candidate], |target, process| {
+                    target.run_request_again(request, process)
+                })?;
+                let agreement = suite.judge.for_input(&request.input).agreement_in_full(&oracle, &candidate);
+                self.count_if_loosened(request, &oracle, &candidate);
+                let sides =
+                    [Attributed::answer(*who, &oracle), Attributed::answer(Who::Candidate, &candidate)];
+                let is_shown = inputs.len() == 1 || agreement == Agreement::Different;
+                let detail = is_shown.then(|| Detail::new(suite, request, &sides, self.extent));
+                let failure =
+                    (agreement == Agreement::Different).then(|| self.failure(request, &sides)).flatten();
+                Ok(InputDiff { name: escape::prose(name), agreement, failure, detail })
+            };
         let batches: Vec<_> = inputs.chunks(parallel::batch_size(inputs.len(), jobs).min(BATCH)).collect();
         let lists = parallel::map(&batches, jobs, |batch| {
             suite.context.cancel.check()?;
             let requests: Vec<_> = batch.iter().map(|(_, request)| request.clone()).collect();
             let answers = reference.run_all(&requests)?.into_iter().zip(self.candidate.run_all(&requests)?);
-            Ok(batch.iter().zip(answers).map(compare).collect::<Vec<_>>())
+            batch.iter().zip(answers).map(compare).collect::<Result<Vec<_>>>()
         })?;
         Ok(lists.into_iter().flatten().collect())
     }

@@ -6,7 +6,9 @@ use tribunal_bridge::{FaultKind, Outcome, Request};
 
 use crate::codec::steps::{Steps, first_results};
 use crate::judge::Who;
-use crate::report::{AnswerDifference, Attributed, Detail, Extent, Grain, apply_rules};
+use crate::report::{
+    AnswerDifference, Attributed, Detail, Extent, Grain, apply_rules, only_effect_mismatches,
+};
 use crate::suite::known_failures::{Failure, KnownFailures};
 use crate::suite::{Case, Suite};
 use crate::target::Target;
@@ -38,7 +40,7 @@ impl<'a> CaseFailure<'a> {
         case: &'a Case,
         sides: &'a [Attributed<'a>],
     ) -> Option<Self> {
-        let failure = Failure::of(&case.request.input, sides.last()?.outcome)?;
+        let failure = failure_of(suite, &case.request.input, sides)?;
         let mut this =
             Self { suite, known, case, sides, failure, rules: BTreeSet::new(), open: None, earlier: None };
         this.open = this.first_unexcused(sides);
@@ -147,6 +149,14 @@ impl<'a> CaseFailure<'a> {
             }
         }
         Some(detail)
+    }
+}
+
+/// How the candidate, which is the last of the sides, fails. `None` if it was never run.
+pub fn failure_of(suite: &Suite, input: &[u8], sides: &[Attributed<'_>]) -> Option<Failure> {
+    match only_effect_mismatches(&suite.judge.for_input(input), sides) {
+        Some(mismatches) => Some(Failure::of_effects(input, &mismatches)),
+        None => Failure::of(input, sides.last()?.outcome),
     }
 }
 

@@ -74,17 +74,26 @@ pub fn at_issue(mismatch: &MismatchReport) -> String {
 pub fn mismatches(detail: &Detail, diff: &OutputDiff) -> String {
     let whose =
         if detail.diffs.len() > 1 { format!("for the {}, ", names(&diff.actual)) } else { String::new() };
-    let mismatch = |it: &MismatchReport| match &it.lines {
+    let line = |mismatch| place(mismatch, [&diff.expected, &diff.actual], &whose);
+    let more = diff.has_more.then(|| field("", format_args!("{FAINT}and in more places{FAINT:#}")));
+    diff.mismatches.iter().map(line).chain(more).collect()
+}
+
+/// The same for one difference in what the oracle and the candidate do besides returning.
+pub fn effect(mismatch: &MismatchReport) -> String {
+    place(mismatch, [&[Who::Oracle], &[Who::Candidate]], "")
+}
+
+fn place(mismatch: &MismatchReport, sides: [&[Who]; 2], whose: &str) -> String {
+    match &mismatch.lines {
         Some(lines) => {
-            let (expected, actual) = (names(&diff.expected), names(&diff.actual));
+            let [expected, actual] = sides.map(names);
             let legend = format!("{EXPECTED}- {expected}{EXPECTED:#}  {ACTUAL}+ {actual}{ACTUAL:#}");
-            field("differs", format_args!("{}, by line: {legend}", it.place())) + &line_diff(lines)
+            field("differs", format_args!("{}, by line: {legend}", mismatch.place())) + &line_diff(lines)
         }
         None => {
-            let (expected, actual) = (marked(&it.expected, BAD), marked(&it.actual, BAD));
-            field("differs", format_args!("{whose}{}: {actual} in place of {expected}", it.place()))
+            let (expected, actual) = (marked(&mismatch.expected, BAD), marked(&mismatch.actual, BAD));
+            field("differs", format_args!("{whose}{}: {actual} in place of {expected}", mismatch.place()))
         }
-    };
-    let more = diff.has_more.then(|| field("", format_args!("{FAINT}and in more places{FAINT:#}")));
-    diff.mismatches.iter().map(mismatch).chain(more).collect()
+    }
 }

@@ -106,6 +106,7 @@ pub fn outcomes(detail: &Detail, sizes: Sizes, to_accept: Option<String>) -> Str
     } else {
         out.extend(detail.diffs.iter().map(|diff| differences::mismatches(detail, diff)));
     }
+    out.extend(detail.effects.iter().map(differences::effect));
     if detail.is_normalized {
         out += &field("shown", "as `normalize` leaves them");
     }

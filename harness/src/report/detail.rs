@@ -3,17 +3,20 @@
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
+use tribunal_bridge::protocol::Effect;
 use tribunal_bridge::{Answer, FaultKind, Outcome, Request};
 
 use super::MismatchReport;
-use super::differences::{AnswerDifference, Site};
+use super::differences::{AnswerDifference, Grain, Site};
+use super::effects::{effect_mismatches, loosening_that_accepts};
 use super::excerpt::{Difference, Excerpt, Extent, INPUT, abridge, is_abridged};
 use super::line_diff::has_lines;
 use super::marked::{Marked, Spelling};
-use super::output_diff::{OutputDiff, Pair};
-use super::symptom::{Symptom, first_disagreement, kind_of, message_of, normalized, with_outcomes};
-use crate::codec::Io;
+use super::mismatch::Notation;
+use super::output_diff::{MISMATCHES, OutputDiff, Pair};
+use super::symptom::{Symptom, kind_of, message_of, normalized, with_outcomes};
 use crate::codec::edits::Texts;
+use crate::codec::{Conduct, Io};
 use crate::judge::Who;
 use crate::suite::known_failures::Rule;
 use crate::suite::{Case, Suite};
@@ -54,6 +57,9 @@ pub struct Detail {
     /// How each output that disagrees with the first differs from it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub diffs: Vec<OutputDiff>,
+    /// The first differences between the oracle and the candidate in what they do besides returning.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub effects: Vec<MismatchReport>,
     /// The settings under `[compare]` with which they would agree.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub accepted_by: Vec<String>,
@@ -106,15 +112,21 @@ pub struct Attributed<'a> {
     pub who: Who,
     pub outcome: &'a Outcome,
     pub log: &'a [u8],
+    /// What else it has done, if it can tell.
+    pub effects: Option<&'a [Effect]>,
 }
 
 impl<'a> Attributed<'a> {
     pub fn answer(who: Who, answer: &'a Answer) -> Self {
-        Self { who, outcome: &answer.outcome, log: &answer.log }
+        Self { who, outcome: &answer.outcome, log: &answer.log, effects: answer.effects.as_deref() }
     }
 
     pub fn outcome(who: Who, outcome: &'a Outcome) -> Self {
-        Self { who, outcome, log: &[] }
+        Self { who, outcome, log: &[], effects: None }
+    }
+
+    pub fn conduct(&self) -> Conduct<'a> {
+        Conduct { outcome: self.outcome, effects: self.effects }
     }
 }
 
@@ -137,14 +149,15 @@ impl Detail {
     /// For an input that is no case.
     pub(crate) fn new(suite: &Suite, request: &Request, sides: &[Attributed<'_>], extent: Extent) -> Self {
         let (judge, io, codec) = (&*suite.judge.for_input(&request.input), suite.config.io, &suite.codec);
-        let normalized = normalized(judge, sides);
+        let (normalized, effects, given) = (normalized(judge, sides), effect_mismatches(judge, sides), sides);
         let sides = &with_outcomes(sides, normalized.as_deref());
         let pairs = Pair::all(judge, sides, extent);
         // Among values, the first byte that differs may be one that does not matter.
         let difference =
             pairs.first().filter(|pair| !pair.is_of_values()).and_then(|_| Difference::of(sides));
+        let has_places = !pairs.is_empty() || !effects.is_empty();
         let calls =
-            pairs.first().and_then(|_| codec.calls_in(&request.input)).filter(|calls| calls.0.len() > 1);
+            has_places.then(|| codec.calls_in(&request.input)).flatten().filter(|calls| calls.0.len() > 1);
         let context = SideContext {
             sides,
             pairs: &pairs,
@@ -154,7 +167,17 @@ impl Detail {
         };
         let option = |(name, value): (&String, _)| escape::data(format!("{name}={value}").as_bytes());
         let (input, input_spelling) = (io.without_line_end(&request.input), spelling(io.takes_calls()));
-        let settings = first_disagreement(judge, sides).and_then(|(a, b)| judge.settings_that_accept(a, b));
+        let looser = loosening_that_accepts(judge, sides, given);
+        let settings = looser.map(|looser| looser.settings_beyond(&judge.loosening));
+        let symptom = match Symptom::of_pairs(judge, sides, &pairs, input) {
+            Symptom::Agreement if !effects.is_empty() => {
+                AnswerDifference::all(judge, codec, given, &request.input, Grain::Edits)
+                    .swap_remove(0)
+                    .symptom
+            }
+            symptom => symptom,
+        };
+        let effect = |mismatch| MismatchReport::new(mismatch, Notation::Python, calls.as_ref(), extent);
         let diff = |pair| OutputDiff::new(pair, difference.as_ref(), calls.as_ref(), extent);
         Self {
             name: None,
@@ -164,7 +187,8 @@ impl Detail {
                 .then(|| Marked::start_of(input, Vec::new(), input_spelling)),
             input_length: request.input.len(),
             options: request.options.differing_from(&suite.config.options).map(option).collect(),
-            symptom: Symptom::of_pairs(judge, sides, &pairs, input).to_string(),
+            symptom: symptom.to_string(),
+            effects: effects.iter().take(extent.limit(MISMATCHES)).map(effect).collect(),
             at_issue: None,
             rule: Vec::new(),
             steps_shown: None,
@@ -181,6 +205,14 @@ impl Detail {
     pub(crate) fn point_at(&mut self, suite: &Suite, request: &Request, difference: &AnswerDifference) {
         let calls = suite.codec.calls_in(&request.input).filter(|calls| calls.0.len() > 1);
         self.symptom = difference.symptom.to_string();
+        // The other differences may have no remedy, and need none if rules excuse them.
+        if let Site::Part(mismatch, _) = &difference.site
+            && let Some(remedy) = mismatch.remedy.clone().filter(|_| mismatch.aspect.is_of_effects())
+        {
+            let mut looser = suite.judge.loosening.clone();
+            looser.adopt(remedy);
+            self.accepted_by = looser.settings_beyond(&suite.judge.loosening);
+        }
         self.at_issue = match &difference.site {
             Site::WholeAnswer => None,
             Site::Part(mismatch, notation) => {
@@ -236,7 +268,7 @@ struct SideContext<'a> {
 impl SideContext<'_> {
     fn side(&self, index: usize) -> Side {
         let Self { sides, difference, extent, spelling, .. } = *self;
-        let Attributed { who, outcome, log } = sides[index];
+        let Attributed { who, outcome, log, .. } = sides[index];
         let (output, marks) = (outcome.output(), self.marks(&sides[index]));
         let twin = sides[..index].iter().find(|it| output.is_some() && it.outcome.output() == output);
         let is_cut = |output: &&[u8]| match difference {

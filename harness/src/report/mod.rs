@@ -11,6 +11,7 @@ mod curation;
 mod detail;
 mod diff;
 mod differences;
+mod effects;
 mod environment;
 mod excerpt;
 mod excuses;
@@ -52,6 +53,7 @@ pub use curation::{
 pub use detail::{Attributed, Detail, Side, WHOLE, shown_input};
 pub use diff::{CandidateDiff, CaseDiff, DiffReport, InputDiff};
 pub use differences::{AnswerDifference, Grain, Place};
+pub use effects::{loosening_that_accepts, only_effect_mismatches};
 pub use excerpt::{Excerpt, Extent, INPUT, ellipsis};
 pub use excuses::apply_rules;
 pub use fuzz::{Branches, Doubt, Doubts, Ending, FailingCase, FindingReport, FuzzReport, Tally};

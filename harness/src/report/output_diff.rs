@@ -14,7 +14,7 @@ use crate::judge::{Judge, Who};
 use crate::util::escape;
 
 /// How many differences are listed unless all are asked for, and how many pairs of code points.
-const MISMATCHES: usize = 10;
+pub const MISMATCHES: usize = 10;
 const CODE_POINTS: usize = 3;
 /// How many changes are marked in an output unless all are asked for.
 const MARKS: usize = 2000;

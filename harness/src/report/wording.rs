@@ -89,6 +89,12 @@ impl Display for Aspect {
             Self::NumberSpelling => "the spelling of a number",
             Self::WhichRaises => "which side raises",
             Self::ChangedArguments => "which arguments change",
+            Self::Printed => "what is printed",
+            Self::Warnings => "the warnings",
+            Self::ExceptionBases => "the exception's bases",
+            Self::ExceptionAttribute => "the exception's attributes",
+            Self::ExitStatus => "the exit status",
+            Self::Sharing => "what is shared",
         })
     }
 }

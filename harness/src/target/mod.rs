@@ -17,6 +17,7 @@ use tribunal_bridge::value::Signatures;
 use tribunal_bridge::{Answer, Facts, Fault, Implementation, Request};
 use wire::Outgoing;
 
+use crate::judge::Process;
 use crate::suite::lock::OracleFiles;
 use crate::suite::{Case, Suite, Zone};
 use crate::util::{Error, Result, escape, parallel};
@@ -43,6 +44,8 @@ pub struct Target {
     locked_files: Option<OracleFiles>,
     /// The oracle's, for an implementation that is not Python and so has no keywords.
     signatures: Option<Signatures>,
+    /// Whether it is a Python function that gives values. An answer of one that tells no effects has had none.
+    tells_effects: bool,
 }
 
 impl Target {
@@ -64,6 +67,7 @@ impl Target {
             is_oracle: false,
             locked_files: None,
             signatures: None,
+            tells_effects: suite.codec.io.gives_values(),
         }
     }
 
@@ -113,7 +117,26 @@ impl Target {
         self.send_alone(case.zone(), outgoing)
     }
 
+    /// The answers that a [second look](crate::judge::SecondLook) at a case needs.
+    pub fn run_again(&self, case: &Case, process: Process) -> Result<Vec<Answer>> {
+        self.repeat(case.zone(), &case.request, process)
+    }
+
     /// The same for a request that may be shown.
+    pub fn run_request_again(&self, request: &Request, process: Process) -> Result<Vec<Answer>> {
+        self.repeat(Zone::Published, request, process)
+    }
+
+    fn repeat(&self, zone: Zone, request: &Request, process: Process) -> Result<Vec<Answer>> {
+        let Process::Used(times) = process else {
+            return Ok(Vec::from_iter(self.send_alone(zone, self.outgoing(std::slice::from_ref(request)))?));
+        };
+        let (outgoing, mut answers) = (self.outgoing(&vec![request.clone(); times]), vec![None; times]);
+        self.send(zone, Wishes::default(), outgoing, &mut |index, answer| answers[index] = Some(answer))?;
+        Ok(answers.into_iter().flatten().collect())
+    }
+
+    /// [`run_alone`](Self::run_alone) for a request that may be shown.
     pub fn run_request_alone(&self, request: &Request) -> Result<Option<Answer>> {
         self.send_alone(Zone::Published, self.outgoing(std::slice::from_ref(request)))
     }
@@ -168,7 +191,9 @@ impl Target {
 
     fn outgoing(&self, requests: &[Request]) -> Outgoing<'_> {
         let mut outgoing =
-            Outgoing::new(&self.suite.codec, self.signatures.as_ref(), || self.takes_recipes());
+            Outgoing::new(&self.suite.codec, self.signatures.as_ref(), self.tells_effects, || {
+                self.takes_recipes()
+            });
         requests.iter().for_each(|request| outgoing.push(request));
         outgoing
     }

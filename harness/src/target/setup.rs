@@ -116,7 +116,7 @@ impl Target {
                 let target = Self::new(suite, CLOSURE, candidate_name(suite, CLOSURE), move |_| {
                     Ok(launch(deadlines, confinement))
                 });
-                Ok(Self { signatures: stored_signatures(suite), ..target })
+                Ok(Self { signatures: stored_signatures(suite), tells_effects: false, ..target })
             }
         }
     }
@@ -211,6 +211,7 @@ impl Target {
         let (deadlines, program) = (suite.deadlines(), launch.program());
         let signatures = program.as_ref().and_then(|_| stored_signatures(suite));
         Self {
+            tells_effects: program.is_none() && suite.codec.io.gives_values(),
             program,
             signatures,
             ..Self::new(suite, name, who, move |_| launch.clone().start(role(), hash_seed, deadlines))

@@ -12,6 +12,8 @@ pub struct Outgoing<'a> {
     signatures: Option<&'a Signatures>,
     /// Says whether the implementation can be sent a recipe.
     takes_recipes: Box<dyn Fn() -> bool + 'a>,
+    /// Whether an answer that tells no effects has had none.
+    tells_effects: bool,
     /// Those that can be sent.
     pub requests: Vec<Request>,
     /// For each of those: its index among all, and its calls as they were written if they have been rearranged.
@@ -25,6 +27,7 @@ impl<'a> Outgoing<'a> {
     pub fn new(
         codec: &'a Codec,
         signatures: Option<&'a Signatures>,
+        tells_effects: bool,
         takes_recipes: impl Fn() -> bool + 'a,
     ) -> Self {
         let takes_recipes = Box::new(takes_recipes);
@@ -32,6 +35,7 @@ impl<'a> Outgoing<'a> {
             codec,
             signatures,
             takes_recipes,
+            tells_effects,
             requests: Vec::new(),
             origins: Vec::new(),
             refused: Vec::new(),
@@ -86,6 +90,8 @@ impl<'a> Outgoing<'a> {
                 signatures.restore_labels(written, reply);
             }
         };
-        (*index, Answer { outcome: self.codec.io.decode(answer.outcome, restore), ..answer })
+        let told = answer.effects.filter(|_| self.codec.io.gives_values());
+        let effects = told.or(self.tells_effects.then(Vec::new));
+        (*index, Answer { outcome: self.codec.io.decode(answer.outcome, restore), effects, ..answer })
     }
 }

@@ -8,10 +8,12 @@
 //! `MARK` is random for each process, so no stray print and no echoed input can pass for a reply.
 
 mod decoder;
+mod effects;
 mod observed;
 mod serve;
 
 pub use decoder::{Decoder, Event, Reply};
+pub use effects::{Effect, EffectKind};
 pub use observed::{Observation, Wishes};
 pub use serve::serve;
 

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::Kind;
+use super::{Kind, effects};
 use crate::Answer;
 use crate::probe::Study;
 
@@ -39,6 +39,7 @@ pub(super) fn read(bytes: &[u8]) -> Option<Answer> {
     let mut words = str::from_utf8(line).ok()?.split_ascii_whitespace();
     let kind = Kind::from_word(words.next()?.as_bytes())?;
     let (mut observation, mut is_alive) = (Observation::default(), false);
+    let mut effects = None;
     for word in words {
         let (name, length) = word.split_once('=')?;
         let part = rest.split_off(..length.parse().ok()?)?;
@@ -49,6 +50,7 @@ pub(super) fn read(bytes: &[u8]) -> Option<Answer> {
             // A study that cannot be read, as one with a very deep expression, must not cost the outcome.
             "study" => observation.study = Some(serde_json::from_slice(part).unwrap_or_default()),
             "time" => observation.time = Some(Duration::from_nanos(str::from_utf8(part).ok()?.parse().ok()?)),
+            "effects" => effects = Some(effects::read(part)?),
             "forked" => observation.has_forked = true,
             "alive" => is_alive = true,
             // A later version may know it.
@@ -57,5 +59,5 @@ pub(super) fn read(bytes: &[u8]) -> Option<Answer> {
     }
     let answer = Answer::from(kind.outcome(rest.to_vec()));
     let is_process_lost = answer.is_process_lost && !is_alive;
-    Some(Answer { observation: Some(Box::new(observation)), is_process_lost, ..answer })
+    Some(Answer { observation: Some(Box::new(observation)), is_process_lost, effects, ..answer })
 }

@@ -5,11 +5,14 @@ Every start compiles what it imports, so `objects` and `standard` are imported o
 
 from __future__ import annotations
 
+import sys
+
 from tribunal import calls
-from tribunal.values.endings import Raised, Stop, invoke
+from tribunal.values import effects
+from tribunal.values.endings import Raised, Stop, ends_step, invoke
 from tribunal.values.implementation import Implementation
 from tribunal.values.steps import Runner
-from tribunal.values.writing import at_end_of_case, awaited, to_reply, write
+from tribunal.values.writing import IMMUTABLE, at_end_of_case, awaited, lazily, to_reply, write
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,8 +32,13 @@ def adapt(
     """The implementation, as a function that takes a request and never raises."""
     implementation = Implementation(module, settings, note_use)
     run = Runner(implementation).run if settings["input"] == "values" else one_call(implementation, settings)
+    effects.listen_to(sys.__stdout__)
+    effects.WarningListener.start()
+    told, printed, warned = effects.told, effects.printed, effects.warned
 
     def answer(body: bytes, options: Json) -> Reply:
+        if printed or warned:
+            effects.forget_heard()
         try:
             try:
                 return run(body, options)
@@ -40,7 +48,7 @@ def adapt(
         except Stop as stop:
             return stop.kind, calls.message(stop.text)
         except Raised as raised:
-            if implementation.is_answer(raised):
+            if ends_step(raised, implementation):
                 return calls.rejection(raised.error, settings, module)
             return calls.abstention(raised.error) or calls.uncaught(raised.error, describe)
         except Exception as error:
@@ -49,6 +57,9 @@ def adapt(
             return b"undecodable", calls.message(text)
         except BaseException as error:
             return calls.uncaught(error, describe)
+        finally:
+            if told:
+                effects.hand_over()
 
     return answer
 
@@ -60,11 +71,19 @@ def one_call(implementation: Implementation, settings: Settings) -> Answerer:
 
     def run(body: bytes, options: Json) -> Reply:
         try:
-            result = invoke(function, *decode(body, options))
+            box = [invoke(function, *decode(body, options))]
         except Raised as raised:
-            if raised.has_begun:
-                raise
-            raise Stop(b"fault", f"the function cannot be called so: {raised.error}") from None
-        return to_reply(write(awaited(result, True), implementation))
+            if not raised.has_begun:
+                raise Stop(b"fault", f"the function cannot be called so: {raised.error}") from None
+            if ends_step(raised, implementation):
+                lazily("exceptions").tell_of(0, raised.error, implementation)
+            raise
+        else:
+            box[0] = awaited(box[0], True)
+            if type(box[0]) not in IMMUTABLE:
+                lazily("sharing").tell_of(0, box, [], [])
+            return to_reply(write(box[0], implementation))
+        finally:
+            effects.tell_heard(0)
 
     return run

@@ -9,16 +9,20 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
     from typing import Any
 
+    from tribunal.values.implementation import Implementation
     from tribunal.wire import Json
 
 NO_KEYWORDS: Json = {}
 
 
 class Raised(BaseException):
-    """The user's code raised `error`. `has_begun` is false if a function refused its arguments unrun."""
+    """The user's code raised `error`. `has_begun` is false if a function refused its arguments unrun.
 
-    def __init__(self, error: BaseException, has_begun: bool = True) -> None:
-        self.error, self.has_begun = error, has_begun
+    `is_exit` says that it is a `SystemExit` from a call. One that comes as a result is written is a fault.
+    """
+
+    def __init__(self, error: BaseException, has_begun: bool = True, is_exit: bool = False) -> None:
+        self.error, self.has_begun, self.is_exit = error, has_begun, is_exit
 
 
 class Stop(BaseException):
@@ -35,7 +39,8 @@ def invoke(function: Callable[..., Any], arguments: Sequence[Any], keywords: Jso
     except Stop:  # It comes from the body of a case's lambda.
         raise
     except BaseException as error:
-        raise Raised(error, calls.has_begun(function, error)) from None
+        is_exit = isinstance(error, SystemExit) and not isinstance(error, calls.ProcessEnded)
+        raise Raised(error, calls.has_begun(function, error), is_exit) from None
 
 
 def is_ordinary(error: BaseException) -> bool:
@@ -43,6 +48,11 @@ def is_ordinary(error: BaseException) -> bool:
     return isinstance(error, Exception) and not any(
         calls.is_crash(member) or isinstance(member, NotImplementedError) for member in calls.members(error)
     )
+
+
+def ends_step(raised: Raised, implementation: Implementation) -> bool:
+    """Whether an exception is a step's answer. An exit is, and the harness says if the oracle exits too."""
+    return raised.is_exit or implementation.is_answer(raised)
 
 
 def class_names(error: BaseException) -> list[str]:

@@ -5,9 +5,10 @@ from __future__ import annotations
 import _operator
 
 from tribunal import wire
-from tribunal.values.endings import NO_KEYWORDS, Raised, class_names, invoke
+from tribunal.values import effects
+from tribunal.values.endings import NO_KEYWORDS, Raised, class_names, ends_step, invoke
 from tribunal.values.reading import Reader, parse_beyond_limits
-from tribunal.values.writing import IMMUTABLE, MAX_SIZE, awaited, snapshot, to_reply, too_large, write
+from tribunal.values.writing import IMMUTABLE, MAX_SIZE, awaited, lazily, snapshot, to_reply, too_large, write
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -62,7 +63,7 @@ class Runner(Reader):
         results, size = [], 0
         try:
             for step in steps:
-                text, raised = self.run_step(step)
+                text, raised = self.run_step(len(results), step)
                 if len(steps) == 1 and not self.changes:
                     if raised:
                         raise raised
@@ -79,25 +80,34 @@ class Runner(Reader):
                 self.variables, self.changes = {}, []
         return to_reply(f'{{"$steps":[{",".join(results)}]}}')
 
-    def run_step(self, step: Json) -> tuple[str | None, Raised | None]:
+    def run_step(self, index: int, step: Json) -> tuple[str | None, Raised | None]:
         """The step's written value, or the exception that is its answer, or neither if it bound a name."""
         text, raised = None, None
         watched: list[Watched] = []
+        operands: list[Any] = []
         try:
-            value = self.build(step["value"]) if "value" in step else self.operate(step, watched)
-            value = awaited(value, "bind" not in step)
+            # Only this list holds the result, so any other reference to it shows that it is shared.
+            box = [self.build(step["value"]) if "value" in step else self.operate(step, watched, operands)]
+            box[0] = awaited(box[0], "bind" not in step)
         except Raised as it:
-            if not self.implementation.is_answer(it):
+            if not ends_step(it, self.implementation):
                 raise
             raised = it
+            lazily("exceptions").tell_of(index, it.error, self.implementation)
         else:
+            if type(box[0]) not in IMMUTABLE and "value" not in step:
+                arguments = [argument for _, argument, _ in watched] + operands[1:]
+                lazily("sharing").tell_of(index, box, operands[:1], arguments)
+            operands.clear()
             if "bind" in step:
-                self.variables[step["bind"]] = value
+                self.variables[step["bind"]] = box[0]
             else:
-                text = write(value, self.implementation)
+                text = write(box[0], self.implementation)
         # This comes last, because a generator does its work only as it is written.
         if watched:
             self.note_changes(watched)
+        if effects.printed or effects.warned:
+            effects.tell_heard(index)
         return text, raised
 
     def result(self, text: str | None, raised: Raised | None) -> str:
@@ -116,17 +126,21 @@ class Runner(Reader):
             return self.variables[content]
         watched: list[Watched] = []
         try:
-            return awaited(self.operate(content, watched), False)
+            return awaited(self.operate(content, watched, []), False)
         finally:
             self.note_changes(watched, f"{content.get('call', 'call')}.")
 
-    def operate(self, operation: Json, watched: list[Watched]) -> Any:
-        """Work an operation out. If it is a call, the arguments that it could change are put in `watched`."""
+    def operate(self, operation: Json, watched: list[Watched], operands: list[Any]) -> Any:
+        """Work an operation out. If it is a call, the arguments that it could change are put in `watched`.
+
+        The object that it is done on, if there is one, is put in `operands`, and then an operator's others.
+        """
         keywords = NO_KEYWORDS
         if "operator" not in operation:
             name = operation["call"] if "call" in operation else operation["get"]
             if "on" in operation:
-                function = self.implementation.attribute(self.build(operation["on"]), name)
+                operands.append(self.build(operation["on"]))
+                function = self.implementation.attribute(operands[0], name)
             else:
                 function, keywords = self.implementation.get(name), self.options
             if "get" in operation:
@@ -134,13 +148,14 @@ class Runner(Reader):
             arguments = operation["args"]
         elif operation["operator"] == "call":
             function, arguments = self.build(operation["args"][0]), operation["args"][1:]
+            operands.append(function)
         else:
-            operands = operation["args"]
+            nodes = operation["args"]
             if operation["operator"] in STARTING_WITH_LAST:
-                last = self.build(operands[-1])
-                operands = [*self.build_all(operands[:-1]), last]
+                last = self.build(nodes[-1])
+                operands += [*self.build_all(nodes[:-1]), last]
             else:
-                operands = self.build_all(operands)
+                operands += self.build_all(nodes)
             if operation["operator"] == "setattr":
                 self.implementation.require_open(*operands[:2])
             return invoke(OPERATORS[operation["operator"]], operands)

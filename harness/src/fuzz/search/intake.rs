@@ -156,7 +156,7 @@ impl<'a> Search<'a> {
         match (execution.agreement, &execution.candidate) {
             (Agreement::Same, candidate) => {
                 let is_loosened =
-                    |it: &Answer| self.judge().is_loosened(&execution.oracle.outcome, &it.outcome);
+                    |answer: &Answer| self.judge().is_loosened_in_full(&execution.oracle, answer);
                 self.tally.loosened += u64::from(candidate.as_ref().is_some_and(is_loosened));
                 if candidate.as_ref().is_some_and(|answer| answer.files_left != execution.oracle.files_left) {
                     note(&mut self.doubts.other_files, &self.generator.contract, &request, None);
@@ -188,6 +188,10 @@ impl<'a> Search<'a> {
                 self.pass_over(&request, &answers.oracle, Some(&answers.candidate))
             }
             Triaged::Unconfirmed => self.tally.passed_over += 1,
+            Triaged::Unsteady => {
+                self.tally.same += 1;
+                self.tick_off(review);
+            }
             Triaged::Known(rules) => {
                 self.tally.known += 1;
                 self.tick_off(review);

@@ -2,12 +2,14 @@
 
 use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
 
+use tribunal_bridge::protocol::Effect;
 use tribunal_bridge::{Answer, Facts, FaultKind, MAX_OUTPUT, Outcome};
 
-use crate::judge::{Verdict, Who};
+use crate::codec::Conduct;
+use crate::judge::{SecondLook, Verdict, Who, fault_stray_exit};
 use crate::ops::excuse::CaseFailure;
 use crate::report::{Attributed, CaseResult, CaseStatus, Detail, Extent};
-use crate::suite::known_failures::KnownFailures;
+use crate::suite::known_failures::{Entry, KnownFailures};
 use crate::suite::{Case, Suite};
 use crate::target::{Candidate, Target, batches};
 use crate::util::{Result, escape, parallel};
@@ -34,6 +36,7 @@ pub struct Checker {
     pub(super) oracle: Option<Target>,
     rerun: Rerun,
     replay_budget: AtomicIsize,
+    second_look: SecondLook,
     /// For each candidate, whether it can have a list of known failures.
     can_have_list: Vec<bool>,
     /// Whether the failures will be written to those lists.
@@ -60,6 +63,7 @@ impl Checker {
             oracle,
             rerun,
             replay_budget: REPLAY_BUDGET.into(),
+            second_look: SecondLook::default(),
             can_have_list: candidates.iter().map(|candidate| candidate.list_name(suite).is_some()).collect(),
             is_recording: false,
         })
@@ -107,9 +111,11 @@ impl Checker {
         let suite = &self.suite;
         // An output that is the frozen one is dropped at once, so memory does not grow with outputs.
         let (mut oracle_answers, mut room) = (vec![None; batch.len()], ORACLE_BYTES);
+        let mut oracle_effects = vec![None; batch.len()];
         if let Some(oracle) = &self.oracle {
             let is_right = |index: usize, outcome: &Outcome| suite.is_right_or_excused(batch[index], outcome);
-            self.ask(oracle, batch, is_right, |index, answer| {
+            self.ask(oracle, batch, is_right, |index, mut answer| {
+                oracle_effects[index] = answer.effects.take().filter(|_| !batch[index].is_beyond_oracle());
                 // An exception is kept for its class, which the frozen answer may not name.
                 if answer.outcome.output().is_none() || !batch[index].agrees_with(&answer.outcome) {
                     oracle_answers[index] = Some(within(&mut room, answer));
@@ -123,10 +129,15 @@ impl Checker {
                 suite.is_right(batch[index], outcome)
                     && suite.verdict(batch[index], oracle, outcome) != Verdict::CandidateWrong
             };
-            let mut take_in = |index: usize, answer: Answer| {
+            let expected = |index: usize| {
+                let outcome = oracle_answers[index].as_ref().map(|answer| &answer.outcome);
+                let outcome = outcome.or(batch[index].frozen.as_ref())?;
+                Some(Conduct { outcome, effects: oracle_effects[index].as_deref() })
+            };
+            let mut take_in = |index: usize, answer: Answer, effects: Option<&[Effect]>| {
                 let mut result =
-                    self.result(column, batch[index], oracle_answers[index].as_ref(), &answer)?;
-                set_status(suite, known, batch[index], &mut result);
+                    self.result(column, batch[index], (oracle_answers[index].as_ref(), effects), &answer)?;
+                self.set_status(known, batch[index], &mut result);
                 if result.status != CaseStatus::Passed {
                     result.rerun = Some((self.rerun)(batch[index], candidate));
                 }
@@ -135,15 +146,30 @@ impl Checker {
                 Ok(())
             };
             let (mut waiting, mut taken_in) = (Vec::new(), Ok(()));
-            self.ask(candidate, batch, is_right, |index, answer| {
-                if CaseFailure::may_look_back(suite, batch[index], &answer.outcome) {
+            self.ask(candidate, batch, is_right, |index, mut answer| {
+                let expected = expected(index);
+                expected.iter().for_each(|expected| fault_stray_exit(expected.outcome, &mut answer));
+                // Either of these asks again, which cannot be done in the midst of a batch.
+                if CaseFailure::may_look_back(suite, batch[index], &answer.outcome)
+                    || expected.is_some_and(|oracle| suite.judge.has_other_effects(oracle, (&answer).into()))
+                {
                     waiting.push((index, answer));
                 } else if taken_in.is_ok() {
-                    taken_in = take_in(index, answer);
+                    taken_in = take_in(index, answer, oracle_effects[index].as_deref());
                 }
             })?;
             taken_in?;
-            waiting.into_iter().try_for_each(|(index, answer)| take_in(index, answer))?;
+            for (index, mut answer) in waiting {
+                let mut effects = None;
+                if let Some((oracle, expected)) = self.oracle.as_ref().zip(expected(index)) {
+                    let ask = |who, process| {
+                        (if who == Who::Oracle { oracle } else { candidate }).run_again(batch[index], process)
+                    };
+                    let sides = [expected, (&answer).into()];
+                    [effects, answer.effects] = self.second_look.settle(&suite.judge, sides, ask)?;
+                }
+                take_in(index, answer, effects.as_deref())?;
+            }
         }
         assert!(results.iter().all(|row| row.len() == self.candidates.len()), "a case was skipped");
         Ok(results)
@@ -191,12 +217,13 @@ impl Checker {
         Ok(())
     }
 
-    /// `oracle_answer` is the oracle's, unless that is an output and the same bytes as the frozen one.
+    /// `oracle_answer` is the oracle's, unless that is an output and the same bytes as the frozen one. Its
+    /// `effects` are known in either case.
     fn result(
         &self,
         column: usize,
         case: &Case,
-        oracle_answer: Option<&Answer>,
+        (oracle_answer, effects): (Option<&Answer>, Option<&[Effect]>),
         answer: &Answer,
     ) -> Result<CaseResult> {
         let (suite, frozen) = (&self.suite, case.frozen.as_ref());
@@ -204,6 +231,8 @@ impl Checker {
         let verdict = suite.verdict(case, oracle, &answer.outcome);
         let oracle_is_excused = case.is_beyond_oracle() && oracle.is_some() && !verdict.blames_suite();
         let oracle = oracle.filter(|_| !oracle_is_excused);
+        let conduct = oracle.map(|outcome| Conduct { outcome, effects });
+        let verdict = suite.judge.verdict_in_full(verdict, conduct, answer);
         let is_to_blame = |oracle: &&Answer| !oracle_is_excused && !suite.is_right(case, &oracle.outcome);
         let culprit = oracle_answer.filter(is_to_blame).unwrap_or(answer);
         let upheld = frozen.zip(oracle).filter(|_| verdict != Verdict::Pass);
@@ -212,7 +241,7 @@ impl Checker {
             let log = oracle_answer.map_or(&[][..], |answer| &answer.log);
             let sides = [
                 upheld.as_deref().or(frozen).map(|frozen| Attributed::outcome(Who::Frozen, frozen)),
-                oracle.map(|outcome| Attributed { who: Who::Oracle, outcome, log }),
+                oracle.map(|outcome| Attributed { who: Who::Oracle, outcome, log, effects }),
                 Some(Attributed::answer(Who::Candidate, answer)),
             ];
             Vec::from_iter(sides.into_iter().flatten())
@@ -238,7 +267,9 @@ impl Checker {
             known_reason: None,
             fault: culprit.outcome.fault_kind().filter(|_| !has_wrong_steps),
             loosened: verdict == Verdict::Pass
-                && frozen.is_some_and(|frozen| suite.judge.needs_loosening(frozen, oracle, &answer.outcome)),
+                && (frozen
+                    .is_some_and(|frozen| suite.judge.needs_loosening(frozen, oracle, &answer.outcome))
+                    || conduct.is_some_and(|oracle| suite.judge.are_effects_loosened(oracle, answer.into()))),
             oracle_is_excused,
             order_dependent: culprit.order_dependent,
             failure: failure.as_ref().map(|failure| failure.failure),
@@ -248,6 +279,32 @@ impl Checker {
             message: None,
         })
     }
+
+    /// Sets the result's status by the list of known failures, and its reason if the case may be shown.
+    pub fn set_status(&self, known: &KnownFailures, case: &Case, result: &mut CaseResult) {
+        let entry = known.entry(case).filter(|entry| self.can_test(entry));
+        let is_listed = entry.zip(result.failure).is_some_and(|(entry, failure)| entry.excuses(failure));
+        let reasons = Vec::from_iter(
+            result.rules.iter().filter_map(|index| Some(&known.rules.get(*index)?.reason[..])),
+        );
+        let reason = if reasons.is_empty() {
+            entry.map(|entry| entry.reason.clone())
+        } else {
+            Some(reasons.join("; "))
+        };
+        result.known_reason = reason.filter(|_| self.suite.shows(case)).map(escape::prose);
+        result.status = match entry {
+            None if result.verdict == Verdict::Pass => CaseStatus::Passed,
+            Some(_) if result.verdict == Verdict::Pass => CaseStatus::NewPass,
+            _ if is_listed || !result.rules.is_empty() => CaseStatus::KnownFailure,
+            _ => CaseStatus::Failed,
+        };
+    }
+
+    /// Whether this run can tell if the failure that an entry stands for is still there.
+    pub fn can_test(&self, entry: &Entry) -> bool {
+        self.oracle.is_some() || !entry.needs_oracle()
+    }
 }
 
 impl Drop for Checker {
@@ -255,23 +312,6 @@ impl Drop for Checker {
     fn drop(&mut self) {
         self.oracle.iter().chain(self.candidates.iter().map(|(target, _)| target)).for_each(Target::hang_up);
     }
-}
-
-/// Sets the result's status by the list of known failures, and its reason if the case may be shown.
-pub fn set_status(suite: &Suite, known: &KnownFailures, case: &Case, result: &mut CaseResult) {
-    let entry = known.entry(case);
-    let is_listed = entry.zip(result.failure).is_some_and(|(entry, failure)| entry.excuses(failure));
-    let reasons =
-        Vec::from_iter(result.rules.iter().filter_map(|index| Some(&known.rules.get(*index)?.reason[..])));
-    let reason =
-        if reasons.is_empty() { entry.map(|entry| entry.reason.clone()) } else { Some(reasons.join("; ")) };
-    result.known_reason = reason.filter(|_| suite.shows(case)).map(escape::prose);
-    result.status = match entry {
-        None if result.verdict == Verdict::Pass => CaseStatus::Passed,
-        Some(_) if result.verdict == Verdict::Pass => CaseStatus::NewPass,
-        _ if is_listed || !result.rules.is_empty() => CaseStatus::KnownFailure,
-        _ => CaseStatus::Failed,
-    };
 }
 
 /// An answer of the oracle's that can be held in what `room` is left. One that cannot still fails its case, as a fault.

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use super::checker::{self, Checker, Rerun};
+use super::checker::{Checker, Rerun};
 use super::{CheckOptions, describe};
 use crate::judge::Verdict;
 use crate::ops::controls::try_controls;
@@ -198,8 +198,15 @@ impl<'a> SuiteRun<'a> {
         for (column, name) in candidates.iter().filter_map(|it| it.list_name(suite)).enumerate() {
             let results =
                 cases.iter().zip(&report.cases).map(|(case, judged)| (*case, &judged.results[column]));
-            let results =
-                results.filter(|(_, result)| result.verdict == Verdict::Pass || result.failure.is_some());
+            let is_tested = |case| {
+                self.checker
+                    .known_failures(column)
+                    .entry(case)
+                    .is_none_or(|entry| self.checker.can_test(entry))
+            };
+            let results = results.filter(|(case, result)| {
+                (result.verdict == Verdict::Pass && is_tested(case)) || result.failure.is_some()
+            });
             // A case that a rule excuses needs no entry.
             let results: Vec<_> = results
                 .map(|(case, result)| (case, result.failure.filter(|_| result.rules.is_empty())))
@@ -209,7 +216,7 @@ impl<'a> SuiteRun<'a> {
             let known = KnownFailures::load(suite, Some(name))?;
             report.candidates[column].unmatched_known_failures = known.unmatched(&self.corpus.cases);
             for (case, judged) in cases.iter().zip(&mut report.cases) {
-                checker::set_status(suite, &known, case, &mut judged.results[column]);
+                self.checker.set_status(&known, case, &mut judged.results[column]);
             }
         }
         Ok(lists)

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
+use tribunal_bridge::protocol::Effect;
 use tribunal_bridge::{Answer, Facts, Outcome, Request};
 
 use super::screen::screen;
@@ -128,6 +129,8 @@ pub struct Pending {
     /// What the oracle gave for each case whose answer is pinned. It may name a class where that answer does
     /// not.
     pub oracle_outcomes: HashMap<CaseId, Outcome>,
+    /// What the oracle has done besides returning, for each case on which it can tell that.
+    pub oracle_effects: HashMap<CaseId, Vec<Effect>>,
     /// What has been left out so far.
     pub addition: Addition,
     store: Store,
@@ -183,13 +186,16 @@ impl Pending {
         addition.repeats = repeats;
         KnownFailures::of_oracle(suite)?.mark(&mut cases);
         let config = json_input::decide(suite, old.iter(), &Vec::from_iter(&cases))?;
-        let (mut facts, mut oracle_outcomes) = (Facts::default(), HashMap::new());
+        let (mut facts, mut oracle_outcomes, mut oracle_effects) =
+            (Facts::default(), HashMap::new(), HashMap::new());
         while suite.config.has_oracle() {
             let (oracle, is_new) =
                 (Target::oracle(suite)?, |case: &Case, _: &Answer| !case.is_beyond_oracle());
             match consult_oracle(suite, &oracle, &Vec::from_iter(&cases), &old, is_new)? {
                 Ok(answers) => {
                     for (case, answer) in cases.iter_mut().zip(answers) {
+                        let effects = answer.effects.filter(|_| !case.is_beyond_oracle());
+                        oracle_effects.extend(effects.map(|effects| (case.id.clone(), effects)));
                         if case.pinned {
                             oracle_outcomes.insert(case.id.clone(), answer.outcome);
                         } else {
@@ -231,7 +237,7 @@ impl Pending {
             (suite.dir.join(lock::FILE), lock.to_string().into_bytes()),
         ];
         files.extend(config);
-        Ok(Ok(Self { cases, oracle_outcomes, addition, store, files, original }))
+        Ok(Ok(Self { cases, oracle_outcomes, oracle_effects, addition, store, files, original }))
     }
 
     /// Writes the manifest and the lock, unless every proposal was a repeat.

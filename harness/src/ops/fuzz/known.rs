@@ -5,8 +5,8 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use tribunal_bridge::{Answer, FaultKind, Request};
 
 use crate::fuzz::{Excuses, Pair};
-use crate::judge::Who;
-use crate::ops::excuse::CaseFailure;
+use crate::judge::{Who, fault_stray_exit};
+use crate::ops::excuse::{CaseFailure, failure_of};
 use crate::report::{AnswerDifference, Attributed, Extent, FailingCase, apply_rules};
 use crate::suite::known_failures::{Failure, KnownFailures};
 use crate::suite::{Case, Suite};
@@ -48,15 +48,15 @@ impl<'a> Known<'a> {
 }
 
 /// A fault of the oracle's is never the candidate's to excuse.
-fn failure(request: &Request, answers: &Pair<Answer>) -> Option<Failure> {
-    Failure::of(&request.input, &answers.candidate.outcome)
+fn failure(suite: &Suite, request: &Request, answers: &Pair<Answer>) -> Option<Failure> {
+    failure_of(suite, &request.input, &answers.attributed(Who::Candidate))
         .filter(|_| answers.oracle.outcome.fault_kind().is_none())
 }
 
 impl Excuses for Known<'_> {
     fn is_listed(&self, request: &Request, answers: &Pair<Answer>) -> bool {
         let Some(case) = self.by_request.get(request) else { return false };
-        failure(request, answers).is_some_and(|failure| {
+        failure(self.suite, request, answers).is_some_and(|failure| {
             // An entry may also stand for the steps before a fault, and those are not at hand here.
             if CaseFailure::may_look_back(self.suite, case, &answers.candidate.outcome) {
                 return self.seen.get(request) == Some(&failure);
@@ -71,7 +71,7 @@ impl Excuses for Known<'_> {
         answers: &Pair<Answer>,
         differences: &mut Vec<AnswerDifference>,
     ) -> BTreeSet<usize> {
-        let rules = if failure(request, answers).is_some() { &self.list.rules[..] } else { &[] };
+        let rules = if failure(self.suite, request, answers).is_some() { &self.list.rules[..] } else { &[] };
         apply_rules(
             rules,
             &self.suite.codec,
@@ -130,8 +130,9 @@ impl Failing {
         candidate: &Target,
         known: &mut Known<'_>,
         case: &Case,
-        answer: Answer,
+        mut answer: Answer,
     ) -> Result<()> {
+        case.frozen.iter().for_each(|frozen| fault_stray_exit(frozen, &mut answer));
         let has_run = answer.outcome.fault_kind() != Some(FaultKind::NotRun);
         let is_wrong = has_run && !suite.is_right(case, &answer.outcome);
         if let Some(frozen) = case.frozen.as_ref().filter(|_| is_wrong) {

@@ -8,7 +8,7 @@ use crate::fuzz::{Finding, Reading, Search};
 use crate::judge::Who;
 use crate::report::{
     Detail, Difference, Doubt, Doubts, Ending, Extent, Gap, Lack, NameReport, NameStatus, OpenItem,
-    OpenReason, SearchCurve, Shortage, Tally,
+    OpenReason, SearchCurve, Shortage, Tally, loosening_that_accepts,
 };
 use crate::suite::Suite;
 use crate::util::escape;
@@ -118,14 +118,14 @@ impl Row {
 
     pub fn describe(&self, suite: &Suite) -> NameReport {
         let difference = |finding: &Finding| {
-            let [oracle, candidate] = finding.answers.both().map(|answer| &answer.outcome);
+            let sides = finding.sides(Who::Candidate);
             let looser =
-                suite.judge.for_input(&finding.request.input).loosening_that_accepts(oracle, candidate);
+                loosening_that_accepts(&suite.judge.for_input(&finding.request.input), &sides, &sides);
             let mut accepted_by = looser.map(|looser| looser.flags()).unwrap_or_default();
             accepted_by.retain(|flag| !suite.config.compare.flags().contains(flag));
             Difference {
                 call: escape::python(&finding.request.input),
-                detail: Detail::new(suite, &finding.request, &finding.sides(Who::Candidate), Extent::Excerpt),
+                detail: Detail::new(suite, &finding.request, &sides, Extent::Excerpt),
                 accepted_by,
                 is_repeatable: finding.is_repeatable,
                 gap: finding.gap.clone(),

@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
+use tribunal_bridge::value::Calls;
 use tribunal_bridge::{FaultKind, Outcome};
 
+use super::effects::effect_mismatches;
 use super::mismatch::{Notation, exact_path, general_path, own_path};
 use super::nature::{Edit, MAX_EDITS, Respect, each_edit, only_difference, respect_of};
 use super::output_diff::mismatches_between;
@@ -79,36 +81,11 @@ impl AnswerDifference {
         grain: Grain,
     ) -> Vec<Self> {
         let judge = &*judge.for_input(input);
-        let normalized = normalized(judge, sides);
-        let sides = with_outcomes(sides, normalized.as_deref());
-        if let Some(symptom) = symptom_of_endings(judge, &sides) {
-            // A timeout's message holds its length.
-            let late = sides.iter().find(|side| side.outcome.fault_kind() == Some(FaultKind::Timeout));
-            let kind =
-                late.map_or_else(|| SymptomKind::of_ending(&symptom), |it| SymptomKind::Timeout(it.who));
-            let [expected, actual] = [0, sides.len() - 1].map(|side| sides[side].outcome.lineage());
-            let is_unwritable = judge.io.gives_values()
-                && sides[sides.len() - 1].outcome.fault_kind() == Some(FaultKind::BadOutput);
-            let habit = match &symptom {
-                Symptom::OtherException { .. } => Some(Habit::of_exceptions(expected, actual)),
-                Symptom::NoAnswer(Who::Candidate, gist) if is_unwritable => {
-                    Some(Habit::Unwritable(gist.clone()))
-                }
-                _ => None,
-            };
-            return vec![Self {
-                place: Place { habit, ..Place::default() },
-                ..Self::of_whole(symptom, kind)
-            }];
-        }
         let mut list =
             List { judge, codec, input: judge.io.without_line_end(input), grain, found: Vec::new() };
-        let (actual, others) = sides.split_last().expect("there are sides to compare");
-        let mut expected = Vec::from_iter(others.iter().map(|side| side.outcome));
-        expected.dedup_by_key(|outcome| outcome.output());
-        for expected in expected.into_iter().filter(|expected| !judge.agrees(expected, actual.outcome)) {
-            list.add_outputs(expected, actual.outcome);
-        }
+        let normalized = normalized(judge, sides);
+        list.add_outcomes(&with_outcomes(sides, normalized.as_deref()));
+        list.add_effects(effect_mismatches(judge, sides));
         if list.found.is_empty() {
             list.add_whole(Symptom::Agreement);
         }
@@ -145,6 +122,46 @@ struct List<'a> {
 }
 
 impl List<'_> {
+    fn add_outcomes(&mut self, sides: &[Attributed<'_>]) {
+        let judge = self.judge;
+        if let Some(symptom) = symptom_of_endings(judge, sides) {
+            // A timeout's message holds its length.
+            let late = sides.iter().find(|side| side.outcome.fault_kind() == Some(FaultKind::Timeout));
+            let kind =
+                late.map_or_else(|| SymptomKind::of_ending(&symptom), |it| SymptomKind::Timeout(it.who));
+            let [expected, actual] = [0, sides.len() - 1].map(|side| sides[side].outcome.lineage());
+            let is_unwritable = judge.io.gives_values()
+                && sides[sides.len() - 1].outcome.fault_kind() == Some(FaultKind::BadOutput);
+            let habit = match &symptom {
+                Symptom::OtherException { .. } => Some(Habit::of_exceptions(expected, actual)),
+                Symptom::NoAnswer(Who::Candidate, gist) if is_unwritable => {
+                    Some(Habit::Unwritable(gist.clone()))
+                }
+                _ => None,
+            };
+            let place = Place { habit, ..Place::default() };
+            return self.found.push(AnswerDifference { place, ..AnswerDifference::of_whole(symptom, kind) });
+        }
+        let (actual, others) = sides.split_last().expect("there are sides to compare");
+        let mut expected = Vec::from_iter(others.iter().map(|side| side.outcome));
+        expected.dedup_by_key(|outcome| outcome.output());
+        for expected in expected.into_iter().filter(|expected| !judge.agrees(expected, actual.outcome)) {
+            self.add_outputs(expected, actual.outcome);
+        }
+    }
+
+    fn add_effects(&mut self, mismatches: Vec<Mismatch>) {
+        let calls = mismatches.first().and_then(|_| self.codec.calls_in(self.input));
+        for mut mismatch in mismatches {
+            let names = names_in_step(calls.as_ref(), mismatch.step);
+            // What one function prints or shares says nothing of another.
+            if let Some(Habit::Effect(Aspect::Printed | Aspect::Sharing, words)) = &mut mismatch.habit {
+                words.extend(names.first().cloned());
+            }
+            self.add_part(mismatch, Notation::Python, names, true);
+        }
+    }
+
     fn add_whole(&mut self, symptom: Symptom) {
         self.found.push(AnswerDifference::of_whole(symptom, SymptomKind::of_output(None, "", self.input)));
     }
@@ -164,8 +181,7 @@ impl List<'_> {
             && !json::layout(old).eq(json::layout(new));
         let (count, calls) = (mismatches.len(), self.codec.calls_in(self.input));
         for mismatch in mismatches {
-            let step = calls.as_ref().and_then(|calls| calls.0.get(mismatch.step));
-            let names = step.into_iter().flat_map(steps::names_in).map(str::to_owned).collect();
+            let names = names_in_step(calls.as_ref(), mismatch.step);
             self.add_part(mismatch, notation, names, count == 1);
         }
         if has_other_layout {
@@ -177,7 +193,10 @@ impl List<'_> {
 
     fn add_part(&mut self, mismatch: Mismatch, notation: Notation, names: Vec<String>, is_only_one: bool) {
         let Mismatch { aspect, breadth, step, ref path, .. } = mismatch;
-        let is_telling = mismatch.remedy.is_some() || aspect.is_of_form() || aspect == Aspect::WhichRaises;
+        let is_telling = mismatch.remedy.is_some()
+            || aspect.is_of_form()
+            || aspect.is_of_effects()
+            || aspect == Aspect::WhichRaises;
         let kind =
             SymptomKind::of_output(is_telling.then_some(aspect), &general_path(notation, path), self.input);
         let form_at =
@@ -250,6 +269,11 @@ impl List<'_> {
             });
         }
     }
+}
+
+fn names_in_step(calls: Option<&Calls>, index: usize) -> Vec<String> {
+    let step = calls.and_then(|calls| calls.0.get(index));
+    step.into_iter().flat_map(steps::names_in).map(str::to_owned).collect()
 }
 
 /// Compares two numbers or truth values, in Python's notation or as JSON.

@@ -12,7 +12,7 @@ use serde::Deserialize;
 use tribunal_bridge::{FaultKind, Outcome};
 
 use super::{Case, Suite, key_of};
-use crate::codec;
+use crate::codec::{self, Mismatch};
 use crate::util::source::Source;
 use crate::util::{Digest, Result, escape, files, refuse};
 pub use merge::merge;
@@ -23,11 +23,12 @@ use rule::WrittenRule;
 #[derive(Deserialize)]
 #[serde(untagged, deny_unknown_fields)]
 #[serde(
-    expecting = "an entry is \"ID\" = \"reason\", or \"ID\" = { reason = \"...\" } with either `answer` or `fault`"
+    expecting = "an entry is \"ID\" = \"reason\", or \"ID\" = { reason = \"...\" } with one of `answer`, `effects` and `fault`"
 )]
 enum Written {
     AnyWrongAnswer(String),
     WrongAnswer { reason: String, answer: Digest },
+    WrongEffects { reason: String, effects: Digest },
     Fault { reason: String, fault: FaultKind },
     Rules(#[expect(dead_code, reason = "they are read apart")] Vec<serde::de::IgnoredAny>),
 }
@@ -45,7 +46,12 @@ impl Entry {
         // A case may have been hidden or published since it was listed, and 0.2.0 masked no digest.
         let is_same =
             |listed: Failure| [failure, failure.masked()].map(Failure::member).contains(&listed.member());
-        self.failure.map_or(matches!(failure, Failure::WrongAnswer(_)), is_same)
+        self.failure.map_or(matches!(failure, Failure::WrongAnswer(_) | Failure::WrongEffects(_)), is_same)
+    }
+
+    /// Whether its failure shows only beside the live oracle.
+    pub fn needs_oracle(&self) -> bool {
+        matches!(self.failure, Some(Failure::WrongEffects(_)))
     }
 }
 
@@ -54,6 +60,8 @@ impl Entry {
 pub enum Failure {
     /// With a digest of that answer, which may be an abstention.
     WrongAnswer(Digest),
+    /// The answer is right, and this is a digest of what the candidate does otherwise than the oracle besides.
+    WrongEffects(Digest),
     Fault(FaultKind),
     /// With a digest of the kind of fault and of the results of those steps. An entry has that as its
     /// `answer`.
@@ -71,6 +79,12 @@ impl Failure {
         }
     }
 
+    /// That of a candidate whose answer is right, and whose effects differ in these ways.
+    pub fn of_effects(input: &[u8], mismatches: &[Mismatch]) -> Self {
+        let parts = Vec::from_iter(mismatches.iter().map(|found| format!("{} {}", found.step, found.actual)));
+        Self::WrongEffects(Digest::of([input, parts.join("\n").as_bytes()]))
+    }
+
     /// As the entry of this case has it. A hidden case's digest differs from that of a published one with its
     /// input.
     pub fn as_listed(self, case: &Case) -> Self {
@@ -78,8 +92,10 @@ impl Failure {
     }
 
     fn masked(self) -> Self {
+        let mask = |digest: Digest| Digest::of(["hidden", &digest.to_string()]);
         match self {
-            Self::WrongAnswer(digest) => Self::WrongAnswer(Digest::of(["hidden", &digest.to_string()])),
+            Self::WrongAnswer(digest) => Self::WrongAnswer(mask(digest)),
+            Self::WrongEffects(digest) => Self::WrongEffects(mask(digest)),
             Self::FaultAfterWrongSteps(digest) => Self::WrongAnswer(digest).masked(),
             Self::Fault(_) => self,
         }
@@ -95,6 +111,7 @@ impl Failure {
     pub fn member(self) -> (&'static str, String) {
         let (key, value) = match self {
             Self::Fault(kind) => ("fault", serde_json::json!(kind)),
+            Self::WrongEffects(digest) => ("effects", serde_json::json!(digest)),
             Self::WrongAnswer(digest) | Self::FaultAfterWrongSteps(digest) => {
                 ("answer", serde_json::json!(digest))
             }
@@ -152,6 +169,7 @@ impl KnownFailures {
                 }
                 Written::AnyWrongAnswer(reason) => (reason, None),
                 Written::WrongAnswer { reason, answer } => (reason, Some(Failure::WrongAnswer(answer))),
+                Written::WrongEffects { reason, effects } => (reason, Some(Failure::WrongEffects(effects))),
                 Written::Fault { reason, fault } => (reason, Some(Failure::Fault(fault))),
             };
             let (at, id) = (id.span().start, id.into_inner());

@@ -1,0 +1,173 @@
+//! The decisions that rest on what a call does besides returning. No answer that is stored has that, so the
+//! candidate is held to the live oracle.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use tribunal_bridge::protocol::Effect;
+use tribunal_bridge::{Answer, Fault, FaultKind, Outcome};
+
+use super::{Agreement, Judge, Verdict, Who};
+use crate::codec::effects::{SYSTEM_EXIT, exits_alone};
+use crate::codec::{Conduct, Loosening, Mismatch};
+use crate::util::Result;
+
+/// New processes are slow to start. They are asked only until they have this often said what used ones did.
+const NEW_PROCESSES: usize = 16;
+
+impl Judge {
+    /// Where the candidate's effects are not the oracle's.
+    pub fn effect_mismatches(&self, oracle: Conduct<'_>, candidate: Conduct<'_>) -> Vec<Mismatch> {
+        self.loosening.effect_mismatches(oracle, candidate)
+    }
+
+    pub fn has_other_effects(&self, oracle: Conduct<'_>, candidate: Conduct<'_>) -> bool {
+        !self.effect_mismatches(oracle, candidate).is_empty()
+    }
+
+    /// What an agreement of the outcomes becomes once the effects are compared too.
+    pub fn agreement_in_full(&self, oracle: &Answer, candidate: &Answer) -> Agreement {
+        match self.agreement(&oracle.outcome, &candidate.outcome) {
+            Agreement::Same if self.has_other_effects(oracle.into(), candidate.into()) => {
+                Agreement::Different
+            }
+            agreement => agreement,
+        }
+    }
+
+    /// The same for a verdict. `oracle` is `None` if it was not asked, or counts for nothing.
+    pub fn verdict_in_full(
+        &self,
+        verdict: Verdict,
+        oracle: Option<Conduct<'_>>,
+        candidate: &Answer,
+    ) -> Verdict {
+        let differs = |oracle| self.has_other_effects(oracle, candidate.into());
+        if verdict == Verdict::Pass && oracle.is_some_and(differs) {
+            Verdict::CandidateWrong
+        } else {
+            verdict
+        }
+    }
+
+    /// Whether effects that agree would not without `[compare]`.
+    pub fn are_effects_loosened(&self, oracle: Conduct<'_>, candidate: Conduct<'_>) -> bool {
+        !self.loosening.is_exact() && !Loosening::default().effect_mismatches(oracle, candidate).is_empty()
+    }
+
+    /// Whether two answers that agree in full would not without `[compare]`.
+    pub fn is_loosened_in_full(&self, oracle: &Answer, candidate: &Answer) -> bool {
+        self.is_loosened(&oracle.outcome, &candidate.outcome)
+            || self.are_effects_loosened(oracle.into(), candidate.into())
+    }
+}
+
+/// An exit is an answer only where one is `expected`. Anywhere else it is a fault, as a crash is.
+pub fn fault_stray_exit(expected: &Outcome, candidate: &mut Answer) {
+    if candidate.outcome.is_answer()
+        && candidate.effects.as_deref().is_some_and(|effects| exits_alone(expected, effects))
+    {
+        let (message, class) = (SYSTEM_EXIT.to_owned(), Some(SYSTEM_EXIT.to_owned()));
+        candidate.outcome = Outcome::Fault(Fault { kind: FaultKind::Exception, message, class });
+    }
+}
+
+/// Where a request is made again.
+#[derive(Clone, Copy)]
+pub enum Process {
+    /// This many times in a row, in one that may have seen others.
+    Used(usize),
+    New,
+}
+
+/// Takes out of two sides' effects what is due to chance or to earlier calls: a time that is printed, or a
+/// warning that comes only when a cache misses. The two sides have seldom seen the same calls.
+#[derive(Default)]
+pub struct SecondLook {
+    /// How often new processes have borne out that used ones differ, and that they agree.
+    borne_out: [AtomicUsize; 2],
+}
+
+impl SecondLook {
+    /// The effects to judge the oracle and the candidate by. `ask` gives as many answers as it can.
+    pub fn settle(
+        &self,
+        judge: &Judge,
+        sides: [Conduct<'_>; 2],
+        mut ask: impl FnMut(Who, Process) -> Result<Vec<Answer>>,
+    ) -> Result<[Option<Vec<Effect>>; 2]> {
+        let [oracle, candidate] = sides;
+        let first = sides.map(|side| side.effects.map(<[_]>::to_vec));
+        if !judge.has_other_effects(oracle, candidate) {
+            return Ok(first);
+        }
+        let mut effects_of = |who, process| -> Result<Vec<Vec<Effect>>> {
+            let before = if who == Who::Oracle { oracle } else { candidate };
+            let repeats = ask(who, process)?.into_iter();
+            let repeats = repeats.filter(|again| judge.is_repeat(before.outcome, &again.outcome));
+            Ok(repeats.filter_map(|again| again.effects).collect())
+        };
+        let differ = |[ours, theirs]: &[Option<Vec<Effect>>; 2]| {
+            let oracle = Conduct { effects: ours.as_deref(), ..oracle };
+            judge.has_other_effects(oracle, Conduct { effects: theirs.as_deref(), ..candidate })
+        };
+        // The first call in each process fills whatever it caches.
+        let (wanted, given) =
+            (effects_of(Who::Oracle, Process::Used(3))?, effects_of(Who::Candidate, Process::Used(2))?);
+        let ([_, earlier, wanted], [_, given]) = (&wanted[..], &given[..]) else { return Ok(first) };
+        let mut unsteady = Unsteady::between(earlier, wanted);
+        let used = unsteady.taken_from(wanted, given);
+        let first = first.map(Option::unwrap_or_default);
+        let borne_out = &self.borne_out[usize::from(differ(&used))];
+        let is_explained = !differ(&used) && !differ(&unsteady.taken_from(&first[0], &first[1]));
+        if is_explained || borne_out.load(Relaxed) >= NEW_PROCESSES {
+            return Ok(used);
+        }
+        let mut new = Vec::new();
+        for who in [Who::Oracle, Who::Oracle, Who::Candidate] {
+            new.extend(effects_of(who, Process::New)?);
+        }
+        let [new_earlier, new_wanted, new_given] = &new[..] else { return Ok(used) };
+        unsteady.0.extend(Unsteady::between(new_earlier, new_wanted).0);
+        let new = unsteady.taken_from(new_wanted, new_given);
+        let settled = if differ(&new) { new } else { unsteady.taken_from(wanted, given) };
+        borne_out.fetch_add(usize::from(differ(&settled) == differ(&used)), Relaxed);
+        Ok(settled)
+    }
+
+    /// [`settle`](Self::settle), for a caller that holds both answers.
+    pub fn settle_answers(
+        &self,
+        judge: &Judge,
+        [oracle, candidate]: [&mut Answer; 2],
+        ask: impl FnMut(Who, Process) -> Result<Vec<Answer>>,
+    ) -> Result<()> {
+        [oracle.effects, candidate.effects] =
+            self.settle(judge, [(&*oracle).into(), (&*candidate).into()], ask)?;
+        Ok(())
+    }
+}
+
+/// The effects that the oracle does not keep to, each with whether it has always had one of that matter.
+struct Unsteady(Vec<(Effect, bool)>);
+
+impl Unsteady {
+    fn between(one: &[Effect], other: &[Effect]) -> Self {
+        let changed = |these: &[Effect], those: &[Effect]| {
+            let has_matter = |effect: &Effect| those.iter().any(|again| again.is_about_same(effect));
+            let changed = these.iter().filter(|effect| !those.contains(effect));
+            Vec::from_iter(changed.map(|effect| (effect.clone(), has_matter(effect))))
+        };
+        Self([changed(one, other), changed(other, one)].concat())
+    }
+
+    /// Where the oracle always prints something, a candidate that prints nothing still differs.
+    fn taken_from(&self, oracle: &[Effect], candidate: &[Effect]) -> [Option<Vec<Effect>>; 2] {
+        let is_dropped = |effect: &Effect| {
+            let is_lacking = || !candidate.iter().any(|own| own.is_about_same(effect));
+            let mut unsteady = self.0.iter().filter(|(changed, _)| changed.is_about_same(effect));
+            unsteady.any(|(_, is_always_there)| !is_always_there || !is_lacking())
+        };
+        [oracle, candidate]
+            .map(|all| Some(all.iter().filter(|effect| !is_dropped(effect)).cloned().collect()))
+    }
+}
