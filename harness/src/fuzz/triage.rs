@@ -150,7 +150,9 @@ impl Triage {
                 }
                 (Some(Triaged::Known(more)), Triaged::Known(rules)) => rules.extend(more),
                 (Some(Triaged::Known(_)), _) | (_, Triaged::Finding) => {}
-                (None, _) if found.is_of_effects() => unsteady += 1,
+                (None, _) if found.is_of_effects() && !self.limits(parts.executor).stop.has_come() => {
+                    unsteady += 1
+                }
                 (Some(Triaged::Unconfirmed | Triaged::Unsteady) | None, _) => return Triaged::Unconfirmed,
             }
         }
@@ -229,20 +231,25 @@ impl Triage {
         Some(Finding { answers: Pair { oracle: wanted, candidate }, is_repeatable, ..found.clone() })
     }
 
-    /// The finding as it stands after a second look, which asks new processes too.
+    /// The finding as it stands after a second look, which asks new processes too. With no time for that,
+    /// it does not stand, since the two sides may only have printed their ids or the time.
     fn confirm_effects(&self, parts: Parts<'_>, found: &Finding, limits: &Limits) -> Option<Finding> {
         let (executor, sides) = (parts.executor, parts.executor.sides_for(&found.request));
         let (candidate, mut answers) = (sides.candidate?, found.answers.clone());
+        let mut is_in_time = true;
         let ask = |who, process| {
             let target = if who == Who::Oracle { sides.oracle } else { candidate };
-            Ok(match process {
+            let again = match process {
                 Process::Used(times) => executor.ask(target, &vec![found.request.clone(); times], limits),
                 Process::New => Vec::from_iter(executor.client.ask_alone(target, &found.request, limits)),
-            })
+            };
+            is_in_time &= !limits.stop.has_come();
+            Ok(again)
         };
         let judge = parts.contract.judge;
         self.second_look.settle_answers(judge, [&mut answers.oracle, &mut answers.candidate], ask).ok()?;
-        let settled = parts.finding(found.request.clone(), answers, found.found_at).0?.following(found)?;
+        let settled = parts.finding(found.request.clone(), answers, found.found_at).0;
+        let settled = settled.filter(|_| is_in_time)?.following(found)?;
         Some(Finding { answers: settled.answers, differences: settled.differences, ..found.clone() })
     }
 

@@ -42,10 +42,11 @@ pub struct Target {
     is_oracle: bool,
     /// For an oracle that must keep to the lock.
     locked_files: Option<OracleFiles>,
-    /// The oracle's, for an implementation that is not Python and so has no keywords.
+    /// The oracle's, for an implementation that is not Python and so has no keywords, or that may name its
+    /// parameters otherwise.
     signatures: Option<Signatures>,
-    /// Whether it is a Python function that gives values. An answer of one that tells no effects has had none.
-    tells_effects: bool,
+    /// Whether it is a Python function or module, which our own worker calls.
+    is_python: bool,
 }
 
 impl Target {
@@ -67,7 +68,7 @@ impl Target {
             is_oracle: false,
             locked_files: None,
             signatures: None,
-            tells_effects: suite.codec.io.gives_values(),
+            is_python: true,
         }
     }
 
@@ -190,10 +191,9 @@ impl Target {
     }
 
     fn outgoing(&self, requests: &[Request]) -> Outgoing<'_> {
-        let mut outgoing =
-            Outgoing::new(&self.suite.codec, self.signatures.as_ref(), self.tells_effects, || {
-                self.takes_recipes()
-            });
+        let mut outgoing = Outgoing::new(&self.suite.codec, self.signatures.as_ref(), self.is_python, || {
+            self.takes_recipes()
+        });
         requests.iter().for_each(|request| outgoing.push(request));
         outgoing
     }

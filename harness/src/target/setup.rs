@@ -116,7 +116,7 @@ impl Target {
                 let target = Self::new(suite, CLOSURE, candidate_name(suite, CLOSURE), move |_| {
                     Ok(launch(deadlines, confinement))
                 });
-                Ok(Self { signatures: stored_signatures(suite), tells_effects: false, ..target })
+                Ok(Self { signatures: stored_signatures(suite), is_python: false, ..target })
             }
         }
     }
@@ -196,7 +196,11 @@ impl Target {
             let oracle = if is_beside { oracle.map(FunctionFacts::without_code) } else { oracle };
             Role::Candidate { oracle, may_call_oracle: calls_oracle || may_be_oracle }
         };
-        Ok(Self::defined(suite, name, who, launch, 0, role))
+        let mut target = Self::defined(suite, name, who, launch, 0, role);
+        if definition.python.is_some() && suite.config.compare.ignores_parameter_names() {
+            target.signatures = stored_signatures(suite).map(Signatures::keeping_keyword_only);
+        }
+        Ok(target)
     }
 
     /// `role` is asked as late as can be, since by then the oracle may have said which function it is.
@@ -211,7 +215,7 @@ impl Target {
         let (deadlines, program) = (suite.deadlines(), launch.program());
         let signatures = program.as_ref().and_then(|_| stored_signatures(suite));
         Self {
-            tells_effects: program.is_none() && suite.codec.io.gives_values(),
+            is_python: program.is_none(),
             program,
             signatures,
             ..Self::new(suite, name, who, move |_| launch.clone().start(role(), hash_seed, deadlines))

@@ -12,8 +12,8 @@ pub struct Outgoing<'a> {
     signatures: Option<&'a Signatures>,
     /// Says whether the implementation can be sent a recipe.
     takes_recipes: Box<dyn Fn() -> bool + 'a>,
-    /// Whether an answer that tells no effects has had none.
-    tells_effects: bool,
+    /// Whether our own Python worker gets them. It has defaults, and tells every effect that there is.
+    is_python: bool,
     /// Those that can be sent.
     pub requests: Vec<Request>,
     /// For each of those: its index among all, and its calls as they were written if they have been rearranged.
@@ -27,7 +27,7 @@ impl<'a> Outgoing<'a> {
     pub fn new(
         codec: &'a Codec,
         signatures: Option<&'a Signatures>,
-        tells_effects: bool,
+        is_python: bool,
         takes_recipes: impl Fn() -> bool + 'a,
     ) -> Self {
         let takes_recipes = Box::new(takes_recipes);
@@ -35,7 +35,7 @@ impl<'a> Outgoing<'a> {
             codec,
             signatures,
             takes_recipes,
-            tells_effects,
+            is_python,
             requests: Vec::new(),
             origins: Vec::new(),
             refused: Vec::new(),
@@ -61,7 +61,9 @@ impl<'a> Outgoing<'a> {
             Ok(mut calls) => {
                 let written = self.signatures.map(|signatures| {
                     let written = calls.clone();
-                    signatures.arrange(&mut calls);
+                    let arrange =
+                        if self.is_python { Signatures::arrange_given } else { Signatures::arrange };
+                    arrange(signatures, &mut calls);
                     written
                 });
                 self.send(Request::new(calls.to_json(), request.options.clone()), written);
@@ -90,8 +92,8 @@ impl<'a> Outgoing<'a> {
                 signatures.restore_labels(written, reply);
             }
         };
-        let told = answer.effects.filter(|_| self.codec.io.gives_values());
-        let effects = told.or(self.tells_effects.then(Vec::new));
+        let effects =
+            answer.effects.or(self.is_python.then(Vec::new)).filter(|_| self.codec.io.gives_values());
         (*index, Answer { outcome: self.codec.io.decode(answer.outcome, restore), effects, ..answer })
     }
 }

@@ -81,7 +81,28 @@ impl Signatures {
     ///
     /// Pass the reply through [`restore_labels`](Self::restore_labels).
     pub fn arrange(&self, calls: &mut Calls) {
-        self.each_call(calls, |_, _, arguments, sources| {
+        self.rewrite(calls, true);
+    }
+
+    /// The same for a port that has defaults of its own. Only those before a given argument are filled in.
+    pub fn arrange_given(&self, calls: &mut Calls) {
+        self.rewrite(calls, false);
+    }
+
+    /// The signatures with which a keyword-only parameter is still given by its keyword.
+    pub fn keeping_keyword_only(mut self) -> Self {
+        let parameters = self.0.values_mut().flatten();
+        for parameter in parameters.filter(|parameter| parameter.kind == ParameterKind::Keyword) {
+            parameter.kind = ParameterKind::Keywords;
+        }
+        self
+    }
+
+    fn rewrite(&self, calls: &mut Calls, fills_the_end: bool) {
+        self.each_call(calls, |_, _, arguments, mut sources| {
+            while !fills_the_end && let [given @ .., Source::Default(_)] = sources {
+                sources = given;
+            }
             let mut keywords: Vec<_> =
                 std::mem::take(&mut arguments.keywords).into_iter().map(Some).collect();
             arguments.defaults +=

@@ -21,7 +21,7 @@ MAX_PRINTED = 1 << 20
 # What happens below these is not the call's doing: a module is imported once, or we are reading an object.
 NOT_THE_CALLS = (
     "<frozen importlib",
-    *(f"<tribunal/values/{name}.py>" for name in ("attributes", "exceptions", "reprs")),
+    *(f"<tribunal/values/{name}.py>" for name in ("attributes", "exceptions", "records", "reprs")),
 )
 
 # The JSON of each effect of the present request.
