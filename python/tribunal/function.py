@@ -6,7 +6,7 @@ import gc
 import os
 import sys
 
-from tribunal import calls, loader
+from tribunal import calls, loader, wire
 from tribunal.boot import file_of, import_own
 from tribunal.tracking import Tracker
 
@@ -40,6 +40,9 @@ def start(
         gc.freeze()  # What is loaded so far is never garbage, so no collection need look at it.
     module = target.load()
     call = watch.protect(module, settings) if watch else calls.adapt(module, settings)
+    if settings["output"] == "values" and wire.replies:
+        # What native code or a child prints then comes just before its request's reply, and is compared.
+        os.dup2(wire.replies, 1)
     parameters = []
     if settings["input"] == "json":
         function = calls.function_in(module, settings)

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 # What the harness has asked to be told beside each answer, and those parts for the present one, by name.
 wishes: Json = {"study": None}
 observed: dict[bytes, bytes] = {}
+# In a worker, the descriptor that replies are written to.
+replies: int | None = None
 
 
 class Grammar:

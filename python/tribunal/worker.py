@@ -42,16 +42,17 @@ def prepare_exit() -> None:
 
 def enclose(kind: bytes, body: bytes) -> bytes:
     """The body of an `observed` reply. It takes what has been observed of the present request."""
-    lengths = [b"%b=%d" % (name, len(part)) for name, part in wire.observed.items()]
-    enclosed = b"".join((b" ".join((kind, *lengths)), b"\n", *wire.observed.values(), body))
+    parts = wire.observed.copy()  # Another thread may print meanwhile, and so change it.
     wire.observed.clear()
-    return enclosed
+    lengths = [b"%b=%d" % (name, len(part)) for name, part in parts.items()]
+    return b"".join((b" ".join((kind, *lengths)), b"\n", *parts.values(), body))
 
 
 def main(requests: BinaryIO) -> None:
     """Answer requests until they end. `requests` is stdin, on a descriptor of its own."""
     # The protocol is put out of reach of the function's prints and reads.
-    replies = open(os.dup(1), "wb")
+    wire.replies = os.dup(1)
+    replies = open(wire.replies, "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     if sys.path[:1] == [""]:  # `python -c` puts it there. The loader decides what belongs on the path.

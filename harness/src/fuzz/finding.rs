@@ -97,7 +97,7 @@ impl Finding {
     }
 
     /// Whether it is about what a call does besides returning.
-    pub(super) fn is_of_effects(&self) -> bool {
+    pub fn is_of_effects(&self) -> bool {
         self.cause.place.aspect.is_some_and(Aspect::is_of_effects)
     }
 

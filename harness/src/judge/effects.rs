@@ -171,3 +171,49 @@ impl Unsteady {
             .map(|all| Some(all.iter().filter(|effect| !is_dropped(effect)).cloned().collect()))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use tribunal_bridge::protocol::EffectKind;
+    use tribunal_bridge::value::Value;
+
+    use super::*;
+    use crate::codec::Io;
+
+    /// The answer of a call that prints this letter, or nothing for `-`.
+    fn printing(letter: char) -> Answer {
+        let value = letter.to_string().as_str().into();
+        let print = Effect { step: 0, kind: EffectKind::Printed, subject: Value::None, value };
+        let effects = Some(Vec::from_iter((letter != '-').then_some(print)));
+        Answer { effects, ..Outcome::Output(b"None".into()).into() }
+    }
+
+    /// Each side has what it prints at first, then in a used process, and then in new ones.
+    fn differs(second_look: &SecondLook, sides: [&str; 2]) -> bool {
+        let judge = Judge::new(Io::CALLS, Loosening::default());
+        let mut answers = sides.map(|side| side.chars().filter(|letter| *letter != ' ').map(printing));
+        let [mut oracle, mut candidate] = answers.each_mut().map(|answers| answers.next().unwrap());
+        let ask = |who, process| {
+            let count = if let Process::Used(times) = process { times } else { 1 };
+            Ok(answers[usize::from(who == Who::Candidate)].by_ref().take(count).collect())
+        };
+        second_look.settle_answers(&judge, [&mut oracle, &mut candidate], ask).unwrap();
+        judge.agreement_in_full(&oracle, &candidate) == Agreement::Different
+    }
+
+    #[test]
+    fn only_what_chance_and_earlier_calls_do_not_explain_is_a_difference() {
+        for (what, sides, expected) in [
+            ("other text", ["a aaa aa", "b bb b"], true),
+            ("a copy of a cache", ["- a-- aa", "a -- a"], false),
+            ("a port that says nothing when its cache misses", ["a --- aa", "- -- -"], true),
+            ("a port that says it only once", ["a aaa aa", "- -- a"], true),
+            ("the time", ["a bcd", "e fg"], false),
+            ("nothing in place of the time", ["a bcd ef", "- -- -"], true),
+            ("the id of the process", ["a aaa bc", "d dd e"], false),
+            ("sides that cannot be asked again", ["a", "b"], true),
+        ] {
+            assert_eq!(differs(&SecondLook::default(), sides), expected, "{what}");
+        }
+    }
+}

@@ -4,7 +4,11 @@
 //! part = [[STEP, KIND, SUBJECT, VALUE]...]
 //! ```
 
+use crate::Answer;
 use crate::value::Value;
+
+/// Of what a worker prints without knowing it, only this much is compared.
+pub(crate) const MAX_PRINTED: usize = 1 << 20;
 
 /// One thing that a step has done, and that its result does not show.
 #[derive(Clone, Debug, PartialEq)]
@@ -24,6 +28,8 @@ pub struct Effect {
 pub enum EffectKind {
     /// The value was printed to stdout.
     Printed,
+    /// The value is all that was printed to stdout, in steps that are not known.
+    PrintedInAll,
     /// There was a warning, whose category is the subject.
     Warning,
     /// The exception derives from the standard class that the subject names.
@@ -42,6 +48,26 @@ impl Effect {
     /// Whether the two tell of the same matter, whatever they say of it.
     pub fn is_about_same(&self, other: &Self) -> bool {
         (self.step, self.kind, &self.subject) == (other.step, other.kind, &other.subject)
+    }
+}
+
+/// Takes in the start of what came on the stdout of our Python worker before its reply. That knows nothing of
+/// what native code or a child has printed.
+pub(crate) fn add_stdout(answer: &mut Answer, stdout: &[u8]) {
+    if stdout.len() > answer.observation.as_ref().map_or(0, |observation| observation.written) {
+        let mut text = String::new();
+        for chunk in stdout.utf8_chunks() {
+            text += chunk.valid();
+            text.extend(chunk.invalid().escape_ascii().map(char::from));
+        }
+        let effects = answer.effects.get_or_insert_default();
+        effects.retain(|effect| effect.kind != EffectKind::Printed);
+        effects.push(Effect {
+            step: 0,
+            kind: EffectKind::PrintedInAll,
+            subject: Value::None,
+            value: text.as_str().into(),
+        });
     }
 }
 

@@ -8,7 +8,7 @@
 //! `MARK` is random for each process, so no stray print and no echoed input can pass for a reply.
 
 mod decoder;
-mod effects;
+pub(crate) mod effects;
 mod observed;
 mod serve;
 

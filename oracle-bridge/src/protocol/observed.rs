@@ -32,6 +32,8 @@ pub struct Observation {
     pub time: Option<Duration>,
     /// Whether the worker has forked, so that a trace may lack what its children did.
     pub has_forked: bool,
+    /// How many of the bytes that came on its stdout before the reply it knows of.
+    pub written: usize,
 }
 
 pub(super) fn read(bytes: &[u8]) -> Option<Answer> {
@@ -51,6 +53,7 @@ pub(super) fn read(bytes: &[u8]) -> Option<Answer> {
             "study" => observation.study = Some(serde_json::from_slice(part).unwrap_or_default()),
             "time" => observation.time = Some(Duration::from_nanos(str::from_utf8(part).ok()?.parse().ok()?)),
             "effects" => effects = Some(effects::read(part)?),
+            "written" => observation.written = str::from_utf8(part).ok()?.parse().ok()?,
             "forked" => observation.has_forked = true,
             "alive" => is_alive = true,
             // A later version may know it.

@@ -170,7 +170,7 @@ fn only_ordinary_exceptions_are_answers() {
         (raising("KeyError"), "raised KeyError LookupError*".to_owned()),
         (steps(&[&raising("KeyError"), &raising("NotImplementedError")]), "abstained ".to_owned()),
     ];
-    for name in ["Panic", "SystemError", "MemoryError", "RecursionError", "SystemExit"] {
+    for name in ["Panic", "SystemError", "MemoryError", "RecursionError"] {
         cases.push((steps(&[&raising("KeyError"), &raising(name)]), format!("Exception *{name}*")));
     }
     check(&oracle, &cases);

@@ -74,6 +74,8 @@ def listen_to(stdout: Any) -> None:
 
     def hear(data: Any) -> Any:
         count = write(data)
+        # The harness gets all of stdout, and takes any more than this for what native code has printed.
+        wire.observed[b"written"] = b"%d" % (int(wire.observed.get(b"written", 0)) + (count or 0))
         if len(printed) < MAX_SIZE and is_the_calls_doing():
             printed.extend(data)
         return count

@@ -149,7 +149,9 @@ def moves_into(container: Any) -> list[tuple[object, Any]]:
         return []
     if issubclass(type(container), dict):
         pairs = [pair for pair in dict.items(container) if type(pair[0]) in IMMUTABLE]
-        return sorted([(f"[{SCALARS[type(key)](key)}]", item) for key, item in pairs], key=lambda pair: pair[0])
+        return sorted(
+            [(f"[{SCALARS[type(key)](key)}]", item) for key, item in pairs], key=lambda pair: pair[0]
+        )
     fields = getattr(type(container), "_fields", None)
     return list(zip(map(write_str, fields), items) if type(fields) is tuple else enumerate(items))
 

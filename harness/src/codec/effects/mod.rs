@@ -39,6 +39,9 @@ impl Loosening {
         else {
             return Vec::new();
         };
+        let is_whole = |effect: &Effect| effect.kind == EffectKind::PrintedInAll;
+        let joined = ours.iter().chain(theirs).any(is_whole).then(|| [ours, theirs].map(with_one_print));
+        let [ours, theirs] = joined.as_ref().map_or([ours, theirs], |[ours, theirs]| [ours, theirs]);
         let mut found = Vec::new();
         for (index, results) in wanted.0.iter().zip(&given.0).enumerate() {
             let effects =
@@ -158,6 +161,17 @@ impl Step<'_> {
             [expected, actual].map(|value| Reply(vec![Ending::Returned(value.clone()).into()]));
         self.loosening.mismatches(&expected, &actual, &ReprSteps::default(), 1).is_empty()
     }
+}
+
+/// The effects, with all that was printed laid to the first step.
+fn with_one_print(effects: &[Effect]) -> Vec<Effect> {
+    let is_print = |effect: &Effect| matches!(effect.kind, EffectKind::Printed | EffectKind::PrintedInAll);
+    let (prints, mut others): (Vec<_>, Vec<_>) = effects.iter().cloned().partition(is_print);
+    let text = String::from_iter(prints.iter().filter_map(|print| print.value.as_str()));
+    let print =
+        Effect { step: 0, kind: EffectKind::Printed, subject: Value::None, value: text.as_str().into() };
+    others.extend((!text.is_empty()).then_some(print));
+    others
 }
 
 fn name_of(effect: &Effect) -> &str {

@@ -8,6 +8,7 @@ use tribunal_bridge::protocol::Wishes;
 use tribunal_bridge::{Confinement, FaultKind, Outcome, Request};
 
 use super::schedule::{Profile, Sample, Schedule};
+use crate::judge::fault_stray_exit;
 use crate::ops::narrowing::Narrowing;
 use crate::report::Fate;
 use crate::suite::{Case, CaseId, Suite};
@@ -251,7 +252,9 @@ impl<'a> Experiment<'a> {
             let batch = &samples[done..samples.len().min(done + size)];
             // Hidden cases share this process with published ones, since nothing that it says is shown.
             let requests: Vec<_> = batch.iter().map(|sample| sample.request.clone()).collect();
-            for ((&sample, answer), position) in batch.iter().zip(target.run_all(&requests)?).zip(done..) {
+            for ((&sample, mut answer), position) in batch.iter().zip(target.run_all(&requests)?).zip(done..)
+            {
+                fault_stray_exit(sample.answer, &mut answer);
                 let is_right = self.suite.judge.upholds(sample.answer, &answer.outcome);
                 if !is_right && !goes_on(Catch { sample, given: answer.outcome, position }) {
                     return Ok(true);

@@ -36,6 +36,7 @@ fn shrink(searcher: &WitnessSearch<'_>, mutant: usize, witness: &Witness, stop: 
         finding.answers.oracle.outcome.is_answer()
             && finding.is_repeatable
             && !finding.hangs()
+            && !finding.is_of_effects()
             && finding.answers.candidate.outcome.imposed_fault().is_none()
     };
     let Finding { request, answers, .. } = search.findings(Extent::Excerpt).0.into_iter().find(is_telling)?;

@@ -1,6 +1,7 @@
 //! Suites of calls with Python values.
 
 mod calls;
+mod effects;
 mod implementations;
 mod loosening;
 mod published;

@@ -39,6 +39,7 @@ impl Connection {
         Self {
             process,
             decoder: Decoder::new(&mark),
+            stdout: Vec::new(),
             mark,
             outbox: Vec::new(),
             written: 0,

@@ -10,7 +10,7 @@ use super::pipeline::Pipeline;
 use crate::confinement::Supervisor;
 use crate::log::Log;
 use crate::process::Process;
-use crate::protocol::{Decoder, Event, HELLO, Kind, RUN, Reply, Wishes, write_request};
+use crate::protocol::{Decoder, Event, HELLO, Kind, RUN, Reply, Wishes, effects, write_request};
 use crate::timer::{Failure, Timer};
 use crate::{Answer, Fault, FaultKind, Outcome, Request, load};
 
@@ -71,6 +71,8 @@ pub(super) struct Connection {
     process: Process,
     mark: String,
     decoder: Decoder,
+    /// What has come on stdout since the last reply, and is no part of one.
+    stdout: Vec<u8>,
     outbox: Vec<u8>,
     /// How much of the outbox has been written.
     written: usize,
@@ -165,6 +167,9 @@ impl Connection {
             self.process.mask(&mut reply.body);
             let mut answer = (index < count).then(|| reply.kind.answer(reply.body, self.log_of(id)));
             let files_left = self.process.supervisor.as_mut().and_then(Supervisor::reset_folder);
+            let mut stdout = std::mem::take(&mut self.stdout);
+            self.process.mask(&mut stdout);
+            answer.iter_mut().for_each(|answer| effects::add_stdout(answer, &stdout));
             // What happens after the last reply of a batch can only be laid at the door of that request.
             if let Some(answer) = answer.as_mut().or(previous.as_mut()) {
                 answer.files_left = answer.files_left.or(files_left);
@@ -250,7 +255,10 @@ impl Connection {
 
     fn receive_ready(&mut self, id: u64, limit: Duration) -> Result<Reply, (Failure, bool)> {
         match self.receive(id, limit)? {
-            reply if reply.kind == Kind::Ready => Ok(reply),
+            reply if reply.kind == Kind::Ready => {
+                self.stdout.clear();
+                Ok(reply)
+            }
             _ => Err((violation("it must reply `ready/1` to every `hello`"), true)),
         }
     }
@@ -263,7 +271,13 @@ impl Connection {
                     Some(listener) if reply.kind == Kind::Facts => listener(&reply.body),
                     _ => return Ok(reply),
                 },
-                Some(Event::Log(text)) => self.log.push(&text),
+                Some(Event::Log(text)) => {
+                    // Only our own Python reports facts, and only its stdout is known to be the call's.
+                    if self.facts_listener.is_some() {
+                        self.stdout.extend(text.iter().take(effects::MAX_PRINTED - self.stdout.len()));
+                    }
+                    self.log.push(&text);
+                }
                 None if self.log.is_flooded() => return Err(Fault::flood("log text").into()),
                 None => {
                     let timer = timer.get_or_insert_with(|| Timer::new(self.start_of(id), limit));
