@@ -241,7 +241,7 @@ impl Triage {
             let target = if who == Who::Oracle { sides.oracle } else { candidate };
             let again = match process {
                 Process::Used(times) => executor.ask(target, &vec![found.request.clone(); times], limits),
-                Process::New => Vec::from_iter(executor.client.ask_alone(target, &found.request, limits)),
+                Process::New(_) => executor.client.ask_again(target, &found.request, process, limits),
             };
             is_in_time &= !limits.stop.has_come();
             Ok(again)

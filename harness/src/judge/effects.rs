@@ -71,12 +71,12 @@ pub fn fault_stray_exit(expected: &Outcome, candidate: &mut Answer) {
     }
 }
 
-/// Where a request is made again.
+/// Where a request is made again, and how many times in a row.
 #[derive(Clone, Copy)]
 pub enum Process {
-    /// This many times in a row, in one that may have seen others.
+    /// In one that may have seen others.
     Used(usize),
-    New,
+    New(usize),
 }
 
 /// Takes out of two sides' effects what is due to chance or to earlier calls: a time that is printed, or a
@@ -122,14 +122,19 @@ impl SecondLook {
         if is_explained || borne_out.load(Relaxed) >= NEW_PROCESSES {
             return Ok(used);
         }
+        // In new processes both sides have seen the same: nothing at the first call, and that at the second.
         let mut new = Vec::new();
         for who in [Who::Oracle, Who::Oracle, Who::Candidate] {
-            new.extend(effects_of(who, Process::New)?);
+            new.push(effects_of(who, Process::New(2))?);
         }
-        let [new_earlier, new_wanted, new_given] = &new[..] else { return Ok(used) };
-        unsteady.0.extend(Unsteady::between(new_earlier, new_wanted).0);
-        let new = unsteady.taken_from(new_wanted, new_given);
-        let settled = if differ(&new) { new } else { unsteady.taken_from(wanted, given) };
+        if new.iter().any(|calls| calls.len() < 2) {
+            return Ok(used);
+        }
+        let [at_first, at_second] = [0, 1].map(|call| {
+            unsteady.0.extend(Unsteady::between(&new[0][call], &new[1][call]).0);
+            unsteady.taken_from(&new[1][call], &new[2][call])
+        });
+        let settled = if differ(&at_first) { at_first } else { at_second };
         borne_out.fetch_add(usize::from(differ(&settled) == differ(&used)), Relaxed);
         Ok(settled)
     }
@@ -194,7 +199,7 @@ mod tests {
         let mut answers = sides.map(|side| side.chars().filter(|letter| *letter != ' ').map(printing));
         let [mut oracle, mut candidate] = answers.each_mut().map(|answers| answers.next().unwrap());
         let ask = |who, process| {
-            let count = if let Process::Used(times) = process { times } else { 1 };
+            let (Process::Used(count) | Process::New(count)) = process;
             Ok(answers[usize::from(who == Who::Candidate)].by_ref().take(count).collect())
         };
         second_look.settle_answers(&judge, [&mut oracle, &mut candidate], ask).unwrap();
@@ -204,13 +209,14 @@ mod tests {
     #[test]
     fn only_what_chance_and_earlier_calls_do_not_explain_is_a_difference() {
         for (what, sides, expected) in [
-            ("other text", ["a aaa aa", "b bb b"], true),
-            ("a copy of a cache", ["- a-- aa", "a -- a"], false),
-            ("a port that says nothing when its cache misses", ["a --- aa", "- -- -"], true),
-            ("a port that says it only once", ["a aaa aa", "- -- a"], true),
+            ("other text", ["a aaa aa aa", "b bb bb"], true),
+            ("a copy of a cache", ["- a-- a- a-", "a -- a-"], false),
+            ("a port that says nothing when its cache misses", ["a --- a- a-", "- -- --"], true),
+            ("a port that says it only once", ["a aaa aa aa", "- -- a-"], true),
             ("the time", ["a bcd", "e fg"], false),
-            ("nothing in place of the time", ["a bcd ef", "- -- -"], true),
-            ("the id of the process", ["a aaa bc", "d dd e"], false),
+            ("nothing in place of the time", ["a bcd ef gh", "- -- --"], true),
+            ("the id of the process", ["a aaa bb cc", "d dd ee"], false),
+            ("a setting that an earlier call has changed", ["a aaa aa aa", "b bb aa"], false),
             ("sides that cannot be asked again", ["a", "b"], true),
         ] {
             assert_eq!(differs(&SecondLook::default(), sides), expected, "{what}");

@@ -129,11 +129,14 @@ impl Target {
     }
 
     fn repeat(&self, zone: Zone, request: &Request, process: Process) -> Result<Vec<Answer>> {
-        let Process::Used(times) = process else {
-            return Ok(Vec::from_iter(self.send_alone(zone, self.outgoing(std::slice::from_ref(request)))?));
-        };
-        let (outgoing, mut answers) = (self.outgoing(&vec![request.clone(); times]), vec![None; times]);
-        self.send(zone, Wishes::default(), outgoing, &mut |index, answer| answers[index] = Some(answer))?;
+        let (Process::Used(times) | Process::New(times)) = process;
+        let requests = vec![request.clone(); times];
+        if let Process::New(_) = process {
+            return Ok(self.send_to_the_end(zone, &requests)?.0);
+        }
+        let mut answers = vec![None; times];
+        let mut keep = |index: usize, answer| answers[index] = Some(answer);
+        self.send(zone, Wishes::default(), self.outgoing(&requests), &mut keep)?;
         Ok(answers.into_iter().flatten().collect())
     }
 
@@ -145,8 +148,12 @@ impl Target {
     /// The answers of a confined process that has seen nothing else and then exits, and any side effect that it was
     /// stopped from after the last of them. The requests may be shown.
     pub fn run_to_the_end(&self, requests: &[Request]) -> Result<(Vec<Answer>, Option<Fault>)> {
+        self.send_to_the_end(Zone::Published, requests)
+    }
+
+    fn send_to_the_end(&self, zone: Zone, requests: &[Request]) -> Result<(Vec<Answer>, Option<Fault>)> {
         let mut outgoing = self.outgoing(requests);
-        let (sent, late) = self.in_zone(Zone::Published, |it| it.run_to_the_end(&outgoing.requests))?;
+        let (sent, late) = self.in_zone(zone, |it| it.run_to_the_end(&outgoing.requests))?;
         let mut answers = std::mem::take(&mut outgoing.refused);
         answers.extend(
             sent.into_iter().enumerate().map(|(position, answer)| outgoing.receive(position, answer)),

@@ -26,6 +26,11 @@ fn the_readme_is_true() {
 }
 
 #[test]
+fn the_page_on_effects_is_true() {
+    follow(&Sandbox::new(), "docs/effects.md", &[]);
+}
+
+#[test]
 fn the_page_on_values_is_true() {
     follow(&Sandbox::new(), "docs/values.md", &[]);
 }

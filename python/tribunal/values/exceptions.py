@@ -25,23 +25,27 @@ QUANTITIES = ("datetime", "decimal", "fractions")
 STORED = (type(vars(complex)["real"]), type(vars(BaseException)["args"]))
 MISSING = object()
 
-# For each class of exception that has been met: the names of its standard bases, and of its attributes.
+# For each class of exception that has been met: its standard bases as JSON, and the names of its attributes.
 known: dict[type, tuple[list[str], list[str]]] = {}
 
 
 def tell_of(step: int, error: BaseException, implementation: Implementation) -> None:
     cls = type(error)
     if cls not in known:
-        known[cls] = standard_bases(cls, implementation), attributes_of(cls)
+        known[cls] = list(map(write_str, standard_bases(cls, implementation))), attributes_of(cls)
     bases, names = known[cls]
     for base in bases:
-        tell(step, "base", write_str(base))
+        tell(step, "base", base)
     if isinstance(error, SystemExit):
         tell(step, "exit", value=write_int(exit_status(error.code)))
-    if names or error.__dict__:
-        for name, value in details(error, {*names, *public(error.__dict__)}):
-            if text := snapshot(value, implementation):
-                tell(step, "attribute", write_str(name), text)
+    for name in sorted({*names, *public(error.__dict__)}) if names or error.__dict__ else ():
+        value = read(error, name)
+        if type(value) is int and value.bit_length() < 64:  # This is the usual one.
+            tell(step, "attribute", write_str(name), repr(value))
+        elif type(value) is not str:
+            for label, detail in details(cls, name, value):
+                if text := snapshot(detail, implementation):
+                    tell(step, "attribute", write_str(label), text)
 
 
 def exit_status(code: object) -> int:
@@ -72,7 +76,7 @@ def public(names: Any) -> list[str]:
 
 
 def attributes_of(cls: type) -> list[str]:
-    """Those that the class defines, but for the ones that Python fills in and that say nothing of the input."""
+    """Those that the class defines, but for the ones of Python's that say nothing of the input."""
     passed_over = (BaseException, SystemExit, AttributeError, ImportError, NameError)
     members = {name: vars(base)[name] for base in cls.__mro__[::-1] for name in public(vars(base))}
     return [
@@ -89,21 +93,18 @@ def read(holder: object, name: str) -> object:
         return MISSING
 
 
-def details(error: BaseException, names: set[str]) -> Iterator[tuple[str, object]]:
-    """The attributes that hold no text. Of one that is an object, such as a mark in a file, its integers."""
-    built_in = [base for base in type(error).__mro__ if is_built_in(base)]
-    for name in sorted(names):
-        value = read(error, name)
-        if value is None and any(name in vars(base) for base in built_in):
-            continue  # Versions of Python differ in which unset attributes they have.
-        if holds_no_text(value, MAX_DEPTH):
-            yield name, value
-        elif not isinstance(value, (str, bytes, BaseException)) and not callable(value):
-            members = [member for base in type(value).__mro__ for member in vars(base).items()]
-            stored = [key for key, member in members if isinstance(member, STORED)]
-            for part in sorted(public({*stored, *getattr(value, "__dict__", ())})):
-                if type(number := read(value, part)) is int:
-                    yield f"{name}.{part}", number
+def details(cls: type, name: str, value: object) -> Iterator[tuple[str, object]]:
+    """An attribute, if it holds no text. Of one that is an object, such as a mark in a file, its integers."""
+    if value is None and any(name in vars(base) and is_built_in(base) for base in cls.__mro__):
+        return  # Versions of Python differ in which unset attributes they have.
+    if holds_no_text(value, MAX_DEPTH):
+        yield name, value
+    elif not isinstance(value, (str, bytes, BaseException)) and not callable(value):
+        members = [member for base in type(value).__mro__ for member in vars(base).items()]
+        stored = [key for key, member in members if isinstance(member, STORED)]
+        for part in sorted(public({*stored, *getattr(value, "__dict__", ())})):
+            if type(number := read(value, part)) is int:
+                yield f"{name}.{part}", number
 
 
 def holds_no_text(value: object, depth: int) -> bool:

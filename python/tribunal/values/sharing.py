@@ -16,6 +16,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from tribunal.values.steps import Watched
+
     # The way into a result: each move in its wire form, with a comma before it.
     Path = str
 
@@ -79,10 +81,11 @@ def most_references(box: list[Any], limit: int) -> int:
 ALONE = most_references([[]], 0) if sys.implementation.name == "cpython" else None
 
 
-def tell_of(step: int, box: list[Any], holders: list[Any], arguments: list[Any]) -> None:
-    """`box` alone holds the result. `holders` has the object whose method or attribute gave it, if one did."""
+def tell_of(step: int, box: list[Any], operands: list[Any], watched: list[Watched]) -> None:
+    """`box` alone holds the result. The first of any operands is the object, and the others are arguments."""
     if ALONE and not most_references(box, ALONE):
         return
+    holders, arguments = operands[:1], operands[1:] + [argument for _, argument, _ in watched]
     parts = Parts(box[0])
     owners: dict[int, str] = {}
     for owner, roots in (('"argument"', arguments), ('"object"', holders)):
@@ -149,9 +152,8 @@ def moves_into(container: Any) -> list[tuple[object, Any]]:
         return []
     if issubclass(type(container), dict):
         pairs = [pair for pair in dict.items(container) if type(pair[0]) in IMMUTABLE]
-        return sorted(
-            [(f"[{SCALARS[type(key)](key)}]", item) for key, item in pairs], key=lambda pair: pair[0]
-        )
+        by_move = {f"[{SCALARS[type(key)](key)}]": item for key, item in pairs}
+        return [(move, by_move[move]) for move in sorted(by_move)]
     fields = getattr(type(container), "_fields", None)
     return list(zip(map(write_str, fields), items) if type(fields) is tuple else enumerate(items))
 

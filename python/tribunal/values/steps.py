@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import _operator
+from sys import getrefcount
 
 from tribunal import wire
 from tribunal.values import effects
@@ -43,6 +44,17 @@ OPERATORS: dict[str, Callable[..., Any]] = {
 STARTING_WITH_LAST = ("contains", "setitem", "setattr")
 
 
+# The count of references to an item that only its list holds.
+ONLY_IN_BOX = (lambda box: getrefcount(box[0]))([[]])
+
+
+def is_flat_and_new(box: list[Any]) -> bool:
+    """Whether the item holds only numbers and text, and nothing else holds it. Most results are so."""
+    cls = type(box[0])
+    is_new = cls is tuple or ((cls is list or cls is dict) and getrefcount(box[0]) == ONLY_IN_BOX)
+    return is_new and IMMUTABLE.issuperset(map(type, box[0].values() if cls is dict else box[0]))
+
+
 class Runner(Reader):
     """Answers one request at a time."""
 
@@ -60,7 +72,8 @@ class Runner(Reader):
         self.implementation.standard_modules.clear()
         self.options, self.implementation.has_recipe = options, b'"$recipe"' in body
         steps = request["steps"] if "steps" in request else (request,)
-        results, size = [], 0
+        results: list[str] = []
+        size = 0
         try:
             for step in steps:
                 text, raised = self.run_step(len(results), step)
@@ -88,16 +101,16 @@ class Runner(Reader):
         try:
             # Only this list holds the result, so any other reference to it shows that it is shared.
             box = [self.build(step["value"]) if "value" in step else self.operate(step, watched, operands)]
-            box[0] = awaited(box[0], "bind" not in step)
+            if type(box[0]) not in IMMUTABLE:
+                box[0] = awaited(box[0], "bind" not in step)
         except Raised as it:
             if not ends_step(it, self.implementation):
                 raise
             raised = it
             lazily("exceptions").tell_of(index, it.error, self.implementation)
         else:
-            if type(box[0]) not in IMMUTABLE and "value" not in step:
-                arguments = [argument for _, argument, _ in watched] + operands[1:]
-                lazily("sharing").tell_of(index, box, operands[:1], arguments)
+            if type(box[0]) not in IMMUTABLE and not is_flat_and_new(box) and "value" not in step:
+                lazily("sharing").tell_of(index, box, operands, watched)
             operands.clear()
             if "bind" in step:
                 self.variables[step["bind"]] = box[0]

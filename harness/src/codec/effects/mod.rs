@@ -146,10 +146,7 @@ impl Step<'_> {
             let sides = [attribute.value.to_string(), or_nothing(value)];
             Some(Mismatch {
                 path: vec![Route::Field(name.to_owned())],
-                habit: Some(Habit::Effect(
-                    Aspect::ExceptionAttribute,
-                    vec![ours.name.clone(), name.to_owned()],
-                )),
+                habit: Some(Habit::Effect(Aspect::ExceptionAttribute, vec![ours.name.clone()])),
                 ..mismatch(Aspect::ExceptionAttribute, sides, remedy)
             })
         });

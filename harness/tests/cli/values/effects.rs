@@ -110,9 +110,19 @@ fn a_later_step_is_named_and_a_side_that_cannot_tell_is_not_failed() {
         "in step 3, s.copy(), in what is shared: one that the object holds in place of a value of its own";
     sandbox.run("check s").exits(1).says(line).never_says("step 2");
     sandbox.run("diff s c-1").exits(1).says(line);
-    sandbox.feed("diff s -", "s = f(); s.own(); s.copy()").exits(1).says(line);
+    sandbox.feed("diff s --input -", "s = f(); s.own(); s.copy()").exits(1).says(line);
     sandbox.feed("add s new", "f().copy()").exits(0).says("set ignore = [\"sharing\"]");
     sandbox.run("check s --filter new -- echo []").exits(0);
+    let worker = "import sys\nfor line in sys.stdin:\n    verb, mark, number, length, _ = line.split(' ', 4)\n    \
+                  sys.stdin.read(int(length))\n    part = sys.argv[1]\n    \
+                  kind, body = ('observed', f'output effects={len(part)}\\n{part}[]') if verb == 'run' else ('ready/1', '')\n    \
+                  print('reply', mark, number, kind, len(body), end=f'\\n{body}end\\n', flush=True)";
+    let check = |part| {
+        sandbox.write("w.py", worker).run(&format!("check s --filter new --worker -- python3 w.py '{part}'"))
+    };
+    check(r#"[[0, "printed", null, "new\n"], [0, "of a later version", 1, 2]]"#).exits(0);
+    check("[]").exits(1).says("in what is printed");
+    check("[1]").exits(1).says("protocol error");
 }
 
 #[test]
@@ -136,7 +146,7 @@ fn a_list_excuses_one_effect_and_no_other_and_shows_nothing_of_a_hidden_case() {
     sandbox.feed("add s secret --hidden", "f(77)").exits(0).never_says("1077").never_says("2077");
     let run = sandbox.run("check s --json r.json --html r.html").exits(1).says("2 failed").says("2001");
     for text in [run.text(), sandbox.read("r.json"), sandbox.read("r.html")] {
-        assert!(!text.contains("1077\\") && !text.contains("2077\\"), "{text}");
+        assert!(!text.contains("077\\n"), "{text}");
     }
     sandbox.run("check s --record-failures Later").exits(0);
     sandbox.run("check s --no-oracle --record-failures Again").exits(0);
@@ -144,7 +154,7 @@ fn a_list_excuses_one_effect_and_no_other_and_shows_nothing_of_a_hidden_case() {
     sandbox.edit("p.py", "2000", "3000").run("check s").exits(1).says("2 failed");
 
     // A rule for the value does not excuse what is printed.
-    sandbox.write("s/known-failures/p.toml", "[[rule]]\nsymptom = 'the type'\nreason = 'Later'");
+    sandbox.write("s/known-failures/port.toml", "[[rule]]\nsymptom = 'the type'\nreason = 'Later'");
     sandbox.write("p.py", "def f(n): print(n + 1000); return 1").run("check s --filter c-1").exits(0);
     sandbox
         .write("p.py", "def f(n): return 1")
