@@ -104,7 +104,7 @@ impl Aspect {
 }
 
 /// One move into a value.
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub enum Route {
     Index(usize),
     Key(Value),

@@ -26,7 +26,11 @@ impl Step<'_> {
                 }
             }
         }
-        if found.is_empty() || self.have_one_shape() { found } else { Vec::new() }
+        if !found.is_empty() {
+            let mismatches = self.exact_mismatches();
+            found.retain(|sharing| !mismatches.iter().any(|mismatch| explains(mismatch, sharing)));
+        }
+        found
     }
 
     /// Whether this side has said nothing of that part because it could not see it, or had no need to.
@@ -43,16 +47,20 @@ impl Step<'_> {
         is_in_shared_part || is_unseen(&shared.subject) || twin.is_some_and(is_unseen)
     }
 
-    /// Results that hold other things, or hold them in other containers, are bound to share other things.
-    fn have_one_shape(&self) -> bool {
-        use Aspect::{Class, KeyOrder, LastDigits, NumberType, SignOfZero, ZoneClass};
+    /// Where the results differ, even in ways that are accepted.
+    fn exact_mismatches(&self) -> Vec<Mismatch> {
         let [ours, theirs] = self.results.map(|result| Reply(vec![StepResult::from(result.ending.clone())]));
-        let exact = Loosening { floats: self.loosening.floats, ..Loosening::default() };
-        let mismatches = exact.mismatches(&ours, &theirs, &ReprSteps::default(), MAX_MISMATCHES);
-        mismatches.iter().all(|mismatch| {
-            matches!(mismatch.aspect, Class | ZoneClass | KeyOrder | NumberType | LastDigits | SignOfZero)
-        })
+        Loosening::default().mismatches(&ours, &theirs, &ReprSteps::default(), MAX_MISMATCHES)
     }
+}
+
+/// Whether a difference in the results is the cause of one in sharing. A part that has its keys in another
+/// order cannot be the argument itself, and results of another shape are bound to share other things.
+fn explains(mismatch: &Mismatch, sharing: &Mismatch) -> bool {
+    use Aspect::{Class, KeyOrder, LastDigits, NumberType, SignOfZero, ZoneClass};
+    let keeps_shape =
+        matches!(mismatch.aspect, Class | ZoneClass | KeyOrder | NumberType | LastDigits | SignOfZero);
+    !keeps_shape || mismatch.path.starts_with(&sharing.path)
 }
 
 /// Each is an index, the name of an attribute, or a list that holds a key.

@@ -126,6 +126,15 @@ fn a_later_step_is_named_and_a_side_that_cannot_tell_is_not_failed() {
 }
 
 #[test]
+fn a_part_that_differs_in_an_accepted_way_need_not_be_shared_and_the_others_must() {
+    let port = "def f(d, x): return dict(sorted(d.items())), x";
+    let sandbox = pair("def f(d, x): return d, x", port, &["f({'z': 1, 'a': 2}, [])"]);
+    loosen(&sandbox, "ignore = ['key-order']");
+    sandbox.run("check s").exits(0);
+    sandbox.edit("p.py", "), x", "), list(x)").run("check s").exits(1).says("at [1], in what is shared");
+}
+
+#[test]
 fn an_exit_is_an_answer_only_where_the_oracle_exits() {
     let sandbox = doing(&[
         ["sys.exit(2)", "sys.exit(0)"],
