@@ -63,7 +63,7 @@ def is_mutable(value: object) -> bool:
 
 def most_references(box: list[Any], limit: int) -> int:
     """The count of references to the first part of what `box` holds that has more than `limit`, or 0."""
-    level = gc.get_referents(box)
+    level = box.copy()
     while not IMMUTABLE.issuperset(map(type, level)):
         holders = []
         for part in level:
