@@ -32,6 +32,7 @@ class Settings(TypedDict):
     options: list[str]
     rejects: list[str]
     names_class: bool
+    shows_blanks: bool
     source: Optional[Replacement]
     is_oracle: bool
     oracle: Optional[dict[str, Any]]

@@ -29,10 +29,10 @@ fn why_unwritable<'v>(value: &'v Value, holders: &mut Vec<&'v str>) -> Option<St
                 return Some(format!("an instance of {holder} holds itself"));
             }
             ("endless", [_]) => return Some("an iterator has more than 100,000 items".to_owned()),
-            ("function", []) => {
+            (class, []) => {
                 let advice = "bind it to a name and ask for what its methods give";
                 return Some(format!(
-                    "an instance of function has no repr of its own, and no public attribute; {advice}"
+                    "an instance of {class} has no repr of its own, and no public attribute; {advice}"
                 ));
             }
             _ => {}

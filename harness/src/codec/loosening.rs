@@ -41,6 +41,7 @@ pub enum Ignore {
     Printed,
     Warnings,
     Sharing,
+    Subclasses,
 }
 
 /// A setting that would accept one difference.
@@ -75,7 +76,7 @@ impl Tolerance {
 
 impl Loosening {
     /// The words that `ignore` takes, in the order of [`Ignore`].
-    pub const IGNORABLE: [&str; 10] = [
+    pub const IGNORABLE: [&str; 11] = [
         "key-order",
         "sequence-type",
         "number-type",
@@ -86,7 +87,13 @@ impl Loosening {
         "printed",
         "warnings",
         "sharing",
+        "subclasses",
     ];
+
+    /// Whether a port need not treat an instance of a subclass of a built-in type as the oracle does.
+    pub fn ignores_subclasses(&self) -> bool {
+        self.ignores(Ignore::Subclasses)
+    }
 
     /// Whether a port may call its parameters what it likes.
     pub fn ignores_parameter_names(&self) -> bool {
@@ -111,7 +118,7 @@ impl Loosening {
         } else if output != Encoding::Values
             && self.ignore.iter().any(|what| *what >= Ignore::ExceptionDetails)
         {
-            Err("what a call does besides returning is compared only where the output in `io` is \"values\""
+            Err("subclasses, and what a call does besides returning, are compared only where the output in `io` is \"values\""
                 .to_owned())
         } else if !self.floats.is_none_or(is_sane) {
             Err("in `floats`, `rel` is from 0 to below 1, and `abs` is a finite number from 0".to_owned())

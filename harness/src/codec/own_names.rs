@@ -28,14 +28,21 @@ pub struct OwnNames(Option<Arc<Lookup>>);
 struct Lookup {
     source: Box<dyn NameSource>,
     locked: OnceLock<LockedNames>,
+    heard: OnceLock<BTreeSet<String>>,
     asked: OnceLock<Option<BTreeSet<String>>>,
     is_lock_stale: AtomicBool,
 }
 
 impl OwnNames {
     pub fn from_source(source: impl NameSource + 'static) -> Self {
-        let (locked, asked) = Default::default();
-        Self(Some(Arc::new(Lookup { source: Box::new(source), locked, asked, is_lock_stale: false.into() })))
+        let (locked, heard, asked) = Default::default();
+        Self(Some(Arc::new(Lookup {
+            source: Box::new(source),
+            locked,
+            heard,
+            asked,
+            is_lock_stale: false.into(),
+        })))
     }
 
     /// Where the names cannot be known, every word is taken for the oracle's, as it was before the table had it.
@@ -49,7 +56,18 @@ impl OwnNames {
                 None => {}
             }
         }
-        lookup.asked.get_or_init(|| lookup.source.ask()).as_ref().is_none_or(|names| names.contains(word))
+        lookup
+            .asked
+            .get_or_init(|| lookup.heard.get().cloned().or_else(|| lookup.source.ask()))
+            .as_ref()
+            .is_none_or(|names| names.contains(word))
+    }
+
+    /// Takes in what the oracle has said for another reason, so that it need not be loaded again.
+    pub fn learn(&self, names: &[String]) {
+        if let Some(lookup) = self.0.as_ref().filter(|_| !names.is_empty()) {
+            lookup.heard.get_or_init(|| names.iter().cloned().collect());
+        }
     }
 
     /// From now on the oracle is asked, since it may have changed.

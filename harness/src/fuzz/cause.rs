@@ -159,6 +159,7 @@ impl Traits {
                 self.add_length(items.len())
             }
             Value::Dict(entries) => self.add_length(entries.len()),
+            Value::Recipe(recipe) => self.others |= bit_of(recipe.name().unwrap_or("lambda")),
             _ => {
                 if let Some(Operation::Call { name, .. } | Operation::Get { name, .. }) = value.as_operation()
                 {

@@ -73,6 +73,13 @@ impl Client {
         self.within(limits, || target.run_request_again(request, process)).unwrap_or_default()
     }
 
+    /// The answers from one process that sees nothing else. There are none if there is no time.
+    pub fn ask_afresh(&self, target: &Target, requests: &[Request], limits: &Limits) -> Vec<Answer> {
+        self.within(limits, || target.run_to_the_end(requests))
+            .map(|(answers, _)| answers)
+            .unwrap_or_default()
+    }
+
     /// Whether the request has a side effect in a new process, at once or before that has exited. `None` if there is
     /// no time to see.
     pub fn has_side_effect(&self, target: &Target, request: &Request, limits: &Limits) -> Option<bool> {

@@ -1,8 +1,10 @@
 //! All that a search is told of the contract: its kind of input, its rules, and what to start from.
 
 use tribunal_bridge::probe::Study;
+use tribunal_bridge::value::Calls;
 use tribunal_bridge::{JsonInput, Options, Outcome, Request};
 
+use super::api::special::name_calls;
 use crate::codec::{Codec, Scope};
 use crate::judge::Judge;
 
@@ -55,9 +57,16 @@ pub struct Contract<'a> {
     pub scope: &'a Scope,
     /// Whether new inputs may call the names of a whole module that no seed uses.
     pub calls_unused_names: bool,
+    /// Whether every side can be sent a recipe.
+    pub takes_recipes: bool,
 }
 
 impl Contract<'_> {
+    /// The steps of an input as a search edits them, if it is of a kind that has any.
+    pub(super) fn calls_in(&self, request: &Request) -> Option<Calls> {
+        self.codec.calls_in(&request.input).map(name_calls)
+    }
+
     /// False for an input that leaves out the one name that new inputs are to call.
     pub(super) fn is_about(&self, request: &Request) -> bool {
         let calls = || self.codec.calls_in(&request.input);

@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use fastrand::Rng;
 use foldhash::HashMap;
+use tribunal_bridge::value::Calls;
 use tribunal_bridge::{Answer, Confinement, FaultKind, Implementation, Options, Outcome, Request};
 
 use super::api::Api;
@@ -155,6 +156,11 @@ impl<'a> Generator<'a> {
             Input::read(&self.contract, &request, self.api.json.is_some()),
             seed.is_some_and(|seed| !seed.is_made_up),
         );
+        let has_recipe =
+            input.as_ref().and_then(Input::calls).is_some_and(|calls| calls.recipes().next().is_some());
+        if has_recipe && !self.contract.takes_recipes && seed.is_none_or(|seed| seed.frozen.is_none()) {
+            return None;
+        }
         if let Some(input) = &mut input
             && let Body::Calls(calls) = &mut input.body
             && self.api.uses_avoided(calls)
@@ -188,9 +194,9 @@ impl<'a> Generator<'a> {
 
     /// Now and then, an input that uses the item which has been aimed at least.
     fn aim(&mut self, aims: &[Item]) -> Option<Trial<'a>> {
-        let count = |item: &Item| self.aimed.get(item).copied().unwrap_or(0);
-        let item = aims.iter().min_by_key(|item| count(item))?;
-        if self.rng.u8(..if count(item) < MISSES { AIMED.0 } else { AIMED.1 }) > 0 {
+        let item = aims.iter().min_by_key(|item| self.times_aimed(item))?;
+        let one_in = if self.times_aimed(item) < MISSES { AIMED.0 } else { AIMED.1 };
+        if self.rng.u8(..one_in) > 0 {
             return None;
         }
         *self.aimed.entry(item.clone()).or_default() += 1;
@@ -210,19 +216,7 @@ impl<'a> Generator<'a> {
         self.made += 1;
         self.budget.earn();
         for tries in 0..2 * TRIES {
-            let sources = Sources {
-                contract: &self.contract,
-                api: &self.api,
-                dictionary: &self.dictionary,
-                queue: &self.queue,
-                budget: &self.budget,
-                allows_vast_numbers: self.costly * COSTLY <= self.made,
-            };
-            let Some(edited) =
-                edit(Editor::new(sources, parent.map(|index| self.queue.get(index)), &mut self.rng))
-            else {
-                continue;
-            };
+            let Some(edited) = edit(self.editor(parent, self.costly * COSTLY <= self.made)) else { continue };
             let Some(request) = edited.input.request(&self.contract) else { continue };
             if (self.is_new(&request) || tries >= TRIES)
                 && self.budget.spend(edited.input.size(), edited.is_aimed)
@@ -232,6 +226,23 @@ impl<'a> Generator<'a> {
             }
         }
         None
+    }
+
+    /// A call of `writer` between two equal ones of `reader`.
+    pub fn around(&mut self, writer: &str, reader: &str) -> Option<Calls> {
+        let parent = self.queue.any_accepted(&mut self.rng);
+        self.editor(parent, false).around(writer, reader)
+    }
+
+    fn editor(&mut self, parent: Option<usize>, allows_vast_numbers: bool) -> Editor<'_> {
+        let Self { contract, api, dictionary, queue, budget, rng, .. } = self;
+        let sources = Sources { contract, api, dictionary, queue, budget, allows_vast_numbers };
+        Editor::new(sources, parent.map(|index| queue.get(index)), rng)
+    }
+
+    /// How often an input has been aimed at the item.
+    pub fn times_aimed(&self, item: &Item) -> u32 {
+        self.aimed.get(item).copied().unwrap_or(0)
     }
 
     fn is_new(&mut self, request: &Request) -> bool {

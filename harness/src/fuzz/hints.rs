@@ -1,7 +1,9 @@
 //! Relates values to types: the type of a value, whether a value is of a type, and the union of two.
 
 use tribunal_bridge::probe::Hint;
-use tribunal_bridge::value::{Operation, Value};
+use tribunal_bridge::value::{Operation, Recipe, Value};
+
+use super::made::{self, ARRAY};
 
 /// The narrowest type of which the fuzzer can make more values like this one.
 pub fn hint_of(value: &Value) -> Hint {
@@ -31,12 +33,37 @@ pub fn hint_of(value: &Value) -> Hint {
             of_all(&mut entries.iter().map(|it| &it.0)),
             of_all(&mut entries.iter().map(|it| &it.1)),
         ),
+        _ if let Some(plain) = made::in_subclass(value) => hint_of(plain),
+        _ if let Some((name, _)) = made::maker(value).filter(|(name, _)| made::can_make(name)) => {
+            let contents =
+                value.children().pop().filter(|last| matches!(last, Value::List(_) | Value::Dict(_)));
+            Hint::Made(
+                name.to_owned(),
+                contents.filter(|_| name != ARRAY).map(|last| Box::new(hint_of(last))),
+            )
+        }
         Value::Operation(operation) => match &**operation {
             Operation::Call { on: None, name, .. } => Hint::Object(name.clone()),
+            Operation::Get { on: Some(Value::Recipe(_)), .. } => function_of(Some(1)),
             _ => Hint::Opaque,
         },
-        Value::Variable(_) | Value::Object(_) | Value::Iterator(..) | Value::Recipe(_) => Hint::Opaque,
+        Value::Recipe(recipe) => match &**recipe {
+            Recipe::Lambda { parameters, body } => {
+                let count =
+                    (!parameters.iter().any(|name| name.starts_with('*'))).then_some(parameters.len());
+                let result = if body.walk().any(Value::is_computed) { Hint::Any } else { hint_of(body) };
+                Hint::Function(count.map(|count| vec![Hint::Any; count]), Box::new(result))
+            }
+            // It may be wanted as a type or as a function, and nothing says with how many arguments.
+            Recipe::Name(name) => Hint::Name((*name).to_owned()),
+            Recipe::Call(..) => Hint::Opaque,
+        },
+        Value::Variable(_) | Value::Object(_) | Value::Iterator(..) => Hint::Opaque,
     }
+}
+
+fn function_of(count: Option<usize>) -> Hint {
+    Hint::Function(count.map(|count| vec![Hint::Any; count]), Box::new(Hint::Any))
 }
 
 /// How an annotation would name it, without its items. `None` if no value of it can be made.
@@ -44,6 +71,9 @@ pub fn type_name(hint: &Hint) -> Option<String> {
     Some(match hint {
         Hint::Opaque => return None,
         Hint::Object(class) => class.clone(),
+        Hint::Made(name, _) if name == "iter" => "iterator".to_owned(),
+        Hint::Made(name, _) => name.clone(),
+        Hint::Name(name) => format!("type[{name}]"),
         Hint::Any | Hint::Union(_) => "object".to_owned(),
         Hint::TupleOf(_) => "tuple".to_owned(),
         Hint::Record(_) => "dict".to_owned(),
@@ -87,6 +117,12 @@ fn merged(first: &Hint, second: &Hint) -> Option<Hint> {
         }
         (Hint::Tuple(a), Hint::Tuple(b)) => Hint::TupleOf(both(&any_of(a), &any_of(b))),
         (Hint::TupleOf(a), Hint::Tuple(b)) => Hint::TupleOf(both(a, &any_of(b))),
+        (Hint::Made(name, Some(a)), Hint::Made(other, Some(b))) if name == other => {
+            Hint::Made(name.clone(), Some(both(a, b)))
+        }
+        (Hint::Function(parameters, a), Hint::Function(others, b)) if parameters == others => {
+            Hint::Function(parameters.clone(), both(a, b))
+        }
         _ => return None,
     })
 }
@@ -98,7 +134,24 @@ pub fn fits(value: &Value, hint: &Hint) -> bool {
         (Hint::Any, _) | (Hint::Float, Value::Int(_)) => true,
         (Hint::Union(members), _) => members.iter().any(|member| fits(value, member)),
         (Hint::Literal(values), _) => values.contains(value),
-        (Hint::Object(_) | Hint::Opaque, Value::Variable(_) | Value::Operation(_)) => true,
+        _ if let Some(plain) = made::in_subclass(value) => fits(plain, hint),
+        (Hint::Made(name, contents), _) => {
+            let last = value.children().pop().filter(|_| name != ARRAY);
+            made::maker(value).is_some_and(|(maker, _)| maker == name)
+                && contents.as_ref().zip(last).is_none_or(|(hint, last)| fits(last, hint))
+        }
+        (Hint::Function(wanted, _), Value::Recipe(recipe)) => match (&**recipe, hint_of(value)) {
+            (_, Hint::Function(Some(taken), _)) => {
+                wanted.as_ref().is_none_or(|wanted| wanted.len() == taken.len())
+            }
+            (Recipe::Call(name, _), _) => !made::can_make(name),
+            _ => true,
+        },
+        (Hint::Function(..), Value::Operation(_)) => made::maker(value).is_none(),
+        (Hint::Object(_), _) if value.is_computed() => {
+            matches!(hint_of(value), Hint::Object(_) | Hint::Opaque)
+        }
+        (Hint::Opaque, _) if value.is_computed() => true,
         (Hint::List(item), Value::List(items))
         | (Hint::TupleOf(item), Value::Tuple(items) | Value::List(items))
         | (Hint::Set(item), Value::Set(items))
@@ -127,7 +180,8 @@ pub fn field_of<'h>(fields: &'h [(String, Hint, bool)], key: &Value) -> Option<&
 /// Whether it says no more of some part than that it may be anything, as a bare `list` does.
 pub fn is_vague(hint: &Hint) -> bool {
     match hint {
-        Hint::Any => true,
+        Hint::Any | Hint::Function(None, _) => true,
+        Hint::Made(_, Some(item)) | Hint::Function(_, item) => is_vague(item),
         Hint::List(item) | Hint::TupleOf(item) | Hint::Set(item) | Hint::FrozenSet(item) => is_vague(item),
         Hint::Dict(key, item) => is_vague(key) || is_vague(item),
         Hint::Tuple(items) | Hint::Union(items) => items.iter().any(is_vague),

@@ -25,7 +25,7 @@ impl Input {
     pub fn read(contract: &Contract<'_>, request: &Request, is_typed_json: bool) -> Option<Self> {
         let body = match is_typed_json {
             true => Body::Json(Value::from_plain_json(&request.input).ok()?),
-            _ if contract.codec.io.takes_calls() => Body::Calls(contract.codec.calls_in(&request.input)?),
+            _ if contract.codec.io.takes_calls() => Body::Calls(contract.calls_in(request)?),
             _ => Body::Raw(request.input.to_vec()),
         };
         Some(Self { body, options: request.options.clone() })

@@ -22,6 +22,7 @@ mod groups;
 mod hints;
 mod input;
 mod learn;
+mod made;
 mod marks;
 mod needs;
 mod outline;
@@ -42,6 +43,7 @@ mod tests;
 mod triage;
 mod watch;
 
+pub use api::special::INHERITED as INHERITED_METHODS;
 pub use contract::{Contract, Seed, Words};
 pub use feedback::functions_that_count;
 pub use finding::Finding;

@@ -17,7 +17,10 @@ impl Finding {
             |finding: &Self| finding.is_shrunk && finding.is_repeatable && !finding.is_of_interface();
         is_sure(self)
             && is_sure(other)
-            && (self.is_plainer_form_of(other) || self.leads_to(other) || self.is_inherited_by(other))
+            && (self.is_plainer_form_of(other)
+                || self.leads_to(other)
+                || self.is_inherited_by(other)
+                || self.is_used_further_in(other))
     }
 
     /// Whether the two need the same of their inputs, and differ only in what the search could not shrink
@@ -46,13 +49,26 @@ impl Finding {
             && earlier.any(|place| (place.aspect, &place.names) == (ours.place.aspect, &ours.place.names))
     }
 
+    /// Whether `other` only goes on to use a result that is wrong here.
+    fn is_used_further_in(&self, other: &Self) -> bool {
+        let has_steps = |finding: &Self| finding.request.input.windows(3).any(|bytes| bytes == b" = ");
+        !has_steps(self)
+            && has_steps(other)
+            && self.calls == other.calls
+            && other.cause.traits.include(self.cause.traits.without_emptiness())
+    }
+
     /// Whether `other` only shows again a part of an object that is wrong from the start.
     fn is_inherited_by(&self, other: &Self) -> bool {
         let (Some(own), Some(member)) = (self.member(), other.member()) else { return false };
         let (ours, theirs) = (&self.cause, &other.cause);
         let errs_alike = ours.place.is_too_great.zip(theirs.place.is_too_great).is_none_or(|(a, b)| a == b);
         // A wrong field makes a wrong `repr`, but a `repr` may be wrong by itself.
-        (&own.class, &own.field) == (&member.class, &member.field)
+        // A step that reads a field of a function's result does not say of which class that is.
+        let is_of_class =
+            own.class == member.class || (theirs.place.member.is_none() && ours.has_symptom_of(theirs));
+        is_of_class
+            && own.field == member.field
             && (member.is_in_repr || !own.is_in_repr)
             && self.is_from_the_start(&own)
             && errs_alike

@@ -50,6 +50,7 @@ impl Narrowing {
             only: None,
             scope,
             calls_unused_names: true,
+            takes_recipes: true,
         };
         let skips = Scope { only: Vec::new(), skip: as_skips(scope, interface) };
         // A class that is not public is reached only through what returns it.

@@ -30,11 +30,12 @@ pub struct Setup<'a> {
 impl<'a> Setup<'a> {
     /// With no candidate, only the oracle can be explored. `cases` are like the inputs that will be tried.
     pub fn new(suite: &'a Suite, candidate: Option<&Candidate>, cases: &[&Case]) -> Result<Self> {
-        let (oracle, as_written) = (Target::oracle(suite)?, &suite.as_written());
-        let probed = Target::probed_oracles(suite, cases.iter().map(|case| &case.request))?;
+        let searched = &if candidate.is_some() { suite.showing_blanks() } else { suite.clone() };
+        let (oracle, as_written) = (Target::oracle(searched)?, &searched.as_written());
+        let probed = Target::probed_oracles(searched, cases.iter().map(|case| &case.request))?;
         let generator = generator(suite)?;
         let targets = |candidate| -> Result<_> {
-            let confined = Target::candidate(suite, candidate)?;
+            let confined = Target::candidate(searched, candidate)?;
             let oracle = Target::oracle(as_written)?;
             Ok((confined, Pair { oracle, candidate: Target::candidate(as_written, candidate)? }))
         };
@@ -42,6 +43,7 @@ impl<'a> Setup<'a> {
         probed.first().map_or(Ok(()), Target::start)?;
         let facts = probed.first().map(Target::facts);
         let survey = facts.as_ref().and_then(|facts| facts.survey.clone());
+        survey.iter().for_each(|survey| suite.codec.own_names.learn(&survey.interface.public_names));
         scope::require_known(suite, survey.as_ref().map(|survey| &survey.interface))?;
         let words = seeds::words(suite, facts)?;
         Ok(Self { suite, oracle, probed, compared, generator, words })
@@ -57,10 +59,22 @@ impl<'a> Setup<'a> {
             words: &self.words,
             // Nobody has said what side effects those may have.
             calls_unused_names: suite.is_confined() || seeds.iter().all(|seed| seed.is_made_up),
+            takes_recipes: suite.codec.io.takes_calls()
+                && !self.probed.is_empty()
+                && self.ports_take_recipes(),
             seeds,
             known: Vec::new(),
             only: None,
             scope: &suite.scope,
+        }
+    }
+
+    /// Where no candidate is compared, what is found may be saved as cases, which the suite's own must take.
+    fn ports_take_recipes(&self) -> bool {
+        let ports = &self.suite.config.candidates;
+        match &self.compared {
+            Some((candidate, _)) => candidate.takes_recipes(),
+            None => !ports.is_empty() && ports.iter().all(|(_, port)| port.python.is_some()),
         }
     }
 

@@ -22,7 +22,10 @@ pub fn open_items(name: &str, items: &[OpenItem], example: &str, extent: Extent)
         let skips = Vec::from_iter(items.iter().take(limit).map(|item| item.name.as_str())).join(",");
         let can_be_written = !matches!(
             items[0].reason,
-            OpenReason::LacksArgument(_) | OpenReason::NotCallable | OpenReason::NeverOfType(None)
+            OpenReason::LacksArgument(_)
+                | OpenReason::NotCallable
+                | OpenReason::SharesState
+                | OpenReason::NeverOfType(None)
         );
         let example = if can_be_written { format!("{example}, or ") } else { String::new() };
         let verb = if items.len() == 1 { "was" } else { "were" };
@@ -43,6 +46,9 @@ fn predicate(reason: &OpenReason) -> String {
         }
         OpenReason::NotCallable => "never called, as no call of that kind is made up",
         OpenReason::OfResult => "never used on what it returns",
+        OpenReason::SharesState => {
+            "never compared in enough sequences with it, as they share state that cannot be reset"
+        }
         OpenReason::NeverGiven => "never given a value",
         OpenReason::OnlyDefault => "never given a value other than the default",
         OpenReason::NeverOfType(Some(name)) => return format!("never given a value of the type {name}"),
@@ -66,8 +72,14 @@ pub fn gaps(gaps: &[(&Gap, &str)], extent: Extent) -> String {
         let names = some_of(gaps.iter().map(|(gap, _)| &gap.name), extent.limit(2 * NAMES));
         let call =
             gaps.iter().map(|(_, call)| call).min_by_key(|call| call.len()).expect("a group has a gap");
-        let remedy =
-            if gaps[0].0.lack == Lack::Keyword { "; --ignore parameter-names accepts that" } else { "" };
+        let remedy = match gaps[0].0.lack {
+            Lack::Keyword => "; --ignore parameter-names accepts that",
+            Lack::Subclasses => "; --ignore subclasses accepts that",
+            Lack::Name if gaps.iter().any(|(gap, _)| gap.name.ends_with("__")) => {
+                "; --skip takes those names"
+            }
+            _ => "",
+        };
         let is_only_a_name = gaps.iter().any(|(gap, _)| gap.name == **call);
         let example = if is_only_a_name { String::new() } else { format!(", as in `{call}`") };
         put!(out, "the port {lack} {names}{example}{remedy}");
@@ -86,6 +98,7 @@ fn lack(lack: &Lack) -> String {
         Lack::OtherValues => "takes only the default for",
         Lack::Type(name) => return format!("refuses the type {name} for"),
         Lack::Bits(bits) => return format!("refuses integers from 2**{bits} up for"),
+        Lack::Subclasses => "differs only for an instance of a subclass as",
         Lack::Negatives => "refuses negative integers for",
         Lack::Surrogates => "refuses text with a lone surrogate for",
     }

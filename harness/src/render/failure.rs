@@ -99,7 +99,9 @@ pub enum Sizes {
 
 /// All of that but the request. `to_accept` says how the difference could be accepted.
 pub fn outcomes(detail: &Detail, sizes: Sizes, to_accept: Option<String>) -> String {
-    let mut out = String::from_iter(detail.at_issue.as_ref().map(differences::at_issue));
+    let imports = (!detail.imports.is_empty()).then(|| field("imports", detail.imports.join("; ")));
+    let mut out =
+        String::from_iter(imports.into_iter().chain(detail.at_issue.as_ref().map(differences::at_issue)));
     if let Some(offset) = detail.offset {
         let path = detail.path.as_ref().map(|path| format!(", in {path}")).unwrap_or_default();
         out += &field("differs", format_args!("at byte {offset}{path}"));

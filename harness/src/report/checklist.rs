@@ -23,8 +23,10 @@ pub enum OpenReason {
     LacksArgument(String),
     /// It is a special method for which Tribunal makes up no call.
     NotCallable,
-    /// It belongs to an object that a call returns, and such an object is not used further.
+    /// It belongs to an object that a call returns, and that object could not be used further.
     OfResult,
+    /// It is another function, and one of the two may leave something in the module for the other.
+    SharesState,
     /// The parameter was never given.
     NeverGiven,
     /// It was never given a value other than its default.
@@ -68,6 +70,8 @@ pub enum Lack {
     OtherValues,
     /// Values of this type.
     Type(String),
+    /// The oracle's answer for an instance of a subclass, where the two agree on the plain value.
+    Subclasses,
     /// Integers that need more bits than this, their sign aside.
     Bits(u64),
     /// Negative integers.

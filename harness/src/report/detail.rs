@@ -46,6 +46,9 @@ pub struct Detail {
     /// The input up to 32 KiB, if `input` is not all of it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub whole_input: Option<Marked>,
+    /// The statements that a call needs before it, to run in Python.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub imports: Vec<String>,
     /// The input's length in bytes.
     pub input_length: usize,
     /// `name=value` for each option that is not at its default.
@@ -185,6 +188,7 @@ impl Detail {
             input: input_spelling.abridge(input, INPUT, extent),
             whole_input: is_abridged(input, extent)
                 .then(|| Marked::start_of(input, Vec::new(), input_spelling)),
+            imports: codec.calls_in(&request.input).map(|calls| calls.imports()).unwrap_or_default(),
             input_length: request.input.len(),
             options: request.options.differing_from(&suite.config.options).map(option).collect(),
             symptom: symptom.to_string(),

@@ -59,6 +59,9 @@ pub struct Suite {
     oracle_python: Interpreter,
     /// What the implementations that are started from this copy of the suite may do.
     pub(crate) confinement: Confinement,
+    /// Whether an object with nothing to show is written as its class alone. It is a fault unless a search will go on
+    /// to its methods.
+    pub(crate) shows_blanks: bool,
     /// The names that made-up and recorded calls may use.
     pub(crate) scope: Scope,
     /// The folder that made-up calls of Python functions start from, if that is not the suite's.
@@ -95,6 +98,7 @@ impl Suite {
             confinement: Confinement::AsWritten,
             scope: Scope { only: Vec::new(), skip: config.fuzz.skip.clone() },
             work_dir: None,
+            shows_blanks: false,
             judge: Judge::new(config.io, config.compare.clone()).of_oracle(codec.own_name.clone()),
             codec,
             config: config.into(),
@@ -150,6 +154,11 @@ impl Suite {
         self.scope.only.extend_from_slice(only);
         self.scope.skip.extend_from_slice(skip);
         self
+    }
+
+    /// A copy for a search that compares two sides.
+    pub(crate) fn showing_blanks(&self) -> Self {
+        Self { shows_blanks: true, ..self.clone() }
     }
 
     /// A copy for the cases that a person wrote.

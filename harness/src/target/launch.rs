@@ -127,6 +127,7 @@ pub fn function(
         // Classes of its own cannot be compared with the oracle's.
         names_class: definition.rejects.is_none(),
         role: Role::Candidate { oracle: None, may_call_oracle: true },
+        shows_blanks: suite.shows_blanks,
         confinement: suite.confinement,
         work_dir: suite
             .work_dir

@@ -17,18 +17,18 @@ fn names_that_are<'r>(run: &'r Run, result: &str) -> Vec<&'r str> {
 
 const OUT_OF_REACH: &str = "
 import threading, typing
-def callback(n: int, hook=None): return hook(n) if hook and n == 3 else n
+def idle(n: int, hook=None): return hook(n) if hook and n * n < 0 else n
 def union(n: 'int | threading.Event'): return 1
 def needy(event: threading.Event): return 1
-def keywords(n: int, **more): return n
-def opaque(n: int): return object() if n % 2 else n
+def keywords(n: int, **more): return [dict][0](**more) and n
+def opaque(n: int): return threading.Lock() if n % 2 else n
 class _Counter:
     def __init__(self, n): self.n = n
     def step(self): return self.n + 1
-def result(n: int): return _Counter(n)
+def result(n: int): return {frozenset([_Counter(n)]): 1}
 class Guarded:
     def size(self): return 1
-    def __enter__(self): return self
+    def __getattr__(self, name): raise AttributeError(name)
 def whole(text: typing.Union[str, bytes], width: int = 3, *rest: int, pad: bool = False): return text[:width]
 ";
 
@@ -36,16 +36,18 @@ def whole(text: typing.Union[str, bytes], width: int = 3, *rest: int, pad: bool 
 fn what_was_never_compared_is_named_with_what_would_close_it() {
     let run = compare(OUT_OF_REACH, OUT_OF_REACH, "--runs 2400").exits(2);
     assert_eq!(names_that_are(&run, "same"), ["whole"], "{}", run.text());
-    run.says("callback: `hook` was never given a value other than the default; give an --example, or --skip callback.hook")
-        .says("union: `n` was never given one of the declared types")
-        .says("needy: `needy` was never called, as no value can be made for `event`; --skip needy")
-        .never_says("no valid call")
-        .says("keywords: `more` was never given a value")
-        .says("the result is of a kind that Tribunal cannot compare")
-        .says("result: `_Counter.step` was never used")
-        .says("Guarded: `__enter__` was never called");
-    let skips = "callback.hook,union.n,keywords.more,needy,opaque,Guarded.__enter__";
-    let flags = format!("--runs 1800 --skip {skips} --example 'x = result(1); x.step()'");
+    run.says(
+        "idle: `hook` was never given a value other than the default; give an --example, or --skip idle.hook",
+    )
+    .says("union: `n` was never given one of the declared types")
+    .says("needy: `needy` was never called, as no value can be made for `event`; --skip needy")
+    .never_says("no valid call")
+    .says("keywords: `more` was never given a value")
+    .says("the result is of a kind that Tribunal cannot compare")
+    .says("result: `_Counter.step` was never used")
+    .says("Guarded: `__getattr__` was never called");
+    let skips = "idle.hook,union.n,keywords.more,needy,opaque,Guarded.__getattr__,_Counter.step";
+    let flags = format!("--runs 1800 --skip {skips}");
     compare(OUT_OF_REACH, OUT_OF_REACH, &flags).exits(0);
 }
 

@@ -4,6 +4,7 @@
 mod support;
 
 mod add;
+mod arguments;
 mod branches;
 mod cache;
 mod check;

@@ -18,7 +18,7 @@ def agrees(n: int): return n
 def excused(n: int): return [n]
 def lacking(n: int): return n
 def left_out(n: int): return n
-def partly(n: int, then: 'type | None' = None): return n
+def partly(n: int, then: 'slice | None' = None): return n
 def wrong(n: int): return n // 2";
     let port = oracle.replace("[n]", "(n,)").replace("def lacking", "def other").replace("n // 2", "0");
     let sandbox = Sandbox::new();

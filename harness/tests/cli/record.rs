@@ -199,7 +199,7 @@ class Door:
 ";
 
 /// Each line of the program, and the case that it must give.
-const WRITTEN: [[&str; 2]; 21] = [
+const WRITTEN: [[&str; 2]; 23] = [
     ["same(tuple, abs, str.lower, 'a'.join, same)", "same(tuple, abs, str.lower, 'a'.join, same)"],
     [
         "same(pathlib.Path('a'), range(1, 3), memoryview(b'a'))",
@@ -233,6 +233,11 @@ const WRITTEN: [[&str; 2]; 21] = [
     ["list(lazily(lambda x: -x, [1, 2]))", "lazily(lambda x: {1: -1, 2: -2}[x], [1, 2])"],
     ["guarded(lambda x: 1 / x, 0)", "guarded(lambda x: {0: lambda: 1 / 0}[x](), 0)"],
     ["f = lambda: 1; assert is_same(f, f)", "a = lambda: {}[()]; is_same(a, a)"],
+    ["apply(lambda x, y=2: x + y, [1])", "apply(lambda x, y=None: {(1, 2): 3, (1, None): 3}[(x, y)], [1])"],
+    [
+        "apply(functools.partial(lambda *a, b, **c: 0, b=2, d=3), [1])",
+        "apply(functools.partial(lambda *a, b, **c: [0][[((1,), 2, {'d': 3})].index((a, b, c))], b=2, d=3), [1])",
+    ],
     ["abs(Door())", "abs(Door())"],
     ["door = Door(); hash(door); door.knock()", "a = Door(); hash(a); a.knock()"],
     [

@@ -99,7 +99,7 @@ fn a_saved_comparison_leaves_out_what_the_comparison_did() {
         .run("compare shop.py port.py --runs 400 --seed 1 --only scale,weigh --skip scale.coarse --save s");
     run.never_says("differs").says("saved a suite");
     // The class stays, since `weigh` takes one.
-    let skips = r#"skip = ["Tray.put", "Tray.size", "audit", "scale.coarse", "spare"]"#;
+    let skips = r#""Tray.__reduce__", "Tray.put", "Tray.size", "audit", "scale.coarse", "spare"]"#;
     assert!(sandbox.read("s/suite.toml").contains(skips), "{}", sandbox.read("s/suite.toml"));
     sandbox.run("check s").exits(0);
     sandbox.run("fuzz s --runs 400 --seed 2").exits(0);

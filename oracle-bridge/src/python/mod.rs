@@ -129,6 +129,8 @@ pub struct PythonFunction {
     pub rejects: Vec<String>,
     /// Whether a rejection names its exception's class, which is then compared.
     pub names_class: bool,
+    /// Whether an object with no repr and no public attribute is written as its class alone, and is no fault.
+    pub shows_blanks: bool,
     /// A file, and source code to run in place of what it holds.
     pub source: Option<(PathBuf, String)>,
     /// The modules that it is to load without, as if they were not there. For an oracle, they are its candidates.
@@ -165,6 +167,7 @@ impl PythonFunction {
             options: Vec::new(),
             rejects: Vec::new(),
             names_class: true,
+            shows_blanks: false,
             source: None,
             ports: Vec::new(),
             role: Role::Oracle,

@@ -6,8 +6,10 @@ use std::sync::LazyLock;
 use super::notation::{check_binding, is_literal_type, module_of};
 use super::{Arguments, Calls, Value};
 
-/// The most parameters that a lambda may have.
+/// The most parameters that a made-up lambda has.
 pub const MAX_PARAMETERS: usize = 4;
+/// The most that any lambda may have.
+const MAX_WRITTEN_PARAMETERS: usize = 10;
 
 /// The text between the second pair of triple quotes in the file that Python reads too.
 static TABLE: LazyLock<&str> = LazyLock::new(|| {
@@ -34,7 +36,7 @@ pub enum Recipe {
     Name(&'static str),
     /// A call of one, such as `io.BytesIO(b'ab')`.
     Call(&'static str, Arguments),
-    /// `lambda x, y: body`. A sole parameter may start with `*`.
+    /// `lambda x, y: body`. A parameter is spelled `x`, `x=None`, `*`, `*x` or `**x`, in Python's order.
     Lambda {
         /// The names that the body has as variables.
         parameters: Vec<String>,
@@ -59,6 +61,11 @@ impl Recipe {
         TABLE.lines().filter_map(|line| Some((line.split_once('(')?.0, line)))
     }
 
+    /// Whether `type(NAME, (BASE,), {})` may have this standard name as its base.
+    pub fn can_be_base(name: &str) -> bool {
+        BASES.contains(&name)
+    }
+
     /// The standard name that it uses.
     pub fn name(&self) -> Option<&'static str> {
         match self {
@@ -70,13 +77,21 @@ impl Recipe {
     /// The variables that a lambda gives its body.
     pub fn variables(&self) -> impl Iterator<Item = &str> {
         let parameters = if let Self::Lambda { parameters, .. } = self { &parameters[..] } else { &[] };
-        parameters.iter().map(|name| name.trim_start_matches('*'))
+        parameters.iter().filter_map(|parameter| parameter_name(parameter))
     }
 
     /// Refuses each form that could reach what the table leaves out, or that has another spelling.
     pub(super) fn check(&self) -> Result<(), String> {
         let refusal = match self {
-            Self::Name("type" | "pickle.dumps" | "pickle.loads") => "this standard name can only be called",
+            Self::Name("type" | "pickle.dumps" | "pickle.loads" | "collections.namedtuple") => {
+                "this standard name can only be called"
+            }
+            // Pickling would import that module.
+            Self::Call("collections.namedtuple", arguments)
+                if arguments.keywords.iter().any(|(name, _)| name == "module") =>
+            {
+                "a named tuple cannot be given a `module` here"
+            }
             Self::Call("type", arguments) if !is_subclass(arguments) => {
                 "`type` can only make an empty subclass of a built-in type, as in type('Sub', (str,), {})"
             }
@@ -121,18 +136,35 @@ fn is_pickle(Arguments { positional, keywords, .. }: &Arguments) -> bool {
     matches!(&positional[..], [only] if is_dump(only)) && keywords.is_empty()
 }
 
+/// The variable that a parameter gives. A `*` alone gives none.
+pub(super) fn parameter_name(parameter: &str) -> Option<&str> {
+    let name = parameter.strip_prefix("**").or(parameter.strip_prefix('*'));
+    let name = name.or(parameter.strip_suffix("=None")).unwrap_or(parameter);
+    (parameter != "*").then_some(name)
+}
+
 fn check_parameters(parameters: &[String]) -> Result<(), String> {
-    if parameters.len() > MAX_PARAMETERS {
-        return Err(format!("a lambda may have at most {MAX_PARAMETERS} parameters"));
+    if parameters.len() > MAX_WRITTEN_PARAMETERS {
+        return Err(format!("a lambda may have at most {MAX_WRITTEN_PARAMETERS} parameters"));
     }
+    let (mut names, mut has_default, mut has_star) = (HashSet::new(), false, false);
     for (index, parameter) in parameters.iter().enumerate() {
-        let name = parameter.strip_prefix('*').unwrap_or(parameter);
-        if name != parameter && parameters.len() > 1 {
-            return Err("a parameter with `*` must be a lambda's only one".to_owned());
-        } else if parameters[..index].contains(parameter) {
-            return Err("a lambda has this parameter twice".to_owned());
-        } else if name != "_" {
-            check_binding(name)?;
+        let next = parameters.get(index + 1);
+        let is_in_place = match parameter.as_str() {
+            "*" => !has_star && next.is_some_and(|next| !next.starts_with('*')),
+            _ if parameter.starts_with("**") => next.is_none(),
+            _ if parameter.starts_with('*') => !has_star,
+            _ => has_star || !has_default || parameter.ends_with("=None"),
+        };
+        has_star |= parameter.starts_with('*');
+        has_default |= parameter.ends_with("=None");
+        if !is_in_place {
+            return Err("a lambda's parameters are in an order that Python refuses".to_owned());
+        }
+        match parameter_name(parameter) {
+            Some(name) if !names.insert(name) => return Err("a lambda has this parameter twice".to_owned()),
+            None | Some("_") => {}
+            Some(name) => check_binding(name)?,
         }
     }
     Ok(())

@@ -29,7 +29,8 @@ macro_rules! children {
                 on.into_iter().chain(arguments.positional.$iter()).chain(keywords).collect()
             }
             Value::Recipe(recipe) => match &$($mut)? **recipe {
-                Recipe::Name(_) => Vec::new(),
+                // The arguments that make a subclass have one form, and are not values to edit.
+                Recipe::Name(_) | Recipe::Call("type", _) => Vec::new(),
                 Recipe::Call(_, Arguments { positional, keywords, .. }) => {
                     positional.$iter().chain(keywords.$iter().map(|(_, value)| value)).collect()
                 }
@@ -51,12 +52,10 @@ impl Value {
         children!(self, iter_mut, mut)
     }
 
-    /// Whether this value of an answer is or holds a function. Nothing of what a function does is written, so two
-    /// such values can agree and still differ in use.
-    pub fn is_partly_seen(&self) -> bool {
-        self.walk().any(
-            |part| matches!(part, Value::Object(object) if matches!(&*object.class, "function" | "method")),
-        )
+    /// Whether this value of an answer is a function. Nothing of what a function does is written, so two such
+    /// values can agree and still differ in use.
+    pub fn is_opaque_function(&self) -> bool {
+        matches!(self, Value::Object(object) if matches!(&*object.class, "function" | "method"))
     }
 
     /// This value and every value inside it, each before those that it holds.

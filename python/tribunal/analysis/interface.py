@@ -16,7 +16,7 @@ from tribunal.analysis.typed.annotations import (
     scope_of,
     stub_file,
 )
-from tribunal.boot import file_of
+from tribunal.boot import file_of, import_own
 from tribunal.loader import Target, is_own
 from tribunal.parameters import known_signature, without_options
 from tribunal.scope import package_of
@@ -33,6 +33,10 @@ if TYPE_CHECKING:
     from tribunal.wire import Json
 
 Parameter = inspect.Parameter
+# Past so many methods of other classes, their parameters are left for the search to find out.
+MAX_OTHER_METHODS = 1000
+# How many times `**kwargs` is followed from one function into the next.
+MAX_FORWARDS = 4
 
 
 def analyze(settings: Settings) -> Json:
@@ -46,7 +50,14 @@ def describe(module: ModuleType, settings: Settings) -> Json:
     members = {name: it for name, it in offered.items() if is_worth_calling(it)}
     classes = {name: it for name, it in members.items() if isinstance(it, type)}
     found: Json = {"callables": {}, "attributes": {}, "operators": {}, "special_methods": {}}
-    found["other_classes"] = other_classes(module, list(classes.values()))
+    found["other_classes"] = describe_others(
+        other_classes(module, list(classes.values())), implementation, classes
+    )
+    found["class_names"] = {cls.__name__: name for name, cls in reversed(classes.items())}
+    found["package"], found["has_numpy"] = package_of(module.__name__), "numpy" in sys.modules
+    if not settings["function"]:
+        found["public_names"] = import_own("tribunal.analysis.public_names").of(module)
+        found["shared_state"] = import_own("tribunal.analysis.shared_state").pairs(members)
     found["other_names"] = [name for name in offered if name not in members]
     for name, member in members.items():
         cls = classes.get(name)
@@ -71,8 +82,8 @@ def describe(module: ModuleType, settings: Settings) -> Json:
     return found
 
 
-def other_classes(module: ModuleType, named: list[type]) -> Json:
-    """The members of each class of the module's package or of the user's own files, but for those `named`."""
+def other_classes(module: ModuleType, named: list[type]) -> dict[str, type]:
+    """Each class of the module's package or of the user's own files, but for those `named`."""
     modules = [(name, it) for name, it in list(sys.modules.items()) if (path := file_of(it)) and is_own(path)]
     modules += [it for it in list(sys.modules.items()) if package_of(it[0]) == package_of(module.__name__)]
     found = {}
@@ -80,7 +91,23 @@ def other_classes(module: ModuleType, named: list[type]) -> Json:
         for cls in list(getattr(holder, "__dict__", {}).values()):
             is_defined_here = issubclass(type(cls), type) and cls.__module__ == name
             if is_defined_here and not any(cls is it for it in named) and is_worth_calling(cls):
-                found[cls.__name__] = lazily("classes").own_members(cls)
+                found[cls.__name__] = cls
+    return found
+
+
+def describe_others(others: dict[str, type], implementation: Implementation, named: dict[str, type]) -> Json:
+    found, count = {}, 0
+    for name, cls in reversed(others.items()):
+        classes, reader = lazily("classes"), Reader(implementation, named, cls)
+        (names, attributes), written = classes.own_members(cls), classes.written(cls)
+        operators = {method: it for method, it in classes.operators(cls).items() if method in written}
+        methods = {}
+        for inner, method, takes_self in signatures.methods(cls, [*names, *operators]):
+            count += 1
+            described = Callable(method, takes_self, reader, (cls.__module__, name), inner)
+            methods[inner] = described.describe() if count <= MAX_OTHER_METHODS else {}
+        found[name] = {"methods": methods, "attributes": attributes, "operators": list(operators.values())}
+        found[name]["special_methods"] = classes.special_methods(cls)
     return found
 
 
@@ -121,10 +148,11 @@ class Callable:
     ) -> None:
         self.function, self.takes_self, self.reader = function, takes_self, reader
         self.exported, self.method = exported, method
+        self.forwards = 0
 
     def describe(self) -> Json:
         found: Json = {"parameters": None, "returns": None}
-        for step in (self.read_signature, self.read_stub, self.read_docstring):
+        for step in (self.read_signature, self.read_stub, self.read_docstring, self.follow_keywords):
             try:
                 step(found)
             except (Exception, Raised):  # Looking at an odd object runs its code, which may raise anything.
@@ -151,6 +179,40 @@ class Callable:
         )
         if signature.return_annotation is not signature.empty:
             found["returns"] = self.reader.hint(signature.return_annotation, scope)
+
+    def follow_keywords(self, found: Json) -> None:
+        """Name the keywords that `**kwargs` is there for. It stays only if it may be for others too."""
+        *own, rest = found["parameters"]
+        if rest["kind"] != "keywords" or self.forwards >= MAX_FORWARDS:
+            return
+        cls = self.function if isinstance(self.function, type) else self.reader.cls
+        function = lazily("classes").constructor(cls) if cls is self.function else self.function
+        uses = import_own("tribunal.analysis.forwarding").Uses(function, cls, rest["name"])
+        added, is_complete = [], uses.is_complete
+        for call in uses.calls:
+            reader = Reader(self.reader.implementation, self.reader.classes, cls if call.takes_self else None)
+            callee = Callable(call.function, call.takes_self, reader, ("", ""))
+            callee.forwards = self.forwards + 1
+            theirs = callee.describe()["parameters"]
+            is_complete &= theirs is not None and all(it["kind"] != "keywords" for it in theirs)
+            for index, it in enumerate(theirs or ()):
+                is_left = it["kind"] == "keyword" or (
+                    it["kind"] == "either" and index >= call.positional_count
+                )
+                if is_left and it["name"] not in call.keywords:
+                    added.append({**it, "kind": "keyword", "is_required": False})
+        for name, default in uses.keys.items():
+            if name.isidentifier():
+                looked_up = Parameter(name, Parameter.KEYWORD_ONLY, default=default)
+                added.append(self.parameter(looked_up, Parameter.empty, scope_of(function)))
+        for it in added:
+            if not it["name"].startswith("_") and all(it["name"] != other["name"] for other in own):
+                own.append(
+                    {**it, "hint": it["hint"] or (rest["hint"] if rest["hint"] != hints.ANY else None)}
+                )
+        # A keyword of just any name would say nothing of those that an unknown function takes.
+        rest = {**rest, "hint": hints.OPAQUE} if uses.are_lost else rest
+        found["parameters"] = own if is_complete else [*own, rest]
 
     def parameter(self, parameter: Parameter, annotation: object, scope: Scope) -> Json:
         try:

@@ -14,7 +14,10 @@ if TYPE_CHECKING:
 
 
 def analyze(settings: Settings) -> list[str]:
-    module = Target(settings).load()
+    return of(Target(settings).load())
+
+
+def of(module: object) -> list[str]:
     # A module may make a name only when it is asked for it.
     asked = {*vars(module), *vars(module).get("__all__", ()), *(name.partition(".")[0] for name in NAMES)}
     found = {name for name in asked if is_public(module, name)}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from _weakref import ref
+from itertools import product
 from types import FunctionType, MethodType
 
 from tribunal import wire
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from tribunal.record.arguments import Later
 
 HAS_STAR, HAS_TWO_STARS, IS_LAZY = 0x4, 0x8, 0x20 | 0x80 | 0x200
-MAX_PARAMETERS = 4
+MAX_PARAMETERS = 10
 MAX_CALLS = 1000
 # A parameter with one of these names would hide what the body may need.
 RESERVED = {*HOMES, *(name.partition(".")[0] for name in NAMES), "UTC", "inf", "nan", "math", "zoneinfo"}
@@ -74,18 +75,36 @@ def is_simple(value: Any) -> bool:
     return type(value) in IMMUTABLE and value == value
 
 
+def defaults_of(function: Any) -> dict[str, object]:
+    positional = function.__code__.co_varnames[: function.__code__.co_argcount]
+    return {
+        **dict(zip(positional[::-1], (function.__defaults__ or ())[::-1])),
+        **(function.__kwdefaults__ or {}),
+    }
+
+
+def parameters_of(function: FunctionType) -> list[tuple[str, str]]:
+    """The name of each, and its spelling with `{}` for the name. A lambda's only default is None."""
+    code, defaults = function.__code__, defaults_of(function)
+    count = code.co_argcount + code.co_kwonlyargcount
+    parameters = [(name, "{}=None" if name in defaults else "{}") for name in code.co_varnames[:count]]
+    stars = iter(code.co_varnames[count:])
+    if code.co_flags & HAS_STAR or code.co_kwonlyargcount:
+        parameters.insert(code.co_argcount, (next(stars) if code.co_flags & HAS_STAR else "", "*{}"))
+    return parameters + ([(next(stars), "**{}")] if code.co_flags & HAS_TWO_STARS else [])
+
+
 class Callback(Watch):
     def __init__(self, function: FunctionType, holder: object, later: Later) -> None:
         code = self.code = function.__code__
         # Nothing of the program's is kept alive.
         self.function, self.holder_id, self.later = ref(function), holder is not None and id(holder), later
-        self.names = code.co_varnames[: code.co_argcount]
-        stars = code.co_varnames[code.co_argcount + code.co_kwonlyargcount :]
-        self.star = stars[0] if code.co_flags & HAS_STAR else None
-        self.two_stars = stars[bool(self.star)] if code.co_flags & HAS_TWO_STARS else None
-        self.parameters = self.names[bool(self.holder_id) :]
-        # A lambda in a case has no defaults, so it takes any number of arguments in their place.
-        self.is_variadic = bool(self.star or function.__defaults__ or len(self.parameters) > MAX_PARAMETERS)
+        self.parameters = parameters_of(function)
+        # The variable that holds `self`, unless that comes in `*args`.
+        self.own = self.parameters.pop(0)[0] if self.holder_id and code.co_argcount else None
+        if len(self.parameters) > MAX_PARAMETERS:
+            raise Unwritable(f"a function that it is given has more than {MAX_PARAMETERS} parameters")
+        self.names = [name for name, _ in self.parameters if name]
         # The text of the result for the text of each set of arguments.
         self.table: dict[str, str] = {}
         # Those arguments themselves, while a dict could tell them all apart.
@@ -104,15 +123,12 @@ class Callback(Watch):
         for name, cell in zip(frame.f_code.co_freevars, function.__closure__ or ()):
             if name in variables and variables[name] is not cell.cell_contents:
                 return None
-        arguments = tuple(variables[name] for name in self.names) + variables.get(self.star or "", ())
-        if self.holder_id and (not arguments or id(arguments[0]) != self.holder_id):
-            return None
-        by_keyword = (function.__kwdefaults__ or {}).items()
-        if variables.get(self.two_stars or "") or any(
-            variables[name] is not usual for name, usual in by_keyword
-        ):
-            raise Unwritable("a function that it is given takes keywords, which a lambda cannot")
-        return arguments[bool(self.holder_id) :]  # type: ignore[no-any-return]
+        arguments = [variables[name] for name in self.names]
+        if self.own:
+            holder = variables[self.own]
+        elif self.holder_id:
+            holder, arguments[0] = arguments[0][0], arguments[0][1:]
+        return None if self.holder_id and id(holder) != self.holder_id else tuple(arguments)
 
     def enter(self, frame: FrameType) -> None:
         if frame.f_code.co_flags & IS_LAZY:
@@ -120,14 +136,13 @@ class Callback(Watch):
         arguments = self.arguments_in(frame)
         if arguments is None:
             return
-        forms = [arguments]
-        # An argument that is its default may or may not have been given.
-        if len(arguments) == len(self.parameters):
-            for default in reversed(getattr(self.function(), "__defaults__", None) or ()):
-                if not forms[-1] or forms[-1][-1] is not default:
-                    break
-                forms.append(forms[-1][:-1])
-        keys = [form[0] if len(form) == 1 and not self.is_variadic else form for form in forms]
+        # An argument that is its default may have been left out, and is then None in the lambda.
+        defaults = defaults_of(self.function())
+        choices = [
+            (value, None) if value is not None and defaults.get(name) is value else (value,)
+            for name, value in zip(self.names, arguments)
+        ]
+        keys = [form[0] if len(form) == 1 else form for form in product(*choices)]
         self.running[id(frame)] = [text for text in map(self.note_key, keys) if text]
 
     def note_key(self, key: object) -> str | None:
@@ -158,12 +173,12 @@ class Callback(Watch):
 
     def spell(self) -> str:
         names = self.parameter_names()
-        return spell_lambda(["*args"] if self.is_variadic else names, self.body(names))
+        renamed = dict(zip(self.names, names))
+        parameters = [spelling.format(renamed.get(name, "")) for name, spelling in self.parameters]
+        return spell_lambda(parameters, self.body(names))
 
     def parameter_names(self) -> list[str]:
         """The function's own, by which it may have been given keywords, wherever a lambda can have them."""
-        if self.is_variadic:
-            return ["args"]
         texts = "".join([*self.table, *self.table.values(), *self.other_results])
 
         def is_free(name: str) -> bool:
@@ -174,7 +189,7 @@ class Callback(Watch):
                 and f'"get":"{name}"' not in texts
             )
 
-        return [name if is_free(name) else f"arg{index}" for index, name in enumerate(self.parameters, 1)]
+        return [name if is_free(name) else f"arg{index}" for index, name in enumerate(self.names, 1)]
 
     def body(self, names: list[str]) -> str:
         if self.other_results or (not names and self.table):

@@ -41,7 +41,9 @@ def adapt(
             effects.forget_heard()
         try:
             try:
-                return run(body, options)
+                reply = run(body, options)
+                made = implementation.made
+                return (reply[0], lazily("recipes").without_addresses(reply[1], made)) if made else reply
             finally:
                 while at_end_of_case:
                     invoke(at_end_of_case.pop(), ())

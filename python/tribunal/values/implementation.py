@@ -39,6 +39,8 @@ class Implementation:
         self.prefixes: dict[object, str] = {}
         # The first word of each standard name that the present request has used.
         self.standard_modules: set[str] = set()
+        # What its recipes have made.
+        self.made: list[object] = []
 
     def get(self, name: str) -> Any:
         """One of the implementation's own names."""

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from tribunal.values.attributes import Named
+    from tribunal.values.implementation import Implementation
     from tribunal.values.writing import Writer
 
 
@@ -225,6 +226,16 @@ def write_as_record(value: Any, text: str, writer: Writer) -> str | None:
         return None
 
 
+def may_be_blank(cls: type, implementation: Implementation) -> bool:
+    """A search goes on to what an object's methods give, if it knows them: those of the oracle's own code."""
+    if not implementation.settings.get("shows_blanks") or not implementation.settings["is_oracle"]:
+        return bool(implementation.settings.get("shows_blanks"))
+    home = implementation.module
+    is_in_package = str(cls.__module__).partition(".")[0] == home.__name__.partition(".")[0]
+    home = home if cls.__module__ == home.__name__ else sys.modules.get(cls.__module__)
+    return is_in_package and getattr(home, cls.__name__, None) is cls
+
+
 def write_other(value: Any, writer: Writer) -> str:
     cls = type(value)
     text = reprs.own_repr(value)
@@ -239,7 +250,9 @@ def write_other(value: Any, writer: Writer) -> str:
     if not named and attributes.is_method(value):
         writer.require_lenient("it holds a function")
         return tagged("function", "attributes", "[]")
-    if not named:
+    if not named and may_be_blank(cls, writer.implementation):
+        writer.require_lenient("it holds an object that shows nothing")
+    elif not named:
         lack = "no repr of its own" if text is None else "a repr that leaves something out"
         raise unwritable(
             f"an instance of {cls.__name__} has {lack}, and no public attribute; "

@@ -22,6 +22,7 @@ operator.rshift operator.setitem operator.iadd operator.iand operator.iconcat op
 operator.ilshift operator.imatmul operator.imod operator.imul operator.ior operator.ipow operator.irshift
 operator.isub operator.itruediv operator.ixor functools.reduce
 math.ceil math.floor math.isnan math.log math.sqrt math.trunc collections.namedtuple pathlib.PosixPath
+format os.fspath
 itertools.chain itertools.count itertools.cycle itertools.islice itertools.repeat
 numpy.bool_ numpy.complex128 numpy.float32 numpy.int8 numpy.int16 numpy.int32 numpy.uint8 numpy.uint16
 numpy.uint32 numpy.uint64 numpy.array
@@ -52,8 +53,5 @@ numpy.float64(float)
 numpy.int64(int)
 """
 
-NAMES = {
-    name
-    for line in TABLE.splitlines()
-    for name in ([line.partition("(")[0]] if "(" in line else line.split())
-}
+TEMPLATED = {line.partition("(")[0] for line in TABLE.splitlines() if "(" in line}
+NAMES = TEMPLATED.union(*(line.split() for line in TABLE.splitlines() if "(" not in line))

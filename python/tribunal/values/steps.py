@@ -69,7 +69,8 @@ class Runner(Reader):
             request = wire.scan(body.decode(), 0)[0]
         except (RecursionError, ValueError):
             request = parse_beyond_limits(body)
-        self.implementation.standard_modules.clear()
+        if self.implementation.made or self.implementation.standard_modules:
+            self.implementation.made, self.implementation.standard_modules = [], set()
         self.options, self.implementation.has_recipe = options, b'"$recipe"' in body
         steps = request["steps"] if "steps" in request else (request,)
         results: list[str] = []

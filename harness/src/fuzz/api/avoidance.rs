@@ -7,25 +7,30 @@ use tribunal_bridge::value::Calls;
 
 impl Api {
     pub(super) fn keep_to_scope(&mut self, contract: &Contract<'_>) {
-        let ignores_names = contract.judge.loosening.ignores_parameter_names();
-        let roots = Vec::from_iter(self.signatures.keys().filter(|name| !name.contains('.')));
-        let offered = Vec::from_iter(roots.into_iter().flat_map(|root| items::offered(self, root)));
-        for item in offered {
+        let roots = Vec::from_iter(self.signatures.keys().filter(|name| !name.contains('.')).cloned());
+        roots.iter().for_each(|root| self.avoid_skipped(root, contract));
+        self.roots.retain(|root| contract.scope.has(root));
+    }
+
+    /// Avoids what is left out of one function or class. `--only` cannot choose a class that has no row.
+    pub fn avoid_skipped(&mut self, root: &str, contract: &Contract<'_>) {
+        let loosening = &contract.judge.loosening;
+        let is_named = self.signatures.contains_key(root);
+        let has = |name: &str| if is_named { contract.scope.has(name) } else { !contract.scope.skips(name) };
+        for item in items::offered(self, root).into_iter().chain(items::optional(self, root)) {
             let is_avoided = match item.argument.zip(item.parameter(self)) {
-                Some(((_, Way::ByKeyword), _)) => ignores_names,
-                Some(((_, Way::Given), parameter)) => {
-                    !parameter.is_required && !contract.scope.has(&item.name(self))
-                }
+                Some(((_, Way::ByKeyword), _)) => loosening.ignores_parameter_names(),
+                Some(((_, Way::Subclass), _)) => loosening.ignores_subclasses(),
+                Some(((_, Way::Given), parameter)) => !parameter.is_required && !has(&item.name(self)),
                 Some(_) => false,
                 // A class that `--only` leaves out may still be needed for an argument.
                 None if !item.key.contains('.') && !contract.scope.skips(&item.key) => false,
-                None => !contract.scope.has(&item.key),
+                None => !has(&item.key),
             };
             if is_avoided {
                 self.avoid(item);
             }
         }
-        self.roots.retain(|root| contract.scope.has(root));
     }
 
     pub fn avoid(&mut self, item: Item) {

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use tribunal_bridge::probe::{Hint, ParameterKind};
 use tribunal_bridge::value::{Arguments, Calls, Operation, Text, Value};
 
-use super::{Api, Classes, Parameter, Signature, all_of, special_method};
+use super::{Api, Classes, MAX_CHAIN, Parameter, Signature, all_of, special, special_method};
 use crate::fuzz::hints::{fits, members};
+use crate::fuzz::made;
 
 /// The widths at which the integers of other languages end, their signs aside.
 const WIDTHS: [u64; 4] = [31, 32, 63, 64];
@@ -31,6 +32,8 @@ pub enum Way {
     ByKeyword,
     LeftOut,
     // The rest are never required. They tell what a port cannot take.
+    /// With an instance of a subclass of a built-in type.
+    Subclass,
     /// With an integer that needs more bits than this one of the [`WIDTHS`], and no more than the next.
     Wide(u64),
     Negative,
@@ -47,7 +50,7 @@ impl Item {
     }
 
     pub fn can_be_aimed_at(&self) -> bool {
-        self.argument.is_none_or(|(_, way)| way <= Way::LeftOut)
+        self.argument.is_none_or(|(_, way)| way <= Way::Subclass)
     }
 
     /// It, and those that a port which lacks it must lack too.
@@ -99,6 +102,25 @@ pub fn offered(api: &Api, root: &str) -> Vec<Item> {
     api.methods(root).iter().for_each(|(name, _)| add(&format!("{root}.{name}"), true));
     api.attributes.get(root).into_iter().flatten().for_each(|name| add(&format!("{root}.{name}"), false));
     api.operators.get(root).into_iter().flatten().for_each(|it| add(&special_method(root, *it), false));
+    api.special_methods
+        .get(root)
+        .into_iter()
+        .flatten()
+        .for_each(|name| add(&format!("{root}.{name}"), false));
+    items
+}
+
+/// What is worth trying with `root` besides, and which the oracle need not allow.
+pub fn optional(api: &Api, root: &str) -> Vec<Item> {
+    let inherited = api.special_methods.get(root).into_iter().flat_map(|written| {
+        special::INHERITED.into_iter().filter(|method| !written.iter().any(|own| own == method))
+    });
+    let mut items = Vec::from_iter(inherited.map(|method| Item::of(&format!("{root}.{method}"))));
+    let given = offered(api, root).into_iter().filter_map(|item| match item.argument? {
+        (index, Way::Given) => Some(item.with(index, Way::Subclass)),
+        _ => None,
+    });
+    items.extend(given);
     items
 }
 
@@ -122,10 +144,12 @@ fn ways_of(parameter: &Parameter) -> Vec<Way> {
 pub fn used(api: &Api, calls: &Calls) -> Vec<(usize, Item)> {
     let (classes, mut items) = (api.classes(calls, calls.0.len()), Vec::new());
     for (step, value) in calls.0.iter().map(|step| &step.value).enumerate() {
-        for operation in value.walk().filter_map(Value::as_operation) {
-            let Some(key) = key_of(api, operation, &classes) else { continue };
+        for part in made::outside_lambdas(value) {
+            let operation = part.as_operation().filter(|_| made::in_subclass(part).is_none());
+            let key = api.special_key(part, &classes).or_else(|| key_of(api, operation?, &classes));
+            let Some(key) = key else { continue };
             let item = Item::of(&key);
-            if let (Operation::Call { arguments, .. }, Some(signature)) =
+            if let (Some(Operation::Call { arguments, .. }), Some(signature)) =
                 (operation, api.signatures.get(&key))
             {
                 ways_used(api, signature, arguments, &classes, &mut |index, way| {
@@ -138,12 +162,24 @@ pub fn used(api: &Api, calls: &Calls) -> Vec<(usize, Item)> {
     items
 }
 
-/// The class is left empty where it is not known.
-fn key_of(api: &Api, operation: &Operation, classes: &Classes) -> Option<String> {
-    let class = |object| api.class_of(object, classes).unwrap_or_default();
+/// The name of what an operation uses. The class is left empty where it is not known.
+pub fn key_of(api: &Api, operation: &Operation, classes: &Classes) -> Option<String> {
+    key_within(api, operation, classes, MAX_CHAIN)
+}
+
+/// The same, looking through no more than `depth` operations for the class.
+pub(super) fn key_within(
+    api: &Api,
+    operation: &Operation,
+    classes: &Classes,
+    depth: usize,
+) -> Option<String> {
+    let class = |object| api.class_within(object, classes, depth).unwrap_or_default();
     match operation {
-        Operation::Call { .. } => api.key_of(operation, classes),
-        Operation::Get { on, name } => Some(format!("{}.{name}", class(on.as_ref()?))),
+        Operation::Call { on: None, name, .. } => Some(name.clone()),
+        Operation::Call { on, name, .. } | Operation::Get { on, name } => {
+            Some(format!("{}.{name}", class(on.as_ref()?)))
+        }
         Operation::Apply(operator, operands) => {
             Some(special_method(&class(operands.positional.first()?), *operator))
         }
@@ -168,6 +204,7 @@ fn ways_used(
             add(Way::NotDefault);
         }
         let class = api.class_of(value, classes);
+        let value = made::in_subclass(value).inspect(|_| add(Way::Subclass)).unwrap_or(value);
         // An `int` will do for a `float`, and any object for one that cannot be made, so the nearest type counts.
         let nearness = |member: &Hint| match (member, value) {
             (Hint::Object(name), _) => class.as_ref().map_or(Some(1), |class| (class == name).then_some(0)),
@@ -202,7 +239,7 @@ fn extremes(value: &Value) -> Vec<Way> {
                 is_negative |= is_below_zero;
             }
             Value::Str(text) => has_surrogate |= matches!(text, Text::CodePoints(_)),
-            Value::Operation(_) => {}
+            Value::Operation(_) if made::in_subclass(value).is_none() => {}
             _ => pending.extend(value.children()),
         }
     }

@@ -1,6 +1,7 @@
 //! The parameters of one function, and what is known of their types.
 
 use crate::fuzz::hints::{NOTHING, fits, hint_of, is_vague, members, unite};
+use crate::fuzz::made::Recipes;
 use std::collections::BTreeMap;
 use tribunal_bridge::probe::{Hint, ParameterHint, ParameterKind};
 use tribunal_bridge::value::{Arguments, Value};
@@ -12,6 +13,8 @@ pub struct Signature {
     pub is_declared: bool,
     /// The class of its result, if that is one of the implementation's.
     pub returns: Option<String>,
+    /// Whether samples have been tried on it.
+    pub is_tried: bool,
 }
 
 #[derive(Clone)]
@@ -29,6 +32,10 @@ pub struct Parameter {
     pub hint: Hint,
     /// Whether the oracle has so far not looked at it, so that its type is not known.
     pub was_ignored: bool,
+    /// How often its type has been looked for in vain.
+    pub fruitless_lessons: u8,
+    /// Whether the oracle has been asked which other forms of its values it takes.
+    pub is_widened: bool,
     /// Whether it is to be given only by position.
     pub avoids_keyword: bool,
 }
@@ -37,28 +44,52 @@ impl Parameter {
     pub fn undeclared(name: &str, kind: ParameterKind, is_required: bool) -> Self {
         let (name, choices) = (name.to_owned(), BTreeMap::new());
         let (default, declared, seen, hint) = (None, None, NOTHING, NOTHING);
-        let (was_ignored, avoids_keyword) = (false, false);
-        Self { name, kind, is_required, default, declared, choices, seen, hint, was_ignored, avoids_keyword }
+        let (was_ignored, is_widened, avoids_keyword) = (false, false, false);
+        Self {
+            name,
+            kind,
+            is_required,
+            default,
+            declared,
+            choices,
+            seen,
+            hint,
+            was_ignored,
+            fruitless_lessons: 0,
+            is_widened,
+            avoids_keyword,
+        }
     }
 
-    pub(super) fn declared(ParameterHint { parameter: known, hint, choices }: &ParameterHint) -> Self {
+    pub(super) fn declared(
+        ParameterHint { parameter: known, hint, choices }: &ParameterHint,
+        recipes: &Recipes,
+    ) -> Self {
         let mut parameter = Self {
             default: known.default.clone(),
-            declared: hint.clone(),
+            declared: hint.as_ref().map(|hint| recipes.narrow(hint)),
             choices: choices.clone(),
             ..Self::undeclared(&known.name, known.kind, known.is_required)
         };
         parameter.settle();
+        if known.kind == ParameterKind::Keywords && hint.is_none() {
+            parameter.allow(Hint::Any);
+        }
         parameter
     }
 
     /// Takes in a value that the oracle accepts.
     pub fn observe(&mut self, value: &Value) {
         if self.declared.as_ref().is_none_or(|declared| is_vague(declared) || !fits(value, declared)) {
-            self.seen = unite(std::mem::replace(&mut self.seen, NOTHING), hint_of(value));
-            self.choices.clear();
-            self.settle();
+            self.allow(hint_of(value));
         }
+    }
+
+    /// Takes in a type that the oracle accepts.
+    pub fn allow(&mut self, hint: Hint) {
+        self.seen = unite(std::mem::replace(&mut self.seen, NOTHING), hint);
+        self.choices.clear();
+        self.settle();
     }
 
     fn settle(&mut self) {

@@ -64,9 +64,13 @@ impl Gaps {
         let rank =
             |(item, count): &(&Item, &u32)| (std::cmp::Reverse(**count), item.argument.map(|(_, way)| way));
         let gap = self.suspects.iter().min_by_key(rank).filter(is_sure)?.0.clone();
+        Some(self.add(gap))
+    }
+
+    pub fn add(&mut self, gap: Item) -> Item {
         self.found.retain(|earlier| !gap.with_wider().contains(earlier));
         self.found.push(gap.clone());
-        Some(gap)
+        gap
     }
 }
 
@@ -90,6 +94,7 @@ pub fn describe(api: &Api, item: &Item) -> Gap {
         Some(Way::ByPosition) => Lack::Position,
         Some(Way::ByKeyword) => Lack::Keyword,
         Some(Way::LeftOut) => Lack::Default,
+        Some(Way::Subclass) => Lack::Subclasses,
         Some(Way::Wide(bits)) => Lack::Bits(bits),
         Some(Way::Negative) => Lack::Negatives,
         Some(Way::Surrogate) => Lack::Surrogates,

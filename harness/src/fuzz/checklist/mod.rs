@@ -5,14 +5,10 @@
 pub mod gaps;
 pub mod steps;
 
-use std::collections::BTreeSet;
-
 use crate::fuzz::api::items::{self, Item, Way};
 use foldhash::HashSet;
-use tribunal_bridge::probe::{Hint, Interface, ParameterKind};
-use tribunal_bridge::value::{Reply, State, Value};
+use tribunal_bridge::probe::Hint;
 
-use crate::codec::Scope;
 use crate::fuzz::api::Api;
 use crate::fuzz::contract::Contract;
 use crate::fuzz::hints::{is_vague, type_name};
@@ -25,26 +21,40 @@ pub struct Checklist {
     open: Vec<Item>,
     /// Those that have been compared, whether or not they were required.
     closed: HashSet<Item>,
-    /// The members of the objects that calls have returned, where no search has those objects' class for its name.
-    of_results: BTreeSet<(String, String)>,
+    /// What is worth a few tries, and is not required.
+    optional: Vec<Item>,
+    /// The classes of the objects that calls have returned, where no search has that class for its name.
+    returned: Vec<String>,
 }
 
 impl Checklist {
     /// Lists what is required, now that the types are known.
     pub fn draw_up(&mut self, api: &Api, contract: &Contract<'_>) {
-        let offered = api.roots.iter().flat_map(|root| items::offered(api, root));
-        let is_required = |item: &Item| contract.scope.has(&item.name(api)) && !api.avoids(item);
-        self.open = offered.filter(|item| is_required(item) && !self.closed.contains(item)).collect();
+        let is_due = |item: &Item| !api.avoids(item) && !self.closed.contains(item);
+        let of_roots = api.roots.iter().flat_map(|root| items::offered(api, root));
+        self.open = of_roots.filter(|item| contract.scope.has(&item.name(api)) && is_due(item)).collect();
+        let of_results = self.returned.iter().flat_map(|class| items::offered(api, class));
+        let is_member = |item: &Item| item.key.contains('.') && !contract.scope.skips(&item.name(api));
+        self.open.extend(of_results.filter(|item| is_member(item) && is_due(item)));
+        let owners = api.roots.iter().chain(&self.returned).filter(|_| api.recipes.are_taken);
+        self.optional = owners.flat_map(|owner| items::optional(api, owner)).filter(is_due).collect();
+    }
+
+    /// Lists the members of a class that only results have.
+    pub fn add_class(&mut self, class: String, api: &Api, contract: &Contract<'_>) {
+        self.returned.push(class);
+        self.draw_up(api, contract);
     }
 
     pub fn close(&mut self, item: &Item) {
         if self.closed.insert(item.clone()) {
             self.open.retain(|open| open != item);
+            self.optional.retain(|open| open != item);
         }
     }
 
     pub fn has_open(&self) -> bool {
-        !self.open.is_empty() || !self.of_results.is_empty()
+        !self.open.is_empty()
     }
 
     pub fn is_closed(&self, item: &Item) -> bool {
@@ -54,9 +64,25 @@ impl Checklist {
     /// The open items for which an input can be made.
     pub fn aims<'s>(&'s self, api: &'s Api) -> impl Iterator<Item = &'s Item> {
         self.open.iter().filter(|item| {
-            let can_be_given = item.parameter(api).is_none_or(|it| it.kind != ParameterKind::Keywords);
-            can_be_given && item.hint(api) != Some(&Hint::Opaque) && !api.avoids(item)
+            item.hint(api) != Some(&Hint::Opaque) && !api.avoids(item) && self.hindrance(api, item).is_none()
         })
+    }
+
+    pub fn optional(&self) -> &[Item] {
+        &self.optional
+    }
+
+    /// Why no input can be made for a member of a class.
+    fn hindrance(&self, api: &Api, item: &Item) -> Option<OpenReason> {
+        let (class, member) = item.key.split_once('.')?;
+        let is_special =
+            api.special_methods.get(class).is_some_and(|methods| methods.iter().any(|own| own == member));
+        if self.returned.iter().any(|returned| returned == class) && !api.examples.contains_key(class) {
+            Some(OpenReason::OfResult)
+        } else {
+            (is_special && api.special_uses(class).all(|usage| usage.method != member))
+                .then_some(OpenReason::NotCallable)
+        }
     }
 
     /// Whether some valid call has had a value of this item's type there, so that the type is no longer a guess.
@@ -64,42 +90,23 @@ impl Checklist {
         item.hint(api).is_none_or(|hint| !is_vague(hint) && self.is_closed(item))
     }
 
-    /// Takes in the objects in one of the oracle's answers.
-    pub fn note_results(&mut self, reply: &Reply, interface: &Interface) {
-        for value in reply.0.iter().filter_map(steps::value_of).flat_map(Value::walk) {
-            if let Value::Object(object) = value
-                && let Some(class) = interface.other_classes.get(&object.class)
-            {
-                // Any other way of writing an object has its attributes.
-                let attributes = class.attributes.iter().filter(|_| matches!(object.state, State::Repr(_)));
-                let members = class.methods.iter().chain(attributes);
-                self.of_results.extend(members.map(|member| (object.class.clone(), member.clone())));
-            }
-        }
-    }
-
     /// What is still open. A parameter is named once, and not at all if its function has never returned.
-    pub fn open_items(&self, api: &Api, interface: &Interface, scope: &Scope) -> Vec<OpenItem> {
+    pub fn open_items(&self, api: &Api) -> Vec<OpenItem> {
+        // An example may bind a returned object to a name, with nothing to say of which class it is.
+        let members = self.closed.iter().filter_map(|item| item.key.split_once('.'));
+        let used = HashSet::from_iter(
+            members.filter(|(class, _)| !api.attributes.contains_key(*class)).map(|(_, member)| member),
+        );
         let mut open = Vec::<OpenItem>::new();
         for item in self.open.iter().filter(|item| !api.avoids(item)) {
-            let name = item.name(api);
+            let (name, hindrance) = (item.name(api), self.hindrance(api, item));
             let has_returned = item.argument.is_none() || self.is_closed(&Item::of(&item.key));
-            if has_returned && open.last().is_none_or(|last| last.name != name) {
-                open.push(OpenItem { name, reason: reason(api, item) });
+            let is_used = hindrance == Some(OpenReason::OfResult)
+                && item.key.split_once('.').is_some_and(|(_, member)| used.contains(member));
+            if has_returned && !is_used && open.last().is_none_or(|last| last.name != name) {
+                open.push(OpenItem { name, reason: hindrance.unwrap_or_else(|| reason(api, item)) });
             }
         }
-        for root in &api.roots {
-            let methods = interface.special_methods.get(root).into_iter().flatten();
-            let names = methods.map(|method| format!("{root}.{method}")).filter(|name| scope.has(name));
-            open.extend(names.map(|name| OpenItem { name, reason: OpenReason::NotCallable }));
-        }
-        // An example binds such an object to a name, and nothing then says of which class it is.
-        let used =
-            HashSet::from_iter(self.closed.iter().filter_map(|item| Some(item.key.split_once('.')?.1)));
-        let unused = self.of_results.iter().filter(|(_, member)| !used.contains(member.as_str()));
-        let names =
-            unused.map(|(class, member)| format!("{class}.{member}")).filter(|name| !scope.skips(name));
-        open.extend(names.map(|name| OpenItem { name, reason: OpenReason::OfResult }));
         open
     }
 }

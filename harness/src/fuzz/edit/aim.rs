@@ -1,19 +1,45 @@
 //! Makes an input use one item of the checklist.
 
+use tribunal_bridge::probe::ParameterKind;
 use tribunal_bridge::value::Calls;
 
 use super::{Edited, Editor};
 use crate::fuzz::api::arguments::Passing;
 use crate::fuzz::api::items::{self, Item, Way};
 use crate::fuzz::input::{Body, Input};
+use crate::fuzz::made;
 
 impl Editor<'_> {
+    /// One call of `reader`, one of `writer` that has some of the same arguments, and the first call again.
+    pub fn around(mut self, writer: &str, reader: &str) -> Option<Calls> {
+        let (api, mut calls) = (self.sources.api, Calls(Vec::new()));
+        self.add_call_of(reader, &mut calls)?;
+        self.add_call_of(writer, &mut calls)?;
+        calls.0.iter_mut().for_each(|step| step.binds = None);
+        let read = calls.0[0].clone();
+        for argument in calls.0[1].value.children_mut() {
+            let alike =
+                read.value.children().into_iter().filter(|other| other.type_name() == argument.type_name());
+            if let Some(other) = self.rng.choice(Vec::from_iter(alike)).filter(|_| self.chance(70)) {
+                *argument = other.clone();
+            }
+        }
+        calls.0.push(read);
+        api.is_allowed(&calls).then_some(calls)
+    }
+
     /// The parent with as little changed as it takes. `None` if these random choices have not led there.
     pub fn aim(mut self, item: &Item) -> Option<Edited> {
         let (api, root) = (self.sources.api, item.key.split('.').next()?);
+        // An object of a class that only results have comes from an example of such a result.
+        let example = api.examples.get(root).filter(|_| *item.key != *root && !api.is_constructor(root));
+        let has_root = |calls: &Calls| match example {
+            Some(_) => api.classes(calls, calls.0.len()).values().any(|class| class == root),
+            None => calls.names().contains(&root),
+        };
         let mut calls = match self.parent.map(|parent| &parent.input.body) {
-            Some(Body::Calls(calls)) if calls.names().contains(&root) => calls.clone(),
-            _ => Calls(Vec::new()),
+            Some(Body::Calls(calls)) if has_root(calls) => calls.clone(),
+            _ => example.cloned().unwrap_or(Calls(Vec::new())),
         };
         let uses = |calls: &Calls, item: &Item| items::used(api, calls).iter().any(|(_, used)| used == item);
         if calls.0.is_empty() || (item.argument.is_none() && *item.key == *root) {
@@ -29,8 +55,11 @@ impl Editor<'_> {
                     return;
                 }
                 let hint = item.hint(api).unwrap_or(&signature.parameters[index].hint);
+                if signature.parameters[index].kind == ParameterKind::Keywords {
+                    return self.add_keyword(arguments, hint).unwrap_or_default();
+                }
                 let present = signature.argument(arguments, index).cloned();
-                let keeps_value = matches!(way, Way::ByPosition | Way::ByKeyword);
+                let keeps_value = matches!(way, Way::ByPosition | Way::ByKeyword | Way::Subclass);
                 let value =
                     present.filter(|_| keeps_value).or_else(|| self.fresh_argument(hint, &classes, 0));
                 let passing = match way {
@@ -41,6 +70,9 @@ impl Editor<'_> {
                     Way::ByKeyword => {
                         value.or(signature.parameters[index].default.clone()).map(Passing::ByKeyword)
                     }
+                    Way::Subclass => value
+                        .and_then(|plain| made::as_subclass(&plain))
+                        .map(|value| signature.usual_passing(arguments, index, value)),
                     _ => value.map(|value| signature.usual_passing(arguments, index, value)),
                 };
                 if let Some(new) =

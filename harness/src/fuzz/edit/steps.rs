@@ -1,18 +1,21 @@
-//! Edits of calls: their arguments, and the steps in which objects are made and used.
+//! Edits of calls: their arguments, and the order of their steps.
 
 use tribunal_bridge::probe::{Hint, ParameterKind};
 use tribunal_bridge::value::{Arguments, Calls, Operation, Operator, Step, Value};
 
 use super::Editor;
-use crate::fuzz::api::items::Item;
-use crate::fuzz::api::{Classes, Signature, special_method};
+use crate::fuzz::api::{Classes, Signature, unused_name};
 use crate::fuzz::hints::{hint_of, members};
 use crate::fuzz::input::Body;
+use crate::fuzz::made;
 use crate::fuzz::random::pick;
 
 const MAX_STEPS: usize = 40;
 /// How many constructors may stand inside one another in a new value.
 const MAX_NESTING: usize = 3;
+/// How many edits in a hundred go on to an object in a result, and how many of an argument make it a subclass's.
+const FOLLOWING: u8 = 15;
+const SUBCLASSES: u8 = 2;
 
 impl Editor<'_> {
     /// A call of one of the top-level names. If that gives an object, a few steps use it.
@@ -27,6 +30,12 @@ impl Editor<'_> {
 
     pub(super) fn edit_calls(&mut self, calls: &mut Calls) -> Option<()> {
         if self.substitute_among(calls.0.iter_mut().map(|step| &mut step.value).collect()).is_some() {
+            return Some(());
+        }
+        if !self.sources.api.routes.is_empty()
+            && self.chance(FOLLOWING)
+            && self.follow_result(calls).is_some()
+        {
             return Some(());
         }
         let classes = self.sources.api.classes(calls, calls.0.len());
@@ -70,74 +79,14 @@ impl Editor<'_> {
         let (signature, classes) = (api.signatures.get(name)?, api.classes(calls, calls.0.len()));
         let arguments = self.fresh_arguments(signature, &classes, 0)?;
         let call = Operation::Call { on: None, name: name.to_owned(), arguments };
-        let binds = signature.returns.as_ref().map(|_| unused_name(calls));
+        // What is bound is not itself compared, so the result of a function often is not.
+        let is_shown = api.recipes.are_taken
+            && signature.returns.is_some()
+            && !api.is_constructor(name)
+            && self.rng.bool();
+        let binds = signature.returns.as_ref().filter(|_| !is_shown).map(|_| unused_name(calls));
         calls.0.push(Step { binds, value: call.into() });
         Some(())
-    }
-
-    /// Adds a method call, a look at an attribute or an operator on some object, most often as the last step. With a
-    /// `wanted` name, such as `Stack.push`, it is that one.
-    pub(super) fn add_step(&mut self, calls: &mut Calls, wanted: Option<&str>) -> Option<()> {
-        let api = self.sources.api;
-        let gap = if self.rng.bool() { calls.0.len() } else { self.rng.usize(1..=calls.0.len()) };
-        let classes = api.classes(calls, gap);
-        let (variable, class) = self.rng.choice(&classes)?;
-        let is_wanted = |key: &str| wanted.is_none_or(|wanted| key == wanted) && !api.avoids(&Item::of(key));
-        let is_member_wanted = |name: &str| is_wanted(&format!("{class}.{name}"));
-        let (on, mut methods) = (Value::Variable(variable.clone()), api.methods(class));
-        methods.retain(|(name, _)| is_member_wanted(name));
-        let attributes = api.attributes.get(class).into_iter().flatten();
-        let attributes = Vec::from_iter(attributes.filter(|name| is_member_wanted(name)));
-        let operators = api.operators.get(class).into_iter().flatten().copied();
-        let operators =
-            Vec::from_iter(operators.filter(|operator| is_wanted(&special_method(class, *operator))));
-        // Only a method can change the object, so each is twice as likely as anything else.
-        let draw = self.rng.choice(0..2 * methods.len() + attributes.len() + operators.len())?;
-        let (operation, gives_object) = match draw.checked_sub(2 * methods.len()) {
-            None => {
-                let (name, signature) = methods[draw / 2];
-                let arguments = self.fresh_arguments(signature, &classes, 0)?;
-                let call = Operation::Call { on: Some(on), name: name.to_owned(), arguments };
-                (call, signature.returns.is_some())
-            }
-            Some(index) if index < attributes.len() => {
-                (Operation::Get { on: Some(on), name: attributes[index].clone() }, false)
-            }
-            Some(index) => (self.apply(operators[index - attributes.len()], on, class, &classes)?, false),
-        };
-        let binds = (gives_object && self.rng.bool()).then(|| unused_name(calls));
-        calls.0.insert(gap, Step { binds, value: operation.into() });
-        Some(())
-    }
-
-    fn apply(&mut self, operator: Operator, on: Value, class: &str, classes: &Classes) -> Option<Operation> {
-        use Operator::{
-            Bool, Contains, DelItem, GetItem, Invert, Len, List, Neg, Not, Pos, Repr, SetItem, Str,
-        };
-        let (count, usual) = match operator {
-            Neg | Pos | Invert | Not | Len | Str | Repr | Bool | List => (0, Hint::Any),
-            Contains | GetItem | DelItem => (1, Hint::Union(vec![Hint::Int, Hint::Str])),
-            // Their second operand is as often a plain number.
-            Operator::Mul
-            | Operator::TrueDiv
-            | Operator::FloorDiv
-            | Operator::Mod
-            | Operator::Pow
-            | Operator::LShift
-            | Operator::RShift => (1, Hint::Union(vec![Hint::Object(class.to_owned()), Hint::Int])),
-            SetItem => (2, Hint::Union(vec![Hint::Int, Hint::Str])),
-            Operator::GetSlice | Operator::SetAttr | Operator::Call | Operator::Is => return None,
-            _ => (1, Hint::Object(class.to_owned())),
-        };
-        let method = self.sources.api.signatures.get(&special_method(class, operator));
-        let mut operands = vec![on];
-        for index in 0..count {
-            let declared = method
-                .and_then(|method| method.parameters.get(index))
-                .filter(|it| !it.is_untyped() && it.hint != Hint::Any);
-            operands.push(self.fresh_argument(declared.map_or(&usual, |it| &it.hint), classes, 0)?);
-        }
-        Some(Operation::Apply(operator, operands.into()))
     }
 
     /// A call that makes an object of the class.
@@ -161,7 +110,7 @@ impl Editor<'_> {
         variable.map(|(name, _)| Value::Variable(name.clone())).or_else(|| self.fresh(hint, depth))
     }
 
-    fn fresh_arguments(
+    pub(super) fn fresh_arguments(
         &mut self,
         signature: &Signature,
         classes: &Classes,
@@ -194,15 +143,32 @@ impl Editor<'_> {
         let all = signature.parameters.iter().enumerate();
         let open = all.filter(|(index, it)| it.kind == ParameterKind::Rest || !bound.contains(&Some(*index)));
         let (index, parameter) = self.rng.choice(Vec::from_iter(open))?;
+        if parameter.kind == ParameterKind::Keywords {
+            return self.add_keyword(arguments, &parameter.hint);
+        }
         let value = self.fresh_argument(&parameter.hint, classes, depth)?;
         match parameter.kind {
             ParameterKind::Rest if arguments.positional.len() >= index => arguments.positional.push(value),
-            ParameterKind::Rest | ParameterKind::Keywords => return None,
+            ParameterKind::Rest => return None,
             _ => {
                 let passing = signature.usual_passing(arguments, index, value);
                 *arguments = signature.with_argument(arguments, index, passing)?;
             }
         }
+        Some(())
+    }
+
+    /// Gives `**kwargs` a keyword. It is most often a word of the input, which may well name it.
+    pub(super) fn add_keyword(&mut self, arguments: &mut Arguments, hint: &Hint) -> Option<()> {
+        let text = self
+            .sibling()
+            .map(|text| String::from_utf8_lossy(&text[..text.len().min(256)]))
+            .unwrap_or_default();
+        let words = text.split(|c: char| !c.is_ascii_alphabetic()).filter(|word| !word.is_empty());
+        let name = self.rng.choice(Vec::from_iter(words)).unwrap_or("a").to_owned();
+        let value = self.fresh(hint, 1)?;
+        arguments.keywords.retain(|(other, _)| *other != name);
+        arguments.keywords.push((name, value));
         Some(())
     }
 
@@ -242,7 +208,13 @@ impl Editor<'_> {
             (0..operands.len()).flat_map(|index| vec![index; variety(operands[index])]),
         ))?;
         let operand = &mut *operands[index];
-        if matches!(operand, Value::Operation(_)) {
+        let is_made = made::maker(operand).is_some() || made::in_subclass(operand).is_some();
+        if api.recipes.has("type") && self.chance(SUBCLASSES) {
+            return made::as_subclass(operand).map(|new| *operand = new);
+        } else if matches!(operand, Value::Operation(_))
+            && !is_made
+            && !matches!(hint_of(operand), Hint::Function(..))
+        {
             return self.edit_operation(operand, classes);
         }
         let declared = signature
@@ -260,12 +232,4 @@ fn variety(value: &Value) -> usize {
         Value::Int(_) | Value::Float(_) => 3,
         _ => 6,
     }
-}
-
-fn unused_name(calls: &Calls) -> String {
-    let mut names =
-        ["x", "y", "z"].into_iter().map(str::to_owned).chain((4..).map(|number| format!("x{number}")));
-    names
-        .find(|name| calls.0.iter().all(|step| step.binds.as_ref() != Some(name)))
-        .expect("the names never end")
 }

@@ -1,22 +1,36 @@
 //! Edits of values by their types, and new values of a type.
 
 use tribunal_bridge::probe::Hint;
-use tribunal_bridge::value::{Float, Value};
+use tribunal_bridge::value::{Float, Recipe, Value};
 
 use super::Editor;
 use crate::fuzz::hints::{field_of, fits, hint_of, members};
 use crate::fuzz::input::{string, text_of, with_text};
+use crate::fuzz::made;
 use crate::fuzz::random::pick;
 
 /// How deep a new value may be.
 const MAX_DEPTH: usize = 4;
+/// How many in a hundred of the values for a `float` are integers.
+const INTEGERS: u8 = 5;
+/// What else a parameter that takes anything is given. Their reprs are the same in every process.
+const MADE: [&str; 6] = [
+    "range",
+    "collections.deque",
+    "collections.OrderedDict",
+    "pathlib.PurePosixPath",
+    "types.MappingProxyType",
+    "uuid.UUID",
+];
 
 impl Editor<'_> {
     /// A value of the type, inside `depth` others. It is often one that the input has already.
     pub(super) fn fresh(&mut self, hint: &Hint, depth: usize) -> Option<Value> {
         let is_json = self.sources.contract.codec.io.takes_json();
+        let recipes = &self.sources.api.recipes;
         let is_reusable = |value: &&Value| {
-            !matches!(value, Value::Operation(_) | Value::Variable(_))
+            (!value.is_computed()
+                || (*hint != Hint::Any && matches!(hint_of(value), Hint::Made(..) | Hint::Function(..))))
                 && fits(value, hint)
                 && (*hint != Hint::Float || matches!(value, Value::Float(_)))
         };
@@ -25,6 +39,9 @@ impl Editor<'_> {
             source.iter().flat_map(|entry| entry.input.values().take(64)).filter(is_reusable).collect();
         if let Some(value) = self.rng.choice(present).filter(|_| self.chance(55)) {
             return Some(value.clone());
+        }
+        if *hint == Hint::Float && !is_json && self.chance(INTEGERS) {
+            return self.fresh(&Hint::Int, depth);
         }
         let count = if depth < MAX_DEPTH { *pick(self.rng, &[0, 1, 1, 1, 2, 3]) } else { 0 };
         let mut items = |item: &Hint| {
@@ -45,6 +62,12 @@ impl Editor<'_> {
                 return self.rng.choice(possible).and_then(|member| self.fresh(member, depth));
             }
             Hint::Any => return self.any_type(is_json).and_then(|hint| self.fresh(&hint, depth)),
+            Hint::Made(name, _) | Hint::Name(name) if !recipes.has(name) => return None,
+            Hint::Made(name, contents) => return self.fresh_made(name, contents.as_deref(), depth),
+            Hint::Name(name) => return Some(Recipe::Name(Recipe::standard_name(name)?).into()),
+            Hint::Function(parameters, result) => {
+                return self.fresh_function(parameters.as_deref(), result, depth);
+            }
             Hint::List(item) => return Some(Value::List(items(item))),
             Hint::TupleOf(item) => return Some(tuple(items(item))),
             Hint::Set(item) => return Some(Value::Set(items(item))),
@@ -99,8 +122,31 @@ impl Editor<'_> {
             Hint::List(any()),
             Hint::Dict(Box::new(Hint::Str), any()),
         ];
-        let rare = [Hint::Bytes, Hint::TupleOf(any()), Hint::Dict(Box::new(Hint::Int), any())];
-        if is_json || self.chance(85) { self.rng.choice(common) } else { self.rng.choice(rare) }
+        if is_json || self.chance(80) {
+            return self.rng.choice(common);
+        }
+        let any_of = |hints: &[Hint]| Box::new(Hint::Union(hints.to_vec()));
+        let keys = any_of(&[
+            Hint::Int,
+            Hint::Int,
+            Hint::None,
+            Hint::Bool,
+            Hint::Float,
+            Hint::Bytes,
+            Hint::Tuple(vec![Hint::Int]),
+        ]);
+        let made = MADE.into_iter().filter(|name| self.sources.api.recipes.has(name));
+        let mut rarest = Vec::from_iter(made.map(|name| Hint::Made(name.to_owned(), None)));
+        rarest.extend([
+            Hint::Complex,
+            Hint::ByteArray,
+            Hint::Decimal,
+            Hint::Fraction,
+            Hint::Date,
+            Hint::DateTime,
+        ]);
+        rarest.extend([Hint::Set, Hint::FrozenSet].map(|set| set(any_of(&[Hint::Int, Hint::Str]))));
+        self.rng.choice([Hint::Bytes, Hint::TupleOf(any()), Hint::Dict(keys, any()), Hint::Union(rarest)])
     }
 
     fn other_scalar(&mut self, old: &Value) -> Option<Value> {
@@ -113,12 +159,18 @@ impl Editor<'_> {
 
     /// Makes one edit, after which the value is still of the type.
     pub(super) fn edit_value(&mut self, value: &mut Value, hint: &Hint) -> Option<()> {
+        if let Some(plain) = made::in_subclass(value) {
+            let mut plain = plain.clone();
+            self.edit_value(&mut plain, hint)?;
+            *value = made::as_subclass(&plain).filter(|_| self.rng.bool()).unwrap_or(plain);
+            return Some(());
+        }
         let member = members(hint).iter().find(|member| fits(value, member));
         let has_other_types = *hint == Hint::Any || members(hint).len() > 1;
         let is_replaced = match (member, &*value) {
-            (None | Some(Hint::Literal(_)), _) | (_, Value::None) | (Some(Hint::Float), Value::Int(_)) => {
-                true
-            }
+            (None | Some(Hint::Literal(_) | Hint::Name(_) | Hint::Function(..)), _)
+            | (_, Value::None)
+            | (Some(Hint::Float), Value::Int(_)) => true,
             _ => has_other_types && self.chance(12),
         };
         if is_replaced {
@@ -126,7 +178,16 @@ impl Editor<'_> {
             return Some(());
         }
         let (member, any) = (member?, Hint::Any);
+        if let (Hint::Float, Value::Float(Float(number))) = (member, &*value)
+            && !self.sources.contract.codec.io.takes_json()
+            && self.chance(INTEGERS)
+        {
+            *value = Value::Int((*number as i64).into());
+            return Some(());
+        }
         match (member, &mut *value) {
+            (Hint::Made(_, contents), _) => self.edit_made(value, contents.as_deref()),
+            (_, Value::Recipe(_)) => self.edit_made(value, None),
             (Hint::Tuple(hints), Value::Tuple(items) | Value::List(items)) => {
                 let index = self.rng.choice(0..items.len())?;
                 self.edit_value(&mut items[index], &hints[index])

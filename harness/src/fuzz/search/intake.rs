@@ -5,8 +5,9 @@ use super::{DEATH_WEIGHT, MAX_DIFFERENCES, Search};
 use crate::fuzz::answers::{has_crashed, is_abridged, is_hang, is_imposed, is_stopped, is_timeout, kills};
 use crate::fuzz::contract::Contract;
 use crate::fuzz::executor::Execution;
-use crate::fuzz::generator::Trial;
+use crate::fuzz::generator::{Generator, Trial};
 use crate::fuzz::groups::Triaged;
+use crate::fuzz::learn::learn_methods;
 use crate::fuzz::plan::Hooks;
 use crate::fuzz::watch::Limits;
 use crate::judge::Agreement;
@@ -22,6 +23,8 @@ const SLOW_TRIES: u64 = 16;
 const INPUTS_PER_SLOW_TRY: u64 = 200;
 /// That ends once this many have taken too long even so.
 const MAX_SLOW_FAILURES: u64 = 3;
+/// Besides those that join the queue, one answer in this many is searched for objects of a new class.
+const INPUTS_PER_LOOK: u64 = 8;
 
 impl<'a> Search<'a> {
     pub(super) fn take_in(&mut self, mut trial: Trial<'a>, mut execution: Execution, hooks: &Hooks<'_>) {
@@ -49,7 +52,8 @@ impl<'a> Search<'a> {
         let has_cost_a_process = is_imposed(&execution.oracle) && execution.oracle.is_process_lost;
         self.generator.costly += u64::from(is_costly) * if has_cost_a_process { DEATH_WEIGHT } else { 1 };
         let calls = trial.entry.as_ref().and_then(|entry| entry.input.calls());
-        let review = calls.map(|calls| self.review(calls, &execution)).unwrap_or_default();
+        let mut review = calls.map(|calls| self.review(calls, &execution)).unwrap_or_default();
+        review.is_given = trial.seed.is_some();
         let is_ill_typed = calls.is_some_and(|calls| self.is_ill_typed(calls, &review, &execution));
         let is_valid = calls.map_or(outcome.output().is_some(), |_| review.is_valid());
         if outcome.fault_kind() == Some(FaultKind::BadOutput) && calls.is_some_and(is_modest) {
@@ -64,6 +68,12 @@ impl<'a> Search<'a> {
             self.try_slow_input(&trial.request, &mut execution);
             let review = calls.map(|calls| self.review(calls, &execution)).unwrap_or_default();
             return self.count(trial.request, execution, &review, hooks);
+        }
+        let differing = calls.filter(|_| execution.agreement == Agreement::Different && trial.seed.is_none());
+        if let Some((request, execution, review)) =
+            differing.and_then(|calls| self.without_subclasses(calls, &trial.request))
+        {
+            return self.count(request, execution, &review, hooks);
         }
         let is_repeat = self.is_repeat(&trial.request, &execution);
         self.repeats += u64::from(is_repeat);
@@ -85,9 +95,11 @@ impl<'a> Search<'a> {
                 || features.has_new_branch
             {
                 let is_kept = self.generator.queue.offer(entry, &features, is_valid);
-                let output = execution.oracle.outcome.output().filter(|_| is_kept && io.takes_calls());
-                if let Some(reply) = output.and_then(|output| io.structure(output)) {
-                    self.checklist.note_results(&reply, &self.feedback.survey.interface);
+                let is_looked_into = is_kept || self.tally.inputs().is_multiple_of(INPUTS_PER_LOOK);
+                if let Some(output) =
+                    execution.oracle.outcome.output().filter(|_| is_looked_into && io.takes_calls())
+                {
+                    self.note_results(&trial.request, output);
                 }
                 if execution.agreement == Agreement::Same && !is_abridged(&execution.oracle) {
                     (hooks.on_input)(&trial.request, &execution.oracle, is_kept);
@@ -95,6 +107,21 @@ impl<'a> Search<'a> {
             }
         }
         self.count(trial.request, execution, &review, hooks);
+    }
+
+    /// Takes in the objects in one of the oracle's answers, so that they are used further.
+    fn note_results(&mut self, request: &Request, output: &[u8]) {
+        let Generator { contract, api, .. } = &mut self.generator;
+        let Some((calls, reply)) = contract.calls_in(request).zip(contract.codec.io.structure(output)) else {
+            return;
+        };
+        for class in api.learn_results(&calls, &reply, &self.feedback.survey.interface) {
+            api.avoid_skipped(&class, contract);
+            if let Some(example) = api.examples.get(&class).cloned() {
+                learn_methods(api, contract, &example, &|requests| self.executor.ask_oracle(requests));
+            }
+            self.checklist.add_class(class, api, contract);
+        }
     }
 
     /// Whether the oracle gives a seed's frozen answer. If it does not, it is asked without probes and confinement.

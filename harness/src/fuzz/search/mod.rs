@@ -3,6 +3,7 @@
 mod intake;
 mod reading;
 mod review;
+mod state;
 
 use std::sync::Arc;
 
@@ -58,6 +59,7 @@ pub struct Search<'a> {
     triage: Triage,
     checklist: Checklist,
     gaps: Gaps,
+    state: state::SharedState,
     /// The finding that stands for each gap.
     gap_findings: Vec<(Item, Finding)>,
     /// The number of inputs at which the types that are still not known are looked for again.
@@ -106,6 +108,7 @@ impl<'a> Search<'a> {
             triage: Triage::default(),
             checklist: Checklist::default(),
             gaps: Gaps::default(),
+            state: state::SharedState::default(),
             gap_findings: Vec::new(),
             next_lesson: FIRST_LESSON,
             knows_types: false,
@@ -127,6 +130,7 @@ impl<'a> Search<'a> {
             let Generator { contract, api, .. } = &mut self.generator;
             learn_types(api, contract, &|requests| self.executor.ask_oracle(requests));
             self.checklist.draw_up(api, contract);
+            self.try_shared_state(hooks);
             self.knows_types = !stop.is_late();
         }
         self.learn_listed_causes(hooks);
@@ -138,6 +142,7 @@ impl<'a> Search<'a> {
     /// more there are that are much like those.
     pub fn findings(&self, extent: Extent) -> (Vec<Finding>, usize) {
         let (mut findings, more) = self.triage.groups.selection(extent);
+        findings.extend(self.state.findings.iter().cloned());
         findings.extend(self.gap_findings.iter().map(|(_, finding)| finding.clone()));
         (findings, more)
     }

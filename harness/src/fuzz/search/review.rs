@@ -4,24 +4,30 @@ use tribunal_bridge::value::Calls;
 use tribunal_bridge::{Answer, Request};
 
 use super::Search;
-use crate::fuzz::api::items::{self, Item};
+use crate::fuzz::api::items::{self, Item, Way};
+use crate::fuzz::api::special;
 use crate::fuzz::checklist::gaps;
 use crate::fuzz::checklist::steps::{self, StepEnd};
 use crate::fuzz::executor::Execution;
 use crate::fuzz::finding::Finding;
+use crate::fuzz::made;
 use crate::fuzz::plan::{Hooks, Pair};
 use crate::fuzz::shrink::size;
 use crate::judge::{Agreement, Who};
-use crate::report::{AnswerDifference, Attributed, Grain, OpenItem};
+use crate::report::{AnswerDifference, Attributed, Grain, OpenItem, OpenReason};
 
 /// So many inputs are all looked at closely. After them, an input is only while there is something to learn.
 const CLOSELY: u64 = 2048;
+/// How many inputs are aimed at an item that the oracle need not allow.
+const OPTIONAL_TRIES: u32 = 4;
 
 /// How the steps of one input have ended.
 #[derive(Default)]
 pub(super) struct Review {
     /// Each item that it uses, with the index of its step. There are none if they are of no interest.
     items: Vec<(usize, Item)>,
+    /// Whether the input is a seed, which is tried only as it is.
+    pub is_given: bool,
     oracle: Vec<StepEnd>,
     candidate: Vec<StepEnd>,
 }
@@ -29,6 +35,14 @@ pub(super) struct Review {
 impl Review {
     pub fn is_valid(&self) -> bool {
         self.oracle.first() == Some(&StepEnd::Returned)
+    }
+
+    /// The arguments that are instances of a subclass.
+    fn subclasses(&self) -> impl Iterator<Item = &Item> + Clone {
+        self.items
+            .iter()
+            .map(|(_, item)| item)
+            .filter(|item| matches!(item.argument, Some((_, Way::Subclass))))
     }
 
     /// The items of the steps that the candidate has ended in this way, and the oracle in another.
@@ -44,13 +58,16 @@ impl Review {
 impl Search<'_> {
     /// All that a caller can do with the oracle and that has not been compared.
     pub fn open_items(&self) -> Vec<OpenItem> {
-        let generator = &self.generator;
-        self.checklist.open_items(&generator.api, &self.feedback.survey.interface, generator.contract.scope)
+        let mut open = self.checklist.open_items(&self.generator.api);
+        let partners = self.state.partners.iter().cloned();
+        open.extend(partners.map(|name| OpenItem { name, reason: OpenReason::SharesState }));
+        open
     }
 
     /// Whether there is an open item that more inputs may close.
     pub fn has_aims(&self) -> bool {
-        !self.aims().is_empty()
+        self.checklist.aims(&self.generator.api).next().is_some()
+            || self.gaps.suspects().any(Item::can_be_aimed_at)
     }
 
     /// What the next inputs should use: the open items, and those that the port may lack.
@@ -59,8 +76,16 @@ impl Search<'_> {
         self.checklist
             .aims(api)
             .chain(self.gaps.suspects().filter(|item| item.can_be_aimed_at()))
+            .chain(self.optional_aims())
             .cloned()
             .collect()
+    }
+
+    fn optional_aims(&self) -> impl Iterator<Item = &Item> {
+        let generator = &self.generator;
+        let is_due =
+            |item: &&Item| generator.times_aimed(item) < OPTIONAL_TRIES && !generator.api.avoids(item);
+        self.checklist.optional().iter().filter(is_due)
     }
 
     pub(super) fn review(&self, calls: &Calls, execution: &Execution) -> Review {
@@ -76,7 +101,7 @@ impl Search<'_> {
             return Review { oracle, ..Review::default() };
         }
         let candidate = execution.candidate.as_ref().map(ends).unwrap_or_default();
-        Review { items: items::used(api, calls), oracle, candidate }
+        Review { items: items::used(api, calls), oracle, candidate, is_given: false }
     }
 
     /// Whether the input has a type that we have only guessed, and that seems to be wrong.
@@ -92,7 +117,13 @@ impl Search<'_> {
         };
         // That the oracle never looked at an argument does not oblige the port to take it.
         let refused = review.items_where(|end| end == StepEnd::TypeError);
+        // Nor need the port fail alike where the oracle's object cannot be copied, hashed or pickled.
+        let is_not_allowed = |(step, item): &(usize, Item)| {
+            review.oracle.get(*step).is_some_and(|end| *end != StepEnd::Returned)
+                && special::is_inherited(&item.key)
+        };
         refused.iter().any(|item| item.parameter(api).is_some_and(|parameter| parameter.was_ignored))
+            || (execution.agreement == Agreement::Different && review.items.iter().any(is_not_allowed))
             || (review.oracle.iter().enumerate().take(count).any(says_so) && api.has_guessed_type(calls))
     }
 
@@ -115,7 +146,12 @@ impl Search<'_> {
     pub(super) fn tick_off(&mut self, review: &Review) {
         self.tally.valid += u64::from(review.is_valid());
         for (step, item) in &review.items {
-            if review.oracle.get(*step) == Some(&StepEnd::Returned) {
+            // Another value than the default says nothing until the oracle has been seen to look at it.
+            let is_idle = || {
+                matches!(item.argument, Some((_, Way::NotDefault)))
+                    && item.parameter(&self.generator.api).is_some_and(|parameter| parameter.was_ignored)
+            };
+            if review.oracle.get(*step) == Some(&StepEnd::Returned) && !is_idle() {
                 self.checklist.close(item);
             }
             if review.candidate.get(*step) == Some(&StepEnd::Returned) {
@@ -127,6 +163,25 @@ impl Search<'_> {
     /// Whether the port has failed at something that it is known to lack.
     pub(super) fn falls_into_gap(&self, review: &Review) -> bool {
         self.gaps.among(&review.items_where(|end| end != StepEnd::Returned)).is_some()
+            || self.gaps.among(review.subclasses()).is_some()
+    }
+
+    /// For calls that differ and give an instance of a subclass: the same with plain values, if those differ too.
+    pub(super) fn without_subclasses(
+        &self,
+        calls: &Calls,
+        request: &Request,
+    ) -> Option<(Request, Execution, Review)> {
+        let mut plain = calls.clone();
+        for step in &mut plain.0 {
+            made::fill(&mut step.value, &mut |value| made::in_subclass(value).cloned());
+        }
+        let request =
+            Request::new((plain != *calls).then(|| plain.to_string().into_bytes())?, request.options.clone());
+        let execution =
+            self.executor.execute(std::slice::from_ref(&request), &self.executor.client.limits()).pop()??;
+        let review = self.review(&plain, &execution);
+        (execution.agreement == Agreement::Different).then_some((request, execution, review))
     }
 
     /// Takes in an input on which the two differ, with no excuse. If it shows a gap, then one finding stands for
@@ -140,12 +195,19 @@ impl Search<'_> {
         let mut refused = review.items_where(StepEnd::is_refusal);
         // A port that refuses the arguments has the name.
         let unknown = review.items_where(|end| matches!(end, StepEnd::Declined | StepEnd::AttributeError));
-        refused.retain(|item| item.argument.is_some() || unknown.contains(item));
-        let Some(item) = self.gaps.refuse(&refused, &self.generator.api, &self.checklist) else { return };
+        refused.retain(|item| {
+            item.argument.is_some() || unknown.contains(item) || special::is_special(&item.key)
+        });
+        // With plain values the two have agreed, so one subclass is the cause.
+        let item = match Vec::from_iter(review.subclasses())[..] {
+            [only] if !review.is_given => Some(self.gaps.add(only.clone())),
+            _ => self.gaps.refuse(&refused, &self.generator.api, &self.checklist),
+        };
+        let Some(item) = item else { return };
         item.with_wider().into_iter().for_each(|item| self.generator.api.avoid(item));
         self.gaps.start_over(&self.generator.api);
         let is_of_gap = |finding: &Finding| {
-            let Some(calls) = self.generator.contract.codec.calls_in(&finding.request.input) else {
+            let Some(calls) = self.generator.contract.calls_in(&finding.request) else {
                 return false;
             };
             let Pair { oracle, candidate } = finding.answers.clone();

@@ -1,9 +1,10 @@
 //! Lists the ways in which steps and values might be made fewer or plainer. Each keeps its type.
 
-use tribunal_bridge::value::{Arguments, Calls, Date, Float, Operation, Time, TimeDelta, Value};
+use tribunal_bridge::value::{Arguments, Calls, Date, Float, Operation, Recipe, Time, TimeDelta, Value};
 
 use super::text::{Cut, apply, lesser_integers, runs};
 use crate::fuzz::input::{Body, Input, integer_of, text_of, with_text};
+use crate::fuzz::{api::special, made};
 
 /// Some simpler inputs, the boldest first.
 pub type Proposals = Box<dyn Iterator<Item = Input>>;
@@ -163,6 +164,16 @@ fn simpler(value: &Value) -> Vec<Value> {
             .map(Value::Dict)
             .chain(inner(entries.iter().map(|(_, value)| value)))
             .collect(),
+        _ if let Some(plain) = made::in_subclass(value) => vec![plain.clone()],
+        Value::Recipe(recipe) => match &**recipe {
+            Recipe::Lambda { parameters, body } => {
+                let bodies = body.children().into_iter().cloned().chain([Value::Int(0.into())]);
+                bodies.map(|body| Recipe::Lambda { parameters: parameters.clone(), body }.into()).collect()
+            }
+            // What it is made from may do in its place, and so may the object that it is a copy of.
+            _ => value.children().pop().into_iter().chain(special::original(value)).cloned().collect(),
+        },
+        _ if let Some((_, whole)) = made::maker(value) => vec![whole.clone()],
         Value::Operation(operation) => match &**operation {
             Operation::Call { on, name, arguments } => {
                 let call =

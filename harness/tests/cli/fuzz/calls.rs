@@ -32,7 +32,8 @@ fn hints_are_enough_to_start_and_each_integer_is_shrunk() {
 #[test]
 fn without_hints_or_cases_the_types_are_learned_and_no_other_is_compared() {
     let oracle = "def f(words, n): return ' '.join(words[:n + 1]).upper()";
-    let strict = "def f(words, n):\n    assert type(n) is int\n    return ' '.join(words[:n + 1]).upper()";
+    let strict =
+        "def f(words, n):\n    assert isinstance(n, int)\n    return ' '.join(words[:n + 1]).upper()";
     pair("f", oracle, strict, &[]).run("fuzz s --runs 2000 --seed 1").exits(0);
     let wrong = "def f(words, n): return ' '.join(words[:max(n, 0) + 1]).upper()";
     pair("f", oracle, wrong, &[]).run("fuzz s --runs 2000 --seed 1 --first").exits(1).says(", -1)");

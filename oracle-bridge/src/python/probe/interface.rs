@@ -30,19 +30,34 @@ pub struct Interface {
     pub other_classes: BTreeMap<String, Members>,
     /// The public names that are not among the `callables`, such as exceptions and constants.
     pub other_names: Vec<String>,
+    /// For a whole module, every name by which a call could mean something of it.
+    pub public_names: Vec<String>,
+    /// The name that calls know each class by, under the name that it has in an answer.
+    pub class_names: BTreeMap<String, String>,
+    /// Each function that may leave something in the module, with each other one that may look at that.
+    pub shared_state: Vec<(String, String)>,
+    /// The first word of the module's name.
+    pub package: String,
+    /// Whether loading it has loaded numpy.
+    pub has_numpy: bool,
 }
 
 /// What a caller can use of an object.
 #[derive(Clone, Debug, Default, Deserialize)]
 pub struct Members {
-    /// Its public methods.
-    pub methods: Vec<String>,
-    /// Its public properties and attributes.
+    /// Its public methods, and those of its operators.
+    pub methods: BTreeMap<String, Callable>,
+    /// Its public properties.
     pub attributes: Vec<String>,
+    /// The operators and built-in functions that it defines for itself.
+    pub operators: Vec<Operator>,
+    /// Its other special methods.
+    pub special_methods: Vec<String>,
 }
 
 /// A function, a constructor or a method.
 #[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
 pub struct Callable {
     /// Without `self`. `None` if neither it nor a stub says.
     pub parameters: Option<Vec<ParameterHint>>,
@@ -70,7 +85,7 @@ pub struct ParameterHint {
 pub enum Hint {
     /// Any value at all: `Any`, `object`, a free type variable, or a container's items where nothing is said.
     Any,
-    /// No value of it can be written, as with a callable or a file.
+    /// No value of it can be written, as with a socket or a private class.
     Opaque,
     None,
     Bool,
@@ -102,6 +117,13 @@ pub enum Hint {
     Literal(#[serde(deserialize_with = "values")] Vec<Value>),
     /// An instance of the implementation's own class of this name.
     Object(String),
+    /// What a call of this standard name gives, such as `io.BytesIO` or `iter`, and the type of what that is made
+    /// from, if it is known. For `numpy.array` that is the dtype.
+    Made(String, Option<Box<Hint>>),
+    /// The standard type or function of this name itself.
+    Name(String),
+    /// A function: the types of its parameters, unless it must take any, and that of its result.
+    Function(Option<Vec<Hint>>, Box<Hint>),
 }
 
 /// Values are sent as strings of their wire JSON.

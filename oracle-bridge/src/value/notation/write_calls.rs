@@ -112,6 +112,10 @@ impl Writer {
                 self.raw(sign).in_parentheses(number)
             }
             (_, Some((Form::Prefix(sign, operand), level))) => self.raw(sign).operand(operand, level.right()),
+            // A search knows the call of an object as that of a method.
+            (Operation::Call { on: Some(on), name, arguments }, _) if name == "__call__" => {
+                self.callee(on).arguments(&arguments.positional, arguments)
+            }
             (Operation::Call { on, name, arguments }, _) => {
                 self.member(on.as_ref(), name).arguments(&arguments.positional, arguments)
             }
@@ -163,14 +167,7 @@ impl Writer {
                 .raw("]")
             }
             (Operator::Call, [callee, positional @ ..]) => {
-                // Without parentheses this would be read as a call by name.
-                match (callee.as_operation(), callee.as_recipe()) {
-                    (Some(Operation::Get { .. }), _) | (_, Some(Recipe::Name(_))) => {
-                        self.in_parentheses(callee)
-                    }
-                    _ => self.operand(callee, Precedence::Primary),
-                }
-                .arguments(positional, arguments)
+                self.callee(callee).arguments(positional, arguments)
             }
             (_, positional) => match FUNCTIONS.into_iter().find(|entry| entry.1 == operator) {
                 Some((name, _)) => self.standard(name),
@@ -178,6 +175,14 @@ impl Writer {
                 None => self.raw(&format!("<{operator:?}>")),
             }
             .arguments(positional, arguments),
+        }
+    }
+
+    fn callee(&mut self, callee: &Value) -> &mut Self {
+        match (callee.as_operation(), callee.as_recipe()) {
+            // Without parentheses this would be read as a call by name.
+            (Some(Operation::Get { .. }), _) | (_, Some(Recipe::Name(_))) => self.in_parentheses(callee),
+            _ => self.operand(callee, Precedence::Primary),
         }
     }
 

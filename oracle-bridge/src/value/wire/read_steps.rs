@@ -3,6 +3,7 @@
 use super::read::{Dialect, Reader, Result, array, array_of};
 use crate::json::Node;
 use crate::value::notation::{check_binding, check_name};
+use crate::value::recipe::parameter_name;
 use crate::value::{
     Arguments, Calls, Ending, MAX_DEPTH, Operation, Operator, Recipe, Reply, Step, StepResult, Value,
 };
@@ -106,7 +107,9 @@ impl Reader<'_> {
         let [body] = array_of(args)?;
         let mut bound = self.bound.clone();
         if let Some(bound) = &mut bound {
-            bound.extend(parameters.iter().map(|name| name.trim_start_matches('*').to_owned()));
+            bound.extend(
+                parameters.iter().filter_map(|parameter| parameter_name(parameter)).map(str::to_owned),
+            );
         }
         let body = Reader { bound, text: self.text, dialect: self.dialect }.value(body, room)?;
         Ok(Recipe::Lambda { parameters, body })

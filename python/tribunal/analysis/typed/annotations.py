@@ -32,8 +32,10 @@ TYPING_MODULES = ("typing", "typing_extensions", "_typeshed")
 # The standard modules whose types `hints` knows by name. Others have classes of those names, as `ast` does.
 HINTED_MODULES = frozenset(
     """_collections_abc _datetime _decimal _pydatetime _pydecimal builtins collections collections.abc
-    dataclasses datetime decimal fractions numbers types""".split()
+    dataclasses datetime decimal fractions numbers types
+    _io array io os pathlib pathlib._local re uuid""".split()
 ).union(TYPING_MODULES)
+ARRAYS = ("ndarray", "NDArray", "ArrayLike")
 # This stands for a name that nothing defines.
 UNKNOWN = object()
 
@@ -167,6 +169,8 @@ class Reader:
         kind = type(it).__name__
         if it is None:
             return "none"
+        if it is getattr(sys.modules.get("numpy._typing"), "ArrayLike", None):
+            return self.standard("ArrayLike", None, scope)
         if isinstance(it, str):
             if it in scope.names or (it in hints.SCALARS and hasattr(builtins, it)):
                 return self.read(scope.names.get(it, Form(it)), scope)
@@ -228,6 +232,10 @@ class Reader:
             return self.read(self.cls, scope) if self.cls else None
         if name == "Literal":
             return hints.union(self.literals(given, scope))
+        if name == "Callable":
+            return self.function(given, scope)
+        if name in ARRAYS:
+            return lazily("arrays").hint(name, given)
         if name == "AnyStr":
             return self.variable(name, [bytes, str], scope)
         if name == "TypeVar":
@@ -237,6 +245,16 @@ class Reader:
         if hints.CONTAINERS.get(name) == "tupleof" and arguments is not None and ... not in given:
             return hints.tuple_of([self.read(it, scope) for it in given if it != ()])
         return hints.standard(name, [self.read(it, scope) for it in given if it is not ...])
+
+    def function(self, given: list[Any], scope: Scope) -> Hint:
+        """`given` has the parameters, in a list or not, and then the result."""
+        *parameters, result = given or [..., object]
+        if parameters and isinstance(parameters[0], (list, tuple)):
+            parameters = list(parameters[0])
+        kinds = {type(parameter).__name__ for parameter in parameters}
+        is_unknown = UNKNOWN in parameters or kinds & {"ellipsis", "ParamSpec", "_ConcatenateGenericAlias"}
+        known = None if is_unknown else [self.read(parameter, scope) for parameter in parameters]
+        return hints.function(known, self.read(result, scope))
 
     def variable(self, name: str, limits: list[Any], scope: Scope) -> Hint:
         """`limits` has the variable's constraints, or else its bound alone."""
@@ -263,6 +281,12 @@ class Reader:
         names = [name for name, it in concrete.items() if it is cls][:1]
         if not names and is_standard_name(cls.__module__):
             return self.standard(cls.__name__ if cls.__module__ in HINTED_MODULES else "", arguments, scope)
+        if not names and cls.__module__ == "numpy":
+            return self.standard(cls.__name__, arguments, scope)
+        if not names and getattr(cls, "_is_protocol", False):
+            methods = {name for name in vars(cls) if inspect.isfunction(vars(cls)[name])} - {"__init__"}
+            if methods - {"__subclasshook__"} == {"__call__"}:
+                return hints.function(None, hints.ANY)
         # A base class that calls cannot build stands for those of its subclasses that they can.
         names = names or [name for name, it in concrete.items() if cls in it.__mro__]
         return hints.union([{"object": name} for name in names]) or hints.OPAQUE

@@ -26,15 +26,21 @@ OPERATORS = {
         lshift rshift neg pos invert getitem setitem delitem len str repr bool""".split()
     },
     "__iter__": "list",
+    "__call__": "call",
 }
-# The other special methods that a caller runs, and for which no call is made up.
+# The other special methods that a caller runs.
 OTHER_SPECIAL_METHODS = [
     f"__{name}__"
-    for name in """call enter exit aenter aexit aiter anext await next reversed hash copy deepcopy reduce
-    reduce_ex format bytes int float complex index abs round trunc floor ceil divmod rdivmod fspath getattr
+    for name in """enter aenter aiter anext await next reversed hash copy deepcopy reduce
+    format bytes int float complex index abs round trunc floor ceil divmod rdivmod fspath getattr
     setattr delattr radd rsub rmul rmatmul rtruediv rfloordiv rmod rpow rand ror rxor rlshift rrshift
     iadd isub imul imatmul itruediv ifloordiv imod ipow iand ior ixor ilshift irshift""".split()
 ]
+# The special methods that are run in the course of another, and go by its name.
+PARTS = {
+    **{"__exit__": "__enter__", "__aexit__": "__aenter__"},
+    **dict.fromkeys(("__reduce_ex__", "__getstate__", "__setstate__", "__getnewargs__"), "__reduce__"),
+}
 
 
 def operators(cls: type) -> dict[str, str]:
@@ -55,13 +61,15 @@ def own_bases(cls: type) -> list[type]:
 
 def special_methods(cls: type) -> list[str]:
     """Those of `OTHER_SPECIAL_METHODS` that the class's author has written."""
-    written = {
-        name
-        for base in own_bases(cls)
-        for name, it in vars(base).items()
-        if it is not None and not (inspect.isfunction(it) and is_made_for(it, base))
-    }
-    return [name for name in OTHER_SPECIAL_METHODS if name in written]
+    names = {PARTS.get(name, name) for name in written(cls)}
+    return [name for name in OTHER_SPECIAL_METHODS if name in names]
+
+
+def written(cls: type) -> dict[str, Any]:
+    """What the class's author has put in it and in its bases. No descriptor is run."""
+    members = {name: it for base in reversed(own_bases(cls)) for name, it in vars(base).items()}
+    is_made = {name for name, it in members.items() if inspect.isfunction(it) and is_made_for(it, cls)}
+    return {name: it for name, it in members.items() if it is not None and name not in is_made}
 
 
 def is_made_for(method: Any, cls: type) -> bool:
@@ -72,12 +80,11 @@ def is_made_for(method: Any, cls: type) -> bool:
     )
 
 
-def own_members(cls: type) -> dict[str, list[str]]:
-    """The public methods and attributes that the class's author has written. No descriptor is run."""
-    members = {name: it for base in own_bases(cls) for name, it in vars(base).items() if name[:1] != "_"}
+def own_members(cls: type) -> tuple[list[str], list[str]]:
+    """The public methods and the properties that the class's author has written."""
+    members = {name: it for name, it in written(cls).items() if name[:1] != "_"}
     methods = sorted(name for name, it in members.items() if inspect.isfunction(it) or type(it) is METHOD)
-    attributes = sorted(name for name, it in members.items() if isinstance(it, property))
-    return {"methods": methods, "attributes": attributes}
+    return methods, sorted(name for name, it in members.items() if isinstance(it, property))
 
 
 def attributes(cls: type) -> list[str]:

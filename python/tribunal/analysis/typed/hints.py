@@ -5,6 +5,8 @@ A hint of None means that nothing is known. That differs from "opaque", which no
 
 from __future__ import annotations
 
+from tribunal.values.standard_names import TEMPLATED
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -44,11 +46,17 @@ SCALARS = table(
         "int float": "SupportsInt SupportsFloat SupportsAbs SupportsRound Real Number",
         "int float complex": "SupportsComplex Complex",
         "int fraction": "Rational",
-        "str": "str Text LiteralString StrPath",
+        "str": "str Text LiteralString",
+        "str pathlib.Path": "StrPath",
+        "pathlib.Path": "PathLike PosixPath",
         "bytes": "bytes SupportsBytes ReadOnlyBuffer BytesPath",
-        "bytes str": "StrOrBytesPath",
+        "bytes str pathlib.Path": "StrOrBytesPath",
         "bytearray": "bytearray WriteableBuffer",
-        "bytes bytearray": "ByteString Buffer ReadableBuffer",
+        "bytes bytearray": "ByteString",
+        "bytes bytearray memoryview": "Buffer ReadableBuffer",
+        "io.BytesIO": "BinaryIO BufferedIOBase BufferedReader BufferedWriter RawIOBase",
+        "io.StringIO": "TextIO TextIOBase TextIOWrapper",
+        "re.compile": "Pattern",
         "decimal": "Decimal",
         "fraction": "Fraction",
         "date": "date",
@@ -66,16 +74,62 @@ CONTAINERS = table(
         "dict": "dict Dict Mapping MutableMapping SupportsKeysAndGetItem",
     }
 )
+# The other forms that an abstract container may have. One with a dot or `iter` is made from the usual form.
+OTHER_FORMS = table(
+    {
+        "iter": "Iterable",
+        "tupleof": "Sequence Collection Container Reversible Sized",
+        "frozenset": "AbstractSet",
+        "types.MappingProxyType": "Mapping SupportsKeysAndGetItem",
+        "collections.UserDict": "MutableMapping",
+    }
+)
+# The containers that are made from a list or a dict.
+MADE_FROM = {
+    **dict.fromkeys(("Iterator", "Generator"), ("iter", "list")),
+    **dict.fromkeys(("deque", "Deque"), ("collections.deque", "list")),
+    **dict.fromkeys(("defaultdict", "DefaultDict"), ("collections.defaultdict", "dict")),
+    "OrderedDict": ("collections.OrderedDict", "dict"),
+}
+# These say in their brackets whether they hold text or bytes.
+FILES = ("IO", "IOBase", "SupportsRead", "SupportsReadline", "SupportsNoArgReadline", "SupportsWrite")
+# Each other class that the table of standard names has a way to make, by its own name.
+MADE = {name.rpartition(".")[2]: name for name in TEMPLATED if not name.startswith("numpy.")}
+# What is given for a type, if nothing says which.
+TYPES = ("int", "float", "str", "list", "tuple", "dict")
+# A hint whose text is longer than this gets no other forms, since each level would double it.
+MAX_DOUBLED = 2000
 # These mean the same as their first argument.
 WRAPPERS = {"Annotated", "Final", "ClassVar", "Required", "NotRequired", "ReadOnly", "InitVar"}
+
+
+def made(name: str, contents: Hint = None) -> Hint:
+    return {"made": [name, contents]}
 
 
 def standard(name: str, arguments: list[Hint]) -> Hint:
     """The standard type of this name. `arguments` are the hints that stand in its brackets."""
     if name in SCALARS:
-        return union(SCALARS[name].split())
+        return union([made(word) if word in TEMPLATED else word for word in SCALARS[name].split()])
     if name in CONTAINERS:
-        return container(CONTAINERS[name], arguments)
+        usual, other = container(CONTAINERS[name], arguments), OTHER_FORMS.get(name)
+        if other is None or usual == OPAQUE or len(str(usual)) > MAX_DOUBLED:
+            return usual
+        return union([usual, made(other, usual) if other in TEMPLATED else container(other, arguments)])
+    if name in MADE_FROM:
+        maker, kind = MADE_FROM[name]
+        contents = container(kind, arguments)
+        return OPAQUE if contents == OPAQUE else made(maker, contents)
+    if name in FILES:
+        files = {"bytes": made("io.BytesIO"), "str": made("io.StringIO")}
+        named = [files[kind] for kind in files if arguments and kind in members(arguments[0])]
+        return union(named or list(files.values()))
+    if name in MADE:
+        return made(MADE[name])
+    if name in ("type", "Type"):
+        wanted = members(arguments[0] or ANY) if arguments else [ANY]
+        kinds = [kind if isinstance(kind, str) else next(iter(kind)) for kind in wanted]
+        return union([{"name": kind} for kind in TYPES if ANY in kinds or kind in kinds]) or OPAQUE
     if name in ("Union", "Optional"):
         # No value can be made of a member whose name cannot be resolved.
         known = union([it or OPAQUE for it in arguments]) if any(arguments) else None
@@ -85,6 +139,16 @@ def standard(name: str, arguments: list[Hint]) -> Hint:
     if name in WRAPPERS:
         return arguments[0] if arguments else None
     return OPAQUE
+
+
+def members(hint: Hint) -> list[Hint]:
+    return list(hint.get("union", [hint])) if isinstance(hint, dict) else [hint]
+
+
+def function(parameters: list[Hint] | None, result: Hint) -> Hint:
+    """`parameters` is None if it may be called with any."""
+    known = parameters and [hint or ANY for hint in parameters]
+    return OPAQUE if result == OPAQUE else {"function": [known, result or ANY]}
 
 
 def container(kind: str, arguments: list[Hint]) -> Hint:
@@ -131,11 +195,11 @@ def record(fields: list[tuple[str, Hint, bool]]) -> Hint:
     return {"record": [[key, it or ANY, is_required] for key, it, is_required in fields if it != OPAQUE]}
 
 
-def union(members: list[Hint]) -> Hint:
+def union(hints: list[Hint]) -> Hint:
     """A flat union, without repeats and without the members that are unknown."""
     kept: list[Hint] = []
-    for member in members:
-        for it in member.get("union", [member]) if isinstance(member, dict) else [member]:
+    for hint in hints:
+        for it in members(hint):
             if it not in (None, *kept):
                 kept.append(it)
     if ANY in kept:

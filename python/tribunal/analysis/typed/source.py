@@ -27,8 +27,8 @@ if TYPE_CHECKING:
 
 MAX_IMPORTS = 8  # A longer chain of imports of one name is taken for a cycle.
 TYPING_NAMES = {
-    *(*hints.SCALARS, *hints.CONTAINERS, *hints.WRAPPERS),
-    *("AnyStr", "Literal", "Optional", "Self", "Union", "Unpack"),
+    *(*hints.SCALARS, *hints.CONTAINERS, *hints.WRAPPERS, *hints.MADE_FROM, *hints.FILES),
+    *("AnyStr", "Callable", "Type", "Literal", "Optional", "Self", "Union", "Unpack"),
 }
 
 # From 3.14 on, the first call imports a module, and that must happen while only our own imports are possible.
@@ -119,6 +119,8 @@ def look_up(name: str, scope: Scope, imports: int = 0) -> Any:
 def member(module: str, name: str, imports: int = 0) -> Any:
     if (module, name) == ("collections", "abc"):
         return Module("collections.abc")
+    if module.partition(".")[0] == "numpy":
+        return Module("numpy.typing") if name == "typing" else Form(name)
     if is_standard_name(module):
         return Form(name if module in HINTED_MODULES else "")
     return look_up(name, declaring_scope(module), imports)
@@ -216,6 +218,8 @@ def resolve(node: Any, scope: Scope) -> Any:
         return node.value
     if isinstance(node, ast.BinOp) and isinstance(node.op, ast.BitOr):
         return Form("Union", [evaluate(node.left, scope), evaluate(node.right, scope)])
+    if isinstance(node, ast.List):
+        return [evaluate(item, scope) for item in node.elts]
     if isinstance(node, ast.Starred):
         return Form("Unpack", [evaluate(node.value, scope)])
     if isinstance(node, ast.Name):

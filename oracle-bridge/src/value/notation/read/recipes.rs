@@ -37,20 +37,27 @@ impl<'t> Parser<'t> {
         name_or_call(offset, name, given)
     }
 
-    /// `lambda: 'lambda' [['*'] NAME (',' NAME)*] ':' expression`
+    /// `lambda: 'lambda' [parameter (',' parameter)*] ':' expression`
+    ///
+    /// `parameter: NAME ['=' 'None'] | '*' [NAME] | '**' NAME`
     pub(super) fn lambda(&mut self) -> Result<Expression> {
         let offset = self.offset();
         self.skip(1);
         let (mut parameters, mut added) = (Vec::new(), Vec::new());
         let mut has_more = !self.eat(":");
         while has_more {
-            let star = if self.eat("*") { "*" } else { "" };
+            let star = ["**", "*"].into_iter().find(|star| self.eat(star)).unwrap_or_default();
+            if star == "*" && self.eat(",") {
+                parameters.push(star.to_owned());
+                continue;
+            }
             let &Token::Word(name) = self.peek(0) else { return Err(self.expected("a parameter's name")) };
             self.skip(1);
-            if self.spelling(0) == "=" {
-                return Err(self.mistake("a lambda's parameter cannot have a default here"));
+            let has_default = star.is_empty() && self.eat("=");
+            if has_default && !self.eat("None") {
+                return Err(self.mistake("the only default that a lambda's parameter can have here is None"));
             }
-            parameters.push(format!("{star}{name}"));
+            parameters.push(format!("{star}{name}{}", if has_default { "=None" } else { "" }));
             if self.bound.insert(name) {
                 added.push(name);
             }

@@ -1,32 +1,28 @@
 //! Finds which types the oracle accepts for parameters that have no hint, default or seed. The candidate is not asked.
 
+mod forms;
+mod samples;
+
+use samples::Samples;
 use tribunal_bridge::probe::{Hint, ParameterKind};
 use tribunal_bridge::value::{Arguments, Calls, Operation, Step, Value};
 use tribunal_bridge::{Outcome, Request};
 
 use super::api::arguments::Passing;
 use super::api::items::{self, Item, Way};
-use super::api::{Api, Parameter, Signature};
+use super::api::{Api, Parameter, Signature, unused_name};
 use super::checklist::steps::{self, StepEnd};
 use super::contract::Contract;
-use super::hints::{NOTHING, fits};
+use super::hints::{NOTHING, hint_of};
 
-/// Some values of each type that is tried. Where several types do equally well, the earlier is taken.
-const SAMPLES: [[&str; 3]; 9] = [
-    ["'a'", "'12'", "'one Two'"],
-    ["1", "2", "10"],
-    ["0.5", "2.0", "10.25"],
-    ["b'a'", "b'12'", "b'one Two'"],
-    ["[1]", "[2, 1]", "[3, 1, 2]"],
-    ["['a']", "['b', 'a']", "['one', 'Two']"],
-    ["{'a': 1}", "{'a': 1, 'b': 2}", "{'one': 10}"],
-    ["{'a': 'b'}", "{'a': 'b', 'c': 'd'}", "{'one': 'Two'}"],
-    ["[(1, 2)]", "[(1, 2), (3, 4)]", "[(2, 1)]"],
-];
-/// How many combinations of types are tried for one function.
-const MAX_COMBINATIONS: usize = 120;
 /// How many arguments a function with no signature may turn out to take.
 const MAX_ARGUMENTS: usize = 3;
+
+/// How many combinations with a function, a file or the like get a closer look.
+const MAX_HOPEFUL: usize = 24;
+
+/// After so many lessons in which an optional parameter has shown no type, it is given any.
+const PATIENCE: u8 = 3;
 
 /// In how many inputs an argument is tried at a time, for one in which the oracle uses it.
 const CONTEXTS: usize = 6;
@@ -37,28 +33,38 @@ pub type Ask<'a> = &'a dyn Fn(&[Request]) -> Vec<Outcome>;
 struct Learner<'a> {
     contract: &'a Contract<'a>,
     ask: Ask<'a>,
-    samples: Vec<[Value; 3]>,
+    samples: Samples,
 }
 
 pub fn learn_types(api: &mut Api, contract: &Contract<'_>, ask: Ask<'_>) {
-    let learner = Learner::new(contract, ask);
+    let learner = Learner::new(api, contract, ask);
     for root in api.roots.clone() {
         learner.learn(api, &root, None);
         let signature = &api.signatures[&root];
-        let Some(class) = signature.returns.clone() else { continue };
-        let Some(arguments) = learner.arguments(signature, &[], 2) else { continue };
-        let receiver = Operation::Call { on: None, name: root, arguments }.into();
-        for method in
-            Vec::from_iter(api.methods(&class).into_iter().map(|(name, _)| format!("{class}.{name}")))
+        if let Some(arguments) = learner.arguments(signature, &[], 2).filter(|_| signature.returns.is_some())
         {
-            learner.learn(api, &method, Some(&receiver));
+            learner.learn_methods(api, &call_of(signature, &root, None, arguments));
         }
     }
 }
 
+/// The same for one function that is no root.
+pub fn learn_function(api: &mut Api, contract: &Contract<'_>, name: &str, ask: Ask<'_>) {
+    Learner::new(api, contract, ask).learn(api, name, None);
+}
+
+/// The same for the methods of the object that the last of these steps binds.
+pub fn learn_methods(api: &mut Api, contract: &Contract<'_>, making: &Calls, ask: Ask<'_>) {
+    Learner::new(api, contract, ask).learn_methods(api, making);
+}
+
 /// Looks again for the types that no call has shown yet. The oracle may use an argument in one of these `inputs`.
 pub fn learn_from(api: &mut Api, contract: &Contract<'_>, inputs: &[&Calls], ask: Ask<'_>) {
-    let learner = Learner::new(contract, ask);
+    let learner = Learner::new(api, contract, ask);
+    // The first object of a class may have had to wait for a value that is no sample.
+    for first in inputs.iter().map(|calls| &calls.0[0]).filter(|step| step.binds.is_some()) {
+        learner.learn_methods(api, &Calls(vec![first.clone()]));
+    }
     let used = Vec::from_iter(inputs.iter().map(|calls| items::used(api, calls)));
     for (key, signature) in api.signatures.clone() {
         let has_call = |number: &usize| used[*number].iter().any(|(_, item)| *item.key == key);
@@ -69,10 +75,16 @@ pub fn learn_from(api: &mut Api, contract: &Contract<'_>, inputs: &[&Calls], ask
         let first = contexts.first().map(|calls| Step { binds: None, ..calls.0[0].clone() });
         contexts.extend(first.filter(|_| signature.returns.is_some()).map(|step| Calls(vec![step])));
         for (index, parameter) in signature.parameters.iter().enumerate() {
-            if (parameter.was_ignored || lacks_type(parameter))
-                && !api.avoids(&Item::of(&key).with(index, Way::Given))
-            {
+            let given = Item::of(&key).with(index, Way::Given);
+            if api.avoids(&given) {
+                continue;
+            } else if parameter.was_ignored || lacks_type(parameter) {
                 learner.learn_in(api, (&key, index), &contexts);
+            } else if parameter.has_guessed_type() && !parameter.is_widened && api.recipes.are_taken {
+                let giving =
+                    inputs.iter().zip(&used).filter(|(_, used)| used.iter().any(|(_, item)| *item == given));
+                let giving = Vec::from_iter(giving.take(CONTEXTS).map(|(calls, _)| (*calls).clone()));
+                learner.widen(api, (&key, index), &giving);
             }
         }
     }
@@ -86,16 +98,31 @@ fn lacks_type(optional: &Parameter) -> bool {
 type Score = (usize, usize);
 
 impl<'a> Learner<'a> {
-    fn new(contract: &'a Contract<'a>, ask: Ask<'a>) -> Self {
-        let samples = SAMPLES.map(|row| row.map(|text| Value::parse(text).expect("the samples are values")));
-        Self { contract, ask, samples: samples.into() }
+    fn new(api: &Api, contract: &'a Contract<'a>, ask: Ask<'a>) -> Self {
+        Self { contract, ask, samples: Samples::new(&api.recipes) }
     }
 
-    fn learn(&self, api: &mut Api, key: &str, receiver: Option<&Value>) {
+    fn learn_methods(&self, api: &mut Api, making: &Calls) {
+        let variable = making.0.last().and_then(|step| step.binds.as_ref());
+        let Some(class) = variable.and_then(|variable| api.classes(making, making.0.len()).remove(variable))
+        else {
+            return;
+        };
+        // A method often takes another object of its own class.
+        let samples = self.samples.with_object(making.0[making.0.len() - 1].value.clone(), &class);
+        let learner = Self { samples, ..*self };
+        let untried = api.methods(&class).into_iter().filter(|(_, signature)| !signature.is_tried);
+        for method in Vec::from_iter(untried.map(|(name, _)| format!("{class}.{name}"))) {
+            learner.learn(api, &method, Some(making));
+        }
+    }
+
+    /// For a method, the last of the steps of `receiver` binds its object.
+    fn learn(&self, api: &mut Api, key: &str, receiver: Option<&Calls>) {
         if api.avoids(&Item::of(key)) {
             return;
         }
-        let mut signature = api.signatures[key].clone();
+        let mut signature = Signature { is_tried: true, ..api.signatures[key].clone() };
         let name = key.rsplit('.').next().unwrap_or(key);
         let unknown = Vec::from_iter(untyped_required(&signature));
         if !signature.is_declared && signature.parameters.is_empty() {
@@ -119,8 +146,7 @@ impl<'a> Learner<'a> {
         for (index, parameter) in signature.parameters.iter().enumerate() {
             if unknown.contains(&index) && self.is_ignored(api, (key, index), &contexts) {
                 let parameter = &mut api.signatures.get_mut(key).expect("it was put there").parameters[index];
-                parameter.was_ignored = true;
-                self.samples.iter().flatten().for_each(|sample| parameter.observe(sample));
+                self.give_anything(parameter);
             } else if lacks_type(parameter) && !api.avoids(&Item::of(key).with(index, Way::Given)) {
                 self.learn_in(api, (key, index), &contexts);
             }
@@ -128,31 +154,45 @@ impl<'a> Learner<'a> {
     }
 
     /// Gives the best types to the required parameters that have none.
-    fn choose(&self, signature: &mut Signature, name: &str, receiver: Option<&Value>) -> Score {
+    fn choose(&self, signature: &mut Signature, name: &str, receiver: Option<&Calls>) -> Score {
         let unknown = Vec::from_iter(untyped_required(signature));
-        let combinations = combinations(unknown.len(), self.samples.len());
-        let mut inputs = Vec::new();
-        for (types, variant) in
-            combinations.iter().flat_map(|types| (0..3).map(move |variant| (types, variant)))
-        {
-            let samples = types.iter().map(|kind| &self.samples[*kind][variant]);
-            let given = Vec::from_iter(unknown.iter().copied().zip(samples));
-            let Some(arguments) = self.arguments(signature, &given, variant) else { return (0, 0) };
-            inputs.push(call_of(signature, name, receiver, arguments));
+        // The scores of some combinations, each tried with these variants of its samples.
+        let scores = |combinations: &[Vec<usize>], variants: &[usize]| {
+            let call = |types: &Vec<usize>, variant: usize| {
+                let samples = types.iter().map(|kind| &self.samples.all()[*kind][variant]);
+                let given = Vec::from_iter(unknown.iter().copied().zip(samples));
+                Some(call_of(signature, name, receiver, self.arguments(signature, &given, variant)?))
+            };
+            let calls =
+                combinations.iter().flat_map(|types| variants.iter().map(|variant| call(types, *variant)));
+            let outcomes = self.ask(&calls.collect::<Option<Vec<_>>>().unwrap_or_default());
+            Vec::from_iter(outcomes.chunks(variants.len()).map(|outcomes| self.score(outcomes)))
+        };
+        let mut combinations = self.samples.plain_combinations(unknown.len());
+        let mut all = scores(&combinations, &[0, 1, 2]);
+        if all.len() == combinations.len() && !all.contains(&(3, 3)) {
+            // There are many more of these, so most get only one call.
+            let others = self.samples.other_combinations(unknown.len());
+            let mut hopeful = Vec::from_iter(
+                scores(&others, &[1]).into_iter().zip(others).filter(|(score, _)| score.1 > 0),
+            );
+            hopeful.sort_by_key(|(score, _)| std::cmp::Reverse(*score));
+            let hopeful = Vec::from_iter(hopeful.into_iter().take(MAX_HOPEFUL).map(|(_, types)| types));
+            all.extend(scores(&hopeful, &[0, 1, 2]));
+            combinations.extend(hopeful);
         }
-        let outcomes = self.ask(&inputs);
-        let scores = outcomes.chunks(3).map(|outcomes| self.score(outcomes));
-        let best = scores.zip(&combinations).rev().max_by_key(|(score, _)| *score);
+        let best = all.into_iter().zip(&combinations).rev().max_by_key(|(score, _)| *score);
         let Some((score, types)) = best.filter(|(score, _)| score.1 > 0) else { return (0, 0) };
         for (index, kind) in unknown.iter().zip(types) {
-            self.samples[*kind].iter().for_each(|sample| signature.parameters[*index].observe(sample));
+            self.samples.show(*kind, &mut signature.parameters[*index]);
         }
         score
     }
 
     /// Whether the oracle returns the same in each of the `contexts`, if the argument is of quite another type.
     fn is_ignored(&self, api: &Api, place: Place<'_>, contexts: &[Calls]) -> bool {
-        let others = [&self.samples[1][0], &self.samples[self.samples.len() - 1][0]];
+        let plain = self.samples.plain();
+        let others = [&plain[1][0], &plain[plain.len() - 1][0]];
         !contexts.is_empty()
             && contexts.iter().all(|context| {
                 let inputs = others.map(|value| with_argument(api, context, place, Some(value)));
@@ -166,7 +206,7 @@ impl<'a> Learner<'a> {
         let is_required = api.signatures[place.0].parameters[place.1].is_required;
         let shown = contexts.iter().find_map(|context| {
             let mut inputs = Vec::from_iter(
-                self.samples.iter().flatten().map(|it| with_argument(api, context, place, Some(it))),
+                self.samples.all().iter().flatten().map(|it| with_argument(api, context, place, Some(it))),
             );
             inputs.push(if is_required { context.clone() } else { with_argument(api, context, place, None) });
             let outcomes = Some(self.ask(&inputs)).filter(|outcomes| outcomes.len() == inputs.len())?;
@@ -177,18 +217,37 @@ impl<'a> Learner<'a> {
                 return None;
             } else if self.are_alike(outcomes) && self.score(outcomes).0 > 0 {
                 // Only whether it is true has mattered.
-                return Some(vec![Value::Bool(true)]);
+                return Some(None);
             }
-            let kinds = outcomes.chunks(3).map(|outcomes| self.score(outcomes)).zip(&self.samples);
-            let accepted = kinds.filter(|(score, _)| score.0 > 0 && score.1 == 3);
-            Some(accepted.rev().max_by_key(|(score, _)| *score)?.1.to_vec())
+            // Of the sample functions, only one need return what is wanted. Any other type need not return at all.
+            let is_function =
+                |kind: usize| matches!(hint_of(&self.samples.all()[kind][0]), Hint::Function(..));
+            let kinds = outcomes.chunks(3).map(|outcomes| self.score(outcomes)).enumerate();
+            let accepted = kinds.filter(|(kind, score)| score.1 == 3 || (score.0 > 0 && is_function(*kind)));
+            let (kind, score) = accepted.rev().max_by_key(|(_, score)| *score)?;
+            (score.0 > 0 || is_type_checked).then_some(Some(kind))
         });
-        if let Some(samples) = shown {
-            let parameter =
-                &mut api.signatures.get_mut(place.0).expect("it has a signature").parameters[place.1];
-            (parameter.seen, parameter.was_ignored) = (NOTHING, false);
-            samples.iter().for_each(|sample| parameter.observe(sample));
+        let parameter = &mut api.signatures.get_mut(place.0).expect("it has a signature").parameters[place.1];
+        let Some(kind) = shown else {
+            parameter.fruitless_lessons =
+                parameter.fruitless_lessons.saturating_add(u8::from(!contexts.is_empty()));
+            if parameter.fruitless_lessons == PATIENCE {
+                self.give_anything(parameter);
+            }
+            return;
+        };
+        (parameter.seen, parameter.was_ignored) = (NOTHING, false);
+        match kind {
+            Some(kind) => self.samples.show(kind, parameter),
+            None => parameter.observe(&Value::Bool(true)),
         }
+    }
+
+    /// For a parameter that the oracle has not been seen to look at. Later lessons may still find its type.
+    fn give_anything(&self, parameter: &mut Parameter) {
+        parameter.was_ignored = true;
+        (0..self.samples.all().len()).for_each(|kind| self.samples.show(kind, parameter));
+        parameter.allow(Hint::Any);
     }
 
     fn ask(&self, inputs: &[Calls]) -> Vec<Outcome> {
@@ -219,8 +278,9 @@ impl<'a> Learner<'a> {
         for (index, parameter) in signature.parameters.iter().enumerate() {
             let own =
                 given.iter().find(|(position, _)| *position == index).map(|(_, value)| (*value).clone());
-            let Some(value) =
-                own.map(Some).or(parameter.is_required.then(|| self.sample(&parameter.hint, variant)))
+            let Some(value) = own
+                .map(Some)
+                .or(parameter.is_required.then(|| self.samples.of_type(&parameter.hint, variant)))
             else {
                 continue;
             };
@@ -234,13 +294,6 @@ impl<'a> Learner<'a> {
         }
         Some(arguments)
     }
-
-    fn sample(&self, hint: &Hint, variant: usize) -> Option<Value> {
-        let plain = [Value::Bool(true), Value::None, Value::List(Vec::new()), Value::Dict(Vec::new())];
-        let literals = if let Hint::Literal(values) = hint { &values[..] } else { &[] };
-        let mut values = self.samples.iter().map(|row| &row[variant]).chain(&plain).chain(literals);
-        values.find(|value| *hint != NOTHING && fits(value, hint)).cloned()
-    }
 }
 
 /// The name of a function or a method, and the index of one of its parameters.
@@ -251,10 +304,13 @@ fn untyped_required(signature: &Signature) -> impl Iterator<Item = usize> {
     parameters.filter(|(_, it)| it.is_required && it.is_untyped()).map(|(index, _)| index)
 }
 
-fn call_of(signature: &Signature, name: &str, receiver: Option<&Value>, arguments: Arguments) -> Calls {
-    let call = Operation::Call { on: receiver.cloned(), name: name.to_owned(), arguments };
+fn call_of(signature: &Signature, name: &str, receiver: Option<&Calls>, arguments: Arguments) -> Calls {
+    let mut calls = receiver.cloned().unwrap_or(Calls(Vec::new()));
+    let on = calls.0.last().and_then(|step| step.binds.clone()).map(Value::Variable);
     // An object need not be one that can be written.
-    Calls(vec![Step { binds: signature.returns.as_ref().map(|_| "it".to_owned()), value: call.into() }])
+    let binds = signature.returns.as_ref().map(|_| unused_name(&calls));
+    calls.0.push(Step { binds, value: Operation::Call { on, name: name.to_owned(), arguments }.into() });
+    calls
 }
 
 /// The calls with this value for the parameter wherever its function is called, or with none.
@@ -268,17 +324,4 @@ fn with_argument(api: &Api, calls: &Calls, (key, index): Place<'_>, value: Optio
         }
     });
     calls
-}
-
-/// Ways to give each of `count` parameters one of `kinds` types: all the same, and then the earliest types first.
-fn combinations(count: usize, kinds: usize) -> Vec<Vec<usize>> {
-    let mut mixed = vec![Vec::new()];
-    for _ in 0..count {
-        let longer = |start: Vec<usize>| (0..kinds).map(move |kind| [&start[..], &[kind]].concat());
-        mixed = mixed.into_iter().flat_map(longer).collect();
-        mixed.sort_by_key(|types: &Vec<usize>| types.iter().sum::<usize>());
-        mixed.truncate(MAX_COMBINATIONS);
-    }
-    mixed.retain(|types| types.iter().any(|kind| *kind != types[0]));
-    (0..if count == 0 { 1 } else { kinds }).map(|kind| vec![kind; count]).chain(mixed).collect()
 }
