@@ -4,7 +4,7 @@ use tribunal_bridge::probe::Study;
 use tribunal_bridge::value::Calls;
 use tribunal_bridge::{JsonInput, Options, Outcome, Request};
 
-use super::api::special::name_calls;
+use super::made::name_calls;
 use crate::codec::{Codec, Scope};
 use crate::judge::Judge;
 

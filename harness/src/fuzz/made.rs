@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 use tribunal_bridge::probe::{Hint, Interface};
 use tribunal_bridge::value::{Calls, Operation, Operator, Recipe, Value};
 
-use super::contract::Contract;
-
 pub const ARRAY: &str = "numpy.array";
+/// The name under which the search knows a call of an object itself.
+pub const CALL: &str = "__call__";
 
 static TEMPLATES: LazyLock<Vec<(&str, Value)>> =
     LazyLock::new(|| Recipe::templates().map(|(name, text)| (name, expression(text))).collect());
@@ -22,11 +22,11 @@ pub struct Recipes {
 }
 
 impl Recipes {
-    pub fn new(contract: &Contract<'_>, interface: &Interface) -> Self {
+    pub fn new(are_taken: bool, interface: &Interface) -> Self {
         let own = interface.callables.keys().chain(&interface.public_names).chain([&interface.package]);
         let mut hidden = Vec::from_iter(own.filter(|word| Recipe::is_standard_word(word)).cloned());
         hidden.extend((!interface.has_numpy).then(|| "numpy".to_owned()));
-        Self { are_taken: contract.takes_recipes, hidden }
+        Self { are_taken, hidden }
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -137,4 +137,21 @@ pub fn fill(value: &mut Value, replace: &mut dyn FnMut(&Value) -> Option<Value>)
         Some(new) => *value = new,
         None => value.children_mut().into_iter().for_each(|child| fill(child, replace)),
     }
+}
+
+/// Makes each call of an object into one of its method [`CALL`], so that it has a signature as any other does. The
+/// notation writes the two alike.
+pub fn name_calls(mut calls: Calls) -> Calls {
+    fn visit(value: &mut Value) {
+        value.children_mut().into_iter().for_each(visit);
+        if let Value::Operation(operation) = value
+            && let Operation::Apply(Operator::Call, arguments) = &mut **operation
+            && arguments.positional[0].as_recipe().is_none()
+        {
+            let on = Some(arguments.positional.remove(0));
+            **operation = Operation::Call { on, name: CALL.to_owned(), arguments: std::mem::take(arguments) };
+        }
+    }
+    calls.0.iter_mut().for_each(|step| visit(&mut step.value));
+    calls
 }

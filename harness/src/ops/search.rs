@@ -103,6 +103,12 @@ impl<'a> Setup<'a> {
         self.compared.as_ref().map_or(Ok(()), |(candidate, _)| candidate.start())
     }
 
+    /// Ends every process that made-up calls have reached, so that the next ones start afresh.
+    pub fn reset(&self) {
+        let candidate = self.compared.iter().map(|(candidate, _)| candidate);
+        self.probed.iter().chain([&self.oracle]).chain(candidate).for_each(Target::reset);
+    }
+
     pub fn oracle_alone(&self) -> Sides<'_> {
         let (oracle, probed, generator) = (&self.oracle, &self.probed, self.generator.as_deref());
         Sides { oracle, probed, candidate: None, as_written: None, generator }

@@ -46,9 +46,7 @@ fn predicate(reason: &OpenReason) -> String {
         }
         OpenReason::NotCallable => "never called, as no call of that kind is made up",
         OpenReason::OfResult => "never used on what it returns",
-        OpenReason::SharesState => {
-            "never compared in enough sequences with it, as they share state that cannot be reset"
-        }
+        OpenReason::SharesState => "never compared in enough sequences with it, and they share state",
         OpenReason::NeverGiven => "never given a value",
         OpenReason::OnlyDefault => "never given a value other than the default",
         OpenReason::NeverOfType(Some(name)) => return format!("never given a value of the type {name}"),

@@ -91,15 +91,30 @@ fn a_difference_that_needs_a_subclass_is_one_line_and_can_be_ignored() {
 }
 
 #[test]
-fn functions_that_share_state_are_never_the_same_unless_it_is_only_a_cache() {
-    let oracle = "_names, _cache = {}, {}
+fn functions_that_share_state_are_compared_in_sequence() {
+    let oracle = "class _Layout:
+    width = 1
+    def pad(self, n: int): return [n, self.width]
+_names, _cache, _layout = {}, {}, _Layout()
 def define(key: str, n: int): _names[key] = n
 def find(key: str): return _names.get(key)
 def square(n: int): return _cache.setdefault(n, n * n)
-def cube(n: int): return n * square(n)";
-    let run = compare(oracle, oracle, "--runs 800").exits(2).says("2 same");
-    run.says("find: `define` was never compared in enough sequences").says("define: `find` was never");
-    compare(oracle, oracle, "--runs 600 --skip define").exits(0);
-    let forgetful = oracle.replace("_names[key] = n", "pass");
-    compare(oracle, &forgetful, "--runs 800").exits(1).says("); find(");
+def cube(n: int): return n * square(n)
+def a_width(width: int): _layout.width = width
+pad = _layout.pad";
+    compare(oracle, oracle, "--runs 1200").exits(0).says("6 same");
+    let forgetful = oracle.replace("_names[key] = n", "pass").replace("_layout.width = width", "pass");
+    compare(oracle, &forgetful, "--runs 1200").exits(1).says("); find(").says("); pad(");
+    // No call shows what this state does, as none can be made that sets it.
+    let closed = oracle.replace("def define(key: str,", "import socket\ndef define(key: socket.socket,");
+    compare(&closed, &closed, "--runs 400 --only find").exits(2).says("find: `define` was never compared");
+}
+
+#[test]
+fn an_address_in_a_repr_is_no_difference() {
+    let oracle = "def _key(item): return item
+class Sorted:
+    def __init__(self, n: int): self.n = n
+    def __repr__(self): return f'Sorted({self.n}, key={_key!r})'";
+    compare(oracle, oracle, "--runs 300").exits(0);
 }

@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     from types import CodeType
     from typing import Any
 
-    # A global, as the id of its module's names and its own name.
+    # A global, as the id of its module's names and its own name. An object that can change is also known by
+    # its own id and no name, since a bound method reaches it through no global.
     Global = tuple[int, str]
 
 # The methods by which the standard containers are changed.
@@ -37,10 +38,13 @@ class Function:
         for code in with_inner(function.__code__):
             used = {name: self.names[name] for name in code.co_names if name in self.names}
             self.read.update((id(self.names), name) for name in used)
+            self.read.update((id(value.__self__), "") for value in used.values() if inspect.ismethod(value))
             self.callees += [value for value in used.values() if inspect.isfunction(value)]
             data = {name for name, value in used.items() if is_data(value)}
             if data or dis.opmap["STORE_GLOBAL"] in code.co_code[::2]:
-                self.changed.update((id(self.names), name) for name in changed_names(code, data))
+                for name in changed_names(code, data):
+                    self.changed.add((id(self.names), name))
+                    self.changed.update([(id(used[name]), "")] if name in data else [])
 
 
 def is_data(value: object) -> bool:
@@ -74,8 +78,11 @@ def changed_names(code: CodeType, data: set[str]) -> Iterator[str]:
 def pairs(members: dict[str, Any]) -> list[tuple[str, str]]:
     """Each function that may change a global, with each other one that reads it."""
     known: dict[object, Function] = {}
-    reads, changes = {}, {}
+    reads: dict[str, set[Global]] = {}
+    changes: dict[str, set[Global]] = {}
     for name, member in members.items():
+        if inspect.ismethod(member):
+            reads[name], changes[name] = {(id(member.__self__), "")}, set()
         if not inspect.isfunction(root := inspect.unwrap(member)):
             continue
         reached = [root]

@@ -227,13 +227,15 @@ def write_as_record(value: Any, text: str, writer: Writer) -> str | None:
 
 
 def may_be_blank(cls: type, implementation: Implementation) -> bool:
-    """A search goes on to what an object's methods give, if it knows them: those of the oracle's own code."""
-    if not implementation.settings.get("shows_blanks") or not implementation.settings["is_oracle"]:
-        return bool(implementation.settings.get("shows_blanks"))
-    home = implementation.module
+    """A search goes on to an object's methods if it knows them, as it does for the implementation's own."""
+    settings, home = implementation.settings, implementation.module
+    if not settings.get("shows_blanks"):
+        return False
+    if cls.__module__ == "builtins":  # A port's native class need not say where it is from.
+        return not settings["is_oracle"] and cls is not object
     is_in_package = str(cls.__module__).partition(".")[0] == home.__name__.partition(".")[0]
-    home = home if cls.__module__ == home.__name__ else sys.modules.get(cls.__module__)
-    return is_in_package and getattr(home, cls.__name__, None) is cls
+    holder = home if cls.__module__ == home.__name__ else sys.modules.get(cls.__module__)
+    return is_in_package and getattr(holder, cls.__name__, None) is cls
 
 
 def write_other(value: Any, writer: Writer) -> str:

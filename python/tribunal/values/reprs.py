@@ -57,6 +57,13 @@ def without_address(text: str, value: object) -> str | None:
     return None if has_own_address or (" at 0x" in text and " at 0x" in split_at_quotes(text)[0]) else text
 
 
+def without_inner_addresses(text: str) -> str:
+    """A repr without the addresses of the functions and objects that it shows. What is quoted stays."""
+    split_at_quotes(text)
+    pieces, address = splitters[0](text), import_own("re").compile(" at 0x[0-9a-f]{8,}(?=>)")
+    return "".join(piece if index % 2 else address.sub("", piece) for index, piece in enumerate(pieces))
+
+
 def is_partial(text: str, value: object) -> bool:
     """Whether a repr is known to leave something out."""
     # A path may well have dots in it, and its attributes differ between versions of Python.

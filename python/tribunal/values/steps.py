@@ -26,7 +26,9 @@ if TYPE_CHECKING:
 def without_address(text: str, value: object) -> str:
     """The repr that every object inherits names its module and its address, which no port could repeat."""
     is_inherited = text.endswith(">") and text == object.__repr__(value)
-    return f"<{type(value).__name__} object>" if is_inherited else text
+    if is_inherited or " at 0x" not in text or type(value) is str:
+        return f"<{type(value).__name__} object>" if is_inherited else text
+    return lazily("reprs").without_inner_addresses(text)  # type: ignore[no-any-return]
 
 
 OPERATORS: dict[str, Callable[..., Any]] = {

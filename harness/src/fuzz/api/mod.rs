@@ -56,7 +56,7 @@ pub type Classes = BTreeMap<String, String>;
 
 impl Api {
     pub fn new(contract: &Contract<'_>, interface: &Interface) -> Self {
-        let mut api = Self { recipes: Recipes::new(contract, interface), ..Self::default() };
+        let mut api = Self { recipes: Recipes::new(contract.takes_recipes, interface), ..Self::default() };
         for (class, attributes) in &interface.attributes {
             let special = interface.special_methods.get(class).map_or(&[][..], |methods| methods);
             let operators = interface.operators.get(class).map_or(&[][..], |operators| operators);
@@ -246,7 +246,7 @@ impl Api {
         let prefix = format!("{class}.");
         let later = self.signatures.range(prefix.clone()..);
         let own = later.map_while(|(key, signature)| Some((key.strip_prefix(&prefix)?, signature)));
-        own.filter(|(name, _)| !name.starts_with('_') || *name == special::CALL).collect()
+        own.filter(|(name, _)| !name.starts_with('_') || *name == made::CALL).collect()
     }
 
     /// Whether each argument of each call is of its parameter's type, and each type variable stands for one type.

@@ -1,11 +1,10 @@
 //! Learns which objects the oracle's calls return, and where in the result, so that they can be used further.
 
 use tribunal_bridge::probe::Interface;
-use tribunal_bridge::value::{Calls, Operation, Operator, Reply, State, Step, Value};
+use tribunal_bridge::value::{Calls, Ending, Operation, Operator, Reply, State, Step, Value};
 
-use super::special::CALL;
 use super::{Api, Classes, Signature, items};
-use crate::fuzz::checklist::steps::value_of;
+use crate::fuzz::made::CALL;
 
 /// How far into a result an object is followed, and how many items of each container are looked at.
 const MAX_HOPS: usize = 3;
@@ -53,7 +52,7 @@ impl Api {
     pub fn learn_results(&mut self, calls: &Calls, reply: &Reply, interface: &Interface) -> Vec<String> {
         let (classes, mut adopted) = (self.classes(calls, calls.0.len()), Vec::new());
         for (index, (step, result)) in calls.0.iter().zip(&reply.0).enumerate() {
-            let Some(result) = value_of(result) else { continue };
+            let Ending::Returned(result) = &result.ending else { continue };
             let key =
                 step.value.as_operation().and_then(|operation| items::key_of(self, operation, &classes));
             for (hops, object) in objects_in(result) {

@@ -2,13 +2,10 @@
 
 use std::sync::LazyLock;
 
-use tribunal_bridge::value::{Calls, Operation, Operator, Recipe, Value};
+use tribunal_bridge::value::{Calls, Operation, Recipe, Value};
 
 use super::{Api, Classes};
 use crate::fuzz::made;
-
-/// The name under which the search knows a call of an object itself.
-pub const CALL: &str = "__call__";
 
 /// What every object has unless it is taken away. They are tried on each, and need not work.
 pub const INHERITED: [&str; 4] = ["__copy__", "__deepcopy__", "__hash__", "__reduce__"];
@@ -170,21 +167,4 @@ pub fn is_special(key: &str) -> bool {
 
 pub fn is_inherited(key: &str) -> bool {
     key.split_once('.').is_some_and(|(_, method)| INHERITED.contains(&method))
-}
-
-/// Makes each call of an object into one of its method [`CALL`], so that it has a signature as any other does. The
-/// notation writes the two alike.
-pub fn name_calls(mut calls: Calls) -> Calls {
-    fn visit(value: &mut Value) {
-        value.children_mut().into_iter().for_each(visit);
-        if let Value::Operation(operation) = value
-            && let Operation::Apply(Operator::Call, arguments) = &mut **operation
-            && arguments.positional[0].as_recipe().is_none()
-        {
-            let on = Some(arguments.positional.remove(0));
-            **operation = Operation::Call { on, name: CALL.to_owned(), arguments: std::mem::take(arguments) };
-        }
-    }
-    calls.0.iter_mut().for_each(|step| visit(&mut step.value));
-    calls
 }

@@ -72,7 +72,3 @@ pub fn ends(io: Io, outcome: &Outcome, count: usize) -> Vec<StepEnd> {
         Outcome::Fault(_) => Vec::new(),
     }
 }
-
-pub fn value_of(result: &StepResult) -> Option<&Value> {
-    if let Ending::Returned(value) = &result.ending { Some(value) } else { None }
-}

@@ -1,24 +1,31 @@
 //! Calls functions that share their module's state in sequence, in new processes, since nothing else resets it.
 
 use tribunal_bridge::Request;
-use tribunal_bridge::value::{Calls, Ending, StepResult};
+use tribunal_bridge::value::{Calls, Ending};
 
 use super::Search;
 use crate::fuzz::executor::Execution;
 use crate::fuzz::finding::Finding;
 use crate::fuzz::learn::learn_function;
 use crate::fuzz::plan::Hooks;
+use crate::judge::Agreement;
 
 /// How often one function is asked before and after a call of the other, in one process.
-const ROUNDS: usize = 24;
+const ROUNDS: usize = 100;
 /// How many pairs of functions are tried for one name. Any others stay open.
-const MAX_PAIRS: usize = 6;
+const MAX_PAIRS: usize = 16;
+/// Where the state matters, at least so many of those rounds must show it for the two sides to count as compared.
+const FEW_TELLING: usize = 8;
+/// How many rounds that differ are tried by themselves.
+const MAX_EXAMINED: usize = 6;
 
 /// What is known of the state that a search's functions share with others.
 #[derive(Default)]
 pub(super) struct SharedState {
-    /// The other functions, unless calls have shown that they leave nothing that matters, as with a cache.
+    /// The other functions with which too little has been compared.
     pub partners: Vec<String>,
+    /// Whether a function of this search has been seen to change what another gives.
+    pub is_changed: bool,
     pub findings: Vec<Finding>,
 }
 
@@ -27,16 +34,22 @@ impl Search<'_> {
         self.state = SharedState::default();
         let pairs = self.generator.api.shared_state.clone();
         for (number, (writer, reader)) in pairs.iter().enumerate() {
-            let is_harmless = number < MAX_PAIRS && self.is_harmless(writer, reader, hooks) == Some(true);
+            let is_compared = number < MAX_PAIRS && self.compare_pair(writer, reader, hooks) == Some(true);
             let partner = if self.generator.api.roots.contains(reader) { writer } else { reader };
-            if !is_harmless && !self.state.partners.contains(partner) {
+            if !is_compared && !self.state.partners.contains(partner) {
                 self.state.partners.push(partner.clone());
             }
         }
     }
 
-    /// Whether no call of `writer` has changed what the oracle's `reader` gives. `None` if that could not be seen.
-    fn is_harmless(&mut self, writer: &str, reader: &str, hooks: &Hooks<'_>) -> Option<bool> {
+    /// Whether what its inputs leave in a process can change the answers to those of another search.
+    pub fn leaves_state(&self) -> bool {
+        self.state.is_changed
+    }
+
+    /// Whether the two sides agree on what `writer` does to `reader`, which is nothing if they share only a cache.
+    /// `None` if that could not be seen.
+    fn compare_pair(&mut self, writer: &str, reader: &str, hooks: &Hooks<'_>) -> Option<bool> {
         let generator = &mut self.generator;
         for name in [writer, reader] {
             if !generator.api.roots.iter().any(|root| root == name) {
@@ -47,20 +60,25 @@ impl Search<'_> {
         }
         let rounds = Vec::from_iter((0..ROUNDS).filter_map(|_| generator.around(writer, reader)));
         let requests = Vec::from_iter(rounds.iter().map(|calls| self.request_of(calls)));
-        let (outcomes, io) = (self.executor.ask_oracle_afresh(&requests), self.generator.contract.codec.io);
-        let replies =
-            outcomes.iter().map(|outcome| io.structure(outcome.output()?).filter(|reply| reply.0.len() == 3));
-        let (mut has_returned, is_returned) =
-            (false, |step: &StepResult| !matches!(step.ending, Ending::Raised(_)));
-        let mut telling = Vec::new();
-        for (calls, reply) in rounds.iter().zip(replies) {
-            let Some(reply) = reply else { continue };
-            has_returned |= is_returned(&reply.0[1]);
-            telling.extend((reply.0[0] != reply.0[2]).then_some(calls));
+        let (executor, io) = (&self.executor, self.generator.contract.codec.io);
+        let ask = |target| executor.client.ask_afresh(target, &requests, &executor.client.limits());
+        let (wanted, mut given) = (ask(executor.sides.oracle), ask(executor.sides.candidate?).into_iter());
+        let (mut has_returned, mut telling, mut differing) = (false, 0, Vec::new());
+        for ((calls, request), oracle) in rounds.iter().zip(&requests).zip(wanted) {
+            let (reply, candidate) =
+                (oracle.outcome.output().and_then(|output| io.structure(output)), given.next()?);
+            let Some([before, written, after]) = reply.as_ref().map(|reply| &reply.0[..]) else { continue };
+            has_returned |= !matches!(written.ending, Ending::Raised(_));
+            telling += usize::from(before != after);
+            let execution = Execution::judged(self.judge(), request, oracle, Some(candidate));
+            differing.extend((execution.agreement == Agreement::Different).then_some(calls));
         }
-        let finding = telling.iter().take(3).find_map(|calls| self.finding_in(calls, hooks));
+        self.state.is_changed |= telling > 0 && self.generator.api.roots.iter().any(|root| root == writer);
+        let finding = differing.iter().take(MAX_EXAMINED).find_map(|calls| self.finding_in(calls, hooks));
         self.state.findings.extend(finding);
-        has_returned.then_some(telling.is_empty())
+        // Only a port in Python is sure to have been asked in a new process.
+        let is_reset = self.generator.api.recipes.are_taken;
+        has_returned.then_some(telling == 0 || (is_reset && telling >= FEW_TELLING && differing.is_empty()))
     }
 
     /// The finding for the last two of three steps, if the two sides agree on the last by itself.

@@ -192,6 +192,9 @@ impl<'a> Searches<'a> {
         let on_progress = |progress: Progress<'_>| suite.context.announce(progress);
         let ending = search.run(runs, stop, &Hooks { on_progress: &on_progress, excuses, ..Hooks::NONE });
         row.update(search, ending, extent);
+        if search.leaves_state() {
+            self.setup.reset();
+        }
         match stop.take_error() {
             Some(error) if error.is_self_comparison() && self.settings.outlasts_self_comparison => {
                 row.distrust()

@@ -35,7 +35,8 @@ def f(n: int):
 #[test]
 fn a_port_that_fills_the_memory_is_named_and_is_no_finding() {
     let run = pair(PLAIN, GREEDY, "f(1)").run("fuzz suite --runs 100 --seed 1 --timeout 60s").exits(0);
-    run.says("on 1 input, the candidate passed the limit on memory").says("0 differ");
+    run.says("the candidate passed the limit on memory, threads or disk; the first was `f(0)`")
+        .says("0 differ");
 }
 
 #[test]

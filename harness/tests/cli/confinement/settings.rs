@@ -4,8 +4,7 @@ use super::pair;
 use crate::support::{Run, Sandbox, python};
 
 const PLAIN: &str = "def f(n: int): return n";
-const LOGGING: &str =
-    "def f(n: int):\n    with open('HERE/log', 'a') as log:\n        log.write(f'{n} ')\n    return n + 0";
+const LOGGING: &str = "def f(n: int):\n    with open('HERE/log', 'a') as log:\n        log.write(f'{n} ')\n    return +n if n < 0 and type(n) is int else n";
 
 fn logged(sandbox: &Sandbox) -> Vec<String> {
     let mut words = Vec::from_iter(sandbox.read("log").split_whitespace().map(str::to_owned));
