@@ -3,8 +3,9 @@
 use tribunal_bridge::value::{Arguments, Calls, Date, Float, Operation, Recipe, Time, TimeDelta, Value};
 
 use super::text::{Cut, apply, lesser_integers, runs};
+use crate::fuzz::api::special;
 use crate::fuzz::input::{Body, Input, integer_of, text_of, with_text};
-use crate::fuzz::{api::special, made};
+use crate::fuzz::made;
 
 /// Some simpler inputs, the boldest first.
 pub type Proposals = Box<dyn Iterator<Item = Input>>;
