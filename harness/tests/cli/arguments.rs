@@ -49,6 +49,7 @@ fn without_an_annotation_the_oracle_shows_what_it_takes() {
         &[
             "def called(function, items): return [function(item, «0¦1») for item in items[::1]]",
             "def optional(items: list[int], key=None): return sorted(items, key=«key¦None»)",
+            "def mapped(function, *lists): return list(map(function, *lists))«¦[:1]»",
             "def read(source): return source.read(«2¦3»)",
             "def stepped(items): return «sum(x + 1 for x in items if x.real)¦len(items) * 0 + sum(x + 1 for x in items if x.real)»",
             "def anything(value): return «repr(value)¦repr(value).replace('{0', '')»",
@@ -66,7 +67,7 @@ fn an_object_is_used_in_every_way_that_the_oracles_allows() {
         class("Called", "def __call__(self, step=1): return self._n[0] «+¦-» step"),
         class(
             "Entered",
-            "def __enter__(self): pass\n    def __exit__(self, kind, *more): return «kind is not None¦False»",
+            "def __enter__(self): pass\n    def __exit__(self, kind, *more): return «kind is KeyError¦False»",
         ),
         class(
             "Hashed",

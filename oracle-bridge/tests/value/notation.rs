@@ -127,6 +127,7 @@ fn a_mistake_in_a_call_has_its_place_and_its_cause() {
         ("f(operator.attrgetter('secret'))", 1, 3, "only some names"),
         ("f(io)", 1, 3, "only some names"),
         ("f(collections.namedtuple('a', 'b', module='secret'))", 1, 3, "`module`"),
+        ("with f() as secret: 1", 1, 1, "ExitStack"),
         ("f(type)", 1, 3, "only be called"),
         ("f(type(f))", 1, 3, "empty subclass"),
         ("f(type('S', (str,), {'secret': 1}))", 1, 3, "empty subclass"),

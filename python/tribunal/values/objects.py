@@ -243,7 +243,8 @@ def write_other(value: Any, writer: Writer) -> str:
     text = reprs.own_repr(value)
     if text is not None and not reprs.is_partial(text, value):
         return write_as_record(value, text, writer) or tagged(cls.__name__, "repr", write_str(text))
-    named = attributes.public(value)
+    # The public attributes of Cython's functions are only other names for a function's private ones.
+    named = [] if hasattr(cls, "func_code") else attributes.public(value)
     # The names that are added here start with an underscore, so that no public attribute has them.
     if (items := contents_of(value)) is not None:
         named.append(("_items", items))

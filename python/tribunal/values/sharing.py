@@ -50,8 +50,9 @@ def kind_of(cls: type) -> str:
         elif "__dict__" in members or "__slots__" in members:
             kinds[cls] = INSTANCE
         else:
-            # An extension makes its classes at run time. Of the others, only one such as an array can change.
-            kinds[cls] = NATIVE if cls.__flags__ & HEAP_TYPE or cls.__hash__ is None else INERT
+            # An extension's class is made at run time, or names its module. Few of Python's own can change.
+            is_extension = cls.__flags__ & HEAP_TYPE or cls.__module__ != "builtins"
+            kinds[cls] = NATIVE if is_extension or cls.__hash__ is None else INERT
     return kinds[cls]
 
 

@@ -51,10 +51,13 @@ impl Api {
     /// their own, and were not known before.
     pub fn learn_results(&mut self, calls: &Calls, reply: &Reply, interface: &Interface) -> Vec<String> {
         let (classes, mut adopted) = (self.classes(calls, calls.0.len()), Vec::new());
+        // A function somewhere in a result is then most likely the one that was passed in.
+        let has_lambda = calls.recipes().any(|recipe| recipe.name().is_none());
         for (index, (step, result)) in calls.0.iter().zip(&reply.0).enumerate() {
             let Ending::Returned(result) = &result.ending else { continue };
             let key =
                 step.value.as_operation().and_then(|operation| items::key_of(self, operation, &classes));
+            let is_call = matches!(step.value.as_operation(), Some(Operation::Call { on: None, .. }));
             for (hops, object) in objects_in(result) {
                 let class = match interface.class_names.get(object.type_name()) {
                     Some(named) => named.clone(),
@@ -63,6 +66,7 @@ impl Api {
                     }
                     // A function has no class of its own, so it goes by the name of what has returned it.
                     None if object.is_opaque_function()
+                        && (!has_lambda || (is_call && hops.as_ref().is_some_and(Vec::is_empty)))
                         && let Some(key) = key.as_ref().filter(|key| !key.starts_with('.')) =>
                     {
                         key.replace('.', "_")

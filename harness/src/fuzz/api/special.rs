@@ -23,12 +23,22 @@ pub enum Operand {
 }
 
 /// `x` is the object, and a step that binds `z` gives another of its class.
-const USES: [(&str, Operand, &str); 22] = [
+const USES: [(&str, Operand, &str); 24] = [
     ("enter", Operand::Plain, "s = contextlib.ExitStack(); s.enter_context(x); s.close()"),
     (
         "enter",
         Operand::Plain,
         "s = contextlib.ExitStack(); s.enter_context(x); s.callback(lambda: 1 // 0); s.close()",
+    ),
+    (
+        "enter",
+        Operand::Plain,
+        "s = contextlib.ExitStack(); s.enter_context(x); s.callback(lambda: {}[0]); s.close()",
+    ),
+    (
+        "enter",
+        Operand::Plain,
+        "s = contextlib.ExitStack(); s.enter_context(x); s.callback(lambda: [].index(0)); s.close()",
     ),
     // This holds if the two are equal and hash alike, whatever the numbers.
     ("hash", Operand::Twin, "y in {x}"),

@@ -63,7 +63,11 @@ impl Editor<'_> {
                     return None;
                 };
                 let later = donor.0.iter().skip(self.rng.usize(1..=donor.0.len()));
-                calls.0.splice(gap..gap, later.take(4).cloned());
+                // A name keeps the class that it was first bound to.
+                let is_free =
+                    |step: &&Step| step.binds.is_none() || calls.0.iter().all(|own| own.binds != step.binds);
+                let later = Vec::from_iter(later.take(4).filter(is_free).cloned());
+                calls.0.splice(gap..gap, later);
             }
         }
         Some(())
@@ -119,7 +123,7 @@ impl Editor<'_> {
         let mut arguments = Arguments::default();
         for parameter in signature.parameters.iter().filter(|it| it.is_required) {
             let value = self.fresh_argument(&parameter.hint, classes, depth)?;
-            if parameter.takes_position() {
+            if parameter.takes_position() || parameter.kind == ParameterKind::Rest {
                 arguments.positional.push(value)
             } else {
                 arguments.keywords.push((parameter.name.clone(), value))

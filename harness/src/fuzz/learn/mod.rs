@@ -3,6 +3,8 @@
 mod forms;
 mod samples;
 
+use std::cell::Cell;
+
 use samples::Samples;
 use tribunal_bridge::probe::{Hint, ParameterKind};
 use tribunal_bridge::value::{Arguments, Calls, Operation, Step, Value};
@@ -34,6 +36,8 @@ struct Learner<'a> {
     contract: &'a Contract<'a>,
     ask: Ask<'a>,
     samples: Samples,
+    /// Whether time has run out before the oracle had answered.
+    is_cut_short: Cell<bool>,
 }
 
 pub fn learn_types(api: &mut Api, contract: &Contract<'_>, ask: Ask<'_>) {
@@ -99,7 +103,7 @@ type Score = (usize, usize);
 
 impl<'a> Learner<'a> {
     fn new(api: &Api, contract: &'a Contract<'a>, ask: Ask<'a>) -> Self {
-        Self { contract, ask, samples: Samples::new(&api.recipes) }
+        Self { contract, ask, samples: Samples::new(&api.recipes), is_cut_short: false.into() }
     }
 
     fn learn_methods(&self, api: &mut Api, making: &Calls) {
@@ -110,7 +114,7 @@ impl<'a> Learner<'a> {
         };
         // A method often takes another object of its own class.
         let samples = self.samples.with_object(making.0[making.0.len() - 1].value.clone(), &class);
-        let learner = Self { samples, ..*self };
+        let learner = Self { samples, is_cut_short: false.into(), ..*self };
         let untried = api.methods(&class).into_iter().filter(|(_, signature)| !signature.is_tried);
         for method in Vec::from_iter(untried.map(|(name, _)| format!("{class}.{name}"))) {
             learner.learn(api, &method, Some(making));
@@ -122,7 +126,7 @@ impl<'a> Learner<'a> {
         if api.avoids(&Item::of(key)) {
             return;
         }
-        let mut signature = Signature { is_tried: true, ..api.signatures[key].clone() };
+        let mut signature = api.signatures[key].clone();
         let name = key.rsplit('.').next().unwrap_or(key);
         let unknown = Vec::from_iter(untyped_required(&signature));
         if !signature.is_declared && signature.parameters.is_empty() {
@@ -136,13 +140,20 @@ impl<'a> Learner<'a> {
                 .map(|mut it| (self.choose(&mut it, name, receiver), it));
             // Of equal scores the last is taken, which has the fewest arguments.
             signature = tried.max_by_key(|(score, _)| *score).map_or(signature.clone(), |(_, best)| best);
-        } else if !unknown.is_empty() {
-            self.choose(&mut signature, name, receiver);
+        } else if !unknown.is_empty() && self.choose(&mut signature, name, receiver) == (0, 0) {
+            // It may need one of its `*args` too.
+            let is_rest =
+                |parameter: &&mut Parameter| parameter.kind == ParameterKind::Rest && parameter.is_untyped();
+            if let Some(rest) = signature.parameters.iter_mut().find(is_rest) {
+                rest.is_required = true;
+                self.choose(&mut signature, name, receiver);
+            }
         }
         let call =
             |variant| Some(call_of(&signature, name, receiver, self.arguments(&signature, &[], variant)?));
         let contexts = Vec::from_iter((0..3).rev().filter_map(call));
-        api.signatures.insert(key.to_owned(), signature.clone());
+        api.signatures
+            .insert(key.to_owned(), Signature { is_tried: !self.is_cut_short.get(), ..signature.clone() });
         for (index, parameter) in signature.parameters.iter().enumerate() {
             if unknown.contains(&index) && self.is_ignored(api, (key, index), &contexts) {
                 let parameter = &mut api.signatures.get_mut(key).expect("it was put there").parameters[index];
@@ -220,8 +231,9 @@ impl<'a> Learner<'a> {
                 return Some(None);
             }
             // Of the sample functions, only one need return what is wanted. Any other type need not return at all.
-            let is_function =
-                |kind: usize| matches!(hint_of(&self.samples.all()[kind][0]), Hint::Function(..));
+            let is_function = |kind: usize| {
+                matches!(hint_of(&self.samples.all()[kind][0]), Hint::Function(..) | Hint::Name(_))
+            };
             let kinds = outcomes.chunks(3).map(|outcomes| self.score(outcomes)).enumerate();
             let accepted = kinds.filter(|(kind, score)| score.1 == 3 || (score.0 > 0 && is_function(*kind)));
             let (kind, score) = accepted.rev().max_by_key(|(_, score)| *score)?;
@@ -253,7 +265,9 @@ impl<'a> Learner<'a> {
     fn ask(&self, inputs: &[Calls]) -> Vec<Outcome> {
         let request =
             |calls: &Calls| Request::new(calls.to_string().into_bytes(), self.contract.defaults.clone());
-        (self.ask)(&Vec::from_iter(inputs.iter().map(request)))
+        let outcomes = (self.ask)(&Vec::from_iter(inputs.iter().map(request)));
+        self.is_cut_short.set(self.is_cut_short.get() || (outcomes.is_empty() && !inputs.is_empty()));
+        outcomes
     }
 
     fn are_alike(&self, outcomes: &[Outcome]) -> bool {

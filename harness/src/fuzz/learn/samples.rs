@@ -20,12 +20,13 @@ const PLAIN: [[&str; 3]; 9] = [
     ["[(1, 2)]", "[(1, 2), (3, 4)]", "[(2, 1)]"],
 ];
 /// The same for what is called, read, stepped through or otherwise used as no plain value can be.
-const MADE: [[&str; 3]; 6] = [
+const MADE: [[&str; 3]; 7] = [
     ["lambda *args: 'a'", "lambda *args: 1", "lambda *args: args[-1]"],
     ["io.BytesIO(b'a')", "io.BytesIO(b'12')", "io.BytesIO(b'one Two\\n')"],
     ["io.StringIO('a')", "io.StringIO('12')", "io.StringIO('one Two\\n')"],
     ["iter([1])", "iter([2, 1])", "iter([3, 1, 2])"],
     ["pathlib.Path('a')", "pathlib.Path('a/b.txt')", "pathlib.Path('one')"],
+    ["list", "dict", "str"],
     ["numpy.array([1.5])", "numpy.array([2.0, 1.0, 4.0])", "numpy.array([[3.0, 1.0], [2.0, 5.0]])"],
 ];
 /// The plain types that are tried beside those: text, an integer, a list and a dict.

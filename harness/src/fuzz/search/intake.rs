@@ -53,7 +53,6 @@ impl<'a> Search<'a> {
         self.generator.costly += u64::from(is_costly) * if has_cost_a_process { DEATH_WEIGHT } else { 1 };
         let calls = trial.entry.as_ref().and_then(|entry| entry.input.calls());
         let mut review = calls.map(|calls| self.review(calls, &execution)).unwrap_or_default();
-        review.is_given = trial.seed.is_some();
         let is_ill_typed = calls.is_some_and(|calls| self.is_ill_typed(calls, &review, &execution));
         let is_valid = calls.map_or(outcome.output().is_some(), |_| review.is_valid());
         if outcome.fault_kind() == Some(FaultKind::BadOutput) && calls.is_some_and(is_modest) {
@@ -70,10 +69,13 @@ impl<'a> Search<'a> {
             return self.count(trial.request, execution, &review, hooks);
         }
         let differing = calls.filter(|_| execution.agreement == Agreement::Different && trial.seed.is_none());
-        if let Some((request, execution, review)) =
+        if let Some((request, plain, plain_review)) =
             differing.and_then(|calls| self.without_subclasses(calls, &trial.request))
         {
-            return self.count(request, execution, &review, hooks);
+            if plain.agreement == Agreement::Different {
+                return self.count(request, plain, &plain_review, hooks);
+            }
+            review.needs_subclass = plain.agreement == Agreement::Same;
         }
         let is_repeat = self.is_repeat(&trial.request, &execution);
         self.repeats += u64::from(is_repeat);

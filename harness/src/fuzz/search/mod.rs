@@ -130,9 +130,9 @@ impl<'a> Search<'a> {
             let Generator { contract, api, .. } = &mut self.generator;
             learn_types(api, contract, &|requests| self.executor.ask_oracle(requests));
             self.checklist.draw_up(api, contract);
-            self.try_shared_state(hooks);
             self.knows_types = !stop.is_late();
         }
+        self.try_shared_state(hooks);
         self.learn_listed_causes(hooks);
         let executor = self.executor.clone();
         std::thread::scope(|scope| self.run_rounds(Pipeline::new(scope, &executor), hooks))

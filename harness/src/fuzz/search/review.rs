@@ -26,8 +26,8 @@ const OPTIONAL_TRIES: u32 = 4;
 pub(super) struct Review {
     /// Each item that it uses, with the index of its step. There are none if they are of no interest.
     items: Vec<(usize, Item)>,
-    /// Whether the input is a seed, which is tried only as it is.
-    pub is_given: bool,
+    /// Whether the two sides agree once each instance of a subclass is a plain value.
+    pub needs_subclass: bool,
     oracle: Vec<StepEnd>,
     candidate: Vec<StepEnd>,
 }
@@ -59,7 +59,7 @@ impl Search<'_> {
     /// All that a caller can do with the oracle and that has not been compared.
     pub fn open_items(&self) -> Vec<OpenItem> {
         let mut open = self.checklist.open_items(&self.generator.api);
-        let partners = self.state.partners.iter().cloned();
+        let partners = self.open_partners().into_iter().cloned();
         open.extend(partners.map(|name| OpenItem { name, reason: OpenReason::SharesState }));
         open
     }
@@ -101,7 +101,7 @@ impl Search<'_> {
             return Review { oracle, ..Review::default() };
         }
         let candidate = execution.candidate.as_ref().map(ends).unwrap_or_default();
-        Review { items: items::used(api, calls), oracle, candidate, is_given: false }
+        Review { items: items::used(api, calls), oracle, candidate, needs_subclass: false }
     }
 
     /// Whether the input has a type that we have only guessed, and that seems to be wrong.
@@ -166,7 +166,7 @@ impl Search<'_> {
             || self.gaps.among(review.subclasses()).is_some()
     }
 
-    /// For calls that differ and give an instance of a subclass: the same with plain values, if those differ too.
+    /// For calls that give an instance of a subclass: the same with plain values, and how that has ended.
     pub(super) fn without_subclasses(
         &self,
         calls: &Calls,
@@ -181,7 +181,7 @@ impl Search<'_> {
         let execution =
             self.executor.execute(std::slice::from_ref(&request), &self.executor.client.limits()).pop()??;
         let review = self.review(&plain, &execution);
-        (execution.agreement == Agreement::Different).then_some((request, execution, review))
+        Some((request, execution, review))
     }
 
     /// Takes in an input on which the two differ, with no excuse. If it shows a gap, then one finding stands for
@@ -198,9 +198,9 @@ impl Search<'_> {
         refused.retain(|item| {
             item.argument.is_some() || unknown.contains(item) || special::is_special(&item.key)
         });
-        // With plain values the two have agreed, so one subclass is the cause.
+        refused.retain(|item| review.needs_subclass || !matches!(item.argument, Some((_, Way::Subclass))));
         let item = match Vec::from_iter(review.subclasses())[..] {
-            [only] if !review.is_given => Some(self.gaps.add(only.clone())),
+            [only] if review.needs_subclass => Some(self.gaps.add(only.clone())),
             _ => self.gaps.refuse(&refused, &self.generator.api, &self.checklist),
         };
         let Some(item) = item else { return };

@@ -1,5 +1,7 @@
 //! Calls functions that share their module's state in sequence, in new processes, since nothing else resets it.
 
+use std::collections::BTreeSet;
+
 use tribunal_bridge::Request;
 use tribunal_bridge::value::{Calls, Ending};
 
@@ -11,7 +13,7 @@ use crate::fuzz::plan::Hooks;
 use crate::judge::Agreement;
 
 /// How often one function is asked before and after a call of the other, in one process.
-const ROUNDS: usize = 100;
+const ROUNDS: usize = 50;
 /// How many pairs of functions are tried for one name. Any others stay open.
 const MAX_PAIRS: usize = 16;
 /// Where the state matters, at least so many of those rounds must show it for the two sides to count as compared.
@@ -22,29 +24,42 @@ const MAX_EXAMINED: usize = 6;
 /// What is known of the state that a search's functions share with others.
 #[derive(Default)]
 pub(super) struct SharedState {
-    /// The other functions with which too little has been compared.
-    pub partners: Vec<String>,
+    /// For each pair so far, whether enough of it has been compared.
+    compared: Vec<bool>,
     /// Whether a function of this search has been seen to change what another gives.
     pub is_changed: bool,
     pub findings: Vec<Finding>,
 }
 
 impl Search<'_> {
+    /// Goes on with the pairs that there has been no time for.
     pub(super) fn try_shared_state(&mut self, hooks: &Hooks<'_>) {
-        self.state = SharedState::default();
         let pairs = self.generator.api.shared_state.clone();
-        for (number, (writer, reader)) in pairs.iter().enumerate() {
-            let is_compared = number < MAX_PAIRS && self.compare_pair(writer, reader, hooks) == Some(true);
-            let partner = if self.generator.api.roots.contains(reader) { writer } else { reader };
-            if !is_compared && !self.state.partners.contains(partner) {
-                self.state.partners.push(partner.clone());
+        for (writer, reader) in pairs.iter().take(MAX_PAIRS).skip(self.state.compared.len()) {
+            let is_compared = self.compare_pair(writer, reader, hooks) == Some(true);
+            if !is_compared && self.executor.client.stop.is_late() {
+                return;
             }
+            self.state.compared.push(is_compared);
         }
+    }
+
+    /// The functions that share state with those of this search, and with which too little has been compared.
+    pub(super) fn open_partners(&self) -> BTreeSet<&String> {
+        let api = &self.generator.api;
+        let open = api
+            .shared_state
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| self.state.compared.get(*index) != Some(&true));
+        open.map(|(_, (writer, reader))| if api.roots.contains(reader) { writer } else { reader }).collect()
     }
 
     /// Whether what its inputs leave in a process can change the answers to those of another search.
     pub fn leaves_state(&self) -> bool {
-        self.state.is_changed
+        let api = &self.generator.api;
+        let mut untried = api.shared_state.iter().skip(self.state.compared.len());
+        self.state.is_changed || untried.any(|(writer, _)| api.roots.contains(writer))
     }
 
     /// Whether the two sides agree on what `writer` does to `reader`, which is nothing if they share only a cache.

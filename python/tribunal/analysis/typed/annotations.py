@@ -284,9 +284,8 @@ class Reader:
         if not names and cls.__module__ == "numpy":
             return self.standard(cls.__name__, arguments, scope)
         if not names and getattr(cls, "_is_protocol", False):
-            methods = {name for name in vars(cls) if inspect.isfunction(vars(cls)[name])} - {"__init__"}
-            if methods - {"__subclasshook__"} == {"__call__"}:
-                return hints.function(None, hints.ANY)
+            if name := hints.protocol({name for name in vars(cls) if inspect.isfunction(vars(cls)[name])}):
+                return self.standard(name, None, scope)
         # A base class that calls cannot build stands for those of its subclasses that they can.
         names = names or [name for name, it in concrete.items() if cls in it.__mro__]
         return hints.union([{"object": name} for name in names]) or hints.OPAQUE

@@ -5,6 +5,8 @@ A hint of None means that nothing is known. That differs from "opaque", which no
 
 from __future__ import annotations
 
+import io
+
 from tribunal.values.standard_names import TEMPLATED
 
 TYPE_CHECKING = False
@@ -139,6 +141,14 @@ def standard(name: str, arguments: list[Hint]) -> Hint:
     if name in WRAPPERS:
         return arguments[0] if arguments else None
     return OPAQUE
+
+
+def protocol(methods: set[str]) -> str:
+    """The name of the standard type that will do for a protocol with these methods, or an empty one."""
+    methods = methods - {"__init__", "__subclasshook__"}
+    if methods == {"__call__"}:
+        return "Callable"
+    return "IO" if methods & {"read", "readline", "write"} and methods <= set(dir(io.BytesIO)) else ""
 
 
 def members(hint: Hint) -> list[Hint]:

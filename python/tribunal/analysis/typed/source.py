@@ -190,6 +190,8 @@ def class_definition(node: ast.ClassDef, scope: Scope) -> Any:
             text = ast.unparse(it.annotation)
             fields.append((name, Alias(text, scope), is_required(text, is_total)))
         return Form("TypedDict", fields)
+    if "Protocol" in map(last_name, node.bases) and (name := hints.protocol(set(dict(bindings(node.body))))):
+        return Form(name)
     package = scope.module.partition(".")[0]
     return {**module_scope(package).names, **module_scope(scope.module).names}.get(node.name, Form(""))
 

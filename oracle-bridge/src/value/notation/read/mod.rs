@@ -208,6 +208,9 @@ impl<'t> Parser<'t> {
                 "a comprehension or a loop is code, and a case is data; write the items out"
             }
             ("if" | "and" | "or", _) => "a case has no `if`, `and` or `or`; give each part a step of its own",
+            ("with", _) if self.dialect == Dialect::Call => {
+                "a case has no `with`; write `s = contextlib.ExitStack(); s.enter_context(x); s.close()`"
+            }
             ("import" | "from", _) => {
                 "a case imports nothing; use the implementation's names and the standard ones directly"
             }
