@@ -113,7 +113,7 @@ enum Fact {
     Function(FunctionFacts),
     Loaded(Loaded),
     Written(PathBuf),
-    Survey(Survey),
+    Survey(Box<Survey>),
     RanOracle(String),
     ServesOracle,
 }
@@ -133,7 +133,7 @@ impl FactLog {
                 Fact::Function(function) => facts.function = Some(function),
                 Fact::Loaded(loaded) => _ = facts.loaded.insert(loaded),
                 Fact::Written(path) => _ = facts.written.insert(path),
-                Fact::Survey(survey) => facts.survey = Some(Arc::new(survey)),
+                Fact::Survey(survey) => facts.survey = Some(Arc::from(survey)),
                 Fact::RanOracle(function) => _ = facts.ran_oracle.get_or_insert(function),
                 Fact::ServesOracle => facts.serves_oracle = true,
             }

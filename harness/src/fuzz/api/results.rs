@@ -111,14 +111,14 @@ impl Api {
             return;
         }
         routes.push(route.clone());
-        if !self.examples.contains_key(&route.class) {
+        self.examples.entry(route.class.clone()).or_insert_with(|| {
             let mut example = Calls(steps.to_vec());
             let binds = Some(super::unused_name(&example));
             let last = example.0.pop().expect("there is such a step");
             example.0.retain(|step| step.binds.is_some());
             example.0.push(Step { binds, value: route.follow(last.value) });
-            self.examples.insert(route.class, example);
-        }
+            example
+        });
     }
 
     /// The class of what an operation gives, if a result has shown it. `depth` bounds the work on a long chain.
