@@ -89,6 +89,8 @@ fn a_difference_that_needs_a_subclass_is_one_line_and_can_be_ignored() {
     let run = compare(oracle, &port, "--runs 400").exits(1).never_says(">>>");
     run.says("only for an instance of a subclass as first.text, second.n").says("--ignore subclasses");
     compare(oracle, &port, "--runs 400 --ignore subclasses").exits(0);
+    let tied = "import typing\ndef join(a: typing.AnyStr, b: typing.AnyStr): return a + b";
+    compare(tied, "def join(a, b): return a + b if type(a) is type(b) else None", "--runs 300").exits(0);
 }
 
 #[test]

@@ -7,6 +7,7 @@ use tribunal_bridge::value::{Calls, Operation, Value};
 
 use super::{Api, Classes, Parameter, all_of, special_method};
 use crate::fuzz::hints::fits;
+use crate::fuzz::made;
 
 /// What one choice of a variable's type holds for.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -45,9 +46,9 @@ pub fn mixing_callables(api: &Api, calls: &Calls, classes: &Classes) -> Vec<Stri
     uses.into_values().filter(|(possible, _)| !possible.contains(&true)).flat_map(|(_, keys)| keys).collect()
 }
 
-/// What the implementation works out may be of any type.
+/// What the implementation works out may be of any type. An instance of a new subclass is of none that another has.
 fn may_fit(value: &Value, hint: &Hint) -> bool {
-    matches!(value, Value::Variable(_) | Value::Operation(_)) || fits(value, hint)
+    made::in_subclass(value).is_none() && (value.is_computed() || fits(value, hint))
 }
 
 /// The name of the callable that an operation runs, and each argument with its parameter.
