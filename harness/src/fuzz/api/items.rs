@@ -92,9 +92,14 @@ pub fn offered(api: &Api, root: &str) -> Vec<Item> {
         let item = Item::of(key);
         let signature = api.signatures.get(key).filter(|signature| has_arguments && signature.is_declared);
         let parameters = signature.iter().flat_map(|signature| signature.parameters.iter().enumerate());
-        let arguments = Vec::from_iter(
+        let mut arguments = Vec::from_iter(
             parameters.flat_map(|(index, it)| ways_of(it).into_iter().map(move |way| (index, way))),
         );
+        // What comes before `*args` has no keyword, if no call can do without one of those.
+        let is_needed_rest =
+            |parameter: &Parameter| parameter.kind == ParameterKind::Rest && parameter.is_required;
+        let rest = signature.and_then(|signature| signature.parameters.iter().position(is_needed_rest));
+        arguments.retain(|(index, way)| *way != Way::ByKeyword || rest.is_none_or(|rest| *index > rest));
         items.push(item.clone());
         items.extend(arguments.into_iter().map(|(index, way)| item.with(index, way)));
     };
