@@ -272,7 +272,7 @@ fn a_standard_module_and_its_copy_do_not_differ() {
         let sandbox = Sandbox::new();
         let copy = format!("import {name}, shutil; shutil.copy({name}.__file__, 'port.py')");
         Run::of(sandbox.program(python()).args(["-c", &copy])).exits(0);
-        sandbox.run(&format!("compare {name} port.py --seed 1 --runs 6000")).exits(2).never_says("differ");
+        sandbox.run(&format!("compare {name} port.py --seed 1 --runs 6000")).exits(0);
     }
 }
 

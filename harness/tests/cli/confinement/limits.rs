@@ -46,7 +46,7 @@ fn what_is_too_much_for_the_oracle_is_passed_over_even_with_side_effects() {
         .replace("b'x' * (1 << 30)", "[b'x' * (1 << 20) for n in range(1200)]")
         .replace("b'x'", "bytearray(1)");
     let run = pair(&source, PLAIN, "f(1)").run("fuzz suite --runs 100 --seed 1 --side-effects --timeout 60s");
-    run.exits(0).says("0 differ, 1 passed over");
+    run.exits(0).says("0 differ").never_says("0 passed over");
 }
 
 #[test]

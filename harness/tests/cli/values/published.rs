@@ -21,9 +21,10 @@ fn jellyfish_in_rust_counts_graphemes_where_its_python_counts_code_points() {
     let run =
         check("jellyfish._jellyfish:jaro_winkler_similarity", "jellyfish:jaro_winkler_similarity", &calls);
     run.exits(1)
-        .says("FAIL s::published::added::c-2")
         .says("0.0 in place of 0.85")
-        .ends_with("1 passed, 1 failed");
+        // The first case differs only in that the module in Python warns that it is deprecated.
+        .says(r#"set ignore = ["warnings"]"#)
+        .ends_with("0 passed, 2 failed");
 }
 
 #[test]
