@@ -65,6 +65,10 @@ class RecordTask(Settings):
     log: str
 
 
+class DoctestsTask(RecordTask):
+    skipped: list[str]
+
+
 class HostTask(Settings):
     sources: list[dict[str, Any]]
     edits: list[tuple[int, int, tuple[int, int, str]]]

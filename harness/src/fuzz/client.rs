@@ -8,7 +8,6 @@ use tribunal_bridge::{Answer, FaultKind, Outcome, Request};
 
 use super::answers::{is_hang, is_timeout, kills};
 use super::watch::{Batch, Limits, State, Watch};
-use crate::judge::Process;
 use crate::target::Target;
 use crate::util::Stop;
 
@@ -60,17 +59,6 @@ impl Client {
     pub fn ask_alone(&self, target: &Target, request: &Request, limits: &Limits) -> Option<Answer> {
         let answer = self.within(limits, || target.run_request_alone(request)).ok().flatten();
         answer.filter(|answer| answer.outcome.fault_kind() != Some(FaultKind::NotRun))
-    }
-
-    /// The answers that a second look at a request needs, as far as there is time for them.
-    pub fn ask_again(
-        &self,
-        target: &Target,
-        request: &Request,
-        process: Process,
-        limits: &Limits,
-    ) -> Vec<Answer> {
-        self.within(limits, || target.run_request_again(request, process)).unwrap_or_default()
     }
 
     /// The answers from one process that sees nothing else. There are none if there is no time.

@@ -67,6 +67,11 @@ impl Contract<'_> {
         self.codec.calls_in(&request.input).map(name_calls)
     }
 
+    /// The request for steps that a search has made up.
+    pub(super) fn request_for(&self, calls: &Calls) -> Request {
+        Request::new(calls.to_string().into_bytes(), self.defaults.clone())
+    }
+
     /// False for an input that leaves out the one name that new inputs are to call.
     pub(super) fn is_about(&self, request: &Request) -> bool {
         let calls = || self.codec.calls_in(&request.input);

@@ -6,6 +6,7 @@ use tribunal_bridge::{Answer, Request};
 
 use super::answers::{is_abridged, is_stopped, is_timeout, kills};
 use super::cause::Cause;
+use super::chance::Chance;
 use super::client::GRACE;
 use super::executor::Executor;
 use super::finding::Finding;
@@ -30,6 +31,7 @@ const MAX_EXAMINED: usize = 8;
 #[derive(Default)]
 pub struct Triage {
     pub groups: Groups,
+    pub chance: Chance,
     tries: u64,
     /// What ends shrinking, once some has had to begin after the search's time was up.
     overtime: Option<Stop>,
@@ -170,7 +172,13 @@ impl Triage {
     /// Files the simplest form of a difference that can be confirmed, if it can be at all.
     fn examine(&mut self, parts: Parts<'_>, found: &Finding) -> Option<Triaged> {
         self.tries += 2 * REPEATS as u64;
-        let confirmed = self.confirm(parts, found)?;
+        let confirmed = self.confirm(parts, found);
+        if !found.is_of_effects() && !confirmed.as_ref().is_some_and(|again| is_steady(parts, found, again)) {
+            let limits = self.limits(parts.executor);
+            self.chance.look_into(parts, &found.request, &limits);
+            self.chance.first.is_none().then_some(())?;
+        }
+        let confirmed = confirmed?;
         // Rules may excuse the whole outputs, though not the digests that stood for their ends.
         if found.answers.both().into_iter().any(is_abridged)
             && let (None, rules) = parts.finding(found.request.clone(), confirmed.answers.clone(), 0)
@@ -196,6 +204,10 @@ impl Triage {
         }
         let is_listed = parts.is_listed(&least.request, &least.answers);
         let least = self.confirm_afresh(parts, least)?;
+        let (limits, may_be_chance) = (self.limits(parts.executor), least.answers.oracle.outcome.is_answer());
+        if may_be_chance && self.chance.explains(parts, &least.request, !least.is_repeatable, &limits) {
+            return Some(Triaged::Unconfirmed);
+        }
         Some(self.groups.open(least, is_listed))
     }
 
@@ -241,7 +253,9 @@ impl Triage {
             let target = if who == Who::Oracle { sides.oracle } else { candidate };
             let again = match process {
                 Process::Used(times) => executor.ask(target, &vec![found.request.clone(); times], limits),
-                Process::New(_) => executor.client.ask_again(target, &found.request, process, limits),
+                Process::New(times) => {
+                    executor.client.ask_afresh(target, &vec![found.request.clone(); times], limits)
+                }
             };
             is_in_time &= !limits.stop.has_come();
             Ok(again)
@@ -317,6 +331,15 @@ impl Triage {
         let silence = full.silence.min(least + 3 * client.slowest_answer());
         Tester::new(parts, Limits { silence, ..full }, found)
     }
+}
+
+/// Whether the oracle has kept to its answer, and the candidate to its mistake, when they were asked `again`.
+fn is_steady(parts: Parts<'_>, found: &Finding, again: &Finding) -> bool {
+    let (first, second) = (&found.answers.oracle, &again.answers.oracle);
+    again.is_repeatable
+        && (is_abridged(first)
+            || !first.outcome.is_answer()
+            || parts.contract.judge.is_repeat(&first.outcome, &second.outcome))
 }
 
 /// Whether new answers bear a finding out. A difference of interface does not confirm a wrong value that was

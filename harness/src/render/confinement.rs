@@ -26,6 +26,19 @@ pub fn doubts(doubts: &Doubts, label: &str, unit: &str) -> String {
     if let Some((calls, first)) = doubts.unwritable.as_ref().map(describe) {
         put!(out, "{label} on {calls}, the result is of a kind that Tribunal cannot compare; {first}");
     }
+    if let Some((calls, first)) = doubts.chance.as_ref().map(describe) {
+        put!(
+            out,
+            "{label} {calls} cannot be compared, as the oracle's own answer changes from run to run; {first}"
+        );
+    }
+    if let Some((calls, first)) = doubts.unsteady_effects.as_ref().map(describe) {
+        put!(
+            out,
+            "{label} {calls} counted for nothing, as what is printed, warned or shared changes from call to call; \
+             {first}. To compare the rest, ignore that"
+        );
+    }
     out
 }
 

@@ -51,6 +51,11 @@ pub fn list<T: ToString>(names: &[T], extent: Extent) -> String {
 /// Why each name that has no finding is not the same, apart from its doubts. `example` tells how to give a valid call.
 pub fn open(names: &[NameReport], example: &str, extent: Extent) -> String {
     let mut out = String::new();
+    // The oracle has accepted calls that do not count, so neither an example nor more time would help.
+    let is_unsteady = |row: &&NameReport| {
+        row.doubts.chance.is_some() || (row.doubts.unsteady_effects.is_some() && row.valid == 0)
+    };
+    let names = Vec::from_iter(names.iter().filter(|row| !is_unsteady(row)));
     for row in names.iter().filter(|row| !row.status.is_finding()) {
         let name = &row.name;
         if let Some(calls) = row.too_slow.map(|calls| count(calls as usize, "call")) {

@@ -175,12 +175,23 @@ pub struct Doubts {
     pub other_files: Option<Doubt>,
     /// Those whose result Tribunal cannot write, and so cannot compare.
     pub unwritable: Option<Doubt>,
+    /// Those whose difference was not borne out, where the oracle's own answer is known to depend on chance.
+    pub chance: Option<Doubt>,
+    /// Those on which the answers agree, while what is printed or warned changes from call to call. They count for
+    /// nothing, and the name may still be the same on the strength of the others.
+    pub unsteady_effects: Option<Doubt>,
 }
 
 impl Doubts {
     /// Whether there are none.
     pub fn is_empty(&self) -> bool {
-        [&self.stopped, &self.over_limit, &self.other_files, &self.unwritable].iter().all(|it| it.is_none())
+        !self.rule_out_sameness() && self.unsteady_effects.is_none()
+    }
+
+    /// Whether a name that has them is not the same, whatever its other inputs have shown.
+    pub(crate) fn rule_out_sameness(&self) -> bool {
+        let all = [&self.stopped, &self.over_limit, &self.other_files, &self.unwritable, &self.chance];
+        all.iter().any(|doubt| doubt.is_some())
     }
 
     /// The inputs of both.
@@ -196,6 +207,8 @@ impl Doubts {
             over_limit: both(self.over_limit, other.over_limit),
             other_files: both(self.other_files, other.other_files),
             unwritable: both(self.unwritable, other.unwritable),
+            chance: both(self.chance, other.chance),
+            unsteady_effects: both(self.unsteady_effects, other.unsteady_effects),
         }
     }
 }

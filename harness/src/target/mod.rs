@@ -191,6 +191,11 @@ impl Target {
         self.send(zone, Wishes::default(), outgoing, each)
     }
 
+    /// Whether it is a Python function or module, which our own worker calls.
+    pub fn is_python(&self) -> bool {
+        self.is_python
+    }
+
     /// Whether it can be sent a recipe. One that cannot start is said to, so that running it gives the error.
     pub fn takes_recipes(&self) -> bool {
         let running = self.running().next().map_or_else(|| self.launched(Zone::Published), Ok);

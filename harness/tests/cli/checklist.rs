@@ -125,3 +125,89 @@ fn a_port_that_refuses_a_type_still_has_the_name() {
     let run = compare(oracle, "def size(data): return len(b'' + data)", "--runs 200").exits(1);
     run.says("the port refuses the type str for size.data").never_says("not ported");
 }
+
+#[test]
+fn functions_that_share_state_are_not_the_same_where_only_their_sequences_differ() {
+    // The oracle's `store` never changes what `show` gives. The port's does, but only once it has been read twice.
+    let oracle =
+        "_seen = []\ndef store(n: int): _seen.append(n)\ndef show(n: int): return n + 0 * len(_seen)";
+    let port = "
+_log = ['']
+def store(n): _log[0] += 's'
+def show(n):
+    _log[0] = _log[0][-2:] + 'r'
+    return n + (_log[0] == 'rsr')";
+    let run = compare(oracle, port, "--runs 300 --only show").exits(2);
+    run.says("show: `store` was never compared in enough sequences");
+    compare(oracle, oracle, "--runs 300").exits(0);
+}
+
+#[test]
+fn what_depends_on_chance_is_neither_the_same_nor_different() {
+    let source = "
+import os, random, tempfile, time
+def coin(n: int): return random.random() < 0.5
+def seldom(n: int): return random.random() < 0.05
+def process(n: int): return os.getpid()
+def descriptor(n: int):
+    with tempfile.TemporaryFile() as file: return file.fileno()
+def stamp(n: int): print(time.time_ns())
+def partly(n: int): return n if n < 5 else random.random()
+";
+    let run = compare(source, &source.replace("return n if", "return abs(n) if"), "--runs 1200").exits(1);
+    assert_eq!(names_that_are(&run, "differs"), ["partly"], "{}", run.text());
+    assert_eq!(names_that_are(&run, "partly compared").len(), 5, "{}", run.text());
+    assert_eq!(
+        run.stdout.matches("the oracle's own answer changes from run to run").count(),
+        4,
+        "{}",
+        run.text()
+    );
+    run.says(">>> partly(-1)").says("stamp: 200 calls counted for nothing").never_says("--runs");
+}
+
+#[test]
+fn a_step_that_the_oracle_does_not_allow_hides_no_other() {
+    let class = "class Box:\n    def __init__(self, n: int): self.n = n\n";
+    let oracle = format!("{class}    __hash__ = None\n    def __eq__(self, other): return True\n");
+    let port = oracle.replace("__hash__ = None", "def __hash__(self): return 1");
+    let sandbox = Sandbox::new();
+    sandbox.write("oracle.py", oracle).write("port.py", port);
+    sandbox.run("compare oracle.py port.py --seed 1 --runs 400 --json r.json").exits(0);
+    let report: serde_json::Value = serde_json::from_str(&sandbox.read("r.json")).unwrap();
+    assert_eq!(report["names"][0]["compared"], 400, "{report}");
+}
+
+#[test]
+fn a_gap_is_not_blamed_on_what_the_port_takes_with_other_values() {
+    let oracle =
+        "def first(file): return ord(file.read(1))\ndef cut(step, items=()): return [step] * len(items)";
+    let port = "
+def first(file): return ord(b'' + file.read(1))
+def cut(step, items=None): return [] if items is None else [step + 0] * len(items)";
+    let examples = "--example \"first(io.StringIO('a'))\" --example \"cut('a', [1])\"";
+    let run = compare(oracle, port, &format!("--runs 1000 {examples}")).exits(1);
+    run.says("the type io.StringIO for first.file").never_says("by position").never_says("every value");
+}
+
+#[test]
+fn a_class_that_claims_another_home_has_a_row() {
+    let sandbox = Sandbox::new();
+    let class = "class Box:\n    def size(self, n: int): return n\n";
+    sandbox.write("kit/__init__.py", "from kit.inner import Box\nBox.__module__ = 'kit'");
+    sandbox.write("kit/inner.py", format!("{class}def other(): pass")).write("port.py", class);
+    sandbox.run("compare kit.inner port.py --only Box --runs 200 --seed 1").exits(0);
+}
+
+#[test]
+fn the_doctests_of_a_skipped_name_are_not_run() {
+    let source = "
+def skipped():
+    '''
+    >>> kept(int('123456789'[::-1]))
+    '''
+def kept(n: int): return 0";
+    let port = source.replace("return 0", "return int(n == int('123456789'[::-1]))");
+    compare(source, &port, "--runs 200 --only kept").exits(1);
+    compare(source, &port, "--runs 200 --skip skipped").exits(0);
+}

@@ -95,8 +95,9 @@ impl Recording {
     }
 
     /// Runs the examples in the function's docstrings, for a few seconds at most. Whatever goes wrong ends them.
-    pub fn run_doctests(&self, deadlines: Deadlines) {
-        let task = Task::Doctests { log: self.log.to_string_lossy() };
+    /// The docstrings of the `skipped` names, such as `f` or `Class.method`, are left out.
+    pub fn run_doctests(&self, skipped: &[String], deadlines: Deadlines) {
+        let task = Task::Doctests { log: self.log.to_string_lossy(), skipped };
         let _ = self.function.worker(&task, deadlines).reporting_to(self.folder.path()).run_all(&[]);
     }
 

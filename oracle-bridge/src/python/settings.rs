@@ -67,7 +67,7 @@ pub(super) enum Task<'a> {
     #[serde(rename = "record")]
     Record { log: PathText<'a> },
     #[serde(rename = "record.doctests")]
-    Doctests { log: PathText<'a> },
+    Doctests { log: PathText<'a>, skipped: &'a [String] },
     /// `sources` and `loading` are as the survey of mutants gave them.
     #[serde(rename = "mutants.host")]
     Host { sources: Vec<&'a Value>, edits: Vec<Edit<'a>>, loading: &'a Value, reloads: bool },

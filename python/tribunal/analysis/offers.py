@@ -8,6 +8,7 @@ from typing import Any
 from tribunal import public
 from tribunal.analysis import exports
 from tribunal.analysis.interface import is_worth_calling
+from tribunal.boot import FunctionType
 from tribunal.loader import Target
 from tribunal.scope import package_of
 
@@ -63,8 +64,14 @@ def is_defined_in(module: Any, member: object) -> bool:
         return True
     # An extension module may give itself a name other than the one that it is imported by.
     is_native = not str(getattr(module, "__file__", "")).endswith(".py")
-    # A function may claim any home, but its globals tell.
-    spaces = [getattr(it, "__globals__", None) for it in (member, getattr(member, "__wrapped__", None))]
+    # A function may claim any home, but its globals tell. For a class, those of its methods do.
+    methods = vars(member).values() if isinstance(member, type) else ()
+    functions = [
+        member,
+        getattr(member, "__wrapped__", None),
+        *(it for it in methods if is_method(it, member)),
+    ]
+    spaces = [getattr(function, "__globals__", None) for function in functions]
     if is_native or any(it is vars(module) for it in spaces):
         return True
     # What no other module has was made here, as by a decorator or by `partial`.
@@ -72,6 +79,11 @@ def is_defined_in(module: Any, member: object) -> bool:
     return not any(
         id(member) in map(id, list(vars(it).values())) for it in others if is_source_of(it, member)
     )
+
+
+def is_method(value: object, cls: Any) -> bool:
+    """Whether it was written in the body of the class, and not put there by another module."""
+    return isinstance(value, FunctionType) and value.__qualname__.startswith(f"{cls.__qualname__}.")
 
 
 def is_source_of(other: Any, member: object) -> bool:

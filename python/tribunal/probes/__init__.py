@@ -8,6 +8,7 @@ whatever only a study or the survey needs is imported later, and `_ast` is used 
 from __future__ import annotations
 
 import gc
+import os
 from _struct import pack
 
 from tribunal import wire
@@ -31,6 +32,9 @@ def start(module: ModuleType, call: Answerer, settings: FunctionTask, report: Re
     program = instrument(module, settings)
     if settings["reports_survey"]:
         report({"survey": import_own("tribunal.probes.survey").describe(program, module, settings)})
+    # A file that a call opens then has another number here than in the oracle without probes. That is how a
+    # search learns that an answer which holds the number cannot be compared.
+    os.dup(2)
     trace, limit, study = hooks.trace, Limit(), None
 
     def answer(body: bytes, options: Json) -> Reply:

@@ -12,22 +12,26 @@ from tribunal.record import Watcher
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from tribunal.settings import RecordTask
+    from tribunal.settings import DoctestsTask
     from tribunal.wire import Answerer, Reporter
 
 # How long the examples may take in all, once the module has loaded. The process is then killed.
 SECONDS = 5
 
 
-def start(settings: RecordTask, report: Reporter) -> Answerer:
+def start(settings: DoctestsTask, report: Reporter) -> Answerer:
     Watcher(settings).start()
     module = Target(settings).load()
     signal.alarm(SECONDS)
     names = [settings["function"]] if settings["function"] else public.names(module)
-    holders: list[object] = [module]
-    for member in filter(callable, (look_up(module, it) for it in names)):
-        holders += [member, *(vars(member).values() if isinstance(member, type) else ())]
-    for holder in holders:
+    holders: dict[str, object] = {"": module}
+    for name in names:
+        if callable(member := look_up(module, name)):
+            holders[name] = member
+            inner = vars(member).items() if isinstance(member, type) else ()
+            holders.update((f"{name}.{key}", value) for key, value in inner)
+    skipped = tuple(f"{name}." for name in settings["skipped"])
+    for holder in (holder for name, holder in holders.items() if not f"{name}.".startswith(skipped)):
         space = dict(vars(module))
         with contextlib.suppress(ValueError):  # Its examples are not laid out as doctests must be.
             text = holder.__doc__

@@ -295,6 +295,20 @@ pub fn special_method(class: &str, operator: Operator) -> String {
     format!("{class}.__{name}__")
 }
 
+/// The calls without the steps whose indices are `dropped`, and without those that then lack a variable.
+pub fn without_steps(calls: &Calls, dropped: impl Fn(usize) -> bool) -> Calls {
+    let (mut kept, mut unbound) = (Vec::new(), Vec::new());
+    for (index, step) in calls.0.iter().enumerate() {
+        let is_unbound = |value: &Value| matches!(value, Value::Variable(name) if unbound.contains(&name));
+        if dropped(index) || step.value.walk().any(is_unbound) {
+            unbound.extend(&step.binds);
+        } else {
+            kept.push(step.clone());
+        }
+    }
+    Calls(kept)
+}
+
 /// A name for a variable that no step binds.
 pub fn unused_name(calls: &Calls) -> String {
     let mut names =

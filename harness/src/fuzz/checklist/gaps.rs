@@ -49,7 +49,7 @@ impl Gaps {
         })
     }
 
-    /// Takes in the items of the steps that the port has refused in one input. Gives a gap that this has shown.
+    /// Takes in the items of the steps that the port has refused in one input. Gives one that now seems to be a gap.
     pub fn refuse(&mut self, items: &[Item], api: &Api, checklist: &Checklist) -> Option<Item> {
         let items = HashSet::from_iter(
             items.iter().filter(|item| !self.accepted.contains(item) && can_lack(api, item)),
@@ -63,14 +63,12 @@ impl Gaps {
         // What was refused most often explains most, and of such items the broadest does.
         let rank =
             |(item, count): &(&Item, &u32)| (std::cmp::Reverse(**count), item.argument.map(|(_, way)| way));
-        let gap = self.suspects.iter().min_by_key(rank).filter(is_sure)?.0.clone();
-        Some(self.add(gap))
+        self.suspects.iter().min_by_key(rank).filter(is_sure).map(|(item, _)| item.clone())
     }
 
-    pub fn add(&mut self, gap: Item) -> Item {
+    pub fn add(&mut self, gap: Item) {
         self.found.retain(|earlier| !gap.with_wider().contains(earlier));
-        self.found.push(gap.clone());
-        gap
+        self.found.push(gap);
     }
 }
 

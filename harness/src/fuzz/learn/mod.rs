@@ -94,6 +94,28 @@ pub fn learn_from(api: &mut Api, contract: &Contract<'_>, inputs: &[&Calls], ask
     }
 }
 
+/// The calls with a sample of each type in the place of each argument of `key`, one at a time.
+pub fn with_other_arguments(api: &Api, calls: &Calls, key: &str) -> Vec<Calls> {
+    let (samples, mut others) = (Samples::new(&api.recipes), Vec::new());
+    for index in 0..api.signatures.get(key).map_or(0, |signature| signature.parameters.len()) {
+        for sample in samples.all().iter().map(|row| &row[0]) {
+            let mut other = calls.clone();
+            api.edit_arguments(&mut other, &mut |called, signature, arguments| {
+                let position = signature.bind(arguments).iter().position(|bound| *bound == Some(index));
+                let named = arguments.keywords.iter_mut().map(|(_, value)| value);
+                let mut values = arguments.positional.iter_mut().chain(named);
+                if let Some(value) =
+                    position.filter(|_| called == key).and_then(|position| values.nth(position))
+                {
+                    *value = sample.clone();
+                }
+            });
+            others.extend((other != *calls && !api.uses_avoided(&other)).then_some(other));
+        }
+    }
+    others
+}
+
 fn lacks_type(optional: &Parameter) -> bool {
     !optional.is_required && optional.is_untyped() && optional.kind != ParameterKind::Keywords
 }
@@ -263,9 +285,8 @@ impl<'a> Learner<'a> {
     }
 
     fn ask(&self, inputs: &[Calls]) -> Vec<Outcome> {
-        let request =
-            |calls: &Calls| Request::new(calls.to_string().into_bytes(), self.contract.defaults.clone());
-        let outcomes = (self.ask)(&Vec::from_iter(inputs.iter().map(request)));
+        let outcomes =
+            (self.ask)(&Vec::from_iter(inputs.iter().map(|calls| self.contract.request_for(calls))));
         self.is_cut_short.set(self.is_cut_short.get() || (outcomes.is_empty() && !inputs.is_empty()));
         outcomes
     }

@@ -7,8 +7,10 @@ use crate::fuzz::contract::Contract;
 use crate::fuzz::executor::Execution;
 use crate::fuzz::generator::{Generator, Trial};
 use crate::fuzz::groups::Triaged;
+use crate::fuzz::input::{Body, Input};
 use crate::fuzz::learn::learn_methods;
 use crate::fuzz::plan::Hooks;
+use crate::fuzz::queue::Entry;
 use crate::fuzz::watch::Limits;
 use crate::judge::Agreement;
 use crate::report::{Doubt, shown_input};
@@ -46,7 +48,6 @@ impl<'a> Search<'a> {
         {
             return self.executor.client.stop.fail(Error::OracleDrifted { case: case.to_owned() });
         }
-        self.tally.returned += u64::from(outcome.output().is_some());
         self.tally.too_slow += u64::from(is_timeout(&execution.oracle));
         let is_costly = matches!(outcome, Outcome::Fault(fault) if fault.is_exhaustion());
         let has_cost_a_process = is_imposed(&execution.oracle) && execution.oracle.is_process_lost;
@@ -61,7 +62,13 @@ impl<'a> Search<'a> {
         }
         let is_grave = |answer: &Answer| has_crashed(answer) || is_hang(answer) || is_stopped(answer);
         let is_fatal = execution.candidate.as_ref().is_some_and(is_grave);
-        if is_ill_typed && trial.seed.is_none() && !is_fatal {
+        let may_be_excused = trial.seed.is_none() && !is_fatal;
+        let differing = calls.filter(|_| execution.agreement == Agreement::Different && may_be_excused);
+        if let Some(rest) = differing.and_then(|calls| review.without_forbidden_steps(calls)) {
+            return self.take_in_instead(rest, hooks);
+        }
+        self.tally.returned += u64::from(outcome.output().is_some());
+        if is_ill_typed && may_be_excused {
             execution.agreement = Agreement::PassedOver;
         } else if is_timeout(&execution.oracle) {
             self.try_slow_input(&trial.request, &mut execution);
@@ -70,7 +77,7 @@ impl<'a> Search<'a> {
         }
         let differing = calls.filter(|_| execution.agreement == Agreement::Different && trial.seed.is_none());
         if let Some((request, plain, plain_review)) =
-            differing.and_then(|calls| self.without_subclasses(calls, &trial.request))
+            differing.and_then(|calls| self.without_subclasses(calls))
         {
             if plain.agreement == Agreement::Different {
                 return self.count(request, plain, &plain_review, hooks);
@@ -109,6 +116,15 @@ impl<'a> Search<'a> {
             }
         }
         self.count(trial.request, execution, &review, hooks);
+    }
+
+    /// Takes in what is left of an input in its place.
+    fn take_in_instead(&mut self, rest: Calls, hooks: &Hooks<'_>) {
+        let tried = Some(&rest).filter(|rest| !rest.names().is_empty()).and_then(|rest| self.try_calls(rest));
+        let Some((request, execution, _)) = tried else { return self.tally.passed_over += 1 };
+        let input = Input { body: Body::Calls(rest), options: request.options.clone() };
+        let entry = Some(Entry::new(input, request.clone(), None, false));
+        self.take_in(Trial { request, entry, seed: None }, execution, hooks);
     }
 
     /// Takes in the objects in one of the oracle's answers, so that they are used further.
@@ -216,10 +232,15 @@ impl<'a> Search<'a> {
             Triaged::Unconfirmed if is_stopped(&answers.candidate) => {
                 self.pass_over(&request, &answers.oracle, Some(&answers.candidate))
             }
-            Triaged::Unconfirmed => self.tally.passed_over += 1,
+            Triaged::Unconfirmed => {
+                self.tally.passed_over += 1;
+                if let Some(first) = &self.triage.chance.first {
+                    note(&mut self.doubts.chance, &self.generator.contract, first, None);
+                }
+            }
             Triaged::Unsteady => {
-                self.tally.same += 1;
-                self.tick_off(review);
+                self.tally.passed_over += 1;
+                note(&mut self.doubts.unsteady_effects, &self.generator.contract, &request, None);
             }
             Triaged::Known(rules) => {
                 self.tally.known += 1;

@@ -2,12 +2,14 @@
 
 mod intake;
 mod reading;
+mod refusals;
 mod review;
 mod state;
 
 use std::sync::Arc;
 
 pub use reading::Reading;
+pub use state::ComparedPairs;
 use tribunal_bridge::Request;
 use tribunal_bridge::probe::Survey;
 

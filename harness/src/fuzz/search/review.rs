@@ -1,18 +1,15 @@
-//! What one input of a suite of calls tells a search: whether it was valid, what it closes, and what the port lacks.
+//! What one input of a suite of calls tells a search: whether it was valid, and what it closes.
 
 use tribunal_bridge::value::Calls;
 use tribunal_bridge::{Answer, Request};
 
 use super::Search;
 use crate::fuzz::api::items::{self, Item, Way};
-use crate::fuzz::api::special;
-use crate::fuzz::checklist::gaps;
+use crate::fuzz::api::{special, without_steps};
 use crate::fuzz::checklist::steps::{self, StepEnd};
 use crate::fuzz::executor::Execution;
 use crate::fuzz::finding::Finding;
 use crate::fuzz::made;
-use crate::fuzz::plan::{Hooks, Pair};
-use crate::fuzz::shrink::size;
 use crate::judge::{Agreement, Who};
 use crate::report::{AnswerDifference, Attributed, Grain, OpenItem, OpenReason};
 
@@ -37,8 +34,19 @@ impl Review {
         self.oracle.first() == Some(&StepEnd::Returned)
     }
 
+    /// The calls without the steps that copy, hash or pickle an object where the oracle's does not allow it, if
+    /// there are any. The port need not fail alike there.
+    pub fn without_forbidden_steps(&self, calls: &Calls) -> Option<Calls> {
+        let is_forbidden = |(step, item): &&(usize, Item)| {
+            self.oracle.get(*step).is_some_and(|end| *end != StepEnd::Returned)
+                && special::is_inherited(&item.key)
+        };
+        let forbidden = Vec::from_iter(self.items.iter().filter(is_forbidden).map(|(step, _)| *step));
+        (!forbidden.is_empty()).then(|| without_steps(calls, |step| forbidden.contains(&step)))
+    }
+
     /// The arguments that are instances of a subclass.
-    fn subclasses(&self) -> impl Iterator<Item = &Item> + Clone {
+    pub fn subclasses(&self) -> impl Iterator<Item = &Item> + Clone {
         self.items
             .iter()
             .map(|(_, item)| item)
@@ -46,7 +54,7 @@ impl Review {
     }
 
     /// The items of the steps that the candidate has ended in this way, and the oracle in another.
-    fn items_where(&self, test: impl Fn(StepEnd) -> bool) -> Vec<Item> {
+    pub fn items_where(&self, test: impl Fn(StepEnd) -> bool) -> Vec<Item> {
         let holds = |step: usize| {
             let end = self.candidate.get(step);
             end.is_some_and(|end| test(*end)) && self.oracle.get(step).is_some_and(|own| Some(own) != end)
@@ -117,13 +125,7 @@ impl Search<'_> {
         };
         // That the oracle never looked at an argument does not oblige the port to take it.
         let refused = review.items_where(|end| end == StepEnd::TypeError);
-        // Nor need the port fail alike where the oracle's object cannot be copied, hashed or pickled.
-        let is_not_allowed = |(step, item): &(usize, Item)| {
-            review.oracle.get(*step).is_some_and(|end| *end != StepEnd::Returned)
-                && special::is_inherited(&item.key)
-        };
         refused.iter().any(|item| item.parameter(api).is_some_and(|parameter| parameter.was_ignored))
-            || (execution.agreement == Agreement::Different && review.items.iter().any(is_not_allowed))
             || (review.oracle.iter().enumerate().take(count).any(says_so) && api.has_guessed_type(calls))
     }
 
@@ -160,69 +162,21 @@ impl Search<'_> {
         }
     }
 
-    /// Whether the port has failed at something that it is known to lack.
-    pub(super) fn falls_into_gap(&self, review: &Review) -> bool {
-        self.gaps.among(&review.items_where(|end| end != StepEnd::Returned)).is_some()
-            || self.gaps.among(review.subclasses()).is_some()
-    }
-
     /// For calls that give an instance of a subclass: the same with plain values, and how that has ended.
-    pub(super) fn without_subclasses(
-        &self,
-        calls: &Calls,
-        request: &Request,
-    ) -> Option<(Request, Execution, Review)> {
+    pub(super) fn without_subclasses(&self, calls: &Calls) -> Option<(Request, Execution, Review)> {
         let mut plain = calls.clone();
         for step in &mut plain.0 {
             made::fill(&mut step.value, &mut |value| made::in_subclass(value).cloned());
         }
-        let request =
-            Request::new((plain != *calls).then(|| plain.to_string().into_bytes())?, request.options.clone());
-        let execution =
-            self.executor.execute(std::slice::from_ref(&request), &self.executor.client.limits()).pop()??;
-        let review = self.review(&plain, &execution);
-        Some((request, execution, review))
+        (plain != *calls).then(|| self.try_calls(&plain))?
     }
 
-    /// Takes in an input on which the two differ, with no excuse. If it shows a gap, then one finding stands for
-    /// all that fall into that, and no further input does.
-    pub(super) fn note_refusals(
-        &mut self,
-        review: &Review,
-        input: (Request, Pair<Answer>),
-        hooks: &Hooks<'_>,
-    ) {
-        let mut refused = review.items_where(StepEnd::is_refusal);
-        // A port that refuses the arguments has the name.
-        let unknown = review.items_where(|end| matches!(end, StepEnd::Declined | StepEnd::AttributeError));
-        refused.retain(|item| {
-            item.argument.is_some() || unknown.contains(item) || special::is_special(&item.key)
-        });
-        refused.retain(|item| review.needs_subclass || !matches!(item.argument, Some((_, Way::Subclass))));
-        let item = match Vec::from_iter(review.subclasses())[..] {
-            [only] if review.needs_subclass => Some(self.gaps.add(only.clone())),
-            _ => self.gaps.refuse(&refused, &self.generator.api, &self.checklist),
-        };
-        let Some(item) = item else { return };
-        item.with_wider().into_iter().for_each(|item| self.generator.api.avoid(item));
-        self.gaps.start_over(&self.generator.api);
-        let is_of_gap = |finding: &Finding| {
-            let Some(calls) = self.generator.contract.calls_in(&finding.request) else {
-                return false;
-            };
-            let Pair { oracle, candidate } = finding.answers.clone();
-            let execution = Execution { oracle, candidate: Some(candidate), agreement: Agreement::Different };
-            self.falls_into_gap(&self.review(&calls, &execution))
-        };
-        let requests = Vec::from_iter(
-            self.triage.groups.findings().filter(|it| is_of_gap(it)).map(|it| it.request.clone()),
-        );
-        let mut findings = self.triage.groups.take(&requests);
-        let (number, gap) = (self.tally.inputs(), gaps::describe(&self.generator.api, &item));
-        findings.extend(self.for_triage(hooks).0.finding(input.0, input.1, number).0);
-        let found_at = findings.iter().map(|finding| finding.found_at).min().unwrap_or(number);
-        let least = findings.into_iter().min_by_key(|finding| size(&finding.request));
-        self.gap_findings.retain(|(earlier, _)| self.gaps.found.contains(earlier));
-        self.gap_findings.extend(least.map(|least| (item, Finding { gap: Some(gap), found_at, ..least })));
+    /// Executes steps that were made from those of an input. `None` if there is no time.
+    pub(super) fn try_calls(&self, calls: &Calls) -> Option<(Request, Execution, Review)> {
+        let request = self.generator.contract.request_for(calls);
+        let execution =
+            self.executor.execute(std::slice::from_ref(&request), &self.executor.client.limits()).pop()??;
+        let review = self.review(calls, &execution);
+        Some((request, execution, review))
     }
 }

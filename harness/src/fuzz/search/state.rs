@@ -1,9 +1,10 @@
 //! Calls functions that share their module's state in sequence, in new processes, since nothing else resets it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
+use std::sync::{Arc, Mutex};
 
 use tribunal_bridge::Request;
-use tribunal_bridge::value::{Calls, Ending};
+use tribunal_bridge::value::{Calls, Ending, Step};
 
 use super::Search;
 use crate::fuzz::executor::Execution;
@@ -14,6 +15,8 @@ use crate::judge::Agreement;
 
 /// How often one function is asked before and after a call of the other, in one process.
 const ROUNDS: usize = 50;
+/// In how many processes that is done, at most, while too few of the rounds say anything.
+const MAX_PROCESSES: usize = 4;
 /// How many pairs of functions are tried for one name. Any others stay open.
 const MAX_PAIRS: usize = 16;
 /// Where the state matters, at least so many of those rounds must show it for the two sides to count as compared.
@@ -21,27 +24,80 @@ const FEW_TELLING: usize = 8;
 /// How many rounds that differ are tried by themselves.
 const MAX_EXAMINED: usize = 6;
 
+/// What has come of each writer with each reader. The searches of the two share it, so that only one does the work.
+#[derive(Clone, Default)]
+pub struct ComparedPairs(Arc<Mutex<HashMap<(String, String), PairResult>>>);
+
+#[derive(Clone, Default)]
+struct PairResult {
+    /// Whether enough of it has been compared, with no difference.
+    is_closed: bool,
+    /// Whether the writer has been seen to change what the reader gives.
+    is_changed: bool,
+    differs: bool,
+    finding: Option<Finding>,
+}
+
 /// What is known of the state that a search's functions share with others.
 #[derive(Default)]
 pub(super) struct SharedState {
     /// For each pair so far, whether enough of it has been compared.
     compared: Vec<bool>,
+    of_all_searches: ComparedPairs,
     /// Whether a function of this search has been seen to change what another gives.
-    pub is_changed: bool,
+    is_changed: bool,
     pub findings: Vec<Finding>,
+}
+
+/// What the rounds of one pair have shown so far.
+#[derive(Default)]
+struct Rounds {
+    /// The calls of the reader and of the writer that have returned from the oracle, and been compared.
+    reads: Vec<Step>,
+    writes: Vec<Step>,
+    /// In how many both have returned.
+    valid: usize,
+    /// In how many the writer has changed the reader's answer.
+    telling: usize,
+    differing: Vec<Calls>,
+}
+
+impl Rounds {
+    fn are_enough(&self) -> bool {
+        !self.differing.is_empty() || if self.telling > 0 { self.telling } else { self.valid } >= FEW_TELLING
+    }
+
+    /// A round of calls that have each returned before, if there are any. Each `number` gives another.
+    fn recombined(&self, number: usize) -> Option<Calls> {
+        let [read, write] =
+            [&self.reads, &self.writes].map(|steps| steps.get(number.checked_rem(steps.len())?));
+        Some(Calls([read?, write?, read?].map(Step::clone).to_vec()))
+    }
 }
 
 impl Search<'_> {
     /// Goes on with the pairs that there has been no time for.
     pub(super) fn try_shared_state(&mut self, hooks: &Hooks<'_>) {
         let pairs = self.generator.api.shared_state.clone();
-        for (writer, reader) in pairs.iter().take(MAX_PAIRS).skip(self.state.compared.len()) {
-            let is_compared = self.compare_pair(writer, reader, hooks) == Some(true);
-            if !is_compared && self.executor.client.stop.is_late() {
+        for pair in pairs.iter().take(MAX_PAIRS).skip(self.state.compared.len()) {
+            let earlier = self.state.of_all_searches.0.lock().unwrap().get(pair).cloned();
+            let result = earlier.or_else(|| self.compare_pair(&pair.0, &pair.1, hooks)).unwrap_or_default();
+            self.state.is_changed |= result.is_changed && self.generator.api.roots.contains(&pair.0);
+            // Where too little was seen, the other search may know better what its own function takes.
+            if result.is_closed || result.differs {
+                self.state.of_all_searches.0.lock().unwrap().insert(pair.clone(), result.clone());
+            } else if self.executor.client.stop.is_late() {
                 return;
             }
-            self.state.compared.push(is_compared);
+            self.state.compared.push(result.is_closed);
+            self.state.findings.extend(result.finding);
         }
+    }
+
+    /// Has it take over what other searches of the same two sides find out about shared state, and tell them.
+    pub fn sharing(mut self, pairs: &ComparedPairs) -> Self {
+        self.state.of_all_searches = pairs.clone();
+        self
     }
 
     /// The functions that share state with those of this search, and with which too little has been compared.
@@ -64,7 +120,7 @@ impl Search<'_> {
 
     /// Whether the two sides agree on what `writer` does to `reader`, which is nothing if they share only a cache.
     /// `None` if that could not be seen.
-    fn compare_pair(&mut self, writer: &str, reader: &str, hooks: &Hooks<'_>) -> Option<bool> {
+    fn compare_pair(&mut self, writer: &str, reader: &str, hooks: &Hooks<'_>) -> Option<PairResult> {
         let generator = &mut self.generator;
         for name in [writer, reader] {
             if !generator.api.roots.iter().any(|root| root == name) {
@@ -73,32 +129,60 @@ impl Search<'_> {
                 learn_function(&mut generator.api, &generator.contract, name, &ask);
             }
         }
-        let rounds = Vec::from_iter((0..ROUNDS).filter_map(|_| generator.around(writer, reader)));
-        let requests = Vec::from_iter(rounds.iter().map(|calls| self.request_of(calls)));
-        let (executor, io) = (&self.executor, self.generator.contract.codec.io);
-        let ask = |target| executor.client.ask_afresh(target, &requests, &executor.client.limits());
-        let (wanted, mut given) = (ask(executor.sides.oracle), ask(executor.sides.candidate?).into_iter());
-        let (mut has_returned, mut telling, mut differing) = (false, 0, Vec::new());
-        for ((calls, request), oracle) in rounds.iter().zip(&requests).zip(wanted) {
-            let (reply, candidate) =
-                (oracle.outcome.output().and_then(|output| io.structure(output)), given.next()?);
-            let Some([before, written, after]) = reply.as_ref().map(|reply| &reply.0[..]) else { continue };
-            has_returned |= !matches!(written.ending, Ending::Raised(_));
-            telling += usize::from(before != after);
-            let execution = Execution::judged(self.judge(), request, oracle, Some(candidate));
-            differing.extend((execution.agreement == Agreement::Different).then_some(calls));
+        let mut seen = Rounds::default();
+        for _ in 0..MAX_PROCESSES {
+            let round = |number: usize| {
+                let known = seen.recombined(number / 2).filter(|_| number.is_multiple_of(2));
+                known.or_else(|| self.generator.around(writer, reader))
+            };
+            let rounds = Vec::from_iter((0..ROUNDS).filter_map(round));
+            if self.compare_rounds(rounds, &mut seen).is_none() {
+                // What was cut short closes nothing.
+                seen.writes.clear();
+                break;
+            } else if seen.are_enough() {
+                break;
+            }
         }
-        self.state.is_changed |= telling > 0 && self.generator.api.roots.iter().any(|root| root == writer);
-        let finding = differing.iter().take(MAX_EXAMINED).find_map(|calls| self.finding_in(calls, hooks));
-        self.state.findings.extend(finding);
         // Only a port in Python is sure to have been asked in a new process.
-        let is_reset = self.generator.api.recipes.are_taken;
-        has_returned.then_some(telling == 0 || (is_reset && telling >= FEW_TELLING && differing.is_empty()))
+        let is_reset = self.executor.sides.candidate?.is_python();
+        let (is_changed, differs) = (seen.telling > 0, !seen.differing.is_empty());
+        let is_enough = !seen.writes.is_empty() && (!is_changed || (is_reset && seen.telling >= FEW_TELLING));
+        let finding =
+            seen.differing.iter().take(MAX_EXAMINED).find_map(|calls| self.finding_in(calls, hooks));
+        Some(PairResult { is_closed: is_enough && !differs, is_changed, differs, finding })
+    }
+
+    /// Puts the rounds before a new process of each side. `None` if they were not all answered.
+    fn compare_rounds(&self, rounds: Vec<Calls>, seen: &mut Rounds) -> Option<()> {
+        let (executor, contract) = (&self.executor, &self.generator.contract);
+        let requests = Vec::from_iter(rounds.iter().map(|calls| contract.request_for(calls)));
+        let ask =
+            |target| executor.client.ask_afresh(target, &requests, &executor.client.limits()).into_iter();
+        let (mut given, mut wanted) = (ask(executor.sides.candidate?), ask(executor.sides.oracle));
+        for (calls, request) in rounds.into_iter().zip(&requests) {
+            let execution = Execution::judged(self.judge(), request, wanted.next()?, Some(given.next()?));
+            let reply =
+                execution.oracle.outcome.output().and_then(|output| contract.codec.io.structure(output));
+            if let Some([before, written, after]) = reply.as_ref().map(|reply| &reply.0[..])
+                && execution.agreement != Agreement::PassedOver
+            {
+                let [is_read, is_written] =
+                    [after, written].map(|step| !matches!(step.ending, Ending::Raised(_)));
+                seen.reads.extend(is_read.then(|| calls.0[0].clone()));
+                seen.writes.extend(is_written.then(|| calls.0[1].clone()));
+                seen.valid += usize::from(is_read && is_written);
+                seen.telling += usize::from(before != after);
+            }
+            seen.differing.extend((execution.agreement == Agreement::Different).then_some(calls));
+        }
+        Some(())
     }
 
     /// The finding for the last two of three steps, if the two sides agree on the last by itself.
     fn finding_in(&mut self, calls: &Calls, hooks: &Hooks<'_>) -> Option<Finding> {
-        let [alone, after] = [2, 1].map(|first| self.request_of(&Calls(calls.0[first..].to_vec())));
+        let [alone, after] =
+            [2, 1].map(|first| self.generator.contract.request_for(&Calls(calls.0[first..].to_vec())));
         let (number, judge) = (self.tally.inputs(), self.judge());
         let parts = self.for_triage(hooks).0;
         let (client, sides) = (&parts.executor.client, parts.executor.sides);
@@ -117,9 +201,5 @@ impl Search<'_> {
             return None;
         }
         parts.finding(after.clone(), answers, number).0
-    }
-
-    fn request_of(&self, calls: &Calls) -> Request {
-        Request::new(calls.to_string().into_bytes(), self.generator.contract.defaults.clone())
     }
 }

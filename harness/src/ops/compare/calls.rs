@@ -70,7 +70,7 @@ impl GivenCalls {
 
     pub fn doctests(suite: &Suite) -> Result<Recording> {
         let recording = record::begin(suite)?;
-        recording.run_doctests(suite.deadlines());
+        recording.run_doctests(&suite.scope.skip, suite.deadlines());
         Ok(recording)
     }
 

@@ -107,8 +107,13 @@ impl Row {
             _ if self.runs_oracle => NameStatus::RunsTheOracle,
             _ if self.ending.is_none() => NameStatus::NotTried,
             _ if self.tally.known > 0 => NameStatus::KnownToDiffer,
-            _ if !self.doubts.is_empty() => NameStatus::PartlyCompared,
-            _ if self.tally.valid == 0 && shortage == Some(Shortage::ValidInputs) => NameStatus::NoValidCall,
+            _ if self.doubts.rule_out_sameness() => NameStatus::PartlyCompared,
+            _ if self.tally.valid == 0
+                && shortage == Some(Shortage::ValidInputs)
+                && self.doubts.is_empty() =>
+            {
+                NameStatus::NoValidCall
+            }
             _ if shortage.is_some() || !self.open.is_empty() || self.tally.same == 0 => {
                 NameStatus::PartlyCompared
             }

@@ -10,7 +10,9 @@ use super::listing::{Export, bare_name};
 use super::row::Row;
 use super::turns;
 use crate::codec::Codec;
-use crate::fuzz::{Contract, Excuses, Finding, Hooks, Mark, Reading, Search, Seed, cover, mark_repeats};
+use crate::fuzz::{
+    ComparedPairs, Contract, Excuses, Finding, Hooks, Mark, Reading, Search, Seed, cover, mark_repeats,
+};
 use crate::ops::branches;
 use crate::ops::curate::NewCase;
 use crate::ops::reach::Probed;
@@ -54,6 +56,7 @@ pub struct Searches<'a> {
     seeds: Vec<Vec<Seed<'a>>>,
     /// For each row that has had a turn, its search.
     searches: Vec<Option<Search<'a>>>,
+    compared_pairs: ComparedPairs,
     settings: Settings<'a>,
 }
 
@@ -93,7 +96,18 @@ impl<'a> Searches<'a> {
         let (skipped, only) = (shown(&suite.scope.skip), shown(&suite.scope.only));
         let omissions = Omissions { skipped, only, ..Omissions::default() };
         let searches = rows.iter().map(|_| None).collect();
-        Ok(Self { suite, setup, probed, rows, omissions, exports, seeds: by_row, searches, settings })
+        Ok(Self {
+            suite,
+            setup,
+            probed,
+            rows,
+            omissions,
+            exports,
+            seeds: by_row,
+            searches,
+            compared_pairs: ComparedPairs::default(),
+            settings,
+        })
     }
 
     /// Compares every name. After an error, what was found before it still holds.
@@ -184,7 +198,8 @@ impl<'a> Searches<'a> {
         let Settings { seed, stops_at_first, extent, excuses, .. } = self.settings;
         if self.searches[index].is_none() {
             let contract = self.contract(index);
-            self.searches[index] = Some(self.setup.search(contract, seed, stops_at_first, stop));
+            let search = self.setup.search(contract, seed, stops_at_first, stop);
+            self.searches[index] = Some(search.sharing(&self.compared_pairs));
         }
         let search = self.searches[index].as_mut().expect("it has just been made");
         let row = &mut self.rows[index];

@@ -182,9 +182,10 @@ fn a_search_reports_each_cause_once_and_nothing_in_a_copy() {
                   def cached(n: int): _load(n % 2); return n\n";
     let sandbox = Sandbox::new();
     sandbox.write("o.py", oracle).write("p.py", oracle.replace("Future", "User"));
-    let run = sandbox.run("compare o.py p.py --seed 1 --runs 1000").exits(1).says("2 differ, 2 same");
+    let run =
+        sandbox.run("compare o.py p.py --seed 1 --runs 1000").exits(1).says("2 differ, 1 same, 1 partly");
     assert_eq!(run.text().matches("UserWarning in place of FutureWarning").count(), 1, "{}", run.text());
-    run.says("also in").says("--ignore warnings");
+    run.says("stamped: 250 calls counted for nothing").says("also in").says("--ignore warnings");
     sandbox
         .run("compare o.py p.py --seed 1 --runs 300 --only a --ignore warnings")
         .exits(0)

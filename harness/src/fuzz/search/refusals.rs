@@ -1,0 +1,90 @@
+//! Turns the inputs that the port refuses into gaps, each of which is reported once and then avoided.
+
+use tribunal_bridge::{Answer, Request};
+
+use super::Search;
+use super::review::Review;
+use crate::fuzz::api::items::{self, Item, Way};
+use crate::fuzz::api::special;
+use crate::fuzz::checklist::gaps;
+use crate::fuzz::checklist::steps::{self, StepEnd};
+use crate::fuzz::executor::Execution;
+use crate::fuzz::finding::Finding;
+use crate::fuzz::learn::with_other_arguments;
+use crate::fuzz::plan::{Hooks, Pair};
+use crate::fuzz::shrink::size;
+use crate::judge::Agreement;
+
+impl Search<'_> {
+    /// Whether the port has failed at something that it is known to lack.
+    pub(super) fn falls_into_gap(&self, review: &Review) -> bool {
+        self.gaps.among(&review.items_where(|end| end != StepEnd::Returned)).is_some()
+            || self.gaps.among(review.subclasses()).is_some()
+    }
+
+    /// Takes in an input on which the two differ, with no excuse. If it shows a gap, then one finding stands for
+    /// all that fall into that, and no further input does.
+    pub(super) fn note_refusals(
+        &mut self,
+        review: &Review,
+        input: (Request, Pair<Answer>),
+        hooks: &Hooks<'_>,
+    ) {
+        let mut refused = review.items_where(StepEnd::is_refusal);
+        // A port that refuses the arguments has the name.
+        let unknown = review.items_where(|end| matches!(end, StepEnd::Declined | StepEnd::AttributeError));
+        refused.retain(|item| {
+            item.argument.is_some() || unknown.contains(item) || special::is_special(&item.key)
+        });
+        refused.retain(|item| review.needs_subclass || !matches!(item.argument, Some((_, Way::Subclass))));
+        let item = match Vec::from_iter(review.subclasses())[..] {
+            [only] if review.needs_subclass => Some(only.clone()),
+            _ => self.gaps.refuse(&refused, &self.generator.api, &self.checklist),
+        };
+        let Some(item) = item.filter(|item| !self.is_taken_otherwise(item, &input.0)) else { return };
+        self.gaps.add(item.clone());
+        item.with_wider().into_iter().for_each(|item| self.generator.api.avoid(item));
+        self.gaps.start_over(&self.generator.api);
+        let is_of_gap = |finding: &Finding| {
+            let Some(calls) = self.generator.contract.calls_in(&finding.request) else {
+                return false;
+            };
+            let Pair { oracle, candidate } = finding.answers.clone();
+            let execution = Execution { oracle, candidate: Some(candidate), agreement: Agreement::Different };
+            self.falls_into_gap(&self.review(&calls, &execution))
+        };
+        let requests = Vec::from_iter(
+            self.triage.groups.findings().filter(|it| is_of_gap(it)).map(|it| it.request.clone()),
+        );
+        let mut findings = self.triage.groups.take(&requests);
+        let (number, gap) = (self.tally.inputs(), gaps::describe(&self.generator.api, &item));
+        findings.extend(self.for_triage(hooks).0.finding(input.0, input.1, number).0);
+        let found_at = findings.iter().map(|finding| finding.found_at).min().unwrap_or(number);
+        let least = findings.into_iter().min_by_key(|finding| size(&finding.request));
+        self.gap_findings.retain(|(earlier, _)| self.gaps.found.contains(earlier));
+        self.gap_findings.extend(least.map(|least| (item, Finding { gap: Some(gap), found_at, ..least })));
+    }
+
+    /// Whether the port takes the item after all, once one of the arguments in a `refused` input has another type.
+    /// It is then some value that it refuses, and not the parameter or the way in which that is given.
+    fn is_taken_otherwise(&mut self, item: &Item, refused: &Request) -> bool {
+        let (api, contract) = (&self.generator.api, &self.generator.contract);
+        let is_about_any_value =
+            matches!(item.argument, Some((_, Way::Given | Way::ByPosition | Way::ByKeyword | Way::LeftOut)));
+        let Some(calls) = contract.calls_in(refused).filter(|_| is_about_any_value) else { return false };
+        let others = with_other_arguments(api, &calls, &item.key);
+        let requests = Vec::from_iter(others.iter().map(|calls| contract.request_for(calls)));
+        let executions = self.executor.execute(&requests, &self.executor.client.limits());
+        let is_taken = others.iter().zip(executions).any(|(calls, execution)| {
+            let Some(candidate) = execution.and_then(|execution| execution.candidate) else { return false };
+            let ends = steps::ends(contract.codec.io, &candidate.outcome, calls.0.len());
+            items::used(api, calls)
+                .iter()
+                .any(|(step, used)| used == item && ends.get(*step) == Some(&StepEnd::Returned))
+        });
+        if is_taken {
+            self.gaps.accept(item);
+        }
+        is_taken
+    }
+}
