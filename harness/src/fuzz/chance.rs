@@ -1,7 +1,9 @@
 //! Finds out whether the oracle's answer depends on chance, or on which process gives it. No port can match that.
 
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
+use regex::bytes::Regex;
 use tribunal_bridge::{Answer, Request};
 
 use super::parts::Parts;
@@ -21,6 +23,13 @@ pub struct Chance {
 }
 
 impl Chance {
+    /// Takes in an answer that another process of the oracle did not give.
+    pub fn note(&mut self, request: &Request, answer: &Answer) {
+        if !has_address(answer) {
+            self.first.get_or_insert_with(|| request.clone());
+        }
+    }
+
     /// Takes in a request whose difference has not held, to see whether chance is why.
     pub fn look_into(&mut self, parts: Parts<'_>, request: &Request, limits: &Limits) {
         if self.first.is_none() && self.idle_looks < IDLE_LOOKS {
@@ -61,11 +70,19 @@ impl Chance {
         let requests = vec![request.clone(); used.len().max(REPEATS.0 / 4)];
         let [plain, probed] = [executor.sides.oracle, executor.sides.copy(1)]
             .map(|oracle| executor.client.ask_afresh(oracle, &requests, limits));
-        if plain.iter().zip(&probed).any(differ) {
-            self.first.get_or_insert_with(|| request.clone());
+        if let Some((answer, _)) = plain.iter().zip(&probed).find(|pair| differ(*pair)) {
+            self.note(request, answer);
             return true;
         }
         // With no time to see, what is known of other requests decides.
         self.first.is_some() && limits.stop.has_come()
     }
+}
+
+/// Whether it seems to hold the address of an object. Any oracle that turns its argument into text gives one, if the
+/// search passes it a function or the like. That call cannot be compared, but says nothing against the others.
+pub fn has_address(answer: &Answer) -> bool {
+    static ADDRESS: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new("(?i-u)0x[0-9a-f]{8}").expect("it is sound"));
+    answer.outcome.output().is_some_and(|output| ADDRESS.is_match(output))
 }

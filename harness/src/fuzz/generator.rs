@@ -13,6 +13,7 @@ use super::budget::Budget;
 use super::contract::{Contract, Seed};
 use super::dictionary::Dictionary;
 use super::edit::{Edited, Editor, Sources};
+use super::endless::Endless;
 use super::executor::Executor;
 use super::input::{Body, Input};
 use super::queue::{Entry, Queue};
@@ -33,8 +34,11 @@ const ROUND_BYTES: usize = 16 << 20;
 const MAX_STUDIED: usize = 16 << 10;
 /// One input in this many comes from the user's generator, if there is one.
 const GENERATED: usize = 4;
-/// One input in this many is aimed at an open item. It is fewer once each item has been missed this often.
-const AIMED: (u8, u8) = (4, 32);
+/// How many inputs in a hundred are aimed at an open item: while many have hardly been tried, as a rule, and once each
+/// has been missed often.
+const AIMED: (u8, u8, u8) = (75, 25, 3);
+const MANY_AIMS: usize = 12;
+const FEW_MISSES: u32 = 4;
 const MISSES: u32 = 64;
 /// Vast numbers are left out while more than one input in this many is too much for the oracle.
 const COSTLY: u64 = 500;
@@ -45,6 +49,8 @@ pub struct Trial<'a> {
     /// What it would be in the queue. A seed that cannot be edited has nothing.
     pub entry: Option<Entry>,
     pub seed: Option<Seed<'a>>,
+    /// Whether the request reads only the first items of what the entry's call gives.
+    pub is_cut: bool,
 }
 
 pub struct Generator<'a> {
@@ -52,6 +58,7 @@ pub struct Generator<'a> {
     pub api: Api,
     pub dictionary: Dictionary,
     pub queue: Queue,
+    pub endless: Endless,
     /// Those still to try, the next one last.
     seeds: Vec<Seed<'a>>,
     rng: Rng,
@@ -83,6 +90,7 @@ impl<'a> Generator<'a> {
             contract,
             api,
             queue: Queue::new(usual),
+            endless: Endless::default(),
             seeds,
             rng: Rng::with_seed(mix(0, seed)),
             budget: Budget::new(usual.max(64)),
@@ -172,7 +180,7 @@ impl<'a> Generator<'a> {
             (request, seed) = (input.request(&self.contract)?, None);
         }
         let entry = input.map(|input| Entry::new(input, request.clone(), None, is_seed));
-        Some(Trial { request, entry, seed })
+        Some(Trial { request, entry, seed, is_cut: false })
     }
 
     /// Has the oracle say what it compares each of these with, if it has not yet.
@@ -192,13 +200,21 @@ impl<'a> Generator<'a> {
         }
     }
 
-    /// Now and then, an input that uses the item which has been aimed at least.
+    /// Now and then, an input that uses one of the items which have been aimed at least.
     fn aim(&mut self, aims: &[Item]) -> Option<Trial<'a>> {
-        let item = aims.iter().min_by_key(|item| self.times_aimed(item))?;
-        let one_in = if self.times_aimed(item) < MISSES { AIMED.0 } else { AIMED.1 };
-        if self.rng.u8(..one_in) > 0 {
+        let counts = Vec::from_iter(aims.iter().map(|item| self.times_aimed(item)));
+        let least = *counts.iter().min()?;
+        let share = match counts.iter().filter(|count| **count < FEW_MISSES).count() {
+            MANY_AIMS.. => AIMED.0,
+            _ if least < MISSES => AIMED.1,
+            _ => AIMED.2,
+        };
+        if self.rng.u8(..100) >= share {
             return None;
         }
+        // One input often closes the neighbours of its item too, so they are not taken in order.
+        let (item, _) =
+            self.rng.choice(Vec::from_iter(aims.iter().zip(counts).filter(|(_, count)| *count == least)))?;
         *self.aimed.entry(item.clone()).or_default() += 1;
         let parent = self.queue.any_accepted(&mut self.rng);
         self.make(parent, &|editor| editor.aim(item))
@@ -221,8 +237,13 @@ impl<'a> Generator<'a> {
             if (self.is_new(&request) || tries >= TRIES)
                 && self.budget.spend(edited.input.size(), edited.is_aimed)
             {
-                let entry = Entry::new(edited.input, request.clone(), edited.focus, false);
-                return Some(Trial { request, entry: Some(entry), seed: None });
+                let cut = edited
+                    .input
+                    .calls()
+                    .and_then(|calls| self.endless.cut(calls, &self.api.recipes, &mut self.rng));
+                let entry = Some(Entry::new(edited.input, request.clone(), edited.focus, false));
+                let request = cut.as_ref().map_or(request, |cut| self.contract.request_for(cut));
+                return Some(Trial { request, entry, seed: None, is_cut: cut.is_some() });
             }
         }
         None

@@ -15,6 +15,7 @@ mod client;
 mod contract;
 mod dictionary;
 mod edit;
+mod endless;
 mod executor;
 mod feedback;
 mod finding;

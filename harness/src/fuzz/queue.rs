@@ -151,9 +151,13 @@ impl Queue {
         &mut self.entries[index].1
     }
 
+    pub fn is_small(&self, entry: &Entry) -> bool {
+        entry.size <= 8 * self.usual_size
+    }
+
     /// The indices of the inputs that the oracle accepts and that are not large, oldest first.
     pub fn accepted(&self) -> impl DoubleEndedIterator<Item = usize> {
-        let is_usable = |entry: &Entry| entry.is_accepted && entry.size <= 8 * self.usual_size;
+        let is_usable = |entry: &Entry| entry.is_accepted && self.is_small(entry);
         (0..self.entries.len()).filter(move |index| is_usable(self.get(*index)))
     }
 
@@ -164,6 +168,6 @@ impl Queue {
     /// Any input that is not large, to take parts from.
     pub fn donor(&self, rng: &mut Rng) -> Option<&Entry> {
         let mut draws = (0..4).filter_map(|_| rng.choice(&self.entries));
-        draws.find(|(_, entry)| entry.size <= 8 * self.usual_size).map(|(_, entry)| entry)
+        draws.find(|(_, entry)| self.is_small(entry)).map(|(_, entry)| entry)
     }
 }

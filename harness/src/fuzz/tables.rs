@@ -84,6 +84,13 @@ pub const BLANKS: &[&str] = &[
     " ", " ", "  ", "\t", "\n", "\n", "\n\n", "\r", "\r\n", "\x0b", "\x0c", "\x1c", "\0", "\u{85}", "\u{a0}", "\u{2028}", "\u{feff}",
 ];
 
+/// Words that an oracle may hand on to Python, and so need not have in its source: the names of encodings, of error
+/// handlers, of byte orders, of digests, of normal forms and of time zones.
+pub const STANDARD_WORDS: &[&str] = &[
+    "utf-8", "ascii", "ascii", "latin-1", "latin-1", "utf-16", "replace", "ignore", "big", "sha256", "NFC",
+    "UTC",
+];
+
 /// Lengths at which a buffer or a count is apt to end.
 pub const LENGTHS: &[usize] =
     &[4, 8, 8, 16, 16, 32, 32, 64, 100, 128, 256, 256, 512, 1000, 1024, 4096, 65536];

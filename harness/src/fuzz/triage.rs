@@ -6,7 +6,7 @@ use tribunal_bridge::{Answer, Request};
 
 use super::answers::{is_abridged, is_stopped, is_timeout, kills};
 use super::cause::Cause;
-use super::chance::Chance;
+use super::chance::{Chance, has_address};
 use super::client::GRACE;
 use super::executor::Executor;
 use super::finding::Finding;
@@ -175,7 +175,9 @@ impl Triage {
         let confirmed = self.confirm(parts, found);
         if !found.is_of_effects() && !confirmed.as_ref().is_some_and(|again| is_steady(parts, found, again)) {
             let limits = self.limits(parts.executor);
-            self.chance.look_into(parts, &found.request, &limits);
+            if !has_address(&found.answers.oracle) {
+                self.chance.look_into(parts, &found.request, &limits);
+            }
             self.chance.first.is_none().then_some(())?;
         }
         let confirmed = confirmed?;

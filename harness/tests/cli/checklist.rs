@@ -168,9 +168,8 @@ def partly(n: int): return n if n < 5 else random.random()
 
 #[test]
 fn a_step_that_the_oracle_does_not_allow_hides_no_other() {
-    let class = "class Box:\n    def __init__(self, n: int): self.n = n\n";
-    let oracle = format!("{class}    __hash__ = None\n    def __eq__(self, other): return True\n");
-    let port = oracle.replace("__hash__ = None", "def __hash__(self): return 1");
+    let oracle = "class Box:\n    __hash__ = None\n    def size(self, n: int): return n";
+    let port = oracle.replace("__hash__ = None", "pass");
     let sandbox = Sandbox::new();
     sandbox.write("oracle.py", oracle).write("port.py", port);
     sandbox.run("compare oracle.py port.py --seed 1 --runs 400 --json r.json").exits(0);
@@ -210,4 +209,58 @@ def kept(n: int): return 0";
     let port = source.replace("return 0", "return int(n == int('123456789'[::-1]))");
     compare(source, &port, "--runs 200 --only kept").exits(1);
     compare(source, &port, "--runs 200 --skip skipped").exits(0);
+}
+
+#[test]
+fn calls_that_depend_on_earlier_ones_are_compared_in_new_processes() {
+    let oracle = "
+class Ticket:
+    _count = 0
+    def __init__(self, n: int): self._n = n
+    def label(self, prefix='t'):
+        Ticket._count += 1
+        return f'{prefix}{Ticket._count}'";
+    compare(oracle, oracle, "--runs 600").exits(0);
+    compare(oracle, &oracle.replace("+= 1", "+= 1 + (Ticket._count == 5)"), "--runs 600")
+        .exits(1)
+        .says(".label(");
+}
+
+#[test]
+fn arguments_that_no_plain_sample_stands_for_are_found() {
+    let oracle = "
+class Metre:
+    def __init__(self, n): self._length = n + 1
+    def __repr__(self): return f'Metre({self._length})'
+class Foot(Metre): pass
+def total(lengths): return sum(length._length for length in lengths)
+def join(function, parts): return ''.join(function(part.decode()) for part in parts)
+def seventh(fields): return fields[6] << 1 if fields[0] < 9 else None
+def encode(text, encoding=None): return text.encode(encoding or 'u' + 't' + 'f8')
+";
+    let only = "--runs 2000 --only total,join,seventh,encode";
+    compare(oracle, oracle, only).exits(0);
+    let port = oracle.replace("in lengths)", "in lengths if type(length) is Metre)");
+    compare(oracle, &port, "--runs 300 --only total").exits(1).says(">>> total([Foot(");
+}
+
+#[test]
+fn a_protocol_that_reads_gets_a_file() {
+    let oracle = "
+import typing
+class _Readable(typing.Protocol):
+    def read(self, size: int = -1) -> bytes: ...
+def head(file: _Readable): return file.read(2)";
+    compare(oracle, &oracle.replace("read(2)", "read()[:2]"), "--runs 200")
+        .exits(1)
+        .says(">>> head(io.BytesIO(");
+}
+
+#[test]
+fn an_endless_iterator_is_mostly_cut_and_must_still_be_endless() {
+    let oracle = "import itertools\ndef count(n: int): return itertools.count(n % 4096)";
+    let late = "def count(n):\n    yield from range(n % 4096, n % 4096 + 110)\n    while True: yield 0";
+    compare(oracle, late, "--runs 40 --first").exits(1).says(">>> itertools.islice(count(");
+    let finite = "def count(n): return iter(range(n % 4096, 5000))";
+    compare(oracle, finite, "--runs 40 --first").exits(1).says("<endless");
 }

@@ -7,7 +7,8 @@ use std::sync::LazyLock;
 use crate::support::{Run, python};
 
 pub const PACKAGING: &str = "packaging==26.4";
-const PACKAGES: [&str; 6] = [
+const PACKAGES: [&str; 7] = [
+    "numpy==2.4.6",
     "jellyfish==1.3.0",
     "cydifflib==1.2.0",
     "ujson==6.1.0",

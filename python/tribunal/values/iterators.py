@@ -54,8 +54,12 @@ class Reading:
             except BaseException as error:
                 self.end(error)
                 break
+            if type(item) is list and IMMUTABLE.issuperset(map(type, item)):
+                # A copy is out of the iterator's reach.
+                item, least = item.copy(), len(item) + 1
+            else:
+                least = least_size(item)
             held.append(item)
-            least = least_size(item)
             size += least
             if not least:
                 yield from held

@@ -1,6 +1,7 @@
 //! Keeps inputs from what is skipped, and from what the port lacks.
 
 use super::Api;
+use super::bindings::binds_before_use;
 use super::items::{self, Item, Way};
 use crate::fuzz::contract::Contract;
 use tribunal_bridge::value::Calls;
@@ -57,6 +58,6 @@ impl Api {
 
     /// Whether a search may make these calls up.
     pub fn is_allowed(&self, calls: &Calls) -> bool {
-        self.is_well_typed(calls) && !self.uses_avoided(calls)
+        binds_before_use(calls) && self.is_well_typed(calls) && !self.uses_avoided(calls)
     }
 }

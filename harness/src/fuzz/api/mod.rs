@@ -1,7 +1,9 @@
 //! What the fuzzer may call, and with which types: from the oracle's hints and defaults, and from the seeds.
 
+pub mod accepted;
 pub mod arguments;
 mod avoidance;
+mod bindings;
 pub mod items;
 pub mod results;
 mod signature;
@@ -10,6 +12,7 @@ mod variables;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+pub use bindings::{unused_name, without_steps};
 use foldhash::HashSet;
 use items::Item;
 use results::Route;
@@ -42,6 +45,8 @@ pub struct Api {
     pub recipes: Recipes,
     /// Whether any parameter has a constrained type variable.
     pub has_type_variables: bool,
+    /// Some calls of each name that have returned.
+    accepted: BTreeMap<String, Vec<Calls>>,
     /// What no input is to use, since it is skipped or the port lacks it.
     avoided: HashSet<Item>,
     /// The type of a JSON input, if it has one.
@@ -293,27 +298,4 @@ pub fn special_method(class: &str, operator: Operator) -> String {
     let name =
         if operator == Operator::List { "iter".to_owned() } else { format!("{operator:?}").to_lowercase() };
     format!("{class}.__{name}__")
-}
-
-/// The calls without the steps whose indices are `dropped`, and without those that then lack a variable.
-pub fn without_steps(calls: &Calls, dropped: impl Fn(usize) -> bool) -> Calls {
-    let (mut kept, mut unbound) = (Vec::new(), Vec::new());
-    for (index, step) in calls.0.iter().enumerate() {
-        let is_unbound = |value: &Value| matches!(value, Value::Variable(name) if unbound.contains(&name));
-        if dropped(index) || step.value.walk().any(is_unbound) {
-            unbound.extend(&step.binds);
-        } else {
-            kept.push(step.clone());
-        }
-    }
-    Calls(kept)
-}
-
-/// A name for a variable that no step binds.
-pub fn unused_name(calls: &Calls) -> String {
-    let mut names =
-        ["x", "y", "z"].into_iter().map(str::to_owned).chain((4..).map(|number| format!("x{number}")));
-    names
-        .find(|name| calls.0.iter().all(|step| step.binds.as_ref() != Some(name)))
-        .expect("the names never end")
 }

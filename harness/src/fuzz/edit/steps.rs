@@ -177,7 +177,7 @@ impl Editor<'_> {
     }
 
     /// Edits one operand of an operation, or of one inside it.
-    fn edit_operation(&mut self, value: &mut Value, classes: &Classes) -> Option<()> {
+    pub(super) fn edit_operation(&mut self, value: &mut Value, classes: &Classes) -> Option<()> {
         let Value::Operation(operation) = value else { return None };
         let api = self.sources.api;
         let signature = api.key_of(operation, classes).and_then(|key| api.signatures.get(&key));

@@ -4,6 +4,7 @@ use tribunal_bridge::probe::Hint;
 use tribunal_bridge::value::{Float, Recipe, Value};
 
 use super::Editor;
+use crate::fuzz::api::Classes;
 use crate::fuzz::hints::{field_of, fits, hint_of, members};
 use crate::fuzz::input::{string, text_of, with_text};
 use crate::fuzz::made;
@@ -187,6 +188,7 @@ impl Editor<'_> {
         }
         match (member, &mut *value) {
             (Hint::Made(_, contents), _) => self.edit_made(value, contents.as_deref()),
+            (Hint::Object(_), Value::Operation(_)) => self.edit_operation(value, &Classes::new()),
             (_, Value::Recipe(_)) => self.edit_made(value, None),
             (Hint::Tuple(hints), Value::Tuple(items) | Value::List(items)) => {
                 let index = self.rng.choice(0..items.len())?;

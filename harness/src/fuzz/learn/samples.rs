@@ -4,11 +4,14 @@ use tribunal_bridge::probe::Hint;
 use tribunal_bridge::value::Value;
 
 use crate::fuzz::api::Parameter;
-use crate::fuzz::hints::{NOTHING, fits};
+use crate::fuzz::hints::{NOTHING, fits, hint_of, members};
 use crate::fuzz::made::{self, Recipes};
 
+/// How many samples there are of each type.
+pub const VARIANTS: usize = 3;
+
 /// Some values of each type that is tried. Where several types do equally well, the earlier is taken.
-const PLAIN: [[&str; 3]; 9] = [
+const PLAIN: [[&str; VARIANTS]; 11] = [
     ["'a'", "'12'", "'one Two'"],
     ["1", "2", "10"],
     ["0.5", "2.0", "10.25"],
@@ -17,10 +20,12 @@ const PLAIN: [[&str; 3]; 9] = [
     ["['a']", "['b', 'a']", "['one', 'Two']"],
     ["{'a': 1}", "{'a': 1, 'b': 2}", "{'one': 10}"],
     ["{'a': 'b'}", "{'a': 'b', 'c': 'd'}", "{'one': 'Two'}"],
+    ["[b'a']", "[b'b', b'a']", "[b'one', b'Two']"],
+    ["(1, 2)", "(3, 1, 2)", "(1, 2, 3, 4, 5, 6, 7, 8, 9)"],
     ["[(1, 2)]", "[(1, 2), (3, 4)]", "[(2, 1)]"],
 ];
 /// The same for what is called, read, stepped through or otherwise used as no plain value can be.
-const MADE: [[&str; 3]; 7] = [
+const MADE: [[&str; VARIANTS]; 7] = [
     ["lambda *args: 'a'", "lambda *args: 1", "lambda *args: args[-1]"],
     ["io.BytesIO(b'a')", "io.BytesIO(b'12')", "io.BytesIO(b'one Two\\n')"],
     ["io.StringIO('a')", "io.StringIO('12')", "io.StringIO('one Two\\n')"],
@@ -29,15 +34,15 @@ const MADE: [[&str; 3]; 7] = [
     ["list", "dict", "str"],
     ["numpy.array([1.5])", "numpy.array([2.0, 1.0, 4.0])", "numpy.array([[3.0, 1.0], [2.0, 5.0]])"],
 ];
-/// The plain types that are tried beside those: text, an integer, a list and a dict.
-const COMPANIONS: [usize; 4] = [0, 1, 4, 6];
+/// The plain types that are tried beside those: text, an integer, two lists and a dict.
+const COMPANIONS: [usize; 5] = [0, 1, 4, 8, 6];
 
 /// How many combinations of plain types are tried for one function, and how many that have another type.
 const MAX_COMBINATIONS: (usize, usize) = (120, 600);
 
 #[derive(Clone)]
 pub struct Samples {
-    rows: Vec<[Value; 3]>,
+    rows: Vec<[Value; VARIANTS]>,
     /// The class of the object in the last row, if that has one.
     class: Option<String>,
 }
@@ -55,6 +60,22 @@ impl Samples {
         Self { rows, class: Some(class.to_owned()) }
     }
 
+    /// Adds the objects of one class that these calls make, and lists of them.
+    pub fn add_objects(&mut self, made: &[&Value]) {
+        if !made.is_empty() {
+            let object = |number: usize| made[number % made.len()].clone();
+            let list = |number: usize| Value::List((0..=number).map(object).collect());
+            let end = self.rows.len() - usize::from(self.class.is_some());
+            self.rows.splice(end..end, [std::array::from_fn(object), std::array::from_fn(list)]);
+        }
+    }
+
+    /// Whether each of these rows holds objects of one of the implementation's classes.
+    pub fn are_objects(&self, kinds: [usize; 2]) -> bool {
+        let is_object = |value: &Value| matches!(hint_of(value), Hint::Object(_));
+        kinds.iter().all(|kind| self.rows[*kind][0].walk().any(is_object))
+    }
+
     /// Says that a parameter takes the type in one row.
     pub fn show(&self, kind: usize, parameter: &mut Parameter) {
         match self.class.as_ref().filter(|_| kind == self.rows.len() - 1) {
@@ -63,11 +84,11 @@ impl Samples {
         }
     }
 
-    pub fn all(&self) -> &[[Value; 3]] {
+    pub fn all(&self) -> &[[Value; VARIANTS]] {
         &self.rows
     }
 
-    pub fn plain(&self) -> &[[Value; 3]] {
+    pub fn plain(&self) -> &[[Value; VARIANTS]] {
         &self.rows[..PLAIN.len()]
     }
 
@@ -81,7 +102,13 @@ impl Samples {
             .map(|row| &row[variant])
             .chain(&plain)
             .chain(literals);
-        values.find(|value| *hint != NOTHING && *hint != Hint::Opaque && fits(value, hint)).cloned()
+        // Any object fits any class, as far as `fits` can tell.
+        let is_of_class = |value: &Value| match hint_of(value) {
+            class @ Hint::Object(_) => members(hint).contains(&class),
+            _ => true,
+        };
+        let is_known = *hint != NOTHING && *hint != Hint::Opaque;
+        values.find(|value| is_known && fits(value, hint) && is_of_class(value)).cloned()
     }
 
     /// Ways to give each of `count` parameters a plain type: all the same, and then the earliest types first.

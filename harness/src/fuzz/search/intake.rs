@@ -3,6 +3,7 @@
 use super::review::Review;
 use super::{DEATH_WEIGHT, MAX_DIFFERENCES, Search};
 use crate::fuzz::answers::{has_crashed, is_abridged, is_hang, is_imposed, is_stopped, is_timeout, kills};
+use crate::fuzz::chance::has_address;
 use crate::fuzz::contract::Contract;
 use crate::fuzz::executor::Execution;
 use crate::fuzz::generator::{Generator, Trial};
@@ -23,8 +24,9 @@ use tribunal_bridge::{Answer, Fault, FaultKind, Outcome, Request};
 /// How many inputs that the probes cut short are tried without them: this many, and one more now and then.
 const SLOW_TRIES: u64 = 16;
 const INPUTS_PER_SLOW_TRY: u64 = 200;
-/// That ends once this many have taken too long even so.
+/// That ends once this many have taken too long even so. Each costs as much as many inputs, which must come between.
 const MAX_SLOW_FAILURES: u64 = 3;
+const INPUTS_PER_SLOW_FAILURE: u64 = 2000;
 /// Besides those that join the queue, one answer in this many is searched for objects of a new class.
 const INPUTS_PER_LOOK: u64 = 8;
 
@@ -53,6 +55,9 @@ impl<'a> Search<'a> {
         let has_cost_a_process = is_imposed(&execution.oracle) && execution.oracle.is_process_lost;
         self.generator.costly += u64::from(is_costly) * if has_cost_a_process { DEATH_WEIGHT } else { 1 };
         let calls = trial.entry.as_ref().and_then(|entry| entry.input.calls());
+        if let Some((calls, output)) = calls.zip(outcome.output()).filter(|_| !trial.is_cut) {
+            self.generator.endless.note(calls, output);
+        }
         let mut review = calls.map(|calls| self.review(calls, &execution)).unwrap_or_default();
         let is_ill_typed = calls.is_some_and(|calls| self.is_ill_typed(calls, &review, &execution));
         let is_valid = calls.map_or(outcome.output().is_some(), |_| review.is_valid());
@@ -103,6 +108,11 @@ impl<'a> Search<'a> {
                 || trial.seed.is_some()
                 || features.has_new_branch
             {
+                let is_usable =
+                    execution.agreement == Agreement::Same && self.generator.queue.is_small(&entry);
+                if let Some(calls) = entry.input.calls().filter(|_| is_usable) {
+                    self.note_accepted(calls, &review, features.has_new_branch);
+                }
                 let is_kept = self.generator.queue.offer(entry, &features, is_valid);
                 let is_looked_into = is_kept || self.tally.inputs().is_multiple_of(INPUTS_PER_LOOK);
                 if let Some(output) =
@@ -124,7 +134,7 @@ impl<'a> Search<'a> {
         let Some((request, execution, _)) = tried else { return self.tally.passed_over += 1 };
         let input = Input { body: Body::Calls(rest), options: request.options.clone() };
         let entry = Some(Entry::new(input, request.clone(), None, false));
-        self.take_in(Trial { request, entry, seed: None }, execution, hooks);
+        self.take_in(Trial { request, entry, seed: None, is_cut: false }, execution, hooks);
     }
 
     /// Takes in the objects in one of the oracle's answers, so that they are used further.
@@ -155,7 +165,7 @@ impl<'a> Search<'a> {
     fn try_slow_input(&mut self, request: &Request, execution: &mut Execution) {
         let (executor, sides) = (&self.executor, self.executor.sides_for(request));
         let Some(candidate) = sides.candidate else { return };
-        if self.slow_failures >= MAX_SLOW_FAILURES
+        if self.slow_failures >= MAX_SLOW_FAILURES.min(1 + self.tally.inputs() / INPUTS_PER_SLOW_FAILURE)
             || self.slow_tries >= SLOW_TRIES + self.tally.inputs() / INPUTS_PER_SLOW_TRY
         {
             return;
@@ -236,6 +246,11 @@ impl<'a> Search<'a> {
                 self.tally.passed_over += 1;
                 if let Some(first) = &self.triage.chance.first {
                     note(&mut self.doubts.chance, &self.generator.contract, first, None);
+                } else if review.is_valid()
+                    && answers.candidate.outcome.is_answer()
+                    && !has_address(&answers.oracle)
+                {
+                    self.replay_later(request, hooks);
                 }
             }
             Triaged::Unsteady => {

@@ -3,6 +3,7 @@
 mod intake;
 mod reading;
 mod refusals;
+mod replay;
 mod review;
 mod state;
 
@@ -62,6 +63,7 @@ pub struct Search<'a> {
     checklist: Checklist,
     gaps: Gaps,
     state: state::SharedState,
+    replays: replay::Replays,
     /// The finding that stands for each gap.
     gap_findings: Vec<(Item, Finding)>,
     /// The number of inputs at which the types that are still not known are looked for again.
@@ -111,6 +113,7 @@ impl<'a> Search<'a> {
             checklist: Checklist::default(),
             gaps: Gaps::default(),
             state: state::SharedState::default(),
+            replays: replay::Replays::default(),
             gap_findings: Vec::new(),
             next_lesson: FIRST_LESSON,
             knows_types: false,
@@ -145,6 +148,7 @@ impl<'a> Search<'a> {
     pub fn findings(&self, extent: Extent) -> (Vec<Finding>, usize) {
         let (mut findings, more) = self.triage.groups.selection(extent);
         findings.extend(self.state.findings.iter().cloned());
+        findings.extend(self.replays.finding.clone());
         findings.extend(self.gap_findings.iter().map(|(_, finding)| finding.clone()));
         (findings, more)
     }

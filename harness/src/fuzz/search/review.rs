@@ -144,6 +144,19 @@ impl Search<'_> {
         all.iter().all(|difference| groups.with_habit_of(&difference.place).is_some())
     }
 
+    /// Keeps the steps that have returned, while they may help to close an item. Unless the input `is_new` in what it
+    /// has reached, they displace no others.
+    pub(super) fn note_accepted(&mut self, calls: &Calls, review: &Review, is_new: bool) {
+        let api = &mut self.generator.api;
+        for (step, item) in review.items.iter().filter(|(_, item)| item.argument.is_none()) {
+            if review.oracle.get(*step) == Some(&StepEnd::Returned)
+                && (is_new || api.has_room_for_accepted(&item.key))
+            {
+                api.note_accepted(&item.key, Calls(calls.0[..=*step].to_vec()));
+            }
+        }
+    }
+
     /// Takes in an input that was compared.
     pub(super) fn tick_off(&mut self, review: &Review) {
         self.tally.valid += u64::from(review.is_valid());

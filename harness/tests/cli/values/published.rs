@@ -48,3 +48,39 @@ fn ujson_takes_the_same_calls_as_json() {
     let run = check("json:dumps", "ujson:dumps", &calls).exits(1);
     run.says("'[1,2]' in place of '[1, 2]'").ends_with("3 passed, 1 failed");
 }
+
+#[test]
+#[ignore = "installs packages with pip"]
+fn a_search_makes_arrays_of_many_types_shapes_and_strides() {
+    let (sandbox, python) = (Sandbox::new(), PYTHON.display());
+    let oracle = "import numpy
+def kind(a: numpy.ndarray): return a.size
+def shape(a: numpy.ndarray): return a.size
+def strides(a): return a.ravel().size";
+    let port = "def kind(a): return a.size + (a.dtype == 'int8')
+def shape(a): return a.size + (a.ndim == 3)
+def strides(a): return a.size + (not a.flags.c_contiguous)";
+    sandbox.write("o.py", oracle).write("copy_of_o.py", oracle).write("p.py", port);
+    let flags = format!("--oracle-interpreter {python} --interpreter {python} --seed 1 --runs 1500");
+    sandbox.run(&format!("compare o.py copy_of_o.py {flags}")).exits(0);
+    sandbox
+        .run(&format!("compare o.py p.py {flags}"))
+        .exits(1)
+        .says("3 names: 3 differ")
+        .says("import numpy");
+}
+
+#[test]
+#[ignore = "installs packages with pip"]
+fn an_array_reaches_no_file_and_no_memory() {
+    let (sandbox, python) = (Sandbox::new(), PYTHON.display());
+    sandbox.write("o.py", "def f(use, array): return use(array)");
+    sandbox.run(&format!("init s --io values --oracle o.py:f --oracle-interpreter {python}")).exits(0);
+    sandbox.write("s/kept", "precious");
+    sandbox.feed("add s sum", "f(lambda a: a.sum(), numpy.array([1, 2]))").exits(0);
+    for (usage, name) in [("tofile('kept')", "tofile"), ("dump('kept')", "dump"), ("ctypes", "ctypes")] {
+        let call = format!("f(lambda a: a.T.{usage}, numpy.array([1, 2]))");
+        sandbox.feed("add s refused", call).exits(3).says(&format!("may not use {name}"));
+    }
+    assert_eq!(sandbox.read("s/kept"), "precious");
+}
