@@ -56,7 +56,7 @@ fn steps_are_added_and_reuse_earlier_arguments() {
         if item in self.items: self.items.remove(item)
     def size(self): return len(self.items)";
     let port =
-        oracle.replace("self.items.remove(item)", "self.items = [it for it in self.items if it != item]");
+        oracle.replace("self.items.remove(item)", "self.items[:] = [it for it in self.items if it != item]");
     let run = pair("Bag", oracle, &port, &["b = Bag(); b.add('x'); b.size()"])
         .run("fuzz s --runs 20000 --seed 1 --first")
         .exits(1);
