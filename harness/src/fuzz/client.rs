@@ -61,11 +61,13 @@ impl Client {
         answer.filter(|answer| answer.outcome.fault_kind() != Some(FaultKind::NotRun))
     }
 
-    /// The answers from one process that sees nothing else. There are none if there is no time.
+    /// The answers from one process that sees nothing else, as far as there is time for them.
     pub fn ask_afresh(&self, target: &Target, requests: &[Request], limits: &Limits) -> Vec<Answer> {
-        self.within(limits, || target.run_to_the_end(requests))
-            .map(|(answers, _)| answers)
-            .unwrap_or_default()
+        let (answers, _) = self.within(limits, || target.run_to_the_end(requests)).unwrap_or_default();
+        answers
+            .into_iter()
+            .take_while(|answer| answer.outcome.fault_kind() != Some(FaultKind::NotRun))
+            .collect()
     }
 
     /// Whether the request has a side effect in a new process, at once or before that has exited. `None` if there is

@@ -163,12 +163,6 @@ impl<'a> Executor<'a> {
         answers.into_iter().map(|answer| answer.outcome).collect()
     }
 
-    /// The same from a new process, so that what they leave behind reaches no later input.
-    pub fn ask_oracle_afresh(&self, requests: &[Request]) -> Vec<Outcome> {
-        let answers = self.client.ask_afresh(self.sides.oracle, requests, &self.client.limits());
-        answers.into_iter().map(|answer| answer.outcome).collect()
-    }
-
     /// What the oracle compares each request with, as far as it says. No other thread uses the first copy, so this
     /// need not wait for them.
     pub fn study(&self, search: u64, requests: &[Request]) -> impl Iterator<Item = Option<Study>> + use<> {

@@ -46,9 +46,11 @@ pub fn learn_types(api: &mut Api, contract: &Contract<'_>, ask: Ask<'_>) {
     }
 }
 
-/// The same for one function that is no root.
+/// The same for one function that is no root, unless that has been done.
 pub fn learn_function(api: &mut Api, contract: &Contract<'_>, name: &str, ask: Ask<'_>) {
-    Learner::new(api, contract, ask).learn(api, name, None);
+    if !api.signatures[name].is_tried {
+        Learner::new(api, contract, ask).learn(api, name, None);
+    }
 }
 
 /// The same for the methods of the object that the last of these steps binds.

@@ -76,7 +76,10 @@ impl Search<'_> {
         let (parts, triage) = self.for_triage(hooks);
         let (client, sides, judge) = (&parts.executor.client, parts.executor.sides, parts.contract.judge);
         let answers = last.into_difference()?;
-        let again = client.ask_afresh(sides.copy(1), requests, &client.limits()).pop()?;
+        let again = client
+            .ask_afresh(sides.copy(1), requests, &client.limits())
+            .into_iter()
+            .nth(requests.len() - 1)?;
         if !judge.is_repeat(&answers.oracle.outcome, &again.outcome) {
             if again.outcome.is_answer() {
                 triage.chance.note(request, &again);

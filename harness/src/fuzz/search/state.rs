@@ -7,10 +7,12 @@ use tribunal_bridge::Request;
 use tribunal_bridge::value::{Calls, Ending, Step};
 
 use super::Search;
+use crate::fuzz::client::GRACE;
 use crate::fuzz::executor::Execution;
 use crate::fuzz::finding::Finding;
 use crate::fuzz::learn::learn_function;
 use crate::fuzz::plan::Hooks;
+use crate::fuzz::watch::Limits;
 use crate::judge::Agreement;
 
 /// How often one function is asked before and after a call of the other, in one process.
@@ -35,6 +37,7 @@ struct PairResult {
     /// Whether the writer has been seen to change what the reader gives.
     is_changed: bool,
     differs: bool,
+    was_cut_short: bool,
     finding: Option<Finding>,
 }
 
@@ -47,6 +50,12 @@ pub(super) struct SharedState {
     /// Whether a function of this search has been seen to change what another gives.
     is_changed: bool,
     pub findings: Vec<Finding>,
+}
+
+impl SharedState {
+    fn is_closed(&self, pair: usize) -> bool {
+        self.compared.get(pair) == Some(&true)
+    }
 }
 
 /// What the rounds of one pair have shown so far.
@@ -80,13 +89,16 @@ impl Search<'_> {
     pub(super) fn try_shared_state(&mut self, hooks: &Hooks<'_>) {
         let pairs = self.generator.api.shared_state.clone();
         for pair in pairs.iter().take(MAX_PAIRS).skip(self.state.compared.len()) {
+            if self.executor.client.stop.is_late() {
+                return;
+            }
             let earlier = self.state.of_all_searches.0.lock().unwrap().get(pair).cloned();
             let result = earlier.or_else(|| self.compare_pair(&pair.0, &pair.1, hooks)).unwrap_or_default();
             self.state.is_changed |= result.is_changed && self.generator.api.roots.contains(&pair.0);
             // Where too little was seen, the other search may know better what its own function takes.
             if result.is_closed || result.differs {
                 self.state.of_all_searches.0.lock().unwrap().insert(pair.clone(), result.clone());
-            } else if self.executor.client.stop.is_late() {
+            } else if result.was_cut_short && self.executor.client.stop.is_late() {
                 return;
             }
             self.state.compared.push(result.is_closed);
@@ -103,44 +115,44 @@ impl Search<'_> {
     /// The functions that share state with those of this search, and with which too little has been compared.
     pub(super) fn open_partners(&self) -> BTreeSet<&String> {
         let api = &self.generator.api;
-        let open = api
-            .shared_state
-            .iter()
-            .enumerate()
-            .filter(|(index, _)| self.state.compared.get(*index) != Some(&true));
+        let open = api.shared_state.iter().enumerate().filter(|(index, _)| !self.state.is_closed(*index));
         open.map(|(_, (writer, reader))| if api.roots.contains(reader) { writer } else { reader }).collect()
     }
 
     /// Whether what its inputs leave in a process can change the answers to those of another search.
     pub fn leaves_state(&self) -> bool {
-        let api = &self.generator.api;
-        let mut untried = api.shared_state.iter().skip(self.state.compared.len());
-        self.state.is_changed || untried.any(|(writer, _)| api.roots.contains(writer))
+        let (api, state) = (&self.generator.api, &self.state);
+        let mut open = api.shared_state.iter().enumerate().filter(|(index, _)| !state.is_closed(*index));
+        state.is_changed || open.any(|(_, (writer, _))| api.roots.contains(writer))
     }
 
     /// Whether the two sides agree on what `writer` does to `reader`, which is nothing if they share only a cache.
     /// `None` if that could not be seen.
     fn compare_pair(&mut self, writer: &str, reader: &str, hooks: &Hooks<'_>) -> Option<PairResult> {
-        let generator = &mut self.generator;
+        // A pair that has begun may run over, or turns that are short would never see one through.
+        let (executor, generator) = (self.executor.clone(), &mut self.generator);
+        let limits = &Limits { stop: executor.client.stop.with_grace(GRACE), ..executor.client.limits() };
         for name in [writer, reader] {
             if !generator.api.roots.iter().any(|root| root == name) {
                 generator.contract.calls_unused_names.then_some(())?;
-                let ask = |requests: &[Request]| self.executor.ask_oracle_afresh(requests);
+                let ask = |requests: &[Request]| {
+                    let answers = executor.ask(executor.sides.oracle, requests, limits);
+                    Vec::from_iter(answers.into_iter().map(|answer| answer.outcome))
+                };
                 learn_function(&mut generator.api, &generator.contract, name, &ask);
+                // What that has left behind is to reach no later input.
+                executor.sides.oracle.reset();
             }
         }
-        let mut seen = Rounds::default();
+        let (mut seen, mut was_cut_short) = (Rounds::default(), false);
         for _ in 0..MAX_PROCESSES {
             let round = |number: usize| {
                 let known = seen.recombined(number / 2).filter(|_| number.is_multiple_of(2));
                 known.or_else(|| self.generator.around(writer, reader))
             };
             let rounds = Vec::from_iter((0..ROUNDS).filter_map(round));
-            if self.compare_rounds(rounds, &mut seen).is_none() {
-                // What was cut short closes nothing.
-                seen.writes.clear();
-                break;
-            } else if seen.are_enough() {
+            was_cut_short = self.compare_rounds(rounds, &mut seen, limits).is_none();
+            if was_cut_short || seen.are_enough() {
                 break;
             }
         }
@@ -150,15 +162,20 @@ impl Search<'_> {
         let is_enough = !seen.writes.is_empty() && (!is_changed || (is_reset && seen.telling >= FEW_TELLING));
         let finding =
             seen.differing.iter().take(MAX_EXAMINED).find_map(|calls| self.finding_in(calls, hooks));
-        Some(PairResult { is_closed: is_enough && !differs, is_changed, differs, finding })
+        Some(PairResult {
+            is_closed: is_enough && !differs && !was_cut_short,
+            is_changed,
+            differs,
+            was_cut_short,
+            finding,
+        })
     }
 
     /// Puts the rounds before a new process of each side. `None` if they were not all answered.
-    fn compare_rounds(&self, rounds: Vec<Calls>, seen: &mut Rounds) -> Option<()> {
+    fn compare_rounds(&self, rounds: Vec<Calls>, seen: &mut Rounds, limits: &Limits) -> Option<()> {
         let (executor, contract) = (&self.executor, &self.generator.contract);
         let requests = Vec::from_iter(rounds.iter().map(|calls| contract.request_for(calls)));
-        let ask =
-            |target| executor.client.ask_afresh(target, &requests, &executor.client.limits()).into_iter();
+        let ask = |target| executor.client.ask_afresh(target, &requests, limits).into_iter();
         let (mut given, mut wanted) = (ask(executor.sides.candidate?), ask(executor.sides.oracle));
         for (calls, request) in rounds.into_iter().zip(&requests) {
             let execution = Execution::judged(self.judge(), request, wanted.next()?, Some(given.next()?));
@@ -174,7 +191,8 @@ impl Search<'_> {
                 seen.valid += usize::from(is_read && is_written);
                 seen.telling += usize::from(before != after);
             }
-            seen.differing.extend((execution.agreement == Agreement::Different).then_some(calls));
+            let differs = execution.agreement == Agreement::Different && execution.oracle.outcome.is_answer();
+            seen.differing.extend(differs.then_some(calls));
         }
         Some(())
     }
