@@ -1,6 +1,6 @@
 //! Finds an oracle's mutants, and tries them on inputs whose answers are known.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Mutex};
 
 use tribunal_bridge::mutation::{Allowance, Mutant, Mutants, Survey};
@@ -11,6 +11,7 @@ use super::schedule::{Profile, Sample, Schedule};
 use crate::judge::fault_stray_exit;
 use crate::ops::narrowing::Narrowing;
 use crate::report::Fate;
+use crate::suite::equivalents::{Equivalents, Key, Listing};
 use crate::suite::{Case, CaseId, Suite};
 use crate::target::{Target, oracle_code};
 use crate::util::{Error, Result, Stop, escape, refuse};
@@ -72,6 +73,9 @@ pub struct Experiment<'a> {
     pub suite: &'a Suite,
     pub narrowing: Narrowing,
     mutants: Mutants,
+    /// Each mutant's key, and its entry in the list of equivalent mutants, by its index.
+    pub keys: Vec<Key>,
+    pub listings: Vec<Option<&'a Listing>>,
     reloads: bool,
     /// The oracle with the probes that `coverage` counts. It runs nothing but the profiles.
     probed: Target,
@@ -84,6 +88,7 @@ impl<'a> Experiment<'a> {
     pub fn prepare(
         suite: &'a Suite,
         narrowing: Narrowing,
+        equivalents: &'a Equivalents,
         cases: &[&'a Case],
         stop: &Stop,
     ) -> Result<(Self, Schedule<'a>)> {
@@ -109,7 +114,11 @@ impl<'a> Experiment<'a> {
         }
         let probed = Target::probed_oracles(suite, cases.iter().map(|case| &case.request))?.pop();
         let probed = probed.expect("the oracle is a Python function");
-        let mut this = Self { suite, narrowing, mutants, reloads: true, probed, run_once: Mutex::default() };
+        let listed = HashMap::<_, _>::from_iter(equivalents.0.iter().map(|listing| (&listing.key, listing)));
+        let keys = Key::of_all(&mutants.survey);
+        let listings = keys.iter().map(|key| listed.get(key).copied()).collect();
+        let run_once = Mutex::default();
+        let mut this = Self { suite, narrowing, mutants, keys, listings, reloads: true, probed, run_once };
         let samples = Vec::from_iter(cases.iter().filter_map(|case| Sample::of_case(case)));
         let schedule = this.schedule(&samples, stop);
         // Otherwise every mutant would look killed.
@@ -265,8 +274,12 @@ impl<'a> Experiment<'a> {
         Ok(true)
     }
 
-    /// The oracle with all these edits, in a process that has seen nothing yet.
+    /// The oracle with all these edits, in a process that has seen nothing yet. A mutant that is listed as
+    /// equivalent has all the time that the suite allows, since being slower than the oracle does not refute that.
     pub fn target(&self, mutants: &[usize], allowance: &Allowance) -> Target {
+        let patient = [(usize::MAX, self.suite.deadlines().request)];
+        let is_listed = matches!(mutants, [mutant] if self.listings[*mutant].is_some());
+        let allowance = if is_listed { &patient } else { allowance };
         let instance = Arc::new(self.mutants.instance(mutants, allowance, self.reloads));
         Target::shared(self.suite, "mutant", format!("a mutant of {}", self.suite.name), instance)
     }

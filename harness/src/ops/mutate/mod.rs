@@ -60,8 +60,9 @@ pub fn mutate(suite: &Suite, options: &MutateOptions) -> Result<MutationReport> 
     cases.retain(|case| !case.is_beyond_oracle());
     let (cases, unused_cases) = experiment::usable_cases(suite, cases)?;
     begin("making the mutants")?;
-    let (experiment, schedule) = Experiment::prepare(suite, narrowing, &cases, &stop.without_deadline())?;
-    let table = MutantTable::new(&experiment, &equivalents, &schedule, options.time.is_some());
+    let (experiment, schedule) =
+        Experiment::prepare(suite, narrowing, &equivalents, &cases, &stop.without_deadline())?;
+    let table = MutantTable::new(&experiment, &schedule, options.time.is_some());
     let files = |is_spared: bool| {
         let survey = experiment.survey();
         let mut files = Vec::from_iter(
@@ -94,7 +95,7 @@ pub fn mutate(suite: &Suite, options: &MutateOptions) -> Result<MutationReport> 
     let unsaved = run.search(&stop).and_then(Result::err);
     let (is_cut_short, failure) = (stop.is_cut_short(), stop.take_error());
     let (mutants, total) = (run.table.describe(), run.table.indices(|it| it.is_scored).len());
-    let keys: std::collections::HashSet<_> = run.table.keys.iter().collect();
+    let keys: std::collections::HashSet<_> = experiment.keys.iter().collect();
     let orphans = equivalents.0.iter().filter(|listing| !keys.contains(&listing.key));
     let sources = experiment.survey().files.iter().filter(|it| files.contains(&escape::prose(&it.label)));
     let sources = sources.map(|it| SourceFile::read(&it.label, &it.path)).collect();

@@ -119,7 +119,7 @@ impl<'a> Run<'a> {
         let (experiment, probed) = (self.experiment, &explorer.probed);
         let before = stop.without_deadline().attempt(|| probed.reached_by(self.cases)).map(|it| it.marks);
         let mut reached = before.clone().unwrap_or_default();
-        let choices = Chooser { searcher, probed, witnesses, keys: &self.table.keys }.choose(&reached, stop);
+        let choices = Chooser { searcher, probed, witnesses, keys: &experiment.keys }.choose(&reached, stop);
         if stop.failure_status() == Some(Status::Untrusted) {
             return Ok(());
         }

@@ -1,6 +1,6 @@
 //! What is known of each mutant so far, and whether it counts in the score.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use tribunal_bridge::mutation::Role;
 
@@ -10,7 +10,7 @@ use super::witnesses::Witness;
 use crate::judge::Who;
 use crate::report::{Attributed, Detail, Extent, Fate, MutantReport};
 use crate::suite::CaseId;
-use crate::suite::equivalents::{Equivalents, Key, Listing};
+use crate::suite::equivalents::Listing;
 use crate::util::escape;
 
 pub struct Entry<'a> {
@@ -23,35 +23,20 @@ pub struct Entry<'a> {
     pub witness: Option<Witness>,
 }
 
-/// An entry and a key for each mutant, by its index.
+/// An entry for each mutant, by its index.
 pub struct MutantTable<'a> {
     experiment: &'a Experiment<'a>,
-    pub keys: Vec<Key>,
     pub entries: Vec<Entry<'a>>,
     pub was_fuzzed: bool,
     is_timed: bool,
 }
 
 impl<'a> MutantTable<'a> {
-    pub fn new(
-        experiment: &'a Experiment<'a>,
-        equivalents: &'a Equivalents,
-        cases: &Schedule<'_>,
-        is_timed: bool,
-    ) -> Self {
-        let (keys, listings) = (
-            Key::of_all(experiment.survey()),
-            HashMap::<_, _>::from_iter(equivalents.0.iter().map(|it| (&it.key, it))),
-        );
-        let entry = |key| Entry {
-            listing: listings.get(key).copied(),
-            is_scored: false,
-            fate: None,
-            caught_by: None,
-            witness: None,
-        };
-        let entries = keys.iter().map(entry).collect();
-        let mut this = Self { experiment, keys, entries, was_fuzzed: false, is_timed };
+    pub fn new(experiment: &'a Experiment<'a>, cases: &Schedule<'_>, is_timed: bool) -> Self {
+        let entry =
+            |&listing| Entry { listing, is_scored: false, fate: None, caught_by: None, witness: None };
+        let entries = experiment.listings.iter().map(entry).collect();
+        let mut this = Self { experiment, entries, was_fuzzed: false, is_timed };
         this.score_what_is_run(cases);
         this
     }
@@ -108,7 +93,8 @@ impl<'a> MutantTable<'a> {
     }
 
     fn describe_one(&self, index: usize) -> Option<MutantReport> {
-        let (mutant, key, entry) = (self.experiment.mutant(index), &self.keys[index], &self.entries[index]);
+        let (mutant, key, entry) =
+            (self.experiment.mutant(index), &self.experiment.keys[index], &self.entries[index]);
         let fate = entry.fate.filter(|_| entry.is_scored)?;
         let [before, after] = mutant.text.each_ref().map(|lines| lines.iter().map(escape::prose).collect());
         let listed_as = |Listing { reason, location, .. }: &Listing| {

@@ -61,6 +61,16 @@ fn an_entry_whose_mutant_fuzzing_or_a_case_catches_is_a_finding() {
 }
 
 #[test]
+fn a_listed_mutant_that_is_only_slower_stays_equivalent() {
+    let oracle = "def answer(text):\n    if len(text) < 1:\n        exec(f'sum(range({20_000_000}))')\n    return text\n";
+    let sandbox = suite(oracle, &["a"]);
+    let entry = "[[equivalent]]\nfile = 'oracle.py'\nwithin = 'answer'\nreason = 'The sum is not used.'\n\
+                 original = 'if len(text) < 1:'\nmutant = 'if len(text) <= 1:'\n";
+    let run = sandbox.write(LIST, entry).run("mutate s --runs 0");
+    run.says(" 1 equivalent").never_says("NOT EQUIVALENT");
+}
+
+#[test]
 fn a_pasted_entry_outlasts_unrelated_edits() {
     let sandbox = pasted(CAPPED, &["a", "abc"]);
     let summary = "5 mutants: 4 killed, 0 crash only, 1 equivalent, 0 survived; score 100.0%";
