@@ -53,14 +53,14 @@ mod runner;
 pub use codec::Io;
 pub use judge::{Agreement, Verdict, Who};
 pub use report::{
-    AddReport, Addition, BranchCoverage, Branches, CandidateDiff, CandidateResult, CaseDiff, CaseReport,
-    CaseResult, CaseStatus, Change, CompareReport, Comparison, ContractChange, ControlReport, ControlResult,
-    ControlsCaught, ControlsReport, CoverageReport, Detail, DiffLine, DiffReport, Difference, Digests, Doubt,
-    Doubts, Ending, Excerpt, Extent, FailingCase, Fate, FindingReport, FreezeReport, FunctionCoverage,
-    FuzzReport, Growth, InitReport, InputDiff, LineDiff, Location, Marked, MergedReport, MismatchReport,
-    MissedBranch, MutantReport, MutationReport, NameReport, NameStatus, Objection, OutputDiff, Problem,
-    RecordReport, Repeat, Report, Requirement, RuleReport, Score, SearchCurve, Shard, Side, SourceFile,
-    SuiteReport, Tally, TargetReport, Withheld,
+    AddReport, Addition, AtFault, BranchCoverage, Branches, CandidateDiff, CandidateResult, CaseDiff,
+    CaseReport, CaseResult, CaseStatus, Change, CompareReport, Comparison, ContractChange, ControlReport,
+    ControlResult, ControlsCaught, ControlsReport, CoverageReport, Detail, DiffLine, DiffReport, Difference,
+    Digests, Doubt, Doubts, Ending, ExampleFailure, Excerpt, Extent, FailingCase, Fate, FindingReport,
+    FreezeReport, FunctionCoverage, FuzzReport, Growth, InitReport, InputDiff, LineDiff, Location, Marked,
+    MergedReport, MismatchReport, MissedBranch, MutantReport, MutationReport, NameProgress, NameReport,
+    NameStatus, Objection, OutputDiff, Problem, RecordReport, Repeat, Report, Requirement, RuleReport, Score,
+    SearchCurve, Shard, Side, SourceFile, SuiteReport, Tally, TargetReport, Withheld,
 };
 pub use runner::Runner;
 pub use suite::lock::ChangeKind;

@@ -6,7 +6,7 @@ mod support;
 
 use std::process::Command;
 
-use support::{Run, Sandbox};
+use support::{Run, Sandbox, without_outer_cargo};
 
 const PORT: &str = r#"fn main() {
     let text = std::io::read_to_string(std::io::stdin()).unwrap();
@@ -43,13 +43,8 @@ fn workspace(tester: &str) -> Sandbox {
     sandbox
 }
 
-/// Keeps the settings of the run that this test is part of from reaching the sandbox's cargo.
-fn isolated(mut command: Command) -> Command {
-    let is_outer =
-        |name: &str| ["CARGO_TARGET", "CARGO_BUILD", "NEXTEST"].iter().any(|it| name.starts_with(it));
-    for (name, _) in std::env::vars().filter(|(name, _)| is_outer(name)) {
-        command.env_remove(name);
-    }
+fn isolated(command: Command) -> Command {
+    let mut command = without_outer_cargo(command);
     command.env("FIXTURE_TRIBUNAL", env!("CARGO_BIN_EXE_tribunal"));
     command
 }

@@ -34,6 +34,14 @@ pub enum Error {
         /// What cargo said.
         cause: String,
     },
+    /// The same for a test target.
+    #[error("cannot build the test target `{test}`: {cause}")]
+    BuildTest {
+        /// The target's name.
+        test: String,
+        /// What cargo said.
+        cause: String,
+    },
     /// A candidate called the oracle's own function of this name, or a helper that does its work.
     #[error(
         "it runs the oracle's own function `{0}`, so the oracle would be compared with itself\n\

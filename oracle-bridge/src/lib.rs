@@ -44,7 +44,7 @@ pub mod value;
 mod worker;
 
 pub use cancel::until;
-pub use cargo::cargo_build;
+pub use cargo::{cargo_build, cargo_build_test, package_of_test};
 pub use closure::values::{self as port, Values};
 pub use closure::{Closure, IntoOutcome, Json};
 pub use command::{Command, ExitRules};

@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use crate::confinement::LargeAllocations;
 use crate::{Confinement, Error, platform};
@@ -52,6 +53,11 @@ impl Program {
         found
             .and_then(|path| std::path::absolute(path).ok())
             .ok_or_else(|| Error::NoProgram(name.display().to_string()))
+    }
+
+    /// Runs it to its end, unconfined and with no input, and gives its stdout.
+    pub fn output(&self, timeout: Duration) -> Result<Vec<u8>, Error> {
+        crate::command::capture(&mut self.command(), timeout).map_err(Error::Start)
     }
 
     pub(crate) fn command(&self) -> std::process::Command {

@@ -68,6 +68,9 @@ pub struct Candidates {
     /// A Python of its own for that, such as another virtualenv's
     #[arg(long, value_name = "PATH", requires = "python")]
     interpreter: Option<String>,
+    /// The Rust closure that this test target gives for the suite
+    #[arg(long, value_name = "NAME")]
+    test: Option<String>,
     /// Let that function or PROGRAM call the oracle's own function
     #[arg(long)]
     calls_oracle: bool,
@@ -90,7 +93,8 @@ impl Candidates {
             .python
             .map(|it| self.interpreter.into_iter().fold(Candidate::python(it), Candidate::with_interpreter));
         let named = self.all.then(Candidate::all).into_iter().chain(named);
-        let all = named.chain(self.control.map(Candidate::control)).chain(python).chain(program);
+        let all = named.chain(self.control.map(Candidate::control)).chain(python);
+        let all = all.chain(self.test.map(Candidate::test)).chain(program);
         all.map(|candidate| if self.calls_oracle { candidate.calling_oracle() } else { candidate }).collect()
     }
 

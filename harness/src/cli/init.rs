@@ -17,6 +17,7 @@ use crate::util::{Context, Result, Status, refuse};
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("reference").required(true), mut_args = adapt_candidate_flags, after_help = "\
 Examples:
+  tribunal init suite --oracle lru.py --test conformance
   tribunal init suite --oracle slugs.py:slugify --io text -- target/debug/slugify
   tribunal init suite --oracle shlex:split --io text,json --rejects ValueError
   tribunal init suite --oracle difflib:SequenceMatcher --io values --python cydifflib:SequenceMatcher
@@ -55,7 +56,7 @@ pub struct Arguments {
 fn adapt_candidate_flags(flag: clap::Arg) -> clap::Arg {
     match flag.get_id().as_str() {
         "candidate" | "all" | "control" => flag.hide(true),
-        "python" | "interpreter" | "calls_oracle" | "worker" | "program" => {
+        "python" | "interpreter" | "test" | "calls_oracle" | "worker" | "program" => {
             flag.help_heading("Candidate, to be stored in suite.toml")
         }
         _ => flag,
@@ -72,7 +73,7 @@ fn io(text: &str) -> Result<Io, &'static str> {
 
 pub fn run(arguments: Arguments, context: &Context) -> Result<Status> {
     let Ok(candidate) = arguments.candidates.single() else {
-        refuse!("`init` takes one candidate, as `-- PROGRAM` or `--python FILE:FUNCTION`");
+        refuse!("`init` takes one candidate, as `-- PROGRAM`, `--python FILE:FUNCTION` or `--test NAME`");
     };
     let words = |text: String| {
         shlex::split(&text).map_or_else(|| refuse!("the oracle's command has a quote that is left open"), Ok)

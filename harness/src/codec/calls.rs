@@ -7,7 +7,7 @@ use tribunal_bridge::value::{Calls, Operation, Value};
 use tribunal_bridge::{Encoding, PythonTarget};
 
 use super::io::read_notation;
-use super::{Io, OwnNames, json};
+use super::{Io, OwnNames, json, uses};
 
 /// A suite's `io`, with what is needed to read its inputs.
 #[derive(Clone, Debug, Default)]
@@ -23,6 +23,8 @@ pub struct Codec {
 pub struct Input {
     pub canonical: Vec<u8>,
     pub wire: Option<Arc<[u8]>>,
+    /// The names that it uses, if it is made of calls.
+    pub names: Vec<String>,
 }
 
 impl Codec {
@@ -62,11 +64,13 @@ impl Codec {
     /// Any bytes will do but for calls: what the other kinds cannot decode is for the implementation to say.
     pub fn read_input(&self, bytes: Vec<u8>) -> Result<Input, String> {
         match self.io.input {
-            Encoding::Bytes | Encoding::Text | Encoding::Json => Ok(Input { canonical: bytes, wire: None }),
+            Encoding::Bytes | Encoding::Text | Encoding::Json => {
+                Ok(Input { canonical: bytes, wire: None, names: Vec::new() })
+            }
             Encoding::Values => {
                 let calls = self.read_calls(&bytes)?;
                 let wire = calls.recipes().next().is_none().then(|| calls.to_json().into());
-                Ok(Input { canonical: calls.to_string().into_bytes(), wire })
+                Ok(Input { canonical: calls.to_string().into_bytes(), wire, names: uses::names(&calls) })
             }
         }
     }

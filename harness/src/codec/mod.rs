@@ -19,6 +19,7 @@ mod reprs;
 mod scope;
 mod shapes;
 pub mod steps;
+pub mod uses;
 
 pub use calls::{Codec, dotted_name};
 pub use effects::Conduct;

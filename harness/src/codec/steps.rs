@@ -104,6 +104,18 @@ pub fn first_results(answer: &Outcome, count: usize) -> Option<Outcome> {
     Some(Outcome::Output(reply.to_string().into_bytes()))
 }
 
+/// The indices of the steps that raise `AttributeError`.
+pub fn steps_that_lack_an_attribute(answer: &Outcome) -> Vec<usize> {
+    const CLASS: &str = "AttributeError";
+    // Most answers need not be parsed to know that they have none.
+    let may_have_one =
+        answer.output().is_none_or(|text| memchr::memmem::find(text, CLASS.as_bytes()).is_some());
+    let steps = may_have_one.then(|| results(answer)).flatten().map(|reply| reply.0).unwrap_or_default();
+    let lacks =
+        |index: &usize| matches!(&steps[*index].ending, Ending::Raised(Some(class)) if class.name == CLASS);
+    (0..steps.len()).filter(lacks).collect()
+}
+
 /// The result of each step in an answer that is made of values.
 pub(super) fn results(answer: &Outcome) -> Option<Reply> {
     let raised = |class| Reply(vec![Ending::Raised(class).into()]);

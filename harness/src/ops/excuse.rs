@@ -27,7 +27,9 @@ pub struct CaseFailure<'a> {
     rules: BTreeSet<usize>,
     /// The first difference that no rule excuses.
     open: Option<AnswerDifference>,
-    /// If that is in the steps before one with no answer: their number, and the frozen and the candidate's
+    /// The index of the step that the first difference is in, even if a rule excuses that.
+    first_step: Option<usize>,
+    /// If the open one is in the steps before one with no answer: their number, and the frozen and the candidate's
     /// results.
     earlier: Option<(usize, [Outcome; 2])>,
 }
@@ -41,8 +43,17 @@ impl<'a> CaseFailure<'a> {
         sides: &'a [Attributed<'a>],
     ) -> Option<Self> {
         let failure = failure_of(suite, &case.request.input, sides)?;
-        let mut this =
-            Self { suite, known, case, sides, failure, rules: BTreeSet::new(), open: None, earlier: None };
+        let mut this = Self {
+            suite,
+            known,
+            case,
+            sides,
+            failure,
+            rules: BTreeSet::new(),
+            open: None,
+            first_step: None,
+            earlier: None,
+        };
         this.open = this.first_unexcused(sides);
         this.honour_former_fault();
         Some(this)
@@ -113,6 +124,7 @@ impl<'a> CaseFailure<'a> {
         let (Suite { judge, codec, .. }, input) = (self.suite, &self.case.request.input);
         let rules = if self.case.is_hidden() { &[][..] } else { &self.known.rules };
         let mut differences = AnswerDifference::all(judge, codec, sides, input, Grain::Edits);
+        self.first_step = self.first_step.or(differences[0].step);
         let fault = sides.last().and_then(|side| side.outcome.fault_kind());
         self.rules.extend(apply_rules(rules, codec, input, fault, &mut differences));
         differences.into_iter().next()
@@ -126,6 +138,14 @@ impl<'a> CaseFailure<'a> {
     /// The rules that between them excuse every difference, if it has no entry that does.
     pub fn excusing_rules(&self) -> Vec<usize> {
         self.rules.iter().copied().filter(|_| self.open.is_none() && !self.is_listed()).collect()
+    }
+
+    /// The index of the step whose result is shown as wrong. `None` if the trouble is that there is no answer.
+    pub fn wrong_step(&self) -> Option<usize> {
+        let step = self.open.as_ref().map_or(self.first_step, |open| open.step);
+        // A difference of the whole answer is a lone exception, which the first step has raised.
+        let has_results = self.has_wrong_steps() || self.sides.last()?.outcome.is_answer();
+        has_results.then(|| step.unwrap_or(0))
     }
 
     /// Whether what is shown is a wrong answer to the first steps, in place of the fault or the abstention.

@@ -13,16 +13,15 @@ use crate::util::{Digest, escape};
 /// An input that takes more characters than this to spell out goes to a file.
 const LONGEST: usize = 2000;
 
-/// A `tribunal diff` of exactly this request, or for a closure a `tribunal add`, for any POSIX shell.
-/// A long input is written to a file in the
-/// system's temporary folder, or spelled out after all if that fails.
+/// A `tribunal diff` of exactly this request, for any POSIX shell.
+/// A long input is written to a file in the system's temporary folder, or spelled out after all if that fails.
 pub fn replay(suite: &Suite, candidate: &Target, request: &Request) -> String {
     let format = printf_format(&request.input);
     let file = (format.len() > LONGEST).then(|| write_file(&request.input)).flatten();
     let start = if file.is_some() { String::new() } else { format!("printf '{format}' | ") };
     let mut words = vec!["tribunal".to_owned(), "diff".to_owned(), suite_argument(suite)];
     if candidate.arguments.is_empty() {
-        // Only `cargo test` can run a closure, and only on a case.
+        // A closure that is in no test target can be run only by its own program, and only on a case.
         words[1] = "add".to_owned();
         words.push(format!("fuzz-{}", Digest::of([&request.input]).short()));
     }

@@ -4,7 +4,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::differences::{self, marked};
 use super::{BAD, FAINT, STRONG, count, put};
-use crate::report::{CaseReport, CaseResult, CaseStatus, Detail, INPUT, Side};
+use crate::report::{AtFault, CaseReport, CaseResult, CaseStatus, Detail, INPUT, Side};
 use crate::util::escape;
 
 const LABEL_WIDTH: usize = 10;
@@ -36,6 +36,9 @@ fn case_facts(case: &CaseReport) -> Vec<(&'static str, String)> {
 /// The labelled lines between a failure's verdict and its details.
 pub fn failure_facts(case: &CaseReport, result: &CaseResult) -> Vec<(&'static str, String)> {
     let mut facts = case_facts(case);
+    if let Some(AtFault { name, step: Some(step), .. }) = &result.at_fault {
+        facts.push(("at fault", format!("{name}, in step {step}")));
+    }
     if result.order_dependent {
         let text = "alone in a fresh process it ends otherwise, so earlier cases or chance play a part";
         facts.push(("order", text.to_owned()));

@@ -37,7 +37,21 @@ pub fn report(report: &InitReport, dir: &Path) -> String {
         );
         put!(out, "set that in suite.toml, and run `tribunal freeze {quoted}`");
     }
-    out + &next_steps(report, &quoted) + &under_cargo_test(report, dir)
+    match &report.test {
+        Some(test) => {
+            let start = format!("\n{STRONG}If the test target is yet to be written{STRONG:#}");
+            out + &start + &test_target(report, test, dir) + &next_steps(report, &quoted)
+        }
+        None => {
+            out += &next_steps(report, &quoted);
+            put!(
+                out,
+                "\n{STRONG}For one pytest test per case{STRONG:#}, install Tribunal with pip, and run `pytest`."
+            );
+            out += &format!("{STRONG}For one `cargo test` per case{STRONG:#}");
+            out + &test_target(report, "conformance", dir)
+        }
+    }
 }
 
 /// `dir` is quoted for a shell.
@@ -66,7 +80,8 @@ fn next_steps(report: &InitReport, dir: &str) -> String {
     out
 }
 
-fn under_cargo_test(report: &InitReport, dir: &Path) -> String {
+/// The rest of a sentence, and what to write for a test target of this name.
+fn test_target(report: &InitReport, name: &str, dir: &Path) -> String {
     let io = report.io;
     let (takes, adapter) = match io.input {
         Encoding::Values => ("A, B, ...", "values"),
@@ -90,18 +105,16 @@ fn under_cargo_test(report: &InitReport, dir: &Path) -> String {
     };
     let dir = escape::prose(format!("{:?}", dir.to_string_lossy()));
     format!(
-        r#"
-{STRONG}For one pytest test per case{STRONG:#}, install Tribunal with pip, and run `pytest`.
-{STRONG}For one `cargo test` per case{STRONG:#}, add to Cargo.toml, with the path of your clone of Tribunal:
+        r#", add to Cargo.toml, with the path of your clone of Tribunal:
 
   [dev-dependencies]
   tribunal = {{ path = "../tribunal/harness", default-features = false }}
 
   [[test]]
-  name = "conformance"
+  name = "{name}"
   harness = false
 
-and write tests/conformance.rs:
+and write tests/{name}.rs:
 
   use tribunal::{{Closure, Runner}};
 

@@ -9,6 +9,7 @@ mod differences;
 mod failure;
 pub mod fuzz;
 mod names;
+pub mod progress;
 pub mod terminal;
 
 // What the `cargo test` runner does not print.

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use super::causes::{self, Cause, IN_FULL, PER_CAUSE, by_cause, spread};
-use super::{BAD, GOOD, NO_ORACLE, STRONG, WARNING, count, failure, loosening, message, put};
+use super::{BAD, GOOD, NO_ORACLE, STRONG, WARNING, count, failure, loosening, message, progress, put};
 use crate::report::{CaseResult, CaseStatus, Comparison, Report, SuiteReport, TargetReport, group_by};
 
 /// The most lines in any list.
@@ -12,11 +12,19 @@ const LISTED: usize = 30;
 /// With a `comparison`, what newly fails is shown first.
 pub fn report(report: &Report, comparison: Option<&Comparison>) -> String {
     let mut out = String::new();
-    let failed = report.rows().filter(|row| row.result.status == CaseStatus::Failed);
+    let mut failed = Vec::from_iter(report.rows().filter(|row| row.result.status == CaseStatus::Failed));
+    if failed.len() > 1 {
+        failed.retain(|row| !row.result.is_not_ported());
+    }
     failures(&mut out, &by_cause(failed, comparison));
     for suite in &report.suites {
         stale_entries(&mut out, suite);
         matrix(&mut out, suite);
+    }
+    for suite in &report.suites {
+        for candidate in &suite.candidates {
+            out += &progress::table(&format!("{}, {}", suite.name, candidate.name), &candidate.names);
+        }
     }
     for suite in &report.suites {
         summary(&mut out, suite);
@@ -144,6 +152,9 @@ fn summary(out: &mut String, suite: &SuiteReport) {
     }
     *out +=
         &loosening(&suite.loosening, (suite.candidates.len() == 1).then(|| count(suite.loosened(0), "case")));
+    if suite.partial_run().is_none() {
+        *out += &progress::without_cases(&suite.candidates[0].names);
+    }
     let excused =
         suite.cases.iter().filter(|case| case.results.iter().any(|it| it.oracle_is_excused)).count();
     if excused > 0 {

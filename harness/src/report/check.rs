@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use tribunal_bridge::FaultKind;
 
-use super::{Detail, Excerpt, Marked, Shard, WHOLE, is_zero, mask};
+use super::{AtFault, Detail, Excerpt, Marked, NameProgress, Shard, WHOLE, is_zero, mask};
 use crate::judge::Verdict;
 use crate::suite::known_failures::{Failure, KnownFailures};
 use crate::suite::{Case, CaseId, Suite, lock};
@@ -119,6 +119,9 @@ pub struct TargetReport {
     /// The rules in that list.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub rules: Vec<RuleReport>,
+    /// For a candidate in a suite of calls, how far along each name is.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub names: Vec<NameProgress>,
 }
 
 /// A rule in a list of known failures.
@@ -193,6 +196,9 @@ pub struct CaseResult {
     /// The sort of fault, if the verdict is one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fault: Option<FaultKind>,
+    /// Where a case of calls first goes wrong. `None` for a pass and for a hidden case.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub at_fault: Option<AtFault>,
     /// The outcome was different when the case ran alone.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub order_dependent: bool,
@@ -217,6 +223,9 @@ pub struct CaseResult {
     /// The input and the outcomes. `None` for a pass and for a hidden case.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub detail: Option<Box<Detail>>,
+    /// What this result alone adds to each name's row. Only a report for the pytest plugin has it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) names: Vec<NameProgress>,
     /// The failure as `check` shows it. Only a report for the pytest plugin has it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) message: Option<String>,
@@ -326,8 +335,16 @@ impl CaseResult {
     pub fn cause(&self) -> String {
         match &self.detail {
             _ if self.status == CaseStatus::KnownFailure => "known failures".to_owned(),
-            Some(detail) => format!("{}: {}", self.headline(), detail.symptom),
+            Some(detail) => {
+                let name = self.at_fault.as_ref().map(|at| format!("{}: ", at.name)).unwrap_or_default();
+                format!("{name}{}: {}", self.headline(), detail.symptom)
+            }
             None => self.headline(),
         }
+    }
+
+    /// Whether it is of a name that is not ported. That name's row says all that there is to say.
+    pub(crate) fn is_not_ported(&self) -> bool {
+        !self.verdict.blames_suite() && self.at_fault.as_ref().is_some_and(|at| at.is_not_ported)
     }
 }

@@ -35,6 +35,8 @@ pub struct InitReport {
     pub oracle_name: Option<String>,
     /// Whether `suite.toml` names a candidate.
     pub has_candidate: bool,
+    /// The test target that is the candidate, if one is.
+    pub test: Option<String>,
     /// Whether the folder already had cases, which are not frozen yet.
     pub has_cases: bool,
 }

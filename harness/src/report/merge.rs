@@ -1,6 +1,6 @@
 //! Joins the reports of shards, or of different suites, into the report of one whole run.
 
-use super::{Comparison, Digests, FORMAT, Problem, Report, Shard, SuiteReport, group_by};
+use super::{Comparison, Digests, FORMAT, Problem, Progress, Report, Shard, SuiteReport, group_by};
 use crate::util::{Digest, Result, refuse};
 
 const WHOLE: Shard = Shard { index: 1, count: 1 };
@@ -88,6 +88,9 @@ fn absorb(mut whole: SuiteReport, part: SuiteReport) -> SuiteReport {
         for (ours, theirs) in ours.rules.iter_mut().zip(&theirs.rules) {
             ours.excused = ours.excused.saturating_add(theirs.excused);
         }
+        let mut progress = Progress::default();
+        progress.add_rows(std::mem::take(&mut ours.names).into_iter().chain(theirs.names));
+        ours.names = progress.into_rows();
         unite(&mut ours.unmatched_known_failures, theirs.unmatched_known_failures);
     }
     // Counts from only some of the shards would mislead.

@@ -25,6 +25,7 @@ mod mismatch;
 mod mutation;
 mod nature;
 mod output_diff;
+pub mod progress;
 mod record;
 mod results;
 mod saved;
@@ -64,11 +65,12 @@ pub use merge::MergedReport;
 pub use mismatch::MismatchReport;
 pub use mutation::{Fate, Growth, MutantReport, MutationReport, Score};
 pub use output_diff::OutputDiff;
+pub use progress::{AtFault, ExampleFailure, NameProgress, Progress};
 pub use record::{ChosenNames, RecordReport};
 pub use results::Row;
 use serde::Serialize;
 pub use shard::Shard;
-pub use symptom::SymptomKind;
+pub use symptom::{SymptomKind, message_of};
 
 use crate::util::{Error, Status, escape};
 

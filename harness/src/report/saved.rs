@@ -79,7 +79,12 @@ fn is_consistent(suite: &SuiteReport) -> bool {
             && case.results.iter().all(is_true)
             && case.catches.iter().all(|control| *control < controls)
     };
-    !suite.name.contains(':') && !suite.candidates.is_empty() && suite.cases.iter().all(is_sound)
+    // A row of the table of names starts a line.
+    let mut rows = suite.candidates.iter().flat_map(|candidate| &candidate.names);
+    !rows.any(|row| row.name.contains(':'))
+        && !suite.name.contains(':')
+        && !suite.candidates.is_empty()
+        && suite.cases.iter().all(is_sound)
 }
 
 /// Sees every string as it is serialized, and fails on one that [`escape`] could not have made.

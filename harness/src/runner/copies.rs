@@ -1,22 +1,18 @@
 //! Runs a closure in copies of the test program, so that it is contained as any worker is.
-//!
-//! A copy is started as the test program was, with one more variable in its environment. Its `main` builds
-//! the same runners, and the runner that has the closure named in that variable serves it instead of testing.
 
 use std::collections::BTreeMap;
 use std::io;
 use std::panic::Location;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::sync::{Arc, Mutex};
 
-use tribunal_bridge::{Closure, Program, Worker};
+use tribunal_bridge::{Closure, Program};
 
+use crate::console::output::print;
 use crate::target::Candidate;
+use crate::target::test_program::{ClosureId, Offer, Order};
 use crate::util::platform;
-
-/// Its value is `PARENT BUILD KEY`: the process that wants the copy, its build stamp, and a closure's key.
-const VARIABLE: &str = "TRIBUNAL_CLOSURE_WORKER";
 
 /// Once a copy serves its closure, a runner that the closure itself starts is an ordinary one.
 static IS_SERVING: AtomicBool = AtomicBool::new(false);
@@ -25,7 +21,8 @@ static IS_SERVING: AtomicBool = AtomicBool::new(false);
 #[derive(Clone)]
 pub struct KeyedClosure {
     pub closure: Closure,
-    key: String,
+    dir: PathBuf,
+    id: ClosureId,
 }
 
 impl KeyedClosure {
@@ -34,49 +31,34 @@ impl KeyedClosure {
     pub fn new(closure: Closure, dir: &Path, caller: &Location) -> Self {
         static COUNTS: Mutex<BTreeMap<String, usize>> = Mutex::new(BTreeMap::new());
         let origin = format!("{caller} {}", dir.file_name().unwrap_or_default().display());
-        let count = *COUNTS.lock().unwrap().entry(origin.clone()).and_modify(|it| *it += 1).or_default();
-        Self { closure, key: format!("{origin} {count}") }
+        let count =
+            *COUNTS.lock().unwrap().entry(origin.clone()).and_modify(|count| *count += 1).or_default();
+        let id = ClosureId { build: platform::build_stamp(), key: format!("{origin} {count}") };
+        Self { closure, dir: dir.to_owned(), id }
     }
 
     /// The candidate whose workers are copies of this program.
     pub fn candidate(&self) -> Candidate {
         // A copy runs `main` from its beginning, so it starts where this program did, even if `main` has moved on.
-        let mut program =
+        let program =
             Program::new(platform::executable(), std::env::args_os().skip(1), platform::start_folder());
-        let order = format!("{} {} {}", std::process::id(), platform::build_stamp(), self.key);
-        program.env.push((VARIABLE.into(), Some(order.into())));
-        Candidate::launched_by(move |deadlines, confinement| {
-            let mut program = program.clone();
-            program.confinement = confinement;
-            Arc::new(Worker::new(program, deadlines))
-        })
-    }
-}
-
-/// What a copy was started to do.
-pub struct Assignment {
-    build: String,
-    key: String,
-}
-
-impl Assignment {
-    /// `None` unless this process is a copy. A copy's children inherit the variable, but it does not name
-    /// their parent, so it means nothing to them.
-    pub fn of_this_process() -> Option<Self> {
-        let order = std::env::var(VARIABLE).ok().filter(|_| !IS_SERVING.load(SeqCst))?;
-        let (build, key) = order.strip_prefix(&format!("{} ", platform::parent_id()))?.split_once(' ')?;
-        Some(Self { build: build.to_owned(), key: key.to_owned() })
+        let worker = Order::Serve(self.id.clone()).given_to(program);
+        Candidate::closure(worker, own_test_target(), std::env::var("CARGO_PKG_NAME").ok())
     }
 
-    pub fn is_for(&self, closure: &KeyedClosure) -> bool {
-        self.key == closure.key
+    fn offer(&self) {
+        let suite = std::path::absolute(&self.dir).unwrap_or_else(|_| self.dir.clone());
+        if let Ok(line) = serde_json::to_string(&Offer { suite, closure: self.id.clone() }) {
+            // What `main` has printed before may lack its line break.
+            print(&format!("\n{line}\n"));
+        }
     }
 
     /// Answers requests until they end, and then exits: the rest of `main` is for the test program alone.
-    pub fn serve(&self, closure: &KeyedClosure) -> ! {
+    fn serve(&self, wanted: &ClosureId) -> ! {
         IS_SERVING.store(true, SeqCst);
-        let result = if self.build == platform::build_stamp() {
-            platform::take_stdin().and_then(|requests| closure.closure.serve(requests))
+        let result = if wanted.build == self.id.build {
+            platform::take_stdin().and_then(|requests| self.closure.serve(requests))
         } else {
             Err(io::Error::other("the test program was rebuilt while it ran; run it again"))
         };
@@ -85,4 +67,26 @@ impl Assignment {
         }
         std::process::exit(i32::from(result.is_err()))
     }
+}
+
+/// Does one runner's part of this process's order, and says whether it has an order. If so, no tests are to be run,
+/// and `main` must go on, since a later runner may have a part too.
+pub fn obey<'a>(mut closures: impl Iterator<Item = &'a KeyedClosure>) -> bool {
+    match Order::of_this_process().filter(|_| !IS_SERVING.load(SeqCst)) {
+        None => return false,
+        Some(Order::List) => closures.for_each(KeyedClosure::offer),
+        Some(Order::Serve(wanted)) => {
+            if let Some(closure) = closures.find(|closure| closure.id.key == wanted.key) {
+                closure.serve(&wanted);
+            }
+        }
+    }
+    true
+}
+
+/// The name of the test target that this program is, with `_` for each `-`. Cargo calls its file `deps/NAME-HASH`.
+fn own_test_target() -> Option<String> {
+    let path = std::env::current_exe().ok()?;
+    let (name, _) = path.file_name()?.to_str()?.rsplit_once('-')?;
+    path.parent()?.ends_with("deps").then(|| name.to_owned())
 }

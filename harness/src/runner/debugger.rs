@@ -8,7 +8,7 @@ use std::time::Duration;
 use tribunal_bridge::Closure;
 
 use crate::suite::{Case, Suite};
-use crate::target::{Candidate, Target};
+use crate::target::{CLOSURE, Target};
 use crate::util::{Result, platform, refuse};
 
 /// A closure in this process could end it with a success, so the flag is refused where nobody is watching.
@@ -23,7 +23,6 @@ pub fn require_attached() -> Result<()> {
 /// Calls the closure on each case that may be shown, with no deadline.
 pub fn call_here(closure: &Closure, suite: &Suite, cases: &[&Case]) -> Result<()> {
     let shown = Vec::from_iter(cases.iter().copied().filter(|case| suite.shows(case)));
-    let closure = closure.clone().with_timeout(Duration::MAX);
-    let here = Candidate::launched_by(move |_, _| Arc::new(closure.clone()));
-    Target::candidate(suite, &here)?.run_cases(&shown, 1, |_, _| ()).map(drop)
+    let closure = Arc::new(closure.clone().with_timeout(Duration::MAX));
+    Target::closure(suite, CLOSURE, move || closure.clone()).run_cases(&shown, 1, |_, _| ()).map(drop)
 }

@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use arguments::Arguments;
 use clap::Parser;
-use copies::{Assignment, KeyedClosure};
+use copies::KeyedClosure;
 use failures::Failures;
 use session::Session;
 use tribunal_bridge::Closure;
@@ -63,8 +63,8 @@ impl Runner {
         Self::default()
     }
 
-    /// Adds the suite in `dir`, with a Rust function as its candidate. Its list of known failures is
-    /// `known-failures/closure.toml`.
+    /// Adds the suite in `dir`, with a Rust function as its candidate. If a candidate in `suite.toml` has this
+    /// test target as its `test`, the function is that candidate, for every command. Otherwise it is called `closure`.
     ///
     /// The function runs in copies of the test program, so an exit, an abort or a hang is a fault of one case,
     /// and what it prints is captured. Each copy runs `main` again as far as [`run`](Self::run): that part of
@@ -104,13 +104,8 @@ impl Runner {
     /// With the arguments `--record-failures REASON`, it writes the lists of known failures instead. With
     /// `--fuzz`, it searches for inputs on which each candidate and its oracle disagree.
     pub fn run(self) -> ExitCode {
-        if let Some(assignment) = Assignment::of_this_process() {
-            let mut closures = self.entries.iter().flat_map(|entry| &entry.closure);
-            match closures.find(|closure| assignment.is_for(closure)) {
-                Some(closure) => assignment.serve(closure),
-                // The closure belongs to a later runner, so `main` must go on.
-                None => return ExitCode::SUCCESS,
-            }
+        if copies::obey(self.entries.iter().flat_map(|entry| &entry.closure)) {
+            return ExitCode::SUCCESS;
         }
         let arguments = Arguments::parse();
         match &arguments.record_failures {
@@ -160,7 +155,7 @@ impl Runner {
             print("no oracle: only the frozen answers are replayed\n");
         }
         let conclusion = libtest_mimic::run(&arguments.for_mimic(), trials);
-        print(&(failures.rules() + &failures.summary()));
+        print(&failures.summary());
         Ok(conclusion.exit_code())
     }
 

@@ -188,13 +188,11 @@ impl Session {
             }
             Err(error) => return Err(failed(error)),
         };
-        self.failures.count_rules(
-            &self.suite.name,
-            self.checker().map_err(failed)?.known_failures(0),
-            result,
-        );
+        self.failures.count(&self.suite, case, self.checker().map_err(failed)?.known_failures(0), result);
         let report = || CaseReport::new(&self.suite, case, Vec::new());
-        let mismatch = result.is_failure().then(|| self.failures.add(&self.suite.name, &report(), result));
+        let is_alone = batch.indices.len() == 1;
+        let mismatch =
+            result.is_failure().then(|| self.failures.add(&self.suite.name, &report(), result, is_alone));
         match (mismatch, untrusted, result.status) {
             (None, None, CaseStatus::KnownFailure) => Ok(Completion::ignored_with("a known failure")),
             (None, None, _) => Ok(Completion::Completed),

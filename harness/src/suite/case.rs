@@ -29,6 +29,8 @@ pub struct Case {
     pub note: Option<String>,
     /// The input as implementations get it, if that is another spelling and is at hand.
     pub(crate) wire: Option<Arc<[u8]>>,
+    /// The names that its calls use, if it was read from a file.
+    pub(crate) names: Vec<String>,
     pub(crate) origin: Arc<Origin>,
     /// The line of the manifest on which it starts.
     pub(crate) line: usize,
@@ -51,6 +53,7 @@ impl Case {
             pinned: false,
             note: None,
             wire: None,
+            names: Vec::new(),
             origin,
             line: 0,
             input_file: None,

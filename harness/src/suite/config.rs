@@ -124,6 +124,9 @@ impl Config {
             candidates: candidates.iter().map(|(name, it)| (name.get_ref().clone(), it.clone())).collect(),
         };
         if let Some(at) = oracle_at {
+            if config.oracle.test.is_some() {
+                return Err(source.error(at, "only a candidate has `test`"));
+            }
             config.validate(&config.oracle).map_err(|message| source.error(at, message))?;
         }
         for (name, candidate) in &candidates {

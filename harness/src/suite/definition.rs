@@ -7,7 +7,7 @@ use tribunal_bridge::{Interpreter, PythonTarget};
 
 use crate::util::Result;
 
-/// One implementation. Exactly one of `python`, `worker` and `command` is set.
+/// One implementation. Exactly one of `python`, `worker`, `command` and `test` is set.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct Definition {
@@ -16,7 +16,10 @@ pub struct Definition {
     pub interpreter: Option<String>,
     pub worker: Option<Vec<String>>,
     pub command: Option<Vec<String>>,
-    /// A package to build; its binary stands for the program named in `worker` or `command`.
+    /// A test target, whose closure for the suite is the implementation. Only a candidate has one, so it is not locked.
+    #[serde(skip_serializing)]
+    pub test: Option<String>,
+    /// The package that has the `test`, or whose binary stands for the program named in `worker` or `command`.
     pub cargo: Option<String>,
     /// Globs of further files that are locked with the oracle.
     pub files: Option<Vec<String>>,
@@ -47,11 +50,25 @@ impl Definition {
         })
     }
 
+    /// Whether both name one test target. A package that one of them leaves open may be any.
+    pub fn is_same_test(&self, other: &Self) -> bool {
+        let [ours, theirs] = [self, other].map(|side| side.test.as_ref().map(|name| name.replace('-', "_")));
+        let packages = self.cargo.as_ref().zip(other.cargo.as_ref());
+        ours.is_some()
+            && ours == theirs
+            && packages.is_none_or(|(ours, theirs)| ours.split('@').next() == theirs.split('@').next())
+    }
+
     pub fn validate(&self) -> Result<(), &'static str> {
         let is_blank =
             |code: &Vec<String>| code.is_empty() || code.iter().any(|entry| entry.trim().is_empty());
         match (&self.python, &self.worker, &self.command) {
-            (Some(_), None, None) if self.cargo.is_some() => Err("`cargo` goes with `worker` or `command`"),
+            _ if self.test.is_some() && (self.python.is_some() || self.argv().is_some()) => {
+                Err("`test` stands in place of `python`, `worker` and `command`")
+            }
+            (Some(_), None, None) if self.cargo.is_some() => {
+                Err("`cargo` goes with `worker`, `command` or `test`")
+            }
             (Some(_), None, None) if self.code.as_ref().is_some_and(is_blank) => {
                 Err("`code` must name at least one module, file or folder, and no entry may be blank")
             }
@@ -62,7 +79,8 @@ impl Definition {
                 Err("the list is empty; it must start with the program's name")
             }
             (None, Some(_), None) | (None, None, Some(_)) => Ok(()),
-            _ => Err("give exactly one of `python`, `worker` and `command`"),
+            (None, None, None) if self.test.is_some() => Ok(()),
+            _ => Err("give exactly one of `python`, `worker` and `command`, or for a candidate `test`"),
         }
     }
 }

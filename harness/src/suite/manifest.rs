@@ -216,7 +216,8 @@ impl Reader<'_> {
             return Err(self.error(item, "the case is `pinned` but gives no answer"));
         }
         let case = Case::new(self.origin.clone(), name, Request::new(input.canonical, options));
-        Ok(Case { frozen, covers, pinned, note, wire: input.wire, line, input_file, answer_file, ..case })
+        let (wire, names) = (input.wire, input.names);
+        Ok(Case { frozen, covers, pinned, note, wire, names, line, input_file, answer_file, ..case })
     }
 
     fn typed<T: DeserializeOwned>(&self, value: &Node, key: &str, wanted: &str) -> Result<T> {

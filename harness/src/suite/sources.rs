@@ -217,6 +217,7 @@ impl Suite {
             frozen: Some(frozen),
             pinned: true,
             wire: input.wire,
+            names: input.names,
             line: 1,
             input_file: Some(path),
             answer_file,

@@ -1,14 +1,12 @@
 //! Says which implementation is to be compared with the oracle.
 
-use std::fmt;
-use std::sync::Arc;
+use tribunal_bridge::{Program, PythonTarget};
 
-use tribunal_bridge::{Confinement, Deadlines, Implementation, PythonTarget};
-
+use crate::suite::known_failures::KnownFailures;
 use crate::suite::{Definition, Suite};
 
-/// What a Rust function is called in reports, and the name of its list of known failures.
-pub(super) const CLOSURE: &str = "closure";
+/// What a Rust function is called, unless `suite.toml` has a name for it.
+pub const CLOSURE: &str = "closure";
 
 /// Which implementation to compare with the oracle. The default is the first candidate in `suite.toml`.
 ///
@@ -24,17 +22,8 @@ pub(super) enum Kind {
     Named(String),
     Control(String),
     Given(Box<Definition>),
-    Closure(Launcher),
-}
-
-/// Gives a fresh implementation that keeps to these deadlines and this confinement.
-#[derive(Clone)]
-pub(super) struct Launcher(pub Arc<dyn Fn(Deadlines, Confinement) -> Arc<dyn Implementation> + Send + Sync>);
-
-impl fmt::Debug for Launcher {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Launcher")
-    }
+    /// One of this test program's: the worker that serves it, and which test target this is, as far as is known.
+    Closure(Box<Program>, Box<Definition>),
 }
 
 impl Candidate {
@@ -74,6 +63,11 @@ impl Candidate {
         })
     }
 
+    /// The closure that the test target of this name gives for the suite. The target is built first.
+    pub fn test(name: impl Into<String>) -> Self {
+        Self::given(Definition { test: Some(name.into()), ..Definition::default() })
+    }
+
     /// Lets a function, command or worker call the oracle's own function.
     #[must_use]
     pub fn calling_oracle(mut self) -> Self {
@@ -96,11 +90,8 @@ impl Candidate {
         Self(Kind::Given(Box::new(definition)))
     }
 
-    /// A Rust function, as what starts it.
-    pub(crate) fn launched_by(
-        launch: impl Fn(Deadlines, Confinement) -> Arc<dyn Implementation> + Send + Sync + 'static,
-    ) -> Self {
-        Self(Kind::Closure(Launcher(Arc::new(launch))))
+    pub(crate) fn closure(worker: Program, test: Option<String>, cargo: Option<String>) -> Self {
+        Self(Kind::Closure(Box::new(worker), Box::new(Definition { test, cargo, ..Definition::default() })))
     }
 
     /// Its definition, unless that is in a suite or it has none.
@@ -110,28 +101,36 @@ impl Candidate {
 
     /// Its definition, if it is Python and no control.
     pub(crate) fn python_definition<'a>(&'a self, suite: &'a Suite) -> Option<&'a Definition> {
-        let mut candidates = suite.config.candidates.iter();
-        let listed = candidates.find(|(name, _)| self.is_of_suite() && self.list_name(suite) == Some(name));
-        let definition = self.definition().or(listed.map(|(_, definition)| definition));
+        let definition = self.definition().or(self.entry(suite).map(|(_, definition)| definition));
         definition.filter(|definition| definition.python.is_some())
-    }
-
-    /// Whether it is one of those in `suite.toml`.
-    pub(crate) fn is_of_suite(&self) -> bool {
-        matches!(self.0, Kind::First | Kind::All | Kind::Named(_))
     }
 
     pub(crate) fn control_name(&self) -> Option<&str> {
         if let Kind::Control(name) = &self.0 { Some(name) } else { None }
     }
 
-    /// The name that its list of known failures is filed under, if it can have one.
-    pub(crate) fn list_name<'a>(&'a self, suite: &'a Suite) -> Option<&'a str> {
+    /// Its name and definition in `suite.toml`. A closure has those of the candidate that names its test target.
+    pub(crate) fn entry<'a>(&self, suite: &'a Suite) -> Option<&'a (String, Definition)> {
+        let mut entries = suite.config.candidates.iter();
         match &self.0 {
-            Kind::First => suite.config.candidates.first().map(|(name, _)| name.as_str()),
-            Kind::Named(name) => Some(name),
-            Kind::Closure(_) => Some(CLOSURE),
-            Kind::All | Kind::Control(_) | Kind::Given(_) => None,
+            Kind::First => entries.next(),
+            Kind::Named(wanted) => entries.find(|(name, _)| name == wanted),
+            Kind::Given(own) | Kind::Closure(_, own) => entries.find(|(_, entry)| entry.is_same_test(own)),
+            Kind::All | Kind::Control(_) => None,
+        }
+    }
+
+    /// The name that its list of known failures is filed under, if it can have one.
+    pub(crate) fn list_name<'a>(&self, suite: &'a Suite) -> Option<&'a str> {
+        let has_list = |name: &str| KnownFailures::path(suite, name).exists();
+        match (self.entry(suite), &self.0) {
+            // A closure keeps the list that it had before `suite.toml` named it.
+            (Some((name, entry)), _) if entry.test.is_some() && !has_list(name) && has_list(CLOSURE) => {
+                Some(CLOSURE)
+            }
+            (Some((name, _)), _) => Some(name),
+            (None, Kind::Closure(..)) => Some(CLOSURE),
+            (None, _) => self.definition()?.test.is_some().then_some(CLOSURE),
         }
     }
 

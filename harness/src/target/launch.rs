@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use tribunal_bridge::{
     Command, Confinement, Deadlines, Error, ExitRules, Implementation, Offers, Program, PythonFunction,
-    PythonTarget, Request, Role, Worker, cargo_build, observe_program,
+    PythonTarget, Request, Role, Worker, cargo_build, cargo_build_test, observe_program,
 };
 
+use super::test_program;
 use crate::suite::{Definition, Suite};
 use crate::util::Result;
 
@@ -27,6 +28,13 @@ impl Launch {
                 let interpreter =
                     definition.own_interpreter(dir).as_ref().unwrap_or(&suite.context.python).executable()?;
                 Self::Function(Box::new(function(suite, definition, target, dir, interpreter)))
+            }
+            None if let Some(test) = &definition.test => {
+                let program = cargo_build_test(definition.cargo.as_deref(), test, dir)?;
+                let mut worker =
+                    test_program::worker_for(&suite.root, test, program, suite.deadlines().startup)?;
+                worker.confinement = suite.confinement;
+                Self::Worker(worker)
             }
             None if definition.worker.is_some() => Self::Worker(program(suite, definition, dir)?),
             None => {

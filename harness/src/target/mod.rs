@@ -4,12 +4,13 @@ mod candidate;
 mod launch;
 mod normalizer;
 mod setup;
+pub mod test_program;
 mod wire;
 
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
-pub use candidate::Candidate;
+pub use candidate::{CLOSURE, Candidate};
 pub use launch::{generator, offers, oracle_code, oracle_function};
 pub use setup::{Conditions, ForkServers};
 use tribunal_bridge::protocol::Wishes;

@@ -5,10 +5,10 @@ use std::sync::{Arc, OnceLock};
 
 use tribunal_bridge::value::Signatures;
 use tribunal_bridge::{
-    Confinement, ForkServer, FunctionFacts, Implementation, PythonFunction, Request, Role,
+    Confinement, ForkServer, FunctionFacts, Implementation, Program, PythonFunction, Request, Role, Worker,
 };
 
-use super::candidate::{CLOSURE, Kind, Launcher};
+use super::candidate::{CLOSURE, Kind};
 use super::launch::{Launch, oracle_code, oracle_function};
 use super::{Candidate, Target};
 use crate::suite::lock::{Lock, OracleFiles};
@@ -110,15 +110,40 @@ impl Target {
             Kind::All => refuse!("this command takes one candidate at a time"),
             Kind::Named(name) => Self::named(suite, name),
             Kind::Control(name) => Self::control(suite, &Control::named(suite, name)?, None),
-            Kind::Given(definition) => Self::given(suite, definition),
-            Kind::Closure(Launcher(launch)) => {
-                let (launch, deadlines, confinement) = (launch.clone(), suite.deadlines(), suite.confinement);
-                let target = Self::new(suite, CLOSURE, candidate_name(suite, CLOSURE), move |_| {
-                    Ok(launch(deadlines, confinement))
-                });
-                Ok(Self { signatures: stored_signatures(suite), is_python: false, ..target })
-            }
+            Kind::Given(definition) => match candidate.entry(suite) {
+                Some((name, _)) => Self::named(suite, name),
+                None => Self::given(suite, definition),
+            },
+            Kind::Closure(worker, own) => Ok(Self::own_closure(suite, worker, own, candidate.entry(suite))),
         }
+    }
+
+    /// A closure of this test program. `own` says which test target that is.
+    fn own_closure(
+        suite: &Suite,
+        worker: &Program,
+        own: &Definition,
+        entry: Option<&(String, Definition)>,
+    ) -> Self {
+        let (name, arguments) = match (entry, &own.test) {
+            (Some((name, _)), _) => (name.as_str(), vec!["--candidate".into(), name.clone()]),
+            (None, Some(test)) => (CLOSURE, vec!["--test".into(), test.clone()]),
+            (None, None) => (CLOSURE, Vec::new()),
+        };
+        let (mut worker, deadlines) = (worker.clone(), suite.deadlines());
+        worker.confinement = suite.confinement;
+        let launch = move || Arc::new(Worker::new(worker.clone(), deadlines));
+        Self { arguments, ..Self::closure(suite, name, launch) }
+    }
+
+    /// A Rust function, as what starts it.
+    pub fn closure<I: Implementation + 'static>(
+        suite: &Suite,
+        name: &str,
+        launch: impl Fn() -> Arc<I> + Send + Sync + 'static,
+    ) -> Self {
+        let target = Self::new(suite, name, candidate_name(suite, name), move |_| Ok(launch()));
+        Self { signatures: stored_signatures(suite), is_python: false, ..target }
     }
 
     fn named(suite: &Suite, name: &str) -> Result<Self> {
@@ -136,6 +161,7 @@ impl Target {
         definition.validate().or_else(|why| refuse!("the candidate: {why}"))?;
         let here = std::env::current_dir().map_err(Error::reading(Path::new(".")))?;
         let (flags, words): (&[&str], _) = match (&definition.python, &definition.worker) {
+            _ if let Some(test) = &definition.test => (&["--test"], vec![test.clone()]),
             (Some(target), _) => (&["--python"], vec![target.to_string()]),
             (_, Some(argv)) => (&["--worker", "--"], argv.clone()),
             _ => (&["--"], definition.command.clone().unwrap_or_default()),

@@ -1,10 +1,10 @@
 //! The ways to get Tribunal, tried from outside the checkout. The installs are of the last commit.
 
-use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
 use std::sync::Mutex;
 
+use crate::manual;
 use crate::support::{Run, Sandbox, workspace};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -18,7 +18,12 @@ fn build_folder() -> PathBuf {
 
 fn cargo(sandbox: &Sandbox, arguments: &str) -> Command {
     let mut command = sandbox.program(env!("CARGO"));
-    command.args(shlex::split(arguments).unwrap()).env("CARGO_TARGET_DIR", build_folder());
+    command.args(shlex::split(arguments).unwrap());
+    building(command)
+}
+
+fn building(mut command: Command) -> Command {
+    command.env("CARGO_TARGET_DIR", build_folder());
     // Cargo reads profiles only from a workspace's root, and these builds must share their dependencies.
     command.env("CARGO_PROFILE_DEV_DEBUG", "false").env("CARGO_INCREMENTAL", "0");
     command
@@ -76,31 +81,20 @@ fn both_programs_install_from_their_packages() {
     use_what_was_installed(&sandbox);
 }
 
-/// The first block of this language in the README's section on `cargo test`.
-fn from_readme(language: &str) -> String {
-    let readme = fs::read_to_string(workspace().join("README.md")).unwrap();
-    let (_, section) = readme.split_once("## Under `cargo test`\n").unwrap();
-    let (_, block) = section.split_once(&format!("```{language}\n")).unwrap();
-    block.split_once("```").unwrap().0.to_owned()
-}
-
 #[test]
 #[ignore = "needs git, the crate registry and a long build"]
-fn a_new_crate_gets_one_test_per_case_by_following_the_readme() {
+fn a_new_crate_gets_a_tested_port_by_following_the_readme_and_the_guide() {
     let (_turn, sandbox) = (TURN.lock(), Sandbox::new());
     clone(&sandbox);
     Run::of(&mut cargo(&sandbox, "new --lib --vcs none port")).exits(0);
-    sandbox.write("port/Cargo.toml", sandbox.read("port/Cargo.toml") + &from_readme("toml"));
-    sandbox.write("port/tests/conformance.rs", from_readme("rust"));
-    // It parts from `str::to_uppercase` only at the ends of a text.
-    sandbox.write("port/words.py", "def upper(text): return text.strip().upper()");
-    let init = sandbox.run("init port/suite --oracle port/words.py:upper --io text").exits(0);
-    for line in from_readme("toml").lines() {
+    for (page, folder) in [("README.md", "port"), ("docs/porting.md", ".")] {
+        let mut bash = building(sandbox.program("bash"));
+        bash.current_dir(sandbox.path(folder));
+        manual::follow_text(bash, page, &manual::sections(page).0, &[]);
+    }
+    let init = sandbox.run("init other --oracle port/shout.py:shout").exits(0);
+    let manifest = sandbox.read("port/Cargo.toml");
+    for line in manifest.lines().skip_while(|line| *line != "[dev-dependencies]") {
         assert!(init.stdout.contains(line), "`init` and the README differ on {line}");
     }
-    sandbox.feed("add port/suite word --lines", "abc\nstraße\n").exits(0);
-    let test = || Run::of(cargo(&sandbox, "test --test conformance").current_dir(sandbox.path("port")));
-    test().exits(0).says("test suite::published::added::word-2").says("3 passed; 0 failed");
-    sandbox.feed("add port/suite padded", " abc").exits(0);
-    test().exits(101).says("the candidate is wrong").says("3 passed; 1 failed");
 }

@@ -7,9 +7,13 @@
 //! - A command starts with `$ `. It goes on after a line that ends in `\`, and on lines that start with `> `.
 //! - The lines below it must be all that it prints, on stdout and stderr together.
 //! - A line `...` stands for any number of lines, and `...` within a line for any part of that line.
+//! - Another block whose first line is a comment with just a file's name is written to that file, in its turn. A
+//!   `toml` block is added to the file's end, and a `diff` block edits it.
+//! - A section that has such a block for `Cargo.toml` needs a build of Tribunal, so `install.rs` follows it.
 
 use std::fs;
 use std::path::PathBuf;
+use std::process::Command;
 
 use crate::support::{Run, Sandbox, workspace};
 
@@ -96,10 +100,21 @@ fn the_example_holds_on_the_oldest_and_a_recent_python() {
     }
 }
 
+/// The page's sections that build a crate, and the others.
+pub fn sections(name: &str) -> (String, String) {
+    let page = fs::read_to_string(workspace().join(name)).unwrap().replace("\n## ", "\n\0## ");
+    page.split('\0').partition(|section| section.contains("```toml\n# Cargo.toml\n"))
+}
+
 /// Runs the page's commands, and gives its text.
 fn follow(sandbox: &Sandbox, name: &str, programs: &[PathBuf]) -> String {
-    let page = fs::read_to_string(workspace().join(name)).unwrap();
-    let steps = steps(&page);
+    let (_, page) = sections(name);
+    follow_text(sandbox.program("bash"), name, &page, programs);
+    page
+}
+
+pub fn follow_text(mut bash: Command, name: &str, page: &str, programs: &[PathBuf]) {
+    let steps = steps(page);
     assert!(!steps.is_empty(), "{name} has no console block");
     // A NUL closes each command's output, and its exit code is handed on to the next.
     let mut script = "exec 2>&1\nclose() { local code=$?; printf '\\0'; return $code; }\n".to_owned();
@@ -108,32 +123,57 @@ fn follow(sandbox: &Sandbox, name: &str, programs: &[PathBuf]) -> String {
     let folders = programs.iter().chain([&tribunal]).map(|program| program.parent().unwrap().to_owned());
     let path = std::env::var_os("PATH").unwrap();
     let path = std::env::join_paths(folders.chain(std::env::split_paths(&path))).unwrap();
-    let run = Run::of(sandbox.program("bash").args(["-c", &script]).env("PATH", path));
+    let run = Run::of(bash.args(["-c", &script]).env("PATH", path));
     let mut outputs = run.stdout.split_terminator('\0');
     for (command, shown) in &steps {
         let printed = outputs.next().unwrap_or_else(|| panic!("the shell ended before `{command}`"));
         let shown = shown.join("\n");
         assert!(fits(&shown, printed), "in {name}, `{command}` shows:\n{shown}\n\nbut prints:\n{printed}");
     }
-    page
 }
 
 /// Each command in the page's `console` blocks, with the lines below it.
 fn steps(page: &str) -> Vec<(String, Vec<&str>)> {
     let mut steps: Vec<(String, Vec<&str>)> = Vec::new();
-    let blocks = page.split("```console\n").skip(1);
-    for line in blocks.flat_map(|block| block.lines().take_while(|line| *line != "```")) {
-        if let Some(command) = line.strip_prefix("$ ") {
-            steps.push((command.to_owned(), Vec::new()));
-            continue;
-        }
-        let (command, shown) = steps.last_mut().expect("a console block starts with a command");
-        match line.strip_prefix("> ").or(command.ends_with('\\').then_some(line)) {
-            Some(more) if shown.is_empty() => *command += &format!("\n{more}"),
-            _ => shown.push(line),
+    for (language, block) in page.split("\n```").skip(1).step_by(2).filter_map(|block| block.split_once('\n'))
+    {
+        steps.extend(writing(language, block).map(|command| (command, Vec::new())));
+        for line in block.lines().filter(|_| language == "console") {
+            if let Some(command) = line.strip_prefix("$ ") {
+                steps.push((command.to_owned(), Vec::new()));
+                continue;
+            }
+            let (command, shown) = steps.last_mut().expect("a console block starts with a command");
+            match line.strip_prefix("> ").or(command.ends_with('\\').then_some(line)) {
+                Some(more) if shown.is_empty() => *command += &format!("\n{more}"),
+                _ => shown.push(line),
+            }
         }
     }
     steps
+}
+
+/// The command that writes a block to the file that its first line names.
+fn writing(language: &str, block: &str) -> Option<String> {
+    let (first, body) = block.split_once('\n')?;
+    let name = first.strip_prefix("# ").or(first.strip_prefix("// "));
+    let name = name.filter(|name| name.contains('.') && !name.contains(' '))?;
+    let quoted = |text: &str| shlex::try_quote(text).unwrap().into_owned();
+    let side = |other| {
+        quoted(&String::from_iter(
+            body.lines().filter(|line| !line.starts_with(other)).map(|line| format!("{}\n", &line[1..])),
+        ))
+    };
+    Some(match language {
+        "diff" => format!(
+            "text=$(cat {name}; echo .) old={} new={}; [[ $text == *\"$old\"* ]] || echo 'it does not apply'\n\
+             text=${{text/\"$old\"/\"$new\"}}; printf %s \"${{text%.}}\" > {name}",
+            side('+'),
+            side('-')
+        ),
+        "toml" => format!("printf '\\n%s\\n' {} >> {name}", quoted(body)),
+        _ => format!("mkdir -p $(dirname {name}); printf '%s\\n' {} > {name}", quoted(body)),
+    })
 }
 
 /// Blanks at the end of a line, and empty lines at the very end, cannot be seen on a page and do not count.
@@ -160,6 +200,6 @@ fn only_what_is_elided_may_differ() {
 
 #[test]
 fn a_command_may_span_lines() {
-    let page = "```sh\n$ no\n```\n```console\n$ a \\\n  b\n> c\nout\n> out\n$ d\n```\ntext\n";
+    let page = "\n```sh\n$ no\n```\n```console\n$ a \\\n  b\n> c\nout\n> out\n$ d\n```\ntext\n";
     assert_eq!(steps(page), [("a \\\n  b\nc".to_owned(), vec!["out", "> out"]), ("d".to_owned(), vec![])]);
 }

@@ -332,3 +332,13 @@ pub const EDITS: [(Edit, &str); 8] = [
 ];
 
 pub const BASICS: &str = "shout/cases/published/basics.json";
+
+/// Keeps the settings of the run that this test is part of from reaching a sandbox's cargo.
+pub fn without_outer_cargo(mut command: Command) -> Command {
+    let is_outer =
+        |name: &str| ["CARGO_TARGET", "CARGO_BUILD", "NEXTEST"].iter().any(|start| name.starts_with(start));
+    for (name, _) in std::env::vars().filter(|(name, _)| is_outer(name)) {
+        command.env_remove(name);
+    }
+    command
+}

@@ -58,6 +58,25 @@ fn the_summary_counts_the_cases_that_each_rule_excused() {
 
 #[test]
 #[ignore = "needs maturin, uv, the package index and a long build"]
+fn a_run_of_calls_ends_with_the_names_that_are_not_done() {
+    let sandbox = Sandbox::new();
+    sandbox.write("o.py", "def f(n): return n\ndef g(n): return n\ndef h(n): print(n)\n");
+    sandbox
+        .write("p.py", "def f(n): return abs(n)\ndef h(n): pass\n")
+        .run("init s --oracle o.py --python p.py")
+        .exits(0);
+    sandbox.add_lines("s", "c", &["f(1)", "f(-1)", "f(-20)", "g(1)", "h(1)"]);
+    let check = sandbox.run("check s").exits(1).stdout;
+    let table = check.split_once("with only passes\n").unwrap().1.split_once("\n\n").unwrap().0;
+    assert_eq!(table.lines().count(), 4);
+    for flags in ["", "-n 2"] {
+        let run = counts(pytest(&sandbox, flags).exits(1), "4 failed, 2 passed");
+        assert!(run.stdout.rsplit_once("FAILED").unwrap().1.contains(table), "{}", run.stdout);
+    }
+}
+
+#[test]
+#[ignore = "needs maturin, uv, the package index and a long build"]
 fn a_list_excuses_neither_a_changed_oracle_nor_an_entry_with_no_case() {
     let sandbox = with_known_failure();
     sandbox.write(LIST, sandbox.read(LIST) + "\"shout::published::basics::gone\" = \"Old\"\n");

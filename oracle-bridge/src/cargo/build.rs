@@ -10,9 +10,9 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use super::Wanted;
 use super::flags::Flags;
 use super::workspace::{Member, Target, Workspace};
+use super::{Kind, Wanted};
 use crate::command::capture;
 
 /// One of cargo's messages that tells of an executable.
@@ -24,12 +24,16 @@ struct Artifact {
 }
 
 /// Builds the program as `cargo build` in the workspace's root would, or else as `cargo build -p PACKAGE` would.
+/// A test target is built as by `cargo test`, so that both judge one program, with the same checks for overflow.
 pub(super) fn plainly(wanted: &Wanted, nearest: &Workspace) -> Result<PathBuf, String> {
     // Cargo reads its configuration from the folder that it runs in, so that stays the project's.
     let mut flags = Flags::plain(&wanted.project);
+    if wanted.kind == Kind::Test {
+        flags.profile = "test".to_owned();
+    }
     let root = Workspace::read(&Flags::plain(&nearest.workspace_root))?;
     let is_default = root.default_members().any(|member| member.is_called(&wanted.package));
-    flags.packages = if is_default && root.namesakes(&wanted.package, &wanted.program).is_empty() {
+    flags.packages = if is_default && root.namesakes(wanted).is_empty() {
         root.default_members().map(|member| member.id.clone()).collect()
     } else {
         vec![wanted.package.clone()]
@@ -58,14 +62,18 @@ pub(super) fn as_tested(wanted: &Wanted, flags: &Flags) -> Result<PathBuf, Strin
 
 fn build(wanted: &Wanted, workspace: &Workspace, flags: &Flags) -> Result<PathBuf, String> {
     let mut cargo = flags.cargo("build");
-    cargo.arg("--message-format=json-render-diagnostics").args(["--profile", &flags.profile]);
+    // With a line for each error, the first one is not pushed out of sight by those that follow from it.
+    cargo
+        .arg("--message-format=json-render-diagnostics,json-diagnostic-short")
+        .args(["--profile", &flags.profile]);
     cargo.args(&flags.build).args(flags.is_whole_workspace.then_some("--workspace"));
     cargo.args(flags.packages.iter().map(|package| format!("--package={package}")));
     cargo.args(flags.excluded.iter().map(|package| format!("--exclude={package}")));
     // The program may start the package's other executables, and look for them beside itself.
     let siblings = workspace.member(&wanted.package).into_iter().flat_map(Member::binaries);
     let siblings = siblings.filter(|target| target.required_features.is_empty()).map(|target| &target.name);
-    cargo.args(siblings.chain([&wanted.program]).map(|name| format!("--bin={name}")));
+    cargo.args(siblings.map(|name| format!("--bin={name}")));
+    cargo.arg(format!("--{}={}", wanted.kind.word(), wanted.program));
     // The compiler's output is shared with the user's builds, and filed by features, so nothing is compiled
     // twice. Only the finished executables go to a folder of our own.
     cargo.envs(workspace.build_directory.iter().map(|dir| ("CARGO_BUILD_BUILD_DIR", dir)));
@@ -75,15 +83,16 @@ fn build(wanted: &Wanted, workspace: &Workspace, flags: &Flags) -> Result<PathBu
     let artifacts: Vec<Artifact> = messages
         .split(|byte| *byte == b'\n')
         .filter_map(|line| serde_json::from_slice::<Artifact>(line).ok())
-        .filter(|artifact| artifact.target.is_binary() && artifact.target.name == wanted.program)
+        .filter(|artifact| artifact.target.is(wanted.kind) && artifact.target.name == wanted.program)
         .collect();
-    let namesakes = workspace.namesakes(&wanted.package, &wanted.program);
-    let program = &wanted.program;
-    match &artifacts[..] {
-        [] => Err(format!("it has no executable called `{program}`")),
-        [only] if namesakes.iter().all(|other| other.id != only.package_id) => Ok(only.executable.clone()),
+    let (namesakes, program, noun) = (workspace.namesakes(wanted), &wanted.program, wanted.kind.noun());
+    let is_own = |artifact: &&Artifact| namesakes.iter().all(|other| other.id != artifact.package_id);
+    match Vec::from_iter(artifacts.iter().filter(is_own))[..] {
+        [] if artifacts.is_empty() => Err(format!("it has no {noun} called `{program}`")),
+        // Executables of one name overwrite each other, and tests do not.
+        [only] if artifacts.len() == 1 || wanted.kind == Kind::Test => Ok(only.executable.clone()),
         _ => Err(format!(
-            "this run builds more than one executable called `{program}`; select one package with -p, and \
+            "this run builds more than one {noun} called `{program}`; select one package with -p, and \
              one --target"
         )),
     }

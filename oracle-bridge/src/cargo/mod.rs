@@ -9,6 +9,7 @@
 mod ancestors;
 mod build;
 mod flags;
+mod test_target;
 mod workspace;
 
 use std::collections::BTreeMap;
@@ -17,6 +18,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use flags::Flags;
+pub use test_target::{cargo_build_test, package_of_test};
 use workspace::Workspace;
 
 use crate::Error;
@@ -27,7 +29,26 @@ struct Wanted {
     /// The folder of the `Cargo.toml` that is nearest to the suite.
     project: PathBuf,
     package: String,
+    kind: Kind,
     program: String,
+}
+
+/// The sorts of cargo's targets that are built here.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Kind {
+    Binary,
+    Test,
+}
+
+impl Kind {
+    /// Cargo's word for it, in its flags and in its JSON.
+    fn word(self) -> &'static str {
+        if self == Self::Test { "test" } else { "bin" }
+    }
+
+    fn noun(self) -> &'static str {
+        if self == Self::Test { "test target" } else { "executable" }
+    }
 }
 
 /// Gives the path of the executable called `program` in `package`, which is brought up to date once per process.
@@ -38,10 +59,10 @@ struct Wanted {
 /// of the user's executables.
 pub fn cargo_build(package: &str, program: &str, dir: &Path) -> Result<PathBuf, Error> {
     static FOUND: Mutex<BTreeMap<Wanted, PathBuf>> = Mutex::new(BTreeMap::new());
-    let project = dir.ancestors().find(|dir| dir.join("Cargo.toml").is_file()).unwrap_or(Path::new("."));
     let wanted = Wanted {
-        project: real(project),
+        project: project_of(dir),
         package: package.to_owned(),
+        kind: Kind::Binary,
         program: Path::new(program).file_name().unwrap_or_default().display().to_string(),
     };
     let mut found = FOUND.lock().unwrap();
@@ -52,15 +73,23 @@ pub fn cargo_build(package: &str, program: &str, dir: &Path) -> Result<PathBuf, 
     Ok(found[&wanted].clone())
 }
 
+/// The folder of the `Cargo.toml` that is nearest to `dir`, or else the current folder.
+fn project_of(dir: &Path) -> PathBuf {
+    real(dir.ancestors().find(|dir| dir.join("Cargo.toml").is_file()).unwrap_or(Path::new(".")))
+}
+
+/// Cargo and nextest name this package's folder to the test that they run, and so to that test's children.
+fn tested_dir() -> Option<PathBuf> {
+    env::var_os("CARGO_MANIFEST_DIR").map(|dir| real(Path::new(&dir)))
+}
+
 fn find(wanted: &Wanted) -> Result<PathBuf, String> {
-    // Cargo and nextest set these for the test that they run, and so for that test's children.
-    let tested_dir = env::var_os("CARGO_MANIFEST_DIR").map(|dir| real(Path::new(&dir)));
     let is_own = env::var("CARGO_PKG_NAME").is_ok_and(|name| name == wanted.package);
     let given = |prefix| env::var_os(format!("{prefix}_BIN_EXE_{}", wanted.program)).map(PathBuf::from);
     let (by_cargo, by_nextest) = (given("CARGO").filter(|_| is_own), given("NEXTEST").filter(|_| is_own));
 
     // Nextest names only what was built, and may be running an archive on a machine that has no cargo.
-    let is_same_project = tested_dir.as_ref().is_some_and(|dir| dir.starts_with(&wanted.project));
+    let is_same_project = tested_dir().is_some_and(|dir| dir.starts_with(&wanted.project));
     let by_nextest = by_nextest.filter(|path| by_cargo.as_ref().is_none_or(|other| other == path));
     if let Some(path) = by_nextest.filter(|_| is_same_project) {
         return Ok(path);
@@ -68,19 +97,25 @@ fn find(wanted: &Wanted) -> Result<PathBuf, String> {
 
     let workspace = Workspace::read(&Flags::plain(&wanted.project))?;
     let target = workspace.binary(&wanted.package, &wanted.program)?;
-    let is_started_by_cargo = tested_dir.is_some_and(|dir| workspace.has_member_in(&dir));
     // Cargo also names an executable that it left out for want of a feature, and that one may be stale.
     let is_always_built = target.is_some_and(|target| target.required_features.is_empty());
-    if let Some(path) = by_cargo.filter(|_| is_started_by_cargo && is_always_built) {
+    if let Some(path) = by_cargo.filter(|_| is_started_by_cargo(&workspace) && is_always_built) {
         return Ok(path);
     }
+    build_for_this_run(wanted, &workspace)
+}
 
+fn is_started_by_cargo(workspace: &Workspace) -> bool {
+    tested_dir().is_some_and(|dir| workspace.member_in(&dir).is_some())
+}
+
+fn build_for_this_run(wanted: &Wanted, workspace: &Workspace) -> Result<PathBuf, String> {
     let is_test = env::current_exe().is_ok_and(|path| workspace.has_test(&path));
-    let command = is_started_by_cargo.then(ancestors::cargo_command).flatten();
+    let command = is_started_by_cargo(workspace).then(ancestors::cargo_command).flatten();
     match command.map(|command| Flags::of_test_run(&command)).transpose()?.flatten() {
         Some(flags) => build::as_tested(wanted, &flags),
         None if is_test => Err(unknown_build("this test was not started by `cargo test` or nextest")),
-        None => build::plainly(wanted, &workspace),
+        None => build::plainly(wanted, workspace),
     }
 }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::Deserialize;
 
 use super::flags::Flags;
-use super::real;
+use super::{Kind, Wanted, real};
 use crate::command::capture;
 
 #[derive(Deserialize)]
@@ -26,6 +26,7 @@ pub(super) struct Workspace {
 pub(super) struct Member {
     pub id: String,
     pub name: String,
+    pub version: String,
     manifest_path: PathBuf,
     targets: Vec<Target>,
 }
@@ -39,14 +40,22 @@ pub(super) struct Target {
 }
 
 impl Target {
-    pub fn is_binary(&self) -> bool {
-        self.kind == ["bin"]
+    pub fn is(&self, kind: Kind) -> bool {
+        self.kind == [kind.word()]
     }
 }
 
 impl Member {
     pub fn binaries(&self) -> impl Iterator<Item = &Target> {
-        self.targets.iter().filter(|target| target.is_binary())
+        self.targets.iter().filter(|target| target.is(Kind::Binary))
+    }
+
+    pub fn target(&self, kind: Kind, name: &str) -> Option<&Target> {
+        self.targets.iter().find(|target| target.is(kind) && target.name == name)
+    }
+
+    pub fn dir(&self) -> &Path {
+        self.manifest_path.parent().expect("a manifest is in a folder")
     }
 
     /// Whether `package` names it, with a version after `@` or without.
@@ -72,18 +81,18 @@ impl Workspace {
     /// A member's executable, or `None` if the package is no member. It may still be a dependency.
     pub fn binary(&self, package: &str, program: &str) -> Result<Option<&Target>, String> {
         let Some(member) = self.member(package) else { return Ok(None) };
-        let found = member.binaries().find(|target| target.name == program);
+        let found = member.target(Kind::Binary, program);
         found.map(Some).ok_or_else(|| format!("it has no executable called `{program}`"))
     }
 
-    /// The members other than `package` that also have an executable called `program`.
-    pub fn namesakes(&self, package: &str, program: &str) -> Vec<&Member> {
-        let others = self.members.iter().filter(|member| !member.is_called(package));
-        others.filter(|member| member.binaries().any(|target| target.name == program)).collect()
+    /// The other members that have a target of the wanted kind and name.
+    pub fn namesakes(&self, wanted: &Wanted) -> Vec<&Member> {
+        let others = self.members.iter().filter(|member| !member.is_called(&wanted.package));
+        others.filter(|member| member.target(wanted.kind, &wanted.program).is_some()).collect()
     }
 
-    pub fn has_member_in(&self, dir: &Path) -> bool {
-        self.members.iter().filter_map(|member| member.manifest_path.parent()).any(|it| real(it) == dir)
+    pub fn member_in(&self, dir: &Path) -> Option<&Member> {
+        self.members.iter().find(|member| real(member.dir()) == dir)
     }
 
     /// Whether `executable` lies where cargo puts this workspace's tests.

@@ -6,6 +6,7 @@ pytest imports this file in every run, so the rest of the plugin is imported onl
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -31,9 +32,29 @@ def pytest_configure(config: pytest.Config) -> None:
     config.pluginmanager.register(Discovery() if is_supported else Refusal(), "tribunal-discovery")
 
 
-def pytest_terminal_summary(terminalreporter: Any) -> None:
-    """Name each `[compare]`, missing oracle and rule, as every summary of Tribunal's does."""
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_terminal_summary(terminalreporter: Any) -> Iterator[None]:
+    """Write after pytest's own list of failures, since a long output is read from its end."""
+    yield
     reports = [report for group in terminalreporter.stats.values() for report in group]
+    write_progress(terminalreporter, reports)
+    write_remarks(terminalreporter, reports)
+
+
+def write_progress(terminalreporter: Any, reports: list[Any]) -> None:
+    """Show the names that are not done."""
+    tables: dict[str, list[Any]] = {}
+    for report in reports:
+        for title, rows in getattr(report, "tribunal_names", {}).items():
+            tables.setdefault(title, []).extend(rows)
+    if any("example" in row for rows in tables.values() for row in rows):
+        from tribunal.pytest_plugin.program import Program
+
+        terminalreporter.write("\n" + Program(terminalreporter.config).lay_out_progress(tables))
+
+
+def write_remarks(terminalreporter: Any, reports: list[Any]) -> None:
+    """Name each `[compare]`, missing oracle and rule, as every summary of Tribunal's does."""
     for line in sorted({getattr(report, "tribunal_remarks", "") for report in reports} - {""}):
         terminalreporter.write_line(line, yellow=True)
     counts: dict[tuple[str, int, str], int] = {}

@@ -134,6 +134,8 @@ class Case(Reported):
         self.rules = []
         for candidate, result in zip(candidates, self.report["results"]):
             whose = f"{name} [{candidate['name']}]" if len(candidates) > 1 else name
+            if "names" in result:
+                self.names[whose] = result["names"]
             for index, rule in enumerate(candidate.get("rules", ())):
                 self.rules.append((whose, index, rule["reason"], index in result.get("rules", ())))
         results = [result for result in self.report["results"] if result["standing"] != "passed"]

@@ -53,19 +53,32 @@ class Program:
         with contextlib.closing(Process(self, suite, ["--list"])) as process:
             return process.read()
 
+    def lay_out_progress(self, tables: dict[str, list[Any]]) -> str:
+        """The text of the tables of names. Each has a title, and the rows that single results have added."""
+        with contextlib.closing(Process(self, None, ["--progress"])) as process:
+            process.write(tables)
+            return str(process.read())
+
 
 class Process:
     """The program, running for one suite."""
 
-    def __init__(self, program: Program, suite: Path, flags: Sequence[str]) -> None:
+    def __init__(self, program: Program, suite: Path | None, flags: Sequence[str]) -> None:
         # Failures name the suite as a user in this folder would.
-        if suite.is_relative_to(program.folder):
+        if suite and suite.is_relative_to(program.folder):
             suite = suite.relative_to(program.folder)
         # A pipe that nobody reads could fill up.
         self.stderr = tempfile.TemporaryFile()
         try:
             self.child = subprocess.Popen(
-                [str(program.path), "serve-pytest", "--color=never", *flags, "--", str(suite)],
+                [
+                    str(program.path),
+                    "serve-pytest",
+                    "--color=never",
+                    *flags,
+                    "--",
+                    *([str(suite)] if suite else []),
+                ],
                 cwd=program.folder,
                 env=program.environment,
                 stdin=subprocess.PIPE,
@@ -78,11 +91,11 @@ class Process:
         assert self.child.stdin and self.child.stdout
         self.requests, self.replies = self.child.stdin, self.child.stdout
 
-    def write(self, ids: Sequence[str]) -> None:
-        """Ask for the JSON report on these cases."""
+    def write(self, request: Any) -> None:
+        """Send a request, such as the ids of the cases to report on."""
         # If the program has ended, `read` says why.
         with contextlib.suppress(BrokenPipeError):
-            self.requests.write(json.dumps(ids).encode() + b"\n")
+            self.requests.write(json.dumps(request).encode() + b"\n")
             self.requests.flush()
 
     def read(self) -> Any:

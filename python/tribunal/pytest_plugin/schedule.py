@@ -26,6 +26,8 @@ class SuiteTest(pytest.Item):
         self.extra_keyword_matches.add(test_id)
         # For each rule, once a case has run: whose it is, its index, its reason, and whether it excused it.
         self.rules: list[tuple[str, int, str, bool]] = []
+        # What its results add to the table of names, by the table's title.
+        self.names: dict[str, list[Any]] = {}
 
 
 class Schedule:
@@ -66,6 +68,8 @@ class Schedule:
             outcome.get_result().tribunal_remarks = self.remarks[item.batches]
         if isinstance(item, SuiteTest) and item.rules and call.when == "call":
             outcome.get_result().tribunal_rules = item.rules
+        if isinstance(item, SuiteTest) and item.names and call.when == "call":
+            outcome.get_result().tribunal_names = item.names
 
     def pytest_runtest_teardown(self, item: pytest.Item, nextitem: pytest.Item | None) -> None:
         if isinstance(item, SuiteTest):

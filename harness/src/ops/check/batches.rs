@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::CheckOptions;
 use super::suite_run::SuiteRun;
-use crate::report::{FORMAT, Listing, Report};
+use crate::report::{FORMAT, Listing, Progress, Report};
 use crate::suite::lock::Corpus;
 use crate::suite::{Case, Suite};
 use crate::util::{Error, Result};
@@ -36,6 +36,11 @@ impl<'a> Batches<'a> {
         // Nothing says which case had the oracle load a file that is not locked, so that touches them all.
         for (case, judged) in cases.iter().zip(&mut suite.cases) {
             judged.lock_problems = [lock.problems_for(case), suite.lock_problems.clone()].concat();
+            for result in &mut judged.results {
+                let mut progress = Progress::default();
+                progress.add_case(&self.run.suite, case, result);
+                result.names = progress.into_rows();
+            }
         }
         if cases.is_empty() {
             suite.lock_problems.splice(..0, lock.problems());

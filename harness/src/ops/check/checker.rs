@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
 use tribunal_bridge::protocol::Effect;
 use tribunal_bridge::{Answer, Facts, FaultKind, MAX_OUTPUT, Outcome};
 
+use super::blame::Blame;
 use crate::codec::Conduct;
 use crate::judge::{SecondLook, Verdict, Who, fault_stray_exit};
 use crate::ops::excuse::CaseFailure;
@@ -39,6 +40,8 @@ pub struct Checker {
     second_look: SecondLook,
     /// For each candidate, whether it can have a list of known failures.
     can_have_list: Vec<bool>,
+    /// One for each candidate.
+    blame: Vec<Blame>,
     /// Whether the failures will be written to those lists.
     pub(super) is_recording: bool,
 }
@@ -65,6 +68,7 @@ impl Checker {
             replay_budget: REPLAY_BUDGET.into(),
             second_look: SecondLook::default(),
             can_have_list: candidates.iter().map(|candidate| candidate.list_name(suite).is_some()).collect(),
+            blame: candidates.iter().map(|_| Blame::default()).collect(),
             is_recording: false,
         })
     }
@@ -149,8 +153,9 @@ impl Checker {
             self.ask(candidate, batch, is_right, |index, mut answer| {
                 let expected = expected(index);
                 expected.iter().for_each(|expected| fault_stray_exit(expected.outcome, &mut answer));
-                // Either of these asks again, which cannot be done in the midst of a batch.
+                // Each of these asks again, which cannot be done in the midst of a batch.
                 if CaseFailure::may_look_back(suite, batch[index], &answer.outcome)
+                    || Blame::may_ask(batch[index], &answer.outcome)
                     || expected.is_some_and(|oracle| suite.judge.has_other_effects(oracle, (&answer).into()))
                 {
                     waiting.push((index, answer));
@@ -255,6 +260,11 @@ impl Checker {
             failure.look_back(candidate, self.is_recording)?;
         }
         let has_wrong_steps = failure.as_ref().is_some_and(CaseFailure::has_wrong_steps);
+        let mut at_fault = None;
+        if verdict != Verdict::Pass {
+            let wrong_step = failure.as_ref().and_then(CaseFailure::wrong_step);
+            at_fault = self.blame[column].find(suite, candidate, case, &answer.outcome, wrong_step)?;
+        }
         let detail = match &failure {
             Some(failure) => failure.detail(Extent::Excerpt, self.can_have_list[column]),
             None if verdict == Verdict::Pass => None,
@@ -275,6 +285,8 @@ impl Checker {
             failure: failure.as_ref().map(|failure| failure.failure),
             rules: failure.as_ref().map(CaseFailure::excusing_rules).unwrap_or_default(),
             rerun: None,
+            at_fault,
+            names: Vec::new(),
             detail: detail.map(Box::new),
             message: None,
         })

@@ -38,6 +38,7 @@ pub fn target(suite: &Suite, target: &Target) -> TargetReport {
         packages: packages.map(|(name, version)| (escape::prose(name), escape::prose(version))).collect(),
         unmatched_known_failures: Vec::new(),
         rules: Vec::new(),
+        names: Vec::new(),
     }
 }
 

@@ -1,6 +1,7 @@
 //! `check`: selects cases from suites, judges them, and gathers the report.
 
 mod batches;
+mod blame;
 mod checker;
 mod describe;
 mod suite_run;
@@ -84,6 +85,7 @@ pub fn check(suites: &[Suite], options: &CheckOptions) -> Result<Report> {
         if let Some(reason) = &options.record_failures {
             report.recorded.extend(run.record_failures(&mut results, reason)?);
         }
+        run.add_progress(&mut results);
         results.sort_cases();
         report.suites.push(results);
     }

@@ -6,7 +6,7 @@ use super::checker::{Checker, Rerun};
 use super::{CheckOptions, describe};
 use crate::judge::Verdict;
 use crate::ops::controls::try_controls;
-use crate::report::{CaseReport, ControlResult, Digests, RuleReport, SuiteReport, TargetReport};
+use crate::report::{CaseReport, ControlResult, Digests, Progress, RuleReport, SuiteReport, TargetReport};
 use crate::suite::known_failures::KnownFailures;
 use crate::suite::lock::{CandidateFiles, Corpus, Part};
 use crate::suite::{Case, Control, Suite, known_failures};
@@ -114,6 +114,19 @@ impl<'a> SuiteRun<'a> {
         let mut report = self.judge_some(&self.cases(), progress)?;
         report.lock_problems.splice(..0, self.corpus.lock.problems());
         Ok(report)
+    }
+
+    /// Adds up each candidate's results by name. The report must have this run's cases, in their order.
+    pub fn add_progress(&self, report: &mut SuiteReport) {
+        let cases = self.cases();
+        for (column, candidate) in report.candidates.iter_mut().enumerate() {
+            let mut progress = Progress::default();
+            progress.add_names(self.corpus.lock.fingerprint.signatures.keys().map(String::as_str));
+            for (case, judged) in cases.iter().zip(&report.cases) {
+                progress.add_case(&self.suite, case, &judged.results[column]);
+            }
+            candidate.names = progress.into_rows();
+        }
     }
 
     /// Reports on these cases. Of the lock's problems it has only those with the files that the oracle has loaded.

@@ -29,8 +29,10 @@ pub fn screen(
     let mut withheld = withhold(&mut cases, harm, Who::Oracle);
 
     suite.context.timeout = Some(CANDIDATE_TIMEOUT.min(suite.deadlines().request));
-    let own = suite.config.candidates.iter().map(|(name, _)| Candidate::named(name));
-    for candidate in own.chain(searched.filter(|candidate| !candidate.is_of_suite()).cloned()) {
+    let searched_name = searched.and_then(|candidate| candidate.entry(&suite)).map(|(name, _)| name);
+    let others =
+        suite.config.candidates.iter().map(|(name, _)| name).filter(|name| Some(*name) != searched_name);
+    for candidate in others.map(Candidate::named).chain(searched.cloned()) {
         let harm =
             Target::candidate(&suite, &candidate).and_then(|target| find_harm(&suite, &target, &cases));
         suite.context.cancel.check()?;

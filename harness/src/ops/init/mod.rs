@@ -7,7 +7,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use template::GIT_ATTRIBUTES;
-use tribunal_bridge::{Facts, PythonTarget};
+use tribunal_bridge::{Facts, PythonTarget, package_of_test};
 
 use crate::codec::Io;
 use crate::report::InitReport;
@@ -30,7 +30,7 @@ pub struct InitOptions {
     pub io: Io,
     /// The exception classes that mean "input rejected".
     pub rejects: Vec<String>,
-    /// A function, a command or a worker to store as the suite's candidate.
+    /// A function, a command, a worker or a test target to store as the suite's candidate.
     pub candidate: Option<Candidate>,
     /// The differences to accept, as `ignore` under `[compare]` names them.
     pub ignore: Vec<String>,
@@ -62,8 +62,12 @@ impl<'a> Plan<'a> {
                 it.validate().map(|()| Some(it.clone())).or_else(|why| refuse!("the {role}: {why}"))
             }
         };
-        let (oracle, candidate) =
+        let (oracle, mut candidate) =
             (define("oracle", &options.oracle)?, define("candidate", &options.candidate)?);
+        if let Some(Definition { test: Some(test), cargo, .. }) = &mut candidate {
+            let here = std::env::current_dir().map_err(Error::reading(Path::new(".")))?;
+            *cargo = Some(package_of_test(test, &here).map_err(Error::running("the candidate"))?);
+        }
         if !options.rejects.is_empty() && oracle.as_ref().is_none_or(|it| it.python.is_none()) {
             refuse!(
                 "--rejects names the exceptions of a Python oracle; a command rejects through `reject_exit` in suite.toml"
@@ -166,6 +170,7 @@ fn fill(dir: &Path, plan: Plan, context: &Context, confine: &dyn Fn(&Suite) -> S
         suggests_values: suggests_values(&suite),
         oracle_name: suite.codec.own_name.as_ref().map(escape::prose),
         has_candidate: plan.candidate.is_some(),
+        test: plan.candidate.and_then(|candidate| candidate.test).map(escape::prose),
         has_cases: Zone::ALL.iter().any(|zone| suite.zone(*zone).exists()),
     })
 }

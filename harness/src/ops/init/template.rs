@@ -77,8 +77,8 @@ io = {written_io}
 # reject_stderr = "^invalid input"
 
 {options}{oracle}
-# What is on trial: a `command` (stdin to stdout), a `worker` or a `python` function. The first is the default.
-# Beside a command or a worker, `cargo = "PACKAGE"` builds the program before each run.
+# What is on trial: a `command` (stdin to stdout), a `worker`, a `python` function, or the closure of a Rust `test`
+# target. The first is the default. With `cargo = "PACKAGE"`, the program is built before each run.
 {candidate}
 {compare}"#
     )
@@ -86,6 +86,9 @@ io = {written_io}
 
 fn implementation(definition: &Definition) -> String {
     let mut text = match (&definition.python, &definition.worker, definition.argv().unwrap_or_default()) {
+        _ if let Some((package, test)) = definition.cargo.as_ref().zip(definition.test.as_ref()) => {
+            format!("cargo = {}\ntest = {}", value(package), value(test))
+        }
         (Some(target), ..) => format!("python = {}", value(target)),
         (_, Some(_), argv) => format!("worker = {}", value(argv)),
         (_, None, argv) => format!("command = {}", value(argv)),

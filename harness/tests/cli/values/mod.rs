@@ -4,6 +4,7 @@ mod calls;
 mod effects;
 mod implementations;
 mod loosening;
+mod progress;
 mod published;
 mod recipes;
 

@@ -1,10 +1,13 @@
 //! Tests of the `cargo test` runner. With `FIXTURE_SUITE` set, this program is a user's test file instead.
 
+mod one_port;
+#[path = "../support/mod.rs"]
 mod support;
 
 use std::process::{Command, ExitCode};
 
 use libtest_mimic::Trial;
+use one_port::*;
 use support::{BASICS, EDITS, Run, Sandbox};
 use tribunal::{Closure, Request, Runner};
 
@@ -15,6 +18,11 @@ fn main() -> ExitCode {
         return match std::env::var("FIXTURE_CLOSURE") {
             Ok(quirk) if quirk == "no-oracle" => {
                 Runner::new().no_oracle().suite(suite, Closure::new(|request| shout(request, ""))).run()
+            }
+            Ok(quirk) if quirk == "stack" => Runner::new().suite(suite, unfinished_stack()).run(),
+            Ok(quirk) if quirk == "two" => {
+                let closure = || Closure::new(|request| shout(request, ""));
+                Runner::new().suite(&suite, closure()).suite(&suite, closure()).run()
             }
             Ok(quirk) => {
                 Runner::new().suite(suite, Closure::new(move |request| shout(request, &quirk))).run()
@@ -49,6 +57,10 @@ fn main() -> ExitCode {
         a_failure_to_start_is_said_once
         many_failures_take_a_line_each_and_end_with_their_causes
         a_case_in_any_batch_fails_its_own_test
+        every_verb_judges_the_closure_of_a_test_target
+        both_doors_share_one_list_of_known_failures
+        a_test_target_without_the_suites_closure_is_refused
+        a_run_ends_with_the_names_that_are_not_done
     };
     // It needs cargo-nextest.
     let ignored = trials!(a_wrong_candidate_fails_under_nextest);
