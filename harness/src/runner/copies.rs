@@ -11,7 +11,7 @@ use tribunal_bridge::{Closure, Program};
 
 use crate::console::output::print;
 use crate::target::Candidate;
-use crate::target::test_program::{ClosureId, Offer, Order};
+use crate::target::test_program::{ClosureId, Offer, Order, VARIABLE};
 use crate::util::platform;
 
 /// Once a copy serves its closure, a runner that the closure itself starts is an ordinary one.
@@ -72,7 +72,8 @@ impl KeyedClosure {
 /// Does one runner's part of this process's order, and says whether it has an order. If so, no tests are to be run,
 /// and `main` must go on, since a later runner may have a part too.
 pub fn obey<'a>(mut closures: impl Iterator<Item = &'a KeyedClosure>) -> bool {
-    match Order::of_this_process().filter(|_| !IS_SERVING.load(SeqCst)) {
+    let variable = std::env::var(VARIABLE).ok().filter(|_| !IS_SERVING.load(SeqCst));
+    match variable.as_deref().and_then(Order::read) {
         None => return false,
         Some(Order::List) => closures.for_each(KeyedClosure::offer),
         Some(Order::Serve(wanted)) => {

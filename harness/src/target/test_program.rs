@@ -12,7 +12,7 @@ use tribunal_bridge::{Error, Program};
 use crate::util::platform::{self, FileId};
 
 /// Its value is the id of the process that gives the order, a space, and the order as JSON.
-const VARIABLE: &str = "TRIBUNAL_CLOSURE_WORKER";
+pub const VARIABLE: &str = "TRIBUNAL_CLOSURE_WORKER";
 
 /// What a test program is started to do.
 #[derive(Serialize, Deserialize)]
@@ -38,10 +38,9 @@ pub struct Offer {
 }
 
 impl Order {
-    /// `None` unless this process has one. Its children inherit the variable, but it does not name their parent, so it
-    /// means nothing to them.
-    pub fn of_this_process() -> Option<Self> {
-        let order = std::env::var(VARIABLE).ok()?;
+    /// Reads the value of [`VARIABLE`]. A test program's children inherit that, but it does not name their parent, so
+    /// it is no order to them.
+    pub fn read(order: &str) -> Option<Self> {
         serde_json::from_str(order.strip_prefix(&format!("{} ", platform::parent_id()))?).ok()
     }
 

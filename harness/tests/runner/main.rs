@@ -61,6 +61,7 @@ fn main() -> ExitCode {
         both_doors_share_one_list_of_known_failures
         a_test_target_without_the_suites_closure_is_refused
         a_run_ends_with_the_names_that_are_not_done
+        what_a_port_prints_is_compared
     };
     // It needs cargo-nextest.
     let ignored = trials!(a_wrong_candidate_fails_under_nextest);
@@ -400,4 +401,12 @@ fn a_wrong_candidate_fails_under_nextest() {
     nextest("--partition count:1/2").exits(0).says("3 passed");
     sandbox.edit("shout/port.py", "2 if", "1 if");
     nextest("").exits(100).says("5 passed, 1 failed").says("basics::doubled").says("the candidate is wrong");
+}
+
+fn what_a_port_prints_is_compared() {
+    let sandbox = Sandbox::new();
+    sandbox.write("o.py", "def f(n): print(n)\n").write("p.py", "def f(n): print(abs(n))\n");
+    sandbox.run("init shout --oracle o.py --python p.py").exits(0);
+    sandbox.add_lines("shout", "c", &["f(1)", "f(-1)"]);
+    run(&sandbox, "").exits(101).says("2 passed; 1 failed").says("ignore = [\"printed\"]");
 }

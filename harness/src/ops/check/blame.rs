@@ -16,11 +16,14 @@ use crate::util::Result;
 /// The variable that takes a part of a step, so that the part's value need not be written.
 const PART: &str = "part";
 
+/// Cases with no answer are taken to be alike if they have the same message and use the same names.
+type Likeness = (String, Vec<String>);
+
 /// What one candidate has said when it was asked for parts of cases. It spares asking about every case.
 #[derive(Default)]
 pub struct Blame {
-    /// The name that has no answer, by the message and by the names that the case uses.
-    unanswered: Mutex<HashMap<(String, Vec<String>), Option<String>>>,
+    /// The name that has no answer.
+    unanswered: Mutex<HashMap<Likeness, Option<String>>>,
     /// Whether it lacks a method or an attribute, by name.
     lacking: Mutex<HashMap<String, bool>>,
 }
