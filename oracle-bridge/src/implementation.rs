@@ -1,8 +1,9 @@
 //! The one trait that every kind of implementation has, and the limits that they share.
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use crate::protocol::Wishes;
+use crate::protocol::{Abilities, Wishes};
 use crate::{Answer, Error, Facts, Fault, Request};
 
 /// The most bytes that one request may produce, as output or as log text.
@@ -63,9 +64,9 @@ pub trait Implementation: Send + Sync {
         None
     }
 
-    /// Whether its calls may hold a [`Recipe`](crate::value::Recipe). It may have to start to say.
-    fn takes_recipes(&self) -> Result<bool, Error> {
-        Ok(false)
+    /// What it can be sent, and which names and types it has. It may have to start to say.
+    fn abilities(&self) -> Result<Arc<Abilities>, Error> {
+        Ok(Arc::default())
     }
 
     /// Calls `read` with what its Python processes have reported so far, if it can have such processes.

@@ -82,6 +82,14 @@ impl Outcome {
         }
     }
 
+    /// What it [comes to](Fault::if_refused) if the port turns down what does not fit its types.
+    pub fn if_refused(&self) -> Option<&Self> {
+        match self {
+            Self::Fault(fault) => fault.if_refused.as_deref(),
+            _ => None,
+        }
+    }
+
     /// The kind of fault, if this is one.
     pub fn fault_kind(&self) -> Option<FaultKind> {
         match self {
@@ -118,6 +126,9 @@ pub struct Fault {
     pub message: String,
     /// The name of the exception's class, without its module, if it is an exception and the worker has said.
     pub class: Option<String>,
+    /// For an argument that does not fit the port's type: what the case comes to if the port turns it down, as
+    /// Python would one of a wrong type. The port is right if that is the oracle's answer.
+    pub if_refused: Option<Box<Outcome>>,
 }
 
 impl Fault {
@@ -127,8 +138,9 @@ impl Fault {
             || matches!(self.class.as_deref(), Some("RecursionError" | "MemoryError"))
     }
 
-    pub(crate) fn new(kind: FaultKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), class: None }
+    /// A fault of this kind, with no class.
+    pub fn new(kind: FaultKind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into(), class: None, if_refused: None }
     }
 
     pub(crate) fn timeout(limit: Duration) -> Self {
@@ -220,6 +232,9 @@ pub struct Answer {
     pub effects: Option<Vec<Effect>>,
     /// Whether the request has cost a process, which died or had to be killed.
     pub is_process_lost: bool,
+    /// Whether it abstains only because the request cannot be put before a port of its kind, as a lambda cannot
+    /// before one in Rust. A search passes over such an input.
+    pub is_out_of_reach: bool,
     /// A digest of the files that a confined call has left in the folder that it ran in, if it has left any.
     pub files_left: Option<u64>,
 }
@@ -234,6 +249,7 @@ impl Answer {
             observation: None,
             effects: None,
             is_process_lost,
+            is_out_of_reach: false,
             files_left: None,
         }
     }

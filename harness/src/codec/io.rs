@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use tribunal_bridge::value::{Ending, ExceptionClass, Reply, StepResult, SyntaxError, Value};
-use tribunal_bridge::{Encoding, Exception, FaultKind, Lineage, Outcome};
+use tribunal_bridge::{Encoding, Exception, Fault, FaultKind, Lineage, Outcome};
 
 use super::json;
 use crate::util::Result;
@@ -83,7 +83,15 @@ impl Io {
 
     /// What an implementation gave, made ready to compare. `adjust` may change a reply of values first.
     pub(crate) fn decode(self, outcome: Outcome, adjust: impl FnOnce(&mut Reply)) -> Outcome {
-        let Outcome::Output(bytes) = outcome else { return outcome };
+        let bytes = match outcome {
+            Outcome::Output(bytes) => bytes,
+            Outcome::Fault(mut fault) if self.takes_calls() && fault.if_refused.is_some() => {
+                fault.if_refused = fault.if_refused.map(|output| Box::new(self.decode(*output, adjust)));
+                return Outcome::Fault(fault);
+            }
+            Outcome::Fault(fault) => return Outcome::Fault(Fault { if_refused: None, ..fault }),
+            other => return other,
+        };
         let unusable =
             |what, why| Outcome::fault(FaultKind::BadOutput, format!("the output is not {what}: {why}"));
         match self.output {
@@ -120,6 +128,12 @@ impl Io {
             }
         }
         Some(outcome_of(reply))
+    }
+
+    /// Whether an answer to calls has an exception for each step.
+    pub(crate) fn rejects_every_step(self, answer: &Outcome) -> bool {
+        let reply = answer.output().filter(|_| self.takes_calls()).and_then(|output| self.structure(output));
+        reply.is_some_and(|reply| reply.0.iter().all(|step| matches!(step.ending, Ending::Raised(_))))
     }
 
     /// A canonical output as the steps that gave it. Text and bytes are one step's result.

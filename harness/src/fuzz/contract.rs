@@ -1,6 +1,9 @@
 //! All that a search is told of the contract: its kind of input, its rules, and what to start from.
 
+use std::sync::Arc;
+
 use tribunal_bridge::probe::Study;
+use tribunal_bridge::protocol::Abilities;
 use tribunal_bridge::value::Calls;
 use tribunal_bridge::{JsonInput, Options, Outcome, Request};
 
@@ -57,8 +60,8 @@ pub struct Contract<'a> {
     pub scope: &'a Scope,
     /// Whether new inputs may call the names of a whole module that no seed uses.
     pub calls_unused_names: bool,
-    /// Whether every side can be sent a recipe.
-    pub takes_recipes: bool,
+    /// What the port can be sent, and what it says that it has.
+    pub port: Arc<Abilities>,
 }
 
 impl Contract<'_> {

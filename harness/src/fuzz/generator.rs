@@ -42,6 +42,10 @@ const FEW_MISSES: u32 = 4;
 const MISSES: u32 = 64;
 /// Vast numbers are left out while more than one input in this many is too much for the oracle.
 const COSTLY: u64 = 500;
+/// What the port has said that it does not take is still tried now and then, until the oracle accepts such an input
+/// and so shows a gap: this many times, and once more for every so many inputs.
+const FIRST_UNFIT: u64 = 16;
+const INPUTS_PER_UNFIT: u64 = 40;
 
 /// An input on its way to the executor.
 pub struct Trial<'a> {
@@ -68,6 +72,8 @@ pub struct Generator<'a> {
     /// Tells this search's studies from those of others that use the same processes.
     number: u64,
     made: u64,
+    /// How many of those the port has said that it does not take.
+    unfit: u64,
     /// How often each item has been aimed at.
     aimed: HashMap<Item, u32>,
     /// How many inputs were too much for the oracle.
@@ -97,6 +103,7 @@ impl<'a> Generator<'a> {
             recent: HashMap::default(),
             number: SEARCHES.fetch_add(1, Relaxed),
             made: 0,
+            unfit: 0,
             aimed: HashMap::default(),
             costly: 0,
         }
@@ -164,9 +171,10 @@ impl<'a> Generator<'a> {
             Input::read(&self.contract, &request, self.api.json.is_some()),
             seed.is_some_and(|seed| !seed.is_made_up),
         );
-        let has_recipe =
-            input.as_ref().and_then(Input::calls).is_some_and(|calls| calls.recipes().next().is_some());
-        if has_recipe && !self.contract.takes_recipes && seed.is_none_or(|seed| seed.frozen.is_none()) {
+        let (port, calls) = (&self.contract.port, input.as_ref().and_then(Input::calls));
+        if calls.is_some_and(|calls| port.refused_recipe(calls).is_some())
+            && seed.is_none_or(|seed| seed.frozen.is_none())
+        {
             return None;
         }
         if let Some(input) = &mut input
@@ -233,10 +241,15 @@ impl<'a> Generator<'a> {
         self.budget.earn();
         for tries in 0..2 * TRIES {
             let Some(edited) = edit(self.editor(parent, self.costly * COSTLY <= self.made)) else { continue };
+            let is_unfit = edited.input.calls().is_some_and(|calls| !self.api.unfit(calls).is_empty());
+            if is_unfit && self.unfit > FIRST_UNFIT + self.made / INPUTS_PER_UNFIT {
+                continue;
+            }
             let Some(request) = edited.input.request(&self.contract) else { continue };
             if (self.is_new(&request) || tries >= TRIES)
                 && self.budget.spend(edited.input.size(), edited.is_aimed)
             {
+                self.unfit += u64::from(is_unfit);
                 let cut = edited
                     .input
                     .calls()

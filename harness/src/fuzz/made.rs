@@ -1,8 +1,9 @@
 //! The values that recipes make, as the search sees them: which kind each is, and what it is made from.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use tribunal_bridge::probe::{Hint, Interface};
+use tribunal_bridge::protocol::Abilities;
 use tribunal_bridge::value::{Calls, Operation, Operator, Recipe, Value};
 
 pub const ARRAY: &str = "numpy.array";
@@ -17,25 +18,36 @@ static TEMPLATES: LazyLock<Vec<(&str, Value)>> =
 pub struct Recipes {
     /// False if one of the sides takes none.
     pub are_taken: bool,
+    pub port: Arc<Abilities>,
     /// The first words of those that cannot be used: an own name hides it, or it is the very module that is compared.
     hidden: Vec<String>,
 }
 
 impl Recipes {
-    pub fn new(are_taken: bool, interface: &Interface) -> Self {
+    pub fn new(port: Arc<Abilities>, interface: &Interface) -> Self {
         let own = interface.callables.keys().chain(&interface.public_names).chain([&interface.package]);
         let mut hidden = Vec::from_iter(own.filter(|word| Recipe::is_standard_word(word)).cloned());
         hidden.extend((!interface.has_numpy).then(|| "numpy".to_owned()));
-        Self { are_taken, hidden }
+        Self { are_taken: port.takes_some_recipe(), port, hidden }
     }
 
     pub fn has(&self, name: &str) -> bool {
-        self.are_taken && !self.hidden.iter().any(|word| name.split('.').next() == Some(word))
+        // A port that takes only some recipes gets an instance of a subclass as its base, which shows nothing new.
+        let is_taken = self.port.takes_recipe(name) && (name != "type" || self.has_functions());
+        is_taken && !self.hidden.iter().any(|word| name.split('.').next() == Some(word))
+    }
+
+    /// Whether a function or a type can be an argument.
+    pub fn has_functions(&self) -> bool {
+        self.port.takes_recipe("lambda")
     }
 
     pub fn has_all_in(&self, value: &Value) -> bool {
         let mut recipes = value.walk().filter_map(Value::as_recipe);
-        recipes.all(|recipe| recipe.name().map_or(self.are_taken, |name| self.has(name)))
+        recipes.all(|recipe| match recipe {
+            Recipe::Call(name, _) => self.has(name),
+            function => self.has_functions() && function.name().is_none_or(|name| self.has(name)),
+        })
     }
 
     /// The type without what cannot be made. Another form of a container is dropped, and the rest becomes opaque.
@@ -44,7 +56,7 @@ impl Recipes {
         let each = |hints: &[Hint]| Vec::from_iter(hints.iter().map(|hint| self.narrow(hint)));
         match hint {
             Hint::Made(name, _) | Hint::Name(name) if !self.has(name) => Hint::Opaque,
-            Hint::Function(..) if !self.are_taken => Hint::Opaque,
+            Hint::Function(..) | Hint::Name(_) if !self.has_functions() => Hint::Opaque,
             Hint::List(item) => Hint::List(inner(item)),
             Hint::TupleOf(item) => Hint::TupleOf(inner(item)),
             Hint::Dict(key, item) => Hint::Dict(inner(key), inner(item)),

@@ -82,7 +82,7 @@ impl Fixture {
             only: None,
             scope: &self.suite.scope,
             calls_unused_names: false,
-            takes_recipes: false,
+            port: Arc::default(),
         }
     }
 

@@ -112,6 +112,13 @@ impl Triage {
         if parts.is_listed(request, answers) {
             return Triaged::LISTED;
         }
+        // A step that does not fit the port's types may be no fault at all, and a wrong one before it the only cause.
+        if answers.candidate.outcome.if_refused().is_some()
+            && let Some((request, answers)) = parts.earlier_steps(request, answers)
+            && self.rule_on(parts, &request, &answers, found_at) == Triaged::Finding
+        {
+            return Triaged::Finding;
+        }
         let (found, mut rules) = parts.finding(request.clone(), answers.clone(), found_at);
         match found.map_or(Triaged::LISTED, |found| self.rule_on_each(parts, found)) {
             Triaged::Known(more) => rules.extend(more),

@@ -27,6 +27,7 @@ impl Judge {
     /// What an agreement of the outcomes becomes once the effects are compared too.
     pub fn agreement_in_full(&self, oracle: &Answer, candidate: &Answer) -> Agreement {
         match self.agreement(&oracle.outcome, &candidate.outcome) {
+            _ if candidate.is_out_of_reach => Agreement::PassedOver,
             Agreement::Same if self.has_other_effects(oracle.into(), candidate.into()) => {
                 Agreement::Different
             }
@@ -67,7 +68,7 @@ pub fn fault_stray_exit(expected: &Outcome, candidate: &mut Answer) {
         && candidate.effects.as_deref().is_some_and(|effects| exits_alone(expected, effects))
     {
         let (message, class) = (SYSTEM_EXIT.to_owned(), Some(SYSTEM_EXIT.to_owned()));
-        candidate.outcome = Outcome::Fault(Fault { kind: FaultKind::Exception, message, class });
+        candidate.outcome = Outcome::Fault(Fault { class, ..Fault::new(FaultKind::Exception, message) });
     }
 }
 

@@ -79,8 +79,10 @@ impl Judge {
         !self.io.gives_values() && self.loosening.is_exact()
     }
 
-    /// Whether `actual` is right, given that `expected` is. A fault or an abstention agrees with nothing.
+    /// Whether `actual` is right, given that `expected` is. A fault or an abstention agrees with nothing, but
+    /// a typed port may turn down a step that the oracle rejects too.
     pub fn agrees(&self, expected: &Outcome, actual: &Outcome) -> bool {
+        let actual = actual.if_refused().unwrap_or(actual);
         let can_be_normalized =
             || self.normalizer.is_some() && expected.output().and(actual.output()).is_some();
         self.agrees_as_given(expected, actual)
@@ -187,6 +189,7 @@ impl Judge {
                 Agreement::PassedOver
             }
             _ if self.agrees(oracle, candidate) => Agreement::Same,
+            _ if !is_valid_input(candidate) && self.io.rejects_every_step(oracle) => Agreement::PassedOver,
             _ => Agreement::Different,
         }
     }

@@ -91,7 +91,8 @@ impl<'a> CaseFailure<'a> {
     pub fn look_back(&mut self, candidate: &Target, will_be_listed: bool) -> Result<()> {
         let (Self { suite, case, .. }, outcome) = (&*self, self.sides[self.sides.len() - 1].outcome);
         let may_be_excused = will_be_listed || self.open.is_none() || self.known.entry(case).is_some();
-        if outcome.is_answer() || !may_be_excused {
+        // A step that does not fit the port's types may be no fault at all, and a wrong one before it the only cause.
+        if outcome.is_answer() || !(may_be_excused || outcome.if_refused().is_some()) {
             return Ok(());
         }
         let Some((steps, frozen)) = Steps::of(&suite.codec, &case.request.input).zip(case.frozen.as_ref())

@@ -95,7 +95,7 @@ pub fn freeze(suite: &Suite, options: &FreezeOptions) -> Result<FreezeReport> {
     report.merged.extend(lists.files);
     report.merge_choices.extend(lists.choices);
     let has_other_names = locked.names.is_some() && lock.fingerprint.names != locked.names;
-    let has_other_interface = has_other_names || lock.fingerprint.signatures != locked.signatures;
+    let has_other_interface = has_other_names || lock.fingerprint.has_other_signatures(&locked);
     let has_work = !is_lock_current || has_other_interface || !changed.is_empty();
     if has_work && !report.lacks_reason() {
         lock.version = report.version;
@@ -202,7 +202,7 @@ fn new_lock(
     if let Some(normalizer) = &suite.judge.normalizer {
         lock.fingerprint.add_loaded(suite, &normalizer.facts())?;
     }
-    lock.fingerprint.signatures = signatures(suite)?;
+    lock.fingerprint.signatures = signatures(suite, cases)?;
     lock.fingerprint.names = suite.codec.own_names.asked();
     let is_edited = |(name, digest)| before.digests.get(name).is_some_and(|old| old != digest);
     if lock.fingerprint.digests.iter().any(is_edited) {

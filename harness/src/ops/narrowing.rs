@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use tribunal_bridge::Request;
 use tribunal_bridge::probe::{Hint, Interface};
+use tribunal_bridge::protocol::Abilities;
 
 use super::scope::{names, require_known};
 use crate::codec::Scope;
@@ -50,7 +51,7 @@ impl Narrowing {
             only: None,
             scope,
             calls_unused_names: true,
-            takes_recipes: true,
+            port: Abilities::of_python().into(),
         };
         let skips = Scope { only: Vec::new(), skip: as_skips(scope, interface) };
         // A class that is not public is reached only through what returns it.

@@ -1,9 +1,11 @@
 //! Sets up the one search that `fuzz`, `compare` and `mutate` run.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use tribunal_bridge::Implementation;
 use tribunal_bridge::probe::Interface;
+use tribunal_bridge::protocol::Abilities;
 
 use super::{scope, seeds};
 use crate::fuzz::{Contract, Pair, Plan, Search, Seed, Sides, Words};
@@ -59,9 +61,7 @@ impl<'a> Setup<'a> {
             words: &self.words,
             // Nobody has said what side effects those may have.
             calls_unused_names: suite.is_confined() || seeds.iter().all(|seed| seed.is_made_up),
-            takes_recipes: suite.codec.io.takes_calls()
-                && !self.probed.is_empty()
-                && self.ports_take_recipes(),
+            port: self.abilities_of_port(),
             seeds,
             known: Vec::new(),
             only: None,
@@ -70,11 +70,13 @@ impl<'a> Setup<'a> {
     }
 
     /// Where no candidate is compared, what is found may be saved as cases, which the suite's own must take.
-    fn ports_take_recipes(&self) -> bool {
+    pub fn abilities_of_port(&self) -> Arc<Abilities> {
         let ports = &self.suite.config.candidates;
+        let are_python = !ports.is_empty() && ports.iter().all(|(_, port)| port.python.is_some());
         match &self.compared {
-            Some((candidate, _)) => candidate.takes_recipes(),
-            None => !ports.is_empty() && ports.iter().all(|(_, port)| port.python.is_some()),
+            _ if !self.suite.codec.io.takes_calls() || self.probed.is_empty() => Arc::default(),
+            Some((candidate, _)) => candidate.abilities(),
+            None => Arc::new(if are_python { Abilities::of_python() } else { Abilities::default() }),
         }
     }
 

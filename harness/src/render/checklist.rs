@@ -24,6 +24,7 @@ pub fn open_items(name: &str, items: &[OpenItem], example: &str, extent: Extent)
             items[0].reason,
             OpenReason::LacksArgument(_)
                 | OpenReason::NotCallable
+                | OpenReason::CannotReachPort
                 | OpenReason::SharesState
                 | OpenReason::NeverOfType(None)
         );
@@ -45,6 +46,7 @@ fn predicate(reason: &OpenReason) -> String {
             return format!("never called, as no value can be made for `{name}`");
         }
         OpenReason::NotCallable => "never called, as no call of that kind is made up",
+        OpenReason::CannotReachPort => "never compared, as the port has no way to be asked",
         OpenReason::OfResult => "never used on what it returns",
         OpenReason::SharesState => "never compared in enough sequences with it, and they share state",
         OpenReason::NeverGiven => "never given a value",
@@ -98,6 +100,7 @@ fn lack(lack: &Lack) -> String {
         Lack::Bits(bits) => return format!("refuses integers from 2**{bits} up for"),
         Lack::Subclasses => "differs only for an instance of a subclass as",
         Lack::Negatives => "refuses negative integers for",
+        Lack::SomeValues => "has a type that is too narrow for",
         Lack::Surrogates => "refuses text with a lone surrogate for",
     }
     .to_owned()

@@ -23,6 +23,8 @@ pub enum OpenReason {
     LacksArgument(String),
     /// It is a special method for which Tribunal makes up no call.
     NotCallable,
+    /// It is a special method that the port cannot be asked for, as with pickling for one in Rust.
+    CannotReachPort,
     /// It belongs to an object that a call returns, and that object could not be used further.
     OfResult,
     /// It is another function, and one of the two may leave something in the module for the other.
@@ -78,4 +80,6 @@ pub enum Lack {
     Negatives,
     /// Text with a lone surrogate.
     Surrogates,
+    /// Some other values, which its declared type has no room for.
+    SomeValues,
 }

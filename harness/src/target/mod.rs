@@ -13,7 +13,7 @@ use std::sync::{Arc, Mutex};
 pub use candidate::{CLOSURE, Candidate};
 pub use launch::{generator, offers, oracle_code, oracle_function};
 pub use setup::{Conditions, ForkServers};
-use tribunal_bridge::protocol::Wishes;
+use tribunal_bridge::protocol::{Abilities, Wishes};
 use tribunal_bridge::value::Signatures;
 use tribunal_bridge::{Answer, Facts, Fault, Implementation, Request};
 use wire::Outgoing;
@@ -197,16 +197,15 @@ impl Target {
         self.is_python
     }
 
-    /// Whether it can be sent a recipe. One that cannot start is said to, so that running it gives the error.
-    pub fn takes_recipes(&self) -> bool {
+    /// What it can be sent. One that cannot start is said to take anything, so that running it gives the error.
+    pub fn abilities(&self) -> Arc<Abilities> {
         let running = self.running().next().map_or_else(|| self.launched(Zone::Published), Ok);
-        running.and_then(|running| running.takes_recipes()).unwrap_or(true)
+        running.and_then(|running| running.abilities()).unwrap_or_else(|_| Arc::new(Abilities::of_python()))
     }
 
     fn outgoing(&self, requests: &[Request]) -> Outgoing<'_> {
-        let mut outgoing = Outgoing::new(&self.suite.codec, self.signatures.as_ref(), self.is_python, || {
-            self.takes_recipes()
-        });
+        let mut outgoing =
+            Outgoing::new(&self.suite.codec, self.signatures.as_ref(), self.is_python, || self.abilities());
         requests.iter().for_each(|request| outgoing.push(request));
         outgoing
     }

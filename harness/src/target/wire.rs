@@ -1,5 +1,9 @@
 //! Spells requests as an implementation gets them, and reads its answers back.
 
+use std::cell::LazyCell;
+use std::sync::Arc;
+
+use tribunal_bridge::protocol::Abilities;
 use tribunal_bridge::value::{Calls, Reply, Signatures};
 use tribunal_bridge::{Answer, FaultKind, Outcome, Request};
 
@@ -10,8 +14,8 @@ use crate::suite::Case;
 pub struct Outgoing<'a> {
     codec: &'a Codec,
     signatures: Option<&'a Signatures>,
-    /// Says whether the implementation can be sent a recipe.
-    takes_recipes: Box<dyn Fn() -> bool + 'a>,
+    /// What the implementation can be sent. It is asked only if that matters, since it must start to say.
+    abilities: LazyCell<Arc<Abilities>, Box<dyn FnOnce() -> Arc<Abilities> + 'a>>,
     /// Whether our own Python worker gets them. It has defaults, and tells every effect that there is.
     is_python: bool,
     /// Those that can be sent.
@@ -28,13 +32,12 @@ impl<'a> Outgoing<'a> {
         codec: &'a Codec,
         signatures: Option<&'a Signatures>,
         is_python: bool,
-        takes_recipes: impl Fn() -> bool + 'a,
+        abilities: impl FnOnce() -> Arc<Abilities> + 'a,
     ) -> Self {
-        let takes_recipes = Box::new(takes_recipes);
         Self {
             codec,
             signatures,
-            takes_recipes,
+            abilities: LazyCell::new(Box::new(abilities)),
             is_python,
             requests: Vec::new(),
             origins: Vec::new(),
@@ -54,9 +57,15 @@ impl<'a> Outgoing<'a> {
             return self.send(request.clone(), None);
         }
         match self.codec.read_calls(&request.input) {
-            Ok(calls) if calls.recipes().next().is_some() && !(self.takes_recipes)() => {
-                let why = "not ported: it takes only plain values, and no function, file or other recipe";
-                self.refused.push((self.count(), Outcome::Abstained(why.to_owned()).into()));
+            Ok(calls) if let Some(answer) = self.objection(&calls) => {
+                self.refused.push((self.count(), answer))
+            }
+            Ok(calls)
+                if let Some(signatures) = self.signatures.filter(|_| !self.is_python)
+                    && let Some(body) = signatures.attach_to(&calls)
+                    && self.abilities.takes_signatures() =>
+            {
+                self.send(Request::new(body, request.options.clone()), None);
             }
             Ok(mut calls) => {
                 let written = self.signatures.map(|signatures| {
@@ -73,6 +82,20 @@ impl<'a> Outgoing<'a> {
                 self.refused.push((self.count(), fault.into()));
             }
         }
+    }
+
+    /// The answer for calls that hold a recipe which the implementation does not take.
+    fn objection(&self, calls: &Calls) -> Option<Answer> {
+        calls.recipes().next()?;
+        let (name, is_out_of_reach) =
+            (self.abilities.refused_recipe(calls)?, self.abilities.takes_some_recipe());
+        let why = match is_out_of_reach {
+            true => format!("not ported: `{name}` cannot reach this port"),
+            false => {
+                "not ported: it takes only plain values, and no function, file or other recipe".to_owned()
+            }
+        };
+        Some(Answer { is_out_of_reach, ..Outcome::Abstained(why).into() })
     }
 
     fn count(&self) -> usize {

@@ -14,6 +14,7 @@ use std::time::{Duration, Instant};
 pub use adapters::{IntoOutcome, Json};
 pub(crate) use panic::catch_panic;
 
+use crate::protocol::Abilities;
 use crate::{Answer, Deadlines, Error, Fault, FaultKind, Implementation, MAX_OUTPUT, Outcome, Request};
 
 const TICK: Duration = Duration::from_millis(10);
@@ -32,6 +33,8 @@ pub(crate) const STACK: usize = 8 << 20;
 #[derive(Clone)]
 pub struct Closure {
     function: Arc<dyn Fn(&Request) -> Answer + Send + Sync>,
+    /// Works out what it takes. Only a search or a worker's start needs that.
+    abilities: Arc<dyn Fn() -> Abilities + Send + Sync>,
     timeout: Duration,
     is_stuck: Arc<AtomicBool>,
 }
@@ -43,7 +46,12 @@ impl Closure {
     }
 
     pub(crate) fn answering(function: impl Fn(&Request) -> Answer + Send + Sync + 'static) -> Self {
-        Self { function: Arc::new(function), timeout: Deadlines::default().request, is_stuck: Arc::default() }
+        let (abilities, timeout) = (Arc::new(Abilities::default), Deadlines::default().request);
+        Self { function: Arc::new(function), abilities, timeout, is_stuck: Arc::default() }
+    }
+
+    pub(crate) fn own_abilities(&self) -> Abilities {
+        (self.abilities)()
     }
 
     /// The same function with this deadline for each request.
@@ -99,5 +107,9 @@ impl Implementation for Closure {
             each(index, Outcome::fault(FaultKind::NotRun, message).into());
         }
         Ok(())
+    }
+
+    fn abilities(&self) -> Result<Arc<Abilities>, Error> {
+        Ok(Arc::new(self.own_abilities()))
     }
 }

@@ -7,14 +7,18 @@
 //!
 //! `MARK` is random for each process, so no stray print and no echoed input can pass for a reply.
 
+pub(crate) mod abilities;
 mod decoder;
 pub(crate) mod effects;
 mod observed;
+mod port_type;
 mod serve;
 
+pub use abilities::Abilities;
 pub use decoder::{Decoder, Event, Reply};
 pub use effects::{Effect, EffectKind};
 pub use observed::{Observation, Wishes};
+pub use port_type::{Misfit, PortType};
 pub use serve::serve;
 
 use std::borrow::Cow;
@@ -107,7 +111,7 @@ impl Kind {
             Self::Raised | Self::Uncaught => match read_exception(&text()) {
                 Some(exception) if self == Self::Raised => Outcome::Raised(exception),
                 Some(Exception { class, message, .. }) => {
-                    Outcome::Fault(Fault { kind: FaultKind::Exception, message, class: Some(class) })
+                    Outcome::Fault(Fault { class: Some(class), ..Fault::new(FaultKind::Exception, message) })
                 }
                 None => {
                     let message = format!("a `{}` reply must start with the name of a class", self.word());

@@ -9,8 +9,8 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::{Kind, effects};
-use crate::Answer;
 use crate::probe::Study;
+use crate::{Answer, Outcome};
 
 /// What the caller would like to be told of each request in a batch. An implementation may ignore it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -41,7 +41,7 @@ pub(super) fn read(bytes: &[u8]) -> Option<Answer> {
     let mut words = str::from_utf8(line).ok()?.split_ascii_whitespace();
     let kind = Kind::from_word(words.next()?.as_bytes())?;
     let (mut observation, mut is_alive) = (Observation::default(), false);
-    let mut effects = None;
+    let (mut effects, mut if_refused, mut is_out_of_reach) = (None, None, false);
     for word in words {
         let (name, length) = word.split_once('=')?;
         let part = rest.split_off(..length.parse().ok()?)?;
@@ -53,14 +53,35 @@ pub(super) fn read(bytes: &[u8]) -> Option<Answer> {
             "study" => observation.study = Some(serde_json::from_slice(part).unwrap_or_default()),
             "time" => observation.time = Some(Duration::from_nanos(str::from_utf8(part).ok()?.parse().ok()?)),
             "effects" => effects = Some(effects::read(part)?),
+            "if-refused" => if_refused = Some(Box::new(Outcome::Output(part.to_vec()))),
             "written" => observation.written = str::from_utf8(part).ok()?.parse().ok()?,
             "forked" => observation.has_forked = true,
+            "out-of-reach" => is_out_of_reach = kind == Kind::Abstained,
             "alive" => is_alive = true,
             // A later version may know it.
             _ => {}
         }
     }
-    let answer = Answer::from(kind.outcome(rest.to_vec()));
+    let mut answer = Answer::from(kind.outcome(rest.to_vec()));
+    if let (Kind::Undecodable, Outcome::Fault(fault)) = (kind, &mut answer.outcome) {
+        fault.if_refused = if_refused;
+    }
     let is_process_lost = answer.is_process_lost && !is_alive;
-    Some(Answer { observation: Some(Box::new(observation)), is_process_lost, effects, ..answer })
+    Some(Answer {
+        observation: Some(Box::new(observation)),
+        is_process_lost,
+        is_out_of_reach,
+        effects,
+        ..answer
+    })
+}
+
+/// The body of an `observed` reply, for an answer that says more than its outcome does.
+pub(super) fn write(answer: &Answer) -> Option<Vec<u8>> {
+    let (name, part) = match answer.outcome.if_refused().and_then(Outcome::output) {
+        Some(output) => ("if-refused", output),
+        None => answer.is_out_of_reach.then_some(("out-of-reach", &[][..]))?,
+    };
+    let (kind, body) = Kind::of(&answer.outcome);
+    Some([format!("{} {name}={}\n", kind.word(), part.len()).as_bytes(), part, &body].concat())
 }

@@ -2,23 +2,24 @@
 
 use std::io::{self, BufRead, Read, Write};
 
-use super::{HELLO, Kind, RUN, write_reply};
+use super::{HELLO, Kind, RUN, observed, write_reply};
 use crate::closure::{STACK, catch_panic};
-use crate::{Closure, Options, Outcome, Request};
+use crate::{Answer, Closure, Options, Outcome, Request};
 
 /// Answers the harness's requests on stdin and stdout until stdin ends.
 ///
 /// `runtime` names the program and its version for reports. A panic in `answer` is a fault of that one
 /// request.
 pub fn serve(runtime: &str, mut answer: impl FnMut(&Request) -> Outcome) -> io::Result<()> {
-    serve_from(io::stdin().lock(), runtime, |request| catch_panic(|| answer(request)))
+    serve_from(io::stdin().lock(), runtime, |request| catch_panic(|| answer(request)).into())
 }
 
 impl Closure {
     /// Makes this process a worker that answers `requests` on stdout, until they end. The deadline is left
     /// to the harness at the other end.
     pub fn serve(&self, requests: impl Read + Send) -> io::Result<()> {
-        let serve = || serve_from(requests, "Rust", |request| self.call(request).outcome);
+        let serve =
+            || serve_from(requests, &self.own_abilities().write("Rust"), |request| self.call(request));
         std::thread::scope(|scope| {
             let thread = std::thread::Builder::new().name("closure".into()).stack_size(STACK);
             thread.spawn_scoped(scope, serve)?.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
@@ -28,8 +29,8 @@ impl Closure {
 
 fn serve_from(
     requests: impl Read,
-    runtime: &str,
-    mut answer: impl FnMut(&Request) -> Outcome,
+    mut introduction: &str,
+    mut answer: impl FnMut(&Request) -> Answer,
 ) -> io::Result<()> {
     let mut stdin = io::BufReader::with_capacity(64 << 10, requests);
     // `Stdout` would split a reply into one write per line, and a stray print could land between them.
@@ -48,14 +49,17 @@ fn serve_from(
         body.resize(length.parse().map_err(io::Error::other)?, 0);
         stdin.read_exact(&mut body)?;
         if verb == HELLO {
-            write_reply(&mut reply, mark, id, Kind::Ready, runtime.as_bytes());
+            write_reply(&mut reply, mark, id, Kind::Ready, introduction.as_bytes());
+            // Only the first is read, and another comes after every batch.
+            introduction = introduction.lines().next().unwrap_or_default();
         } else {
             if json != options.json() {
                 options = Options::new(serde_json::from_str(json)?);
             }
             let request = Request::new(&body[..], options.clone());
-            let outcome = answer(&request);
-            let (kind, body) = Kind::of(&outcome);
+            let answer = answer(&request);
+            let observed = observed::write(&answer).map(|body| (Kind::Observed, body.into()));
+            let (kind, body) = observed.unwrap_or_else(|| Kind::of(&answer.outcome));
             write_reply(&mut reply, mark, id, kind, &body);
         }
         // What the implementation printed belongs to this request, so it goes out first. The lock keeps

@@ -2,7 +2,7 @@
 
 use std::ffi::CString;
 use std::mem::MaybeUninit;
-use std::sync::{LazyLock, Mutex, mpsc};
+use std::sync::{Arc, LazyLock, Mutex, mpsc};
 
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -11,7 +11,7 @@ use pyo3::{ffi, intern};
 use super::facts::{FactLog, Observed};
 use crate::closure::STACK;
 use crate::log::tail;
-use crate::protocol::Kind;
+use crate::protocol::{Abilities, Kind};
 use crate::{Answer, Closure, Deadlines, Error, FaultKind, Implementation, Outcome, Request};
 
 /// The `Guest` class, which loads a function. The lock gives functions the interpreter one at a time.
@@ -77,8 +77,8 @@ impl Implementation for Embedded {
         })
     }
 
-    fn takes_recipes(&self) -> Result<bool, Error> {
-        Ok(true)
+    fn abilities(&self) -> Result<Arc<Abilities>, Error> {
+        Ok(Arc::new(Abilities::of_python()))
     }
 
     fn runtime(&self) -> Option<String> {

@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::probe::Survey;
 use super::site_hook::Hook;
-use crate::protocol::Wishes;
+use crate::protocol::{Abilities, Wishes};
 use crate::{Answer, Error, Fault, Implementation, Parameter, Request, Worker};
 
 /// All that an implementation's processes have reported so far.
@@ -206,8 +206,8 @@ impl Implementation for Observed {
         self.inner.runtime()
     }
 
-    fn takes_recipes(&self) -> Result<bool, Error> {
-        self.inner.takes_recipes()
+    fn abilities(&self) -> Result<Arc<Abilities>, Error> {
+        self.inner.abilities()
     }
 
     fn with_facts(&self, read: &mut dyn FnMut(&Facts)) {

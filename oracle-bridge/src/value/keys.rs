@@ -34,6 +34,16 @@ pub(super) fn dict(entries: Vec<(Value, Value)>) -> Result<Value, BadKey> {
 }
 
 impl Value {
+    /// Whether Python would take these plain values as the keys of one dict, and keep them all.
+    pub(crate) fn are_distinct_keys(keys: &[&Self]) -> bool {
+        check(keys.iter().copied(), "key").is_ok()
+    }
+
+    /// Whether two plain values are one key of a dict. `None` if that is not known.
+    pub(crate) fn is_same_key(&self, other: &Self) -> Option<bool> {
+        Some(identity(self).ok()?? == identity(other).ok()??)
+    }
+
     /// Whether both are numbers, `bool` aside, and Python's `==` holds between them.
     pub fn is_same_number(&self, other: &Self) -> bool {
         fn number(value: &Value) -> Option<Identity<'_>> {

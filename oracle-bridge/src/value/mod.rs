@@ -3,6 +3,7 @@
 //! They have two spellings. People and manifests use Python's own notation. Implementations get and give JSON,
 //! in which a plain JSON value stands for itself.
 
+pub(crate) mod binding;
 mod call;
 mod keys;
 mod notation;

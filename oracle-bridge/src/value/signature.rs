@@ -4,11 +4,16 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::binding::{Binding, Source};
 use super::walk::top_level_name;
-use super::{Arguments, Calls, Operation, Reply, Value};
+use super::{Arguments, Calls, Operation, Operator, Reply, Step, Value};
+
+/// What starts a request that has signatures on its first line.
+const ATTACHED: &[u8] = b"signatures ";
 
 /// The parameters of the oracle's functions, constructors and methods, by names such as `f`, `Stack` and
-/// `Stack.push`. None of them has `self`.
+/// `Stack.push`. None of them has `self`. A dot comes first in the name of a method that a case reaches only through
+/// an object, as in `._Node.get`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Signatures(BTreeMap<String, Vec<Parameter>>);
@@ -53,13 +58,6 @@ fn read_default<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Val
     json.map(|json| Value::from_json(json.as_bytes()).map_err(serde::de::Error::custom)).transpose()
 }
 
-/// Where an argument that is added after the positional ones comes from.
-enum Source<'s> {
-    /// The keyword with this index, as the call is written.
-    Keyword(usize),
-    Default(&'s Value),
-}
-
 /// What is known of the class of a method's object.
 #[derive(Clone, Copy)]
 enum Owner<'s> {
@@ -98,6 +96,61 @@ impl Signatures {
         self
     }
 
+    /// The request for a port that [binds arguments itself](crate::protocol::Abilities::takes_signatures), if
+    /// [`arrange`](Self::arrange) cannot be sure to bind them all. It has the calls as they are written, after a
+    /// line with the signatures that they may need.
+    pub fn attach_to(&self, calls: &Calls) -> Option<Vec<u8>> {
+        let (mut bindings, mut needed, mut is_unsure) = (Bindings::new(), BTreeMap::new(), false);
+        for step in &calls.0 {
+            for operation in step.value.walk().filter_map(Value::as_operation) {
+                let (owner, name, arguments) = match operation {
+                    Operation::Call { on, name, arguments } => {
+                        (on.as_ref().map(|on| self.owner(on, &bindings)), name.as_str(), arguments)
+                    }
+                    Operation::Apply(Operator::Call, arguments) => {
+                        (Some(Owner::Unknown), "__call__", arguments)
+                    }
+                    _ => continue,
+                };
+                for (key, parameters) in self.candidates(owner, name) {
+                    let is_movable = |binding: Binding<'_>| binding.is_movable(arguments);
+                    is_unsure |= matches!(owner, Some(Owner::Unknown))
+                        || !Binding::of_call(parameters, arguments).is_some_and(is_movable);
+                    needed.insert(key, parameters);
+                }
+            }
+            self.note_binding(step, &mut bindings);
+        }
+        let line = serde_json::to_vec(is_unsure.then_some(&needed)?).expect("they are plain data");
+        Some([ATTACHED, &line, b"\n", &calls.to_json()].concat())
+    }
+
+    /// The signatures that are [attached](Self::attach_to) to a request, and the rest of it.
+    pub(crate) fn detach(request: &[u8]) -> Result<(Self, &[u8]), serde_json::Error> {
+        let Some(rest) = request.strip_prefix(ATTACHED) else { return Ok((Self::default(), request)) };
+        let (line, calls) = rest.split_at(memchr::memchr(b'\n', rest).map_or(rest.len(), |end| end + 1));
+        Ok((serde_json::from_slice(line)?, calls))
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub(crate) fn get(&self, name: &str) -> Option<&[Parameter]> {
+        self.0.get(name).map(Vec::as_slice)
+    }
+
+    /// The parameters of the method with this name, whatever the class, if they are the same in every class.
+    /// Classes that a case can name come before any others.
+    pub(crate) fn of_any_class(&self, method: &str) -> Option<&[Parameter]> {
+        let mut all = self.candidates(Some(Owner::Unknown), method);
+        let is_named = |(key, _): &(&str, _)| !key.starts_with('.');
+        if all.iter().any(is_named) {
+            all.retain(is_named);
+        }
+        all.first().map(|(_, first)| *first).filter(|first| all.iter().all(|(_, other)| other == first))
+    }
+
     fn rewrite(&self, calls: &mut Calls, fills_the_end: bool) {
         self.each_call(calls, |_, _, arguments, mut sources| {
             while !fills_the_end && let [given @ .., Source::Default(_)] = sources {
@@ -110,6 +163,7 @@ impl Signatures {
             arguments.positional.extend(sources.iter().filter_map(|source| match *source {
                 Source::Keyword(index) => keywords[index].take().map(|(_, value)| value),
                 Source::Default(value) => Some(value.clone()),
+                Source::Unknown => None,
             }));
             arguments.keywords.extend(keywords.into_iter().flatten());
         });
@@ -164,9 +218,13 @@ impl Signatures {
             self.walk(&mut step.value, false, &bindings, &mut |callee, arguments, sources| {
                 visit(index, callee, arguments, sources);
             });
-            if let Some(name) = &step.binds {
-                bindings.insert(name.clone(), self.owner(&step.value, &bindings));
-            }
+            self.note_binding(step, &mut bindings);
+        }
+    }
+
+    fn note_binding<'s>(&'s self, step: &Step, bindings: &mut Bindings<'s>) {
+        if let Some(name) = &step.binds {
+            bindings.insert(name.clone(), self.owner(&step.value, bindings));
         }
     }
 
@@ -186,24 +244,28 @@ impl Signatures {
         if let Value::Operation(operation) = value
             && let Operation::Call { on, name, arguments } = &mut **operation
         {
-            let parameters = self.parameters(on.as_ref(), name, bindings);
-            let sources = parameters.and_then(|parameters| bind(parameters, arguments)).unwrap_or_default();
-            visit(is_inner.then_some(name), arguments, &sources);
+            let parameters = match on.as_ref().map(|on| self.owner(on, bindings)) {
+                Some(Owner::Unknown) => self.of_any_class(name),
+                owner => self.candidates(owner, name).pop().map(|(_, parameters)| parameters),
+            };
+            let binding = parameters.and_then(|own| Binding::of_call(own, arguments)).unwrap_or_default();
+            let sources = binding.movable(arguments);
+            visit(is_inner.then_some(name), arguments, sources);
         }
     }
 
-    fn parameters(&self, on: Option<&Value>, name: &str, bindings: &Bindings<'_>) -> Option<&[Parameter]> {
-        let found = match on.map(|on| self.owner(on, bindings)) {
-            None => self.0.get(name),
-            Some(Owner::Class(class)) => self.0.get(&format!("{class}.{name}")),
-            Some(Owner::Standard) => None,
+    /// Each signature that a call may have, with its name. A top-level name has no owner.
+    fn candidates(&self, owner: Option<Owner<'_>>, name: &str) -> Vec<(&str, &[Parameter])> {
+        let found = match owner {
+            None => Vec::from_iter(self.0.get_key_value(name)),
+            Some(Owner::Class(class)) => Vec::from_iter(self.0.get_key_value(&format!("{class}.{name}"))),
+            Some(Owner::Standard) => Vec::new(),
             Some(Owner::Unknown) => {
-                let is_method = |key: &str| key.split_once('.').is_some_and(|(_, method)| method == name);
-                let mut methods = self.0.iter().filter(|(key, _)| is_method(key));
-                methods.next().filter(|_| methods.next().is_none()).map(|(_, parameters)| parameters)
+                let is_method = |key: &str| key.rsplit_once('.').is_some_and(|(_, method)| method == name);
+                self.0.iter().filter(|(key, _)| is_method(key)).collect()
             }
         };
-        found.map(Vec::as_slice)
+        found.into_iter().map(|(key, parameters)| (key.as_str(), parameters.as_slice())).collect()
     }
 
     fn owner<'s>(&'s self, value: &Value, bindings: &Bindings<'s>) -> Owner<'s> {
@@ -215,50 +277,12 @@ impl Signatures {
             }
             Value::Operation(_) => Owner::Unknown,
             // A copy of an object has that object's methods.
-            Value::Recipe(_) if value.walk().any(|part| matches!(part, Value::Variable(_))) => Owner::Unknown,
+            Value::Recipe(_)
+                if value.walk().any(|part| matches!(part, Value::Variable(_) | Value::Operation(_))) =>
+            {
+                Owner::Unknown
+            }
             _ => Owner::Standard,
         }
     }
-}
-
-/// What to add after a call's positional arguments, or `None` if the call must stay as it is written.
-fn bind<'s>(parameters: &'s [Parameter], arguments: &Arguments) -> Option<Vec<Source<'s>>> {
-    let has = |kind| parameters.iter().any(|it| it.kind == kind);
-    let room = parameters
-        .iter()
-        .take_while(|it| matches!(it.kind, ParameterKind::Positional | ParameterKind::Either))
-        .count();
-    if arguments.positional.len() > room && !has(ParameterKind::Rest) {
-        return None;
-    }
-    let (filled, open) = parameters.split_at(arguments.positional.len().min(room));
-    let keyword_for = |parameter: &Parameter| {
-        let takes_keyword = matches!(parameter.kind, ParameterKind::Either | ParameterKind::Keyword);
-        arguments.keywords.iter().position(|(name, _)| takes_keyword && *name == parameter.name)
-    };
-    let is_variadic =
-        |parameter: &Parameter| matches!(parameter.kind, ParameterKind::Rest | ParameterKind::Keywords);
-    let is_repeated = filled.iter().any(|it| keyword_for(it).is_some());
-    let is_missing = open.iter().any(|it| it.is_required && !is_variadic(it) && keyword_for(it).is_none());
-    let is_unknown = open.iter().filter_map(keyword_for).count() < arguments.keywords.len();
-    if is_repeated || is_missing || (is_unknown && !has(ParameterKind::Keywords)) {
-        return None;
-    }
-    let source = |parameter: &'s Parameter| match keyword_for(parameter) {
-        Some(index) => Some(Source::Keyword(index)),
-        None => parameter.default.as_ref().map(Source::Default),
-    };
-    let sources: Vec<_> = open.iter().take_while(|it| !is_variadic(it)).map_while(source).collect();
-    keeps_order_of_operations(&sources, arguments).then_some(sources)
-}
-
-/// An operation may change what a later one sees, as in `f(b=s.pop(), a=s.pop())`.
-fn keeps_order_of_operations(sources: &[Source<'_>], arguments: &Arguments) -> bool {
-    let moved =
-        || sources.iter().filter_map(|it| if let Source::Keyword(index) = it { Some(*index) } else { None });
-    let left = (0..arguments.keywords.len()).filter(|index| !moved().any(|it| it == *index));
-    let operates = |index: &usize| {
-        arguments.keywords[*index].1.walk().any(|it| matches!(it, Value::Operation(_) | Value::Recipe(_)))
-    };
-    moved().chain(left).filter(operates).is_sorted()
 }

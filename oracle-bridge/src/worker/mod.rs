@@ -15,12 +15,9 @@ use blame::Cause;
 use connection::{Connection, FactsListener, Handshake};
 
 use crate::load::Slot;
-use crate::protocol::Wishes;
+use crate::protocol::{Abilities, Wishes};
 use crate::restart_limit::RestartLimit;
 use crate::{Answer, Deadlines, Error, Fault, Implementation, Program, Request, cancel};
-
-/// What starts the list of the later kinds of value that a worker takes, after its runtime.
-const TAKES: &str = "\ntakes ";
 
 /// A program that speaks the [protocol](crate::protocol). Each calling thread gets a process of its own,
 /// started on first use and replaced when it breaks.
@@ -33,8 +30,8 @@ pub struct Worker {
     leaving: Mutex<Vec<Connection>>,
     /// The workers that its processes are forked from, unless they are started.
     server: Option<Arc<Worker>>,
-    /// The body of its first `ready`: a line that names its runtime, and perhaps one with what it takes.
-    introduction: OnceLock<String>,
+    /// What its first `ready` has said: its runtime, and what it takes.
+    introduction: OnceLock<(String, Arc<Abilities>)>,
     restart_limit: RestartLimit,
     /// Whether its calls change their scratch folder, which must then be reset before each next one.
     needs_single_requests: AtomicBool,
@@ -98,7 +95,10 @@ impl Worker {
             Some(server) => server.idle_or_open()?.fork(&self.handshake, self.deadlines.startup)?,
             None => Connection::open(&self.program, &self.handshake, self.deadlines.startup)?,
         };
-        self.introduction.get_or_init(|| introduction);
+        self.introduction.get_or_init(|| {
+            let (runtime, abilities) = Abilities::read(&introduction);
+            (runtime, Arc::new(abilities))
+        });
         Ok(connection)
     }
 
@@ -234,16 +234,14 @@ impl Implementation for Worker {
     }
 
     fn runtime(&self) -> Option<String> {
-        let introduction = self.introduction.get()?;
-        Some(introduction.split_once(TAKES).map_or(&**introduction, |(runtime, _)| runtime).to_owned())
+        self.introduction.get().map(|(runtime, _)| runtime.clone())
     }
 
-    fn takes_recipes(&self) -> Result<bool, Error> {
+    fn abilities(&self) -> Result<Arc<Abilities>, Error> {
         if self.introduction.get().is_none() {
             self.run_all(&[])?;
         }
-        let taken = self.introduction.get().and_then(|introduction| introduction.split_once(TAKES));
-        Ok(taken.is_some_and(|(_, kinds)| kinds.split_whitespace().any(|kind| kind == "recipes")))
+        Ok(self.introduction.get().map(|(_, abilities)| abilities.clone()).unwrap_or_default())
     }
 }
 

@@ -9,7 +9,7 @@ use tribunal_bridge::value::{Calls, Signatures};
 use crate::{NOT_PORTED, check_with, describe, run};
 
 /// Each parameter is `KIND NAME`, and then its default, or `?` for one that is not known.
-fn signatures(all: &[(&str, &[&str])]) -> Signatures {
+pub fn signatures(all: &[(&str, &[&str])]) -> Signatures {
     let parameter = |text: &&str| {
         let words: Vec<_> = text.split(' ').collect();
         let (is_required, default) = (words.len() == 2, words.get(2).filter(|it| **it != "?"));
@@ -30,6 +30,7 @@ fn keywords_are_put_in_order_only_where_that_changes_nothing() {
         ("A.get", &["either a 1"]),
         ("A.only", &["either a 2"]),
         ("B.get", &["either a 3"]),
+        ("SecondNameOfA.only", &["either a 2"]),
     ]);
     let arranged = [
         ("f(1)", "f(1, 2, 3)"),

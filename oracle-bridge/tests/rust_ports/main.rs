@@ -3,6 +3,8 @@
 mod classes;
 mod functions;
 mod keywords;
+mod libraries;
+mod recipes;
 mod types;
 
 use serde::{Deserialize, Serialize};
@@ -32,11 +34,15 @@ fn describe(outcome: Outcome, restore: impl FnOnce(&mut Reply)) -> String {
 fn check_with(signatures: &Signatures, port: impl Into<Closure>, cases: &[(&str, &str)]) {
     let port = port.into();
     for (case, expected) in cases {
-        let written = Calls::parse(case, None).unwrap();
-        let mut calls = written.clone();
-        signatures.arrange(&mut calls);
-        let found =
-            describe(run(&port, &calls.to_json()), |reply| signatures.restore_labels(&written, reply));
+        let written = Calls::parse_with(case, None, &|_| false).unwrap();
+        let found = match signatures.attach_to(&written) {
+            Some(request) => describe(run(&port, &request), |_| ()),
+            None => {
+                let mut calls = written.clone();
+                signatures.arrange(&mut calls);
+                describe(run(&port, &calls.to_json()), |reply| signatures.restore_labels(&written, reply))
+            }
+        };
         match expected.strip_suffix("...") {
             Some(start) => assert!(found.starts_with(start), "{case} gave {found}"),
             None => assert_eq!(found, *expected, "{case}"),

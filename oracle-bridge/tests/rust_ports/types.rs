@@ -98,7 +98,10 @@ fn operators_on_plain_values_answer_as_python_does_or_abstain() {
             ("f(1) == 1.0", NOT_PORTED),
             ("f({1: 2})[1.0]", NOT_PORTED),
             ("f({})[[]]", NOT_PORTED),
-            ("f(1) + 1", NOT_PORTED),
+            ("f(2**63 - 1); f(-(1 << 8) * 2) + 1; f('ab' * 2)", "9223372036854775807; -511; 'abab'"),
+            ("f(2**-1)", NOT_PORTED),
+            ("f(9**9**9)", NOT_PORTED),
+            ("f(1) // 1", NOT_PORTED),
             ("f('a').upper()", NOT_PORTED),
         ],
     );

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 
-from tribunal import public, wire
+from tribunal import public, scope, wire
 from tribunal.loader import Target
 from tribunal.parameters import describe as describe_parameter
 from tribunal.parameters import known_signature
@@ -24,7 +24,7 @@ Parameter = inspect.Parameter
 def analyze(settings: Settings) -> dict[str, Any]:
     implementation = Implementation(Target(settings).load(), settings)
     found = {}
-    for name, function, takes_self in callables(implementation):
+    for name, function, takes_self in (*callables(implementation), *other_callables(implementation)):
         signature = known_signature(function)
         if signature is not None:
             found[name] = [describe(it, implementation) for it in parameters(signature, takes_self)]
@@ -40,12 +40,52 @@ def members(implementation: Implementation) -> dict[str, Any]:
 
 def callables(implementation: Implementation) -> Iterator[tuple[str, Any, bool]]:
     """Each function, class and method by its name in calls, and whether its first parameter is `self`."""
-    for name, member in members(implementation).items():
+    return callables_among(members(implementation))
+
+
+def callables_among(named: dict[str, Any]) -> Iterator[tuple[str, Any, bool]]:
+    for name, member in named.items():
         if callable(member):
             yield name, member, False
         if isinstance(member, type):
             for inner, method, takes_self in methods(member, public_names(member)):
                 yield f"{name}.{inner}", method, takes_self
+
+
+def other_callables(implementation: Implementation) -> Iterator[tuple[str, Any, bool]]:
+    """Those of the submodules, and then the methods that only an object leads to, each after a dot."""
+    module, named = implementation.module, members(implementation)
+    submodules = scope.submodules(module, implementation.settings)
+    for submodule in submodules:
+        path = submodule.__name__.removeprefix(f"{module.__name__}.")
+        if "._" not in f".{path}":
+            own = {name: getattr(submodule, name) for name in public.names(submodule)}
+            own = {f"{path}.{name}": member for name, member in own.items() if is_from(member, submodule)}
+            yield from callables_among(own)
+            named.update(own)
+    for holder in (module, *submodules):
+        for cls in list(vars(holder).values()):
+            if isinstance(cls, type) and is_from(cls, holder) and not issubclass(cls, BaseException):
+                is_named = any(cls is member for member in named.values())
+                names = [
+                    name
+                    for name in ([] if is_named else public_names(cls)) + ["__call__"]
+                    if is_written(cls, name)
+                ]
+                for name, method, takes_self in methods(cls, names):
+                    yield f".{cls.__name__}.{name}", method, takes_self
+
+
+def is_from(member: object, module: Any) -> bool:
+    """Whether the module defines it, or lists it as its own."""
+    listed = vars(module).get("__all__", ())
+    is_listed = any(vars(module).get(name) is member for name in listed)
+    return callable(member) and (is_listed or getattr(member, "__module__", None) == module.__name__)
+
+
+def is_written(cls: type, name: str) -> bool:
+    """Whether the class has it from anything but a built-in type."""
+    return any(name in vars(base) for base in cls.__mro__ if base.__module__ != "builtins")
 
 
 def public_names(cls: type) -> list[str]:

@@ -32,6 +32,7 @@ impl Api {
                 self.avoid(item);
             }
         }
+        self.avoid_unreachable(root);
     }
 
     pub fn avoid(&mut self, item: Item) {
@@ -58,6 +59,9 @@ impl Api {
 
     /// Whether a search may make these calls up.
     pub fn is_allowed(&self, calls: &Calls) -> bool {
-        binds_before_use(calls) && self.is_well_typed(calls) && !self.uses_avoided(calls)
+        binds_before_use(calls)
+            && self.is_well_typed(calls)
+            && !self.uses_avoided(calls)
+            && !self.is_beyond_port(calls)
     }
 }

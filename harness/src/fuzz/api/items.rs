@@ -38,6 +38,8 @@ pub enum Way {
     Wide(u64),
     Negative,
     Surrogate,
+    /// With any other value that the port has said it has no room for.
+    Unfit,
 }
 
 impl Item {
@@ -56,11 +58,8 @@ impl Item {
     /// It, and those that a port which lacks it must lack too.
     pub fn with_wider(&self) -> Vec<Self> {
         let Some((index, Way::Wide(bits))) = self.argument else { return vec![self.clone()] };
-        WIDTHS
-            .iter()
-            .filter(|width| **width >= bits)
-            .map(|width| self.with(index, Way::Wide(*width)))
-            .collect()
+        let wider = WIDTHS.into_iter().filter(|width| *width > bits);
+        wider.chain([bits]).map(|width| self.with(index, Way::Wide(width))).collect()
     }
 
     pub fn parameter<'a>(&self, api: &'a Api) -> Option<&'a Parameter> {
@@ -121,10 +120,13 @@ pub fn optional(api: &Api, root: &str) -> Vec<Item> {
         special::INHERITED.into_iter().filter(|method| !written.iter().any(|own| own == method))
     });
     let mut items = Vec::from_iter(inherited.map(|method| Item::of(&format!("{root}.{method}"))));
-    let given = offered(api, root).into_iter().filter_map(|item| match item.argument? {
-        (index, Way::Given) => Some(item.with(index, Way::Subclass)),
-        _ => None,
-    });
+    let given =
+        offered(api, root).into_iter().filter(|_| api.recipes.has_functions()).filter_map(|item| match item
+            .argument?
+        {
+            (index, Way::Given) => Some(item.with(index, Way::Subclass)),
+            _ => None,
+        });
     items.extend(given);
     items
 }
@@ -164,6 +166,7 @@ pub fn used(api: &Api, calls: &Calls) -> Vec<(usize, Item)> {
             items.push((step, item));
         }
     }
+    items.extend(api.unfit(calls));
     items
 }
 

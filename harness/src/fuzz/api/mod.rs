@@ -5,6 +5,7 @@ pub mod arguments;
 mod avoidance;
 mod bindings;
 pub mod items;
+mod port;
 pub mod results;
 mod signature;
 pub mod special;
@@ -49,6 +50,8 @@ pub struct Api {
     accepted: BTreeMap<String, Vec<Calls>>,
     /// What no input is to use, since it is skipped or the port lacks it.
     avoided: HashSet<Item>,
+    /// Those of them that no input can put before the port.
+    pub unreachable: Vec<Item>,
     /// The type of a JSON input, if it has one.
     pub json: Option<Hint>,
 }
@@ -61,7 +64,7 @@ pub type Classes = BTreeMap<String, String>;
 
 impl Api {
     pub fn new(contract: &Contract<'_>, interface: &Interface) -> Self {
-        let mut api = Self { recipes: Recipes::new(contract.takes_recipes, interface), ..Self::default() };
+        let mut api = Self { recipes: Recipes::new(contract.port.clone(), interface), ..Self::default() };
         for (class, attributes) in &interface.attributes {
             let special = interface.special_methods.get(class).map_or(&[][..], |methods| methods);
             let operators = interface.operators.get(class).map_or(&[][..], |operators| operators);
@@ -92,7 +95,15 @@ impl Api {
         let parameters = Vec::from_iter(parameters);
         self.has_type_variables |= parameters.iter().any(|parameter| !parameter.choices.is_empty());
         let returns = class.cloned().or_else(|| callable.returns.iter().flat_map(members).find_map(class_of));
-        Signature { parameters, is_declared: callable.parameters.is_some(), returns, is_tried: false }
+        let returns_union =
+            class.is_none() && callable.returns.as_ref().is_some_and(|hint| members(hint).len() > 1);
+        Signature {
+            parameters,
+            is_declared: callable.parameters.is_some(),
+            returns,
+            returns_union,
+            is_tried: false,
+        }
     }
 
     fn add_class(

@@ -13,6 +13,8 @@ pub struct Signature {
     pub is_declared: bool,
     /// The class of its result, if that is one of the implementation's.
     pub returns: Option<String>,
+    /// Whether its result may be something else too, such as `None`.
+    pub returns_union: bool,
     /// Whether samples have been tried on it.
     pub is_tried: bool,
 }

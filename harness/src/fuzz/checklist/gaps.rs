@@ -20,6 +20,8 @@ pub struct Gaps {
     accepted: HashSet<Item>,
     /// How often each item that was never accepted has been refused, since the last gap was found.
     suspects: BTreeMap<Item, u32>,
+    /// How often the refusal of each item has been excused.
+    excused: BTreeMap<Item, u32>,
     pub found: Vec<Item>,
 }
 
@@ -66,6 +68,14 @@ impl Gaps {
         self.suspects.iter().min_by_key(rank).filter(is_sure).map(|(item, _)| item.clone())
     }
 
+    /// Takes in a refusal that is excused, and says whether there have been enough. One is not, since a rule may be
+    /// for only some inputs.
+    pub fn excuse(&mut self, item: &Item) -> bool {
+        let count = self.excused.entry(item.clone()).or_default();
+        *count += 1;
+        *count >= REFUSALS
+    }
+
     pub fn add(&mut self, gap: Item) {
         self.found.retain(|earlier| !gap.with_wider().contains(earlier));
         self.found.push(gap);
@@ -96,6 +106,7 @@ pub fn describe(api: &Api, item: &Item) -> Gap {
         Some(Way::Wide(bits)) => Lack::Bits(bits),
         Some(Way::Negative) => Lack::Negatives,
         Some(Way::Surrogate) => Lack::Surrogates,
+        Some(Way::Unfit) => Lack::SomeValues,
     };
     Gap { name: item.name(api), lack }
 }

@@ -107,6 +107,14 @@ impl Checklist {
                 open.push(OpenItem { name, reason: hindrance.unwrap_or_else(|| reason(api, item)) });
             }
         }
+        let is_listed = |item: &&Item| {
+            let class = item.key.split('.').next().unwrap_or_default();
+            api.roots.iter().chain(&self.returned).any(|own| own == class) && !self.is_closed(item)
+        };
+        let unreachable = api.unreachable.iter().filter(is_listed);
+        open.extend(
+            unreachable.map(|item| OpenItem { name: item.name(api), reason: OpenReason::CannotReachPort }),
+        );
         open
     }
 }

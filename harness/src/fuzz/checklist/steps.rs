@@ -68,6 +68,11 @@ pub fn ends(io: Io, outcome: &Outcome, count: usize) -> Vec<StepEnd> {
         Outcome::Raised(exception) => vec![StepEnd::of_class(&exception.class)],
         Outcome::Rejected(_) => vec![StepEnd::Raised],
         Outcome::Abstained(_) => vec![StepEnd::Declined; count],
+        // A step that does not fit is among those that raise with no class.
+        _ if let Some(refused) = outcome.if_refused() => {
+            let blame = |end| if end == StepEnd::Raised { StepEnd::TypeError } else { end };
+            ends(io, refused, count).into_iter().map(blame).collect()
+        }
         Outcome::Fault(fault) if fault.kind == FaultKind::Undecodable => vec![StepEnd::TypeError; count],
         Outcome::Fault(_) => Vec::new(),
     }

@@ -100,7 +100,9 @@ impl Editor<'_> {
             api.roots.contains(name) || (name == class && self.sources.contract.codec.own_name.is_none())
         };
         let makers = api.signatures.iter().filter(|(name, it)| {
-            is_allowed(name) && (*name == class || it.returns.as_deref() == Some(class))
+            // A port with types of its own could not be given anything but the object.
+            let is_sure = !(it.returns_union && api.port().lists_names());
+            is_allowed(name) && is_sure && (*name == class || it.returns.as_deref() == Some(class))
         });
         let (name, signature) = self.rng.choice(Vec::from_iter(makers)).filter(|_| depth < MAX_NESTING)?;
         let arguments = self.fresh_arguments(signature, &Classes::new(), depth + 1)?;

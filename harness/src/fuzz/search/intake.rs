@@ -259,6 +259,7 @@ impl<'a> Search<'a> {
             }
             Triaged::Known(rules) => {
                 self.tally.known += 1;
+                self.note_excused(review);
                 self.tick_off(review);
                 for index in rules {
                     self.excused.resize(self.excused.len().max(index + 1), 0);

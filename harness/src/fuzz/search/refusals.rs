@@ -22,6 +22,13 @@ impl Search<'_> {
             || self.gaps.among(review.subclasses()).is_some()
     }
 
+    /// Takes in an input whose difference is excused. What the port has said it lacks is then soon avoided too.
+    pub(super) fn note_excused(&mut self, review: &Review) {
+        if let Some(item) = review.declared_gap().filter(|item| self.gaps.excuse(item)) {
+            item.with_wider().into_iter().for_each(|item| self.generator.api.avoid(item));
+        }
+    }
+
     /// Takes in an input on which the two differ, with no excuse. If it shows a gap, then one finding stands for
     /// all that fall into that, and no further input does.
     pub(super) fn note_refusals(
@@ -39,6 +46,7 @@ impl Search<'_> {
         refused.retain(|item| review.needs_subclass || !matches!(item.argument, Some((_, Way::Subclass))));
         let item = match Vec::from_iter(review.subclasses())[..] {
             [only] if review.needs_subclass => Some(only.clone()),
+            _ if let Some(item) = review.declared_gap() => Some(item.clone()),
             _ => self.gaps.refuse(&refused, &self.generator.api, &self.checklist),
         };
         let Some(item) = item.filter(|item| !self.is_taken_otherwise(item, &input.0)) else { return };

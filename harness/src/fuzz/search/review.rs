@@ -10,7 +10,7 @@ use crate::fuzz::checklist::steps::{self, StepEnd};
 use crate::fuzz::executor::Execution;
 use crate::fuzz::finding::Finding;
 use crate::fuzz::made;
-use crate::judge::{Agreement, Who};
+use crate::judge::{Agreement, Who, is_valid_input};
 use crate::report::{AnswerDifference, Attributed, Grain, OpenItem, OpenReason};
 
 /// So many inputs are all looked at closely. After them, an input is only while there is something to learn.
@@ -23,6 +23,8 @@ const OPTIONAL_TRIES: u32 = 4;
 pub(super) struct Review {
     /// Each item that it uses, with the index of its step. There are none if they are of no interest.
     items: Vec<(usize, Item)>,
+    /// Those of them that the port has said it lacks.
+    unfit: Vec<(usize, Item)>,
     /// Whether the two sides agree once each instance of a subclass is a plain value.
     pub needs_subclass: bool,
     oracle: Vec<StepEnd>,
@@ -43,6 +45,14 @@ impl Review {
         };
         let forbidden = Vec::from_iter(self.items.iter().filter(is_forbidden).map(|(step, _)| *step));
         (!forbidden.is_empty()).then(|| without_steps(calls, |step| forbidden.contains(&step)))
+    }
+
+    /// What the port has said it lacks, and has now refused in a step that the oracle accepts.
+    pub fn declared_gap(&self) -> Option<&Item> {
+        // The port stops at the first, so a later one may not be why it has refused.
+        let (step, item) =
+            self.unfit.iter().find(|(step, _)| self.oracle.get(*step) == Some(&StepEnd::Returned))?;
+        self.candidate.get(*step).is_some_and(|end| end.is_refusal()).then_some(item)
     }
 
     /// The arguments that are instances of a subclass.
@@ -109,7 +119,13 @@ impl Search<'_> {
             return Review { oracle, ..Review::default() };
         }
         let candidate = execution.candidate.as_ref().map(ends).unwrap_or_default();
-        Review { items: items::used(api, calls), oracle, candidate, needs_subclass: false }
+        Review {
+            items: items::used(api, calls),
+            unfit: api.unfit(calls),
+            oracle,
+            candidate,
+            needs_subclass: false,
+        }
     }
 
     /// Whether the input has a type that we have only guessed, and that seems to be wrong.
@@ -125,7 +141,13 @@ impl Search<'_> {
         };
         // That the oracle never looked at an argument does not oblige the port to take it.
         let refused = review.items_where(|end| end == StepEnd::TypeError);
+        // If all that is written fits the port's types, then what does not is a result that was passed on.
+        let is_unexplained = execution.agreement == Agreement::Different
+            && execution.candidate.as_ref().is_some_and(|answer| !is_valid_input(&answer.outcome))
+            && api.port().lists_names()
+            && review.unfit.is_empty();
         refused.iter().any(|item| item.parameter(api).is_some_and(|parameter| parameter.was_ignored))
+            || (is_unexplained && api.uses_unsure_result(calls))
             || (review.oracle.iter().enumerate().take(count).any(says_so) && api.has_guessed_type(calls))
     }
 

@@ -9,7 +9,7 @@ use crate::judge::{Verdict, Who};
 use crate::report::{Attributed, Detail, Extent, Objection};
 use crate::suite::known_failures::Failure;
 use crate::suite::{Case, Suite};
-use crate::target::{Target, oracle_function};
+use crate::target::{Target, oracle_code};
 use crate::util::{Error, Result, escape};
 
 const IF_IT_RAISED: &str = "if that is how it declines an input, list the exception in the oracle's `rejects`; \
@@ -78,9 +78,10 @@ fn objection(suite: &Suite, case: &Case, reason: &str, sides: &[Attributed<'_>])
     Objection { case: case.id.clone(), reason: reason.to_owned(), detail, advice: None }
 }
 
-/// The parameters of what a suite of calls can name, as its lock holds them.
-pub fn signatures(suite: &Suite) -> Result<BTreeMap<String, String>> {
-    let Some(oracle) = oracle_function(suite)?.filter(|_| suite.codec.io.takes_calls()) else {
+/// The parameters of what a suite of calls can name, as its lock holds them. A submodule is loaded if the `cases` use it.
+pub fn signatures(suite: &Suite, cases: &[Case]) -> Result<BTreeMap<String, String>> {
+    let oracle = oracle_code(suite, cases.iter().map(|case| &case.request))?;
+    let Some(oracle) = oracle.filter(|_| suite.codec.io.takes_calls()) else {
         return Ok(BTreeMap::new());
     };
     let found = oracle.signatures(suite.deadlines()).map_err(Error::running(suite.oracle_name()))?;

@@ -25,6 +25,10 @@ pub fn load<'a>(suite: &'a Suite, candidate: &Candidate, cases: &[&Case]) -> Res
     let mut names = Names::of_function(suite);
     if is_module {
         names = Names::of_module(suite, offered.as_ref(), candidate.python_definition(suite));
+        let port = setup.abilities_of_port();
+        if let Some(offered) = offered.as_ref().filter(|_| port.lists_names() && !port.is_one_function()) {
+            names.add_exports_of(suite, offered, &port);
+        }
         // A module that only gathers the functions of others stands for all of those.
         if offered.is_some_and(|offered| offered.own.is_empty())
             && let Some(survey) = setup.probed.first().and_then(|oracle| oracle.facts().survey)

@@ -154,7 +154,7 @@ fn fill(dir: &Path, plan: Plan, context: &Context, confine: &dyn Fn(&Suite) -> S
     let (suite, text) = draft(&imported_files(&suite, &facts)?)?;
     let mut lock = Lock::of(&suite, &[], 1)?;
     lock.fingerprint.add_loaded(&suite, &facts)?;
-    lock.fingerprint.signatures = super::curate::signatures(&suite)?;
+    lock.fingerprint.signatures = super::curate::signatures(&suite, &[])?;
     let mut contents = vec![(CONFIG, text), (lock::FILE, lock.to_string())];
     let wrote_attributes = !is_taken(&dir.join(ATTRIBUTES));
     contents.extend(wrote_attributes.then(|| (ATTRIBUTES, GIT_ATTRIBUTES.to_owned())));

@@ -1,5 +1,6 @@
 //! Decides which of the oracle's names get a row.
 
+use tribunal_bridge::protocol::Abilities;
 use tribunal_bridge::value::Calls;
 use tribunal_bridge::{Offers, Request};
 
@@ -52,6 +53,15 @@ impl Names {
             names.add_export(suite, name, suite.scope.only.contains(name));
         }
         names
+    }
+
+    /// Adds the constants and the exceptions, for a port that is not Python and has listed its names. It may raise a
+    /// class that it does not export.
+    pub fn add_exports_of(&mut self, suite: &Suite, oracle: &Offers, port: &Abilities) {
+        oracle.listed_constants.iter().for_each(|name| self.add_export(suite, name, true));
+        for name in oracle.exceptions.iter().chain(&oracle.other_constants).filter(|name| port.has(name)) {
+            self.add_export(suite, name, true);
+        }
     }
 
     /// Adds the names that these inputs need a row for. Where an input is just a name, that is read.

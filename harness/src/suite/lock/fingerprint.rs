@@ -110,6 +110,13 @@ impl Fingerprint {
         Ok(())
     }
 
+    /// Whether its signatures are worth writing a lock for. A lock of 0.2.0 has none that starts with a dot.
+    pub fn has_other_signatures(&self, locked: &Self) -> bool {
+        let counts =
+            |(name, _): &(&String, _)| !name.starts_with('.') || locked.signatures.contains_key(*name);
+        !self.signatures.iter().filter(counts).eq(&locked.signatures)
+    }
+
     pub fn signatures(&self) -> Option<Signatures> {
         let entries =
             self.signatures.iter().map(|(name, json)| Some((name.clone(), serde_json::from_str(json).ok()?)));

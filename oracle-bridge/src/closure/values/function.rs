@@ -1,66 +1,13 @@
 //! Calls a plain Rust function with a case's arguments.
 
+use std::sync::Arc;
+
 use super::Raise;
-use super::objects::Objects;
+use super::call::{Call, Layout, Slot};
 use super::parameter::Parameter;
 use super::returned::Returned;
 use super::routes::{NoClasses, Route};
 use crate::value::Value;
-
-/// One call in progress.
-pub struct Call<'a> {
-    /// The function's name, for messages.
-    pub(super) name: &'a str,
-    /// A method's first argument is its object.
-    pub(super) arguments: &'a [Value],
-    pub(super) is_method: bool,
-    /// How many of the arguments the case itself gives. The others are the oracle's defaults.
-    pub(super) given: usize,
-    pub(super) objects: &'a mut Objects,
-    /// Each plain argument that the function changed: its index, and its value now.
-    pub(super) changed: Vec<(usize, Value)>,
-}
-
-impl Call<'_> {
-    /// An argument, as `reader` makes it. One that is missing is `None`.
-    pub(super) fn read<T>(
-        &mut self,
-        index: usize,
-        reader: impl FnOnce(&mut Objects, &Value) -> Result<T, String>,
-    ) -> Result<T, Raise> {
-        reader(self.objects, self.arguments.get(index).unwrap_or(&Value::None))
-            .map_err(|why| self.misfit(index, &why))
-    }
-
-    fn misfit(&self, index: usize, why: &str) -> Raise {
-        let (name, number) = (self.name, index + 1 - usize::from(self.is_method));
-        Raise::undecodable(match number {
-            0 => format!("the object of `{name}` does not fit its Rust type: {why}"),
-            _ if index < self.arguments.len() => {
-                format!("argument {number} of `{name}` does not fit its Rust type: {why}")
-            }
-            _ => format!("argument {number} of `{name}` is missing, and its Rust type is no `Option`"),
-        })
-    }
-
-    /// Makes sure that the function will see every argument that the case sets. For each of its parameters,
-    /// `is_rest` says whether it takes all the remaining arguments.
-    fn check_count(&self, is_rest: &[bool]) -> Result<(), Raise> {
-        let name = self.name;
-        match is_rest.iter().position(|&is_rest| is_rest) {
-            Some(index) if index + 1 < is_rest.len() => {
-                Err(Raise::undecodable(format!("`Rest` must be the last parameter of `{name}`")))
-            }
-            None if self.given > is_rest.len() => {
-                let number = self.given - usize::from(self.is_method);
-                Err(Raise::not_ported(format!(
-                    "the case sets argument {number} of `{name}`, which takes fewer"
-                )))
-            }
-            _ => Ok(()),
-        }
-    }
-}
 
 /// A Rust function that can stand for a Python one. The [module's documentation](super) lists what it may
 /// take and return.
@@ -77,18 +24,59 @@ impl Call<'_> {
 pub trait Function<Ways, In = NoClasses, Out = In>: Send + Sync + 'static {
     #[doc(hidden)]
     fn answer(&self, call: &mut Call<'_>) -> Result<Value, Raise>;
+
+    #[doc(hidden)]
+    fn parameters(&self) -> Vec<Slot>;
 }
 
-pub(super) type AnyFunction = Box<dyn Fn(&mut Call<'_>) -> Result<Value, Raise> + Send + Sync>;
+type Body = dyn Fn(&mut Call<'_>) -> Result<Value, Raise> + Send + Sync;
 
-pub(super) fn erase<Ways, In, Out>(function: impl Function<Ways, In, Out>) -> AnyFunction {
-    Box::new(move |call| function.answer(call))
+/// A function of any type.
+#[derive(Clone)]
+pub(super) struct AnyFunction {
+    body: Arc<Body>,
+    /// `None` for one of our own, which reads the call for itself.
+    parameters: Option<Vec<Slot>>,
+}
+
+impl AnyFunction {
+    pub fn new<Ways, In, Out>(function: impl Function<Ways, In, Out>) -> Self {
+        Self { parameters: Some(function.parameters()), body: Arc::new(move |call| function.answer(call)) }
+    }
+
+    pub fn raw(body: impl Fn(&mut Call<'_>) -> Result<Value, Raise> + Send + Sync + 'static) -> Self {
+        Self { body: Arc::new(body), parameters: None }
+    }
+
+    pub fn constant(value: Result<Value, Raise>) -> Self {
+        Self::raw(move |_| value.clone())
+    }
+
+    /// The same function, but that it gives its first argument back.
+    pub fn returning_its_object(self) -> Self {
+        let body = self.body;
+        Self { body: Arc::new(move |call| body(call).map(|_| call.arguments[0].clone())), ..self }
+    }
+
+    pub fn parameters(&self) -> Option<&[Slot]> {
+        self.parameters.as_deref()
+    }
+
+    pub fn call(&self, call: &mut Call<'_>) -> Result<Value, Raise> {
+        self.parameters().map_or(Ok(()), |parameters| call.fit_to(parameters))?;
+        (self.body)(call)
+    }
+
+    /// What it gives for no arguments.
+    pub fn value(&self, name: &str) -> Result<Value, Raise> {
+        self.call(&mut Call::new(name, &[], false, &Layout::of(0)))
+    }
 }
 
 /// A function that takes these arguments. Its result's type is left unnamed, so that it may borrow from them.
 pub trait Takes<Arguments, Way, Out> {
     /// Calls it.
-    fn take(&self, arguments: Arguments, objects: &mut Objects) -> Result<Value, Raise>;
+    fn take(&self, arguments: Arguments) -> Result<Value, Raise>;
 }
 
 /// Implements the traits for functions of these parameters, and of each shorter list.
@@ -104,8 +92,8 @@ macro_rules! functions {
             F: Fn($($P),*) -> R,
             R: Returned<Way, Out>,
         {
-            fn take(&self, _arguments: ($($P,)*), objects: &mut Objects) -> Result<Value, Raise> {
-                self($(_arguments.$index),*).into_value(objects)
+            fn take(&self, _arguments: ($($P,)*)) -> Result<Value, Raise> {
+                self($(_arguments.$index),*).into_value()
             }
         }
 
@@ -118,11 +106,14 @@ macro_rules! functions {
             R: Returned<Way, Out>,
             F: for<'a> Takes<($($P::Lent<'a>,)*), Way, Out>,
         {
-            fn answer(&self, call: &mut Call<'_>) -> Result<Value, Raise> {
-                call.check_count(&[$($P::IS_REST),*])?;
-                let mut _held = ($($P::hold(call, $index)?,)*);
-                let result = self.take(($($P::lend(&mut _held.$index, &mut Vec::new()),)*), call.objects);
-                $($P::release(_held.$index, call, $index)?;)*
+            fn parameters(&self) -> Vec<Slot> {
+                vec![$(Slot { arity: $P::ARITY, changes_object: $P::CHANGES_OBJECT, probe: $P::probe }),*]
+            }
+
+            fn answer(&self, _call: &mut Call<'_>) -> Result<Value, Raise> {
+                let mut _held = ($($P::hold(_call, _call.position($index))?,)*);
+                let result = self.take(($($P::lend(&mut _held.$index, &mut Vec::new()),)*));
+                $($P::release(_held.$index, _call, _call.position($index))?;)*
                 result
             }
         }

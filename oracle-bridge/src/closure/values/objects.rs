@@ -2,16 +2,21 @@
 //!
 //! While a case runs, a handle stands for each inside a [`Value`]. A handle is a `Value::Variable` whose name
 //! is an index here. The case's own variables are replaced as they are met, so the two never mix.
+//!
+//! The table belongs to the thread, since serde has no way to pass it to the types that need it.
 
 use std::any::{Any, TypeId, type_name};
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use super::from_value::mismatch;
+use super::probe::{self, Asked};
+use crate::protocol::PortType;
 use crate::value::Value;
 
-/// The objects of one case.
-#[derive(Default)]
-pub struct Objects(Vec<Slot>);
+thread_local! {
+    static SLOTS: RefCell<Option<Vec<Slot>>> = const { RefCell::new(None) };
+}
 
 struct Slot {
     type_id: TypeId,
@@ -22,8 +27,23 @@ struct Slot {
 
 const ALIASED: &str = "the call has one object twice, and Rust takes it as `&mut`";
 
-fn index(value: &Value) -> Option<usize> {
-    if let Value::Variable(index) = value { index.parse().ok() } else { None }
+/// The life of one case's objects.
+pub(super) struct Scope(Option<Vec<Slot>>);
+
+impl Scope {
+    pub fn open() -> Self {
+        Self(SLOTS.replace(Some(Vec::new())))
+    }
+}
+
+impl Drop for Scope {
+    fn drop(&mut self) {
+        SLOTS.replace(self.0.take());
+    }
+}
+
+pub(super) fn is_handle(value: &Value) -> bool {
+    matches!(value, Value::Variable(_))
 }
 
 pub(super) fn holds_handle(value: &Value) -> bool {
@@ -31,43 +51,72 @@ pub(super) fn holds_handle(value: &Value) -> bool {
         || value.children().into_iter().any(holds_handle)
 }
 
-impl Objects {
-    pub(super) fn is_empty(&self) -> bool {
-        self.0.is_empty()
+pub(super) fn are_none() -> bool {
+    SLOTS.with_borrow(|slots| slots.as_ref().is_none_or(Vec::is_empty))
+}
+
+/// Whether a case is running on this thread.
+pub(super) fn have_scope() -> bool {
+    SLOTS.with_borrow(Option::is_some)
+}
+
+/// Keeps the object, and gives its handle.
+pub(super) fn add<T: Any>(object: T) -> Value {
+    add_slot(Slot { type_id: TypeId::of::<T>(), type_name: type_name::<T>(), object: Some(Rc::new(object)) })
+}
+
+fn add_slot(slot: Slot) -> Value {
+    SLOTS.with_borrow_mut(|slots| {
+        let slots = slots.as_mut().expect("a case is running");
+        slots.push(slot);
+        Value::Variable((slots.len() - 1).to_string())
+    })
+}
+
+fn with_slot<R>(handle: &Value, work: impl FnOnce(&mut Slot) -> R) -> Option<R> {
+    let Value::Variable(index) = handle else { return None };
+    SLOTS.with_borrow_mut(|slots| slots.as_mut()?.get_mut(index.parse::<usize>().ok()?).map(work))
+}
+
+/// The Rust type that `value` is a handle to, and that type's name.
+pub(super) fn type_of(value: &Value) -> Option<(TypeId, &'static str)> {
+    with_slot(value, |slot| (slot.type_id, slot.type_name))
+}
+
+pub(super) fn share<T: Any>(handle: &Value) -> Result<Rc<T>, String> {
+    let object = share_any(handle, TypeId::of::<T>(), type_name::<T>())?;
+    Ok(object.downcast().expect("its type was checked"))
+}
+
+fn share_any(handle: &Value, wanted: TypeId, name: &str) -> Result<Rc<dyn Any>, String> {
+    probe::note(handle, Asked::Whole(PortType::Object));
+    let found = with_slot(handle, |slot| match slot.type_id == wanted {
+        true => slot.object.clone().ok_or_else(|| ALIASED.to_owned()),
+        false => Err(format!("expected {name}, found {}", slot.type_name)),
+    });
+    found.unwrap_or_else(|| Err(mismatch(handle, &name).to_string()))
+}
+
+/// An object that is out of its slot until this is dropped, so that a call which is never made loses nothing.
+pub struct Taken {
+    handle: Value,
+    object: Rc<dyn Any>,
+}
+
+impl Taken {
+    pub(super) fn new<T: Any>(handle: &Value) -> Result<Self, String> {
+        let taken = Self { handle: handle.clone(), object: share::<T>(handle)? };
+        with_slot(handle, |slot| slot.object = None);
+        if Rc::strong_count(&taken.object) == 1 { Ok(taken) } else { Err(ALIASED.to_owned()) }
     }
 
-    /// Keeps the object, and gives its handle.
-    pub(super) fn add<T: Any>(&mut self, object: T) -> Value {
-        let object: Rc<dyn Any> = Rc::new(object);
-        self.0.push(Slot { type_id: TypeId::of::<T>(), type_name: type_name::<T>(), object: Some(object) });
-        Value::Variable((self.0.len() - 1).to_string())
+    pub(super) fn get<T: Any>(&mut self) -> &mut T {
+        Rc::get_mut(&mut self.object).and_then(<dyn Any>::downcast_mut).expect("it was taken as this type")
     }
+}
 
-    /// The Rust type that `value` is a handle to, and that type's name.
-    pub(super) fn type_of(&self, value: &Value) -> Option<(TypeId, &'static str)> {
-        self.0.get(index(value)?).map(|slot| (slot.type_id, slot.type_name))
-    }
-
-    pub(super) fn share<T: Any>(&mut self, handle: &Value) -> Result<Rc<T>, String> {
-        let object = self.slot::<T>(handle)?.clone();
-        object.and_then(|object| object.downcast().ok()).ok_or_else(|| ALIASED.to_owned())
-    }
-
-    /// Takes the object out until it is [put back](Self::put_back).
-    pub(super) fn take<T: Any>(&mut self, handle: &Value) -> Result<T, String> {
-        let object = self.slot::<T>(handle)?.take();
-        object.and_then(|object| Rc::into_inner(object.downcast().ok()?)).ok_or_else(|| ALIASED.to_owned())
-    }
-
-    pub(super) fn put_back<T: Any>(&mut self, handle: &Value, object: T) {
-        *self.slot::<T>(handle).expect("it was taken from this slot") = Some(Rc::new(object));
-    }
-
-    fn slot<T: Any>(&mut self, handle: &Value) -> Result<&mut Option<Rc<dyn Any>>, String> {
-        match index(handle).and_then(|index| self.0.get_mut(index)) {
-            Some(slot) if slot.type_id == TypeId::of::<T>() => Ok(&mut slot.object),
-            Some(slot) => Err(format!("expected {}, found {}", type_name::<T>(), slot.type_name)),
-            None => Err(mismatch(handle, &type_name::<T>()).to_string()),
-        }
+impl Drop for Taken {
+    fn drop(&mut self) {
+        with_slot(&self.handle, |slot| slot.object = Some(self.object.clone()));
     }
 }

@@ -1,12 +1,31 @@
-//! Operators and built-in functions: on a port's objects by their methods, and on plain values where that is
-//! simple. Anything else abstains, so that Tribunal never answers for the port with a guess.
+//! Operators and built-in functions on a port's objects, by their special methods.
 
-use std::cmp::Ordering;
+use super::call::{Call, Layout};
+use super::evaluate::Case;
+use super::names::Members;
+use super::objects::{self, is_handle};
+use super::operands::Operands;
+use super::plain::on_plain_values;
+use super::raise::{Cause, Raise};
+use super::recipes::instance_of_subclass;
+use crate::value::{Operator, Value};
 
-use super::Raise;
-use super::evaluate::{Case, Operands};
-use super::to_value::string;
-use crate::value::{Operator, Text, Value};
+/// Each special method that another can stand in for, and that other one.
+const IMPLIED: [(&str, &str); 7] = [
+    ("__ne__", "__eq__"),
+    ("__str__", "__repr__"),
+    ("__bool__", "__len__"),
+    ("__lt__", "__gt__"),
+    ("__gt__", "__lt__"),
+    ("__le__", "__ge__"),
+    ("__ge__", "__le__"),
+];
+
+/// The special methods that a class has by way of others.
+pub(super) fn implied(members: &Members) -> impl Iterator<Item = String> {
+    let is_had = |(_, source): &(&str, &str)| members.methods.contains_key(*source);
+    IMPLIED.into_iter().filter(is_had).map(|(name, _)| name.to_owned())
+}
 
 /// The operator's name on the wire, which is also the middle of its method's name.
 fn word(operator: Operator) -> String {
@@ -37,21 +56,34 @@ impl Case<'_> {
             _ => format!("__{}__", word(operator)),
         };
         let members = self.members(&values[0])?;
-        if let Some(method) = members.and_then(|members| members.methods.get(&name)) {
+        if let (Some(reflected), [left, right]) = (reflection(operator), values.as_slice()) {
+            if let Some(result) = self.binary(operator, [(&name, left, right), (&reflected, right, left)])? {
+                return Ok(result);
+            }
+        } else if let Some((members, method)) = members.and_then(|own| Some((own, own.methods.get(&name)?))) {
             return match operator {
-                Operator::Call => self.call(method, "call", true, operands),
+                Operator::Call => {
+                    self.call(method, ("call", self.signature_of(members, &name)), true, operands)
+                }
                 _ => finish(operator, self.send(method, &name, values)?),
             };
         }
-        if let (Some(name), [left, right]) = (reflection(operator), values.as_slice())
-            && let Some(method) = self.members(right)?.and_then(|members| members.methods.get(&name))
+        if members.is_none()
+            && let Some(result) = self.look_up(operator, values)?
         {
-            return self.send(method, &name, &[right.clone(), left.clone()]);
+            return Ok(result);
+        }
+        let has_equality = |value| {
+            Ok::<_, Raise>(self.members(value)?.is_some_and(|own| own.methods.contains_key("__eq__")))
+        };
+        if operator == Operator::Ne && (has_equality(&values[0])? || has_equality(&values[1])?) {
+            return self.apply(Operator::Eq, operands).and_then(negate);
         }
         let has = |name| members.is_some_and(|members| members.methods.contains_key(name));
         match (operator, members) {
             (Operator::Not, _) => self.apply(Operator::Bool, operands).and_then(negate),
-            (Operator::Ne, _) if has("__eq__") => self.apply(Operator::Eq, operands).and_then(negate),
+            (Operator::Call, None) if let Some(instance) = instance_of_subclass(values) => Ok(instance),
+            (Operator::Is, _) if is_handle(&values[0]) && values[0] == values[1] => Ok(Value::Bool(true)),
             (Operator::Str, _) if has("__repr__") => self.apply(Operator::Repr, operands),
             (Operator::Bool, _) if has("__len__") => {
                 self.apply(Operator::Len, operands).map(|length| Value::Bool(length != Value::Int(0.into())))
@@ -65,10 +97,62 @@ impl Case<'_> {
             (Operator::Is, _) | (_, None) => on_plain_values(operator, values).unwrap_or_else(|| {
                 let types: Vec<_> = values.iter().map(Value::type_name).collect();
                 let (word, types) = (word(operator), types.join(" and "));
-                Err(Raise::not_ported(format!("a Rust port cannot work out `{word}` for this {types}")))
+                Err(Raise::unanswered(
+                    values,
+                    format!("a Rust port cannot work out `{word}` for this {types}"),
+                ))
             }),
             (_, Some(members)) => Err(members.lacks(&name)),
         }
+    }
+
+    /// Tries the left operand's method and then the right one's, each with its name and its two arguments. As in
+    /// Python, a method that does not take the other operand leaves the answer to the next. `None` if there is none.
+    fn binary(
+        &mut self,
+        operator: Operator,
+        tries: [(&str, &Value, &Value); 2],
+    ) -> Result<Option<Value>, Raise> {
+        let mut misfit = None;
+        for (name, own, other) in tries {
+            let Some(members) = self.members(own)? else { continue };
+            let Some(method) = members.methods.get(name) else { continue };
+            let other = self.converted(operator, members, own, other);
+            match other
+                .and_then(|other| self.send(method, name, &[own.clone(), other]))
+                .map_err(|raise| *raise.0)
+            {
+                Ok(result) => return Ok(Some(result)),
+                Err(Cause::Misfit(why)) => _ = misfit.get_or_insert(why),
+                Err(cause) => return Err(Raise(Box::new(cause))),
+            }
+        }
+        match (misfit, operator) {
+            (None, _) => Ok(None),
+            // What neither takes is unequal. That is only a guess at the oracle's answer, so the misfit is kept.
+            (Some(why), Operator::Eq | Operator::Ne) => {
+                self.misfit.get_or_insert(why);
+                Ok(Some(Value::Bool(operator == Operator::Ne)))
+            }
+            (Some(why), _) => Err(Raise::misfit(why)),
+        }
+    }
+
+    /// The other operand of a comparison as an object of the class, if the class has a way to make one.
+    fn converted(
+        &self,
+        operator: Operator,
+        members: &Members,
+        own: &Value,
+        other: &Value,
+    ) -> Result<Value, Raise> {
+        use Operator::{Eq, Ge, Gt, Le, Lt, Ne};
+        let is_due = matches!(operator, Eq | Ne | Lt | Le | Gt | Ge)
+            && objects::type_of(own) != objects::type_of(other);
+        let Some(conversion) = members.conversion.as_ref().filter(|_| is_due) else {
+            return Ok(other.clone());
+        };
+        conversion.call(&mut Call::new("compared_with", std::slice::from_ref(other), false, &Layout::of(1)))
     }
 }
 
@@ -90,78 +174,4 @@ fn negate(value: Value) -> Result<Value, Raise> {
         Value::Bool(value) => Ok(Value::Bool(!value)),
         _ => Err(Raise::unencodable("`__bool__` and `__eq__` must return a bool")),
     }
-}
-
-/// Python's answer, where it is simple.
-fn on_plain_values(operator: Operator, operands: &[Value]) -> Option<Result<Value, Raise>> {
-    use Operator::*;
-    Some(Ok(match (operator, operands) {
-        (GetItem, [container, key]) => return item(container, key),
-        (Len, [value]) => Value::Int(length(value)?.into()),
-        (Bool, [Value::None]) => Value::Bool(false),
-        (Bool, [value @ Value::Bool(_)]) | (Str, [value @ Value::Str(_)]) => value.clone(),
-        (Bool, [Value::Int(int)]) => Value::Bool(int.bits() > 0),
-        (Bool, [Value::Float(float)]) => Value::Bool(float.0 != 0.0),
-        (Bool, [value]) => Value::Bool(length(value)? > 0),
-        (Str | Repr, [Value::Int(int)]) => string(int.to_string()),
-        (List, [Value::List(items) | Value::Tuple(items)]) => Value::List(items.clone()),
-        (List, [Value::Dict(entries)]) => Value::List(entries.iter().map(|(key, _)| key.clone()).collect()),
-        (List, [Value::Iterator(items, None)]) => Value::List(items.clone()),
-        (
-            Is,
-            [one @ (Value::None | Value::Bool(_)), other] | [other, one @ (Value::None | Value::Bool(_))],
-        ) => Value::Bool(one == other),
-        (Lt, [left, right]) => Value::Bool(order(left, right)?.is_lt()),
-        (Le, [left, right]) => Value::Bool(order(left, right)?.is_le()),
-        (Gt, [left, right]) => Value::Bool(order(left, right)?.is_gt()),
-        (Ge, [left, right]) => Value::Bool(order(left, right)?.is_ge()),
-        (Eq, [left, right]) => Value::Bool(order(left, right)?.is_eq()),
-        (Ne, [left, right]) => Value::Bool(order(left, right)?.is_ne()),
-        _ => return None,
-    }))
-}
-
-fn length(value: &Value) -> Option<usize> {
-    Some(match value {
-        Value::Str(text) => text.code_points().count(),
-        Value::Bytes(bytes) | Value::ByteArray(bytes) => bytes.len(),
-        Value::List(items) | Value::Tuple(items) | Value::Set(items) | Value::FrozenSet(items) => items.len(),
-        Value::Dict(entries) => entries.len(),
-        _ => return None,
-    })
-}
-
-/// The order of two scalars of one type.
-fn order(left: &Value, right: &Value) -> Option<Ordering> {
-    match (left, right) {
-        (Value::Bool(left), Value::Bool(right)) => Some(left.cmp(right)),
-        (Value::Int(left), Value::Int(right)) => Some(left.cmp(right)),
-        (Value::Float(left), Value::Float(right)) => left.0.partial_cmp(&right.0),
-        (Value::Str(left), Value::Str(right)) => Some(left.code_points().cmp(right.code_points())),
-        (Value::Bytes(left), Value::Bytes(right)) => Some(left.cmp(right)),
-        _ => None,
-    }
-}
-
-fn item(container: &Value, key: &Value) -> Option<Result<Value, Raise>> {
-    let missing = |class| Raise::subclass(class, &["LookupError"], "there is no such item");
-    if let Value::Dict(entries) = container {
-        // Keys of different types can be equal, as 1 and 1.0 are, so each one must be comparable.
-        let orders: Vec<_> = entries.iter().map(|(it, _)| order(it, key)).collect::<Option<_>>()?;
-        order(key, key)?;
-        let found = orders.iter().position(|order| order.is_eq());
-        return Some(found.map(|index| entries[index].1.clone()).ok_or_else(|| missing("KeyError")));
-    }
-    let Value::Int(index) = key else { return None };
-    let (index, length) = (isize::try_from(index).ok()?, length(container)?);
-    let index = if index < 0 { length.checked_add_signed(index).unwrap_or(length) } else { index as usize };
-    let found = match container {
-        Value::List(items) | Value::Tuple(items) => items.get(index).cloned(),
-        Value::Bytes(bytes) | Value::ByteArray(bytes) => {
-            bytes.get(index).map(|&byte| Value::Int(byte.into()))
-        }
-        Value::Str(Text::Unicode(text)) => text.chars().nth(index).map(string),
-        _ => return None,
-    };
-    Some(found.ok_or_else(|| missing("IndexError")))
 }

@@ -1,6 +1,6 @@
 //! The ways in which a port ends without a value.
 
-use crate::value::ExceptionClass;
+use crate::value::{ExceptionClass, State, Value};
 use crate::{Exception, FaultKind, IntoOutcome, Outcome};
 
 /// An error that names a Python exception, or says that a case is not ported.
@@ -27,8 +27,12 @@ pub struct Raise(pub(super) Box<Cause>);
 pub(super) enum Cause {
     /// The step raised, which is an answer. The text is the message.
     Error(Option<ExceptionClass>, String),
+    /// An argument does not fit its Rust type. That is a fault, unless the oracle rejects the step too.
+    Misfit(String),
     /// The whole case is not ported.
     Abstained(String),
+    /// The same, where it is we who have no way to put it before any Rust port.
+    OutOfReach(String),
     /// The whole case is a fault.
     Fault(FaultKind, String),
 }
@@ -59,8 +63,30 @@ impl Raise {
         Self(Box::new(Cause::Abstained(format!("not ported: {}", what.to_string()))))
     }
 
+    pub(super) fn out_of_reach(what: impl ToString) -> Self {
+        Self(Box::new(Cause::OutOfReach(format!("not ported: {}", what.to_string()))))
+    }
+
+    /// For something that is done with values of no registered class. If one is a struct of the port's, then the
+    /// port could register it.
+    pub(super) fn unanswered(operands: &[Value], what: String) -> Self {
+        let is_struct = |value: &Value| matches!(value, Value::Object(object) if matches!(object.state, State::Fields(_)));
+        if operands.iter().any(is_struct) { Self::not_ported(what) } else { Self::out_of_reach(what) }
+    }
+
     pub(super) fn classless(message: impl ToString) -> Self {
         Self(Box::new(Cause::Error(None, message.to_string())))
+    }
+
+    pub(super) fn misfit(why: impl ToString) -> Self {
+        Self(Box::new(Cause::Misfit(why.to_string())))
+    }
+
+    pub(super) fn no_position(keyword: &str, function: &str) -> Self {
+        Self::not_ported(format!(
+            "Rust has no keywords, and the oracle's signature gives `{keyword}` no position in this call; if it goes to \
+             `**kwargs`, give `{function}` a last parameter of the type `Keywords`"
+        ))
     }
 
     pub(super) fn undecodable(why: impl ToString) -> Self {
@@ -90,7 +116,8 @@ impl IntoOutcome for Raise {
                 Outcome::Raised(Exception { class: name, bases, message })
             }
             Cause::Error(None, message) => Outcome::Rejected(message),
-            Cause::Abstained(why) => Outcome::Abstained(why),
+            Cause::Misfit(why) => Outcome::fault(FaultKind::Undecodable, why),
+            Cause::Abstained(why) | Cause::OutOfReach(why) => Outcome::Abstained(why),
             Cause::Fault(kind, why) => Outcome::fault(kind, why),
         }
     }

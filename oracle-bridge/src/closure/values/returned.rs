@@ -8,10 +8,9 @@ use std::ops::Deref;
 
 use serde::Serialize;
 
-use super::Raise;
-use super::objects::Objects;
 use super::routes::{Data, Instance, InstanceRef, Instances, Route, TriedInstance};
 use super::to_value::to_value;
+use super::{Raise, objects};
 use crate::value::Value;
 
 /// A type that a ported function may return, where `K` lists the registered classes.
@@ -23,7 +22,7 @@ use crate::value::Value;
 )]
 pub trait Returned<Way, K> {
     /// The value that this stands for.
-    fn into_value(self, objects: &mut Objects) -> Result<Value, Raise>;
+    fn into_value(self) -> Result<Value, Raise>;
 }
 
 pub struct Serialized;
@@ -35,57 +34,57 @@ where
     T: Returned<OkWay, K>,
     E: Opaque<Sort>,
 {
-    fn into_value(self, objects: &mut Objects) -> Result<Value, Raise> {
-        self.map_err(E::into_raise)?.into_value(objects)
+    fn into_value(self) -> Result<Value, Raise> {
+        self.map_err(E::into_raise)?.into_value()
     }
 }
 
 #[diagnostic::do_not_recommend]
 impl<T: Serialize, K> Returned<Data<Serialized>, K> for T {
-    fn into_value(self, _: &mut Objects) -> Result<Value, Raise> {
+    fn into_value(self) -> Result<Value, Raise> {
         to_value(&self)
     }
 }
 
 impl<T: Any, K> Returned<Instance, K> for T {
-    fn into_value(self, objects: &mut Objects) -> Result<Value, Raise> {
-        Ok(objects.add(self))
+    fn into_value(self) -> Result<Value, Raise> {
+        Ok(objects::add(self))
     }
 }
 
 impl<T: Any + Clone, K> Returned<InstanceRef, K> for &T {
-    fn into_value(self, objects: &mut Objects) -> Result<Value, Raise> {
-        Ok(objects.add(self.clone()))
+    fn into_value(self) -> Result<Value, Raise> {
+        Ok(objects::add(self.clone()))
     }
 }
 
 impl<T: Any + Clone, K> Returned<InstanceRef, K> for Option<&T> {
-    fn into_value(self, objects: &mut Objects) -> Result<Value, Raise> {
-        Ok(self.map_or(Value::None, |object| objects.add(object.clone())))
+    fn into_value(self) -> Result<Value, Raise> {
+        Ok(self.map_or(Value::None, |object| objects::add(object.clone())))
     }
 }
 
 impl<T: Any, K> Returned<Instances, K> for Option<T> {
-    fn into_value(self, objects: &mut Objects) -> Result<Value, Raise> {
-        Ok(self.map_or(Value::None, |object| objects.add(object)))
+    fn into_value(self) -> Result<Value, Raise> {
+        Ok(self.map_or(Value::None, objects::add))
     }
 }
 
 impl<T: Any, K> Returned<Instances, K> for Vec<T> {
-    fn into_value(self, objects: &mut Objects) -> Result<Value, Raise> {
-        Ok(Value::List(self.into_iter().map(|object| objects.add(object)).collect()))
+    fn into_value(self) -> Result<Value, Raise> {
+        Ok(Value::List(self.into_iter().map(objects::add).collect()))
     }
 }
 
 impl<T: Any + Clone, K> Returned<Instances, K> for &[T] {
-    fn into_value(self, objects: &mut Objects) -> Result<Value, Raise> {
-        Ok(Value::List(self.iter().map(|object| objects.add(object.clone())).collect()))
+    fn into_value(self) -> Result<Value, Raise> {
+        Ok(Value::List(self.iter().map(|object| objects::add(object.clone())).collect()))
     }
 }
 
 impl<T: Any, E: Failure, K> Returned<TriedInstance, K> for Result<T, E> {
-    fn into_value(self, objects: &mut Objects) -> Result<Value, Raise> {
-        self.map(|object| objects.add(object)).map_err(E::into_raise)
+    fn into_value(self) -> Result<Value, Raise> {
+        self.map(objects::add).map_err(E::into_raise)
     }
 }
 

@@ -6,7 +6,8 @@ use serde::de::value::Error;
 use serde::ser::{self, Error as _, Serialize, Serializer};
 
 use super::Raise;
-use super::wrappers::{DICT, FROZEN_SET, ITERATOR, SET, TUPLE, VALUE};
+use super::holders::HANDLE;
+use super::wrappers::{DICT, FROZEN_SET, ITERATOR, PAIRS, SET, TUPLE, VALUE};
 use crate::value::standard::{too_deep, too_large};
 use crate::value::{Float, MAX_DEPTH, MAX_SIZE, Object, State, Text, Value};
 
@@ -24,6 +25,11 @@ pub(super) fn to_value<T: Serialize + ?Sized>(value: &T) -> Result<Value, Raise>
 
 pub(super) fn string(text: impl Into<String>) -> Value {
     Value::Str(Text::Unicode(text.into()))
+}
+
+fn entry(pair: Value) -> Result<(Value, Value), Error> {
+    let items = if let Value::Tuple(items) = pair { items } else { Vec::new() };
+    <[Value; 2]>::try_from(items).map(Into::into).map_err(|_| Error::custom("an item of a `Dict` is no pair"))
 }
 
 #[derive(Clone, Copy)]
@@ -123,10 +129,14 @@ impl<'a> Serializer for Writer<'a> {
     }
 
     fn serialize_newtype_struct<T: Serialize + ?Sized>(self, name: Name, value: &T) -> Result<Value, Error> {
-        let are_structs_dicts = self.are_structs_dicts || name == DICT;
+        let are_structs_dicts = self.are_structs_dicts || matches!(name, DICT | PAIRS);
         match (name, value.serialize(Self { are_structs_dicts, ..self })?) {
             (VALUE, Value::Str(Text::Unicode(json))) => {
                 Value::from_json(json.as_bytes()).map_err(Error::custom)
+            }
+            (HANDLE, Value::Str(Text::Unicode(name))) => Ok(Value::Variable(name)),
+            (PAIRS, Value::List(pairs) | Value::Tuple(pairs)) => {
+                pairs.into_iter().map(entry).collect::<Result<_, _>>().map(Value::Dict)
             }
             (TUPLE, Value::List(items) | Value::Tuple(items)) => Ok(Value::Tuple(items)),
             (SET, Value::List(items) | Value::Tuple(items)) => Ok(Value::Set(items)),

@@ -2,21 +2,25 @@
 //!
 //! Each passes through serde as a newtype struct with a name that no Rust type can have.
 
+use std::any::type_name;
 use std::fmt;
+use std::marker::PhantomData;
 
 use serde::de::{Error as _, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::from_value::mismatch;
+use crate::protocol::PortType;
 use crate::value::{BigInt, Date, Float, Text, Time, TimeDelta, Value};
 
-/// It holds the wire JSON of a [`Value`].
+/// It holds the wire JSON of a [`Value`]. A type that takes only some values is read under this and its own name.
 pub(super) const VALUE: &str = "$value";
 pub(super) const TUPLE: &str = "$tuple";
 pub(super) const SET: &str = "$set";
 pub(super) const FROZEN_SET: &str = "$frozenset";
 pub(super) const ITERATOR: &str = "$iterator";
 pub(super) const DICT: &str = "$dict";
+pub(super) const PAIRS: &str = "$pairs";
 
 macro_rules! containers {
     ($($(#[$doc:meta])* $wrapper:ident = $name:ident;)*) => {$(
@@ -42,8 +46,55 @@ containers! {
     FrozenSet = FROZEN_SET;
     /// Any sequence as an iterator, for an oracle that is a generator.
     Iter = ITERATOR;
-    /// A value in which every struct, at any depth, is a `dict` of its fields.
-    Dict = DICT;
+}
+
+/// A `dict` in place of what serde would make something else.
+///
+/// `Dict(Vec<(K, V)>)` is a dict of those pairs in their order, as an argument too. Inside any `Dict`, every struct
+/// at any depth is a dict of its fields.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Dict<T>(pub T);
+
+/// Whether the type with this name is one sequence of pairs. Its value cannot say so when it is empty.
+fn is_pairs(type_name: &str) -> bool {
+    let Some((outside, inside)) = type_name.split_once('(') else { return false };
+    let sequences = ["::Vec<", "::VecDeque<", "Set<", "["].map(|opening| outside.matches(opening).count());
+    let (mut depth, mut commas) = (0, 0);
+    for character in inside.chars() {
+        match character {
+            ')' if depth == 0 => break,
+            '(' | '<' | '[' => depth += 1,
+            ')' | '>' | ']' => depth -= 1,
+            ',' if depth == 0 => commas += 1,
+            _ => {}
+        }
+    }
+    sequences.iter().sum::<usize>() == 1 && !outside.contains(',') && commas == 1 && !inside.contains(",)")
+}
+
+impl<T: Serialize> Serialize for Dict<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_newtype_struct(if is_pairs(type_name::<T>()) { PAIRS } else { DICT }, &self.0)
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Dict<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Inner<T>(PhantomData<T>);
+        impl<'de, T: Deserialize<'de>> Visitor<'de> for Inner<T> {
+            type Value = T;
+
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str("a dict")
+            }
+
+            fn visit_newtype_struct<D: Deserializer<'de>>(self, deserializer: D) -> Result<T, D::Error> {
+                T::deserialize(deserializer)
+            }
+        }
+        let name = if is_pairs(type_name::<T>()) { PAIRS } else { DICT };
+        deserializer.deserialize_newtype_struct(name, Inner(PhantomData)).map(Self)
+    }
 }
 
 impl Serialize for Value {
@@ -54,19 +105,34 @@ impl Serialize for Value {
 
 impl<'de> Deserialize<'de> for Value {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Wire;
-        impl Visitor<'_> for Wire {
-            type Value = Value;
+        read_value(VALUE, deserializer)
+    }
+}
 
-            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str("a Python value, outside any untagged enum or flattened struct")
-            }
+fn read_value<'de, D: Deserializer<'de>>(name: &'static str, deserializer: D) -> Result<Value, D::Error> {
+    struct Wire;
+    impl Visitor<'_> for Wire {
+        type Value = Value;
 
-            fn visit_bytes<E: serde::de::Error>(self, json: &[u8]) -> Result<Value, E> {
-                Value::from_json(json).map_err(E::custom)
-            }
+        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str("a Python value, outside any untagged enum or flattened struct")
         }
-        deserializer.deserialize_newtype_struct(VALUE, Wire)
+
+        fn visit_bytes<E: serde::de::Error>(self, json: &[u8]) -> Result<Value, E> {
+            Value::from_json(json).map_err(E::custom)
+        }
+    }
+    deserializer.deserialize_newtype_struct(name, Wire)
+}
+
+/// What the type takes that is read under this name, which starts with [`VALUE`].
+pub(super) fn type_named(name: &str) -> PortType {
+    match name {
+        VALUE => PortType::Plain,
+        "$value Int" => PortType::Int,
+        "$value Text" => PortType::Str,
+        "$value Bytes" | "$value ByteArray" => PortType::Bytes,
+        _ => PortType::Unknown,
     }
 }
 
@@ -110,7 +176,7 @@ macro_rules! through_value {
 
         impl<'de> Deserialize<'de> for $type {
             fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                match Value::deserialize(deserializer)? {
+                match read_value(concat!("$value ", stringify!($type)), deserializer)? {
                     $found => Ok($made),
                     other => Err(D::Error::custom(mismatch(&other, &$words))),
                 }
