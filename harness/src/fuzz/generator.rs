@@ -279,6 +279,10 @@ impl<'a> Generator<'a> {
         self.aimed.get(item).copied().unwrap_or(0)
     }
 
+    pub fn is_often_missed(&self, item: &Item) -> bool {
+        self.times_aimed(item) >= MISSES
+    }
+
     fn is_new(&mut self, request: &Request) -> bool {
         let sum = hash_request(request);
         let tag = (sum >> 32) as u32;

@@ -186,7 +186,7 @@ def first(file): return ord(b'' + file.read(1))
 def cut(step, items=None): return [] if items is None else [step + 0] * len(items)";
     let examples = "--example \"first(io.StringIO('a'))\" --example \"cut('a', [1])\"";
     let run = compare(oracle, port, &format!("--runs 1000 {examples}")).exits(1);
-    run.says("the type io.StringIO for first.file").never_says("by position").never_says("every value");
+    run.says("the type io.StringIO for first.file").never_says("by position").never_says("cut.items");
 }
 
 #[test]
@@ -236,9 +236,10 @@ class Foot(Metre): pass
 def total(lengths): return sum(length._length for length in lengths)
 def join(function, parts): return ''.join(function(part.decode()) for part in parts)
 def seventh(fields): return fields[6] << 1 if fields[0] < 9 else None
+def late(word: str, extra=None): return word + (extra or '') if word.startswith('zq' + 'x') else word
 def encode(text, encoding=None): return text.encode(encoding or 'u' + 't' + 'f8')
 ";
-    let only = "--runs 2000 --only total,join,seventh,encode";
+    let only = "--runs 2500 --only total,join,seventh,late,encode";
     compare(oracle, oracle, only).exits(0);
     let port = oracle.replace("in lengths)", "in lengths if type(length) is Metre)");
     compare(oracle, &port, "--runs 300 --only total").exits(1).says(">>> total([Foot(");

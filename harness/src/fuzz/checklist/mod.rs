@@ -57,6 +57,10 @@ impl Checklist {
         !self.open.is_empty()
     }
 
+    pub fn has_open_argument(&self, key: &str) -> bool {
+        self.open.iter().any(|item| *item.key == *key && item.argument.is_some())
+    }
+
     pub fn is_closed(&self, item: &Item) -> bool {
         self.closed.contains(item)
     }

@@ -86,6 +86,17 @@ pub fn learn_from(api: &mut Api, contract: &Contract<'_>, inputs: &[&Calls], ask
     }
 }
 
+/// Looks for the types of those parameters of `key` that the oracle has so far ignored, in one call of it.
+pub fn learn_ignored(api: &mut Api, contract: &Contract<'_>, key: &str, context: &Calls, ask: Ask<'_>) {
+    for index in 0..api.signatures.get(key).map_or(0, |signature| signature.parameters.len()) {
+        if api.signatures[key].parameters[index].was_ignored
+            && !api.avoids(&Item::of(key).with(index, Way::Given))
+        {
+            Learner::new(api, contract, ask).learn_in(api, (key, index), std::slice::from_ref(context));
+        }
+    }
+}
+
 /// The calls with a sample of each type in the place of each argument of `key`, one at a time.
 pub fn with_other_arguments(api: &Api, calls: &Calls, key: &str) -> Vec<Calls> {
     let (samples, mut others) = (Samples::new(&api.recipes), Vec::new());

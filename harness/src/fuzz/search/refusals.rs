@@ -74,12 +74,11 @@ impl Search<'_> {
     }
 
     /// Whether the port takes the item after all, once one of the arguments in a `refused` input has another type.
-    /// It is then some value that it refuses, and not the parameter or the way in which that is given.
+    /// It is then some values that it refuses, and not the item.
     fn is_taken_otherwise(&mut self, item: &Item, refused: &Request) -> bool {
         let (api, contract) = (&self.generator.api, &self.generator.contract);
-        let is_about_any_value =
-            matches!(item.argument, Some((_, Way::Given | Way::ByPosition | Way::ByKeyword | Way::LeftOut)));
-        let Some(calls) = contract.calls_in(refused).filter(|_| is_about_any_value) else { return false };
+        let is_on_checklist = item.argument.is_some_and(|(_, way)| way < Way::Subclass);
+        let Some(calls) = contract.calls_in(refused).filter(|_| is_on_checklist) else { return false };
         let others = with_other_arguments(api, &calls, &item.key);
         let requests = Vec::from_iter(others.iter().map(|calls| contract.request_for(calls)));
         let executions = self.executor.execute(&requests, &self.executor.client.limits());

@@ -4,11 +4,14 @@ use tribunal_bridge::value::Calls;
 use tribunal_bridge::{Answer, Request};
 
 use super::Search;
+use crate::fuzz::api::accepted::last_step_alone;
 use crate::fuzz::api::items::{self, Item, Way};
 use crate::fuzz::api::{special, without_steps};
 use crate::fuzz::checklist::steps::{self, StepEnd};
 use crate::fuzz::executor::Execution;
 use crate::fuzz::finding::Finding;
+use crate::fuzz::generator::Generator;
+use crate::fuzz::learn::learn_ignored;
 use crate::fuzz::made;
 use crate::judge::{Agreement, Who, is_valid_input};
 use crate::report::{AnswerDifference, Attributed, Grain, OpenItem, OpenReason};
@@ -86,6 +89,11 @@ impl Search<'_> {
     pub fn has_aims(&self) -> bool {
         self.checklist.aims(&self.generator.api).next().is_some()
             || self.gaps.suspects().any(Item::can_be_aimed_at)
+    }
+
+    /// Whether there is an open item at which few inputs have been aimed, so that more are likely to close it.
+    pub fn has_fresh_aims(&self) -> bool {
+        self.checklist.aims(&self.generator.api).any(|item| !self.generator.is_often_missed(item))
     }
 
     /// What the next inputs should use: the open items, and those that the port may lack.
@@ -166,15 +174,21 @@ impl Search<'_> {
         all.iter().all(|difference| groups.with_habit_of(&difference.place).is_some())
     }
 
-    /// Keeps the steps that have returned, while they may help to close an item. Unless the input `is_new` in what it
-    /// has reached, they displace no others.
+    /// Keeps the steps that have returned, since they may help to close an item. Unless the input `is_new` in what it
+    /// has reached, they displace no others. If it is, the oracle may now look at an argument that it has ignored.
     pub(super) fn note_accepted(&mut self, calls: &Calls, review: &Review, is_new: bool) {
-        let api = &mut self.generator.api;
-        for (step, item) in review.items.iter().filter(|(_, item)| item.argument.is_none()) {
-            if review.oracle.get(*step) == Some(&StepEnd::Returned)
-                && (is_new || api.has_room_for_accepted(&item.key))
-            {
-                api.note_accepted(&item.key, Calls(calls.0[..=*step].to_vec()));
+        let Generator { api, contract, .. } = &mut self.generator;
+        let has_returned = |step: usize| review.oracle.get(step) == Some(&StepEnd::Returned);
+        for (step, item) in
+            review.items.iter().filter(|(step, item)| item.argument.is_none() && has_returned(*step))
+        {
+            if is_new || api.has_room_for_accepted(&item.key) {
+                let steps = Calls(calls.0[..=*step].to_vec());
+                if is_new && self.checklist.has_open_argument(&item.key) {
+                    let ask = |requests: &[Request]| self.executor.ask_oracle(requests);
+                    learn_ignored(api, contract, &item.key, &last_step_alone(&steps), &ask);
+                }
+                api.note_accepted(&item.key, steps);
             }
         }
     }

@@ -44,6 +44,8 @@ pub struct Row {
     open: Vec<OpenItem>,
     /// Whether more inputs may close some of those.
     pub has_aims: bool,
+    /// Whether they are likely to.
+    pub has_fresh_aims: bool,
     pub tally: Tally,
     pub doubts: Doubts,
     pub curve: Option<SearchCurve>,
@@ -182,7 +184,8 @@ impl Row {
         (self.tally, self.doubts, self.excused) =
             (search.tally, search.doubts.clone(), search.excused.clone());
         (self.findings, self.more_findings) = search.findings(extent);
-        (self.open, self.has_aims) = (search.open_items(), search.has_aims());
+        (self.open, self.has_aims, self.has_fresh_aims) =
+            (search.open_items(), search.has_aims(), search.has_fresh_aims());
         (self.curve, self.queue_length, self.ending) =
             (search.reached().curve(&search.tally), queue_length, Some(ending));
     }

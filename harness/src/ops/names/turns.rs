@@ -68,8 +68,19 @@ pub fn take_turns(searches: &mut Searches<'_>, stop: &Stop) -> Result<()> {
     Ok(())
 }
 
-/// More goes to what still reaches new code or has something open, and less to what is known to differ.
+/// Most goes to what more inputs are likely to make the same, more to what still reaches new code or has something
+/// open, and less to what is known to differ.
 fn weight(row: &Row) -> f64 {
-    let usual = if row.is_growing || row.has_aims || row.shortage().is_some() { 4.0 } else { 1.0 };
+    let is_nearly_there = match row.shortage() {
+        _ if !row.findings.is_empty() || row.doubts.rule_out_sameness() => false,
+        Some(Shortage::ValidInputs) => row.tally.valid > 0,
+        Some(_) => true,
+        None => row.has_fresh_aims,
+    };
+    let usual = match () {
+        _ if is_nearly_there => 16.0,
+        _ if row.is_growing || row.has_aims || row.shortage().is_some() => 4.0,
+        _ => 1.0,
+    };
     if row.is_over { 0.0 } else { usual / if row.findings.is_empty() { 1.0 } else { 2.0 } }
 }
