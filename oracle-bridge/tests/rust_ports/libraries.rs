@@ -250,3 +250,25 @@ fn a_step_that_does_not_fit_is_a_fault_that_says_what_the_other_steps_give() {
         assert_eq!(if_refused(case), None, "{case}");
     }
 }
+
+#[test]
+fn a_rust_enum_may_be_a_python_one() {
+    let color = Class::<u8>::named("Color").enumeration([("RED", 0, "r"), ("GREEN", 1, "g")]);
+    check(
+        Module::new().class(color).using::<u8>().function("after", |color: u8| color + 1),
+        &[
+            ("after(Color.RED); Color.RED.name; Color.RED.value", "<Color.GREEN: 'g'>; 'RED'; 'r'"),
+            ("after(Color.RED) == Color.GREEN; len({Color.RED, Color.RED, Color.GREEN})", "True; 2"),
+            ("after(Color.GREEN)", crate::UNUSABLE),
+            ("Color.BLUE", NOT_PORTED),
+        ],
+    );
+}
+
+#[test]
+fn a_comparison_says_what_it_takes() {
+    let port = tribunal_bridge::Closure::from(module());
+    let abilities = tribunal_bridge::Implementation::abilities(&port).unwrap();
+    let types = serde_json::json!(abilities.parameters("Version.__lt__"));
+    assert_eq!(types, serde_json::json!([{"union": ["object", "unicode"]}]));
+}

@@ -50,11 +50,14 @@ impl Review {
         (!forbidden.is_empty()).then(|| without_steps(calls, |step| forbidden.contains(&step)))
     }
 
-    /// What the port has said it lacks, and has now refused in a step that the oracle accepts.
+    /// What the port has said it lacks, and has now refused. It need not take a value that the oracle rejects too.
     pub fn declared_gap(&self) -> Option<&Item> {
+        let is_owed = |(step, item): &&(usize, Item)| match item.argument {
+            None | Some((_, Way::Given)) => self.oracle.get(*step).is_some(),
+            Some(_) => self.oracle.get(*step) == Some(&StepEnd::Returned),
+        };
         // The port stops at the first, so a later one may not be why it has refused.
-        let (step, item) =
-            self.unfit.iter().find(|(step, _)| self.oracle.get(*step) == Some(&StepEnd::Returned))?;
+        let (step, item) = self.unfit.iter().find(is_owed)?;
         self.candidate.get(*step).is_some_and(|end| end.is_refusal()).then_some(item)
     }
 

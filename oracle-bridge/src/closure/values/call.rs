@@ -1,6 +1,8 @@
 //! One call of a Rust function: which argument each of its parameters gets.
 
-use super::Raise;
+use std::any::Any;
+
+use super::{Raise, objects};
 use crate::value::Value;
 
 /// The order of a call's arguments: first the positional ones, then those of the keyword-only parameters that follow
@@ -37,6 +39,13 @@ pub struct Slot {
     pub(super) changes_object: bool,
     /// Reads the first argument of a call as this parameter would, and drops the result.
     pub(super) probe: fn(&mut Call<'_>),
+}
+
+impl Slot {
+    /// A parameter of the type `&T`, for a registered class.
+    pub(super) fn object<T: Any>() -> Self {
+        Self { arity: Arity::One, changes_object: false, probe: |call| _ = call.read(0, objects::share::<T>) }
+    }
 }
 
 /// One call in progress.

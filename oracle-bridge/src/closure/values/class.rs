@@ -109,7 +109,7 @@ impl<T: Any, K> Class<T, K> {
     }
 
     #[track_caller]
-    fn add_attribute(&mut self, name: &str, getter: AnyFunction) {
+    pub(super) fn add_attribute(&mut self, name: &str, getter: AnyFunction) {
         assert!(self.members.attribute(name).is_none(), "`{name}` is registered twice");
         self.members.attributes.push((name.to_owned(), getter));
     }
@@ -118,7 +118,7 @@ impl<T: Any, K> Class<T, K> {
     #[track_caller]
     pub fn constant(mut self, name: &str, value: impl Serialize) -> Self {
         let constant = AnyFunction::constant(to_value(&value));
-        insert(&mut self.names.constants, &format!("{}.{name}", self.members.class), constant.clone());
+        self.add_constant(name, constant.clone());
         self.members.constants.push((name.to_owned(), constant));
         self
     }
@@ -126,8 +126,13 @@ impl<T: Any, K> Class<T, K> {
     /// Adds a constant that a function of no arguments makes each time that it is read, such as an object.
     #[track_caller]
     pub fn constant_with<Ways>(mut self, name: &str, make: impl Function<Ways, K>) -> Self {
-        insert(&mut self.names.constants, &format!("{}.{name}", self.members.class), AnyFunction::new(make));
+        self.add_constant(name, AnyFunction::new(make));
         self
+    }
+
+    #[track_caller]
+    pub(super) fn add_constant(&mut self, name: &str, constant: AnyFunction) {
+        insert(&mut self.names.constants, &format!("{}.{name}", self.members.class), constant);
     }
 
     /// Gives a second name to a method, an attribute or a constant that has been added.

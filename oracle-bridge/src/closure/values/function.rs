@@ -48,6 +48,11 @@ impl AnyFunction {
         Self { body: Arc::new(body), parameters: None }
     }
 
+    /// One of our own, for which it is known what it takes.
+    pub fn taking(self, parameters: &[Slot]) -> Self {
+        Self { parameters: Some(parameters.to_vec()), ..self }
+    }
+
     pub fn constant(value: Result<Value, Raise>) -> Self {
         Self::raw(move |_| value.clone())
     }

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 
 use super::function::AnyFunction;
 use super::{Raise, operators, probe, recipes};
-use crate::protocol::Abilities;
 use crate::protocol::abilities::{ANY_NAME, SIGNATURES};
+use crate::protocol::{Abilities, PortType};
 
 /// What a case can reach without an object. A name may have dots, as `Stack.empty` and `version.parse` do.
 #[derive(Default)]
@@ -38,6 +38,8 @@ pub(super) struct Members {
     /// Makes an object of the other operand of a comparison.
     pub conversion: Option<AnyFunction>,
     pub is_dataclass: bool,
+    /// Whether an object is shown as the member of an enum, by its attributes `name` and `value`.
+    pub is_enum: bool,
 }
 
 #[track_caller]
@@ -122,7 +124,11 @@ impl Names {
                 offers.extend(members.keys(&name).map(|key| (key, None)));
             }
             for (name, method) in &members.methods {
-                let types = types(method, 1);
+                let types = match operators::COMPARISONS.contains(&name.as_str()) {
+                    true if let Some(conversion) = &members.conversion => types(conversion, 0)
+                        .map(|other: Vec<_>| vec![PortType::Union([vec![PortType::Object], other].concat())]),
+                    _ => types(method, 1),
+                };
                 offers.extend(members.keys(name).map(|key| (key, types.clone())));
             }
         }

@@ -10,6 +10,8 @@ use super::raise::{Cause, Raise};
 use super::recipes::instance_of_subclass;
 use crate::value::{Operator, Value};
 
+pub(super) const COMPARISONS: [&str; 6] = ["__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__"];
+
 /// Each special method that another can stand in for, and that other one.
 const IMPLIED: [(&str, &str); 7] = [
     ("__ne__", "__eq__"),
@@ -117,7 +119,7 @@ impl Case<'_> {
         for (name, own, other) in tries {
             let Some(members) = self.members(own)? else { continue };
             let Some(method) = members.methods.get(name) else { continue };
-            let other = self.converted(operator, members, own, other);
+            let other = converted(members, name, own, other);
             match other
                 .and_then(|other| self.send(method, name, &[own.clone(), other]))
                 .map_err(|raise| *raise.0)
@@ -137,23 +139,13 @@ impl Case<'_> {
             (Some(why), _) => Err(Raise::misfit(why)),
         }
     }
+}
 
-    /// The other operand of a comparison as an object of the class, if the class has a way to make one.
-    fn converted(
-        &self,
-        operator: Operator,
-        members: &Members,
-        own: &Value,
-        other: &Value,
-    ) -> Result<Value, Raise> {
-        use Operator::{Eq, Ge, Gt, Le, Lt, Ne};
-        let is_due = matches!(operator, Eq | Ne | Lt | Le | Gt | Ge)
-            && objects::type_of(own) != objects::type_of(other);
-        let Some(conversion) = members.conversion.as_ref().filter(|_| is_due) else {
-            return Ok(other.clone());
-        };
-        conversion.call(&mut Call::new("compared_with", std::slice::from_ref(other), false, &Layout::of(1)))
-    }
+/// The other operand of a comparison as an object of the class, if the class has a way to make one.
+fn converted(members: &Members, method: &str, own: &Value, other: &Value) -> Result<Value, Raise> {
+    let is_due = COMPARISONS.contains(&method) && objects::type_of(own) != objects::type_of(other);
+    let Some(conversion) = members.conversion.as_ref().filter(|_| is_due) else { return Ok(other.clone()) };
+    conversion.call(&mut Call::new(method, std::slice::from_ref(other), false, &Layout::of(1)))
 }
 
 /// What an operator gives, from what its method returned.

@@ -60,6 +60,12 @@ impl Case<'_> {
 
     fn state(&mut self, members: &Members, handle: &Value) -> Result<State, Raise> {
         let object = std::slice::from_ref(handle);
+        if let (true, Some(name), Some(value)) =
+            (members.is_enum, members.attribute("name"), members.attribute("value"))
+        {
+            let name = self.send(name, "name", object)?.as_str().unwrap_or_default().to_owned();
+            return Ok(State::Member(name, self.send(value, "value", object)?));
+        }
         if let Some(repr) = members.methods.get("__repr__").filter(|_| !members.is_dataclass) {
             return match self.send(repr, "__repr__", object)? {
                 Value::Str(text) => Ok(State::Repr(text)),

@@ -3,11 +3,14 @@
 use std::any::Any;
 use std::fmt::Display;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
 
-use super::call::Call;
+use serde::Serialize;
+
+use super::call::{Call, Slot};
 use super::function::AnyFunction;
 use super::names::insert;
-use super::to_value::string;
+use super::to_value::{string, to_value};
 use super::{Class, Raise, objects};
 use crate::value::Value;
 
@@ -80,6 +83,49 @@ impl<T: Any, K> Class<T, K> {
         self.unary("__deepcopy__", |object| objects::add(object.clone()))
     }
 
+    /// Makes it an `Enum` with these members, each with its name and its value. That adds the constants, the
+    /// attributes `name` and `value`, `==`, `hash` and copying.
+    ///
+    /// ```
+    /// use tribunal_bridge::port::{Class, Module};
+    ///
+    /// #[derive(Clone, PartialEq)]
+    /// enum Color {
+    ///     Red,
+    ///     Green,
+    /// }
+    /// let color = Class::<Color>::named("Color").enumeration([("RED", Color::Red, 1), ("GREEN", Color::Green, 2)]);
+    /// let port = Module::new().class(color).using::<Color>().function("is_red", |color: Color| color == Color::Red);
+    /// ```
+    #[track_caller]
+    pub fn enumeration<V: Serialize>(
+        mut self,
+        members: impl IntoIterator<Item = (&'static str, T, V)>,
+    ) -> Self
+    where
+        T: Clone + PartialEq + Send + Sync,
+    {
+        let members = members.into_iter().map(|(name, member, value)| (name, member, to_value(&value)));
+        let members = Arc::new(Vec::from_iter(members));
+        for (name, member, _) in members.iter().cloned() {
+            self.add_constant(name, AnyFunction::raw(move |_| Ok(objects::add(member.clone()))));
+        }
+        let [name, value] = [true, false].map(|wants_name| {
+            let members = members.clone();
+            AnyFunction::raw(move |call| {
+                let object = call.read(0, objects::share::<T>)?;
+                let listed = members.iter().find(|(_, member, _)| *member == *object);
+                let (name, _, value) =
+                    listed.ok_or_else(|| Raise::unencodable("its `enumeration` lacks it"))?;
+                if wants_name { Ok((*name).into()) } else { value.clone() }
+            })
+        });
+        self.add_attribute("name", name.clone());
+        self.add_attribute("value", value);
+        self.members.is_enum = true;
+        self.special("__hash__", name).equatable().cloneable()
+    }
+
     #[track_caller]
     fn unary(self, name: &str, work: fn(&T) -> Value) -> Self {
         self.special(name, AnyFunction::raw(move |call| Ok(work(&*call.read(0, objects::share)?))))
@@ -91,7 +137,7 @@ impl<T: Any, K> Class<T, K> {
             let (left, right) = (call.read(0, objects::share)?, call.read(1, objects::share)?);
             Ok(Value::Bool(compare(&left, &right)))
         };
-        self.special(name, AnyFunction::raw(method))
+        self.special(name, AnyFunction::raw(method).taking(&[Slot::object::<T>(); 2]))
     }
 
     #[track_caller]
