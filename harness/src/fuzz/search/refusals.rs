@@ -77,8 +77,8 @@ impl Search<'_> {
     /// It is then some values that it refuses, and not the item.
     fn is_taken_otherwise(&mut self, item: &Item, refused: &Request) -> bool {
         let (api, contract) = (&self.generator.api, &self.generator.contract);
-        let is_on_checklist = item.argument.is_some_and(|(_, way)| way < Way::Subclass);
-        let Some(calls) = contract.calls_in(refused).filter(|_| is_on_checklist) else { return false };
+        let is_refused = item.argument.is_some_and(|(_, way)| way != Way::Subclass);
+        let Some(calls) = contract.calls_in(refused).filter(|_| is_refused) else { return false };
         let others = with_other_arguments(api, &calls, &item.key);
         let requests = Vec::from_iter(others.iter().map(|calls| contract.request_for(calls)));
         let executions = self.executor.execute(&requests, &self.executor.client.limits());
