@@ -67,14 +67,17 @@ impl<'a> CaseFailure<'a> {
             return;
         }
         let Some((frozen, candidate)) = self.case.frozen.as_ref().zip(self.sides.last()) else { return };
-        let Some(fault) = io.former_fault(candidate.outcome).filter(|_| io.former_fault(frozen).is_none())
-        else {
+        let faults = io.former_faults(candidate.outcome);
+        if faults.is_empty() || !io.former_faults(frozen).is_empty() {
             return;
-        };
+        }
         let failure = Failure::Fault(FaultKind::BadOutput);
         if entry.is_some_and(|entry| entry.excuses(failure)) {
             self.failure = failure;
-        } else if self.first_unexcused(&earlier_sides(&[frozen.clone(), fault])).is_none() {
+        } else if faults
+            .into_iter()
+            .any(|fault| self.first_unexcused(&earlier_sides(&[frozen.clone(), fault])).is_none())
+        {
             self.open = None;
         }
     }

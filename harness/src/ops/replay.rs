@@ -16,9 +16,9 @@ const LONGEST: usize = 2000;
 /// A `tribunal diff` of exactly this request, for any POSIX shell.
 /// A long input is written to a file in the system's temporary folder, or spelled out after all if that fails.
 pub fn replay(suite: &Suite, candidate: &Target, request: &Request) -> String {
-    let format = printf_format(&request.input);
+    let format = quoted_format(&request.input);
     let file = (format.len() > LONGEST).then(|| write_file(&request.input)).flatten();
-    let start = if file.is_some() { String::new() } else { format!("printf '{format}' | ") };
+    let start = if file.is_some() { String::new() } else { format!("printf {format} | ") };
     let mut words = vec!["tribunal".to_owned(), "diff".to_owned(), suite_argument(suite)];
     if candidate.arguments.is_empty() {
         // A closure that is in no test target can be run only by its own program, and only on a case.
@@ -44,11 +44,20 @@ pub fn timeout_flag(suite: &Suite) -> Option<String> {
     suite.context.timeout.map(|timeout| format!("--timeout={}", humantime::format_duration(timeout)))
 }
 
-fn printf_format(input: &[u8]) -> String {
+/// A format for `printf`, in whichever quotes leave it easier to read.
+fn quoted_format(input: &[u8]) -> String {
+    let is_plain_in_double_quotes = |byte: &u8| (b' '..=b'~').contains(byte) && !b"\"$`\\!".contains(byte);
+    let quote =
+        if input.contains(&b'\'') && input.iter().all(is_plain_in_double_quotes) { '"' } else { '\'' };
+    format!("{quote}{}{quote}", printf_format(input, quote))
+}
+
+fn printf_format(input: &[u8], quote: char) -> String {
     let mut format = String::new();
     for &byte in input {
-        let is_special =
-            byte == b'\'' || (byte == b'-' && format.is_empty()) || (byte == b'[' && format.ends_with("##"));
+        let is_special = char::from(byte) == quote
+            || (byte == b'-' && format.is_empty())
+            || (byte == b'[' && format.ends_with("##"));
         let _ = match byte {
             b'\n' => format.write_str("\\n"),
             b'\\' => format.write_str("\\\\"),
@@ -72,13 +81,19 @@ fn write_file(input: &[u8]) -> Option<String> {
 
 #[cfg(test)]
 mod tests {
-    use super::printf_format;
+    use super::quoted_format;
 
     #[test]
     fn a_shell_prints_every_byte_back() {
-        let input: Vec<u8> = b"-##[%s\\n\x011".iter().copied().chain(0..=255).collect();
-        let script = format!("printf '{}'", printf_format(&input));
-        assert!(!script.contains("##["));
-        assert_eq!(std::process::Command::new("sh").args(["-c", &script]).output().unwrap().stdout, input);
+        let all: Vec<u8> = b"-##[%s\\n\x011".iter().copied().chain(0..=255).collect();
+        for input in [&all[..], b"-f('a', '%s ##[')", b"f('$HOME `x` \\ \"')"] {
+            let script = format!("printf {}", quoted_format(input));
+            assert!(!script.contains("##["));
+            assert_eq!(
+                std::process::Command::new("sh").args(["-c", &script]).output().unwrap().stdout,
+                input
+            );
+        }
+        assert_eq!(quoted_format(b"f('a')"), "\"f('a')\"");
     }
 }

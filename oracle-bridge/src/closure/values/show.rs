@@ -78,8 +78,6 @@ impl Case<'_> {
         }
         if members.is_dataclass {
             Ok(State::Fields(named))
-        } else if named.is_empty() {
-            Err(Raise::classless("it has neither a `__repr__` nor an attribute"))
         } else {
             for (name, constant) in &members.constants {
                 named.push((name.clone(), constant.value(name)?));
