@@ -16,6 +16,7 @@ use super::edit::{Edited, Editor, Sources};
 use super::endless::Endless;
 use super::executor::Executor;
 use super::input::{Body, Input};
+use super::ladder::{Ladder, Rung};
 use super::queue::{Entry, Queue};
 use super::random::{hash_request, mix};
 use crate::util::{Error, Result};
@@ -55,6 +56,7 @@ pub struct Trial<'a> {
     pub seed: Option<Seed<'a>>,
     /// Whether the request reads only the first items of what the entry's call gives.
     pub is_cut: bool,
+    pub rung: Option<Rung>,
 }
 
 pub struct Generator<'a> {
@@ -67,6 +69,7 @@ pub struct Generator<'a> {
     seeds: Vec<Seed<'a>>,
     rng: Rng,
     budget: Budget,
+    ladder: Ladder,
     /// Parts of the hashes of the inputs that were made. One part chooses the place, so later ones displace earlier.
     recent: HashMap<u32, u32>,
     /// Tells this search's studies from those of others that use the same processes.
@@ -100,6 +103,7 @@ impl<'a> Generator<'a> {
             seeds,
             rng: Rng::with_seed(mix(0, seed)),
             budget: Budget::new(usual.max(64)),
+            ladder: Ladder::new(),
             recent: HashMap::default(),
             number: SEARCHES.fetch_add(1, Relaxed),
             made: 0,
@@ -147,7 +151,7 @@ impl<'a> Generator<'a> {
             // A share starts from nothing, for the functions and types that no kept input has.
             let is_fresh = self.contract.codec.io.takes_calls() && self.rng.u8(..32) == 0;
             let parent = parents.get(number / CHILDREN).filter(|_| !is_fresh).copied();
-            let trial = self.aim(aims).or_else(|| self.edit(parent));
+            let trial = self.aim(aims).or_else(|| self.grow()).or_else(|| self.edit(parent));
             let Some(trial) = trial.or_else(|| self.edit(parents.first().copied())) else {
                 continue;
             };
@@ -188,7 +192,7 @@ impl<'a> Generator<'a> {
             (request, seed) = (input.request(&self.contract)?, None);
         }
         let entry = input.map(|input| Entry::new(input, request.clone(), None, is_seed));
-        Some(Trial { request, entry, seed, is_cut: false })
+        Some(Trial { request, entry, seed, is_cut: false, rung: None })
     }
 
     /// Has the oracle say what it compares each of these with, if it has not yet.
@@ -225,16 +229,30 @@ impl<'a> Generator<'a> {
             self.rng.choice(Vec::from_iter(aims.iter().zip(counts).filter(|(_, count)| *count == least)))?;
         *self.aimed.entry(item.clone()).or_default() += 1;
         let parent = self.queue.any_accepted(&mut self.rng);
-        self.make(parent, &|editor| editor.aim(item))
+        self.make(parent, None, &|editor| editor.aim(item))
     }
 
     fn edit(&mut self, parent: Option<usize>) -> Option<Trial<'a>> {
-        self.make(parent, &|editor| editor.edit())
+        self.make(parent, None, &|editor| editor.edit())
     }
 
+    /// When some size has its turn, an input of that size.
+    fn grow(&mut self) -> Option<Trial<'a>> {
+        let power = self.ladder.next(self.made)?;
+        let parent = self.queue.any_accepted(&mut self.rng)?;
+        self.make(Some(parent), Some(power), &|editor| editor.grow(power))
+    }
+
+    /// Takes in what an input has cost the oracle.
+    pub fn charge(&mut self, trial: &Trial<'_>, oracle: &Answer) {
+        self.ladder.charge(self.made, trial.rung, &trial.request, oracle);
+    }
+
+    /// The ladder has paid for an input that has a `power`, and the budget must pay for any other.
     fn make(
         &mut self,
         parent: Option<usize>,
+        power: Option<usize>,
         edit: &dyn Fn(Editor<'_>) -> Option<Edited>,
     ) -> Option<Trial<'a>> {
         self.made += 1;
@@ -247,16 +265,17 @@ impl<'a> Generator<'a> {
             }
             let Some(request) = edited.input.request(&self.contract) else { continue };
             if (self.is_new(&request) || tries >= TRIES)
-                && self.budget.spend(edited.input.size(), edited.is_aimed)
+                && (power.is_some() || self.budget.spend(edited.input.size(), edited.is_aimed))
             {
                 self.unfit += u64::from(is_unfit);
+                let rung = power.map(|power| Rung { power, values: edited.input.values().count() });
                 let cut = edited
                     .input
                     .calls()
                     .and_then(|calls| self.endless.cut(calls, &self.api.recipes, &mut self.rng));
                 let entry = Some(Entry::new(edited.input, request.clone(), edited.focus, false));
                 let request = cut.as_ref().map_or(request, |cut| self.contract.request_for(cut));
-                return Some(Trial { request, entry, seed: None, is_cut: cut.is_some() });
+                return Some(Trial { request, entry, seed: None, is_cut: cut.is_some(), rung });
             }
         }
         None

@@ -20,6 +20,25 @@ pub enum Body {
     Calls(Calls),
 }
 
+impl Body {
+    /// Its outermost values. Raw bytes have none.
+    pub fn roots(&self) -> Vec<&Value> {
+        match self {
+            Self::Raw(_) => Vec::new(),
+            Self::Json(value) => vec![value],
+            Self::Calls(calls) => calls.0.iter().map(|step| &step.value).collect(),
+        }
+    }
+
+    pub fn roots_mut(&mut self) -> Vec<&mut Value> {
+        match self {
+            Self::Raw(_) => Vec::new(),
+            Self::Json(value) => vec![value],
+            Self::Calls(calls) => calls.0.iter_mut().map(|step| &mut step.value).collect(),
+        }
+    }
+}
+
 impl Input {
     /// `None` for what cannot be edited in the form that is asked for.
     pub fn read(contract: &Contract<'_>, request: &Request, is_typed_json: bool) -> Option<Self> {
@@ -49,20 +68,7 @@ impl Input {
 
     /// The values that it is made of, outermost first. Raw bytes have none.
     pub fn values(&self) -> impl Iterator<Item = &Value> {
-        let roots = match &self.body {
-            Body::Raw(_) => Vec::new(),
-            Body::Json(value) => vec![value],
-            Body::Calls(calls) => calls.0.iter().map(|step| &step.value).collect(),
-        };
-        roots.into_iter().flat_map(Value::walk)
-    }
-
-    pub fn roots_mut(&mut self) -> Vec<&mut Value> {
-        match &mut self.body {
-            Body::Raw(_) => Vec::new(),
-            Body::Json(value) => vec![value],
-            Body::Calls(calls) => calls.0.iter_mut().map(|step| &mut step.value).collect(),
-        }
+        self.body.roots().into_iter().flat_map(Value::walk)
     }
 
     /// The raw bytes, or else each string and each run of bytes in it.

@@ -23,6 +23,7 @@ mod generator;
 mod groups;
 mod hints;
 mod input;
+mod ladder;
 mod learn;
 mod made;
 mod marks;

@@ -234,7 +234,7 @@ fn a_listed_case_excuses_its_own_mistake_and_no_other() {
     type Port = fn(&str) -> String;
     // A listed input, a port that has only its mistake, and one that has another too.
     let rows: [(&str, Port, Port); 5] = [
-        ("one, two", |text| text.replace(',', ""), drops_tabs_and_commas),
+        ("one; two", |text| text.replace(';', ""), |text| text.replace(['\t', ';'], "")),
         (
             "año",
             |text| text.replace('ñ', "?"),

@@ -35,7 +35,7 @@ def wrong(n: int): return n // 2";
     ];
     assert_eq!(rows(&sandbox), expected, "{}", run.text());
     let run = run.says("the port lacks lacking").says("left open: partly: `then`").says("skipped: left_out");
-    run.says("wrong(-1)").never_says("input      lacking").never_says("--example");
+    run.says("input      wrong(").never_says("input      lacking").never_says("--example");
     let report: Value = serde_json::from_str(&sandbox.read("r.json")).unwrap();
     assert_eq!(report["omissions"]["skipped"], json!(["left_out"]));
     assert!(sandbox.read("r.html").contains("known to differ"));

@@ -3,8 +3,7 @@
 use super::{Edit, Editor};
 use crate::fuzz::random::pick;
 
-pub const EDITS: &[Edit] =
-    &[(4, change_byte), (3, add_bytes), (3, delete), (2, copy), (4, write_integer), (2, add_counted_bytes)];
+pub const EDITS: &[Edit] = &[(4, change_byte), (3, add_bytes), (3, delete), (2, copy), (4, write_integer)];
 
 fn byte(editor: &mut Editor<'_>) -> u8 {
     if editor.rng.bool() {
@@ -61,19 +60,4 @@ fn write_integer(editor: &mut Editor<'_>) -> Option<()> {
     let (bytes, at) = (encode(editor, number), editor.rng.usize(..=editor.data.len()));
     let end = if editor.chance(75) { editor.data.len().min(at + bytes.len()) } else { at };
     editor.replace(at..end, bytes)
-}
-
-/// Lengthens a field and the count before it together: any byte may be such a count.
-fn add_counted_bytes(editor: &mut Editor<'_>) -> Option<()> {
-    let at = editor.stretch(editor.data.len()).start;
-    let (present, wanted) = (usize::from(*editor.data.get(at)?), editor.length(1));
-    let [high, low] = u16::try_from(wanted).ok()?.to_be_bytes();
-    let field = editor.data.get(at + 1..at + 1 + present)?;
-    let mut new = [&[low], field].concat();
-    new.resize(1 + wanted, byte(editor));
-    editor.replace(at..at + 1 + present, new)?;
-    if high > 0 && at > 0 {
-        editor.data[at - 1] = high;
-    }
-    Some(())
 }

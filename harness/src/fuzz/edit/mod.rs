@@ -2,6 +2,7 @@
 
 mod aim;
 mod bytes;
+mod growth;
 mod json;
 mod json_strings;
 mod lines;
@@ -12,6 +13,8 @@ mod operands;
 mod options;
 mod recipes;
 mod regex;
+mod relations;
+mod slots;
 mod steps;
 mod text;
 mod values;
@@ -38,6 +41,9 @@ use crate::codec::json::count_values;
 const MAX_TRIES: usize = 16;
 /// How many edits are made at once.
 const STACKS: [usize; 10] = [1, 1, 1, 1, 1, 2, 2, 2, 3, 4];
+
+/// How many inputs in a hundred have one argument made nearly like another, where two are of a kind.
+const RELATED: u8 = 10;
 
 /// An edit of a text, and its weight. It gives `None` if the text has no place for it.
 type Edit = (u8, fn(&mut Editor<'_>) -> Option<()>);
@@ -104,7 +110,9 @@ impl<'a> Editor<'a> {
         let mut body = self.parent.map(|parent| parent.input.body.clone()).or_else(|| self.fresh_body())?;
         let has_varied_options = self.chance(25) && self.vary_options().is_some();
         let count = if has_varied_options && self.chance(20) { 0 } else { *pick(self.rng, &STACKS) };
-        let api = self.sources.api;
+        let is_related =
+            !matches!(body, Body::Raw(_)) && self.chance(RELATED) && self.relate(&mut body, None).is_some();
+        let (api, count) = (self.sources.api, count.saturating_sub(is_related.into()));
         let is_well_typed = match &mut body {
             Body::Raw(bytes) => {
                 let is_text = self.sources.contract.codec.io.takes_unicode();
@@ -143,9 +151,7 @@ impl<'a> Editor<'a> {
     /// The text after `count` edits.
     fn edit_text(&mut self, text: Vec<u8>, is_text: bool, count: usize) -> Vec<u8> {
         let must_be_json = self.sources.contract.codec.io.takes_json() && self.sources.api.json.is_none();
-        self.is_json = must_be_json
-            || matches!(text.trim_ascii(), [b'{', b'"', ..])
-            || (matches!(text.trim_ascii(), [b'{' | b'[', ..]) && count_values(&text).is_some());
+        self.is_json = must_be_json || looks_like_json(&text);
         (self.focus, self.data, self.is_text) = (self.focus.filter(|at| *at < text.len()), text, is_text);
         // Broken JSON gets no further than the parser, so most of it stays whole: one value, or lines of them.
         let stays_json =
@@ -159,6 +165,9 @@ impl<'a> Editor<'a> {
                 && (!stays_json || count_values(&self.data).is_some())
             {
                 left -= 1;
+                if !self.is_json {
+                    self.keep_count(&before.0);
+                }
             } else {
                 (self.data, self.focus, self.aim) = before;
             }
@@ -292,4 +301,9 @@ impl<'a> Editor<'a> {
         }
         self.rng.choice(Vec::from_iter(donor.texts().take(32)))
     }
+}
+
+fn looks_like_json(text: &[u8]) -> bool {
+    matches!(text.trim_ascii(), [b'{', b'"', ..])
+        || (matches!(text.trim_ascii(), [b'{' | b'[', ..]) && count_values(text).is_some())
 }

@@ -4,6 +4,7 @@ use tribunal_bridge::probe::{Comparison, Operand, Relation};
 use tribunal_bridge::value::{Float, Value};
 
 use super::Editor;
+use super::slots::attribute_name;
 use super::text::{find, token_spans};
 use super::values::resize;
 use crate::codec::edits::character_start;
@@ -75,7 +76,12 @@ impl Editor<'_> {
         let first = self.rng.choice(0..values.len())?;
         (0..values.len().min(MAX_SEARCHED)).find_map(|offset| {
             let value = &mut *values[(first + offset) % values.len()];
-            self.put_in_one_of(&mut value.children_mut(), put).or_else(|| put(self, value))
+            let name = attribute_name(value);
+            let mut children = value.children_mut();
+            if let Some(index) = name {
+                children.remove(index);
+            }
+            self.put_in_one_of(&mut children, put).or_else(|| put(self, value))
         })
     }
 

@@ -35,6 +35,7 @@ impl<'a> Search<'a> {
         if let Some(seed) = trial.seed.take_if(|seed| seed.is_made_up) {
             self.retried.push(seed.request);
         }
+        self.generator.charge(&trial, &execution.oracle);
         self.feedback.note_branches(self.tally.inputs() + 1, &execution.oracle);
         if trial.seed.is_some_and(|seed| seed.frozen.is_some())
             && [Some(&execution.oracle), execution.candidate.as_ref()].into_iter().flatten().any(is_imposed)
@@ -134,7 +135,7 @@ impl<'a> Search<'a> {
         let Some((request, execution, _)) = tried else { return self.tally.passed_over += 1 };
         let input = Input { body: Body::Calls(rest), options: request.options.clone() };
         let entry = Some(Entry::new(input, request.clone(), None, false));
-        self.take_in(Trial { request, entry, seed: None, is_cut: false }, execution, hooks);
+        self.take_in(Trial { request, entry, seed: None, is_cut: false, rung: None }, execution, hooks);
     }
 
     /// Takes in the objects in one of the oracle's answers, so that they are used further.

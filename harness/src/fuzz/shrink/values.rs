@@ -99,7 +99,7 @@ fn replaced(input: &Input, mut change: Change) -> Input {
     // The last goes first, so that no index moves.
     change.sort_by_key(|(index, _)| std::cmp::Reverse(*index));
     for (index, new) in change {
-        let mut pending: Vec<_> = input.roots_mut().into_iter().rev().collect();
+        let mut pending: Vec<_> = input.body.roots_mut().into_iter().rev().collect();
         for _ in 0..index {
             let children = pending.pop().map(Value::children_mut).unwrap_or_default();
             pending.extend(children.into_iter().rev());

@@ -5,6 +5,7 @@ mod endings;
 mod kept_queue;
 mod known;
 mod reach;
+mod shapes;
 
 use std::path::Path;
 
