@@ -153,7 +153,7 @@ fn with_numbers(input: &Input, offset: impl Fn(f64) -> i32) -> Input {
 
 fn with_values(input: &Input, replace: impl Fn(&Value) -> Option<Value>) -> Input {
     let mut input = input.clone();
-    let mut values = input.roots_mut();
+    let mut values = input.body.roots_mut();
     while let Some(value) = values.pop() {
         match replace(value) {
             Some(other) => *value = other,

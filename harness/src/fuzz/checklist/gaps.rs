@@ -65,7 +65,9 @@ impl Gaps {
         // What was refused most often explains most, and of such items the broadest does.
         let rank =
             |(item, count): &(&Item, &u32)| (std::cmp::Reverse(**count), item.argument.map(|(_, way)| way));
-        self.suspects.iter().min_by_key(rank).filter(is_sure).map(|(item, _)| item.clone())
+        let (item, _) = self.suspects.iter().min_by_key(rank).filter(is_sure)?;
+        // This input is what the gap is checked with, so it must be one that uses the item.
+        items.contains(item).then(|| item.clone())
     }
 
     /// Takes in a refusal that is excused, and says whether there have been enough. One is not, since a rule may be

@@ -158,6 +158,8 @@ impl Search<'_> {
             && api.port().lists_names()
             && review.unfit.is_empty();
         refused.iter().any(|item| item.parameter(api).is_some_and(|parameter| parameter.was_ignored))
+            // It may have been made before the type of such an argument was learned.
+            || (!refused.is_empty() && !api.is_well_typed(calls))
             || (is_unexplained && api.uses_unsure_result(calls))
             || (review.oracle.iter().enumerate().take(count).any(says_so) && api.has_guessed_type(calls))
     }
