@@ -179,6 +179,12 @@ impl Judge {
             // A limit of ours is no difference. A side effect that only the candidate has is one.
             _ if candidate.fault_kind() == Some(FaultKind::OverLimit) => Agreement::PassedOver,
             Outcome::Fault(fault) if is_beyond_limits(fault, candidate.fault_kind()) => Agreement::PassedOver,
+            // Neither side has an answer to compare.
+            Outcome::Fault(Fault { kind: FaultKind::BadOutput, .. })
+                if !candidate.is_answer() && !candidate_breaks =>
+            {
+                Agreement::PassedOver
+            }
             // The same exception on both sides is no answer, and no difference either.
             Outcome::Fault(fault) if matches!(candidate, Outcome::Fault(same) if same.class.is_some() && same.class == fault.class) => {
                 Agreement::PassedOver

@@ -25,6 +25,7 @@ fn outcome(letter: char) -> Outcome {
         'R' | 'r' => Outcome::Rejected(letter.to_string()),
         '?' => Outcome::Abstained(String::new()),
         '!' => Outcome::fault(FaultKind::Crash, ""),
+        'W' => Outcome::fault(FaultKind::BadOutput, ""),
         'S' => Outcome::fault(FaultKind::Stopped, ""),
         'M' => Outcome::fault(FaultKind::OverLimit, ""),
         '_' => Outcome::Output(Vec::new()),
@@ -38,9 +39,12 @@ fn each_row_of_oracle_and_candidate() {
         (Agreement::Same, &["aa", "Rr", "LK", "KR", "RK"][..]),
         (
             Agreement::Different,
-            &["ab", "aR", "KL", "a?", "a#", "a!", "?!", "!?", "!a", "!!", "aS", "RS", "?S"],
+            &["ab", "aR", "KL", "a?", "a#", "a!", "?!", "!?", "!a", "!!", "aS", "RS", "?S", "Wa", "W!"],
         ),
-        (Agreement::PassedOver, &["?a", "??", "?#", "#a", "##", "#!", "Sa", "SS", "S!", "Ma", "M!", "aM"]),
+        (
+            Agreement::PassedOver,
+            &["?a", "??", "?#", "#a", "##", "#!", "Sa", "SS", "S!", "Ma", "M!", "aM", "W#", "W?"],
+        ),
     ];
     for (expected, row) in
         rows.iter().flat_map(|(expected, rows)| rows.iter().map(move |row| (expected, row)))

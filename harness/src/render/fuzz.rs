@@ -125,7 +125,7 @@ pub fn notes(finding: &FindingReport) -> Vec<&'static str> {
         notes.push("shrinking was cut short, so a smaller input may show it");
     }
     if finding.oracle_faults {
-        notes.push("the oracle faults: mend it, or if this is how it declines, say so in suite.toml");
+        notes.push("the oracle faults: mend it, or if this is how it declines, say so with `rejects` or `reject_exit` in suite.toml");
     }
     notes
 }

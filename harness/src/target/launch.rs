@@ -10,7 +10,7 @@ use tribunal_bridge::{
 
 use super::test_program;
 use crate::suite::{Definition, Suite};
-use crate::util::Result;
+use crate::util::{Progress, Result};
 
 /// All that is needed to start an implementation, once its role is known.
 #[derive(Clone)]
@@ -30,7 +30,7 @@ impl Launch {
                 Self::Function(Box::new(function(suite, definition, target, dir, interpreter)))
             }
             None if let Some(test) = &definition.test => {
-                let program = cargo_build_test(definition.cargo.as_deref(), test, dir)?;
+                let program = building(suite, || cargo_build_test(definition.cargo.as_deref(), test, dir))?;
                 let mut worker =
                     test_program::worker_for(&suite.root, test, program, suite.deadlines().startup)?;
                 worker.confinement = suite.confinement;
@@ -162,11 +162,19 @@ fn ports(suite: &Suite) -> Vec<PythonTarget> {
 fn program(suite: &Suite, definition: &Definition, dir: &Path) -> Result<Program, Error> {
     let (name, args) = definition.argv().and_then(<[_]>::split_first).expect("the definition was validated");
     let path = match &definition.cargo {
-        Some(package) => cargo_build(package, name, dir)?,
+        Some(package) => building(suite, || cargo_build(package, name, dir))?,
         None if name == "python3" => suite.context.python.executable()?,
         None => Program::locate(name, dir)?,
     };
     let mut program = Program::new(path, args, dir.to_owned());
     program.confinement = suite.confinement;
     Ok(program)
+}
+
+/// A first build takes minutes, so it is announced.
+fn building<T>(suite: &Suite, build: impl FnOnce() -> T) -> T {
+    suite.context.announce(Progress::Waiting("building with cargo"));
+    let built = build();
+    suite.context.announce(Progress::Ended);
+    built
 }

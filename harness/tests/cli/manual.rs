@@ -171,19 +171,22 @@ fn writing(language: &str, block: &str) -> Option<String> {
             side('+'),
             side('-')
         ),
-        "toml" => format!("printf '\\n%s\\n' {} >> {name}", quoted(body)),
+        "toml" => format!("mkdir -p $(dirname {name}); printf '\\n%s\\n' {} >> {name}", quoted(body)),
         _ => format!("mkdir -p $(dirname {name}); printf '%s\\n' {} > {name}", quoted(body)),
     })
 }
 
-/// Blanks at the end of a line, and empty lines at the very end, cannot be seen on a page and do not count.
+/// Blanks at the end of a line, and empty lines at the very end, cannot be seen on a page and do not count. Nor
+/// does a line that names a slow stage, which depends on the machine.
 fn fits(shown: &str, printed: &str) -> bool {
     let pattern = |line: &str| match line.trim() {
         "..." => r"(?:.*\n)*".to_owned(),
         _ => regex_lite::escape(line.trim_end()).replace(r"\.\.\.", ".*") + r" *\n",
     };
     let pattern = String::from_iter(shown.trim_end().lines().map(pattern));
-    let printed = String::from_iter(printed.trim_end().lines().map(|line| format!("{line}\n")));
+    let is_shown = |line: &&str| !line.starts_with("still ");
+    let printed =
+        String::from_iter(printed.trim_end().lines().filter(is_shown).map(|line| format!("{line}\n")));
     regex_lite::Regex::new(&format!("^{pattern}$")).unwrap().is_match(&printed)
 }
 

@@ -22,12 +22,26 @@ fn main() -> ExitCode {
         what_cannot_reach_rust_is_not_ported_in_a_case_and_open_in_a_search
         a_search_names_each_gap_once_and_then_keeps_to_what_the_port_takes
         a_search_still_finds_each_mistake
+        the_manuals_rule_excuses_wide_integers_and_no_other_type
         a_submodule_and_a_class_with_no_name_have_signatures
     })
 }
 
 const RULE: &str =
     "[[rule]]\nsymptom = 'does not fit its Rust type'\nfault = 'undecodable'\nreason = '64 bits'\n";
+
+/// The manual's rule for integers.
+fn narrow_rule() -> String {
+    let page = std::fs::read_to_string(support::workspace().join("docs/values.md")).unwrap();
+    format!("[[rule]]{}", page.split_once("[[rule]]").unwrap().1.split_once("```").unwrap().0)
+}
+
+fn the_manuals_rule_excuses_wide_integers_and_no_other_type() {
+    let sandbox = suite(&["c = Lru(1); c.add(9223372036854775808)", "c = Lru(1); c.add('a')"]);
+    sandbox.write("s/known-failures/port.toml", narrow_rule());
+    run(&sandbox, "check s", "none").exits(1).says("found str").says("0 passed, 1 failed, 1 known to fail");
+}
+
 const SEARCH: &str = "fuzz s --time 1h --seed 1";
 
 fn suite(cases: &[&str]) -> Sandbox {

@@ -112,7 +112,7 @@ fn an_object_is_shown_or_is_a_fault() {
     let fields = || bare().attribute("b", Cell::<u8>::get).attribute("a", |_: &Cell<u8>| 0);
     check(port(fields()), &[("C()", "<C a=0 b=1>")]);
     check(port(fields().dataclass()), &[("C()", "C(b=1, a=0)")]);
-    check(port(bare()), &[("C()", UNUSABLE), ("c = C(); 1", "bound; 1")]);
+    check(port(bare()), &[("C()", "<C>"), ("c = C(); 1", "bound; 1")]);
     check(port(bare().method("__repr__", |_: &Cell<u8>| Err::<String, _>("no"))), &[("C()", UNUSABLE)]);
     check(port(bare().attribute("me", |it: Cell<u8>| it)), &[("C()", UNUSABLE)]);
     let bump = |_: &Cell<u8>, other: &Cell<u8>| other.set(2);

@@ -272,3 +272,16 @@ fn a_comparison_says_what_it_takes() {
     let types = serde_json::json!(abilities.parameters("Version.__lt__"));
     assert_eq!(types, serde_json::json!([{"union": ["object", "unicode"]}]));
 }
+
+#[test]
+fn a_method_that_changes_its_object_can_have_a_clone_of_it_too() {
+    let class = Class::new("Log", || Log(vec![1]))
+        .method("extend", |log: &mut Log, other: Object<Log>| log.0.extend(&other.0.0))
+        .method("borrow", |_: &mut Log, _: &Log| ())
+        .method("__len__", |log: &Log| log.0.len());
+    let twice = "undecodable input: argument 1 of `borrow` does not fit its Rust type: the call has one object twice...";
+    check(
+        Module::new().class(class),
+        &[("a = Log(); a.extend(a); len(a)", "bound; None; 2"), ("a = Log(); a.borrow(a)", twice)],
+    );
+}

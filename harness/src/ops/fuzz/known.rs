@@ -41,16 +41,37 @@ impl<'a> Known<'a> {
         self.listed.iter().map(|case| &case.request).collect()
     }
 
+    /// Whether rules excuse a wrong answer to a case that is frozen as a rejection. They may match the words of the
+    /// oracle's message, which are not frozen.
+    fn excuses_beside(&self, oracle: &Target, case: &Case, answer: &Answer) -> Result<bool> {
+        let frozen =
+            case.frozen.as_ref().filter(|frozen| frozen.is_rejection() && answer.outcome.is_answer());
+        let Some(frozen) = frozen.filter(|_| !self.list.rules.is_empty()) else { return Ok(false) };
+        let live = oracle.run_part_of(case, &case.request)?;
+        let sides = [
+            Attributed::outcome(Who::Frozen, frozen),
+            Attributed::outcome(Who::Oracle, &live.outcome),
+            Attributed::answer(Who::Candidate, answer),
+        ];
+        let failure = CaseFailure::new(self.suite, &self.list, case, &sides);
+        Ok(self.suite.is_right(case, &live.outcome)
+            && failure.is_some_and(|failure| !failure.excusing_rules().is_empty()))
+    }
+
     /// `None` if there is nothing that could excuse an input.
     pub fn excuses(&self) -> Option<&dyn Excuses> {
         (!self.listed.is_empty() || !self.list.rules.is_empty()).then_some(self)
     }
 }
 
-/// A fault of the oracle's is never the candidate's to excuse.
+/// A fault of the oracle's is not the candidate's to excuse. A result that cannot be written is only our own limit.
+pub fn can_be_excused(oracle: &Answer) -> bool {
+    oracle.outcome.fault_kind().is_none_or(|kind| kind == FaultKind::BadOutput)
+}
+
 fn failure(suite: &Suite, request: &Request, answers: &Pair<Answer>) -> Option<Failure> {
     failure_of(suite, &request.input, &answers.attributed(Who::Candidate))
-        .filter(|_| answers.oracle.outcome.fault_kind().is_none())
+        .filter(|_| can_be_excused(&answers.oracle))
 }
 
 impl Excuses for Known<'_> {
@@ -96,7 +117,7 @@ impl Failing {
     /// An error ends it and is left with the stop. The search then meets the same error, and reports it.
     pub fn find(
         suite: &Suite,
-        candidate: &Target,
+        sides: &Pair<Target>,
         known: &mut Known<'_>,
         cases: &[&Case],
         stop: &Stop,
@@ -109,13 +130,14 @@ impl Failing {
         failing.not_run = cases.len();
         for batch in cases.chunks(BATCH) {
             let mut answers = Vec::new();
-            let result = stop
-                .attempt(|| candidate.run_batch(batch, &mut |index, answer| answers.push((index, answer))));
+            let result = stop.attempt(|| {
+                sides.candidate.run_batch(batch, &mut |index, answer| answers.push((index, answer)))
+            });
             answers.sort_by_key(|(index, _)| *index);
             let is_cut_short =
                 answers.iter().any(|(_, answer)| answer.outcome.fault_kind() == Some(FaultKind::NotRun));
             for (index, answer) in answers {
-                stop.attempt(|| failing.judge(suite, candidate, known, batch[index], answer));
+                stop.attempt(|| failing.judge(suite, sides, known, batch[index], answer));
             }
             if result.is_none() || is_cut_short {
                 break;
@@ -127,7 +149,7 @@ impl Failing {
     fn judge(
         &mut self,
         suite: &Suite,
-        candidate: &Target,
+        Pair { oracle, candidate }: &Pair<Target>,
         known: &mut Known<'_>,
         case: &Case,
         mut answer: Answer,
@@ -143,7 +165,7 @@ impl Failing {
             failure.look_back(candidate, false)?;
             if failure.is_listed() {
                 known.seen.insert(case.request.clone(), whole);
-            } else if failure.excusing_rules().is_empty() {
+            } else if failure.excusing_rules().is_empty() && !known.excuses_beside(oracle, case, &answer)? {
                 self.cases.push(FailingCase {
                     id: case.id.clone(),
                     detail: failure.detail(self.extent, known.can_have_list),

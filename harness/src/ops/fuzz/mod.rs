@@ -100,7 +100,7 @@ pub fn fuzz(suite: &Suite, options: &FuzzOptions) -> Result<FuzzReport> {
     let (start, stop) = (Instant::now(), Stop::of_search(&context.cancel, time));
     context.announce(Progress::Waiting("running the cases"));
     let extent = Extent::whole_if(options.full);
-    let failing = Failing::find(suite, &as_written.candidate, &mut known, &published, &stop, extent);
+    let failing = Failing::find(suite, as_written, &mut known, &published, &stop, extent);
     as_written.candidate.hang_up();
     published.sort_by_key(|case| !failing.has(&case.request));
     let mut seeds = seeds::of_cases(published.iter().copied());
@@ -260,7 +260,7 @@ fn describe(
         if position > 0 || !rules.is_empty() {
             detail.point_at(suite, request, difference);
         }
-        if known.can_have_list && answers.oracle.outcome.fault_kind().is_none() {
+        if known.can_have_list && known::can_be_excused(&answers.oracle) {
             detail.offer_rule(difference, answers.candidate.outcome.fault_kind());
         }
     }

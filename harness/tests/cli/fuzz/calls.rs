@@ -186,3 +186,13 @@ fn an_input_that_is_slow_only_with_probes_is_still_compared() {
         .run("fuzz s --runs 200 --seed 1 --first")
         .exits(1);
 }
+
+#[test]
+fn the_name_of_an_attribute_that_is_assigned_to_is_never_edited() {
+    let sandbox = Sandbox::new();
+    let oracle = "class Box:\n    def __init__(self): self.size = 'size'\n    def is_big(self): return self.size == 'big'\n";
+    sandbox.write("o.py", oracle).write("p.py", oracle.replace("Box:", "Box:\n    __slots__ = 'size',"));
+    sandbox.run("init s --oracle o.py --python p.py").exits(0);
+    sandbox.add_lines("s", "c", &["b = Box(); b.size = 'size'; b.is_big()"]);
+    sandbox.run("fuzz s --runs 1500 --seed 1 --skip Box.__reduce__").exits(0);
+}

@@ -143,3 +143,32 @@ fn a_failing_case_is_not_also_a_finding() {
     let sandbox = with_calls("def f(n: int): return n", "def f(n): return n or 1", "f(0)");
     sandbox.run("fuzz s --runs 20 --seed 1").exits(1).says("1 failing case and 0 findings");
 }
+
+#[test]
+fn a_rule_on_the_oracles_message_excuses_a_case_as_it_does_in_check() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("o.py", "def f(n: int):\n    if n == 7: raise ValueError('too lucky')\n")
+        .write("p.py", "def f(n): pass\n");
+    sandbox.run("init s --oracle o.py --python p.py").exits(0);
+    sandbox.add_lines("s", "c", &["f(1)", "f(7)"]);
+    for (words, code) in [("too lucky", 0), ("too small", 1)] {
+        sandbox
+            .write("s/known-failures/port.toml", format!("[[rule]]\nsymptom = '{words}'\nreason = 'Luck'\n"));
+        sandbox.run("check s").exits(code);
+        sandbox.run("fuzz s --runs 300 --seed 1").exits(code);
+    }
+}
+
+#[test]
+fn a_rule_can_excuse_a_result_of_the_oracles_that_cannot_be_written() {
+    let sandbox = Sandbox::new();
+    let oracle =
+        "class Odd:\n    def __repr__(self): raise KeyError\ndef f(n: int): return Odd() if n == 7 else n\n";
+    sandbox.write("o.py", oracle).write("p.py", "def f(n): return n\n");
+    sandbox.run("init s --oracle o.py:f --io values --python p.py:f").exits(0);
+    sandbox.add_lines("s", "c", &["f(1)"]);
+    sandbox.run("fuzz s --runs 300 --seed 1").exits(1).says("in a rule");
+    sandbox.write("s/known-failures/port.toml", "[[rule]]\nsymptom = '^oracle: '\nreason = 'No repr'\n");
+    sandbox.run("fuzz s --runs 300 --seed 1").exits(0).says("a rule excused");
+}

@@ -116,7 +116,9 @@ macro_rules! functions {
             }
 
             fn answer(&self, _call: &mut Call<'_>) -> Result<Value, Raise> {
-                let mut _held = ($($P::hold(_call, _call.position($index))?,)*);
+                // An object is taken as `&mut` last, so that another parameter can have a clone of it.
+                let _early = ($((!$P::CHANGES_OBJECT).then(|| $P::hold(_call, _call.position($index))).transpose()?,)*);
+                let mut _held = ($(_early.$index.map_or_else(|| $P::hold(_call, _call.position($index)), Ok)?,)*);
                 let result = self.take(($($P::lend(&mut _held.$index, &mut Vec::new()),)*));
                 $($P::release(_held.$index, _call, _call.position($index))?;)*
                 result

@@ -175,8 +175,10 @@ impl Names {
             is_out_of_reach = reply.as_ref().is_err_and(|raise| matches!(*raise.0, Cause::OutOfReach(_)));
             reply.map(|reply| reply.to_json()).into_outcome()
         });
-        // Whatever goes wrong after a step that was left out may be due to that.
-        let Some(why) = misfit else { return Answer { is_out_of_reach, ..outcome.into() } };
+        // Whatever goes wrong after a step that was left out may be due to that, unless it cannot reach Rust at all.
+        let Some(why) = misfit.filter(|_| !is_out_of_reach) else {
+            return Answer { is_out_of_reach, ..outcome.into() };
+        };
         let if_refused = outcome.output().is_some().then(|| Box::new(outcome));
         Outcome::Fault(Fault { if_refused, ..Fault::new(FaultKind::Undecodable, why) }).into()
     }

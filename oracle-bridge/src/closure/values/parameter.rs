@@ -229,7 +229,9 @@ impl<T: Any> Parameter<InstanceRef> for &mut T {
     const CHANGES_OBJECT: bool = true;
 
     fn hold(call: &mut Call<'_>, index: usize) -> Result<Taken, Raise> {
-        call.read(index, Taken::new::<T>)
+        // If the call has this object twice, the later place is the one that does not fit.
+        let is_twin = |other: &Value| objects::is_handle(other) && Some(other) == call.arguments.get(index);
+        call.read(call.arguments.iter().rposition(is_twin).unwrap_or(index), Taken::new::<T>)
     }
 
     fn lend<'a, 'h>(held: &'h mut Taken, _: &'a mut Vec<&'h str>) -> Self::Lent<'a> {
