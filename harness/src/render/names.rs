@@ -1,5 +1,6 @@
 //! The table of names that `fuzz` and `compare` start with, and the lines that say what it leaves open.
 
+use tribunal_bridge::value::is_literal_type;
 use unicode_width::UnicodeWidthStr;
 
 use super::{BAD, GOOD, WARNING, checklist, count, put, some_of, thousands};
@@ -64,7 +65,12 @@ pub fn open(names: &[NameReport], example: &str, extent: Extent) -> String {
                 "{name}: the oracle was too slow on {calls}, which left time for few others; give more --time"
             );
         }
-        if row.shortage == Some(Shortage::ValidInputs) {
+        if row.inputs == 0 && is_literal_type(name) {
+            put!(
+                out,
+                "{name}: in a whole module this word is the standard type; make MODULE:{name} alone the oracle"
+            );
+        } else if row.shortage == Some(Shortage::ValidInputs) {
             let valid = if row.valid == 0 { "none".to_owned() } else { format!("only {}", row.valid) };
             put!(
                 out,

@@ -265,3 +265,9 @@ fn an_endless_iterator_is_mostly_cut_and_must_still_be_endless() {
     let finite = "def count(n): return iter(range(n % 4096, 5000))";
     compare(oracle, finite, "--runs 40 --first").exits(1).says("<endless");
 }
+
+#[test]
+fn a_class_with_a_standard_types_name_says_how_to_compare_it() {
+    let oracle = "class Fraction:\n    def __init__(self, n: int): self.n = n\n";
+    compare(oracle, oracle, "--runs 200").exits(2).says("make MODULE:Fraction alone the oracle");
+}

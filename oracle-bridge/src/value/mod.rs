@@ -16,7 +16,7 @@ mod walk;
 mod wire;
 
 pub use call::{Arguments, Calls, Operation, Operator, Step};
-pub use notation::SyntaxError;
+pub use notation::{SyntaxError, is_literal_type};
 pub use num_bigint::BigInt;
 pub use recipe::{MAX_PARAMETERS, Recipe};
 pub use reply::{Ending, ExceptionClass, Reply, StepResult};

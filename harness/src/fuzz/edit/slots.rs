@@ -22,10 +22,8 @@ fn collect<'v>(value: &'v Value, slot: Slot, found: &mut Vec<(Slot, &'v Value)>)
         Value::Operation(_) => attribute_name(value) != Some(index),
         _ => false,
     };
-    if !matches!(
-        value,
-        Value::Operation(_) | Value::Recipe(_) | Value::Variable(_) | Value::None | Value::Bool(_)
-    ) {
+    // What holds an object may not do where a plain value of the same type does.
+    if !matches!(value, Value::None | Value::Bool(_)) && !value.walk().any(Value::is_computed) {
         found.push((slot.clone(), value));
     }
     for (index, child) in value.children().into_iter().enumerate().filter(|(index, _)| is_open(*index)) {
@@ -47,4 +45,19 @@ pub fn at<'v>(roots: Vec<&'v mut Value>, slot: &[usize]) -> Option<&'v mut Value
 /// Whether one could stand where the other does, as far as their outermost types tell.
 pub fn is_alike(first: &Value, second: &Value) -> bool {
     std::mem::discriminant(first) == std::mem::discriminant(second)
+}
+
+#[cfg(test)]
+mod tests {
+    use tribunal_bridge::value::Calls;
+
+    #[test]
+    fn only_plain_arguments_are_places() {
+        let calls =
+            Calls::parse_with("x = C([1], {'k': 'v'}); x.size = 2; x in {x}; x.f([x, 3])", None, &|_| false)
+                .unwrap();
+        let slots = super::slots(calls.0.iter().map(|step| &step.value));
+        let values = Vec::from_iter(slots.iter().map(|(_, value)| value.to_string()));
+        assert_eq!(values, ["[1]", "1", "{'k': 'v'}", "'v'", "2", "3"]);
+    }
 }

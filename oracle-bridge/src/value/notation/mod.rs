@@ -12,5 +12,6 @@ mod write;
 mod write_calls;
 
 pub use error::SyntaxError;
-pub(super) use names::{check_binding, check_name, is_literal_type, module_of};
+pub use names::is_literal_type;
+pub(super) use names::{check_binding, check_name, module_of};
 pub(super) use write_calls::imports;
