@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import builtins
 import sys
+from _operator import attrgetter
 
 from tribunal.boot import FunctionType, import_own, own_imports
 from tribunal.loader import look_up
@@ -38,12 +39,15 @@ def is_mistake(error: BaseException) -> bool:
     return type(error) in MISTAKES or is_crash(error)
 
 
+name_of = attrgetter("__name__")
+
+
 def members(error: BaseException) -> list[BaseException]:
     """The exception, and if it is a group, all that is in it at any depth."""
     found, seen = [error], {id(error)}
     for member in found:
         # Before Python 3.11 the class comes from a package.
-        if any(cls.__name__ == "BaseExceptionGroup" for cls in type(member).__mro__):
+        if "BaseExceptionGroup" in map(name_of, type(member).__mro__):
             inner = {id(each): each for each in getattr(member, "exceptions", ()) if id(each) not in seen}
             found += inner.values()
             seen.update(inner)
@@ -92,9 +96,12 @@ def has_begun(function: Callable[..., Any], error: BaseException) -> bool:
 
 def class_names(error: BaseException) -> list[str]:
     """The name of its class, those of its bases, and `holds_NAME` for each mistake in a group."""
-    held = {f"holds_{type(member).__name__}" for member in members(error)[1:] if is_mistake(member)}
-    names = [cls.__name__ for cls in type(error).__mro__[:-1]]
-    return ["_".join(name.split()) for name in names + sorted(held)]
+    names = list(map(name_of, type(error).__mro__[:-1]))
+    if "BaseExceptionGroup" in names:
+        names += sorted(
+            {f"holds_{type(member).__name__}" for member in members(error)[1:] if is_mistake(member)}
+        )
+    return list(map("_".join, map(str.split, names)))
 
 
 def text_of(error: BaseException) -> str:

@@ -7,8 +7,7 @@
 //! | `parse('1').major` | `parse().major`, since the class of a result is not known |
 //! | `copy.copy(s)` | `copy.copy(Stack)` |
 
-use std::collections::{HashMap, HashSet};
-
+use foldhash::HashMap;
 use tribunal_bridge::value::{Calls, Operation, Operator, Recipe, Value};
 
 /// One call, attribute or operator of the implementation.
@@ -22,7 +21,7 @@ pub struct Use<'a> {
 
 /// Every use, with operands before what is done with them.
 pub fn uses(calls: &Calls) -> Vec<Use<'_>> {
-    let mut reader = Reader { owners: HashMap::new(), step: 0, found: Vec::new() };
+    let mut reader = Reader { owners: HashMap::default(), step: 0, found: Vec::new() };
     for step in &calls.0 {
         let owner = reader.read(&step.value);
         reader.owners.extend(step.binds.as_deref().map(|variable| (variable, owner)));
@@ -35,8 +34,10 @@ pub fn uses(calls: &Calls) -> Vec<Use<'_>> {
 pub fn names(calls: &Calls) -> Vec<String> {
     let mut names = Vec::from_iter(uses(calls).into_iter().map(|used| used.name));
     if names.len() > 1 {
-        let mut seen = HashSet::new();
-        names.retain(|name| seen.insert(name.clone()));
+        let mut seen = foldhash::HashSet::default();
+        let is_first = Vec::from_iter(names.iter().map(|name| seen.insert(name)));
+        let mut is_first = is_first.into_iter();
+        names.retain(|_| is_first.next() == Some(true));
     } else if names.is_empty() {
         // All its uses are inside lambdas.
         names.extend(calls.names().into_iter().map(str::to_owned));
@@ -69,11 +70,10 @@ impl<'a> Reader<'a> {
             Value::Recipe(recipe) if matches!(**recipe, Recipe::Lambda { .. }) => return None,
             _ => {}
         }
-        let mut owners = Vec::new();
+        let mut first = None;
         for (index, child) in value.children().into_iter().enumerate() {
-            owners.extend(self.read(child).map(|owner| (index, owner)));
+            first = first.or(self.read(child).map(|owner| (index, owner)));
         }
-        let first = owners.into_iter().next();
         let Some(operation) = value.as_operation() else {
             let (Value::Recipe(recipe), Some((_, owner))) = (value, first) else { return None };
             let Recipe::Call(function, _) = **recipe else { return None };
@@ -98,8 +98,11 @@ impl<'a> Reader<'a> {
         };
         let is_called =
             !matches!(operation, Operation::Get { .. }) && !member.starts_with(char::is_uppercase);
-        let name = owner.as_ref().map_or(member.clone(), |owner| format!("{owner}.{member}"));
-        let result = if is_called { format!("{name}()") } else { name.clone() };
+        let name = match &owner {
+            Some(owner) => [owner, ".", &member].concat(),
+            None => member,
+        };
+        let result = [name.as_str(), if is_called { "()" } else { "" }].concat();
         self.note(name, value);
         // What comes of a result goes by that result's name, so that a long chain of steps makes no long name.
         Some(owner.filter(|owner| is_of_a_result(owner)).unwrap_or(result))

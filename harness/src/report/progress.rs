@@ -82,7 +82,7 @@ impl NameProgress {
 
 /// The rows of one candidate, as they are added up. It is empty unless the suite is one of calls.
 #[derive(Default)]
-pub struct Progress(BTreeMap<String, NameProgress>);
+pub struct Progress(foldhash::HashMap<String, NameProgress>);
 
 impl Progress {
     pub fn add_case(&mut self, suite: &Suite, case: &Case, result: &CaseResult) {
@@ -90,7 +90,10 @@ impl Progress {
         let hidden = [HIDDEN_CASES];
         let names = case.names.iter().map(String::as_str).filter(|_| is_shown);
         for name in names.chain(hidden.into_iter().filter(|_| !is_shown)) {
-            let row = self.row(name);
+            let row = match self.0.get_mut(name) {
+                Some(row) => row,
+                None => self.row(name),
+            };
             row.cases += 1;
             row.passed += usize::from(result.passes());
         }
@@ -131,15 +134,14 @@ impl Progress {
     }
 
     fn row(&mut self, name: &str) -> &mut NameProgress {
-        if !self.0.contains_key(name) {
-            self.0.insert(name.to_owned(), NameProgress { name: name.to_owned(), ..NameProgress::default() });
-        }
-        self.0.get_mut(name).expect("it has just been added")
+        self.0
+            .entry(name.to_owned())
+            .or_insert_with_key(|name| NameProgress { name: name.clone(), ..NameProgress::default() })
     }
 
     /// By name.
     pub fn into_rows(self) -> Vec<NameProgress> {
-        self.0.into_values().collect()
+        BTreeMap::from_iter(self.0).into_values().collect()
     }
 }
 

@@ -45,9 +45,10 @@ def invoke(function: Callable[..., Any], arguments: Sequence[Any], keywords: Jso
 
 def is_ordinary(error: BaseException) -> bool:
     """Whether an exception neither is nor holds a crash or an abstention."""
-    return isinstance(error, Exception) and not any(
-        calls.is_crash(member) or isinstance(member, NotImplementedError) for member in calls.members(error)
-    )
+    for member in calls.members(error):
+        if calls.is_crash(member) or isinstance(member, NotImplementedError):
+            return False
+    return isinstance(error, Exception)
 
 
 def ends_step(raised: Raised, implementation: Implementation) -> bool:

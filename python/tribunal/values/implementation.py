@@ -35,6 +35,8 @@ class Implementation:
         # Whether the present case uses a recipe.
         self.has_recipe = False
         self.known_public: set[str] = set()
+        # The names of a plain module can be read without running any of its code.
+        self.namespace = vars(module) if type(module) is ModuleType and not note_use else {}
         # What calls put before the names in each submodule that they have reached.
         self.prefixes: dict[object, str] = {}
         # The first word of each standard name that the present request has used.
@@ -44,6 +46,8 @@ class Implementation:
 
     def get(self, name: str) -> Any:
         """One of the implementation's own names."""
+        if name in self.known_public and callable(value := self.namespace.get(name)):
+            return value
         if name == self.own_name:
             if self.note_use:
                 self.note_use(name, self.own)

@@ -80,13 +80,13 @@ class Reader:
             return node
         if len(node) == 1:
             ((tag, content),) = node.items()
+            if tag in ("$variable", "$operation"):
+                self.computed_count += 1
+                return self.compute(tag, content)
             if tag in SCALARS:
                 return SCALARS[tag](content)
             if tag == "$tuple":
                 return tuple(self.build_all(content))
-            if tag in ("$variable", "$operation"):
-                self.computed_count += 1
-                return self.compute(tag, content)
             if tag in ("$set", "$frozenset", "$dict"):
                 return self.build_hashed(tag, content)
             if tag == "$recipe":

@@ -19,8 +19,9 @@ if TYPE_CHECKING:
     from tribunal.values.implementation import Implementation
     from tribunal.wire import Json, Reply
 
-    # An argument's label, the argument, and its snapshot from before the call.
-    Watched = tuple[str, object, "str | None"]
+    # An argument's label, the argument, and its snapshot from before the call. A list of numbers and text has
+    # a copy in its place, which is written only if the list has changed.
+    Watched = tuple[str, Any, "list[object] | str | None"]
 
 
 def without_address(text: str, value: object) -> str:
@@ -104,7 +105,7 @@ class Runner(Reader):
         try:
             # Only this list holds the result, so any other reference to it shows that it is shared.
             box = [self.build(step["value"]) if "value" in step else self.operate(step, watched, operands)]
-            if type(box[0]) not in IMMUTABLE:
+            if is_compound := type(box[0]) not in IMMUTABLE:
                 box[0] = awaited(box[0], "bind" not in step)
         except Raised as it:
             if not ends_step(it, self.implementation):
@@ -112,7 +113,7 @@ class Runner(Reader):
             raised = it
             lazily("exceptions").tell_of(index, it.error, self.implementation)
         else:
-            if type(box[0]) not in IMMUTABLE and not is_flat_and_new(box) and "value" not in step:
+            if is_compound and not is_flat_and_new(box) and "value" not in step:
                 lazily("sharing").tell_of(index, box, operands, watched)
             operands.clear()
             if "bind" in step:
@@ -196,10 +197,16 @@ class Runner(Reader):
         for key, argument in (*enumerate(arguments, 1), *keywords.items()):
             if type(argument) not in IMMUTABLE:
                 label = key if isinstance(key, str) else f"arg{key}"
-                watched.append((label, argument, snapshot(argument, self.implementation)))
+                is_flat = type(argument) is list and IMMUTABLE.issuperset(map(type, argument))
+                before = argument.copy() if is_flat else snapshot(argument, self.implementation)
+                watched.append((label, argument, before))
 
     def note_changes(self, watched: list[Watched], prefix: str = "") -> None:
         for label, argument, before in watched:
+            if type(before) is list:
+                if len(before) == len(argument) and all(map(_operator.is_, before, argument)):
+                    continue
+                before = snapshot(before, self.implementation)
             after = snapshot(argument, self.implementation)
             if after != before:
                 # An argument that can no longer be written has changed too, and this says what is wrong.
