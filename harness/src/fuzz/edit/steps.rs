@@ -63,10 +63,15 @@ impl Editor<'_> {
                     return None;
                 };
                 let later = donor.0.iter().skip(self.rng.usize(1..=donor.0.len()));
-                // A name keeps the class that it was first bound to.
-                let is_free =
-                    |step: &&Step| step.binds.is_none() || calls.0.iter().all(|own| own.binds != step.binds);
-                let later = Vec::from_iter(later.take(4).filter(is_free).cloned());
+                // A name keeps the class that it was first bound to, and a step needs the class that it was made for.
+                let is_bound = |name: &String| calls.0.iter().any(|own| own.binds.as_ref() == Some(name));
+                let [ours, theirs] =
+                    [&*calls, donor].map(|steps| self.sources.api.classes(steps, steps.0.len()));
+                let is_other = |part: &Value| matches!(part, Value::Variable(name) if is_bound(name) && ours.get(name) != theirs.get(name));
+                let fits = |step: &&Step| {
+                    !step.binds.as_ref().is_some_and(is_bound) && !step.value.walk().any(is_other)
+                };
+                let later = Vec::from_iter(later.take(4).filter(fits).cloned());
                 calls.0.splice(gap..gap, later);
             }
         }
