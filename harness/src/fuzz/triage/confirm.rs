@@ -11,6 +11,9 @@ use crate::fuzz::plan::Pair;
 use crate::fuzz::watch::Limits;
 use crate::judge::{Agreement, Process, Who, fault_stray_exit};
 
+/// On how many seeds the oracle is tried for a side effect that comes after its answer.
+const SEEDS_TRIED: usize = 8;
+
 impl Triage {
     /// Asks again, of the oracle as it is written, under the suite's own timeout and for whole outputs. What there is
     /// no time or no way to ask again stands as it is.
@@ -136,5 +139,14 @@ fn confirm_side_effect(parts: Parts<'_>, found: Finding, limits: &Limits) -> Opt
     // Earlier inputs have led to it, and the process that has seen them may be stopped on every call from now on.
     candidate.reset();
     // One that did not come again may be from a timer, of which the oracle's is not yet due.
-    (found.is_repeatable && !parts.has_passed_over_stops).then_some(Finding { is_repeatable: false, ..found })
+    if !found.is_repeatable || parts.has_passed_over_stops {
+        return None;
+    }
+    // A process that is run to its end waits for its timers, so this does not depend on the clock.
+    for seed in parts.contract.seeds.iter().take(SEEDS_TRIED) {
+        if client.has_side_effect(sides.oracle, seed.request, limits)? {
+            return None;
+        }
+    }
+    Some(Finding { is_repeatable: false, ..found })
 }
