@@ -118,6 +118,24 @@ pub(crate) fn unbuffered_stdout() -> io::Result<fs::File> {
     Ok(io::stdout().as_fd().try_clone_to_owned()?.into())
 }
 
+/// The processor time that all the threads of this process have used.
+pub(crate) fn processor_time() -> Duration {
+    rustix::time::clock_gettime(rustix::time::ClockId::ProcessCPUTime).try_into().unwrap_or_default()
+}
+
+/// The bytes that `malloc` has handed out in this process. It is 0 unless the C library is GNU's.
+#[allow(unsafe_code)]
+pub(crate) fn heap_bytes() -> u64 {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    {
+        // SAFETY: it takes no arguments, and only reads the allocator's counts under the allocator's own locks.
+        let counts = unsafe { libc::mallinfo() };
+        u64::from(counts.uordblks as u32) + u64::from(counts.hblkhd as u32)
+    }
+    #[cfg(not(all(target_os = "linux", target_env = "gnu")))]
+    0
+}
+
 /// Where Linux keeps this fact about a process. Other systems have no such file.
 pub(crate) fn process_entry(process: u32, name: &str) -> PathBuf {
     format!("/proc/{process}/{name}").into()

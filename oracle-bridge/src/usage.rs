@@ -26,6 +26,11 @@ impl Usage {
     }
 }
 
+/// The bytes of memory that this process has written to. It is much quicker to read than a [`Usage`].
+pub(crate) fn own_resident_bytes() -> u64 {
+    field(&read(&process_entry(std::process::id(), "status")), "RssAnon").unwrap_or(0) << 10
+}
+
 /// How long their threads have been ready to run, but without a processor.
 pub(crate) fn time_kept_waiting(process: u32) -> Duration {
     let threads = family(process).into_iter().flat_map(|(_, threads)| threads);

@@ -89,7 +89,10 @@ fn wishes_come_with_a_hello_and_only_when_they_change() {
         String::from_utf8_lossy(ask(&worker, wishes, &["wishes"])[0].outcome.output().unwrap()).into_owned()
     };
     assert_eq!(told(Wishes::default()), "{}");
-    assert_eq!(told(Wishes { study: Some(3), time: true }), r#"{"study": 3, "time": true}"#);
+    assert_eq!(
+        told(Wishes { study: Some(3), time: true, ..Wishes::default() }),
+        r#"{"study": 3, "time": true}"#
+    );
     assert_eq!(told(Wishes::default()), r#"{"study": null, "time": false}"#);
 }
 

@@ -6,6 +6,7 @@ import builtins
 import sys
 from _operator import attrgetter
 
+from tribunal import wire
 from tribunal.boot import FunctionType, import_own, own_imports
 from tribunal.loader import look_up
 
@@ -215,7 +216,10 @@ def adapt(
         except Exception as error:
             return b"undecodable", message(f"the input cannot be passed as {settings['input']}: {error}")
         try:
-            result = function(*arguments, **named)
+            if wire.stopwatch:
+                result = wire.stopwatch.time(function, arguments, named)
+            else:
+                result = function(*arguments, **named)
         except BaseException as error:
             if abstained := abstention(error):
                 return abstained

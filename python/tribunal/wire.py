@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
+    from tribunal.cost import Stopwatch
+
     Json = dict[str, Any]
     # The kind of a reply, and its body.
     Reply = tuple[bytes, bytes]
@@ -24,6 +26,8 @@ if TYPE_CHECKING:
 # What the harness has asked to be told beside each answer, and those parts for the present one, by name.
 wishes: Json = {"study": None}
 observed: dict[bytes, bytes] = {}
+# While the present request is timed, what each call of the implementation is made through.
+stopwatch: Stopwatch | None = None
 # In a worker, the descriptor that replies are written to.
 replies: int | None = None
 

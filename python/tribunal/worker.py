@@ -12,7 +12,7 @@ from tribunal.boot import file_of, import_own, is_standard
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import BinaryIO
+    from typing import Any, BinaryIO
 
     from tribunal.wire import Answerer
 
@@ -66,6 +66,8 @@ def main(requests: BinaryIO) -> None:
     answer: Answerer | None = None
     facts: list[object] = []
     options_text, options, is_timed = b"", {}, False
+    measure: Any = None
+    meter: Any = None
     for line in requests:
         verb, mark, number, length, text = line.split(b" ", 4)
         body = requests.read(int(length))
@@ -75,7 +77,7 @@ def main(requests: BinaryIO) -> None:
             if getattr(sys.stdin, "closed", False):  # An earlier call must not change what this one finds.
                 sys.stdin = open(0, closefd=False)
             started = process_time_ns() if is_timed else 0
-            kind, body = answer(body, options)
+            kind, body = meter.answer(measure, answer, body, options) if measure else answer(body, options)
             if is_timed:
                 wire.observed[b"time"] = b"%d" % (process_time_ns() - started)
             if wire.observed:
@@ -95,7 +97,9 @@ def main(requests: BinaryIO) -> None:
                 elif settings:
                     wire.wishes.update(settings)
                     is_timed = settings["time"]
-                kind, body = b"ready/1", f"{RUNTIME}\ntakes recipes".encode()
+                    if measure := settings.get("measure"):
+                        meter = meter or import_own("tribunal.cost").Meter()
+                kind, body = b"ready/1", f"{RUNTIME}\ntakes recipes measure".encode()
             except BaseException as error:
                 kind, body = b"fault", calls.describe(error)
         if facts:

@@ -6,6 +6,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::finite::Finite;
+use crate::protocol::cost::timed;
 use crate::{Closure, FaultKind, Outcome};
 
 /// What a closure may return: bytes, a string, [`Json`], an [`Outcome`], or a `Result` of one of those,
@@ -59,8 +60,8 @@ impl Closure {
 
     /// A function of the input as text. Input that is not UTF-8 is a fault, never a rejection.
     pub fn text<R: IntoOutcome>(function: impl Fn(&str) -> R + Send + Sync + 'static) -> Self {
-        Self::bytes(move |input| match str::from_utf8(input) {
-            Ok(text) => function(text).into_outcome(),
+        Self::untimed(move |request| match str::from_utf8(&request.input) {
+            Ok(text) => timed(|| function(text)).into_outcome(),
             Err(error) => Outcome::fault(FaultKind::Undecodable, format!("the input is not UTF-8: {error}")),
         })
     }
@@ -70,8 +71,8 @@ impl Closure {
     pub fn json<T: DeserializeOwned, U: Serialize, E: Display>(
         function: impl Fn(T) -> Result<U, E> + Send + Sync + 'static,
     ) -> Self {
-        Self::bytes(move |input| match serde_json::from_slice(input) {
-            Ok(value) => function(value).map(Json).into_outcome(),
+        Self::untimed(move |request| match serde_json::from_slice(&request.input) {
+            Ok(value) => timed(|| function(value)).map(Json).into_outcome(),
             Err(error) => {
                 Outcome::fault(FaultKind::Undecodable, format!("the input does not fit the type: {error}"))
             }

@@ -15,6 +15,7 @@ pub use adapters::{IntoOutcome, Json};
 pub(crate) use panic::catch_panic;
 
 use crate::protocol::Abilities;
+use crate::protocol::cost::timed;
 use crate::{Answer, Deadlines, Error, Fault, FaultKind, Implementation, MAX_OUTPUT, Outcome, Request};
 
 const TICK: Duration = Duration::from_millis(10);
@@ -42,7 +43,12 @@ pub struct Closure {
 impl Closure {
     /// A function of the whole request, options included.
     pub fn new<R: IntoOutcome>(function: impl Fn(&Request) -> R + Send + Sync + 'static) -> Self {
-        Self::answering(move |request| catch_panic(|| function(request).into_outcome()).into())
+        Self::untimed(move |request| timed(|| function(request)).into_outcome())
+    }
+
+    /// The same for a function that decodes the input, and itself says which part of its work is [`timed`].
+    fn untimed(function: impl Fn(&Request) -> Outcome + Send + Sync + 'static) -> Self {
+        Self::answering(move |request| catch_panic(|| function(request)).into())
     }
 
     pub(crate) fn answering(function: impl Fn(&Request) -> Answer + Send + Sync + 'static) -> Self {

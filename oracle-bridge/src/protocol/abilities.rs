@@ -14,6 +14,7 @@ const OFFERS: &str = "offers ";
 /// The word for every recipe. A standard name, or `lambda`, stands for only that one.
 const RECIPES: &str = "recipes";
 pub(crate) const SIGNATURES: &str = "signatures";
+const MEASURE: &str = "measure";
 /// The name under which a port of one function offers that function.
 pub(crate) const ANY_NAME: &str = "*";
 
@@ -81,6 +82,17 @@ impl Abilities {
     /// Whether it binds arguments itself, if it is sent the oracle's [`Signatures`](crate::value::Signatures).
     pub fn takes_signatures(&self) -> bool {
         self.takes.contains(SIGNATURES)
+    }
+
+    /// Whether it obeys a wish to [`Measure`](super::Measure) its calls.
+    pub fn can_measure(&self) -> bool {
+        self.takes.contains(MEASURE)
+    }
+
+    /// The same, for a worker that does.
+    pub fn measuring(mut self) -> Self {
+        self.takes.insert(MEASURE.to_owned());
+        self
     }
 
     /// Whether it has said which names it has.

@@ -8,6 +8,7 @@
 //! `MARK` is random for each process, so no stray print and no echoed input can pass for a reply.
 
 pub(crate) mod abilities;
+pub(crate) mod cost;
 mod decoder;
 pub(crate) mod effects;
 mod observed;
@@ -15,6 +16,7 @@ mod port_type;
 mod serve;
 
 pub use abilities::Abilities;
+pub use cost::{Kept, Measure};
 pub use decoder::{Decoder, Event, Reply};
 pub use effects::{Effect, EffectKind};
 pub use observed::{Observation, Wishes};

@@ -6,19 +6,23 @@
 
 use std::time::Duration;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::{Kind, effects};
+use super::{Kept, Kind, Measure, effects};
 use crate::probe::Study;
 use crate::{Answer, Outcome};
 
 /// What the caller would like to be told of each request in a batch. An implementation may ignore it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Wishes {
     /// A [`Study`], for the search with this number. Each constant and pattern is reported once to each search.
     pub study: Option<u64>,
     /// The processor time.
     pub time: bool,
+    /// What the implementation's own code costs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub measure: Option<Measure>,
 }
 
 /// What a worker has reported of one request, beside its outcome.
@@ -30,6 +34,10 @@ pub struct Observation {
     pub study: Option<Study>,
     /// The processor time that it took.
     pub time: Option<Duration>,
+    /// The memory that it kept, when it was repeated.
+    pub kept: Option<Kept>,
+    /// Whether the code that was timed is a debug build.
+    pub is_debug_build: bool,
     /// Whether the worker has forked, so that a trace may lack what its children did.
     pub has_forked: bool,
     /// How many of the bytes that came on its stdout before the reply it knows of.
@@ -52,6 +60,8 @@ pub(super) fn read(bytes: &[u8]) -> Option<Answer> {
             // A study that cannot be read, as one with a very deep expression, must not cost the outcome.
             "study" => observation.study = Some(serde_json::from_slice(part).unwrap_or_default()),
             "time" => observation.time = Some(Duration::from_nanos(str::from_utf8(part).ok()?.parse().ok()?)),
+            "kept" => observation.kept = Some(Kept::read(part)?),
+            "debug" => observation.is_debug_build = true,
             "effects" => effects = Some(effects::read(part)?),
             "if-refused" => if_refused = Some(Box::new(Outcome::Output(part.to_vec()))),
             "written" => observation.written = str::from_utf8(part).ok()?.parse().ok()?,
@@ -76,12 +86,18 @@ pub(super) fn read(bytes: &[u8]) -> Option<Answer> {
     })
 }
 
-/// The body of an `observed` reply, for an answer that says more than its outcome does.
-pub(super) fn write(answer: &Answer) -> Option<Vec<u8>> {
-    let (name, part) = match answer.outcome.if_refused().and_then(Outcome::output) {
-        Some(output) => ("if-refused", output),
-        None => answer.is_out_of_reach.then_some(("out-of-reach", &[][..]))?,
-    };
+/// The body of an `observed` reply, if there are `parts`, or if the answer says more than its outcome does.
+pub(super) fn write(answer: &Answer, mut parts: Vec<(&str, Vec<u8>)>) -> Option<Vec<u8>> {
+    match answer.outcome.if_refused().and_then(Outcome::output) {
+        Some(output) => parts.push(("if-refused", output.to_vec())),
+        None if answer.is_out_of_reach => parts.push(("out-of-reach", Vec::new())),
+        None if parts.is_empty() => return None,
+        None => {}
+    }
     let (kind, body) = Kind::of(&answer.outcome);
-    Some([format!("{} {name}={}\n", kind.word(), part.len()).as_bytes(), part, &body].concat())
+    let lengths = String::from_iter(parts.iter().map(|(name, part)| format!(" {name}={}", part.len())));
+    let mut bytes = format!("{}{lengths}\n", kind.word()).into_bytes();
+    parts.iter().for_each(|(_, part)| bytes.extend_from_slice(part));
+    bytes.extend_from_slice(&body);
+    Some(bytes)
 }

@@ -44,6 +44,7 @@ pub(super) static ARCHIVE: &str = package![
     "cache.py",
     "calls.py",
     "confinement.py",
+    "cost.py",
     "delegation/__init__.py",
     "delegation/body.py",
     "embedded.py",

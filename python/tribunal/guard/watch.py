@@ -6,7 +6,7 @@ import _thread
 import gc
 import sys
 
-from tribunal import calls, facts_file, identity
+from tribunal import calls, facts_file, identity, wire
 from tribunal.boot import FunctionType, file_of, is_in_site_packages, is_standard
 from tribunal.guard import marks
 from tribunal.identity import full_name, native_name, real_path
@@ -153,6 +153,8 @@ class Guard:
         """`members_run` gives the names of the members whose work a call with these arguments does."""
 
         def listen(caller: FrameType | None, arguments: Mapping[str, object]) -> None:
+            if wire.stopwatch:
+                wire.stopwatch.is_spoiled = True
             thread = _thread.get_ident()
             if thread in self.listening_threads:  # What we call here may be marked too.
                 return

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from tribunal import calls
+from tribunal import calls, wire
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,9 +32,16 @@ class Stop(BaseException):
         self.kind, self.text = kind, text
 
 
-def invoke(function: Callable[..., Any], arguments: Sequence[Any], keywords: Json = NO_KEYWORDS) -> Any:
-    """Call what may be the user's code."""
+def invoke(
+    function: Callable[..., Any],
+    arguments: Sequence[Any],
+    keywords: Json = NO_KEYWORDS,
+    is_timed: bool = True,
+) -> Any:
+    """Call what may be the user's code. What only prepares a call is no part of that call's time."""
     try:
+        if wire.stopwatch and is_timed:
+            return wire.stopwatch.time(function, arguments, keywords)
         return function(*arguments, **keywords)
     except Stop:  # It comes from the body of a case's lambda.
         raise

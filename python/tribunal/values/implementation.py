@@ -69,7 +69,7 @@ class Implementation:
             if why_not is not None:
                 self.lacks(name, why_not, public.names(module))
             self.known_public.add(dotted_name)
-        value = invoke(getattr, (module, name))
+        value = invoke(getattr, (module, name), is_timed=False)
         if isinstance(value, ModuleType):
             self.prefixes[value] = f"{dotted_name}."
         elif self.note_use:

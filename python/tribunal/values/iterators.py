@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from tribunal import wire
-from tribunal.values.endings import Raised, class_names
+from tribunal.values.endings import NO_KEYWORDS, Raised, class_names
 from tribunal.values.writing import IMMUTABLE, MAX_ITEMS, MAX_SIZE, TooLarge, tagged
 
 TYPE_CHECKING = False
@@ -46,11 +46,11 @@ class Reading:
         An item is written before the next is asked for, which may change it. Those that cannot change are
         held back, so that little of an endless iterator is written in vain.
         """
-        iterator, held, size = self.iterator, [], 0
+        iterator, held, size, stopwatch = self.iterator, [], 0, wire.stopwatch
         self.writer.forget()
         for _ in range(count):
             try:
-                item = next(iterator)
+                item = stopwatch.time(next, (iterator,), NO_KEYWORDS) if stopwatch else next(iterator)
             except BaseException as error:
                 self.end(error)
                 break

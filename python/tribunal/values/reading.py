@@ -107,7 +107,9 @@ class Reader:
         else:
             items = self.build_all(nodes)
         try:
-            return invoke({"$set": set, "$frozenset": frozenset, "$dict": dict}[tag], (items,))
+            return invoke(
+                {"$set": set, "$frozenset": frozenset, "$dict": dict}[tag], (items,), is_timed=False
+            )
         except Raised as raised:
             # Whether its own objects can be hashed is for the implementation to answer.
             if self.computed_count > count:

@@ -7,6 +7,7 @@ use super::call::{Call, Layout, Slot};
 use super::parameter::Parameter;
 use super::returned::Returned;
 use super::routes::{NoClasses, Route};
+use crate::protocol::cost::timed;
 use crate::value::Value;
 
 /// A Rust function that can stand for a Python one. The [module's documentation](super) lists what it may
@@ -45,7 +46,7 @@ impl AnyFunction {
     }
 
     pub fn raw(body: impl Fn(&mut Call<'_>) -> Result<Value, Raise> + Send + Sync + 'static) -> Self {
-        Self { body: Arc::new(body), parameters: None }
+        Self { body: Arc::new(move |call| timed(|| body(call))), parameters: None }
     }
 
     /// One of our own, for which it is known what it takes.
@@ -98,7 +99,7 @@ macro_rules! functions {
             R: Returned<Way, Out>,
         {
             fn take(&self, _arguments: ($($P,)*)) -> Result<Value, Raise> {
-                self($(_arguments.$index),*).into_value()
+                timed(|| self($(_arguments.$index),*)).into_value()
             }
         }
 
