@@ -59,8 +59,8 @@ pub use report::{
     Digests, Doubt, Doubts, Ending, ExampleFailure, Excerpt, Extent, FailingCase, Fate, FindingReport,
     FreezeReport, FunctionCoverage, FuzzReport, Growth, InitReport, InputDiff, LineDiff, Location, Marked,
     MergedReport, MismatchReport, MissedBranch, MutantReport, MutationReport, NameProgress, NameReport,
-    NameStatus, Objection, OutputDiff, Problem, RecordReport, Repeat, Report, Requirement, RuleReport, Score,
-    SearchCurve, Shard, Side, SourceFile, SuiteReport, Tally, TargetReport, Withheld,
+    NameStatus, Objection, OutputDiff, PortCoverage, Problem, RecordReport, Repeat, Report, Requirement,
+    RuleReport, Score, SearchCurve, Shard, Side, SourceFile, SuiteReport, Tally, TargetReport, Withheld,
 };
 pub use runner::Runner;
 pub use suite::lock::ChangeKind;

@@ -6,7 +6,6 @@ use std::io::Read;
 use std::process::{Command, ExitCode};
 use std::time::Duration;
 
-use libtest_mimic::Trial;
 use support::{Run, Sandbox};
 use tribunal::{Closure, Request, Runner};
 
@@ -15,9 +14,6 @@ const DIGITS: &str = "shout::published::basics::digits";
 fn main() -> ExitCode {
     if let Ok(quirk) = std::env::var("FIXTURE_QUIRK") {
         return user_main(&quirk);
-    }
-    macro_rules! trials {
-        ($($test:ident)*) => { vec![$(Trial::test(stringify!($test), || { $test(); Ok(()) })),*] };
     }
     let mut trials = trials! {
         each_way_to_end_the_process_is_a_fault_of_one_case
@@ -107,7 +103,8 @@ fn recurse(depth: usize) {
 fn run(sandbox: &Sandbox, quirk: &str, arguments: &str) -> Run {
     let mut command = sandbox.program("sh");
     command.args(["-c", r#"ulimit -c 0; exec "$0" "$@""#]).arg(std::env::current_exe().unwrap());
-    command.env("VICTIM", sandbox.path("victim"));
+    // Probes would take a second build of Tribunal itself.
+    command.env("VICTIM", sandbox.path("victim")).env("TRIBUNAL_NO_PORT_PROBES", "1");
     Run::of(command.env("FIXTURE_QUIRK", quirk).args(arguments.split_whitespace()))
 }
 

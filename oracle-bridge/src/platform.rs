@@ -101,6 +101,15 @@ pub(crate) fn make_private(folder: &Path) {
     let _ = fs::set_permissions(folder, fs::Permissions::from_mode(0o700));
 }
 
+pub(crate) fn read_at(file: &fs::File, length: usize, offset: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = vec![0; length];
+    std::os::unix::fs::FileExt::read_exact_at(file, &mut bytes, offset).map(|()| bytes)
+}
+
+pub(crate) fn write_at(file: &fs::File, bytes: &[u8], offset: u64) -> io::Result<()> {
+    std::os::unix::fs::FileExt::write_all_at(file, bytes, offset)
+}
+
 pub(crate) fn mode(file: &fs::Metadata) -> u32 {
     file.mode()
 }

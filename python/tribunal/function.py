@@ -38,7 +38,10 @@ def start(
 
     if not settings["has_probes"]:  # Those find their functions through the collector.
         gc.freeze()  # What is loaded so far is never garbage, so no collection need look at it.
-    module = target.load()
+    if extension := settings["extension"]:
+        module = import_own("tribunal.probes.extension").load_with(extension, target)
+    else:
+        module = target.load()
     call = watch.protect(module, settings) if watch else calls.adapt(module, settings)
     if settings["output"] == "values" and wire.replies:
         # What native code or a child prints then comes just before its request's reply, and is compared.

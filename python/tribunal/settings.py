@@ -39,11 +39,18 @@ class Settings(TypedDict):
     ports: list[Port]
 
 
+class Extension(TypedDict):
+    library: str
+    modules: list[str]
+    environment: tuple[str, str]
+
+
 class FunctionTask(Settings):
     has_probes: bool
     reports_survey: bool
     will_fork: bool
     hook_folder: Optional[str]
+    extension: Optional[Extension]
 
 
 class AnalysisTask(Settings):

@@ -52,6 +52,9 @@ pub struct Arguments {
     /// The same for the candidate
     #[arg(long, value_name = "PATH")]
     interpreter: Option<String>,
+    /// The cargo package of a PyO3 candidate, which is then built with probes to guide the search
+    #[arg(long, value_name = "PACKAGE")]
+    cargo: Option<String>,
     /// Let the candidate call the oracle's own functions
     #[arg(long)]
     calls_oracle: bool,
@@ -77,6 +80,7 @@ pub fn run(arguments: Arguments, context: &Context) -> Result<Exit> {
         candidate: arguments.candidate,
         oracle_interpreter: arguments.oracle_interpreter,
         interpreter: arguments.interpreter,
+        cargo: arguments.cargo,
         calls_oracle: arguments.calls_oracle,
         time: time.unwrap_or(if runs.is_some() { Duration::MAX } else { ops::USUAL_TIME }),
         runs: runs.map(u64::from),

@@ -13,10 +13,11 @@ use tribunal_bridge::Interpreter;
 
 use crate::util::{Context, Result, refuse};
 
-/// The context that `TRIBUNAL_PYTHON`, `TRIBUNAL_EMBED` and `TRIBUNAL_REVEAL` ask for, which a signal cancels.
+/// The context that the `TRIBUNAL_` variables ask for, which a signal cancels.
 pub fn context() -> Result<Context> {
     let mut context = Context::default();
     (context.embed, context.reveal) = (switch("TRIBUNAL_EMBED")?, switch("TRIBUNAL_REVEAL")?);
+    context.probes_port = !switch("TRIBUNAL_NO_PORT_PROBES")?;
     (context.python, context.cancel) = (Interpreter::from_environment(), interrupt::install());
     Ok(context)
 }

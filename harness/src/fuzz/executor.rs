@@ -10,6 +10,7 @@ use tribunal_bridge::{Answer, Outcome, Request};
 use super::answers::{abridge, is_hang, is_imposed, is_timeout};
 use super::client::Client;
 use super::plan::{Pair, Plan, Sides};
+use super::port_probes;
 use super::watch::{Batch, Limits};
 use crate::judge::{Agreement, Judge, fault_stray_exit, is_valid_input};
 use crate::target::Target;
@@ -163,13 +164,26 @@ impl<'a> Executor<'a> {
         answers.into_iter().map(|answer| answer.outcome).collect()
     }
 
-    /// What the oracle compares each request with, as far as it says. No other thread uses the first copy, so this
-    /// need not wait for them.
-    pub fn study(&self, search: u64, requests: &[Request]) -> impl Iterator<Item = Option<Study>> + use<> {
+    /// Adds to the executions which way each request takes in the port, if that has probes.
+    pub fn trace_port(&self, copy: usize, requests: &[Request], executions: &mut [Option<Execution>]) {
+        if let Some(port) = self.sides.probed_port {
+            port_probes::add_traces(port, copy, requests, executions, &self.client.limits());
+        }
+    }
+
+    /// What the two sides compare each request with, as far as they say. No other thread uses the first copies of a
+    /// probed oracle and its port, so this need not wait for them.
+    pub fn study(&self, search: u64, requests: &[Request]) -> Vec<Study> {
         let wishes = Wishes { study: Some(search), ..Wishes::default() };
         let batch = Batch { wishes, ..Batch::new(&self.client.limits()) };
-        let answers = self.client.ask(self.sides.copy(0), requests, &batch, abridge);
-        answers.into_iter().map(|answer| answer.observation?.study)
+        let answers = self.client.ask(self.sides.copy(0), requests, &batch, abridge).into_iter();
+        let study = |answer: Answer| answer.observation.and_then(|seen| seen.study).unwrap_or_default();
+        let mut studies = Vec::from_iter(answers.map(study));
+        studies.resize_with(requests.len(), Study::default);
+        if let Some(port) = self.sides.probed_port {
+            port_probes::add_studies(port, wishes, requests, &mut studies, &batch.limits);
+        }
+        studies
     }
 
     /// What each copy of the oracle that has been used says now, after all that it has seen.

@@ -9,6 +9,7 @@ use tribunal_bridge::{Answer, Outcome};
 use super::answers::trace_of;
 use super::cause::Traits;
 use super::dictionary::{Dictionary, tokens};
+use super::executor::Execution;
 use super::input::Input;
 use super::marks::Marker;
 use super::random::{hash, mix};
@@ -31,6 +32,7 @@ enum Kind {
     Ending,
     Word,
     Trait,
+    Port,
 }
 
 #[derive(Default)]
@@ -55,6 +57,13 @@ impl BranchLog {
         self.0.values().copied().max().unwrap_or(0)
     }
 
+    /// `None` if no branch counts.
+    fn among(&self, survey: &Survey, takes_entries: bool) -> Option<Branches> {
+        let functions = functions_that_count(survey, takes_entries, |probe| self.has(probe));
+        let total = functions.iter().map(|function| function.branches.len()).sum();
+        (total > 0).then_some(Branches { reached: self.0.len(), total })
+    }
+
     /// `None` if the search had no branches to count.
     pub fn curve(&self, tally: &Tally) -> Option<SearchCurve> {
         let (inputs, branches) = (tally.inputs(), tally.branches?.total);
@@ -73,20 +82,39 @@ pub struct Feedback {
     pub reached: BranchLog,
     /// The branches that are among the features of some input.
     featured: HashSet<u32>,
+    /// Where the port's probes are, and those of them that are branches.
+    port_survey: Arc<Survey>,
+    port_branches: HashSet<u32>,
+    pub reached_in_port: BranchLog,
+    featured_in_port: HashSet<u32>,
     sightings: HashMap<u64, u8>,
     own_words: usize,
 }
 
 impl Feedback {
-    pub fn new(survey: Arc<Survey>, takes_entries: bool) -> Self {
-        Self { marker: Marker::new(&survey), survey, takes_entries, ..Self::default() }
+    pub fn new(survey: Arc<Survey>, port_survey: Arc<Survey>, takes_entries: bool) -> Self {
+        let port_branches =
+            port_survey.functions.iter().flat_map(|function| &function.branches).copied().collect();
+        Self {
+            marker: Marker::new(&survey),
+            survey,
+            port_survey,
+            port_branches,
+            takes_entries,
+            ..Self::default()
+        }
     }
 
     /// Counts the branches that an input took, however the call ended. `number` is that of the input in its search,
     /// from 1.
-    pub fn note_branches(&mut self, number: u64, oracle: &Answer) {
-        for probe in trace_of(oracle).iter().filter(|probe| self.marker.is_branch(**probe)) {
+    pub fn note_branches(&mut self, number: u64, execution: &Execution) {
+        for probe in trace_of(&execution.oracle).iter().filter(|probe| self.marker.is_branch(**probe)) {
             self.reached.0.entry(*probe).or_insert(number);
+        }
+        for probe in
+            execution.candidate.iter().flat_map(trace_of).filter(|probe| self.port_branches.contains(probe))
+        {
+            self.reached_in_port.0.entry(*probe).or_insert(number);
         }
     }
 
@@ -120,8 +148,13 @@ impl Feedback {
                 features.all.push(feature(Kind::Probe, probe.into(), 0));
             }
         }
-        let candidates_probes = candidate.map_or(&[][..], trace_of).iter();
-        features.all.extend(candidates_probes.map(|probe| feature(Kind::Probe, (*probe).into(), 1)));
+        let mut counts = HashMap::<u32, usize>::default();
+        candidate.into_iter().flat_map(trace_of).for_each(|probe| *counts.entry(*probe).or_default() += 1);
+        for (probe, count) in counts {
+            let is_branch = self.port_branches.contains(&probe);
+            features.has_new_branch |= is_branch && self.featured_in_port.insert(probe);
+            features.all.push(feature(Kind::Port, probe.into(), if is_branch { bucket(count) } else { 0 }));
+        }
         let starts = input.texts().take_while(|_| is_blind).map(|text| &text[..text.len().min(MAX_ANSWER)]);
         let lowered = Vec::from_iter(starts).join(&b' ').to_ascii_lowercase();
         for (side, answer) in (0..).zip([Some(oracle), candidate.filter(|_| is_blind)].into_iter().flatten())
@@ -165,12 +198,15 @@ impl Feedback {
         *count == SIGHTINGS
     }
 
-    /// How many branches were reached, of those that count.
+    /// How many of the oracle's branches were reached, of those that count.
     pub fn branches(&self) -> Option<Branches> {
-        let functions =
-            functions_that_count(&self.survey, self.takes_entries, |probe| self.reached.has(probe));
-        let total = functions.iter().map(|function| function.branches.len()).sum();
-        (total > 0).then_some(Branches { reached: self.reached.0.len(), total })
+        self.reached.among(&self.survey, self.takes_entries)
+    }
+
+    /// The same for the port. Nothing says which functions of a program stand for the oracle's, so only those that
+    /// were entered count, and those that they name.
+    pub fn port_branches(&self) -> Option<Branches> {
+        self.reached_in_port.among(&self.port_survey, false)
     }
 }
 

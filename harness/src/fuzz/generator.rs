@@ -203,9 +203,7 @@ impl<'a> Generator<'a> {
         due.sort_unstable();
         due.dedup();
         let requests = Vec::from_iter(due.iter().map(|index| self.queue.get(*index).request.clone()));
-        let mut studies = executor.study(self.number, &requests);
-        for index in due {
-            let mut study = studies.next().flatten().unwrap_or_default();
+        for (index, mut study) in due.into_iter().zip(executor.study(self.number, &requests)) {
             self.dictionary.learn(&mut study);
             study.comparisons.sort_by_key(|comparison| comparison.site);
             self.queue.get_mut(index).study = Some(study);

@@ -33,6 +33,7 @@ mod parts;
 mod pipeline;
 mod plan;
 mod pool;
+mod port_probes;
 mod queue;
 mod random;
 mod repeats;

@@ -74,11 +74,14 @@ impl<'scope, 'env, 'a> Pipeline<'scope, 'env, 'a> {
         let requests = Vec::from_iter(trials.iter().map(|trial| trial.request.clone()));
         if done < FIRST_INPUTS {
             let (sender, receiver) = channel();
-            let _ = sender.send(executor.execute(&requests, &limits));
+            let mut executions = executor.execute(&requests, &limits);
+            executor.trace_port(0, &requests, &mut executions);
+            let _ = sender.send(executions);
             return self.rounds.push_back(Round { trials, batches: vec![(self.last.clone(), receiver)] });
         }
         // The first copy is kept for what the search asks by itself.
-        let copies = executor.sides.probed.len().saturating_sub(1);
+        let ports = executor.sides.probed_port.map_or(0, |port| port.copies.len());
+        let copies = executor.sides.probed.len().max(ports).saturating_sub(1);
         let count = if copies == 0 { executor.jobs } else { requests.len().div_ceil(BATCH).max(1) };
         let mut batches = Vec::new();
         for requests in requests.chunks(requests.len().div_ceil(count).max(1)) {
@@ -99,7 +102,9 @@ impl<'scope, 'env, 'a> Pipeline<'scope, 'env, 'a> {
         let (executor, batch, (sender, receiver)) = (self.executor, self.last.clone(), channel());
         let ticket = executor.ticket();
         let job: Job<'scope> = Box::new(move || {
-            let _ = sender.send(executor.execute_batch(copy, &requests, &batch));
+            let mut executions = executor.execute_batch(copy, &requests, &batch);
+            executor.trace_port(copy, &requests, &mut executions);
+            let _ = sender.send(executions);
             drop(ticket);
         });
         while executor.jobs > 1 && self.threads.len() <= index {

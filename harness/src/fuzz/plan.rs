@@ -6,7 +6,7 @@ use std::time::Duration;
 use tribunal_bridge::{Answer, Implementation, Request};
 
 use crate::report::AnswerDifference;
-use crate::target::Target;
+use crate::target::{ProbedPort, Target};
 use crate::util::Progress;
 
 /// The oracle's and the candidate's of something.
@@ -32,6 +32,8 @@ pub struct Sides<'a> {
     pub probed: &'a [Target],
     /// With none, only the oracle is explored.
     pub candidate: Option<&'a Target>,
+    /// Copies of the candidate that have probes.
+    pub probed_port: Option<&'a ProbedPort>,
     /// The two without confinement, for the seeds that are cases. With none, those are confined like any input.
     pub as_written: Option<Pair<&'a Target>>,
     /// The user's function that makes inputs.

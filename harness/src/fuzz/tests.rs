@@ -88,7 +88,14 @@ impl Fixture {
 
     fn search<'a>(&'a self, contract: Contract<'a>, plan: &Plan) -> Search<'a> {
         let (Pair { oracle, candidate }, probed) = (&self.targets, &self.probed);
-        let sides = Sides { oracle, probed, candidate: Some(candidate), as_written: None, generator: None };
+        let sides = Sides {
+            oracle,
+            probed,
+            candidate: Some(candidate),
+            probed_port: None,
+            as_written: None,
+            generator: None,
+        };
         Search::new(contract, sides, plan, &self.stop)
     }
 

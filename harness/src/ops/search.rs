@@ -1,6 +1,6 @@
 //! Sets up the one search that `fuzz`, `compare` and `mutate` run.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use tribunal_bridge::Implementation;
@@ -10,7 +10,7 @@ use tribunal_bridge::protocol::Abilities;
 use super::{scope, seeds};
 use crate::fuzz::{Contract, Pair, Plan, Search, Seed, Sides, Words};
 use crate::suite::{Case, Suite};
-use crate::target::{Candidate, Target, generator};
+use crate::target::{Candidate, ProbedPort, Target, generator};
 use crate::util::{Progress, Result, Stop};
 
 /// How long a search takes that is given neither a time nor a number of inputs.
@@ -25,6 +25,8 @@ pub struct Setup<'a> {
     pub probed: Vec<Target>,
     /// The candidate, and for the cases the oracle and the candidate without confinement.
     pub compared: Option<(Target, Pair<Target>)>,
+    /// The candidate with probes, once it has been started, or why it can have none.
+    probed_port: OnceLock<Result<Option<ProbedPort>, String>>,
     generator: Option<Box<dyn Implementation>>,
     words: Words,
 }
@@ -48,7 +50,7 @@ impl<'a> Setup<'a> {
         survey.iter().for_each(|survey| suite.codec.own_names.learn(&survey.interface.public_names));
         scope::require_known(suite, survey.as_ref().map(|survey| &survey.interface))?;
         let words = seeds::words(suite, facts)?;
-        Ok(Self { suite, oracle, probed, compared, generator, words })
+        Ok(Self { suite, oracle, probed, compared, probed_port: OnceLock::new(), generator, words })
     }
 
     pub fn contract<'s>(&'s self, seeds: Vec<Seed<'s>>) -> Contract<'s> {
@@ -85,7 +87,12 @@ impl<'a> Setup<'a> {
         let (confined, Pair { oracle, candidate }) =
             self.compared.as_ref().expect("it was given a candidate");
         let as_written = Some(Pair { oracle, candidate });
-        let sides = Sides { candidate: Some(confined), as_written, ..self.oracle_alone() };
+        let sides = Sides {
+            candidate: Some(confined),
+            probed_port: self.probed_port(),
+            as_written,
+            ..self.oracle_alone()
+        };
         Search::new(contract, sides, &Plan { stops_at_first: first, ..self.plan(seed) }, stop)
     }
 
@@ -100,20 +107,38 @@ impl<'a> Setup<'a> {
         survey.map(|survey| survey.interface.clone()).unwrap_or_default()
     }
 
-    pub fn start_candidate(&self) -> Result<()> {
-        self.suite.context.announce(Progress::Waiting("loading the candidate"));
-        self.compared.as_ref().map_or(Ok(()), |(candidate, _)| candidate.start())
+    /// Starts the candidate, and then a copy of it that has probes. That copy repeats each call, so there is none if
+    /// calls may have side effects.
+    pub fn start_candidate(&self, cases: &[&Case]) -> Result<()> {
+        let (context, (candidate, _)) =
+            (&self.suite.context, self.compared.as_ref().expect("it was given one"));
+        context.announce(Progress::Waiting("loading the candidate"));
+        candidate.start()?;
+        if context.probes_port && self.suite.is_confined() {
+            self.probed_port.get_or_init(|| candidate.probed_port(cases.iter().map(|case| &case.request)));
+        }
+        context.cancel.check()
+    }
+
+    pub fn probed_port(&self) -> Option<&ProbedPort> {
+        self.probed_port.get()?.as_ref().ok()?.as_ref()
+    }
+
+    /// Why the search went without the port's probes, from the start or from some input on.
+    pub fn why_port_lacks_probes(&self) -> Option<String> {
+        self.probed_port.get()?.as_ref().err().or_else(|| self.probed_port()?.failure.get()).cloned()
     }
 
     /// Ends every process that made-up calls have reached, so that the next ones start afresh.
     pub fn reset(&self) {
         let candidate = self.compared.iter().map(|(candidate, _)| candidate);
-        self.probed.iter().chain([&self.oracle]).chain(candidate).for_each(Target::reset);
+        let ports = self.probed_port().into_iter().flat_map(|port| &port.copies);
+        self.probed.iter().chain([&self.oracle]).chain(candidate).chain(ports).for_each(Target::reset);
     }
 
     pub fn oracle_alone(&self) -> Sides<'_> {
         let (oracle, probed, generator) = (&self.oracle, &self.probed, self.generator.as_deref());
-        Sides { oracle, probed, candidate: None, as_written: None, generator }
+        Sides { oracle, probed, candidate: None, probed_port: None, as_written: None, generator }
     }
 
     pub fn plan(&self, seed: u64) -> Plan {

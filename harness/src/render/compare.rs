@@ -61,6 +61,7 @@ pub fn remarks(report: &CompareReport, extent: Extent) -> String {
             "a name that runs the oracle's own code was not compared any further, since it could only agree"
         );
     }
+    out += &names::port_probes(&report.port_coverage);
     out += &confinement::enforcer(report.enforcer);
     if report.is_interrupted {
         put!(out, "{WARNING}interrupted{WARNING:#}");

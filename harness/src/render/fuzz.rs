@@ -75,9 +75,14 @@ pub fn remarks(report: &FuzzReport, extent: Extent) -> String {
     }
     names::open(&report.names, "add a case", extent).lines().for_each(|line| put!(out, "{label} {line}"));
     out += &names::omissions(&report.omissions, extent);
+    out += &names::port_probes(&report.port_coverage);
     out += &confinement::enforcer(report.enforcer);
     out += &super::loosening(&report.loosening, Some(count(report.tally.loosened as usize, "input")));
     out += &super::rules(&report.rules, "input");
+    // A table of names has a column for this.
+    if let Some(port) = report.tally.port_branches.filter(|_| report.names.is_empty()) {
+        put!(out, "the port's branches: {} of {} reached", port.reached, port.total);
+    }
     let reach = report.tally.branches.map(|it| format!(", reaching {}", share(it.reached, it.total)));
     put!(out, "{} compared{}", count(report.tally.compared() as usize, "input"), reach.unwrap_or_default());
     out

@@ -10,6 +10,7 @@ mod failure;
 pub mod fuzz;
 mod names;
 pub mod progress;
+mod table;
 pub mod terminal;
 
 // What the `cargo test` runner does not print.

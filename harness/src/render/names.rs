@@ -1,24 +1,33 @@
 //! The table of names that `fuzz` and `compare` start with, and the lines that say what it leaves open.
 
 use tribunal_bridge::value::is_literal_type;
-use unicode_width::UnicodeWidthStr;
 
+use super::table::lay_out;
 use super::{BAD, GOOD, WARNING, checklist, count, put, some_of, thousands};
-use crate::report::{Extent, NameReport, NameStatus, Omissions, Shortage};
+use crate::report::{Branches, Extent, NameReport, NameStatus, Omissions, PortCoverage, Shortage};
 
-pub const COLUMNS: [&str; 5] = ["name", "result", "inputs", "valid", "branches"];
+const COLUMNS: [&str; 6] = ["name", "result", "inputs", "valid", "branches", "port's"];
+/// The columns from this one on are left out if they are empty.
+const OPTIONAL: usize = 5;
 /// How many names a line lists, unless all are asked for.
 pub const NAMES: usize = 10;
 
 /// A name's text for each of the [`COLUMNS`].
-pub fn cells(name: &NameReport) -> [String; 5] {
+pub fn cells(name: &NameReport) -> [String; COLUMNS.len()] {
     let (inputs, valid) = match (name.inputs, 100 * name.valid / name.inputs.max(1)) {
         (0, _) => Default::default(),
         (inputs, 0) if name.valid > 0 => (thousands(inputs), "<1%".to_owned()),
         (inputs, percent) => (thousands(inputs), format!("{percent}%")),
     };
-    let branches = name.branches.map(|branches| format!("{}/{}", branches.reached, branches.total));
-    [name.name.clone(), name.status.describe().to_owned(), inputs, valid, branches.unwrap_or_default()]
+    let [oracles, ports] = [name.branches, name.port_branches].map(|branches| {
+        branches.map(|Branches { reached, total }| format!("{reached}/{total}")).unwrap_or_default()
+    });
+    [name.name.clone(), name.status.describe().to_owned(), inputs, valid, oracles, ports]
+}
+
+/// Whether a table of these names has the column of this index.
+pub fn has_column(names: &[NameReport], column: usize) -> bool {
+    column < OPTIONAL || names.iter().any(|name| !cells(name)[column].is_empty())
 }
 
 pub fn style(name: &NameReport) -> anstyle::Style {
@@ -31,18 +40,20 @@ pub fn style(name: &NameReport) -> anstyle::Style {
 
 /// It is empty if there are no names.
 pub fn table(names: &[NameReport]) -> String {
-    let head = (!names.is_empty()).then(|| (COLUMNS.map(str::to_owned), anstyle::Style::new()));
-    let rows = Vec::from_iter(head.into_iter().chain(names.iter().map(|name| (cells(name), style(name)))));
-    let widths: [usize; 5] =
-        std::array::from_fn(|column| rows.iter().map(|(row, _)| row[column].width()).max().unwrap_or(0));
-    let mut out = String::new();
-    for (row, style) in &rows {
-        let gap = |column: usize| " ".repeat(widths[column] - row[column].width());
-        let numbers =
-            String::from_iter((2..row.len()).map(|column| format!("  {}{}", gap(column), row[column])));
-        put!(out, "{}{}  {style}{}{style:#}{}", row[0], gap(0), row[1], (gap(1) + &numbers).trim_end());
-    }
-    out
+    let shown = Vec::from_iter((0..COLUMNS.len()).filter(|column| has_column(names, *column)));
+    let row = |name: &NameReport| {
+        let (mut cells, style) = (cells(name), style(name));
+        cells[1] = format!("{style}{}{style:#}", cells[1]);
+        Vec::from_iter(shown.iter().map(|column| cells[*column].clone()))
+    };
+    let heads = Vec::from_iter(shown.iter().map(|column| COLUMNS[*column]));
+    if names.is_empty() { String::new() } else { lay_out(&heads, 2..shown.len(), names.iter().map(row)) }
+}
+
+/// Why the search had only the oracle's branches to go by, if it should have had the port's too.
+pub fn port_probes(coverage: &PortCoverage) -> String {
+    let why = coverage.problem.iter().map(|why| why.trim_end().replace('\n', "\n  "));
+    why.map(|why| format!("{WARNING}searched without the port's branches:{WARNING:#} {why}\n")).collect()
 }
 
 pub fn list<T: ToString>(names: &[T], extent: Extent) -> String {

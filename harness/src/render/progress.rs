@@ -1,19 +1,18 @@
 //! The table of the names that a port has not yet got right.
 
-use unicode_width::UnicodeWidthStr;
-
+use super::table::lay_out;
 use super::{FAINT, STRONG, WARNING, count, put, some_of};
 use crate::report::NameProgress;
 use crate::report::progress::{HIDDEN_CASES, unfinished, unused};
 
-pub const COLUMNS: [&str; 5] = ["name", "passed", "failed", "excused", "not ported"];
+const COLUMNS: [&str; 5] = ["name", "passed", "failed", "excused", "not ported"];
 /// So many rows, and the summary after them, fit in the last 40 lines of a run.
 const LAST_ROWS: usize = 28;
 /// How many names without a case are given.
 const UNUSED: usize = 8;
 
 /// A row's text for each of the [`COLUMNS`].
-pub fn cells(row: &NameProgress) -> [String; 5] {
+fn cells(row: &NameProgress) -> [String; 5] {
     let [passed, failed, excused, not_ported] =
         [row.passed, row.failed, row.excused, row.not_ported].map(|number| number.to_string());
     [row.name.clone(), passed, failed, excused, not_ported]
@@ -45,23 +44,15 @@ pub fn table(whose: &str, rows: &[NameProgress]) -> String {
 }
 
 fn lines(rows: &[NameProgress]) -> String {
-    let example = |row: &NameProgress| {
-        row.example
+    let with_example = |row: &NameProgress| {
+        let example = row
+            .example
             .as_ref()
-            .map(|example| format!("{}: {}", example.case, example.symptom))
-            .unwrap_or_default()
+            .map(|example| format!("{FAINT}{}: {}{FAINT:#}", example.case, example.symptom));
+        Vec::from_iter(cells(row).into_iter().chain([example.unwrap_or_default()]))
     };
-    let head = (COLUMNS.map(str::to_owned), "shortest case".to_owned());
-    let rows = Vec::from_iter([head].into_iter().chain(rows.iter().map(|row| (cells(row), example(row)))));
-    let widths: [usize; 5] =
-        std::array::from_fn(|column| rows.iter().map(|(row, _)| row[column].width()).max().unwrap_or(0));
-    let mut out = String::new();
-    for (row, example) in &rows {
-        let numbers =
-            String::from_iter((1..row.len()).map(|column| format!("  {:>1$}", row[column], widths[column])));
-        put!(out, "{}{}{numbers}  {FAINT}{example}{FAINT:#}", row[0], " ".repeat(widths[0] - row[0].width()));
-    }
-    out + "\n"
+    lay_out(&[&COLUMNS[..], &["shortest case"]].concat(), 1..COLUMNS.len(), rows.iter().map(with_example))
+        + "\n"
 }
 
 /// The line that names what nothing has compared. The rows must be of all the suite's cases.

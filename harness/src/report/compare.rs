@@ -3,7 +3,10 @@
 use serde::Serialize;
 use tribunal_bridge::Enforcer;
 
-use super::{Addition, BranchCoverage, Branches, Detail, Gap, OpenItem, Problem, RecordReport, SearchCurve};
+use super::{
+    Addition, BranchCoverage, Branches, Detail, Gap, OpenItem, PortCoverage, Problem, RecordReport,
+    SearchCurve,
+};
 
 /// How two functions, classes or modules differ.
 #[derive(Clone, Debug, Serialize)]
@@ -27,6 +30,8 @@ pub struct CompareReport {
     pub omissions: Omissions,
     /// The branches that no call reached, and the oracle's source. `None` if it has no Python source.
     pub coverage: Option<BranchCoverage>,
+    /// The same for the candidate.
+    pub port_coverage: PortCoverage,
     /// The public submodules of an oracle that is a package. They are not compared.
     pub submodules: Vec<String>,
     /// What came of recording the test command, if there was one.
@@ -71,6 +76,8 @@ pub struct NameReport {
     pub compared: u64,
     /// How much of the oracle's code for it was run, if that is Python source.
     pub branches: Option<Branches>,
+    /// The same for the candidate's, if that had probes. In Rust, each line counts as a branch.
+    pub port_branches: Option<Branches>,
     /// How soon those branches were reached.
     pub curve: Option<SearchCurve>,
     /// How many made-up calls were stopped, as they were about to have a side effect.

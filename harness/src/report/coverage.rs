@@ -25,7 +25,7 @@ pub struct CoverageReport {
     pub problems: Vec<Problem>,
 }
 
-/// Which of the oracle's branches the cases, or the inputs of a search, take.
+/// Which of an implementation's branches the cases, or the inputs of a search, take.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct BranchCoverage {
@@ -39,7 +39,17 @@ pub struct BranchCoverage {
     pub sources: Vec<SourceFile>,
 }
 
-/// One file of the oracle.
+/// What the probes in the port have seen of a search.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct PortCoverage {
+    /// In Rust, each line counts as a branch. `None` if the port had no probes.
+    pub branches: Option<BranchCoverage>,
+    /// Why the search went without them, where they should have worked.
+    pub problem: Option<String>,
+}
+
+/// One source file.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct SourceFile {

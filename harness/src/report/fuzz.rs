@@ -5,7 +5,9 @@ use std::time::Duration;
 use serde::Serialize;
 use tribunal_bridge::Enforcer;
 
-use super::{Addition, BranchCoverage, Detail, NameReport, Omissions, Problem, RuleReport, SearchCurve};
+use super::{
+    Addition, BranchCoverage, Detail, NameReport, Omissions, PortCoverage, Problem, RuleReport, SearchCurve,
+};
 use crate::suite::CaseId;
 
 /// What a search found.
@@ -40,6 +42,8 @@ pub struct FuzzReport {
     pub doubts: Doubts,
     /// The branches that no input reached, and the oracle's source. `None` if the oracle had no probes.
     pub coverage: Option<BranchCoverage>,
+    /// The same for the candidate.
+    pub port_coverage: PortCoverage,
     /// How soon the others were reached. With several searches, each of the `names` has its own.
     pub curve: Option<SearchCurve>,
     /// How many of the cases it had no time to start from.
@@ -132,6 +136,9 @@ pub struct Tally {
     pub as_written: u64,
     /// `None` if the oracle has no Python source.
     pub branches: Option<Branches>,
+    /// The same for the candidate, in the functions that were entered. In Rust, each line counts as a branch. `None`
+    /// if it had no probes.
+    pub port_branches: Option<Branches>,
 }
 
 impl Tally {
@@ -159,6 +166,7 @@ impl Tally {
             valid: self.valid + other.valid,
             as_written: self.as_written + other.as_written,
             branches: None,
+            port_branches: None,
         }
     }
 }

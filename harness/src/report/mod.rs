@@ -45,7 +45,8 @@ pub use compare::{CompareReport, Difference, NameReport, NameStatus, Omissions, 
 pub use controls::{ControlResult, ControlsReport};
 pub use corpus::CorpusReport;
 pub use coverage::{
-    BranchCoverage, CoverageReport, FunctionCoverage, MissedBranch, Requirement, SearchCurve, SourceFile,
+    BranchCoverage, CoverageReport, FunctionCoverage, MissedBranch, PortCoverage, Requirement, SearchCurve,
+    SourceFile,
 };
 pub use curation::{
     AddReport, Addition, CandidateResult, ContractChange, ControlsCaught, FreezeReport, InitReport,

@@ -33,7 +33,7 @@ impl KeyedClosure {
         let origin = format!("{caller} {}", dir.file_name().unwrap_or_default().display());
         let count =
             *COUNTS.lock().unwrap().entry(origin.clone()).and_modify(|count| *count += 1).or_default();
-        let id = ClosureId { build: platform::build_stamp(), key: format!("{origin} {count}") };
+        let id = ClosureId { build: Some(platform::build_stamp()), key: format!("{origin} {count}") };
         Self { closure, dir: dir.to_owned(), id }
     }
 
@@ -57,7 +57,7 @@ impl KeyedClosure {
     /// Answers requests until they end, and then exits: the rest of `main` is for the test program alone.
     fn serve(&self, wanted: &ClosureId) -> ! {
         IS_SERVING.store(true, SeqCst);
-        let result = if wanted.build == self.id.build {
+        let result = if wanted.build.is_none() || wanted.build == self.id.build {
             platform::take_stdin().and_then(|requests| self.closure.serve(requests))
         } else {
             Err(io::Error::other("the test program was rebuilt while it ran; run it again"))

@@ -127,6 +127,9 @@ impl Config {
             if config.oracle.test.is_some() {
                 return Err(source.error(at, "only a candidate has `test`"));
             }
+            if config.oracle.python.is_some() && config.oracle.cargo.is_some() {
+                return Err(source.error(at, "an oracle's `cargo` goes with `worker` or `command`"));
+            }
             config.validate(&config.oracle).map_err(|message| source.error(at, message))?;
         }
         for (name, candidate) in &candidates {
@@ -135,7 +138,8 @@ impl Config {
             } else if candidate.files.is_some() {
                 Err("only the oracle has `files`: a candidate is not locked".to_owned())
             } else if candidate.code.is_some() {
-                Err("only the oracle has `code`: a candidate gets no probes and no mutants".to_owned())
+                Err("only the oracle has `code`: it says what gets mutants and counts in the coverage"
+                    .to_owned())
             } else {
                 config.validate(candidate)
             };

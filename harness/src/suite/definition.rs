@@ -20,6 +20,7 @@ pub struct Definition {
     #[serde(skip_serializing)]
     pub test: Option<String>,
     /// The package that has the `test`, or whose binary stands for the program named in `worker` or `command`.
+    /// Beside a candidate's `python`, it is the source of an extension module, which a search builds with probes.
     pub cargo: Option<String>,
     /// Globs of further files that are locked with the oracle.
     pub files: Option<Vec<String>>,
@@ -65,9 +66,6 @@ impl Definition {
         match (&self.python, &self.worker, &self.command) {
             _ if self.test.is_some() && (self.python.is_some() || self.argv().is_some()) => {
                 Err("`test` stands in place of `python`, `worker` and `command`")
-            }
-            (Some(_), None, None) if self.cargo.is_some() => {
-                Err("`cargo` goes with `worker`, `command` or `test`")
             }
             (Some(_), None, None) if self.code.as_ref().is_some_and(is_blank) => {
                 Err("`code` must name at least one module, file or folder, and no entry may be blank")

@@ -86,6 +86,16 @@ impl Candidate {
         self
     }
 
+    /// Names the cargo package that is the source of a Python function's extension module. A search builds that
+    /// with probes, and leaves the installed module alone.
+    #[must_use]
+    pub fn with_extension(mut self, package: impl Into<String>) -> Self {
+        if let Kind::Given(definition) = &mut self.0 {
+            definition.cargo = Some(package.into());
+        }
+        self
+    }
+
     fn given(definition: Definition) -> Self {
         Self(Kind::Given(Box::new(definition)))
     }

@@ -1,7 +1,6 @@
 //! Finds or builds what a definition names, and starts it.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use tribunal_bridge::{
     Command, Confinement, Deadlines, Error, ExitRules, Implementation, Offers, Program, PythonFunction,
@@ -72,14 +71,14 @@ impl Launch {
         role: Role,
         hash_seed: u32,
         deadlines: Deadlines,
-    ) -> Result<Arc<dyn Implementation>, Error> {
-        Ok(Arc::from(match self {
+    ) -> Result<Box<dyn Implementation>, Error> {
+        Ok(match self {
             Self::Function(it) => PythonFunction { role, hash_seed, ..*it }.workers(deadlines),
             Self::Worker(it) => observe_program(it, role, hash_seed, |it| Worker::new(it, deadlines))?,
             Self::Command(it, rules) => {
                 observe_program(it, role, hash_seed, |it| Command::new(it, rules, deadlines.request))?
             }
-        }))
+        })
     }
 }
 

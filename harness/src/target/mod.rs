@@ -3,6 +3,7 @@
 mod candidate;
 mod launch;
 mod normalizer;
+mod probed_port;
 mod setup;
 pub mod test_program;
 mod wire;
@@ -12,6 +13,8 @@ use std::sync::{Arc, Mutex};
 
 pub use candidate::{CLOSURE, Candidate};
 pub use launch::{generator, offers, oracle_code, oracle_function};
+use probed_port::Origin;
+pub use probed_port::ProbedPort;
 pub use setup::{Conditions, ForkServers};
 use tribunal_bridge::protocol::{Abilities, Wishes};
 use tribunal_bridge::value::Signatures;
@@ -48,6 +51,8 @@ pub struct Target {
     signatures: Option<Signatures>,
     /// Whether it is a Python function or module, which our own worker calls.
     is_python: bool,
+    /// What a candidate or a control was made from, so that it can be made again with probes.
+    origin: Option<Origin>,
 }
 
 impl Target {
@@ -70,6 +75,7 @@ impl Target {
             locked_files: None,
             signatures: None,
             is_python: true,
+            origin: None,
         }
     }
 

@@ -10,13 +10,14 @@ use tribunal_bridge::{
 
 use super::candidate::{CLOSURE, Kind};
 use super::launch::{Launch, oracle_code, oracle_function};
+use super::probed_port::Origin;
 use super::{Candidate, Target};
 use crate::suite::lock::{Lock, OracleFiles};
 use crate::suite::{Control, Definition, Suite};
 use crate::util::{Error, Result, refuse};
 
 /// Each starts only once a search is long enough to use it.
-const PROBED_COPIES: usize = 10;
+pub(super) const PROBED_COPIES: usize = 10;
 
 /// How the oracle's processes are set up. Only the search for unstable answers varies it.
 #[derive(Clone, Copy, Default)]
@@ -132,8 +133,14 @@ impl Target {
         };
         let (mut worker, deadlines) = (worker.clone(), suite.deadlines());
         worker.confinement = suite.confinement;
+        let origin = Some(Origin {
+            launch: Launch::Worker(worker.clone()),
+            role: Arc::new(|| Role::Candidate { oracle: None, may_call_oracle: true }),
+            definition: own.clone(),
+            dir: worker.dir.clone(),
+        });
         let launch = move || Arc::new(Worker::new(worker.clone(), deadlines));
-        Self { arguments, ..Self::closure(suite, name, launch) }
+        Self { arguments, origin, ..Self::closure(suite, name, launch) }
     }
 
     /// A Rust function, as what starts it.
@@ -186,7 +193,9 @@ impl Target {
         let needs_parameters =
             control.source.is_none() && control.definition.python.is_some() && suite.config.io.takes_json();
         let oracle = describe_oracle(suite, needs_parameters);
-        let role = move || Role::Candidate { oracle: oracle(), may_call_oracle: true };
+        let role = Arc::new(move || Role::Candidate { oracle: oracle(), may_call_oracle: true });
+        let (definition, dir) = (control.definition.clone(), suite.root.clone());
+        let origin = Some(Origin { launch: launch.clone(), role: role.clone(), definition, dir });
         let arguments = vec!["--control".into(), control.name.clone()];
         let target = match launch.function().zip(servers.filter(|_| control.source.is_some()).cloned()) {
             Some((function, ForkServers(servers))) => {
@@ -197,9 +206,9 @@ impl Target {
                     Ok(control.workers_from(server, deadlines).into())
                 })
             }
-            None => Self::defined(suite, &control.name, who, launch, 0, role),
+            None => Self::defined(suite, &control.name, who, launch, 0, move || role()),
         };
-        Ok(Self { arguments, ..target })
+        Ok(Self { arguments, origin, ..target })
     }
 
     /// A candidate, which may call the oracle's function only if its definition shows that to be meant.
@@ -213,7 +222,7 @@ impl Target {
         let calls_oracle = definition.calls_oracle;
         let [own_name, oracles_name] = [definition, &suite.config.oracle]
             .map(|side| side.python.as_ref().and_then(|it| it.function.clone()));
-        let role = move || {
+        let role = Arc::new(move || {
             let oracle = oracle();
             let file = oracle.as_ref().and_then(|oracle| oracle.file.as_ref()?.canonicalize().ok());
             let is_beside = file.is_some_and(|it| named.contains(&it));
@@ -221,8 +230,10 @@ impl Target {
             let may_be_oracle = is_beside && (own_name.is_none() || own_name == oracles_name);
             let oracle = if is_beside { oracle.map(FunctionFacts::without_code) } else { oracle };
             Role::Candidate { oracle, may_call_oracle: calls_oracle || may_be_oracle }
-        };
-        let mut target = Self::defined(suite, name, who, launch, 0, role);
+        });
+        let (kept, dir) = (definition.clone(), dir.to_owned());
+        let origin = Some(Origin { launch: launch.clone(), role: role.clone(), definition: kept, dir });
+        let mut target = Self { origin, ..Self::defined(suite, name, who, launch, 0, move || role()) };
         if definition.python.is_some() && suite.config.compare.ignores_parameter_names() {
             target.signatures = stored_signatures(suite).map(Signatures::keeping_keyword_only);
         }
@@ -244,7 +255,9 @@ impl Target {
             is_python: program.is_none(),
             program,
             signatures,
-            ..Self::new(suite, name, who, move |_| launch.clone().start(role(), hash_seed, deadlines))
+            ..Self::new(suite, name, who, move |_| {
+                Ok(launch.clone().start(role(), hash_seed, deadlines)?.into())
+            })
         }
     }
 

@@ -26,7 +26,8 @@ pub enum Order {
 /// What names a closure in every process of one build of a test program.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct ClosureId {
-    pub build: String,
+    /// `None` if any build will do.
+    pub build: Option<String>,
     pub key: String,
 }
 
@@ -48,6 +49,15 @@ impl Order {
         let order = serde_json::to_string(self).expect("an order is JSON");
         program.env.push((VARIABLE.into(), Some(format!("{} {order}", std::process::id()).into())));
         program
+    }
+}
+
+/// Lets a worker that serves a closure be another build of its test program. Any other program stays as it is.
+pub fn of_any_build(program: Program) -> Program {
+    let order = program.env.iter().rfind(|(name, _)| name == VARIABLE).and_then(|(_, order)| order.as_ref());
+    match order.and_then(|order| serde_json::from_str(order.to_str()?.split_once(' ')?.1).ok()) {
+        Some(Order::Serve(closure)) => Order::Serve(ClosureId { build: None, ..closure }).given_to(program),
+        _ => program,
     }
 }
 

@@ -36,6 +36,9 @@ pub struct Context {
     pub embed: bool,
     /// Whether reports and messages show hidden cases.
     pub reveal: bool,
+    /// Whether a search is guided by the candidate's own branches too. That takes a second build of a Rust port.
+    /// The default is true.
+    pub probes_port: bool,
     /// The Python that functions run in.
     pub python: Interpreter,
     /// Ends the run early.
@@ -60,6 +63,7 @@ impl Default for Context {
             repetition_time: Duration::from_secs(10),
             embed: false,
             reveal: false,
+            probes_port: true,
             python: Interpreter::default(),
             cancel: Cancel::default(),
             listener: Listener(Arc::new(|_| ())),

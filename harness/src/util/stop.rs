@@ -55,6 +55,11 @@ impl Stop {
         self.at(None)
     }
 
+    /// The stop for a stage whose error ends nothing else.
+    pub fn with_own_error(&self) -> Self {
+        Self { error: Arc::default(), ..self.clone() }
+    }
+
     fn at(&self, deadline: Option<Instant>) -> Self {
         Self { deadline: deadline.into_iter().chain(self.cut_off).min(), ..self.clone() }
     }

@@ -206,7 +206,7 @@ def skipped():
     >>> kept(int('123456789'[::-1]))
     '''
 def kept(n: int): return 0";
-    let port = source.replace("return 0", "return int(n == int('123456789'[::-1]))");
+    let port = source.replace("return 0", "return int(n * n == 987654321**2)");
     compare(source, &port, "--runs 200 --only kept").exits(1);
     compare(source, &port, "--runs 200 --skip skipped").exits(0);
 }

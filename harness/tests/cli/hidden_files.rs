@@ -66,7 +66,7 @@ fn a_published_case_that_reads_one_shows_only_its_id() {
         run.says("FAIL shout::published::p::peek").never_says("secret");
     }
     sandbox.edit("shout/port.py", "    return", "    if b'secret' in body: return body\n    return");
-    sandbox.run("fuzz shout --seed 1 --runs 3000").exits(0).never_says("secret");
+    sandbox.run_without_port_probes("fuzz shout --seed 1 --runs 3000").exits(0).never_says("secret");
 }
 
 #[test]
@@ -82,5 +82,5 @@ fn a_lock_names_one_only_if_it_did_before() {
         "    if b'secretword' in body and twice: return body\n    return",
     );
     sandbox.run("check shout").exits(0);
-    sandbox.run("fuzz shout --seed 1 --runs 3000").exits(0);
+    sandbox.run_without_port_probes("fuzz shout --seed 1 --runs 3000").exits(0);
 }

@@ -6,7 +6,6 @@ mod support;
 
 use std::process::{Command, ExitCode};
 
-use libtest_mimic::Trial;
 use one_port::*;
 use support::{BASICS, EDITS, Run, Sandbox};
 use tribunal::{Closure, Request, Runner};
@@ -29,9 +28,6 @@ fn main() -> ExitCode {
             }
             Err(_) => Runner::new().suites(suite).run(),
         };
-    }
-    macro_rules! trials {
-        ($($test:ident)*) => { vec![$(Trial::test(stringify!($test), || { $test(); Ok(()) })),*] };
     }
     let mut trials = trials! {
         each_case_is_a_test_and_so_is_the_rest_of_the_suite
@@ -84,6 +80,8 @@ fn shout(request: &Request, quirk: &str) -> Vec<u8> {
 
 fn user_test(sandbox: &Sandbox, arguments: &str) -> Command {
     let mut command = sandbox.program(std::env::current_exe().unwrap());
+    // Probes would take a second build of Tribunal itself.
+    command.env("TRIBUNAL_NO_PORT_PROBES", "1");
     command.env("FIXTURE_SUITE", "shout").args(shlex::split(arguments).unwrap());
     command
 }

@@ -24,7 +24,7 @@ fn with_crate(sandbox: Sandbox) -> Sandbox {
 fn with_closure(command: Command, quirk: &str) -> Command {
     let mut command = without_outer_cargo(command);
     command.env("FIXTURE_PROGRAM", std::env::current_exe().unwrap()).env("CARGO_PKG_NAME", "port");
-    command.env("FIXTURE_SUITE", "shout").env("FIXTURE_CLOSURE", quirk);
+    command.env("FIXTURE_SUITE", "shout").env("FIXTURE_CLOSURE", quirk).env("TRIBUNAL_NO_PORT_PROBES", "1");
     command
 }
 

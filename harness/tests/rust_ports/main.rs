@@ -6,15 +6,11 @@ mod support;
 
 use std::process::ExitCode;
 
-use libtest_mimic::Trial;
 use support::{Run, Sandbox};
 
 fn main() -> ExitCode {
     if std::env::args().nth(1).is_some_and(|flag| flag == "--port") {
         return ExitCode::from(u8::from(port::port().serve(std::io::stdin()).is_err()));
-    }
-    macro_rules! trials {
-        ($($test:ident)*) => { vec![$(Trial::test(stringify!($test), || { $test(); Ok(()) })),*] };
     }
     support::run_trials(trials! {
         a_right_port_passes_and_each_mistake_fails

@@ -14,7 +14,8 @@ use std::sync::{LazyLock, OnceLock};
 use tribunal::{Request, Status, ops};
 
 /// Variables that would make a test depend on where it runs.
-const AMBIENT: [&str; 8] = [
+const AMBIENT: [&str; 9] = [
+    "TRIBUNAL_NO_PORT_PROBES",
     "TRIBUNAL_EMBED",
     "TRIBUNAL_REVEAL",
     "GITHUB_ACTIONS",
@@ -82,6 +83,12 @@ pub fn python() -> PathBuf {
         folder.join("bin/python3")
     });
     PYTHON.clone()
+}
+
+/// A trial for each of these functions.
+#[macro_export]
+macro_rules! trials {
+    ($($test:ident)*) => { vec![$(libtest_mimic::Trial::test(stringify!($test), || { $test(); Ok(()) })),*] };
 }
 
 /// The `main` of a test target that has no harness. libtest-mimic alone would refuse a second filter.
@@ -244,6 +251,11 @@ impl Sandbox {
 
     pub fn run(&self, arguments: &str) -> Run {
         Run::of(&mut self.command(arguments))
+    }
+
+    /// For a search that must not learn a word from the port's own code.
+    pub fn run_without_port_probes(&self, arguments: &str) -> Run {
+        Run::of(without_outer_cargo(self.command(arguments)).env("TRIBUNAL_NO_PORT_PROBES", "1"))
     }
 
     pub fn feed(&self, arguments: &str, stdin: impl AsRef<[u8]>) -> Run {

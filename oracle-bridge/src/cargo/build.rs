@@ -4,6 +4,7 @@
 //! give its dependencies other features than the user's build did, and compile them all again. So the user's
 //! selection is kept, and `--bin` narrows what is built.
 
+use std::env::consts::DLL_EXTENSION;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
 use std::time::Duration;
@@ -15,12 +16,29 @@ use super::workspace::{Member, Target, Workspace};
 use super::{Kind, Wanted};
 use crate::command::capture;
 
-/// One of cargo's messages that tells of an executable.
+/// One of cargo's messages that tells of a finished target.
 #[derive(Deserialize)]
 struct Artifact {
     package_id: String,
     target: Target,
-    executable: PathBuf,
+    executable: Option<PathBuf>,
+    filenames: Vec<PathBuf>,
+}
+
+impl Artifact {
+    /// The executable, or the shared library.
+    fn product(&self) -> Option<&PathBuf> {
+        let is_shared = |file: &&PathBuf| file.extension().is_some_and(|ending| ending == DLL_EXTENSION);
+        self.executable.as_ref().or(self.filenames.iter().find(is_shared))
+    }
+}
+
+/// Builds the library as `cargo build -p PACKAGE --lib` would.
+pub(super) fn library(wanted: &Wanted, workspace: &Workspace) -> Result<PathBuf, String> {
+    let mut flags = Flags::plain(&wanted.project);
+    flags.packages.push(wanted.package.clone());
+    flags.build.extend(wanted.features.iter().map(|feature| format!("--features={feature}")));
+    build(wanted, workspace, &flags)
 }
 
 /// Builds the program as `cargo build` in the workspace's root would, or else as `cargo build -p PACKAGE` would.
@@ -69,28 +87,41 @@ fn build(wanted: &Wanted, workspace: &Workspace, flags: &Flags) -> Result<PathBu
     cargo.args(&flags.build).args(flags.is_whole_workspace.then_some("--workspace"));
     cargo.args(flags.packages.iter().map(|package| format!("--package={package}")));
     cargo.args(flags.excluded.iter().map(|package| format!("--exclude={package}")));
-    // The program may start the package's other executables, and look for them beside itself.
-    let siblings = workspace.member(&wanted.package).into_iter().flat_map(Member::binaries);
-    let siblings = siblings.filter(|target| target.required_features.is_empty()).map(|target| &target.name);
-    cargo.args(siblings.map(|name| format!("--bin={name}")));
-    cargo.arg(format!("--{}={}", wanted.kind.word(), wanted.program));
-    // The compiler's output is shared with the user's builds, and filed by features, so nothing is compiled
-    // twice. Only the finished executables go to a folder of our own.
-    cargo.envs(workspace.build_directory.iter().map(|dir| ("CARGO_BUILD_BUILD_DIR", dir)));
-    cargo.arg("--target-dir").arg(own_target_dir(workspace, flags));
+    if wanted.kind == Kind::Library {
+        cargo.arg("--lib");
+    } else {
+        // The program may start the package's other executables, and look for them beside itself.
+        let siblings = workspace.member(&wanted.package).into_iter().flat_map(Member::binaries);
+        let siblings = siblings.filter(|target| target.required_features.is_empty());
+        cargo.args(siblings.map(|target| format!("--bin={}", target.name)));
+        cargo.arg(format!("--{}={}", wanted.kind.word(), wanted.program));
+    }
+    // The compiler's output is shared with the user's builds, and filed by features and by wrapper, so nothing is
+    // compiled twice. Only the finished executables go to a folder of our own. But the output for a shared library
+    // is not filed so, and one with probes would replace the user's.
+    let own_dir = own_target_dir(wanted, workspace, flags);
+    let can_share = wanted.instrumenting.is_empty() || !workspace.has_shared_library();
+    cargo.env(
+        "CARGO_BUILD_BUILD_DIR",
+        workspace.build_directory.as_ref().filter(|_| can_share).unwrap_or(&own_dir),
+    );
+    cargo.arg("--target-dir").arg(&own_dir).envs(wanted.instrumenting.iter().cloned());
 
     let messages = capture(&mut cargo, Duration::MAX)?;
     let artifacts: Vec<Artifact> = messages
         .split(|byte| *byte == b'\n')
         .filter_map(|line| serde_json::from_slice::<Artifact>(line).ok())
         .filter(|artifact| artifact.target.is(wanted.kind) && artifact.target.name == wanted.program)
+        .filter(|artifact| artifact.product().is_some())
         .collect();
     let (namesakes, program, noun) = (workspace.namesakes(wanted), &wanted.program, wanted.kind.noun());
     let is_own = |artifact: &&Artifact| namesakes.iter().all(|other| other.id != artifact.package_id);
     match Vec::from_iter(artifacts.iter().filter(is_own))[..] {
         [] if artifacts.is_empty() => Err(format!("it has no {noun} called `{program}`")),
         // Executables of one name overwrite each other, and tests do not.
-        [only] if artifacts.len() == 1 || wanted.kind == Kind::Test => Ok(only.executable.clone()),
+        [only] if artifacts.len() == 1 || wanted.kind == Kind::Test => {
+            Ok(only.product().expect("the others were left out").clone())
+        }
         _ => Err(format!(
             "this run builds more than one {noun} called `{program}`; select one package with -p, and \
              one --target"
@@ -99,8 +130,8 @@ fn build(wanted: &Wanted, workspace: &Workspace, flags: &Flags) -> Result<PathBu
 }
 
 /// One folder for each set of flags, so that runs with different features can go on at the same time.
-fn own_target_dir(workspace: &Workspace, flags: &Flags) -> PathBuf {
+fn own_target_dir(wanted: &Wanted, workspace: &Workspace, flags: &Flags) -> PathBuf {
     let mut hasher = DefaultHasher::new();
-    flags.hash(&mut hasher);
-    workspace.target_directory.join("tribunal-builds").join(format!("{:016x}", hasher.finish()))
+    (flags, &wanted.instrumenting).hash(&mut hasher);
+    workspace.own_builds().join(format!("{:016x}", hasher.finish()))
 }

@@ -9,6 +9,7 @@
 mod ancestors;
 mod build;
 mod flags;
+mod instrument;
 mod test_target;
 mod workspace;
 
@@ -18,6 +19,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use flags::Flags;
+pub use instrument::CargoTarget;
+pub(crate) use instrument::{Sources, build_instrumented};
 pub use test_target::{cargo_build_test, package_of_test};
 use workspace::Workspace;
 
@@ -31,6 +34,24 @@ struct Wanted {
     package: String,
     kind: Kind,
     program: String,
+    /// The variables that have cargo put probes in it. An ordinary build has none.
+    instrumenting: Vec<(&'static str, PathBuf)>,
+    /// The features that it needs besides those of the run.
+    features: Vec<String>,
+}
+
+impl Wanted {
+    fn new(project: PathBuf, package: &str, kind: Kind, program: &str) -> Self {
+        let program = Path::new(program).file_name().unwrap_or_default().display().to_string();
+        Self {
+            project,
+            package: package.to_owned(),
+            kind,
+            program,
+            instrumenting: Vec::new(),
+            features: Vec::new(),
+        }
+    }
 }
 
 /// The sorts of cargo's targets that are built here.
@@ -38,16 +59,26 @@ struct Wanted {
 enum Kind {
     Binary,
     Test,
+    /// A `cdylib`.
+    Library,
 }
 
 impl Kind {
     /// Cargo's word for it, in its flags and in its JSON.
     fn word(self) -> &'static str {
-        if self == Self::Test { "test" } else { "bin" }
+        match self {
+            Self::Binary => "bin",
+            Self::Test => "test",
+            Self::Library => "cdylib",
+        }
     }
 
     fn noun(self) -> &'static str {
-        if self == Self::Test { "test target" } else { "executable" }
+        match self {
+            Self::Binary => "executable",
+            Self::Test => "test target",
+            Self::Library => "library",
+        }
     }
 }
 
@@ -59,12 +90,7 @@ impl Kind {
 /// of the user's executables.
 pub fn cargo_build(package: &str, program: &str, dir: &Path) -> Result<PathBuf, Error> {
     static FOUND: Mutex<BTreeMap<Wanted, PathBuf>> = Mutex::new(BTreeMap::new());
-    let wanted = Wanted {
-        project: project_of(dir),
-        package: package.to_owned(),
-        kind: Kind::Binary,
-        program: Path::new(program).file_name().unwrap_or_default().display().to_string(),
-    };
+    let wanted = Wanted::new(project_of(dir), package, Kind::Binary, program);
     let mut found = FOUND.lock().unwrap();
     if !found.contains_key(&wanted) {
         let path = find(&wanted).map_err(|cause| Error::Build { package: package.to_owned(), cause })?;
@@ -110,6 +136,9 @@ fn is_started_by_cargo(workspace: &Workspace) -> bool {
 }
 
 fn build_for_this_run(wanted: &Wanted, workspace: &Workspace) -> Result<PathBuf, String> {
+    if wanted.kind == Kind::Library {
+        return build::library(wanted, workspace);
+    }
     let is_test = env::current_exe().is_ok_and(|path| workspace.has_test(&path));
     let command = is_started_by_cargo(workspace).then(ancestors::cargo_command).flatten();
     match command.map(|command| Flags::of_test_run(&command)).transpose()?.flatten() {

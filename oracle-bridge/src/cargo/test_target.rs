@@ -50,26 +50,32 @@ fn usual_member<'w>(workspace: &'w Workspace, test: &str, project: &Path) -> Res
     }
 }
 
-fn build(package: Option<&str>, test: &str, project: &Path) -> Result<Program, String> {
-    let workspace = Workspace::read(&Flags::plain(project))?;
+/// The member that has the test target, and that target's name as cargo spells it.
+pub(super) fn test_of<'w>(
+    workspace: &'w Workspace,
+    package: Option<&str>,
+    test: &str,
+    project: &Path,
+) -> Result<(&'w Member, &'w str), String> {
     let member = match package {
-        Some(name) => {
-            workspace.member(name).ok_or_else(|| format!("the workspace has no package `{name}`"))?
-        }
-        None => usual_member(&workspace, test, project)?,
+        Some(name) => workspace.required_member(name)?,
+        None => usual_member(workspace, test, project)?,
     };
-    if member.target(Kind::Test, test).is_none() {
-        return Err(format!(
+    let target = member.target(Kind::Test, test).ok_or_else(|| {
+        format!(
             "the package `{}` has no test target of that name; write tests/{test}.rs, and give it \
              `harness = false` under [[test]] in Cargo.toml",
             member.name
-        ));
-    }
-    let (project, package) = (project.to_owned(), member.name.clone());
-    let path = build_for_this_run(
-        &Wanted { project, package, kind: Kind::Test, program: test.to_owned() },
-        &workspace,
-    )?;
+        )
+    })?;
+    Ok((member, &target.name))
+}
+
+fn build(package: Option<&str>, test: &str, project: &Path) -> Result<Program, String> {
+    let workspace = Workspace::read(&Flags::plain(project))?;
+    let (member, test) = test_of(&workspace, package, test, project)?;
+    let path =
+        build_for_this_run(&Wanted::new(project.to_owned(), &member.name, Kind::Test, test), &workspace)?;
     let mut program = Program::new(path, [""; 0], member.dir().to_owned());
     let variables = [
         ("CARGO_MANIFEST_DIR", member.dir().as_os_str()),

@@ -28,20 +28,21 @@ pub(super) struct Member {
     pub name: String,
     pub version: String,
     manifest_path: PathBuf,
-    targets: Vec<Target>,
+    pub targets: Vec<Target>,
 }
 
 #[derive(Deserialize)]
 pub(super) struct Target {
     pub name: String,
     kind: Vec<String>,
+    src_path: PathBuf,
     #[serde(default, rename = "required-features")]
     pub required_features: Vec<String>,
 }
 
 impl Target {
     pub fn is(&self, kind: Kind) -> bool {
-        self.kind == [kind.word()]
+        self.kind.iter().any(|word| word == kind.word())
     }
 }
 
@@ -51,7 +52,16 @@ impl Member {
     }
 
     pub fn target(&self, kind: Kind, name: &str) -> Option<&Target> {
-        self.targets.iter().find(|target| target.is(kind) && target.name == name)
+        let targets = || self.targets.iter().filter(|target| target.is(kind));
+        // A test program knows its own name only from that of its file, which has `_` for each `-`.
+        let by_file = || targets().find(|target| kind == Kind::Test && target.name.replace('-', "_") == name);
+        targets().find(|target| target.name == name).or_else(by_file)
+    }
+
+    /// The folders of its targets' roots, apart from that of its build script.
+    pub fn source_folders(&self) -> impl Iterator<Item = &Path> {
+        let targets = self.targets.iter().filter(|target| target.kind != ["custom-build"]);
+        targets.filter_map(|target| target.src_path.parent())
     }
 
     pub fn dir(&self) -> &Path {
@@ -72,6 +82,21 @@ impl Workspace {
 
     pub fn member(&self, package: &str) -> Option<&Member> {
         self.members.iter().find(|member| member.is_called(package))
+    }
+
+    pub fn required_member(&self, package: &str) -> Result<&Member, String> {
+        self.member(package).ok_or_else(|| format!("the workspace has no package `{package}`"))
+    }
+
+    pub fn has_shared_library(&self) -> bool {
+        let mut kinds =
+            self.members.iter().flat_map(|member| &member.targets).flat_map(|target| &target.kind);
+        kinds.any(|kind| kind.ends_with("dylib"))
+    }
+
+    /// The folder of all that is built here.
+    pub fn own_builds(&self) -> PathBuf {
+        self.target_directory.join("tribunal-builds")
     }
 
     pub fn default_members(&self) -> impl Iterator<Item = &Member> {

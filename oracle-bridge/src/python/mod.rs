@@ -30,6 +30,7 @@ use site_hook::Hook;
 pub use site_hook::observe_program;
 pub use target::PythonTarget;
 
+use crate::coverage::Extension;
 use crate::{Confinement, Deadlines, Error, Implementation, Options, Outcome, Request, Worker};
 
 /// What a function takes or returns.
@@ -213,8 +214,21 @@ impl PythonFunction {
     /// A call that runs too long is cut short as a timeout. With `reports_survey`, the facts
     /// have a [`probe::Survey`] once a worker has started.
     pub fn probed(&self, reports_survey: bool, deadlines: Deadlines) -> Box<dyn Implementation> {
-        let calling = Calling { has_probes: true, reports_survey, ..Calling::default() };
-        observed(self.worker(&Task::Function(calling), deadlines))
+        self.probed_with(reports_survey, None, deadlines)
+    }
+
+    /// The same, perhaps with an instrumented extension module, and the folder that it reports to.
+    pub(crate) fn probed_with(
+        &self,
+        reports_survey: bool,
+        extension: Option<(&Extension, &Path)>,
+        deadlines: Deadlines,
+    ) -> Box<dyn Implementation> {
+        let (extension, folder) = extension.unzip();
+        let calling = Calling { has_probes: true, reports_survey, extension, ..Calling::default() };
+        observed(
+            folder.into_iter().fold(self.worker(&Task::Function(calling), deadlines), Worker::reporting_to),
+        )
     }
 
     /// Runs the target as a `make(rng)` that makes inputs of the kind [`input`](Self::input).

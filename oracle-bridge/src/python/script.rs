@@ -69,6 +69,7 @@ pub(super) static ARCHIVE: &str = package![
     "parameters.py",
     "probes/__init__.py",
     "probes/constants.py",
+    "probes/extension.py",
     "probes/hooks.py",
     "probes/limit.py",
     "probes/nodes.py",

@@ -7,6 +7,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::{Encoding, FunctionFacts, JsonInput, PythonFunction, PythonTarget, Role};
+use crate::coverage::Extension;
 
 /// A path that is not Unicode is found nowhere, which Python then says.
 type PathText<'a> = Cow<'a, str>;
@@ -95,6 +96,8 @@ pub(super) struct Calling<'a> {
     pub will_fork: bool,
     /// For a candidate that must not call the oracle, the folder of its site hook.
     pub hook_folder: Option<&'a str>,
+    /// A build with probes, to load in place of the installed one.
+    pub extension: Option<&'a Extension>,
 }
 
 impl Task<'_> {

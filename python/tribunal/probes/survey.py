@@ -40,7 +40,7 @@ def describe(program: Program, module: ModuleType, settings: Settings) -> Json:
         "far_distances": [(it.start, it.stop) for it in program.rewriter.far_distances],
         "interface": {},
     }
-    if settings["input"] in ("values", "json"):
+    if settings["is_oracle"] and settings["input"] in ("values", "json"):
         survey["interface"] = import_own("tribunal.analysis.interface").describe(module, settings)
     return survey
 

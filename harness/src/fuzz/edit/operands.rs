@@ -1,4 +1,4 @@
-//! Puts what the oracle compares a part of the input with in the place of that part.
+//! Puts what either side compares a part of the input with in the place of that part.
 
 use tribunal_bridge::probe::{Comparison, Operand, Relation};
 use tribunal_bridge::value::{Float, Value};
@@ -11,6 +11,7 @@ use crate::codec::edits::character_start;
 use crate::fuzz::dictionary::MAX_LENGTH;
 use crate::fuzz::input::{integer_of, text_of, with_text};
 use crate::fuzz::outline::{Kind, lines, outline, units};
+use crate::fuzz::port_probes::PORT_SITES;
 use crate::fuzz::random::pick;
 
 /// How many comparisons are tried before one is found whose operand is in the input.
@@ -23,9 +24,15 @@ impl Editor<'_> {
         self.study().is_some_and(|study| !study.comparisons.is_empty())
     }
 
-    /// One whose place in the source is as likely as any other, however often it ran.
+    /// One whose place in its side's source is as likely as any other, however often it ran. Compiled code compares
+    /// far more than Python does, so the two sides are as likely as each other.
     fn comparison(&mut self) -> Option<Comparison> {
-        let sites = Vec::from_iter(self.study()?.comparisons.chunk_by(|a, b| a.site == b.site));
+        let all = &self.study()?.comparisons;
+        let side = match all.split_at(all.partition_point(|comparison| comparison.site < PORT_SITES)) {
+            (only, []) | ([], only) => only,
+            (oracles, ports) => *pick(self.rng, &[oracles, ports]),
+        };
+        let sites = Vec::from_iter(side.chunk_by(|a, b| a.site == b.site));
         let site = self.rng.choice(sites)?;
         let mut comparison = pick(self.rng, site).clone();
         if comparison.relation == Relation::Equal && self.chance(20) {

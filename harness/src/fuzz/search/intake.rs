@@ -36,7 +36,7 @@ impl<'a> Search<'a> {
             self.retried.push(seed.request);
         }
         self.generator.charge(&trial, &execution.oracle);
-        self.feedback.note_branches(self.tally.inputs() + 1, &execution.oracle);
+        self.feedback.note_branches(self.tally.inputs() + 1, &execution);
         if trial.seed.is_some_and(|seed| seed.frozen.is_some())
             && [Some(&execution.oracle), execution.candidate.as_ref()].into_iter().flatten().any(is_imposed)
             && let Some(as_written) = self.executor.execute_as_written(&trial.request)
@@ -96,7 +96,8 @@ impl<'a> Search<'a> {
             (execution.oracle.outcome.is_answer() && !is_ill_typed) || (trial.seed.is_some() && !is_costly)
         }) {
             // An oracle that reports nothing beside its answers has no study to give.
-            entry.study = execution.oracle.observation.is_none().then(Study::default);
+            let is_mute = execution.oracle.observation.is_none() && self.executor.sides.probed_port.is_none();
+            entry.study = is_mute.then(Study::default);
             let features = self.feedback.features(
                 &self.generator.dictionary,
                 &entry.input,

@@ -98,6 +98,7 @@ impl<'a> Search<'a> {
         let earlier = Vec::from_iter(contract.seeds.extract_if(.., |seed| seed.is_made_up));
         let mut executor = Executor::new(sides, contract.judge, plan, stop);
         let survey = start_probes(&mut executor, &contract);
+        let port_survey = sides.probed_port.map(|port| port.survey.clone()).unwrap_or_default();
         let api = Api::new(&contract, &survey.interface);
         Self {
             tally: Tally::default(),
@@ -107,7 +108,7 @@ impl<'a> Search<'a> {
             stops_at_first: plan.stops_at_first,
             last_input: 0,
             executor: Arc::new(executor),
-            feedback: Feedback::new(survey, contract.only.is_none()),
+            feedback: Feedback::new(survey, port_survey, contract.only.is_none()),
             generator: Generator::new(contract, api, plan.seed).going_on_from(earlier),
             triage: Triage::default(),
             checklist: Checklist::default(),
@@ -162,6 +163,10 @@ impl<'a> Search<'a> {
         &self.feedback.reached
     }
 
+    pub fn reached_in_port(&self) -> &BranchLog {
+        &self.feedback.reached_in_port
+    }
+
     fn judge(&self) -> &'a Judge {
         self.generator.contract.judge
     }
@@ -211,7 +216,7 @@ impl<'a> Search<'a> {
         let (mut ending, mut idle_rounds) = (None, 0);
         loop {
             let done = self.tally.inputs();
-            let stale = done.saturating_sub(self.feedback.reached.latest());
+            let stale = done.saturating_sub(self.reached().latest().max(self.reached_in_port().latest()));
             if done >= self.next_lesson && ending.is_none() {
                 self.next_lesson = 4 * done;
                 self.learn_from_queue();
@@ -251,6 +256,7 @@ impl<'a> Search<'a> {
             self.executor.sides.candidate.inspect(|candidate| candidate.reset());
         }
         self.tally.branches = self.feedback.branches();
+        self.tally.port_branches = self.feedback.port_branches();
         (hooks.on_progress)(Progress::Fuzzed {
             inputs: self.tally.inputs(),
             branches: self.tally.branches.map(|branches| (branches.reached, branches.total)),

@@ -38,6 +38,8 @@ pub struct CompareOptions {
     pub oracle_interpreter: Option<String>,
     /// The same for the candidate.
     pub interpreter: Option<String>,
+    /// The cargo package that is the source of the candidate's extension module, so that its branches guide the search.
+    pub cargo: Option<String>,
     /// Let the candidate call the oracle's own functions.
     pub calls_oracle: bool,
     /// How long to search, for all the names together. The default is 30 seconds, and `Duration::MAX` is no limit.
@@ -76,6 +78,7 @@ impl CompareOptions {
             candidate,
             oracle_interpreter: None,
             interpreter: None,
+            cargo: None,
             calls_oracle: false,
             time: USUAL_TIME,
             runs: None,
@@ -96,6 +99,7 @@ impl CompareOptions {
     fn of_suite(&self) -> InitOptions {
         let [oracle, candidate] = [&self.oracle, &self.candidate].map(|it| Candidate::python(it.clone()));
         let candidate = if self.calls_oracle { candidate.calling_oracle() } else { candidate };
+        let candidate = self.cargo.iter().fold(candidate, Candidate::with_extension);
         InitOptions {
             oracle: Some(self.oracle_interpreter.iter().fold(oracle, Candidate::with_interpreter)),
             io: Io::CALLS,
@@ -137,7 +141,7 @@ pub fn compare(options: &CompareOptions, context: &Context) -> Result<CompareRep
     let (setup, Start { names: Names { rows, exports }, submodules, mut calls }) =
         start::load(suite, options)?;
     calls.record(suite, options)?;
-    setup.start_candidate()?;
+    setup.start_candidate(&[])?;
 
     let mut seeds = calls.seeds();
     let load = |dir| KeptQueue::load(dir, &options.oracle.to_string(), suite, &setup, &seeds);
@@ -184,6 +188,7 @@ pub fn compare(options: &CompareOptions, context: &Context) -> Result<CompareRep
         names: searches.describe(),
         omissions: searches.omissions.clone(),
         coverage: searches.coverage(),
+        port_coverage: searches.port_coverage(),
         submodules: submodules.iter().map(escape::prose).collect(),
         recorded,
         is_interrupted: context.cancel.is_requested(),

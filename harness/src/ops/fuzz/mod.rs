@@ -94,7 +94,7 @@ pub fn fuzz(suite: &Suite, options: &FuzzOptions) -> Result<FuzzReport> {
     context.announce(Progress::Waiting("loading the oracle"));
     let (setup, Names { rows, exports }) = names::load(suite, &options.candidate, &published)?;
     let (candidate, as_written) = setup.compared.as_ref().expect("it was given a candidate");
-    setup.start_candidate()?;
+    setup.start_candidate(&published)?;
     context.announce(Progress::KeepsResults);
     context.announce(Progress::Fuzzing { suite: &suite.name, candidate: &candidate.name, seed });
     let (start, stop) = (Instant::now(), Stop::of_search(&context.cancel, time));
@@ -180,6 +180,7 @@ pub fn fuzz(suite: &Suite, options: &FuzzOptions) -> Result<FuzzReport> {
         tally,
         enforcer: suite.confinement.enforcer(),
         coverage,
+        port_coverage: searches.port_coverage(),
         curve,
         doubts,
         untried_seeds: if is_timed { searches.untried_seeds() } else { 0 },

@@ -89,6 +89,9 @@ fn implementation(definition: &Definition) -> String {
         _ if let Some((package, test)) = definition.cargo.as_ref().zip(definition.test.as_ref()) => {
             format!("cargo = {}\ntest = {}", value(package), value(test))
         }
+        (Some(target), ..) if let Some(package) = &definition.cargo => {
+            format!("python = {}\ncargo = {}", value(target), value(package))
+        }
         (Some(target), ..) => format!("python = {}", value(target)),
         (_, Some(_), argv) => format!("worker = {}", value(argv)),
         (_, None, argv) => format!("command = {}", value(argv)),

@@ -155,6 +155,7 @@ impl Row {
             status: self.status(),
             compared: self.tally.compared(),
             branches: self.tally.branches.filter(|_| self.is_ported),
+            port_branches: self.tally.port_branches,
             curve: self.curve.clone(),
             valid: self.tally.valid,
             inputs: self.tally.inputs(),
@@ -174,7 +175,9 @@ impl Row {
 
     /// Takes in how its search stands after a turn.
     pub fn update(&mut self, search: &Search<'_>, ending: Ending, extent: Extent) {
-        let reached = |tally: &Tally| tally.branches.map_or(0, |branches| branches.reached);
+        let reached = |tally: &Tally| {
+            tally.branches.iter().chain(&tally.port_branches).map(|branches| branches.reached).sum::<usize>()
+        };
         let queue_length = search.queue().count();
         // Where the oracle has few branches or none to go by, a queue that grows says as much.
         self.is_growing = reached(&search.tally) > reached(&self.tally)

@@ -17,7 +17,7 @@ use crate::ops::branches;
 use crate::ops::curate::NewCase;
 use crate::ops::reach::Probed;
 use crate::ops::search::Setup;
-use crate::report::{BranchCoverage, Extent, NameReport, Omissions};
+use crate::report::{BranchCoverage, Extent, NameReport, Omissions, PortCoverage};
 use crate::suite::Suite;
 use crate::util::{Progress, Result, Stop, escape};
 
@@ -243,6 +243,14 @@ impl<'a> Searches<'a> {
     pub fn coverage(&self) -> Option<BranchCoverage> {
         let is_reached = |probe| self.searches.iter().flatten().any(|search| search.reached().has(probe));
         branches::describe(&self.probed.as_ref()?.survey, is_reached)
+    }
+
+    /// The same for the port's, and why any are missing.
+    pub fn port_coverage(&self) -> PortCoverage {
+        let is_reached =
+            |probe| self.searches.iter().flatten().any(|search| search.reached_in_port().has(probe));
+        let branches = self.setup.probed_port().and_then(|port| branches::describe(&port.survey, is_reached));
+        PortCoverage { branches, problem: self.setup.why_port_lacks_probes() }
     }
 
     /// What the search of one name is told.

@@ -21,6 +21,7 @@ struct Page<'a> {
     table: Table<'a>,
     groups: Vec<Group>,
     source: Source<'a>,
+    port_source: Source<'a>,
 }
 
 pub fn write(report: &CompareReport, out: &mut dyn Write) -> io::Result<()> {
@@ -49,7 +50,8 @@ pub fn write(report: &CompareReport, out: &mut dyn Write) -> io::Result<()> {
         placeholder: "Filter the differences",
     };
     let source = Source::new(report.coverage.as_ref(), "the search", &[]);
-    Page { header, tags, table, groups, source }.write_into(out)
+    let port_source = Source::of_port(report.port_coverage.branches.as_ref());
+    Page { header, tags, table, groups, source, port_source }.write_into(out)
 }
 
 fn body(difference: &Difference) -> Body<'_> {

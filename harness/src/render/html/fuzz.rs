@@ -22,6 +22,7 @@ struct Page<'a> {
     table: Table<'a>,
     groups: Vec<Group>,
     source: Source<'a>,
+    port_source: Source<'a>,
 }
 
 pub fn write(report: &FuzzReport, out: &mut dyn Write) -> io::Result<()> {
@@ -49,9 +50,10 @@ pub fn write(report: &FuzzReport, out: &mut dyn Write) -> io::Result<()> {
         placeholder: "Filter the findings",
     };
     let source = Source::new(report.coverage.as_ref(), "the search", &[]);
+    let port_source = Source::of_port(report.port_coverage.branches.as_ref());
     let linked = report.findings.iter().filter_map(|finding| finding.name.as_deref()).collect();
     let table = Table { rows: &report.names, linked, coverage: report.coverage.as_ref() };
-    Page { header, tags, report, table, groups, source }.write_into(out)
+    Page { header, tags, report, table, groups, source, port_source }.write_into(out)
 }
 
 fn finding(number: usize, finding: &FindingReport, budget: &mut Budget) -> Entry {

@@ -1,4 +1,4 @@
-//! The oracle's source, with notes on the branches that nothing reached and on the mutants that survived.
+//! The source of the oracle or the port, with notes on the branches that nothing reached and on the mutants that survived.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -18,6 +18,7 @@ pub struct Source<'a> {
     coverage: Option<&'a BranchCoverage>,
     /// Whose coverage that is, such as "the cases".
     reached_by: &'static str,
+    is_port: bool,
     files: Vec<File<'a>>,
 }
 
@@ -46,7 +47,7 @@ impl<'a> Source<'a> {
         reached_by: &'static str,
         others: &'a [SourceFile],
     ) -> Self {
-        let mut this = Self { coverage, reached_by, files: Vec::new() };
+        let mut this = Self { coverage, reached_by, is_port: false, files: Vec::new() };
         for source in coverage.iter().flat_map(|it| &it.sources).chain(others) {
             if this.files.iter().all(|it| it.source.file != source.file) {
                 this.files.push(File { source, notes: BTreeMap::new() });
@@ -61,6 +62,16 @@ impl<'a> Source<'a> {
             }
         }
         this
+    }
+
+    /// Shows the port's files, with what a search did not reach in them.
+    pub fn of_port(coverage: Option<&'a BranchCoverage>) -> Self {
+        Self { is_port: true, ..Self::new(coverage, "the search", &[]) }
+    }
+
+    /// The two sides may have files of one name.
+    fn line_name(&self, file: &str, line: impl std::fmt::Display) -> String {
+        format!("{}{}", if self.is_port { "port:" } else { "" }, line_name(file, line))
     }
 
     pub fn add(&mut self, file: &str, line: usize, note: Note) {

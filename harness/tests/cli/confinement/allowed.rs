@@ -63,7 +63,7 @@ fn the_name_of_a_scratch_folder_is_no_difference() {
 fn a_database_that_is_opened_for_writing_can_be_read() {
     let source = "import sqlite3\n_db = sqlite3.connect('HERE/app.db')\n_db.execute('create table if not exists t(k)')\n\
                   def f(n: int): return n + len(_db.execute('select * from t').fetchall())";
-    let sandbox = pair(source, "def f(n): return n if n > 0 else 0", "f(1)");
+    let sandbox = pair(source, "def f(n): return n + 0 if n > 0 else 0", "f(1)");
     sandbox.run("fuzz suite --runs 100 --seed 1 --first").exits(1).says("f(-1)").never_says("stopped");
     System::Bare
         .run(&sandbox, "fuzz suite --runs 100")

@@ -4,6 +4,7 @@ mod calls;
 mod endings;
 mod kept_queue;
 mod known;
+mod port_probes;
 mod reach;
 mod shapes;
 

@@ -19,16 +19,16 @@ const ORACLE: &str = "[oracle]\npython = 'oracle.py:run'\n";
 fn words_come_from_the_suites_dictionary_and_the_oracles_source_and_files() {
     let sandbox = with_mistake("if b'xyzzy' in body: return b''");
     let fuzz = "fuzz shout --first --seed 1 --runs 3000";
-    sandbox.run(fuzz).exits(0);
+    sandbox.run_without_port_probes(fuzz).exits(0);
     sandbox.write("shout/fixtures/table.txt", "xyzzy\n").run("freeze shout --reason test").exits(0);
-    sandbox.run(fuzz).exits(1).says("xyzzy  (5 bytes)");
+    sandbox.run_without_port_probes(fuzz).exits(1).says("xyzzy  (5 bytes)");
 
     let sandbox = with_mistake("if b'xyzzy' in body: return b''");
     sandbox.edit("shout/suite.toml", "[oracle]", "[fuzz]\ndictionary = ['xyzzy']\n[oracle]");
-    sandbox.run(fuzz).exits(1).says("xyzzy  (5 bytes)");
+    sandbox.run_without_port_probes(fuzz).exits(1).says("xyzzy  (5 bytes)");
 
     let sandbox = with_oracle("import re; body = re.sub(rb'(?:xyzzy|plugh)+', b'', body)");
-    sandbox.run(fuzz).exits(1).says("(5 bytes)");
+    sandbox.run_without_port_probes(fuzz).exits(1).says("(5 bytes)");
 }
 
 #[test]
