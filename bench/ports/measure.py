@@ -70,7 +70,8 @@ def tribunal_trial(tribunal: Path, suite: Path, port: str, budget: int, seed: in
     report = suite.parent / "report.json"
     search = ("--first", "--runs", budget, "--seed", seed, "--json", report)
     found, _ = run(tribunal, "fuzz", suite, "--candidate", port, *search, ok=(0, 1))
-    return max(1, int(json.loads(report.read_text())["inputs"])) if found else None
+    inputs: int = sum(row["inputs"] for row in json.loads(report.read_text())["names"])
+    return max(1, inputs) if found else None
 
 
 def encode(value: Any) -> bytes:

@@ -1,7 +1,7 @@
 //! Lets libFuzzer compare a wrong port with its right twin, as named by `PORTS_SUBJECT` and `PORTS_MISTAKE`.
 //!
-//! The arguments follow each other in the input, and `encode` in `measure.py` writes the same layout. Text has an
-//! end mark and no length, so that a mutation which inserts or erases letters leaves the other arguments alone.
+//! The arguments follow each other in the input, and `encode` in `measure.py` writes the same layout. Text
+//! has an end mark and no length, so that inserting or erasing letters leaves the other arguments alone.
 
 #![no_main]
 
@@ -60,7 +60,7 @@ fn compare<T: PartialEq>(wrong: Mistake, call: impl Fn(Mistake) -> T) {
     }
 }
 
-/// Reads the arguments in the order given, and compares a call of them. The reason for a rejection is left out.
+/// Reads the arguments in the order given, and compares a call of them, but not why it rejects.
 macro_rules! check {
     ($wrong:ident, $input:ident, |$m:ident $(, $name:ident: $read:ident)*| $call:expr) => {{
         $(let $name = $input.$read();)*

@@ -1,7 +1,7 @@
 //! Ports of the modules in `oracles/`, each with model-written mistakes that are chosen at run time.
 //!
-//! Every port takes a [`Mistake`] first. An overflow that is part of a mistake is written as wrapping, so that it
-//! behaves as in a release build under any profile.
+//! Every port takes a [`Mistake`] first. An overflow that is part of a mistake is written as wrapping, so
+//! that it behaves as in a release build under any profile.
 
 pub mod csv_rows;
 pub mod lz_block;
