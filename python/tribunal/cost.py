@@ -28,6 +28,8 @@ SHARED = (None, True, False, (), "", b"", *range(-5, 257), *map(chr, range(256))
 # Rust's standard library puts this message only into code that is built with debug assertions.
 DEBUG_MARK = b"unsafe precondition(s) violated: "
 
+clear_caches = vars(sys).get("_clear_internal_caches") or vars(sys).get("_clear_type_cache", lambda: None)
+
 
 class Stopwatch:
     """Adds up the time of the calls that are made through it."""
@@ -134,6 +136,8 @@ class Meter:
 
     def held(self) -> tuple[int, int, int]:
         self.heap_bytes = self.heap_bytes or heap_gauge()
+        # Python keeps the names of thousands of attributes that were looked up, and ours are new each time.
+        clear_caches()
         gc.collect()
         references = sys.getallocatedblocks() + sum(map(sys.getrefcount, SHARED))
         return self.heap_bytes(), resident_bytes(), references

@@ -13,6 +13,7 @@ mod chance;
 mod checklist;
 mod client;
 mod contract;
+pub mod cost;
 mod dictionary;
 mod edit;
 mod endless;

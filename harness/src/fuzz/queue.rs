@@ -161,6 +161,11 @@ impl Queue {
         (0..self.entries.len()).filter(move |index| is_usable(self.get(*index)))
     }
 
+    /// The inputs that the oracle does not accept.
+    pub fn rejected(&self) -> impl Iterator<Item = &Entry> {
+        self.entries.iter().map(|(_, entry)| entry).filter(|entry| !entry.is_accepted)
+    }
+
     pub fn any_accepted(&self, rng: &mut Rng) -> Option<usize> {
         rng.choice(Vec::from_iter(self.accepted()))
     }

@@ -1,5 +1,7 @@
 //! Whole searches of implementations that live in this process.
 
+mod cost;
+
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;

@@ -129,6 +129,14 @@ impl<'a> Setup<'a> {
         self.probed_port.get()?.as_ref().err().or_else(|| self.probed_port()?.failure.get()).cloned()
     }
 
+    /// Whether both sides can say what their calls cost. They are started to be asked.
+    pub fn can_measure(&self) -> bool {
+        let can_measure = |side: &Target| side.abilities().can_measure();
+        self.compared
+            .as_ref()
+            .is_some_and(|(candidate, _)| can_measure(candidate) && can_measure(&self.oracle))
+    }
+
     /// Ends every process that made-up calls have reached, so that the next ones start afresh.
     pub fn reset(&self) {
         let candidate = self.compared.iter().map(|(candidate, _)| candidate);

@@ -1,7 +1,7 @@
 //! The output of `compare`: a row for each name, and then the differences.
 
 use super::{FAINT, GOOD, STRONG, Sizes, WARNING, count, field, outcomes, put};
-use super::{checklist, confinement, names};
+use super::{checklist, confinement, cost, names};
 use crate::report::{CompareReport, Difference, Extent, NameStatus, group_by};
 use crate::util::escape;
 
@@ -48,6 +48,7 @@ pub fn remarks(report: &CompareReport, extent: Extent) -> String {
         out += &confinement::doubts(&it.doubts, &format!("{}:", it.name), "call");
     }
     out += &names::open(&report.names, "give an --example", extent);
+    out += &cost::lines(report.names.iter().flat_map(|name| &name.cost));
     out += &names::omissions(&report.omissions, extent);
     if !report.submodules.is_empty() {
         put!(out, "not compared, so name each by itself: the submodules {}", list(&report.submodules));

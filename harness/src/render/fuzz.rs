@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{BAD, GOOD, STRONG, WARNING, causes, count, detail, field, put, thousands};
-use super::{checklist, confinement, names};
+use super::{checklist, confinement, cost, names};
 use crate::report::{Ending, Extent, FindingReport, FuzzReport, Tally, group_by};
 use crate::util::Status;
 
@@ -74,6 +74,8 @@ pub fn remarks(report: &FuzzReport, extent: Extent) -> String {
         out += &confinement::doubts(&report.doubts, &label, "input");
     }
     names::open(&report.names, "add a case", extent).lines().for_each(|line| put!(out, "{label} {line}"));
+    out.extend(report.cost.as_ref().map(cost::speed_line));
+    out += &cost::lines(report.names.iter().flat_map(|name| &name.cost).chain(&report.cost));
     out += &names::omissions(&report.omissions, extent);
     out += &names::port_probes(&report.port_coverage);
     out += &confinement::enforcer(report.enforcer);

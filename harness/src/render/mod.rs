@@ -4,6 +4,7 @@ pub mod causes;
 mod checklist;
 mod confinement;
 pub mod corpus;
+mod cost;
 pub mod curation;
 mod differences;
 mod failure;

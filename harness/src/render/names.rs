@@ -3,10 +3,10 @@
 use tribunal_bridge::value::is_literal_type;
 
 use super::table::lay_out;
-use super::{BAD, GOOD, WARNING, checklist, count, put, some_of, thousands};
+use super::{BAD, GOOD, WARNING, checklist, cost, count, put, some_of, thousands};
 use crate::report::{Branches, Extent, NameReport, NameStatus, Omissions, PortCoverage, Shortage};
 
-const COLUMNS: [&str; 6] = ["name", "result", "inputs", "valid", "branches", "port's"];
+const COLUMNS: [&str; 7] = ["name", "result", "inputs", "valid", "branches", "port's", "speed"];
 /// The columns from this one on are left out if they are empty.
 const OPTIONAL: usize = 5;
 /// How many names a line lists, unless all are asked for.
@@ -22,7 +22,8 @@ pub fn cells(name: &NameReport) -> [String; COLUMNS.len()] {
     let [oracles, ports] = [name.branches, name.port_branches].map(|branches| {
         branches.map(|Branches { reached, total }| format!("{reached}/{total}")).unwrap_or_default()
     });
-    [name.name.clone(), name.status.describe().to_owned(), inputs, valid, oracles, ports]
+    let speed = name.cost.as_ref().map(cost::speed).unwrap_or_default();
+    [name.name.clone(), name.status.describe().to_owned(), inputs, valid, oracles, ports, speed]
 }
 
 /// Whether a table of these names has the column of this index.

@@ -80,6 +80,8 @@ pub struct NameReport {
     pub port_branches: Option<Branches>,
     /// How soon those branches were reached.
     pub curve: Option<SearchCurve>,
+    /// What the port costs, if that was measured.
+    pub cost: Option<super::Cost>,
     /// How many made-up calls were stopped, as they were about to have a side effect.
     pub stopped: u64,
     /// The calls that confinement has left in doubt, those among them.

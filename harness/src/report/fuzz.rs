@@ -46,6 +46,8 @@ pub struct FuzzReport {
     pub port_coverage: PortCoverage,
     /// How soon the others were reached. With several searches, each of the `names` has its own.
     pub curve: Option<SearchCurve>,
+    /// What the port costs, if that was measured and there are no `names` to have their own.
+    pub cost: Option<super::Cost>,
     /// How many of the cases it had no time to start from.
     pub untried_seeds: usize,
     /// How long the search took.

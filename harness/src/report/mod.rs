@@ -6,6 +6,7 @@ mod checklist;
 mod compare;
 mod controls;
 mod corpus;
+mod cost;
 mod coverage;
 mod curation;
 mod detail;
@@ -44,6 +45,7 @@ pub use checklist::{Gap, Lack, OpenItem, OpenReason};
 pub use compare::{CompareReport, Difference, NameReport, NameStatus, Omissions, Shortage};
 pub use controls::{ControlResult, ControlsReport};
 pub use corpus::CorpusReport;
+pub use cost::{Cost, Leak, Scaling, SizeUnit, Slowdown};
 pub use coverage::{
     BranchCoverage, CoverageReport, FunctionCoverage, MissedBranch, PortCoverage, Requirement, SearchCurve,
     SourceFile,

@@ -50,6 +50,12 @@ impl Stop {
         self.at(deadline)
     }
 
+    /// The stop for a stage that leaves this much time for the next, even if it runs into the overtime.
+    pub fn earlier_by(&self, time: Duration) -> Self {
+        let earlier = |moment: Instant| moment.checked_sub(time).unwrap_or(moment);
+        Self { deadline: self.deadline.map(earlier), cut_off: self.cut_off.map(earlier), ..self.clone() }
+    }
+
     /// The stop for a stage that must be done, however late it is, unless it is cut off.
     pub fn without_deadline(&self) -> Self {
         self.at(None)
@@ -154,6 +160,8 @@ mod tests {
         for later in [stop.with_grace(hour), stop.without_deadline(), stop.without_deadline().within(hour)] {
             assert_eq!(later.deadline, Some(stop.deadline.unwrap() + OVERTIME));
         }
+        let early = stop.earlier_by(time / 10).without_deadline();
+        assert_eq!(early.deadline, Some(stop.deadline.unwrap() + OVERTIME - time / 10));
         assert_eq!(Stop::of_search(&Cancel::default(), None).without_deadline().deadline, None);
     }
 }

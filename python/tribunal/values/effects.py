@@ -1,6 +1,7 @@
 """What the steps of a request do besides returning. It is told in the `effects` part of the reply.
 
 This file hears what a step prints and what it warns of. `exceptions` and `sharing` look at how a step ended.
+While a call is timed nothing is heard, since that would count towards its time.
 """
 
 from __future__ import annotations
@@ -76,7 +77,7 @@ def listen_to(stdout: Any) -> None:
         count = write(data)
         # The harness gets all of stdout, and takes any more than this for what native code has printed.
         wire.observed[b"written"] = b"%d" % (int(wire.observed.get(b"written", 0)) + (count or 0))
-        if len(printed) < MAX_SIZE and is_the_calls_doing():
+        if not wire.stopwatch and len(printed) < MAX_SIZE and is_the_calls_doing():
             printed.extend(data)
         return count
 
@@ -126,12 +127,14 @@ class WarningListener:
         return self.warnings._showwarnmsg_impl is not self.usual_display
 
     def hear(self, category: type) -> None:
+        if wire.stopwatch:
+            return
         # A `ResourceWarning` comes whenever garbage happens to be collected.
         if not self.is_recorded() and not issubclass(category, ResourceWarning) and is_the_calls_doing():
             warned.add(category.__name__)
 
     def on_show(self, message: Any) -> None:
-        if self.is_recorded():
+        if self.is_recorded() or wire.stopwatch:
             self.show(message)
             return
         self.hear(message.category)

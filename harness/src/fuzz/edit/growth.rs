@@ -194,7 +194,7 @@ impl Editor<'_> {
 }
 
 /// A value that differs for each `index`, and is `model` for 0.
-fn varied(model: &Value, index: i128, stride: i128) -> Option<Value> {
+pub fn varied(model: &Value, index: i128, stride: i128) -> Option<Value> {
     let with_first_varied =
         |items: &[Value]| Some([&[varied(items.first()?, index, stride)?], &items[1..]].concat());
     Some(match model {
@@ -209,7 +209,7 @@ fn varied(model: &Value, index: i128, stride: i128) -> Option<Value> {
     })
 }
 
-fn length_of(value: &Value) -> Option<usize> {
+pub fn length_of(value: &Value) -> Option<usize> {
     match value {
         Value::List(items) | Value::Tuple(items) | Value::Set(items) | Value::FrozenSet(items) => {
             Some(items.len())

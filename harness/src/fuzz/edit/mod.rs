@@ -22,6 +22,8 @@ mod values;
 use std::ops::Range;
 
 use fastrand::Rng;
+pub use growth::{length_of, varied};
+pub use slots::{Slot, at, slots};
 use tribunal_bridge::Options;
 use tribunal_bridge::probe::Study;
 

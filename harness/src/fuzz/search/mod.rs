@@ -20,6 +20,7 @@ use crate::fuzz::api::items::Item;
 use crate::fuzz::checklist::Checklist;
 use crate::fuzz::checklist::gaps::Gaps;
 use crate::fuzz::contract::Contract;
+use crate::fuzz::cost::Subject;
 use crate::fuzz::executor::{Execution, Executor};
 use crate::fuzz::feedback::{BranchLog, Feedback};
 use crate::fuzz::finding::Finding;
@@ -27,7 +28,7 @@ use crate::fuzz::generator::{Generator, Trial};
 use crate::fuzz::learn::{learn_from, learn_types};
 use crate::fuzz::parts::Parts;
 use crate::fuzz::pipeline::{BATCH, Pipeline};
-use crate::fuzz::plan::{Hooks, Plan, Sides};
+use crate::fuzz::plan::{Hooks, Pair, Plan, Sides};
 use crate::fuzz::triage::Triage;
 use crate::judge::Judge;
 use crate::report::{Doubts, Ending, Extent, Tally};
@@ -157,6 +158,12 @@ impl<'a> Search<'a> {
     /// The inputs that are being edited: the shortest for each thing that the oracle did.
     pub fn queue(&self) -> impl Iterator<Item = &Request> {
         self.generator.queue.requests()
+    }
+
+    /// What there is to measure the port's cost on. `None` if there is no candidate.
+    pub fn subject(&self) -> Option<Subject<'_>> {
+        let Sides { oracle, candidate, .. } = self.executor.sides;
+        Some(Subject::new(&self.generator, Pair { oracle, candidate: candidate? }))
     }
 
     pub fn reached(&self) -> &BranchLog {

@@ -163,6 +163,7 @@ pub fn fuzz(suite: &Suite, options: &FuzzOptions) -> Result<FuzzReport> {
     let excused = |rule: usize| rows.iter().filter_map(|row| row.excused.get(rule)).sum();
     let mut names = searches.describe();
     names.iter_mut().for_each(|name| name.differences.clear());
+    let cost = rows.first().filter(|_| names.is_empty()).and_then(|row| row.cost.clone());
     Ok(FuzzReport {
         suite: suite.name.clone(),
         candidate: candidate.name.clone(),
@@ -182,6 +183,7 @@ pub fn fuzz(suite: &Suite, options: &FuzzOptions) -> Result<FuzzReport> {
         coverage,
         port_coverage: searches.port_coverage(),
         curve,
+        cost,
         doubts,
         untried_seeds: if is_timed { searches.untried_seeds() } else { 0 },
         elapsed,

@@ -7,7 +7,7 @@ use tribunal_bridge::FaultKind;
 use crate::fuzz::{Finding, Reading, Search};
 use crate::judge::Who;
 use crate::report::{
-    Detail, Difference, Doubt, Doubts, Ending, Extent, Gap, Lack, NameReport, NameStatus, OpenItem,
+    Cost, Detail, Difference, Doubt, Doubts, Ending, Extent, Gap, Lack, NameReport, NameStatus, OpenItem,
     OpenReason, SearchCurve, Shortage, Tally, loosening_that_accepts,
 };
 use crate::suite::Suite;
@@ -49,6 +49,7 @@ pub struct Row {
     pub tally: Tally,
     pub doubts: Doubts,
     pub curve: Option<SearchCurve>,
+    pub cost: Option<Cost>,
     pub findings: Vec<Finding>,
     /// How many more findings there are that are much like those.
     pub more_findings: usize,
@@ -68,6 +69,12 @@ impl Row {
 
     pub fn has_crashed(&self) -> bool {
         self.findings.iter().any(is_crash)
+    }
+
+    /// Whether the port has answered well enough for its cost to be of interest.
+    pub fn is_worth_measuring(&self) -> bool {
+        let is_broken = self.has_crashed() || matches!(self.ending, Some(Ending::Hang | Ending::Plenty));
+        self.tally.same > 0 && !is_broken && !self.runs_oracle && !self.is_found_lacking()
     }
 
     /// Why it has had too few valid calls to be called the same, if it has.
@@ -157,6 +164,7 @@ impl Row {
             branches: self.tally.branches.filter(|_| self.is_ported),
             port_branches: self.tally.port_branches,
             curve: self.curve.clone(),
+            cost: self.cost.clone(),
             valid: self.tally.valid,
             inputs: self.tally.inputs(),
             shortage: self.shortage().filter(|shortage| !self.was_cut_short || *shortage != Shortage::Time),

@@ -1,7 +1,7 @@
 //! Keeps a search for each name of the oracle, and gives one of them a turn at a time.
 
 use std::collections::HashSet;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use tribunal_bridge::Request;
 use tribunal_bridge::value::Calls;
@@ -11,7 +11,7 @@ use super::row::Row;
 use super::turns;
 use crate::codec::Codec;
 use crate::fuzz::{
-    ComparedPairs, Contract, Excuses, Finding, Hooks, Mark, Reading, Search, Seed, cover, mark_repeats,
+    ComparedPairs, Contract, Excuses, Finding, Hooks, Mark, Reading, Search, Seed, cost, cover, mark_repeats,
 };
 use crate::ops::branches;
 use crate::ops::curate::NewCase;
@@ -110,8 +110,29 @@ impl<'a> Searches<'a> {
         })
     }
 
-    /// Compares every name. After an error, what was found before it still holds.
+    /// Compares every name, and then measures it. After an error, what was found before it still holds.
     pub fn run(&mut self, stop: &Stop) -> Result<()> {
+        let measuring = cost::time_to_measure(stop.time_left(), self.settings.runs);
+        let measuring = measuring.filter(|_| self.setup.can_measure());
+        let start = Instant::now();
+        self.compare(&stop.earlier_by(measuring.unwrap_or_default()))?;
+        if let Some(kept) = measuring.filter(|_| !self.is_over()) {
+            // A search that has ended early is not followed by a long wait for this.
+            self.measure(&stop.without_deadline().within(kept.min(start.elapsed() / 4)));
+        }
+        Ok(())
+    }
+
+    /// Measures what the port costs. It comes last, so that it cannot bear on any result.
+    fn measure(&mut self, stop: &Stop) {
+        self.suite.context.announce(Progress::Waiting("measuring what the port costs"));
+        let rows = self.rows.iter_mut().zip(&self.searches).filter(|(row, _)| row.is_worth_measuring());
+        let (rows, subjects): (Vec<_>, Vec<_>) =
+            rows.filter_map(|(row, search)| Some((row, search.as_ref()?.subject()?))).unzip();
+        rows.into_iter().zip(cost::measure(&subjects, stop)).for_each(|(row, cost)| row.cost = Some(cost));
+    }
+
+    fn compare(&mut self, stop: &Stop) -> Result<()> {
         let result = self.read_exports(stop).and_then(|()| {
             if let Some(runs) = self.settings.runs {
                 turns::share_runs(&mut self.rows, runs);

@@ -1,6 +1,7 @@
 //! `tribunal fuzz`: what stops it from running, what it prints, and what it saves.
 
 mod calls;
+mod cost;
 mod endings;
 mod kept_queue;
 mod known;
