@@ -38,6 +38,9 @@ pub struct Arguments {
     only: Vec<String>,
     #[command(flatten)]
     skip: SkipFlag,
+    /// Start from the queue of inputs that is kept in this folder, and add to it
+    #[arg(long, value_name = "DIR")]
+    corpus: Option<PathBuf>,
     /// Show every mutant, and not only the first survivors
     #[arg(long)]
     full: bool,
@@ -57,6 +60,7 @@ pub fn run(arguments: Arguments, context: &Context) -> Result<Exit> {
         seed,
         only,
         skip: SkipFlag { skip: skips },
+        corpus,
         full,
         side_effects,
         files,
@@ -68,6 +72,7 @@ pub fn run(arguments: Arguments, context: &Context) -> Result<Exit> {
         seed,
         only,
         skips,
+        corpus,
         save,
         find_branches: files.has_file(),
         side_effects,

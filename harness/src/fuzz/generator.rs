@@ -67,6 +67,8 @@ pub struct Generator<'a> {
     pub endless: Endless,
     /// Those still to try, the next one last.
     seeds: Vec<Seed<'a>>,
+    /// How many of those are inputs of earlier searches.
+    pub earlier_left: u64,
     rng: Rng,
     budget: Budget,
     ladder: Ladder,
@@ -101,6 +103,7 @@ impl<'a> Generator<'a> {
             queue: Queue::new(usual),
             endless: Endless::default(),
             seeds,
+            earlier_left: 0,
             rng: Rng::with_seed(mix(0, seed)),
             budget: Budget::new(usual.max(64)),
             ladder: Ladder::new(),
@@ -113,24 +116,27 @@ impl<'a> Generator<'a> {
         }
     }
 
-    /// Has the inputs of earlier searches tried after the seeds.
-    pub fn going_on_from(mut self, earlier: Vec<Seed<'a>>) -> Self {
-        self.seeds.splice(..0, earlier.into_iter().rev());
-        self
+    /// Has the inputs of earlier searches tried before any new one: after the seeds, or after the first `runs` of those.
+    pub fn go_on_from(&mut self, earlier: Vec<Seed<'a>>, runs: u64) {
+        let position = (self.seeds.len() as u64).saturating_sub(runs) as usize;
+        self.earlier_left += earlier.len() as u64;
+        self.seeds.splice(position..position, earlier.into_iter().rev());
     }
 
     /// Up to `size` inputs. Once there is something to edit, seeds fill half a round at most, so that a slow or
-    /// short run does more than repeat them. Some of the others use the `aims`.
+    /// short run does more than repeat them. An earlier queue is taken over whole first. Some new inputs use the `aims`.
     pub fn round(&mut self, size: usize, aims: &[Item], executor: &Executor<'_>) -> Vec<Trial<'a>> {
         let mut trials = Vec::with_capacity(size);
-        let room = if self.queue.is_empty() { size } else { size.div_ceil(2) };
+        let takes_only_seeds = self.queue.is_empty() || self.earlier_left > 0;
+        let room = if takes_only_seeds { size } else { size.div_ceil(2) };
         while trials.len() < room
             && let Some(seed) = self.seeds.pop()
         {
+            self.earlier_left -= u64::from(seed.is_made_up);
             self.is_new(seed.request);
             trials.extend(self.given(seed.request.clone(), Some(seed)));
         }
-        if self.queue.is_empty() && !trials.is_empty() {
+        if takes_only_seeds && !trials.is_empty() {
             return trials;
         }
         let numbers: Vec<_> =
@@ -166,7 +172,13 @@ impl<'a> Generator<'a> {
 
     /// Takes back a seed that there was no time for.
     pub fn put_back(&mut self, seed: Seed<'a>) {
+        self.earlier_left += u64::from(seed.is_made_up);
         self.seeds.push(seed);
+    }
+
+    /// The seeds that it has not come to.
+    pub fn untried(&self) -> &[Seed<'a>] {
+        &self.seeds
     }
 
     /// `None` if it uses what is avoided, and cannot be written so that it does not.

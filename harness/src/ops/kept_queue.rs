@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use tribunal_bridge::{OptionValue, Options, Request};
 
 use super::search::Setup;
-use crate::fuzz::{Search, Seed, Sieve};
+use crate::fuzz::{Seed, Sieve};
 use crate::report::CorpusReport;
 use crate::suite::{Suite, Zone};
 use crate::util::replace::{replace, resolve};
@@ -20,6 +20,8 @@ use crate::util::source::{read_bytes, read_start};
 use crate::util::{Error, Result, escape, files, refuse};
 
 const HEADING: &[u8] = b"# The queue of a Tribunal search, format 1. Its inputs are made up.\n";
+/// Runs take turns by locking this file. A lock on the folder itself would not reach other machines.
+const LOCK: &str = ".queue.lock";
 /// These bound the file. The inputs of the latest run come first.
 const MAX_INPUTS: usize = 20_000;
 const MAX_BYTES: usize = 16 << 20;
@@ -37,6 +39,17 @@ struct Line {
 enum Input {
     Text(String),
     Base64(String),
+}
+
+/// What a run leaves for the next.
+#[derive(Default)]
+pub struct Handover {
+    /// The inputs of its findings and of its queues.
+    pub inputs: Vec<Request>,
+    /// The kept inputs that a search has tried and seen no difference on. They stay only if they are among those.
+    pub retried: HashSet<Request>,
+    /// The kept inputs that a search had no time for. They stay, even if that of another name has tried them.
+    pub untried: HashSet<Request>,
 }
 
 pub struct KeptQueue<'a> {
@@ -96,8 +109,8 @@ impl<'a> KeptQueue<'a> {
                     .is_none_or(|names| names_in(request).iter().all(|name| names.contains(name)))
         });
         inputs.sort_by_key(|request| request.input.len());
-        let other_files =
-            files::entries(dir)?.iter().filter(|path| !path.is_dir() && !is_queue(path)).count();
+        let is_other = |path: &&PathBuf| !path.is_dir() && !is_queue(path) && !path.ends_with(LOCK);
+        let other_files = files::entries(dir)?.iter().filter(is_other).count();
         this.report = CorpusReport { loaded: inputs.len(), unusable, other_files, ..this.report };
         Ok(Self { inputs, ..this })
     }
@@ -106,22 +119,20 @@ impl<'a> KeptQueue<'a> {
         self.inputs.iter().map(|request| Seed { is_made_up: true, ..Seed::new(request) })
     }
 
-    /// Puts the queues of these searches in place of the inputs that they have tried. The others stay,
+    /// Puts a run's inputs in place of those that it has tried. The others stay,
     /// such as those of names that were left out, and those that another run has stored meanwhile.
-    pub fn store<'s>(&self, searches: &[&Search<'s>]) -> Result<CorpusReport> {
+    pub fn store(&self, Handover { inputs, retried, untried }: &Handover) -> Result<CorpusReport> {
         // The lock is held until this is dropped.
-        let folder = File::open(self.dir).map_err(Error::reading(self.dir))?;
-        folder.lock().map_err(Error::writing(self.dir))?;
+        let lock = File::options().append(true).create(true).open(self.dir.join(LOCK));
+        let _lock = lock.and_then(|file| file.lock().map(|()| file)).map_err(Error::writing(self.dir))?;
         let path = self.path();
         let (stored, _) = self.read(&path)?;
-        let retried =
-            HashSet::<&Request>::from_iter(searches.iter().flat_map(|search| search.retried.clone()));
-        let queued =
-            searches.iter().flat_map(|search| search.queue()).filter(|request| self.is_wanted(request));
-        let (text, kept) = write(queued.chain(stored.iter().filter(|request| !retried.contains(request))));
+        let staying = stored.iter().filter(|request| !retried.contains(request) || untried.contains(request));
+        let (text, kept) = write(inputs.iter().filter(|request| self.is_wanted(request)).chain(staying));
         let _uninterrupted = self.suite.context.cancel.lock_writing();
         replace(&path, |file| file.write_all(&text)).map_err(Error::writing(&path))?;
-        Ok(CorpusReport { file: escape::prose(path.display().to_string()), kept, ..self.report.clone() })
+        let (file, untried) = (escape::prose(path.display().to_string()), untried.len());
+        Ok(CorpusReport { file, kept, untried, ..self.report.clone() })
     }
 
     fn is_wanted(&self, request: &Request) -> bool {

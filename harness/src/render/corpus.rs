@@ -4,10 +4,13 @@ use super::{count, put};
 use crate::report::CorpusReport;
 
 pub fn report(report: Option<&CorpusReport>) -> String {
-    let Some(CorpusReport { file, loaded, unusable, other_files, kept }) = report else {
+    let Some(CorpusReport { file, loaded, untried, unusable, other_files, kept }) = report else {
         return String::new();
     };
     let mut out = format!("corpus: loaded {}, and kept {kept} in {file}\n", count(*loaded, "input"));
+    if *untried > 0 {
+        put!(out, "corpus: the run ended before it had tried {untried} of those that it loaded; they stay");
+    }
     if *unusable > 0 {
         put!(
             out,

@@ -40,6 +40,7 @@ pub fn remarks(report: &MutationReport, extent: Extent) -> String {
     out += &files(report, extent);
     out +=
         &super::record::chosen_names(&report.names, "only the code that the remaining names reach is scored");
+    out += &super::corpus::report(report.corpus.as_ref());
     let shown = report.count(|mutant| mutant.witness.is_some());
     if let Some(it) = &report.growth {
         out += &growth(it);

@@ -10,6 +10,8 @@ pub struct CorpusReport {
     pub file: String,
     /// How many this run was given to start from.
     pub loaded: usize,
+    /// How many of those the run ended too soon to try. They stay in the file.
+    pub untried: usize,
     /// How many were damaged, or no longer fit the suite.
     pub unusable: usize,
     /// How many files in the folder hold no queue, and were left alone.

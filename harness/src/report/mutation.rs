@@ -30,6 +30,8 @@ pub struct MutationReport {
     pub coverage: Option<BranchCoverage>,
     /// How soon the search for inputs reached the oracle's branches, if there was one.
     pub curve: Option<SearchCurve>,
+    /// What that search took from `--corpus`, and left there.
+    pub corpus: Option<super::CorpusReport>,
     /// The settings under `[compare]` that the answers were compared by.
     pub loosening: Vec<String>,
     /// The names that it kept to, and those that it left out.

@@ -32,8 +32,10 @@ const INPUTS_PER_LOOK: u64 = 8;
 
 impl<'a> Search<'a> {
     pub(super) fn take_in(&mut self, mut trial: Trial<'a>, mut execution: Execution, hooks: &Hooks<'_>) {
-        if let Some(seed) = trial.seed.take_if(|seed| seed.is_made_up) {
-            self.retried.push(seed.request);
+        if let Some(seed) = trial.seed.take_if(|seed| seed.is_made_up)
+            && execution.agreement != Agreement::Different
+        {
+            self.retried.insert(seed.request);
         }
         self.generator.charge(&trial, &execution.oracle);
         self.feedback.note_branches(self.tally.inputs() + 1, &execution);

@@ -7,6 +7,7 @@ mod replay;
 mod review;
 mod state;
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 pub use reading::Reading;
@@ -19,7 +20,7 @@ use crate::fuzz::api::Api;
 use crate::fuzz::api::items::Item;
 use crate::fuzz::checklist::Checklist;
 use crate::fuzz::checklist::gaps::Gaps;
-use crate::fuzz::contract::Contract;
+use crate::fuzz::contract::{Contract, Seed};
 use crate::fuzz::cost::Subject;
 use crate::fuzz::executor::{Execution, Executor};
 use crate::fuzz::feedback::{BranchLog, Feedback};
@@ -51,8 +52,10 @@ pub struct Search<'a> {
     pub doubts: Doubts,
     /// How many inputs each rule has excused, by its index.
     pub excused: Vec<u64>,
-    /// The inputs of earlier searches that it has tried. Those that are still of use are in its queue.
-    pub retried: Vec<&'a Request>,
+    /// The inputs of earlier searches that have shown no difference. Those that are still of use are in its queue.
+    pub retried: HashSet<&'a Request>,
+    /// The inputs of earlier searches, until the first run hands them to the generator, and how many there were.
+    earlier: (Vec<Seed<'a>>, u64),
     stops_at_first: bool,
     /// The number of inputs at which it stops.
     last_input: u64,
@@ -105,12 +108,13 @@ impl<'a> Search<'a> {
             tally: Tally::default(),
             doubts: Doubts::default(),
             excused: Vec::new(),
-            retried: Vec::new(),
+            retried: HashSet::new(),
+            earlier: (earlier, 0),
             stops_at_first: plan.stops_at_first,
             last_input: 0,
             executor: Arc::new(executor),
             feedback: Feedback::new(survey, port_survey, contract.only.is_none()),
-            generator: Generator::new(contract, api, plan.seed).going_on_from(earlier),
+            generator: Generator::new(contract, api, plan.seed),
             triage: Triage::default(),
             checklist: Checklist::default(),
             gaps: Gaps::default(),
@@ -127,10 +131,14 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Tries so many more inputs, the seeds among them and shrinking aside, unless the stop comes first or there is a
-    /// reason to end early. An error is left with the stop, and the findings before it still hold.
+    /// Tries so many more inputs, unless the stop comes first or there is a reason to end early. The seeds count, but
+    /// not the inputs of earlier searches or the tries for shrinking. An error is left with the stop, and the findings
+    /// before it still hold.
     pub fn run(&mut self, runs: Option<u64>, stop: &Stop, hooks: &Hooks<'_>) -> Ending {
-        self.last_input = self.tally.inputs().saturating_add(runs.unwrap_or(u64::MAX));
+        let runs = runs.unwrap_or(u64::MAX);
+        self.earlier.1 += self.earlier.0.len() as u64;
+        self.generator.go_on_from(std::mem::take(&mut self.earlier.0), runs);
+        self.last_input = runs.saturating_add(self.tally.inputs() + self.generator.earlier_left);
         Arc::get_mut(&mut self.executor).expect("no run is under way").client.stop = stop.clone();
         self.triage.resume();
         if !self.knows_types {
@@ -143,6 +151,16 @@ impl<'a> Search<'a> {
         self.learn_listed_causes(hooks);
         let executor = self.executor.clone();
         std::thread::scope(|scope| self.run_rounds(Pipeline::new(scope, &executor), hooks))
+    }
+
+    /// How many of its inputs have counted as runs.
+    pub fn runs(&self) -> u64 {
+        self.tally.inputs().saturating_sub(self.earlier.1 - self.generator.earlier_left)
+    }
+
+    /// The seeds and the inputs of earlier searches that its runs have not come to.
+    pub fn untried(&self) -> &[Seed<'a>] {
+        self.generator.untried()
     }
 
     /// One for each cause, the gravest and shortest first, and last one for each gap. Also gives how many

@@ -165,7 +165,7 @@ pub fn compare(options: &CompareOptions, context: &Context) -> Result<CompareRep
             "nothing is left to compare but constants that the port lacks, or that change from run to run"
         );
     }
-    let stored = kept.as_ref().map(|kept| kept.store(&searches.all())).transpose();
+    let stored = kept.as_ref().map(|kept| kept.store(&searches.handover())).transpose();
     let mut recorded = calls.report.clone();
     let save = |dir: &PathBuf| {
         context.announce(Progress::Waiting("saving the suite"));

@@ -145,7 +145,7 @@ pub fn fuzz(suite: &Suite, options: &FuzzOptions) -> Result<FuzzReport> {
         return Err(error);
     }
 
-    let stored = kept.as_ref().map(|kept| kept.store(&searches.all())).transpose();
+    let stored = kept.as_ref().map(|kept| kept.store(&searches.handover())).transpose();
     let is_trusted = failure.as_ref().is_none_or(|error| error.status() != Status::Untrusted);
     let saved = (options.save && is_trusted).then(|| save(suite, &options.candidate, &findings)).transpose();
     let (saved, unsaved) = saved.map_or_else(|error| (None, Some(error)), |saved| (saved, None));

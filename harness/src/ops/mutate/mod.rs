@@ -109,6 +109,7 @@ pub fn mutate(suite: &Suite, options: &MutateOptions) -> Result<MutationReport> 
         sources,
         coverage,
         curve: run.curve,
+        corpus: run.corpus,
         files,
         spared_files,
         enforcer: suite.confinement.enforcer(),

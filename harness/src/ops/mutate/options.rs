@@ -1,5 +1,6 @@
 //! What a caller can ask of `mutate`.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 const USUAL_RUNS: u64 = 5000;
@@ -21,6 +22,8 @@ pub struct MutateOptions {
     pub only: Vec<String>,
     /// Those to leave out, beside the ones that `skip` under `[fuzz]` names.
     pub skips: Vec<String>,
+    /// A folder that keeps a queue of inputs, as for `fuzz`. The search starts from it, and only adds to it.
+    pub corpus: Option<PathBuf>,
     /// Add published cases for the oracle's branches and for the survivors.
     pub save: bool,
     /// Also find the branches that no case reaches, for the report. That takes one more run of the cases.
@@ -37,6 +40,7 @@ impl Default for MutateOptions {
             seed: 1,
             only: Vec::new(),
             skips: Vec::new(),
+            corpus: None,
             save: false,
             find_branches: false,
             side_effects: false,

@@ -12,7 +12,7 @@ use super::witnesses::{Survivor, WitnessSearch, Witnesses};
 use super::{groups, shares, shrinking};
 use crate::ops::curate::{OnObjection, save_found};
 use crate::ops::search::Setup;
-use crate::report::{Fate, Growth, Score, SearchCurve};
+use crate::report::{CorpusReport, Fate, Growth, Score, SearchCurve};
 use crate::suite::Case;
 use crate::util::{Result, Status, Stop, escape};
 
@@ -30,6 +30,7 @@ pub struct Run<'a> {
     options: &'a MutateOptions,
     pub growth: Option<Growth>,
     pub curve: Option<SearchCurve>,
+    pub corpus: Option<CorpusReport>,
 }
 
 impl<'a> Run<'a> {
@@ -39,7 +40,7 @@ impl<'a> Run<'a> {
         cases: &'a [&'a Case],
         options: &'a MutateOptions,
     ) -> Self {
-        Self { experiment, table, cases, options, growth: None, curve: None }
+        Self { experiment, table, cases, options, growth: None, curve: None, corpus: None }
     }
 
     /// Runs the cases against each mutant, until one gets a wrong answer.
@@ -69,6 +70,7 @@ impl<'a> Run<'a> {
         let setup = stop.attempt(|| Setup::new(experiment.suite, None, self.cases))?;
         let explorer = stop.attempt(|| Explorer::run(experiment, &setup, self.cases, options, &exploring))?;
         self.curve.clone_from(&explorer.curve);
+        self.corpus.clone_from(&explorer.corpus);
         let tracing = stop.after_share(shares::TRACING);
         let searcher = stop.attempt(|| WitnessSearch::new(experiment, &explorer, &tracing))?;
         let searching = stop.after_share(shares::WITNESSES[usize::from(!options.save)]);

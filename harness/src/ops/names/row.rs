@@ -191,7 +191,7 @@ impl Row {
         self.is_growing = reached(&search.tally) > reached(&self.tally)
             || queue_length > self.queue_length + self.queue_length / 8;
         self.is_over |= matches!(ending, Ending::Hang | Ending::Plenty | Ending::Exhausted)
-            || self.runs.is_some_and(|runs| search.tally.inputs() >= runs);
+            || self.runs.is_some_and(|runs| search.runs() >= runs);
         (self.tally, self.doubts, self.excused) =
             (search.tally, search.doubts.clone(), search.excused.clone());
         (self.findings, self.more_findings) = search.findings(extent);

@@ -15,6 +15,7 @@ use crate::fuzz::{
 };
 use crate::ops::branches;
 use crate::ops::curate::NewCase;
+use crate::ops::kept_queue::Handover;
 use crate::ops::reach::Probed;
 use crate::ops::search::Setup;
 use crate::report::{BranchCoverage, Extent, NameReport, Omissions, PortCoverage};
@@ -188,9 +189,18 @@ impl<'a> Searches<'a> {
         named.map(|row| row.describe(self.suite)).collect()
     }
 
-    /// The searches that have had a turn.
-    pub fn all(&self) -> Vec<&Search<'a>> {
-        self.searches.iter().flatten().collect()
+    /// What the searches leave for the next run.
+    pub fn handover(&self) -> Handover {
+        let mut handover = Handover::default();
+        for ((row, search), seeds) in self.rows.iter().zip(&self.searches).zip(&self.seeds) {
+            let waiting = if row.is_over { &[] } else { &seeds[..] };
+            let untried = search.as_ref().map_or(waiting, Search::untried).iter();
+            handover.untried.extend(untried.filter(|seed| seed.is_made_up).map(|seed| seed.request.clone()));
+            handover.retried.extend(search.iter().flat_map(|search| search.retried.iter().copied().cloned()));
+            handover.inputs.extend(row.findings.iter().map(|finding| finding.request.clone()));
+            handover.inputs.extend(search.iter().flat_map(Search::queue).cloned());
+        }
+        handover
     }
 
     /// How many seeds there were too few inputs for.
@@ -224,7 +234,7 @@ impl<'a> Searches<'a> {
         }
         let search = self.searches[index].as_mut().expect("it has just been made");
         let row = &mut self.rows[index];
-        let runs = row.runs.map(|runs| runs.saturating_sub(search.tally.inputs()));
+        let runs = row.runs.map(|runs| runs.saturating_sub(search.runs()));
         let on_progress = |progress: Progress<'_>| suite.context.announce(progress);
         let ending = search.run(runs, stop, &Hooks { on_progress: &on_progress, excuses, ..Hooks::NONE });
         row.update(search, ending, extent);

@@ -50,5 +50,43 @@ fn runs_at_once_leave_a_whole_queue_with_nothing_hidden() {
         .exits(0)
         .never_says("loaded 0")
         .never_says("corpus: passed");
-    assert!(sandbox.snapshot("kept").len() == 1 && !sandbox.read("kept/shout.queue").contains("secret"));
+    assert!(sandbox.snapshot("kept").len() == 2 && !sandbox.read("kept/shout.queue").contains("secret"));
+}
+
+#[test]
+fn a_whole_queue_comes_before_the_runs_and_what_differs_stays_in_it() {
+    let sandbox = Sandbox::new();
+    let oracle =
+        "def mark(n: int):\n    if n * n % 1000003 == 4 and n > 9999999: return 'rare'\n    return 'usual'\n";
+    sandbox.write("o.py", oracle).write("p.py", oracle.replace("rare", "wrong"));
+    sandbox.run("init s --oracle o.py --python p.py").exits(0);
+    sandbox.add_lines("s", "c", &["mark(1)", "mark(2)", "mark(3)"]);
+    sandbox.run("fuzz s --runs 3 --corpus kept").exits(0);
+    let numbers = (10..300).chain([500001500002_u64]);
+    let lines = Vec::from_iter(numbers.map(|number| format!(r#"{{"text": "mark({number})"}}"#)));
+    append(&sandbox, "kept/s.queue", &Vec::from_iter(lines.iter().map(String::as_str)));
+
+    sandbox.run("fuzz s --runs 2 --seed 1 --corpus kept").exits(1).says("293 inputs compared");
+    assert!(
+        sandbox.read("kept/s.queue").contains("500001500002")
+            && !sandbox.read("kept/s.queue").contains("299")
+    );
+    sandbox.run("mutate s --save --runs 20 --corpus kept").says("corpus: loaded");
+    assert!(sandbox.read("s/cases/published/mutants.json").contains("rare"));
+}
+
+#[test]
+fn what_a_run_does_not_come_to_stays() {
+    let sandbox = Sandbox::new();
+    let oracle = "def first(n: int): return n\ndef second(n: int): return n\n";
+    sandbox.write("o.py", oracle).write("p.py", oracle);
+    sandbox.run("compare o.py p.py --runs 2 --seed 1 --corpus kept");
+    append(&sandbox, "kept/o_py.queue", &[r#"{"text": "first(1234); second(1234)"}"#]);
+    sandbox.write("p.py", oracle.replacen("return n", "return n or None", 1));
+    append(&sandbox, "kept/o_py.queue", &[r#"{"text": "first(0)"}"#]);
+    sandbox
+        .run("compare o.py p.py --runs 2 --first --corpus kept")
+        .exits(1)
+        .says("the run ended before it had tried");
+    assert!(sandbox.read("kept/o_py.queue").contains("second(1234)"));
 }
