@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use fastrand::Rng;
 use foldhash::HashMap;
 use tribunal_bridge::value::Calls;
-use tribunal_bridge::{Answer, Confinement, FaultKind, Implementation, Options, Outcome, Request};
+use tribunal_bridge::{Answer, Request};
 
 use super::api::Api;
 use super::api::items::Item;
@@ -15,11 +15,13 @@ use super::dictionary::Dictionary;
 use super::edit::{Edited, Editor, Sources};
 use super::endless::Endless;
 use super::executor::Executor;
+use super::generated::generate;
 use super::input::{Body, Input};
 use super::ladder::{Ladder, Rung};
 use super::queue::{Entry, Queue};
 use super::random::{hash_request, mix};
-use crate::util::{Error, Result};
+use super::sweep::Sweep;
+use super::travel::{self, Travel, Traveller};
 
 /// Of more seeds than this, an even sample is taken.
 const MAX_SEEDS: usize = 4096;
@@ -47,6 +49,8 @@ const COSTLY: u64 = 500;
 /// and so shows a gap: this many times, and once more for every so many inputs.
 const FIRST_UNFIT: u64 = 16;
 const INPUTS_PER_UNFIT: u64 = 40;
+/// One in so many of the turns of a large size goes to another name's value, if there is one of that size.
+const RECEIVED: u8 = 3;
 
 /// An input on its way to the executor.
 pub struct Trial<'a> {
@@ -57,6 +61,8 @@ pub struct Trial<'a> {
     /// Whether the request reads only the first items of what the entry's call gives.
     pub is_cut: bool,
     pub rung: Option<Rung>,
+    /// If it holds a value that has travelled, the index of that value's source.
+    pub source: Option<usize>,
 }
 
 pub struct Generator<'a> {
@@ -65,6 +71,8 @@ pub struct Generator<'a> {
     pub dictionary: Dictionary,
     pub queue: Queue,
     pub endless: Endless,
+    pub sweep: Sweep,
+    pub travel: Travel,
     /// Those still to try, the next one last.
     seeds: Vec<Seed<'a>>,
     /// How many of those are inputs of earlier searches.
@@ -102,6 +110,8 @@ impl<'a> Generator<'a> {
             api,
             queue: Queue::new(usual),
             endless: Endless::default(),
+            sweep: Sweep::default(),
+            travel: Travel::default(),
             seeds,
             earlier_left: 0,
             rng: Rng::with_seed(mix(0, seed)),
@@ -157,7 +167,8 @@ impl<'a> Generator<'a> {
             // A share starts from nothing, for the functions and types that no kept input has.
             let is_fresh = self.contract.codec.io.takes_calls() && self.rng.u8(..32) == 0;
             let parent = parents.get(number / CHILDREN).filter(|_| !is_fresh).copied();
-            let trial = self.aim(aims).or_else(|| self.grow()).or_else(|| self.edit(parent));
+            let trial = self.aim(aims).or_else(|| self.swept()).or_else(|| self.grow());
+            let trial = trial.or_else(|| self.travelled()).or_else(|| self.edit(parent));
             let Some(trial) = trial.or_else(|| self.edit(parents.first().copied())) else {
                 continue;
             };
@@ -204,7 +215,7 @@ impl<'a> Generator<'a> {
             (request, seed) = (input.request(&self.contract)?, None);
         }
         let entry = input.map(|input| Entry::new(input, request.clone(), None, is_seed));
-        Some(Trial { request, entry, seed, is_cut: false, rung: None })
+        Some(Trial { request, entry, seed, is_cut: false, rung: None, source: None })
     }
 
     /// Has the oracle say what it compares each of these with, if it has not yet.
@@ -249,46 +260,102 @@ impl<'a> Generator<'a> {
     /// When some size has its turn, an input of that size.
     fn grow(&mut self) -> Option<Trial<'a>> {
         let power = self.ladder.next(self.made)?;
+        if power >= travel::LONG
+            && self.travel.has_takers(&self.api)
+            && self.rng.u8(..RECEIVED) == 0
+            && let Some(traveller) = self.travel.choose(power..=power, &self.api, &mut self.rng)
+            && let Some(trial) = self.receive(traveller, Some(power))
+        {
+            return Some(trial);
+        }
         let parent = self.queue.any_accepted(&mut self.rng)?;
         self.make(Some(parent), Some(power), &|editor| editor.grow(power))
     }
 
-    /// Takes in what an input has cost the oracle.
-    pub fn charge(&mut self, trial: &Trial<'_>, oracle: &Answer) {
-        self.ladder.charge(self.made, trial.rung, &trial.request, oracle);
+    /// When the sweep has its turn, its next input.
+    fn swept(&mut self) -> Option<Trial<'a>> {
+        loop {
+            let input = self.sweep.next(self.made, self.allows_vast_numbers())?;
+            if self.api.allows(&input.body)
+                && let Some(trial) = self.admit(Edited { input, focus: None, is_aimed: true }, None, false)
+            {
+                self.sweep.note_taken(self.made);
+                return Some(trial);
+            }
+        }
     }
 
-    /// The ladder has paid for an input that has a `power`, and the budget must pay for any other.
+    /// Now and then, an input that holds a value of another name.
+    fn travelled(&mut self) -> Option<Trial<'a>> {
+        let traveller = self.travel.short_value(&self.api, &mut self.rng)?;
+        self.receive(traveller, None)
+    }
+
+    fn receive(
+        &mut self,
+        Traveller { source, key, value }: Traveller,
+        power: Option<usize>,
+    ) -> Option<Trial<'a>> {
+        let parent = self.queue.any_accepted(&mut self.rng);
+        let edited = self.editor(parent, self.allows_vast_numbers()).receive(&key, &value)?;
+        Some(Trial { source: Some(source), ..self.admit(edited, power, false)? })
+    }
+
+    /// Passes on the values of an input, and of the oracle's answer to it.
+    pub fn pass_on(&self, request: &Request, oracle: &Answer, is_finding: bool) {
+        if self.travel.has_takers(&self.api)
+            && let Some(calls) = self.contract.calls_in(request)
+        {
+            let reply = oracle.outcome.output().and_then(|output| self.contract.codec.io.structure(output));
+            self.travel.note(&self.api, &calls, reply.as_ref(), is_finding);
+        }
+    }
+
+    /// Takes in what an input has cost the oracle, and whether that has accepted it.
+    pub fn charge(&mut self, trial: &Trial<'_>, oracle: &Answer) {
+        self.ladder.charge(self.made, trial.rung, &trial.request, oracle);
+        if let Some(source) = trial.source.filter(|_| oracle.outcome.output().is_some()) {
+            self.travel.note_accepted(source);
+        }
+    }
+
     fn make(
         &mut self,
         parent: Option<usize>,
         power: Option<usize>,
         edit: &dyn Fn(Editor<'_>) -> Option<Edited>,
     ) -> Option<Trial<'a>> {
+        (0..2 * TRIES).find_map(|tries| {
+            let edited = edit(self.editor(parent, self.allows_vast_numbers()))?;
+            self.admit(edited, power, tries >= TRIES)
+        })
+    }
+
+    /// `None` unless the input is new and worth its size. The ladder has paid for one that has a `power`, and the budget
+    /// must pay for any other.
+    fn admit(&mut self, edited: Edited, power: Option<usize>, may_repeat: bool) -> Option<Trial<'a>> {
+        let is_unfit = edited.input.calls().is_some_and(|calls| !self.api.unfit(calls).is_empty());
+        if is_unfit && self.unfit > FIRST_UNFIT + self.made / INPUTS_PER_UNFIT {
+            return None;
+        }
+        let request =
+            edited.input.request(&self.contract).filter(|request| self.is_new(request) || may_repeat)?;
+        if power.is_none() && !self.budget.spend(edited.input.size(), edited.is_aimed) {
+            return None;
+        }
         self.made += 1;
         self.budget.earn();
-        for tries in 0..2 * TRIES {
-            let Some(edited) = edit(self.editor(parent, self.costly * COSTLY <= self.made)) else { continue };
-            let is_unfit = edited.input.calls().is_some_and(|calls| !self.api.unfit(calls).is_empty());
-            if is_unfit && self.unfit > FIRST_UNFIT + self.made / INPUTS_PER_UNFIT {
-                continue;
-            }
-            let Some(request) = edited.input.request(&self.contract) else { continue };
-            if (self.is_new(&request) || tries >= TRIES)
-                && (power.is_some() || self.budget.spend(edited.input.size(), edited.is_aimed))
-            {
-                self.unfit += u64::from(is_unfit);
-                let rung = power.map(|power| Rung { power, values: edited.input.values().count() });
-                let cut = edited
-                    .input
-                    .calls()
-                    .and_then(|calls| self.endless.cut(calls, &self.api.recipes, &mut self.rng));
-                let entry = Some(Entry::new(edited.input, request.clone(), edited.focus, false));
-                let request = cut.as_ref().map_or(request, |cut| self.contract.request_for(cut));
-                return Some(Trial { request, entry, seed: None, is_cut: cut.is_some(), rung });
-            }
-        }
-        None
+        self.unfit += u64::from(is_unfit);
+        let rung = power.map(|power| Rung { power, values: edited.input.values().count() });
+        let cut =
+            edited.input.calls().and_then(|calls| self.endless.cut(calls, &self.api.recipes, &mut self.rng));
+        let entry = Some(Entry::new(edited.input, request.clone(), edited.focus, false));
+        let request = cut.as_ref().map_or(request, |cut| self.contract.request_for(cut));
+        Some(Trial { request, entry, seed: None, is_cut: cut.is_some(), rung, source: None })
+    }
+
+    fn allows_vast_numbers(&self) -> bool {
+        self.costly * COSTLY <= self.made
     }
 
     /// A call of `writer` between two equal ones of `reader`.
@@ -317,31 +384,4 @@ impl<'a> Generator<'a> {
         let tag = (sum >> 32) as u32;
         self.recent.insert((sum as usize % MEMORY) as u32, tag) != Some(tag)
     }
-}
-
-/// An input from the user's generator for each of these random seeds.
-pub fn generate(
-    contract: &Contract<'_>,
-    generator: &dyn Implementation,
-    seeds: &[u32],
-) -> Result<Vec<Request>> {
-    const WHO: &str = "the `generator` under [fuzz]";
-    let request = |seed: &u32| Request::new(seed.to_string().into_bytes(), Options::default());
-    let answers =
-        generator.run_all(&Vec::from_iter(seeds.iter().map(request))).map_err(Error::running(WHO))?;
-    let read = |answer: Answer| match answer.outcome {
-        Outcome::Output(bytes) => {
-            contract.codec.read_input(bytes).map_err(|why| format!("gave an input that {why}"))
-        }
-        Outcome::Fault(fault) if fault.kind == FaultKind::Stopped => {
-            Err(format!("was stopped: {}\n{}", fault.reason(), Confinement::ADVICE))
-        }
-        Outcome::Fault(fault) => Err(format!("failed:\n{}", fault.message)),
-        _ => Err("gave no input".to_owned()),
-    };
-    let to_request = |answer| match read(answer) {
-        Ok(input) => Ok(Request::new(input.canonical, contract.defaults.clone())),
-        Err(why) => Err(Error::Usage(format!("{WHO} {why}"))),
-    };
-    answers.into_iter().map(to_request).collect()
 }

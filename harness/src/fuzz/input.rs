@@ -79,11 +79,20 @@ impl Input {
 
     /// How many bytes and values it holds.
     pub fn size(&self) -> usize {
-        let digits =
-            |value: &Value| if let Value::Int(integer) = value { integer.bits() as usize / 8 } else { 0 };
-        self.texts().map(<[u8]>::len).sum::<usize>()
-            + self.values().map(|value| 1 + digits(value)).sum::<usize>()
+        match &self.body {
+            Body::Raw(bytes) => bytes.len(),
+            body => body.roots().into_iter().map(size_of).sum(),
+        }
     }
+}
+
+/// How many bytes and values it holds.
+pub fn size_of(value: &Value) -> usize {
+    let bytes = |part: &Value| match part {
+        Value::Int(integer) => integer.bits() as usize / 8,
+        _ => text_of(part).map_or(0, <[u8]>::len),
+    };
+    value.walk().map(|part| 1 + bytes(part)).sum()
 }
 
 /// The bytes of a string or of a run of bytes.

@@ -119,6 +119,12 @@ pub fn lines(text: &[u8]) -> Vec<Range<usize>> {
     text.split_inclusive(|byte| *byte == b'\n').map(span).collect()
 }
 
+pub fn digit_runs(input: &[u8]) -> impl Iterator<Item = Range<usize>> {
+    let runs = input.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
+    let spans = runs.scan(0, |end, run| Some(std::mem::replace(end, *end + run.len())..*end));
+    spans.filter(|span| input[span.start].is_ascii_digit())
+}
+
 /// The characters of a stretch of text, with an escape as one.
 pub fn units(text: &[u8], within: Range<usize>) -> impl Iterator<Item = Range<usize>> {
     let mut at = within.start;

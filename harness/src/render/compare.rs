@@ -7,6 +7,8 @@ use crate::util::escape;
 
 /// How many differences of one name are shown unless all are asked for.
 const DIFFERENCES: usize = 2;
+/// A longer call is shown without its middle, unless all is asked for.
+const LONGEST_CALL: usize = 1000;
 
 pub fn report(report: &CompareReport, extent: Extent) -> String {
     let mut out = names::table(&report.names);
@@ -18,11 +20,17 @@ pub fn report(report: &CompareReport, extent: Extent) -> String {
             |difference: &&Difference| difference.gap.is_none() && difference.is_of_interface == is_late;
         let differences = Vec::from_iter(it.differences.iter().filter(is_due));
         for difference in differences.iter().take(extent.limit(DIFFERENCES)) {
-            put!(out, "\n>>> {STRONG}{}{STRONG:#}", difference.call);
+            let is_cut = difference.call.len() > extent.limit(LONGEST_CALL);
+            let call = if is_cut { &difference.detail.input } else { &difference.call };
+            put!(out, "\n>>> {STRONG}{call}{STRONG:#}");
             out += &outcomes(&difference.detail, Sizes::LeftOut, to_accept(difference));
             if !difference.also_in.is_empty() {
                 out +=
                     &field("also in", super::some_of(difference.also_in.iter(), extent.limit(names::NAMES)));
+            }
+            if is_cut {
+                let size = count(difference.call.len(), "byte");
+                out += &field("note", format!("the call has {size}; --full shows them all"));
             }
             if !difference.is_repeatable {
                 out += &field("note", super::fuzz::NOT_REPEATABLE);

@@ -4,6 +4,8 @@ use super::Api;
 use super::bindings::binds_before_use;
 use super::items::{self, Item, Way};
 use crate::fuzz::contract::Contract;
+use crate::fuzz::hints::fits;
+use crate::fuzz::input::Body;
 use tribunal_bridge::value::Calls;
 
 impl Api {
@@ -57,7 +59,16 @@ impl Api {
             && items::used(self, calls).iter().any(|(_, item)| self.avoided.contains(item))
     }
 
-    /// Whether a search may make these calls up.
+    /// Whether a search may make up an input with this body.
+    pub fn allows(&self, body: &Body) -> bool {
+        match body {
+            Body::Raw(_) => true,
+            Body::Json(value) => self.json.as_ref().is_none_or(|hint| fits(value, hint)),
+            Body::Calls(calls) => self.is_allowed(calls),
+        }
+    }
+
+    /// The same for calls.
     pub fn is_allowed(&self, calls: &Calls) -> bool {
         binds_before_use(calls)
             && self.is_well_typed(calls)

@@ -6,8 +6,7 @@ use tribunal_bridge::value::{Calls, Float, Value};
 
 use super::slots::{Slot, at, is_alike, slots};
 use super::{Edited, Editor, looks_like_json};
-use crate::fuzz::hints::fits;
-use crate::fuzz::input::{Body, Input, integer_of, text_of, with_text};
+use crate::fuzz::input::{Body, integer_of, text_of, with_text};
 use crate::fuzz::random::pick;
 
 /// The most steps that are added.
@@ -40,16 +39,7 @@ impl Editor<'_> {
             }
             _ => self.grow_argument(&mut body, length)?,
         }
-        let is_well_typed = match &body {
-            Body::Raw(_) => true,
-            Body::Json(value) => fits(value, api.json.as_ref()?),
-            Body::Calls(calls) => api.is_allowed(calls),
-        };
-        is_well_typed.then_some(Edited {
-            input: Input { body, options: self.options },
-            focus: None,
-            is_aimed: false,
-        })
+        self.finish(body).map(|edited| Edited { focus: None, ..edited })
     }
 
     fn grow_argument(&mut self, body: &mut Body, length: usize) -> Option<()> {

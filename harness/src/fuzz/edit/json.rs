@@ -55,7 +55,7 @@ fn respell_number(editor: &mut Editor<'_>) -> Option<()> {
     let new = match (editor.rng.u8(..10), text.parse::<i128>()) {
         (0..4, Ok(number)) => number.checked_add(*pick(editor.rng, &[-2, -1, -1, 1, 1, 2]))?.to_string(),
         (4, Ok(number)) => (number / 2 + 1).to_string(),
-        (5, _) => format!("{}{text}", pick(editor.rng, &["-", "-", "+", "0"])),
+        (5, _) => format!("{}{text}", pick(editor.rng, &["-", "-", "0"])),
         (6, _) => format!("\"{text}\""),
         _ => format!("{text}{}", pick(editor.rng, &[".0", ".0", ".00", "e0", "E+0", "0e-1", ".5", "0", "."])),
     };

@@ -11,6 +11,7 @@ mod numbers;
 mod objects;
 mod operands;
 mod options;
+mod receive;
 mod recipes;
 mod regex;
 mod relations;
@@ -27,11 +28,11 @@ pub use slots::{Slot, at, slots};
 use tribunal_bridge::Options;
 use tribunal_bridge::probe::Study;
 
+pub use self::numbers::is_vast;
 use super::api::Api;
 use super::budget::Budget;
 use super::contract::Contract;
 use super::dictionary::{Dictionary, MAX_LENGTH};
-use super::hints::fits;
 use super::input::{Body, Input};
 use super::outline::{Node, outline};
 use super::queue::{Entry, Queue};
@@ -113,27 +114,27 @@ impl<'a> Editor<'a> {
         let has_varied_options = self.chance(25) && self.vary_options().is_some();
         let count = if has_varied_options && self.chance(20) { 0 } else { *pick(self.rng, &STACKS) };
         let is_related =
-            !matches!(body, Body::Raw(_)) && self.chance(RELATED) && self.relate(&mut body, None).is_some();
+            !matches!(body, Body::Raw(_)) && self.chance(RELATED) && self.relate_any(&mut body).is_some();
         let (api, count) = (self.sources.api, count.saturating_sub(is_related.into()));
-        let is_well_typed = match &mut body {
+        match &mut body {
             Body::Raw(bytes) => {
                 let is_text = self.sources.contract.codec.io.takes_unicode();
                 *bytes = self.edit_text(std::mem::take(bytes), is_text, count);
-                true
             }
             Body::Json(value) => {
                 let hint = api.json.as_ref()?;
                 (0..count).for_each(|_| {
                     _ = self.substitute_among(vec![value]).or_else(|| self.edit_value(value, hint))
                 });
-                fits(value, hint)
             }
-            Body::Calls(calls) => {
-                (0..count).for_each(|_| _ = self.edit_calls(calls));
-                api.is_allowed(calls)
-            }
-        };
-        is_well_typed.then_some(Edited {
+            Body::Calls(calls) => (0..count).for_each(|_| _ = self.edit_calls(calls)),
+        }
+        self.finish(body)
+    }
+
+    /// `None` if a search may not make this body up.
+    fn finish(self, body: Body) -> Option<Edited> {
+        self.sources.api.allows(&body).then_some(Edited {
             input: Input { body, options: self.options },
             focus: self.focus,
             is_aimed: self.aim.1,
@@ -158,7 +159,7 @@ impl<'a> Editor<'a> {
         // Broken JSON gets no further than the parser, so most of it stays whole: one value, or lines of them.
         let stays_json =
             self.is_json && (must_be_json || self.chance(65)) && count_values(&self.data).is_some();
-        let mut left = count;
+        let (mut left, old) = (count, self.data.clone());
         for _ in 0..count * MAX_TRIES {
             let before = (self.data.clone(), self.focus, self.aim);
             let is_done = self.edit_text_once().is_some() && self.data != before.0;
@@ -167,9 +168,6 @@ impl<'a> Editor<'a> {
                 && (!stays_json || count_values(&self.data).is_some())
             {
                 left -= 1;
-                if !self.is_json {
-                    self.keep_count(&before.0);
-                }
             } else {
                 (self.data, self.focus, self.aim) = before;
             }
@@ -177,7 +175,9 @@ impl<'a> Editor<'a> {
                 break;
             }
         }
-        self.is_json = false;
+        if !std::mem::take(&mut self.is_json) {
+            self.keep_count(&old);
+        }
         std::mem::take(&mut self.data)
     }
 
@@ -305,7 +305,7 @@ impl<'a> Editor<'a> {
     }
 }
 
-fn looks_like_json(text: &[u8]) -> bool {
+pub fn looks_like_json(text: &[u8]) -> bool {
     matches!(text.trim_ascii(), [b'{', b'"', ..])
         || (matches!(text.trim_ascii(), [b'{' | b'[', ..]) && count_values(text).is_some())
 }

@@ -10,6 +10,10 @@ use crate::fuzz::tables;
 /// A number beyond this, as a count or a size, may be too much for the oracle.
 const VAST: i128 = 1 << 12;
 
+pub fn is_vast(value: &Value) -> bool {
+    matches!(value, Value::Int(_)) && integer_of(value).is_none_or(|integer| integer.abs() > VAST)
+}
+
 impl Editor<'_> {
     /// One of the oracle's numbers or an edge of some type, or a neighbour of it.
     pub(super) fn integer(&mut self) -> i128 {

@@ -75,7 +75,7 @@ impl Editor<'_> {
     }
 
     /// Tries `put` on values and on all inside them, from a random one on, until it succeeds.
-    fn put_in_one_of(
+    pub(super) fn put_in_one_of(
         &mut self,
         values: &mut [&mut Value],
         put: &dyn Fn(&mut Self, &mut Value) -> Option<()>,

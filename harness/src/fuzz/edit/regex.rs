@@ -1,10 +1,12 @@
 //! Makes text that one of the oracle's regular expressions matches, or only just fails to.
 
-use tribunal_bridge::probe::{Operand, Pattern, Regex};
+use tribunal_bridge::probe::{GroupMatch, Operand, Pattern, Regex};
+use tribunal_bridge::value::{Calls, Value};
 
 use super::Editor;
 use super::text::{find, token_spans};
 use crate::codec::edits::character_start;
+use crate::fuzz::input::{text_of, with_text};
 use crate::fuzz::random::pick;
 
 /// A repetition whose bound is beyond this is taken to have none.
@@ -14,6 +16,8 @@ const MAX_TEXT: usize = 2048;
 const SLIP: u8 = 15;
 /// How often a run of any length is a word of the input, in percent.
 const OWN_WORD: u8 = 30;
+/// How many edits in a hundred of several steps go to an argument that a pattern has been tried on.
+const STORED: u8 = 15;
 
 struct Drawing<'p> {
     pattern: &'p Pattern,
@@ -29,16 +33,38 @@ impl Editor<'_> {
         let patterns = &self.sources.dictionary.patterns;
         let matches = self.study().map_or(&[][..], |study| &study.matches);
         if let Some(matched) = self.rng.choice(matches).filter(|_| self.chance(70))
-            && let (Some(pattern), Operand::Text(old)) = (patterns.get(&matched.pattern), &matched.text)
-            && let Some(span) = find(&self.data, old, self.rng)
+            && self.redraw(matched).is_some()
         {
-            let new = self.draw_text(pattern, group(&pattern.regex, matched.group).unwrap_or(&pattern.regex));
-            let inside = character_start(&self.data, self.rng.usize(span.start..=span.end));
-            return if self.rng.bool() { self.replace(span, new) } else { self.insert(inside, new) };
+            return Some(());
         }
         let pattern = self.rng.choice(patterns.values())?;
         let new = self.draw_text(pattern, &pattern.regex);
         if self.chance(15) { self.replace(0..self.data.len(), new) } else { self.put_somewhere(new) }
+    }
+
+    /// Now and then does so in the argument that holds the matched text, which an earlier step may have stored.
+    pub(super) fn redraw_stored(&mut self, calls: &mut Calls) -> Option<()> {
+        let matches = &self.study().filter(|_| calls.0.len() > 1)?.matches;
+        let matched = self.rng.choice(matches).filter(|_| self.chance(STORED))?;
+        let mut steps = Vec::from_iter(calls.0.iter_mut().map(|step| &mut step.value));
+        self.put_in_one_of(&mut steps, &|editor, value| {
+            (editor.data, editor.is_text) = (text_of(value)?.to_vec(), matches!(value, Value::Str(_)));
+            editor.redraw(matched)?;
+            with_text(value, std::mem::take(&mut editor.data)).map(|new| *value = new)
+        })
+    }
+
+    /// `None` if the text does not hold what was matched.
+    fn redraw(&mut self, matched: &GroupMatch) -> Option<()> {
+        let (pattern, Operand::Text(old)) =
+            (self.sources.dictionary.patterns.get(&matched.pattern)?, &matched.text)
+        else {
+            return None;
+        };
+        let span = find(&self.data, old, self.rng)?;
+        let new = self.draw_text(pattern, group(&pattern.regex, matched.group).unwrap_or(&pattern.regex));
+        let inside = character_start(&self.data, self.rng.usize(span.start..=span.end));
+        if self.rng.bool() { self.replace(span, new) } else { self.insert(inside, new) }
     }
 
     fn draw_text(&mut self, pattern: &Pattern, regex: &Regex) -> Vec<u8> {

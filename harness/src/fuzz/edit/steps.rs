@@ -4,7 +4,7 @@ use tribunal_bridge::probe::{Hint, ParameterKind};
 use tribunal_bridge::value::{Arguments, Calls, Operation, Operator, Step, Value};
 
 use super::Editor;
-use crate::fuzz::api::{Classes, Signature, unused_name};
+use crate::fuzz::api::{Api, Classes, Signature, unused_name};
 use crate::fuzz::hints::{hint_of, members};
 use crate::fuzz::input::Body;
 use crate::fuzz::made;
@@ -29,7 +29,9 @@ impl Editor<'_> {
     }
 
     pub(super) fn edit_calls(&mut self, calls: &mut Calls) -> Option<()> {
-        if self.substitute_among(calls.0.iter_mut().map(|step| &mut step.value).collect()).is_some() {
+        if self.substitute_among(calls.0.iter_mut().map(|step| &mut step.value).collect()).is_some()
+            || self.redraw_stored(calls).is_some()
+        {
             return Some(());
         }
         if !self.sources.api.routes.is_empty()
@@ -62,16 +64,7 @@ impl Editor<'_> {
                 let Body::Calls(donor) = &self.sources.queue.donor(self.rng)?.input.body else {
                     return None;
                 };
-                let later = donor.0.iter().skip(self.rng.usize(1..=donor.0.len()));
-                // A name keeps the class that it was first bound to, and a step needs the class that it was made for.
-                let is_bound = |name: &String| calls.0.iter().any(|own| own.binds.as_ref() == Some(name));
-                let [ours, theirs] =
-                    [&*calls, donor].map(|steps| self.sources.api.classes(steps, steps.0.len()));
-                let is_other = |part: &Value| matches!(part, Value::Variable(name) if is_bound(name) && ours.get(name) != theirs.get(name));
-                let fits = |step: &&Step| {
-                    !step.binds.as_ref().is_some_and(is_bound) && !step.value.walk().any(is_other)
-                };
-                let later = Vec::from_iter(later.take(4).filter(fits).cloned());
+                let later = steps_to_take(self.sources.api, calls, donor, self.rng.usize(1..=donor.0.len()));
                 calls.0.splice(gap..gap, later);
             }
         }
@@ -235,6 +228,19 @@ impl Editor<'_> {
     }
 }
 
+/// A few of the donor's steps from index `first` on, which `calls` can take. A name keeps the class that it was first
+/// bound to, and a step needs the class that it was made for.
+fn steps_to_take(api: &Api, calls: &Calls, donor: &Calls, first: usize) -> Vec<Step> {
+    let is_bound = |name: &String| calls.0.iter().any(|own| own.binds.as_ref() == Some(name));
+    let [ours, theirs] = [calls, donor].map(|steps| api.classes(steps, steps.0.len()));
+    let is_other = |part: &Value| match part {
+        Value::Variable(name) => is_bound(name) && ours.get(name) != theirs.get(name),
+        _ => false,
+    };
+    let fits = |step: &&Step| !step.binds.as_ref().is_some_and(is_bound) && !step.value.walk().any(is_other);
+    donor.0.iter().skip(first).take(4).filter(fits).cloned().collect()
+}
+
 /// How much there is to try in a value, against others.
 fn variety(value: &Value) -> usize {
     match value {
@@ -242,5 +248,21 @@ fn variety(value: &Value) -> usize {
         Value::None | Value::Bool(_) => 1,
         Value::Int(_) | Value::Float(_) => 3,
         _ => 6,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_step_is_taken_only_for_the_class_that_it_was_made_for() {
+        let mut api = Api::default();
+        for class in ["Stack", "Tree"].map(str::to_owned) {
+            api.signatures.insert(class.clone(), Signature { returns: Some(class), ..Signature::default() });
+        }
+        let [calls, donor] = ["x = Stack(); y = Stack()", "x = Tree(); y = Stack(); x.prune(); y.pop()"]
+            .map(|text| Calls::parse_with(text, None, &|_| false).unwrap());
+        assert_eq!(steps_to_take(&api, &calls, &donor, 0), donor.0[3..]);
     }
 }

@@ -19,6 +19,7 @@ pub const EDITS: &[Edit] = &[
     (8, change_number),
     (7, recase),
     (8, reuse),
+    (3, |editor| editor.relate_parts()),
     (3, replace_everywhere),
     (7, put_word),
     (5, put_relative),

@@ -117,7 +117,12 @@ impl<'a> Search<'a> {
                 if let Some(calls) = entry.input.calls().filter(|_| is_usable) {
                     self.note_accepted(calls, &review, features.has_new_branch);
                 }
-                let is_kept = self.generator.queue.offer(entry, &features, is_valid);
+                let Generator { sweep, api, queue, .. } = &mut self.generator;
+                if is_valid && (execution.agreement == Agreement::Same || is_repeat) && queue.is_small(&entry)
+                {
+                    sweep.offer(api, &entry.input, trial.seed.is_some() || features.has_new_branch);
+                }
+                let is_kept = queue.offer(entry, &features, is_valid);
                 let is_looked_into = is_kept || self.tally.inputs().is_multiple_of(INPUTS_PER_LOOK);
                 if let Some(output) =
                     execution.oracle.outcome.output().filter(|_| is_looked_into && io.takes_calls())
@@ -126,6 +131,9 @@ impl<'a> Search<'a> {
                 }
                 if execution.agreement == Agreement::Same && !is_abridged(&execution.oracle) {
                     (hooks.on_input)(&trial.request, &execution.oracle, is_kept);
+                    if is_valid && (is_looked_into || trial.rung.is_some()) {
+                        self.generator.pass_on(&trial.request, &execution.oracle, false);
+                    }
                 }
             }
         }
@@ -138,7 +146,11 @@ impl<'a> Search<'a> {
         let Some((request, execution, _)) = tried else { return self.tally.passed_over += 1 };
         let input = Input { body: Body::Calls(rest), options: request.options.clone() };
         let entry = Some(Entry::new(input, request.clone(), None, false));
-        self.take_in(Trial { request, entry, seed: None, is_cut: false, rung: None }, execution, hooks);
+        self.take_in(
+            Trial { request, entry, seed: None, is_cut: false, rung: None, source: None },
+            execution,
+            hooks,
+        );
     }
 
     /// Takes in the objects in one of the oracle's answers, so that they are used further.

@@ -30,6 +30,7 @@ use crate::fuzz::learn::{learn_from, learn_types};
 use crate::fuzz::parts::Parts;
 use crate::fuzz::pipeline::{BATCH, Pipeline};
 use crate::fuzz::plan::{Hooks, Pair, Plan, Sides};
+use crate::fuzz::travel::Stock;
 use crate::fuzz::triage::Triage;
 use crate::judge::Judge;
 use crate::report::{Doubts, Ending, Extent, Tally};
@@ -74,6 +75,8 @@ pub struct Search<'a> {
     next_lesson: u64,
     /// False until there has been time to find the types that the oracle accepts.
     knows_types: bool,
+    /// The findings whose values have been passed on to other names, each by its `found_at`.
+    passed_on: HashSet<u64>,
     has_hung: bool,
     /// How many inputs killed the candidate's process, up to the number that alone would end the search.
     deaths: u64,
@@ -123,6 +126,7 @@ impl<'a> Search<'a> {
             gap_findings: Vec::new(),
             next_lesson: FIRST_LESSON,
             knows_types: false,
+            passed_on: HashSet::new(),
             has_hung: false,
             deaths: 0,
             repeats: 0,
@@ -151,6 +155,12 @@ impl<'a> Search<'a> {
         self.learn_listed_causes(hooks);
         let executor = self.executor.clone();
         std::thread::scope(|scope| self.run_rounds(Pipeline::new(scope, &executor), hooks))
+    }
+
+    /// Has it try the values that other searches put in the stock, and put its own there.
+    pub fn trading(mut self, stock: &Stock) -> Self {
+        self.generator.travel.stock = stock.clone();
+        self
     }
 
     /// How many of its inputs have counted as runs.
@@ -279,6 +289,10 @@ impl<'a> Search<'a> {
             |finding: &Finding| !finding.is_repeatable && is_stopped(&finding.answers.candidate);
         if has_stop && self.triage.groups.findings().any(is_stateful) {
             self.executor.sides.candidate.inspect(|candidate| candidate.reset());
+        }
+        for finding in self.triage.groups.findings().filter(|finding| self.passed_on.insert(finding.found_at))
+        {
+            self.generator.pass_on(&finding.request, &finding.answers.oracle, true);
         }
         self.tally.branches = self.feedback.branches();
         self.tally.port_branches = self.feedback.port_branches();

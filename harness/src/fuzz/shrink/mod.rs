@@ -11,8 +11,7 @@ use values::Proposals;
 
 use super::api::Api;
 use super::contract::Contract;
-use super::hints::fits;
-use super::input::{Body, Input};
+use super::input::Input;
 use super::random::hash_request;
 
 /// The most tries that are made at once, in case the first ones pass.
@@ -97,11 +96,8 @@ impl<'a> Shrinker<'a> {
     }
 
     fn is_well_typed(&self, input: &Input) -> bool {
-        match &input.body {
-            Body::Raw(_) => true,
-            Body::Json(value) => self.api.json.as_ref().is_none_or(|hint| fits(value, hint)),
-            Body::Calls(calls) => self.api.is_allowed(calls) && arguments::are_complete(self.api, calls),
-        }
+        self.api.allows(&input.body)
+            && input.calls().is_none_or(|calls| arguments::are_complete(self.api, calls))
     }
 
     /// Goes once through what `propose` lists after a given number of them, taking up each input that does better.

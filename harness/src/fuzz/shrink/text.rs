@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use crate::fuzz::outline::{Kind, Node, lines, outline, units};
+use crate::fuzz::counts::counts;
+use crate::fuzz::outline::{Kind, Node, digit_runs, lines, outline, units};
 
 /// Ranges that are in order and apart, and what takes the place of each.
 pub type Cut = Vec<(Range<usize>, Vec<u8>)>;
@@ -14,6 +15,7 @@ pub const PASSES: &[Pass] = &[
     |input, _| drop_lines(input),
     |input, _| drop_members(input),
     |input, _| empty_values(input),
+    |input, _| drop_counted(input),
     |input, _| drop_stretches(input),
     |input, _| drop_brackets(input),
     rename,
@@ -117,6 +119,19 @@ fn empty_values(input: &[u8]) -> Vec<Cut> {
     cuts
 }
 
+/// A part of what a count measures goes, and the count falls by as much.
+fn drop_counted(input: &[u8]) -> Vec<Cut> {
+    let mut cuts = Vec::new();
+    for count in counts(input, input.len(), false).filter(|count| count.is_sure(input)).take(2) {
+        for run in runs(input.len() - count.end, 2) {
+            let lesser = count.spell(input, count.value - run.len());
+            let gone = (input.len() - run.end..input.len() - run.start, Vec::new());
+            cuts.extend(lesser.map(|lesser| vec![(count.digits.clone(), lesser), gone]));
+        }
+    }
+    cuts
+}
+
 fn drop_stretches(input: &[u8]) -> Vec<Cut> {
     let characters: Vec<_> = units(input, 0..input.len()).collect();
     let ends = runs(input.len(), 1).map(|run| input.len() - run.end..input.len());
@@ -171,12 +186,6 @@ fn lesser_numbers(input: &[u8]) -> Vec<Cut> {
         }
     }
     cuts
-}
-
-fn digit_runs(input: &[u8]) -> impl Iterator<Item = Range<usize>> {
-    let runs = input.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
-    let spans = runs.scan(0, |end, run| Some(std::mem::replace(end, *end + run.len())..*end));
-    spans.filter(|span| input[span.start].is_ascii_digit())
 }
 
 /// Shortens two strings or words alike, since they may have to stay equal, or nearly so.

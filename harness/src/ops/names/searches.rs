@@ -11,7 +11,8 @@ use super::row::Row;
 use super::turns;
 use crate::codec::Codec;
 use crate::fuzz::{
-    ComparedPairs, Contract, Excuses, Finding, Hooks, Mark, Reading, Search, Seed, cost, cover, mark_repeats,
+    ComparedPairs, Contract, Excuses, Finding, Hooks, Mark, Reading, Search, Seed, Stock, cost, cover,
+    mark_repeats,
 };
 use crate::ops::branches;
 use crate::ops::curate::NewCase;
@@ -58,6 +59,7 @@ pub struct Searches<'a> {
     /// For each row that has had a turn, its search.
     searches: Vec<Option<Search<'a>>>,
     compared_pairs: ComparedPairs,
+    stock: Stock,
     settings: Settings<'a>,
 }
 
@@ -107,6 +109,7 @@ impl<'a> Searches<'a> {
             seeds: by_row,
             searches,
             compared_pairs: ComparedPairs::default(),
+            stock: Stock::default(),
             settings,
         })
     }
@@ -138,7 +141,11 @@ impl<'a> Searches<'a> {
             if let Some(runs) = self.settings.runs {
                 turns::share_runs(&mut self.rows, runs);
             }
-            if self.suite.codec.is_module() { turns::take_turns(self, stop) } else { self.search(0, stop) }
+            if self.suite.codec.is_module() {
+                turns::take_turns(self, stop)
+            } else {
+                self.search(0, 1.0, stop)
+            }
         });
         let was_cut_short = self.is_over() || result.is_err();
         self.rows.iter_mut().for_each(|row| row.was_cut_short = was_cut_short);
@@ -219,8 +226,8 @@ impl<'a> Searches<'a> {
         has_met_goal || self.suite.context.cancel.is_requested()
     }
 
-    /// One turn.
-    pub(super) fn search(&mut self, index: usize, stop: &Stop) -> Result<()> {
+    /// One turn. If the name's inputs are limited, it ends once this `share` of them has been tried.
+    pub(super) fn search(&mut self, index: usize, share: f64, stop: &Stop) -> Result<()> {
         let (suite, (candidate, as_written)) =
             (self.suite, self.setup.compared.as_ref().expect("it compares"));
         if suite.codec.io.takes_calls() {
@@ -230,11 +237,12 @@ impl<'a> Searches<'a> {
         if self.searches[index].is_none() {
             let contract = self.contract(index);
             let search = self.setup.search(contract, seed, stops_at_first, stop);
+            let search = if self.rows.len() > 1 { search.trading(&self.stock) } else { search };
             self.searches[index] = Some(search.sharing(&self.compared_pairs));
         }
         let search = self.searches[index].as_mut().expect("it has just been made");
         let row = &mut self.rows[index];
-        let runs = row.runs.map(|runs| runs.saturating_sub(search.runs()));
+        let runs = row.runs.map(|runs| ((runs as f64 * share).ceil() as u64).saturating_sub(search.runs()));
         let on_progress = |progress: Progress<'_>| suite.context.announce(progress);
         let ending = search.run(runs, stop, &Hooks { on_progress: &on_progress, excuses, ..Hooks::NONE });
         row.update(search, ending, extent);

@@ -9,6 +9,9 @@ use crate::util::{Result, Stop};
 
 /// The share of the time that is left which each round takes.
 const ROUNDS: [f64; 4] = [0.25, 0.3, 0.5, 1.0];
+/// The share of its inputs that a name may have had by the end of each round. None gets all at once, since each learns
+/// from the values of the others.
+const INPUTS: [f64; 4] = [0.125, 0.25, 0.5, 1.0];
 /// A shorter turn would be over before its search had begun. Every name gets its first, even in overtime.
 const SHORTEST: Duration = Duration::from_millis(150);
 /// A turn that runs over by this much has met a hang, if only in the oracle.
@@ -25,18 +28,20 @@ pub fn share_runs(rows: &mut [Row], runs: u64) {
 }
 
 pub fn take_turns(searches: &mut Searches<'_>, stop: &Stop) -> Result<()> {
+    let is_alone = searches.rows.iter().filter(|row| !row.is_over).count() == 1;
+    let (rounds, inputs) = if is_alone { ([1.0; 4], [1.0; 4]) } else { (ROUNDS, INPUTS) };
     let Some(time) = stop.time_left() else {
-        for index in 0..searches.rows.len() {
-            if !searches.is_over() && !searches.rows[index].is_over {
-                searches.search(index, stop)?;
+        for share in inputs {
+            for index in 0..searches.rows.len() {
+                if !searches.is_over() && !searches.rows[index].is_over {
+                    searches.search(index, share, stop)?;
+                }
             }
         }
         return Ok(());
     };
     let stop = &stop.without_deadline();
     let (start, mut allowed) = (Instant::now(), time);
-    let rounds =
-        if searches.rows.iter().filter(|row| weight(row) > 0.0).count() == 1 { &[1.0; 4] } else { &ROUNDS };
     for (round, share) in rounds.iter().enumerate() {
         let weights = Vec::from_iter(searches.rows.iter().map(weight));
         // What is not used up passes to the next names, and what is lost to a hang is made up to them.
@@ -53,14 +58,14 @@ pub fn take_turns(searches: &mut Searches<'_>, stop: &Stop) -> Result<()> {
             let turn = (left - kept_back).mul_f64((weights[index] / total).min(1.0)).max(SHORTEST);
             total -= weights[index];
             let began = Instant::now();
-            searches.search(index, &stop.within(turn))?;
+            searches.search(index, inputs[round], &stop.within(turn))?;
             let lost = began.elapsed().saturating_sub(turn);
             if searches.rows[index].has_crashed() || lost > HANG {
                 allowed = allowed.saturating_add(lost);
             }
             if searches.rows[index].shortage() == Some(Shortage::SlowCalls) && !searches.rows[index].is_over {
                 let began = Instant::now();
-                searches.search(index, &stop.within(turn))?;
+                searches.search(index, inputs[round], &stop.within(turn))?;
                 allowed = allowed.saturating_add(began.elapsed());
             }
         }
