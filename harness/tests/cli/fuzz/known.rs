@@ -24,9 +24,10 @@ fn a_failing_case_comes_first_and_a_wrong_value_before_a_fault() {
 fn a_listed_case_stands_for_its_cause_and_no_other() {
     let sandbox = with_failing_case("pass");
     sandbox.run("check shout --record-failures Tabs").exits(0);
-    sandbox.run(FUZZ).exits(0).says(" known, ").says("3000 inputs compared");
+    let fuzz = "fuzz shout --runs 3000 --seed 7";
+    sandbox.run(fuzz).exits(0).says(" known, ").says("3000 inputs compared");
     sandbox.edit("shout/port.py", "pass", "body = body.replace(b'%', b'')");
-    assert_eq!(fields(&sandbox.run(FUZZ).exits(1), "input"), ["%  (1 byte)"]);
+    assert_eq!(fields(&sandbox.run(fuzz).exits(1), "input"), ["%  (1 byte)"]);
 }
 
 #[test]

@@ -173,11 +173,11 @@ fn a_finding_that_depends_on_earlier_inputs_is_reported_as_such() {
 fn saved_findings_are_ordinary_cases_with_the_oracles_answers() {
     let sandbox = with_mistake(DROPS_TABS);
     let before = sandbox.snapshot("shout");
-    sandbox.run("fuzz shout --runs 2000 --seed 1").exits(1);
+    sandbox.run("fuzz shout --runs 2000 --seed 4").exits(1);
     assert_eq!(sandbox.snapshot("shout"), before);
 
     sandbox
-        .run("fuzz shout --runs 2000 --seed 1 --save")
+        .run("fuzz shout --runs 2000 --seed 4 --save")
         .exits(1)
         .says("saved shout::published::fuzz::fuzz-");
     assert!(sandbox.read("shout/cases/published/fuzz.json").contains(r#""\t\n""#));

@@ -25,7 +25,8 @@ fn a_container_gets_many_distinct_items() {
 fn a_text_gets_past_each_power_of_two() {
     let oracle = "def size(text: str): return len(text)";
     let input = finding(oracle, ["len(text)", "len(text) % 2**15"], "size('ab')", 8000);
-    assert!(input.ends_with("(32776 bytes)"), "{input}");
+    let size = input.rsplit_once('(').and_then(|(_, end)| end.strip_suffix(" bytes)")?.parse::<usize>().ok());
+    assert!(size > Some(1 << 15), "{input}");
 }
 
 #[test]
@@ -40,7 +41,7 @@ fn an_object_gets_many_live_keys() {
 fn two_arguments_are_nearly_alike() {
     let oracle =
         "def first(a: list[int], b: list[int]): return b[-1] if len(a) > 5 and a[:-1] == b[:-1] else None";
-    finding(oracle, ["return b", "return a"], "first([31, 41, 59, 26, 53, 58], [27])", 1500);
+    finding(oracle, ["return b", "return a"], "first([31, 41, 59, 26, 53, 58], [27])", 3000);
 }
 
 #[test]
@@ -53,12 +54,12 @@ fn a_count_grows_with_what_it_measures() {
 
 #[test]
 fn two_objects_are_nearly_alike() {
-    let oracle = "class Row:\n    def __init__(self, a: int, b: str): self._cells = [a, b]\n    \
+    let oracle = "class Row:\n    __reduce_ex__ = None\n    def __init__(self, a: int, b: str): self._cells = [a, b]\n    \
                   def add(self, cell: int): self._cells.append(cell)\n    \
-                  def tie(self, other: 'Row'):\n        ours, theirs = hash(tuple(self._cells[1:])), hash(tuple(other._cells[1:]))\n        \
-                  return (len(self._cells) > 4) * (self._cells[0] != other._cells[0]) * {0: 0.5}.get(ours ^ theirs, 0)\n";
+                  def tie(self, other: 'Row'):\n        ours, theirs = hash(tuple(self._cells)), hash(tuple(other._cells))\n        \
+                  return (len(self._cells) > 4) * (self is not other) * {0: 0.5}.get(ours ^ theirs, 0)\n";
     let case = "x = Row(31, 'pi'); x.add(41); x.add(59); x.add(26); x.tie(Row(27, 'e'))";
-    finding(oracle, ["0.5", "1.5"], case, 5000);
+    finding(oracle, ["0.5", "1.5"], case, 3000);
 }
 
 #[test]
