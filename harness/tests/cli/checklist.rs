@@ -172,7 +172,7 @@ fn a_step_that_the_oracle_does_not_allow_hides_no_other() {
     let port = oracle.replace("__hash__ = None", "pass");
     let sandbox = Sandbox::new();
     sandbox.write("oracle.py", oracle).write("port.py", port);
-    sandbox.run("compare oracle.py port.py --seed 2 --runs 400 --json r.json").exits(0);
+    sandbox.run("compare oracle.py port.py --seed 1 --runs 400 --json r.json").exits(0);
     let report: serde_json::Value = serde_json::from_str(&sandbox.read("r.json")).unwrap();
     assert_eq!(report["names"][0]["compared"], 400, "{report}");
 }

@@ -68,7 +68,8 @@ impl Editor<'_> {
         else {
             return None;
         };
-        let shift = right.checked_sub(left).filter(|shift| shift.abs() < 1 << 64)? * pick(self.rng, &[1, -1]);
+        let shift = right.checked_sub(left).filter(|shift| shift.unsigned_abs() < 1 << 64)?
+            * pick(self.rng, &[1, -1]);
         self.put_in_one_of(&mut values, &|_, value| {
             integer_of(value).map(|old| *value = Value::Int((old + shift).into()))
         })
