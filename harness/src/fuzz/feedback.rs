@@ -22,6 +22,8 @@ const MAX_PAIRS: usize = 4096;
 const SIGHTINGS: u8 = 3;
 const MAX_OWN_WORDS: usize = 512;
 const MAX_SIGHTED: usize = 1 << 16;
+/// After so many inputs with nothing new in the port, it is taken to have little more to show.
+const DULL_INPUTS: u64 = 4096;
 
 /// Each kind of feature starts its hash with another number.
 #[derive(Clone, Copy)]
@@ -87,6 +89,8 @@ pub struct Feedback {
     port_branches: HashSet<u32>,
     pub reached_in_port: BranchLog,
     featured_in_port: HashSet<u32>,
+    /// How many inputs have had features since one fired a new probe in the port.
+    dull_in_port: u64,
     sightings: HashMap<u64, u8>,
     own_words: usize,
 }
@@ -148,11 +152,15 @@ impl Feedback {
                 features.all.push(feature(Kind::Probe, probe.into(), 0));
             }
         }
+        self.dull_in_port += 1;
         let mut counts = HashMap::<u32, usize>::default();
         candidate.into_iter().flat_map(trace_of).for_each(|probe| *counts.entry(*probe).or_default() += 1);
         for (probe, count) in counts {
             let is_branch = self.port_branches.contains(&probe);
-            features.has_new_branch |= is_branch && self.featured_in_port.insert(probe);
+            if self.featured_in_port.insert(probe) {
+                features.has_new_branch |= is_branch;
+                self.dull_in_port = 0;
+            }
             features.all.push(feature(Kind::Port, probe.into(), if is_branch { bucket(count) } else { 0 }));
         }
         let starts = input.texts().take_while(|_| is_blind).map(|text| &text[..text.len().min(MAX_ANSWER)]);
@@ -207,6 +215,11 @@ impl Feedback {
     /// were entered count, and those that they name.
     pub fn port_branches(&self) -> Option<Branches> {
         self.reached_in_port.among(&self.port_survey, false)
+    }
+
+    /// Whether the port has no branch left to reach, and has long shown nothing else that is new.
+    pub fn is_port_explored(&self) -> bool {
+        self.dull_in_port >= DULL_INPUTS && self.port_branches().is_some_and(|all| all.reached == all.total)
     }
 }
 

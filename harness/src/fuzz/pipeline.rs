@@ -33,6 +33,8 @@ const LEAST: u64 = 8;
 /// A long search has less to learn, and takes a share as large as this, for the sake of more processes.
 const LATE_SHARE: u64 = 1024;
 const MOST: u64 = 3 * BATCH as u64;
+/// Once the port is explored, one batch in this many is traced in it.
+const BATCHES_PER_TRACE: usize = 8;
 
 type Executions = Vec<Option<Execution>>;
 type Job<'scope> = Box<dyn FnOnce() + Send + 'scope>;
@@ -45,6 +47,8 @@ pub struct Pipeline<'scope, 'env, 'a> {
     rounds: VecDeque<Round<'a>>,
     /// The last batch, with which the next shares the news of a hang.
     last: Batch,
+    /// Whether only a sample of the batches is worth tracing in the port.
+    pub is_port_explored: bool,
 }
 
 struct Round<'a> {
@@ -55,7 +59,7 @@ struct Round<'a> {
 impl<'scope, 'env, 'a> Pipeline<'scope, 'env, 'a> {
     pub fn new(scope: &'scope Scope<'scope, 'env>, executor: &'scope Executor<'a>) -> Self {
         let last = Batch::new(&executor.client.limits());
-        Self { scope, executor, threads: Vec::new(), rounds: VecDeque::new(), last }
+        Self { scope, executor, threads: Vec::new(), rounds: VecDeque::new(), last, is_port_explored: false }
     }
 
     /// The size of the next round, or `None` if it must wait. `done` inputs have been taken in, of `total` at most, and
@@ -101,9 +105,12 @@ impl<'scope, 'env, 'a> Pipeline<'scope, 'env, 'a> {
     fn send(&mut self, index: usize, copy: usize, requests: Vec<Request>) -> Receiver<Executions> {
         let (executor, batch, (sender, receiver)) = (self.executor, self.last.clone(), channel());
         let ticket = executor.ticket();
+        let is_traced = !self.is_port_explored || batch.number.is_multiple_of(BATCHES_PER_TRACE);
         let job: Job<'scope> = Box::new(move || {
             let mut executions = executor.execute_batch(copy, &requests, &batch);
-            executor.trace_port(copy, &requests, &mut executions);
+            if is_traced {
+                executor.trace_port(copy, &requests, &mut executions);
+            }
             let _ = sender.send(executions);
             drop(ticket);
         });

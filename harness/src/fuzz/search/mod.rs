@@ -257,6 +257,7 @@ impl<'a> Search<'a> {
                 self.learn_from_queue();
             }
             let aims = self.aims();
+            pipeline.is_port_explored = self.feedback.is_port_explored();
             while let Some(size) = pipeline.room(done, self.last_input, stale).filter(|_| ending.is_none()) {
                 pipeline.push(self.generator.round(size, &aims, &self.executor), done);
             }
