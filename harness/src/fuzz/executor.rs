@@ -167,7 +167,8 @@ impl<'a> Executor<'a> {
     /// Adds to the executions which way each request takes in the port, if that has probes.
     pub fn trace_port(&self, copy: usize, requests: &[Request], executions: &mut [Option<Execution>]) {
         if let Some(port) = self.sides.probed_port {
-            port_probes::add_traces(port, copy, requests, executions, &self.client.limits());
+            let answers = executions.iter_mut().map(|execution| execution.as_mut()?.candidate.as_mut());
+            port_probes::add_traces(port, copy, requests, answers, &self.client.limits());
         }
     }
 

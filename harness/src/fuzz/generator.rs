@@ -77,6 +77,8 @@ pub struct Generator<'a> {
     seeds: Vec<Seed<'a>>,
     /// How many of those are inputs of earlier searches.
     pub earlier_left: u64,
+    /// Inputs that were made up elsewhere, which come before all others.
+    pub pending: Vec<Request>,
     rng: Rng,
     budget: Budget,
     ladder: Ladder,
@@ -114,6 +116,7 @@ impl<'a> Generator<'a> {
             travel: Travel::default(),
             seeds,
             earlier_left: 0,
+            pending: Vec::new(),
             rng: Rng::with_seed(mix(0, seed)),
             budget: Budget::new(usual.max(64)),
             ladder: Ladder::new(),
@@ -136,6 +139,10 @@ impl<'a> Generator<'a> {
     /// Up to `size` inputs. Once there is something to edit, seeds fill half a round at most, so that a slow or
     /// short run does more than repeat them. An earlier queue is taken over whole first. Some new inputs use the `aims`.
     pub fn round(&mut self, size: usize, aims: &[Item], executor: &Executor<'_>) -> Vec<Trial<'a>> {
+        if !self.pending.is_empty() {
+            let pending = self.pending.split_off(self.pending.len().saturating_sub(size));
+            return pending.into_iter().filter_map(|request| self.given(request, None)).collect();
+        }
         let mut trials = Vec::with_capacity(size);
         let takes_only_seeds = self.queue.is_empty() || self.earlier_left > 0;
         let room = if takes_only_seeds { size } else { size.div_ceil(2) };

@@ -11,7 +11,6 @@ use tribunal_bridge::{Answer, Request};
 
 use super::answers::{abridge, is_imposed};
 use super::client::Client;
-use super::executor::Execution;
 use super::watch::{Batch, Limits};
 use crate::target::ProbedPort;
 
@@ -21,14 +20,13 @@ pub const PORT_SITES: u32 = 1 << 31;
 const SILENCE: Duration = Duration::from_secs(2);
 
 /// Puts the port's trace beside each answer of the port's that has cost no process.
-pub fn add_traces(
+pub fn add_traces<'a>(
     port: &ProbedPort,
     copy: usize,
     requests: &[Request],
-    executions: &mut [Option<Execution>],
+    answers: impl Iterator<Item = Option<&'a mut Answer>>,
     limits: &Limits,
 ) {
-    let answers = executions.iter_mut().map(|execution| execution.as_mut()?.candidate.as_mut());
     let is_harmless = |answer: &&mut Answer| !answer.is_process_lost && !is_imposed(answer);
     let (asked, answers): (Vec<_>, Vec<_>) = (requests.iter().zip(answers))
         .filter_map(|(request, answer)| Some((request.clone(), answer.filter(is_harmless)?)))

@@ -179,5 +179,8 @@ fn first_windows(target: &Target, request: &Request, turn: &Turn) -> Option<Hist
 
 fn weigh(target: &Target, calls: u32, requests: &[Request], turn: &Turn) -> Vec<Option<Kept>> {
     let answers = ask(target, Measure::Memory(calls), requests, turn);
-    answers.into_iter().map(|answer| answer?.observation?.kept).collect()
+    answers
+        .into_iter()
+        .map(|answer| answer.filter(|answer| answer.outcome.is_answer())?.observation?.kept)
+        .collect()
 }

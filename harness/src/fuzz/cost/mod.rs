@@ -1,7 +1,7 @@
 //! Measures what a port costs, once the searches are over: its [`speed`], any [`leak`], and any [`slowdown`].
 //!
 //! It uses the inputs that the searches have kept, and the two sides without probes. Nothing that happens here is a
-//! finding or an error: a call that fails, differs or hangs is only not measured.
+//! finding or an error. A call that fails or differs is not measured, and is left for the search to judge.
 
 mod leak;
 mod series;

@@ -1,9 +1,10 @@
 //! What one search leaves to be measured, and how its two sides are asked.
 
+use std::cell::RefCell;
 use std::time::Duration;
 
 use tribunal_bridge::protocol::{Measure, Wishes};
-use tribunal_bridge::{Answer, Request};
+use tribunal_bridge::{Answer, FaultKind, Request};
 
 use super::Turn;
 use crate::fuzz::api::Api;
@@ -16,6 +17,8 @@ use crate::util::{Stop, escape};
 
 /// The most characters of an input that are shown.
 const SHOWN: usize = 80;
+/// The most differing requests that are kept.
+const MAX_DIFFERING: usize = 32;
 
 /// The time that each side took for one request.
 pub type Times = Pair<Duration>;
@@ -36,6 +39,8 @@ pub struct Subject<'a> {
     pub(super) accepted: Vec<&'a Entry>,
     /// Those that it does not.
     pub(super) rejected: Vec<&'a Entry>,
+    /// The requests on which the port has not given the oracle's answer. They are for the search to judge.
+    pub differing: RefCell<Vec<Request>>,
 }
 
 impl<'a> Subject<'a> {
@@ -54,7 +59,8 @@ impl<'a> Subject<'a> {
             entries
         };
         let accepted = shortest_first(queue.accepted().map(|index| queue.get(index)).collect());
-        Self { contract, api, sides, accepted, rejected: shortest_first(queue.rejected().collect()) }
+        let rejected = shortest_first(queue.rejected().collect());
+        Self { contract, api, sides, accepted, rejected, differing: RefCell::default() }
     }
 
     /// Both sides' answers to each request, if they have both answered it.
@@ -64,18 +70,37 @@ impl<'a> Subject<'a> {
         requests: &[Request],
         turn: &Turn,
     ) -> Vec<Option<Pair<Answer>>> {
+        let is_answer = |answer: &Answer| answer.outcome.is_answer();
         let wanted = ask(self.sides.oracle, measure, requests, turn);
+        let wanted = Vec::from_iter(wanted.into_iter().map(|answer| answer.filter(is_answer)));
         let asked = requests.iter().zip(&wanted).filter(|(_, answer)| answer.is_some());
         let asked = Vec::from_iter(asked.map(|(request, _)| request.clone()));
         let mut given = ask(self.sides.candidate, measure, &asked, turn).into_iter();
-        wanted.into_iter().map(|oracle| Some(Pair { oracle: oracle?, candidate: given.next()?? })).collect()
+        let pair = |(request, oracle): (&Request, Option<Answer>)| {
+            let answers = Pair { oracle: oracle?, candidate: given.next()?? };
+            self.note_difference(request, &answers);
+            is_answer(&answers.candidate).then_some(answers)
+        };
+        requests.iter().zip(wanted).map(pair).collect()
+    }
+
+    fn note_difference(&self, request: &Request, answers: &Pair<Answer>) {
+        let mut differing = self.differing.borrow_mut();
+        if differing.len() < MAX_DIFFERING && !self.agree(request, answers) && !differing.contains(request) {
+            differing.push(request.clone());
+        }
+    }
+
+    fn agree(&self, request: &Request, answers: &Pair<Answer>) -> bool {
+        self.contract
+            .judge
+            .for_input(&request.input)
+            .agrees(&answers.oracle.outcome, &answers.candidate.outcome)
     }
 
     /// The times of each side, if the oracle returned and the port gave the same.
     pub(super) fn valid_times(&self, request: &Request, answers: &Pair<Answer>) -> Option<Times> {
-        let [wanted, given] = answers.both().map(|answer| &answer.outcome);
-        let is_valid =
-            wanted.output().is_some() && self.contract.judge.for_input(&request.input).agrees(wanted, given);
+        let is_valid = answers.oracle.outcome.output().is_some() && self.agree(request, answers);
         times_of(answers).filter(|_| is_valid)
     }
 
@@ -94,7 +119,7 @@ impl<'a> Subject<'a> {
     }
 }
 
-/// One side's answer to each request, if it has returned or rejected it in time.
+/// One side's answer to each request, if it has come in time.
 pub(super) fn ask(
     target: &Target,
     measure: Measure,
@@ -106,8 +131,10 @@ pub(super) fn ask(
         return answers;
     }
     let wishes = Wishes { measure: Some(measure), ..Wishes::default() };
-    let mut keep =
-        |index: usize, answer: Answer| answers[index] = answer.outcome.is_answer().then_some(answer);
+    let is_in_time = |answer: &Answer| {
+        !matches!(answer.outcome.fault_kind(), Some(FaultKind::Timeout | FaultKind::NotRun))
+    };
+    let mut keep = |index: usize, answer: Answer| answers[index] = Some(answer).filter(is_in_time);
     // An error leaves some requests unanswered, and has no other meaning here.
     _ = until(&turn.patience(), || target.run(wishes, requests, &mut keep));
     answers

@@ -157,6 +157,11 @@ impl<'a> Search<'a> {
         std::thread::scope(|scope| self.run_rounds(Pipeline::new(scope, &executor), hooks))
     }
 
+    /// Has its next run start with these inputs.
+    pub fn try_next(&mut self, requests: Vec<Request>) {
+        self.generator.pending = requests;
+    }
+
     /// Has it try the values that other searches put in the stock, and put its own there.
     pub fn trading(mut self, stock: &Stock) -> Self {
         self.generator.travel.stock = stock.clone();

@@ -181,3 +181,23 @@ fn what_levels_off_or_the_oracle_keeps_too_is_no_leak() {
         assert!(cost(oracle, port).leaks.is_none(), "{what}");
     }
 }
+
+#[test]
+fn a_difference_that_only_measuring_meets_becomes_a_finding() {
+    let mut fixture = Fixture::new(str::to_owned);
+    let (right, suite) = (taking(linear).target(&fixture.suite), &fixture.suite);
+    let wrong = target(suite, |text, wishes| {
+        let time = wishes.measure.map(|_| Duration::from_nanos(linear(text)));
+        let observation = Some(Box::new(Observation { time, ..Observation::default() }));
+        Answer { observation, ..output(&text.chars().take(1000).collect::<String>()) }
+    });
+    fixture.targets = Pair { oracle: right, candidate: wrong };
+    let (mut search, _) = fixture.searched(&PLAN, 1);
+    let subjects = [search.subject().unwrap()];
+    measure(&subjects, &fixture.stop);
+    let differing = subjects[0].differing.take();
+    assert!(found(&search).is_empty());
+    search.try_next(differing);
+    search.run(Some(1), &fixture.stop, &Hooks::NONE);
+    assert_eq!(found(&search).len(), 1);
+}

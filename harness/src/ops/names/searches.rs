@@ -28,6 +28,9 @@ const UNPORTED_RUNS: u64 = 2000;
 /// How many inputs that reach something of their own are saved for each name, at least and at most.
 const SAVED: (usize, usize) = (8, 100);
 
+/// How long the searches get for the differences that measuring has met.
+const SECOND_LOOK: Duration = Duration::from_secs(2);
+
 /// How every name is searched.
 #[derive(Default)]
 pub struct Settings<'a> {
@@ -119,36 +122,50 @@ impl<'a> Searches<'a> {
         let measuring = cost::time_to_measure(stop.time_left(), self.settings.runs);
         let measuring = measuring.filter(|_| self.setup.can_measure());
         let start = Instant::now();
-        self.compare(&stop.earlier_by(measuring.unwrap_or_default()))?;
-        if let Some(kept) = measuring.filter(|_| !self.is_over()) {
+        let mut result = self.compare(&stop.earlier_by(measuring.unwrap_or_default()));
+        let was_cut_short = self.is_over() || result.is_err();
+        if let Some(kept) = measuring.filter(|_| !was_cut_short) {
             // A search that has ended early is not followed by a long wait for this.
-            self.measure(&stop.without_deadline().within(kept.min(start.elapsed() / 4)));
+            result = self.measure(&stop.without_deadline().within(kept.min(start.elapsed() / 4)));
+        }
+        self.rows.iter_mut().for_each(|row| row.was_cut_short = was_cut_short);
+        self.sort_out_findings();
+        result.and(stop.take_error().map_or(Ok(()), Err))
+    }
+
+    /// Measures what the port costs. That makes up some inputs of its own, and those on which the two sides differ
+    /// get one more turn of their search.
+    fn measure(&mut self, stop: &Stop) -> Result<()> {
+        self.suite.context.announce(Progress::Waiting("measuring what the port costs"));
+        let worthy = (0..self.rows.len()).filter(|index| self.rows[*index].is_worth_measuring());
+        let (indices, subjects): (Vec<_>, Vec<_>) =
+            worthy.filter_map(|index| Some((index, self.searches[index].as_ref()?.subject()?))).unzip();
+        let costs = cost::measure(&subjects, stop);
+        let differing = Vec::from_iter(subjects.into_iter().map(|subject| subject.differing.take()));
+        // Measuring has left the processes with whatever they leak.
+        self.setup.reset();
+        let stop = stop.without_deadline().within(SECOND_LOOK);
+        for ((index, cost), requests) in indices.into_iter().zip(costs).zip(differing) {
+            self.rows[index].cost = Some(cost);
+            if !requests.is_empty() && !self.is_over() {
+                let runs = requests.len() as u64;
+                self.searches[index].as_mut().expect("it had a subject").try_next(requests);
+                self.run_search(index, Some(runs), &stop)?;
+            }
         }
         Ok(())
     }
 
-    /// Measures what the port costs. It comes last, so that it cannot bear on any result.
-    fn measure(&mut self, stop: &Stop) {
-        self.suite.context.announce(Progress::Waiting("measuring what the port costs"));
-        let rows = self.rows.iter_mut().zip(&self.searches).filter(|(row, _)| row.is_worth_measuring());
-        let (rows, subjects): (Vec<_>, Vec<_>) =
-            rows.filter_map(|(row, search)| Some((row, search.as_ref()?.subject()?))).unzip();
-        rows.into_iter().zip(cost::measure(&subjects, stop)).for_each(|(row, cost)| row.cost = Some(cost));
+    fn compare(&mut self, stop: &Stop) -> Result<()> {
+        self.read_exports(stop)?;
+        if let Some(runs) = self.settings.runs {
+            turns::share_runs(&mut self.rows, runs);
+        }
+        if self.suite.codec.is_module() { turns::take_turns(self, stop) } else { self.search(0, 1.0, stop) }
     }
 
-    fn compare(&mut self, stop: &Stop) -> Result<()> {
-        let result = self.read_exports(stop).and_then(|()| {
-            if let Some(runs) = self.settings.runs {
-                turns::share_runs(&mut self.rows, runs);
-            }
-            if self.suite.codec.is_module() {
-                turns::take_turns(self, stop)
-            } else {
-                self.search(0, 1.0, stop)
-            }
-        });
-        let was_cut_short = self.is_over() || result.is_err();
-        self.rows.iter_mut().for_each(|row| row.was_cut_short = was_cut_short);
+    /// Leaves each finding with one name.
+    fn sort_out_findings(&mut self) {
         if self.suite.codec.is_module() {
             self.reassign_findings();
         }
@@ -157,7 +174,6 @@ impl<'a> Searches<'a> {
         for row in self.rows.iter_mut().filter(|row| row.is_found_lacking()) {
             row.findings.retain(|finding| finding.gap.is_some());
         }
-        result.and(stop.take_error().map_or(Ok(()), Err))
     }
 
     /// Reads the exceptions and constants, before any call can have changed them.
@@ -228,6 +244,13 @@ impl<'a> Searches<'a> {
 
     /// One turn. If the name's inputs are limited, it ends once this `share` of them has been tried.
     pub(super) fn search(&mut self, index: usize, share: f64, stop: &Stop) -> Result<()> {
+        let done = self.searches[index].as_ref().map_or(0, Search::runs);
+        let runs =
+            self.rows[index].runs.map(|runs| ((runs as f64 * share).ceil() as u64).saturating_sub(done));
+        self.run_search(index, runs, stop)
+    }
+
+    fn run_search(&mut self, index: usize, runs: Option<u64>, stop: &Stop) -> Result<()> {
         let (suite, (candidate, as_written)) =
             (self.suite, self.setup.compared.as_ref().expect("it compares"));
         if suite.codec.io.takes_calls() {
@@ -242,7 +265,6 @@ impl<'a> Searches<'a> {
         }
         let search = self.searches[index].as_mut().expect("it has just been made");
         let row = &mut self.rows[index];
-        let runs = row.runs.map(|runs| ((runs as f64 * share).ceil() as u64).saturating_sub(search.runs()));
         let on_progress = |progress: Progress<'_>| suite.context.announce(progress);
         let ending = search.run(runs, stop, &Hooks { on_progress: &on_progress, excuses, ..Hooks::NONE });
         row.update(search, ending, extent);
