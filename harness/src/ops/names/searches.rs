@@ -235,6 +235,10 @@ impl<'a> Searches<'a> {
         .sum()
     }
 
+    pub(super) fn stops_at_first(&self) -> bool {
+        self.settings.stops_at_first
+    }
+
     /// Whether no name is to have another turn.
     pub(super) fn is_over(&self) -> bool {
         let has_met_goal =

@@ -12,6 +12,9 @@ const ROUNDS: [f64; 4] = [0.25, 0.3, 0.5, 1.0];
 /// The share of its inputs that a name may have had by the end of each round. None gets all at once, since each learns
 /// from the values of the others.
 const INPUTS: [f64; 4] = [0.125, 0.25, 0.5, 1.0];
+/// A search for the first finding has so many more rounds before those, each half as long as the next. A plain mistake in
+/// the last name then need not wait for the others.
+const EARLY_ROUNDS: u8 = 5;
 /// A shorter turn would be over before its search had begun. Every name gets its first, even in overtime.
 const SHORTEST: Duration = Duration::from_millis(150);
 /// A turn that runs over by this much has met a hang, if only in the oracle.
@@ -31,7 +34,8 @@ pub fn take_turns(searches: &mut Searches<'_>, stop: &Stop) -> Result<()> {
     let is_alone = searches.rows.iter().filter(|row| !row.is_over).count() == 1;
     let (rounds, inputs) = if is_alone { ([1.0; 4], [1.0; 4]) } else { (ROUNDS, INPUTS) };
     let Some(time) = stop.time_left() else {
-        for share in inputs {
+        let early = (1..=EARLY_ROUNDS).rev().map(|round| inputs[0] / f64::from(1 << round));
+        for share in Vec::from_iter(early.filter(|_| !is_alone && searches.stops_at_first()).chain(inputs)) {
             for index in 0..searches.rows.len() {
                 if !searches.is_over() && !searches.rows[index].is_over {
                     searches.search(index, share, stop)?;

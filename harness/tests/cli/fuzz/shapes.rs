@@ -106,3 +106,12 @@ fn a_long_call_is_shown_briefly() {
     assert!(sandbox.run(compare).exits(1).says("--full shows them all").stdout.len() < 1000);
     sandbox.run(&format!("{compare} --full")).says(&"a".repeat(2048));
 }
+
+#[test]
+fn the_first_finding_in_one_name_does_not_wait_for_the_others() {
+    let (sandbox, oracle) = (Sandbox::new(), "def a(n: int): return n\ndef z(n: int): return 0");
+    sandbox.write("o.py", oracle).write("p.py", oracle.replace("return 0", "return 1"));
+    sandbox.run("compare o.py p.py --first --seed 1 --runs 100000 --json r.json").exits(1);
+    let report: serde_json::Value = serde_json::from_str(&sandbox.read("r.json")).unwrap();
+    assert!(report["names"][0]["inputs"].as_u64().unwrap() < 300, "{}", report["names"][0]);
+}
