@@ -271,3 +271,10 @@ fn a_class_with_a_standard_types_name_says_how_to_compare_it() {
     let oracle = "class Fraction:\n    def __init__(self, n: int): self.n = n\n";
     compare(oracle, oracle, "--runs 200").exits(2).says("make MODULE:Fraction alone the oracle");
 }
+
+#[test]
+fn a_port_that_refuses_several_things_at_once_is_not_said_to_refuse_a_position() {
+    let oracle = "def f(v: 'str | bytes', a: bytes = b'x', *, fix: bool = False): return 1";
+    let port = "def f(val, a=None):\n    if not isinstance(val, bytes) or a is not None: raise TypeError\n    return 1";
+    compare(oracle, port, "--runs 1000").exits(1).says("refuses the type str").never_says("by position f.v");
+}

@@ -90,6 +90,20 @@ impl Api {
         }
     }
 
+    /// Leaves out each optional argument of `key`, but for that of the parameter with the `kept` index.
+    pub fn drop_optional(&self, calls: &mut Calls, key: &str, kept: usize) {
+        self.edit_arguments(calls, &mut |called, signature, arguments| {
+            let parameters = signature.parameters.iter().enumerate().rev();
+            for (index, _) in
+                parameters.filter(|(index, other)| called == key && !other.is_required && *index != kept)
+            {
+                if let Some(fewer) = signature.with_argument(arguments, index, Passing::LeftOut) {
+                    *arguments = fewer;
+                }
+            }
+        });
+    }
+
     /// Gives by position each argument whose keyword is to be avoided.
     pub fn drop_avoided_keywords(&self, calls: &mut Calls) {
         self.edit_arguments(calls, &mut |_, signature, arguments| {

@@ -77,17 +77,27 @@ impl Search<'_> {
     /// It is then some values that it refuses, and not the item.
     fn is_taken_otherwise(&mut self, item: &Item, refused: &Request) -> bool {
         let (api, contract) = (&self.generator.api, &self.generator.contract);
-        let is_refused = item.argument.is_some_and(|(_, way)| way != Way::Subclass);
-        let Some(calls) = contract.calls_in(refused).filter(|_| is_refused) else { return false };
-        let others = with_other_arguments(api, &calls, &item.key);
+        let parameter = item.argument.filter(|(_, way)| *way != Way::Subclass);
+        let Some((calls, (index, _))) = contract.calls_in(refused).zip(parameter) else { return false };
+        // The port may refuse some other argument of that input too.
+        let mut plainest = calls.clone();
+        api.drop_optional(&mut plainest, &item.key, index);
+        let mut others = with_other_arguments(api, &calls, &item.key);
+        if plainest != calls {
+            others.extend(with_other_arguments(api, &plainest, &item.key));
+        }
         let requests = Vec::from_iter(others.iter().map(|calls| contract.request_for(calls)));
         let executions = self.executor.execute(&requests, &self.executor.client.limits());
+        // Arguments are bound before a function runs, so one that rejects their values has taken them in that way.
+        let is_of_binding = matches!(item.argument, Some((_, Way::ByPosition | Way::ByKeyword)));
+        let has_taken =
+            |end: &StepEnd| if is_of_binding { !end.is_refusal() } else { *end == StepEnd::Returned };
         let is_taken = others.iter().zip(executions).any(|(calls, execution)| {
             let Some(candidate) = execution.and_then(|execution| execution.candidate) else { return false };
             let ends = steps::ends(contract.codec.io, &candidate.outcome, calls.0.len());
             items::used(api, calls)
                 .iter()
-                .any(|(step, used)| used == item && ends.get(*step) == Some(&StepEnd::Returned))
+                .any(|(step, used)| used == item && ends.get(*step).is_some_and(has_taken))
         });
         if is_taken {
             self.gaps.accept(item);
