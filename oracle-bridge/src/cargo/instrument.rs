@@ -18,16 +18,18 @@ use crate::platform;
 
 /// Cargo calls this with the compiler and its arguments. A later flag overrides an earlier one.
 ///
-/// Some inlining puts a comparison of texts in the port's own code. More optimising would blur its lines. The
-/// two last options of LLVM keep each `if` a branch, and each `memcmp` a call.
+/// Some inlining puts a comparison of texts in the port's own code. The options after SanitizerCoverage's keep each
+/// `memcmp` a call, and each arm of an `if` a block with its own lines.
 const WRAPPER: &str = r#"#!/bin/sh
 case "$CARGO_PKG_NAME" in "" | tribunal | tribunal-bridge) exec "$@" ;; esac
 exec "$@" -Copt-level=1 -Ccodegen-units=1 -Cdebuginfo=1 -Csplit-debuginfo=off -Cstrip=none --cap-lints=allow \
     -Cpasses=sancov-module -Cllvm-args=-sanitizer-coverage-level=3 -Cllvm-args=-sanitizer-coverage-prune-blocks=0 \
     -Cllvm-args=-sanitizer-coverage-trace-pc-guard -Cllvm-args=-sanitizer-coverage-pc-table \
-    -Cllvm-args=-sanitizer-coverage-trace-compares -Cllvm-args=-simplifycfg-branch-fold-threshold=0 \
-    -Cllvm-args=-max-loads-per-memcmp=0 "-Clink-arg=${0%/*}/hooks.o" \
-    -Clink-arg=-Wl,--wrap=memcmp,--wrap=bcmp,--wrap=getrandom
+    -Cllvm-args=-sanitizer-coverage-trace-compares -Cllvm-args=-max-loads-per-memcmp=0 \
+    -Cllvm-args=-simplifycfg-branch-fold-threshold=0 -Cllvm-args=-enable-tail-merge=false \
+    -Cllvm-args=-simplifycfg-sink-common=false -Cllvm-args=-simplifycfg-hoist-common=false \
+    -Cllvm-args=-phi-node-folding-threshold=0 -Cllvm-args=-two-entry-phi-node-folding-threshold=0 \
+    "-Clink-arg=${0%/*}/hooks.o" -Clink-arg=-Wl,--wrap=memcmp,--wrap=bcmp,--wrap=getrandom
 "#;
 const WRAPPER_FILE: &str = "rustc-with-probes";
 /// The packages that [`WRAPPER`] passes over.

@@ -66,12 +66,28 @@ impl LineMap {
             map.slots.push(FIRST_SLOT + map.lines_of_edges.len() as u32);
             map.lines_of_edges.push(own);
         }
+        map.add_first_lines();
         let exports = file.dynamic_symbols().filter_map(|symbol| symbol.name().ok());
         map.modules.extend(exports.filter_map(|name| name.strip_prefix("PyInit_")).map(str::to_owned));
         if map.lines.is_empty() {
             Err("its debug information names no source file of the workspace".into())
         } else {
             Ok(map)
+        }
+    }
+
+    /// Has each edge in a function run that function's first line too. Where the function is inlined, that line may
+    /// have no code but what cleans up after a panic.
+    fn add_first_lines(&mut self) {
+        let mut firsts = HashMap::new();
+        for (index, Line { file, function, number }) in (0..).zip(&self.lines) {
+            let first = firsts.entry((file, function)).or_insert((number, index));
+            *first = (number, index).min(*first);
+        }
+        for own in &mut self.lines_of_edges {
+            let functions = own.iter().map(|index| &self.lines[*index as usize]);
+            let starts = Vec::from_iter(functions.map(|line| firsts[&(&line.file, &line.function)].1));
+            *own = Vec::from_iter(BTreeSet::from_iter(own.iter().copied().chain(starts)));
         }
     }
 }

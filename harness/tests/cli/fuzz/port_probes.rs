@@ -11,7 +11,7 @@ const LIBRARY: &str = r#"pub fn shout(input: &[u8]) -> Vec<u8> {
         return input.to_vec();
     }
     if input.len() > 1 << 40 {
-        println!("no input gets here");
+        return b"too long".to_vec();
     }
     input.to_ascii_uppercase()
 }
@@ -87,7 +87,7 @@ fn assert_finds_the_word(sandbox: &Sandbox) {
     let found =
         run(sandbox.command(&format!("{SEARCH} --json r.json"))).exits(1).says("the port's branches: ");
     assert_eq!(fields(&found, "input"), ["xyzzy-gnu  (9 bytes)"]);
-    assert_eq!(missed(sandbox), [r#"println!("no input gets here");"#]);
+    assert_eq!(missed(sandbox), [r#"return b"too long".to_vec();"#]);
 }
 
 #[test]
