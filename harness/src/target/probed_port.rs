@@ -27,6 +27,8 @@ pub struct ProbedPort {
     /// One for each copy of the oracle, and each gets the same requests as that.
     pub copies: Vec<Target>,
     pub survey: Arc<Survey>,
+    /// False for a control that is an edit of the oracle, whose lines are in no file.
+    pub has_own_files: bool,
     /// Why they are no longer asked, once one has failed.
     pub failure: OnceLock<String>,
 }
@@ -59,7 +61,8 @@ impl Target {
         context.announce(Progress::Waiting("loading the port with probes"));
         copies[0].start().map_err(|error| error.to_string())?;
         let survey = copies[0].facts().survey.filter(|survey| !survey.functions.is_empty());
-        Ok(survey.map(|survey| ProbedPort { copies, survey, failure: OnceLock::new() }))
+        let has_own_files = origin.launch.function().is_none_or(|function| function.source.is_none());
+        Ok(survey.map(|survey| ProbedPort { copies, survey, has_own_files, failure: OnceLock::new() }))
     }
 }
 

@@ -314,7 +314,8 @@ impl<'a> Searches<'a> {
     pub fn port_coverage(&self) -> PortCoverage {
         let is_reached =
             |probe| self.searches.iter().flatten().any(|search| search.reached_in_port().has(probe));
-        let branches = self.setup.probed_port().and_then(|port| branches::describe(&port.survey, is_reached));
+        let port = self.setup.probed_port().filter(|port| port.has_own_files);
+        let branches = port.and_then(|port| branches::describe(&port.survey, is_reached));
         PortCoverage { branches, problem: self.setup.why_port_lacks_probes() }
     }
 

@@ -195,3 +195,15 @@ fn the_users_executable_gets_no_probes() {
     cargo_build(&sandbox);
     assert!(before == executable());
 }
+
+#[test]
+fn an_edit_of_the_oracle_has_probes_and_no_source_to_show() {
+    let sandbox = Sandbox::shout();
+    let edit = "mistake = 'm'\n[[edit]]\nfind = 'body.upper()'\nreplace = '(body if b\"xyzzy\" in body else body.upper())'";
+    sandbox.write("shout/controls/word.toml", edit);
+    sandbox
+        .run("fuzz shout --control word --first --seed 1 --runs 2000 --html r.html")
+        .exits(1)
+        .says("xyzzy");
+    assert!(!sandbox.read("r.html").contains("The port’s source"));
+}
