@@ -101,7 +101,7 @@ fn three_plain_records_lead_to_the_catalogs_deeper_mistakes() {
         .write("plain.json", serde_json::json!({"cases": (["bolt", "nut", "rope"].map(case))}).to_string());
     sandbox.copy(workspace().join("corpus/catalog"), "catalog");
     for (control, smallest) in
-        [("reject-minus-zero", r#""label":"","quantity":-0}"#), ("sort-records-by-id", "(69 bytes)")]
+        [("reject-minus-zero", r#""quantity":-0}  (35 bytes)"#), ("sort-records-by-id", "(69 bytes)")]
     {
         let fuzz =
             format!("fuzz catalog --cases plain.json --first --seed 1 --runs 50000 --control {control}");

@@ -19,7 +19,7 @@ const ORACLE: &str = "def clamp(text: str):
 def rare(text: str):
     return text
 ";
-/// Each line that has a note, with its notes.
+/// Each line that has a note, with its notes. A search's page has the oracle's, and then the port's.
 const NOTES: &str = "all('.line:has(.pill)').map((it) => [it.firstChild.innerText, ...[...it.querySelectorAll('.pill')].map((it) => it.innerText)].join())";
 const FITS: &str = "document.documentElement.scrollWidth <= innerWidth";
 
@@ -55,7 +55,7 @@ fn the_page_of_fuzz_has_the_findings_the_source_and_a_plot() {
     let sandbox = clamp();
     sandbox.run("fuzz s --runs 300 --seed 1 --html r.html").exits(1);
     let mut page = Browser::open(&sandbox, "r.html");
-    page.shows("| tribunal diff s --input -").has(NOTES, ["4,never true", "10,never called"]);
+    page.shows("| tribunal diff s --input -").has(NOTES, ["4,never true", "10,never called"].repeat(2));
     page.shows("# <b>Never</b> reached.").shows("4 of 6 branches").shows("reached no new one");
     page.has("all('figure .curve')[0].getBBox().height > 50", true);
     page.click(".tile", "rare").reload().has("texts('.target samp')", ["def rare(text: str):"]);
@@ -69,7 +69,7 @@ fn the_page_of_compare_has_a_table_whose_names_lead_to_their_differences() {
     sandbox.run("compare oracle.py port.py --time 3s --example \"clamp('abcd')\" --html r.html").exits(1);
     let mut page = Browser::open(&sandbox, "r.html");
     page.has("texts('.names td:nth-child(-n+2)')", ["clamp", "differs", "rare", "same"]);
-    page.has("all('.names .sparkline').length", 2).has(NOTES, ["4,never true"]);
+    page.has("all('.names .sparkline').length", 2).has(NOTES, ["4,never true"; 2]);
     page.click(".names a", "clamp")
         .has("[filter.value, texts('kbd')[0].slice(0, 6)]", ["name:clamp", "clamp("]);
     page.click(".names a", "/").has("texts('.target b')", ["4"]).resize(390).has(FITS, true);
